@@ -1,0 +1,70 @@
+import pytest
+
+from vlparse_core import VlparseError
+from vlparse_core.annotation.flickr import import_flickr
+from vlparse_core.structure import Alignment, Box, NodeType
+
+BOXES = """<annotation>
+<object><name>1</name><bndbox><xmin>1</xmin><ymin>1</ymin><xmax>4</xmax><ymax>4</ymax></bndbox></object>
+<object><name>1</name><name>2</name><bndbox><xmin>5</xmin><ymin>3</ymin><xmax>8</xmax><ymax>6</ymax></bndbox></object>
+<object><name>3</name><nobndbox>1</nobndbox></object></annotation>"""
+
+
+def lay_out(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return folder
+
+
+@pytest.fixture
+def entities(tmp_path):
+    sentence = "[/EN#1/people A group of men] near [/EN#2/other a car] in [/EN#3/scene town] .\n"
+    files = {"Sentences/7.txt": sentence, "Annotations/7.xml": BOXES, "val.txt": "7\n", "flickr30k-images/7.jpg": ""}
+    return lay_out(tmp_path, files)
+
+
+def test_flickr8k_layout(tmp_path):
+    files = {
+        "Flickr8k_text/Flickr8k.token.txt": "a_1.jpg#0\tA dog's ball.\r\n\r\nb_2.jpg#0\tA cat .\r\nc.jpg.1#0\tLost\r\n",
+        "Flickr8k_text/Flickr8k.lemma.token.txt": "a_1.jpg#0\tA lemma\n",
+        "Flickr8k_text/Flickr_8k.trainImages.txt": "a_1.jpg\nc.jpg.1\n",
+        "Flickr8k_text/Flickr_8k.testImages.txt": "b_2.jpg\n",
+        "Flicker8k_Dataset/a_1.jpg": "",
+        "Flicker8k_Dataset/b_2.JPG": "",
+    }
+    imported = import_flickr(lay_out(tmp_path, files))
+    assert {split: [(pair.id, pair.tokens) for pair in pairs] for split, pairs in imported.pairs.items()} == {
+        "train": [("a_1#0", ("A", "dog", "'s", "ball", "."))],
+        "test": [("b_2#0", ("A", "cat", "."))],
+    }
+    assert imported.left_out == ["c.jpg.1#0: its photo is missing."]
+
+
+def test_a_boxed_phrase_aligns_its_last_word_to_the_union_of_its_boxes(entities):
+    (gold,) = import_flickr(entities).gold["dev"]
+    assert {token: aligned for token, aligned in zip(gold.tokens, gold.alignments, strict=True) if aligned} == {
+        "men": Alignment(NodeType.OBJECT, (Box(0, 0, 8, 6),)),
+        "car": Alignment(NodeType.OBJECT, (Box(4, 2, 8, 6),)),
+    }
+
+
+def test_a_reference_tree_picks_the_head_noun(entities):
+    rows = zip(["A", "group", "of", "men", "near", "a", "car", "in", "town", "."], "2023275782", strict=True)
+    tree = "".join(f"{n}\t{word}\t_\t_\t_\t_\t{head}\t_\t_\t_\n" for n, (word, head) in enumerate(rows, 1))
+    (gold,) = import_flickr(lay_out(entities, {"dev.conllu": f"# sent_id = 7#0\n{tree}"})).gold["dev"]
+    assert [node.label for node in gold.scene_graph] == ["group", "car"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"Sentences/7.txt": "[/EN#1/people A man runs"}, "7.txt, line 1: .* no closing"),
+        ({"Annotations/7.xml": "<annotation>"}, "7.xml is not well-formed"),
+        ({"a.token.txt": "7.jpg#0\tA dog\nnonsense"}, "a.token.txt, line 2: expected"),
+        ({"val.txt": "8"}, "split lists .* name none"),
+    ],
+)
+def test_a_fault_names_its_file(entities, files, message):
+    with pytest.raises(VlparseError, match=message):
+        import_flickr(lay_out(entities, files))

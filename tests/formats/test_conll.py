@@ -1,0 +1,46 @@
+import pytest
+
+from vlparse_core import VlparseError
+from vlparse_core.formats.brackets import read_tagged
+from vlparse_core.formats.conll import read_conll
+
+CLEAN = """# sent_id = s1
+1-2\tdog's\t_\t_\t_\t_\t_\t_\t_\t_
+1\tdog\t_\tNOUN\tNN\t_\t0\troot\t_\t_
+2\t's\t_\tPART\t_\t_\t_\t_\t_\t_
+
+1\t#\t_\tSYM\tSYM\t_\t0\troot\t_\t_
+"""
+
+
+@pytest.mark.parametrize(
+    "text", [CLEAN, "\ufeff" + CLEAN.replace("\n", "\r\n"), "# title\n\n" + CLEAN.replace("\n\n", "\n \n\n")]
+)
+def test_reads_words_ids_and_unknown_heads(tmp_path, text):
+    (tmp_path / "a.conllu").write_bytes(text.encode())
+    assert [(tree.id, tree.tokens, tree.tags, tree.heads) for tree in read_conll(tmp_path / "a.conllu")] == [
+        ("s1", ("dog", "'s"), ("NN", "PART"), (0, None)),
+        (None, ("#",), ("SYM",), (0,)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("\n\n", "\n"), "blank line between sentences"),
+        (CLEAN.replace("SYM\t_\t0", "SYM\t_\t9"), "line 6: Token 1 has head 9"),
+        ("1\tdog\tNN\n", "fewer than seven columns"),
+        ("A dog runs.\n", "not CoNLL"),
+    ],
+)
+def test_a_fault_is_named(tmp_path, text, message):
+    (tmp_path / "a.conllu").write_text(text)
+    with pytest.raises(VlparseError, match=message):
+        read_conll(tmp_path / "a.conllu")
+
+
+def test_brackets_give_tagged_words_without_traces(tmp_path):
+    (tmp_path / "a.mrg").write_text(
+        "( (S (NP-SBJ (-NONE- *))\n  (VB Go) (-LRB- -LRB-)))\n\n( (CODE x))\n(NP (SYM \\))\n"
+    )
+    assert read_tagged(tmp_path / "a.mrg") == [[("Go", "VB"), ("(", "-LRB-")], [("\\", "SYM")]]

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+from vlparse_core import VlparseError
+from vlparse_core.formats.jsonl import read_pairs, read_parses, to_record, write_parses
+from vlparse_core.structure import Failure, Pair
+
+
+def test_parses_survive_a_round_trip(tmp_path, dog_parse):
+    parses = [dog_parse, Failure(7, "no photo")]
+    write_parses(tmp_path / "parses.jsonl", parses)
+    assert read_parses(tmp_path / "parses.jsonl") == parses
+
+
+def test_each_node_has_the_keys_of_its_type(dog_parse):
+    extras = [set(node) - {"id", "type", "label", "tokens", "head"} for node in to_record(dog_parse)["scene_graph"]]
+    assert extras == [{"of"}, {"box"}, {"subject", "object"}, {"box"}]
+
+
+def test_an_untidy_file_reads_like_a_clean_one(tmp_path):
+    (tmp_path / "p.jsonl").write_bytes(
+        b'\xef\xbb\xbf{"ID": 1, "Text": "A dog", "image": "x\\\\a.jpg", "by": 2}\r\n\r\n'
+    )
+    assert read_pairs(tmp_path / "p.jsonl") == [Pair(1, "A dog", image=str(tmp_path / "x" / "a.jpg"))]
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "cause"),
+    [
+        ("{oops", None, "not JSON"),
+        ("[1]", None, "not an object"),
+        ('{"id": "b", "tokens": "a dog"}', "b", "`tokens`: Input should be a valid list"),
+        ('{"id": "b", "text": "a", "boxes": [[1, 2, 3]]}', "b", "`boxes[0]"),
+        ('{"id": ["b"], "text": "a"}', None, "`id"),
+    ],
+)
+def test_a_bad_line_is_named_and_the_others_kept(tmp_path, line, name, cause):
+    (tmp_path / "p.jsonl").write_text(f'{line}\n{{"id": "c", "text": "A cat"}}')
+    failure, kept = read_pairs(tmp_path / "p.jsonl")
+    assert (failure.id, kept) == (name, Pair("c", "A cat"))
+    assert failure.error.startswith("p.jsonl, line 1: ")
+    assert cause in failure.error
+
+
+def test_gold_with_too_few_heads_names_its_line(tmp_path):
+    (tmp_path / "g.jsonl").write_text("\n" + json.dumps({"tokens": ["a", "dog"], "heads": [0]}))
+    with pytest.raises(VlparseError, match="line 2: There are 2 tokens but 1 heads"):
+        read_parses(tmp_path / "g.jsonl")

@@ -1,0 +1,61 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from vlparse_core import VlparseError
+from vlparse_core.store.dataset import Dataset, write_dataset
+from vlparse_core.store.run import Run, find_runs, write_run
+from vlparse_core.structure import Failure, Pair
+
+
+def test_a_run_gives_back_each_row_and_its_gold(tmp_path, dog_parse):
+    parses = [*(replace(dog_parse, id=str(number)) for number in range(300)), Failure("x", "no photo")]
+    write_run(tmp_path / "run", parses, [dog_parse])
+    run = Run.open(tmp_path / "run")
+    assert len(run) == 301
+    assert [run.parse(row) for row in (0, 128, 299, 300)] == [parses[row] for row in (0, 128, 299, 300)]
+    assert run.gold() == [dog_parse]
+
+
+def test_an_interrupted_write_leaves_the_old_run_whole(tmp_path, dog_parse):
+    def interrupted():
+        yield replace(dog_parse, id="new")
+        raise KeyboardInterrupt
+
+    write_run(tmp_path / "run", [dog_parse], None)
+    with pytest.raises(KeyboardInterrupt):
+        write_run(tmp_path / "run", interrupted(), None)
+    assert list(tmp_path.iterdir()) == find_runs(tmp_path) == [tmp_path / "run"]
+    assert Run.open(tmp_path / "run").parse(0) == dog_parse
+
+
+def test_replacing_a_run_drops_its_gold_and_keeps_the_users_files(tmp_path, dog_parse):
+    write_run(tmp_path / "run", [dog_parse], [dog_parse])
+    (tmp_path / "run" / "notes.txt").write_text("mine")
+    write_run(tmp_path / "run", [dog_parse], None)
+    assert not Run.open(tmp_path / "run").has_gold
+    assert (tmp_path / "run" / "notes.txt").read_text() == "mine"
+
+
+def test_a_folder_of_something_else_is_not_replaced(tmp_path, dog_parse):
+    (tmp_path / "thesis.tex").write_text("mine")
+    with pytest.raises(VlparseError, match="is not a run folder"):
+        write_run(tmp_path, [dog_parse], None)
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
+
+
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    (tmp_path / "run.json").write_text(json.dumps({"version": 99}))
+    with pytest.raises(VlparseError, match="run format 99"):
+        Run.open(tmp_path)
+
+
+def test_a_dataset_gives_the_captions_of_its_first_photos(tmp_path, dog_parse):
+    train = [Pair(f"{photo}#{n}", tokens=("A", "dog"), image=f"{photo}.jpg") for photo in "bac" for n in range(2)]
+    write_dataset(tmp_path, {"train": train, "dev": train[:1]}, {"dev": [dog_parse]})
+    dataset = Dataset.open(tmp_path)
+    assert dataset.pairs("train", photos=2) == train[:4]
+    assert (dataset.gold_file("train"), dataset.gold_file("dev").name) == (None, "dev.jsonl")
+    with pytest.raises(VlparseError, match="It has train, dev"):
+        dataset.pairs("test")

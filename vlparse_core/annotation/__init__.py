@@ -1,0 +1,1 @@
+"""From labelled outside data to datasets with gold."""

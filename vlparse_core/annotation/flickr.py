@@ -1,0 +1,115 @@
+"""A folder in Flickr8k's or Flickr30k Entities' layout, or both at once, as the contents of a dataset."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vlparse_core.annotation.entities import with_boxed_phrases
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats import flickr
+from vlparse_core.formats.conll import read_conll
+from vlparse_core.progress import track
+from vlparse_core.structure import JointParse, Pair
+from vlparse_core.syntax.tokeniser import tokenise
+
+_SPLIT_FILES = {
+    "train": ("train.txt", "flickr_8k.trainimages.txt"),
+    "dev": ("dev.txt", "val.txt", "flickr_8k.devimages.txt"),
+    "test": ("test.txt", "flickr_8k.testimages.txt"),
+}
+
+
+@dataclass(frozen=True)
+class Imported:
+    pairs: dict[str, list[Pair]]
+    gold: dict[str, list[JointParse]]
+    left_out: list[str]
+
+
+@dataclass(frozen=True)
+class _Caption:
+    photo: str
+    number: int
+    tokens: tuple[str, ...]
+    phrases: tuple[flickr.Phrase, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return f"{self.photo}#{self.number}"
+
+
+def import_flickr(source: Path, images: Path | None = None) -> Imported:
+    """Files are found by name, in any letter case, anywhere under `source`. Without split lists, all is `train`."""
+    files = _files_under(source)
+    photos = {
+        flickr.photo_id(path.name): path
+        for path in (_files_under(images) if images else files)
+        if flickr.photo_id(path.name) != path.name
+    }
+    box_files = {path.stem: path for path in files if _lies_in(path, "annotations", ".xml")}
+    trees = {tree.id: tree for path in files if path.suffix.lower() == ".conllu" for tree in read_conll(path)}
+    split_of = {
+        photo: split
+        for split, names in _SPLIT_FILES.items()
+        for path in files
+        if path.name.lower() in names
+        for photo in flickr.read_split(path)
+    }
+    captions = {caption.id: caption for caption in _captions(files)}
+    if not captions:
+        raise VlparseError(f"{source} has neither a *.token.txt file (Flickr8k) nor Sentences/ (Flickr30k Entities).")
+    if not any(caption.photo in photos for caption in captions.values()):
+        raise VlparseError(
+            f"None of the captions' photos is under {images or source}. Name their folder with --images."
+        )
+
+    pairs, gold, left_out = defaultdict(list), defaultdict(list), []
+    for caption in track(captions.values(), "Reading captions"):
+        split = split_of.get(caption.photo) if split_of else "train"
+        if split is None:
+            continue
+        if caption.photo not in photos or not caption.tokens:
+            left_out.append(f"{caption.id}: {'its photo is missing' if caption.tokens else 'the caption is empty'}.")
+            continue
+        image = str(photos[caption.photo].absolute())
+        pairs[split].append(Pair(caption.id, tokens=caption.tokens, image=image))
+        if parse := _gold(caption, trees.get(caption.id), box_files.get(caption.photo)):
+            gold[split].append(replace(parse, image=image))
+    if not pairs:
+        raise VlparseError(f"The split lists under {source} name none of the photos that have captions.")
+    return Imported({split: pairs[split] for split in _SPLIT_FILES if split in pairs}, dict(gold), left_out)
+
+
+def _files_under(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise VlparseError(f"{folder} is not a folder.")
+    # The second pattern enters folders that are links, as photo folders often are. Hidden files are macOS's litter.
+    found = {path for pattern in ("**/*", "*/*") for path in folder.glob(pattern)}
+    return sorted(path for path in found if not path.name.startswith("."))
+
+
+def _lies_in(path: Path, folder: str, suffix: str) -> bool:
+    return path.parent.name.lower() == folder and path.suffix.lower() == suffix
+
+
+def _captions(files: list[Path]) -> Iterator[_Caption]:
+    """Entities' sentences come last, so that they replace a token file's: phrases and trees refer to their tokens."""
+    for path in files:
+        name = path.name.lower()
+        if name.endswith((".token.txt", ".token")) and "lemma" not in name:
+            for photo, number, text in flickr.read_token_file(path):
+                yield _Caption(photo, number, tokenise(text))
+    for path in files:
+        if _lies_in(path, "sentences", ".txt"):
+            for number, (tokens, phrases) in enumerate(flickr.read_sentences(path)):
+                yield _Caption(path.stem, number, tokens, tuple(phrases))
+
+
+def _gold(caption: _Caption, tree: JointParse | None, box_file: Path | None) -> JointParse | None:
+    if tree and tree.tokens != caption.tokens:
+        raise VlparseError(f"The tree of {caption.id} has other tokens than its caption, {' '.join(caption.tokens)!r}.")
+    if not (box_file and caption.phrases):
+        return tree
+    tree = tree or JointParse(id=caption.id, tokens=caption.tokens, heads=(None,) * len(caption.tokens))
+    return with_boxed_phrases(tree, caption.phrases, flickr.read_boxes(box_file))

@@ -1,0 +1,1 @@
+"""Outside file formats, to and from the types of `structure`."""

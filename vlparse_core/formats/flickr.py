@@ -1,0 +1,89 @@
+"""Flickr8k's caption files, and Flickr30k Entities' sentences and boxes (Plummer et al., 2015)."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.text import numbered_lines, read_text
+from vlparse_core.structure import Box
+
+_CAPTION = re.compile(r'"?(?P<photo>[^#\t]+?)#(?P<number>\d+)"?(?:[\s,;]+(?P<text>.*))?')
+_PHRASE_START = re.compile(r"\[/EN#(\d+)/\S*", re.IGNORECASE)
+_PHOTO_SUFFIX = re.compile(r"\.(jpe?g|png|webp)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A mention of an entity, over tokens counted from 1."""
+
+    entity: str
+    tokens: range
+
+
+def photo_id(name: str) -> str:
+    return _PHOTO_SUFFIX.sub("", name.strip())
+
+
+def read_split(path: Path) -> list[str]:
+    """The photo ids in a list of ids or file names."""
+    return [photo_id(line) for _, line in numbered_lines(path)]
+
+
+def read_token_file(path: Path) -> list[tuple[str, int, str]]:
+    """The photo id, caption number and caption of each `photo.jpg#0<TAB>caption` line."""
+    captions = []
+    for number, line in numbered_lines(path):
+        if not (match := _CAPTION.fullmatch(line)):
+            raise VlparseError(f"{path}, line {number}: expected `photo.jpg#0`, a tab and the caption.")
+        captions.append((photo_id(match["photo"]), int(match["number"]), match["text"] or ""))
+    return captions
+
+
+def read_sentences(path: Path) -> list[tuple[tuple[str, ...], list[Phrase]]]:
+    """The tokens and phrases of each line of a file in `Sentences/`."""
+    sentences = []
+    for number, line in numbered_lines(path):
+        with located(f"{path}, line {number}"):
+            sentences.append(_sentence(line))
+    return sentences
+
+
+def _sentence(line: str) -> tuple[tuple[str, ...], list[Phrase]]:
+    tokens: list[str] = []
+    phrases = []
+    entity, start = None, 0
+    for piece in line.split():
+        if opening := _PHRASE_START.fullmatch(piece):
+            if entity:
+                break
+            entity, start = opening[1], len(tokens) + 1
+        elif entity and piece.endswith("]"):
+            tokens += [piece[:-1]] if piece[:-1] else []
+            phrases.append(Phrase(entity, range(start, len(tokens) + 1)))
+            entity = None
+        else:
+            tokens.append(piece)
+    if entity:
+        raise VlparseError(f"The phrase of entity {entity} has no closing `]`.")
+    return tuple(tokens), [phrase for phrase in phrases if phrase.tokens]
+
+
+def read_boxes(path: Path) -> dict[str, list[Box]]:
+    """The boxes of each entity in a file of `Annotations/`, whose pixels count from 1 and include both ends."""
+    try:
+        annotation = ElementTree.fromstring(read_text(path).strip())
+    except ElementTree.ParseError as error:
+        raise VlparseError(f"{path} is not well-formed XML: {error}.") from error
+    boxes = defaultdict(list)
+    for thing in annotation.iter("object"):
+        for corners in thing.iter("bndbox"):
+            try:
+                x1, y1, x2, y2 = (float(corners.findtext(edge, "")) for edge in ("xmin", "ymin", "xmax", "ymax"))
+            except ValueError as error:
+                raise VlparseError(f"{path}: each bndbox needs a number in xmin, ymin, xmax and ymax.") from error
+            for name in thing.iter("name"):
+                boxes[(name.text or "").strip()].append(Box(x1 - 1, y1 - 1, x2, y2))
+    return boxes

@@ -1,0 +1,92 @@
+"""`pairs.jsonl` and `parses.jsonl`: one JSON object a line."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.photo import anchored
+from vlparse_core.formats.text import numbered_lines
+from vlparse_core.structure import Failure, JointParse, NodeType, Pair
+
+Record = dict[str, Any]
+_Value = TypeVar("_Value")
+_PAIR, _PARSE, _FAILURE = TypeAdapter(Pair), TypeAdapter(JointParse), TypeAdapter(Failure)
+_NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.RELATIONSHIP: ("subject", "object")}
+
+
+def read_pairs(path: Path) -> list[Pair | Failure]:
+    """One entry a line. A line that cannot be read becomes a failure, so that the others are kept."""
+    pairs: list[Pair | Failure] = []
+    for number, line in numbered_lines(path):
+        record: Record = {}
+        try:
+            record = _record(line)
+            pair = _validated(_PAIR, record)
+            pairs.append(replace(pair, image=anchored(pair.image, path.parent) if pair.image else None))
+        except VlparseError as error:
+            name = record.get("id")
+            pairs.append(Failure(name if isinstance(name, str | int) else None, f"{path.name}, line {number}: {error}"))
+    return pairs
+
+
+def read_parses(path: Path) -> list[JointParse | Failure]:
+    parses = []
+    for number, line in numbered_lines(path):
+        with located(f"{path}, line {number}"):
+            parses.append(from_record(_record(line)))
+    return parses
+
+
+def write_parses(path: Path, parses: Iterable[JointParse | Failure]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(to_line(parse) + "\n" for parse in parses)
+
+
+def to_line(parse: JointParse | Failure) -> str:
+    return json.dumps(to_record(parse))
+
+
+def to_record(parse: JointParse | Failure) -> Record:
+    if isinstance(parse, Failure):
+        return {"id": parse.id, "error": parse.error}
+    record = _PARSE.dump_python(parse, mode="json")
+    record["scene_graph"] = [
+        {key: node[key] for key in ("id", "type", "label", "tokens", "head", *_NODE_KEYS[node["type"]])}
+        for node in record["scene_graph"]
+    ]
+    return {key: value for key, value in record.items() if value is not None or key == "id"}
+
+
+def from_record(record: Record) -> JointParse | Failure:
+    given = {key: value for key, value in record.items() if value is not None}
+    if "error" in given:
+        return _validated(_FAILURE, {"id": None, **given})
+    if isinstance(given.get("tokens"), list):  # Gold for grounding alone has no heads.
+        given.setdefault("heads", [None] * len(given["tokens"]))
+    return _validated(_PARSE, given)
+
+
+def _record(line: str) -> Record:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise VlparseError(f"This is not JSON ({getattr(error, 'msg', error)}). Write one object a line.") from error
+    if not isinstance(record, dict):
+        raise VlparseError("This is JSON but not an object. Write one {…} a line, with no list around them.")
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def _validated(adapter: TypeAdapter[_Value], record: Record) -> _Value:
+    try:
+        return adapter.validate_python(record)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if cause := first.get("ctx", {}).get("error"):
+            raise VlparseError(str(cause)) from error
+        key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
+        raise VlparseError(f"`{key}`: {first['msg'].replace('tuple', 'list')}.") from error

@@ -1,0 +1,17 @@
+"""Progress bars and notes, on standard error so that standard output holds results alone."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+Item = TypeVar("Item")
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items under a progress bar."""
+    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console, redirect_stdout=False) as bar:
+        yield from bar.track(items, total=total, description=description)

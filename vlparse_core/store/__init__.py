@@ -1,0 +1,1 @@
+"""Versioned folders on disk: datasets, runs and weights."""

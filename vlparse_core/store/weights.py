@@ -1,0 +1,36 @@
+"""Weights on disk: safetensors beside a JSON manifest, so that nothing is unpickled."""
+
+import hashlib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.store.folder import FolderFormat
+
+SHIPPED = Path(str(files("vlparse_core.checkpoints")))
+_FILE = "weights.safetensors"
+
+
+def write_weights(
+    layout: FolderFormat, folder: Path, manifest: dict[str, Any], weights: Mapping[str, np.ndarray]
+) -> None:
+    """Stored in half precision, which halves what ships."""
+    with layout.writing(folder, manifest) as draft:
+        (draft / _FILE).write_bytes(save({name: array.astype(np.float16) for name, array in weights.items()}))
+
+
+def read_weights(folder: Path) -> dict[str, np.ndarray]:
+    try:
+        return load_file(folder / _FILE)
+    except (SafetensorError, FileNotFoundError) as error:
+        raise VlparseError(f"{folder / _FILE} is missing or damaged. Copy or train it again.") from error
+
+
+def weights_hash(folder: Path) -> str:
+    return hashlib.sha256((folder / _FILE).read_bytes()).hexdigest()

@@ -1,0 +1,10 @@
+"""The joint structure of Lou et al. (2022), section 3.1, as plain frozen types. Tokens count from 1 throughout."""
+
+from vlparse_core.structure.alignment import Alignment
+from vlparse_core.structure.box import Box
+from vlparse_core.structure.pair import Failure, Pair
+from vlparse_core.structure.parse import JointParse
+from vlparse_core.structure.scene_graph import Node, NodeType
+from vlparse_core.structure.tree import ROOT
+
+__all__ = ["ROOT", "Alignment", "Box", "Failure", "JointParse", "Node", "NodeType", "Pair"]

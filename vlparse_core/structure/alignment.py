@@ -1,0 +1,57 @@
+"""Alignments of the three orders between a tree and a scene graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.structure.box import Box
+from vlparse_core.structure.scene_graph import Node, NodeType
+from vlparse_core.structure.tree import Heads, joining_arcs
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Zero order: a token's node type and box, or subject and object boxes. The default aligns to nothing."""
+
+    type: NodeType | None = None
+    boxes: tuple[Box, ...] = ()
+    score: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.type == NodeType.RELATIONSHIP and len(self.boxes) not in (0, 2):
+            raise VlparseError("A relationship needs two boxes: its subject's, then its object's.")
+
+
+@dataclass(frozen=True)
+class HigherAlignment:
+    """First or second order: two or three adjacent nodes, and the arcs (named by their children) that join them."""
+
+    nodes: tuple[Node, ...]
+    arcs: tuple[int, ...]
+
+
+def connecting_arcs(heads: Heads, nodes: Sequence[Node]) -> tuple[int, ...]:
+    """The arcs that connect two or three nodes, in any direction and shape; none if a node is left apart."""
+    links = [arcs for a, b in combinations(nodes, 2) if (arcs := joining_arcs(heads, a.tokens, b.tokens))]
+    return tuple(sorted({arc for arcs in links for arc in arcs})) if len(links) >= len(nodes) - 1 else ()
+
+
+def first_order(heads: Heads, graph: Sequence[Node]) -> tuple[HigherAlignment, ...]:
+    """The object-attribute, subject-relationship and relationship-object pairs that the tree joins."""
+    pairs = [(argument, node) for node in graph for argument in _arguments(node, graph)]
+    return _connected(heads, pairs)
+
+
+def second_order(heads: Heads, graph: Sequence[Node]) -> tuple[HigherAlignment, ...]:
+    """The subject-relationship-object triples that the tree connects."""
+    arguments = [(node, _arguments(node, graph)) for node in graph if node.type == NodeType.RELATIONSHIP]
+    return _connected(heads, [(subject, node, target) for node, (subject, target) in arguments])
+
+
+def _arguments(node: Node, graph: Sequence[Node]) -> list[Node]:
+    return [other for argument in node.arguments for other in graph if other.id == argument]
+
+
+def _connected(heads: Heads, groups: Sequence[tuple[Node, ...]]) -> tuple[HigherAlignment, ...]:
+    return tuple(HigherAlignment(nodes, arcs) for nodes in groups if (arcs := connecting_arcs(heads, nodes)))

@@ -1,0 +1,69 @@
+"""The joint parse: tree, scene graph and alignments of one caption. Gold has the same type."""
+
+from dataclasses import dataclass
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
+from vlparse_core.structure.box import Box
+from vlparse_core.structure.scene_graph import Node, check_scene_graph
+from vlparse_core.structure.sentence import PUNCTUATION_TAGS, check_one_a_token, looks_like_punctuation
+from vlparse_core.structure.tree import check_range
+
+
+@dataclass(frozen=True, kw_only=True)
+class JointParse:
+    """The fields are the keys of `parses.jsonl`."""
+
+    id: str | int | None = None
+    tokens: tuple[str, ...]
+    tags: tuple[str | None, ...] | None = None
+    heads: tuple[int | None, ...]
+    relations: tuple[str | None, ...] | None = None
+    head_posteriors: tuple[tuple[float, ...], ...] | None = None
+    alignments: tuple[Alignment | None, ...] | None = None
+    scene_graph: tuple[Node, ...] = ()
+    image: str | None = None
+    proposals: tuple[Box, ...] | None = None
+    candidates: tuple[tuple[Alignment, ...], ...] | None = None
+
+    def __post_init__(self) -> None:
+        check_one_a_token(
+            self.tokens,
+            tags=self.tags,
+            heads=self.heads,
+            relations=self.relations,
+            head_posteriors=self.head_posteriors,
+            alignments=self.alignments,
+            candidates=self.candidates,
+        )
+        if any(len(row) != len(self.tokens) + 1 for row in self.head_posteriors or ()):
+            raise VlparseError("Each row of head_posteriors needs a column for the root and one for each token.")
+        check_range(self.heads)
+        check_scene_graph(self.scene_graph, len(self.tokens))
+
+    @property
+    def first_order(self) -> tuple[HigherAlignment, ...]:
+        return first_order(self.heads, self.scene_graph)
+
+    @property
+    def second_order(self) -> tuple[HigherAlignment, ...]:
+        return second_order(self.heads, self.scene_graph)
+
+    def tag(self, token: int) -> str | None:
+        return self.tags[token - 1] if self.tags else None
+
+    def alignment(self, token: int) -> Alignment:
+        return (self.alignments[token - 1] if self.alignments else None) or Alignment()
+
+    def arc_posterior(self, token: int) -> float | None:
+        """The posterior of the arc from the token's head."""
+        head = self.heads[token - 1]
+        return self.head_posteriors[token - 1][head] if self.head_posteriors and head is not None else None
+
+    def is_punctuation(self, token: int) -> bool:
+        """By the token's relation; failing that by its tag; failing that by its characters."""
+        if self.relations and (relation := self.relations[token - 1]):
+            return relation.lower() == "punct"
+        if tag := self.tag(token):
+            return tag.upper() in PUNCTUATION_TAGS
+        return looks_like_punctuation(self.tokens[token - 1])

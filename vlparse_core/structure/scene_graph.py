@@ -1,0 +1,51 @@
+"""Scene graphs: objects, their attributes, and directed relationships between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.structure.box import Box
+
+NodeId = int | str
+
+
+class NodeType(StrEnum):
+    OBJECT = "object"
+    ATTRIBUTE = "attribute"
+    RELATIONSHIP = "relationship"
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node with the tokens that express it. `head` is the token that stands for them all."""
+
+    id: NodeId
+    type: NodeType
+    label: str
+    tokens: tuple[int, ...]
+    head: int
+    box: Box | None = None
+    of: NodeId | None = None
+    subject: NodeId | None = None
+    object: NodeId | None = None
+
+    @property
+    def arguments(self) -> tuple[NodeId | None, ...]:
+        """The objects that this node speaks of: an attribute's one, or a relationship's subject and object."""
+        if self.type == NodeType.RELATIONSHIP:
+            return (self.subject, self.object)
+        return (self.of,) if self.type == NodeType.ATTRIBUTE else ()
+
+
+def check_scene_graph(nodes: Sequence[Node], length: int) -> None:
+    """Refuse nodes that point outside a caption of `length` tokens, or at objects that are not there."""
+    if len({node.id for node in nodes}) < len(nodes):
+        raise VlparseError("Two nodes of the scene graph have the same id. Give each its own.")
+    objects = {node.id for node in nodes if node.type == NodeType.OBJECT}
+    for node in nodes:
+        if not all(1 <= token <= length for token in (node.head, *node.tokens)):
+            raise VlparseError(f"Node {node.id} names a token outside 1 to {length}. Tokens count from 1.")
+        if not objects.issuperset(node.arguments):
+            fields = "`of`" if node.type == NodeType.ATTRIBUTE else "`subject` and `object`"
+            raise VlparseError(f"Node {node.id} needs the id of an object node in {fields}.")

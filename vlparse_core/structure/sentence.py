@@ -1,0 +1,48 @@
+"""Tokens and their Penn tags."""
+
+import unicodedata
+from collections.abc import Sequence, Sized
+
+from vlparse_core.errors import VlparseError
+
+MAX_TOKENS = 250  # The chart is cubic in the length.
+
+PUNCTUATION_TAGS = frozenset({".", ",", ":", "``", "''", "-LRB-", "-RRB-", "(", ")", "HYPH", "NFP", "PUNCT"})
+NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS"})
+VERB_TAGS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ"})
+ADJECTIVE_TAGS = frozenset({"JJ", "JJR", "JJS"})
+ADVERB_TAGS = frozenset({"RB", "RBR", "RBS"})
+PREPOSITION_TAGS = frozenset({"IN", "TO"})
+PENN_TAGS = (
+    (PUNCTUATION_TAGS | NOUN_TAGS | VERB_TAGS | ADJECTIVE_TAGS | ADVERB_TAGS | PREPOSITION_TAGS)
+    | {"CC", "CD", "DT", "EX", "FW", "LS", "MD", "PDT", "POS", "PRP", "PRP$", "RP", "SYM", "UH"}
+    | {"WDT", "WP", "WP$", "WRB", "$", "#", "ADD", "AFX", "GW", "XX"}
+)
+
+
+def looks_like_punctuation(token: str) -> bool:
+    """Whether a token is all punctuation marks, other than those that are read aloud."""
+    return token not in {"&", "%", "#", "@", "/"} and all(
+        unicodedata.category(character).startswith("P") or character == "`" for character in token
+    )
+
+
+def word_positions(tags: Sequence[str]) -> list[int]:
+    """Indices, from 0, of the tokens that enter the chart. Punctuation alone is rooted at its first mark."""
+    return [index for index, tag in enumerate(tags) if tag not in PUNCTUATION_TAGS] or [0]
+
+
+def check_caption(tokens: Sequence[str]) -> None:
+    """Refuse a caption that cannot be parsed."""
+    if not any(token.strip() for token in tokens):
+        raise VlparseError("The caption is empty. Give at least one word.")
+    if not all(token.strip() for token in tokens):
+        raise VlparseError("One of the tokens is blank. Remove it.")
+    if len(tokens) > MAX_TOKENS:
+        raise VlparseError(f"The caption has {len(tokens):,} tokens and the limit is {MAX_TOKENS}. Split it.")
+
+
+def check_one_a_token(tokens: Sized, **columns: Sized | None) -> None:
+    for name, column in columns.items():
+        if column is not None and len(column) != len(tokens):
+            raise VlparseError(f"There are {len(tokens)} tokens but {len(column)} {name}. Give one for each token.")

@@ -1,0 +1,41 @@
+"""Dependency trees, as one head a token: 0 is the root, and None a head that is not known."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from vlparse_core.errors import VlparseError
+
+ROOT = 0
+
+Heads = Sequence[int | None]
+
+
+def check_range(heads: Heads) -> None:
+    for token, head in enumerate(heads, 1):
+        if head is not None and not 0 <= head <= len(heads):
+            raise VlparseError(f"Token {token} has head {head}, but heads run from 0 (the root) to {len(heads)}.")
+
+
+def check_tree(heads: Heads) -> None:
+    """Refuse heads that are out of range or form a cycle. Arcs may cross."""
+    check_range(heads)
+    for token in range(1, len(heads) + 1):
+        if token in ancestors(heads, token):
+            raise VlparseError(f"The heads form a cycle through token {token}. Every token must lead to the root, 0.")
+
+
+def ancestors(heads: Heads, token: int) -> Iterator[int]:
+    """The token's head, that head's head, and so on, without the root."""
+    for _ in heads:  # Bounded, so that a cycle ends too.
+        head = heads[token - 1]
+        if not head:
+            return
+        yield (token := head)
+
+
+def children(heads: Heads, token: int) -> list[int]:
+    return [child for child, head in enumerate(heads, 1) if head == token]
+
+
+def joining_arcs(heads: Heads, one: Collection[int], other: Collection[int]) -> list[int]:
+    """The arcs, each named by its child, that link a token of one group to a token of the other."""
+    return sorted({t for t in one if heads[t - 1] in other} | {t for t in other if heads[t - 1] in one})
