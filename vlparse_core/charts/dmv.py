@@ -1,0 +1,93 @@
+"""The Dependency Model with Valence, as a distribution over projective trees with one root.
+
+References:
+    Klein and Manning (2004), for the model. Lou et al. (2022), section 5, for its use in VLGAE.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from vlparse_core.charts import cpu, reference
+from vlparse_core.charts.scores import Scores
+from vlparse_core.errors import VlparseError
+
+_BACKENDS = {"auto": cpu.totals_and_counts, "numba": cpu.totals_and_counts, "reference": reference.totals_and_counts}
+
+
+class DMVDistribution:
+    """Trees scored by the sum of their log scores, which need not be normalised. -inf forbids a choice.
+
+    Sides are (left, right) and choices (go, stop). Valence is 0 while the head has no child on that side, counting
+    outwards, and 1 after. Entries past a sentence's length are ignored, and are 0 in the results. A sentence that
+    allows no tree has a log partition of -inf, and zeros for the rest. Takes O(N³) time a sentence.
+    """
+
+    def __init__(
+        self,
+        root: Float[Tensor, "batch word"],
+        attach: Float[Tensor, "batch head child valence"],
+        decision: Float[Tensor, "batch word side valence choice"],
+        lengths: Int[Tensor, "batch"],
+        backend: str = "auto",
+    ) -> None:
+        if backend not in _BACKENDS:
+            raise VlparseError(f"There is no chart back end {backend!r}. Choose from {', '.join(_BACKENDS)}.")
+        self._backend = _BACKENDS[backend]
+        self._scores = Scores(root, attach, decision)
+        self._lengths = torch.as_tensor(lengths)
+        self._dtype = torch.promote_types(root.dtype, torch.float32)
+        # The kernels do not check bounds, so shapes are checked here.
+        shapes = [tuple(tensor.shape) for tensor in (*self._scores, self._lengths)]
+        batch, width = shapes[0] if root.ndim == 2 else (-1, -1)
+        if shapes != [(batch, width), (batch, width, width, 2), (batch, width, 2, 2, 2), (batch,)]:
+            raise VlparseError(f"Expected shapes [B, N], [B, N, N, 2], [B, N, 2, 2, 2] and [B], but got {shapes}.")
+        if ((self._lengths < 1) | (self._lengths > width)).any():
+            raise VlparseError(f"Lengths must run from 1 to {width}, but are {self._lengths.tolist()}.")
+
+    @property
+    def log_partition(self) -> Float[Tensor, "batch"]:
+        """Differentiable, once, in the three scores."""
+        totals, counts = self._expectation
+        return _WithCounts.apply(totals, counts, *self._scores)
+
+    @cached_property
+    def marginals(self) -> Float[Tensor, "batch child head_or_root"]:
+        """The posterior of each head: column 0 is the root and column j word j. Carries no gradient."""
+        return _by_child(self._expectation[1])
+
+    @cached_property
+    def argmax(self) -> Int[Tensor, "batch word"]:
+        """The heads of the Viterbi tree, counted from 1, with 0 for the root."""
+        return _by_child(self._run(best=True)[1]).argmax(-1)
+
+    @cached_property
+    def _expectation(self) -> tuple[Tensor, Scores]:
+        return self._run(best=False)
+
+    def _run(self, best: bool) -> tuple[Tensor, Scores]:
+        totals, counts = self._backend(self._scores, self._lengths, best)
+        device = self._scores.root.device
+        return totals.to(device, self._dtype), Scores(*(count.to(device, self._dtype) for count in counts))
+
+
+def _by_child(counts: Scores) -> Float[Tensor, "batch child head_or_root"]:
+    return torch.cat([counts.root[..., None], counts.attach.sum(-1).transpose(1, 2)], -1)
+
+
+class _WithCounts(torch.autograd.Function):
+    """Ties the log partition to its scores: its gradient is the expected counts."""
+
+    @staticmethod
+    def forward(context: Any, totals: Tensor, counts: Scores, *scores: Tensor) -> Tensor:
+        context.counts = counts
+        return totals.clone()
+
+    @staticmethod
+    @once_differentiable
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        return None, None, *(torch.einsum("b,b...->b...", gradient, count) for count in context.counts)
