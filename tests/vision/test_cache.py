@@ -1,0 +1,58 @@
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from vlparse_core import VlparseError
+from vlparse_core.vision.cache import FeatureCache, photo_key
+
+
+@pytest.fixture
+def cache(tmp_path, halves):
+    return FeatureCache.open_or_create(tmp_path / "features", halves.record)
+
+
+def test_an_interrupted_extraction_resumes(tmp_path, cache, halves, monkeypatch):
+    photos = [halves.draw(tmp_path / f"{a}{b}.png", a, b) for a, b in product(range(5), range(8))]
+    regions = halves.regions
+
+    def interrupted(pixels):
+        if halves.calls == 35:
+            raise KeyboardInterrupt
+        return regions(pixels)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(halves, "regions", interrupted)
+        cache.add_photos(photos, halves)
+    halves.calls = 0
+    FeatureCache(cache.folder).add_photos(photos, halves)
+    assert halves.calls == 40 - 32
+    found = FeatureCache(cache.folder).regions(photo_key(tmp_path / "47.png"))
+    assert found.features.argmax(-1).tolist() == [4, 7]
+    assert found.proposals == ((0, 0, 4, 8), (4, 0, 8, 8))
+
+
+def test_a_changed_photo_is_extracted_again_and_a_moved_one_is_not(tmp_path, cache, halves):
+    cache.add_photos([halves.draw(tmp_path / "a.png", 1, 2)], halves)
+    cache.add_photos([str((tmp_path / "a.png").rename(tmp_path / "b.png"))], halves)
+    assert halves.calls == 1
+    cache.add_photos([halves.draw(tmp_path / "b.png", 3, 4)], halves)
+    assert cache.regions(photo_key(tmp_path / "b.png")).features.argmax(-1).tolist() == [3, 4]
+
+
+def test_a_bad_photo_is_reported_and_the_others_kept(tmp_path, cache, halves):
+    (tmp_path / "bad.jpg").write_text("words")
+    good = halves.draw(tmp_path / "good.png", 1, 2)
+    (problem,) = cache.add_photos([str(tmp_path / "bad.jpg"), good], halves)
+    assert "bad.jpg: This file is not a photo" in problem
+    assert photo_key(good) in cache
+
+
+def test_phrase_vectors_are_kept(cache, halves):
+    cache.phrase_vectors(["a cat", "a dog"], halves)
+    assert FeatureCache(cache.folder).phrase_vectors(["a dog", "a cat"], None).argmax(-1).tolist() == [8, 9]
+
+
+def test_another_extractor_is_refused_by_its_difference(cache, halves):
+    with pytest.raises(VlparseError, match=r"another extractor.*image_size 8, not 512"):
+        FeatureCache.open_or_create(cache.folder, replace(halves.record, image_size=512))

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+import torch
+from transformers import CLIPTokenizer, OwlViTForObjectDetection, OwlViTImageProcessorPil
+
+from vlparse_core.errors import SetupError
+from vlparse_core.formats.photo import read_photo
+from vlparse_core.structure import Box
+from vlparse_core.vision.download import model_folder
+from vlparse_core.vision.owlvit import OWLVIT
+
+
+def test_boxes_and_logits_agree_with_the_librarys_own_detection(detector, parser):
+    pixels, folder = read_photo("sample:coffee"), model_folder(OWLVIT.model)
+    with torch.no_grad():
+        theirs = OwlViTForObjectDetection.from_pretrained(folder)(
+            **CLIPTokenizer.from_pretrained(folder)(["a spoon"], return_tensors="pt"),
+            **OwlViTImageProcessorPil(size={"height": 768, "width": 768})(pixels, return_tensors="pt"),
+        )
+    x, y, width, height = (theirs.pred_boxes[0, theirs.logits.argmax()] * torch.tensor([600, 400] * 2)).tolist()
+
+    regions = parser.sight.regions("sample:coffee")
+    logits = (regions.features @ parser.sight.extractor.embed_phrases(["a spoon"])[0] + regions.shift) * regions.scale
+    assert len(regions.proposals) == 50
+    assert (
+        regions.proposals[logits.argmax()].iou(Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)) > 0.95
+    )
+    assert logits.max() == pytest.approx(theirs.logits.max().item(), abs=0.2)
+    assert np.all(np.diff(regions.confidence) <= 0)
+
+
+def test_a_failed_download_says_what_to_do(monkeypatch):
+    def offline(*arguments, **options):
+        raise ConnectionError
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+    with pytest.raises(SetupError, match="Could not download the detector some/model"):
+        model_folder("some/model")

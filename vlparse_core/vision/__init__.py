@@ -1,0 +1,1 @@
+"""Region extraction and the feature cache."""

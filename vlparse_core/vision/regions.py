@@ -1,0 +1,61 @@
+"""What an extractor gives for a photo, and the record of which extractor that was."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Protocol
+
+import numpy as np
+from jaxtyping import Float
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.photo import Pixels
+from vlparse_core.structure import Box
+
+
+@dataclass(frozen=True)
+class ExtractorRecord:
+    """Everything that shapes the features. Caches and checkpoints carry it, and only equal ones go together."""
+
+    name: str
+    model: str
+    image_size: int
+    regions: int
+    nms: float
+    nouns: str
+    dimension: int
+
+    def check_same(self, other: "ExtractorRecord", subject: str, other_subject: str, mend: str) -> None:
+        theirs = asdict(other)
+        differences = [
+            f"{key} {value}, not {theirs[key]}" for key, value in asdict(self).items() if value != theirs[key]
+        ]
+        if differences:
+            raise VlparseError(
+                f"{subject} was made with another extractor than {other_subject}: {'; '.join(differences)}. {mend}"
+            )
+
+
+@dataclass(frozen=True)
+class Regions:
+    """The boxes on offer in one photo. A unit text vector t has the logit `(features @ t + shift) * scale`."""
+
+    size: Float[np.ndarray, "width_height"]
+    boxes: Float[np.ndarray, "region 4"]
+    features: Float[np.ndarray, "region feature"]
+    shift: Float[np.ndarray, "region"]
+    scale: Float[np.ndarray, "region"]
+    confidence: Float[np.ndarray, "region"]
+
+    @property
+    def proposals(self) -> tuple[Box, ...]:
+        return tuple(Box(*(round(edge, 2) for edge in box)) for box in self.boxes.tolist())
+
+
+class Extractor(Protocol):
+    record: ExtractorRecord
+
+    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None) -> Regions:
+        """Propose regions, or describe the given boxes."""
+
+    def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
+        """Unit vectors, in the space of the regions' features."""
