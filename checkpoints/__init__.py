@@ -1,0 +1,1 @@
+"""Shipped weights, a folder each, with their model cards."""

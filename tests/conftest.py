@@ -1,0 +1,133 @@
+import os
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from hypothesis import settings
+
+from vlparse_core import Parser
+from vlparse_core.cli.main import main
+from vlparse_core.errors import SetupError
+from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
+from vlparse_core.vision.download import model_folder
+from vlparse_core.vision.owlvit import OWLVIT
+from vlparse_core.vision.regions import ExtractorRecord, Regions
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    """CI has the detector and the browser, so there a skip would hide a fault."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("VLPARSE_DATA"):
+        pytest.skip("VLPARSE_DATA does not name the folder of real data")
+    return Path(os.environ["VLPARSE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def detector():
+    try:
+        model_folder(OWLVIT.model)
+    except SetupError as error:
+        unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None) or unavailable("Chromium is not on the PATH")
+
+
+@pytest.fixture(scope="session")
+def parser():
+    return Parser.load(device="cpu", exact=True)
+
+
+@pytest.fixture
+def cpu():
+    return torch.device("cpu")
+
+
+@pytest.fixture
+def vlparse(capsys):
+    """Runs a command, and returns its exit status, standard output and standard error."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return (stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def dog_parse():
+    """A worked example: "A brown dog sits on grass ." """
+    dog, grass = Box(10, 10, 50, 50), Box(0, 40, 100, 100)
+    on = Alignment(NodeType.RELATIONSHIP, (dog, grass), 0.4)
+    return JointParse(
+        id="dog",
+        tokens=("A", "brown", "dog", "sits", "on", "grass", "."),
+        tags=("DT", "JJ", "NN", "VBZ", "IN", "NN", "."),
+        heads=(3, 3, 4, 0, 4, 5, 4),
+        alignments=(
+            Alignment(),
+            Alignment(NodeType.ATTRIBUTE, (dog,), 0.8),
+            Alignment(NodeType.OBJECT, (dog,), 0.8),
+            Alignment(),
+            on,
+            Alignment(NodeType.OBJECT, (grass,), 0.5),
+            Alignment(),
+        ),
+        scene_graph=(
+            Node(2, NodeType.ATTRIBUTE, "brown", (2,), 2, of=3),
+            Node(3, NodeType.OBJECT, "dog", (3,), 3, box=dog),
+            Node(5, NodeType.RELATIONSHIP, "sits on", (4, 5), 5, subject=3, object=6),
+            Node(6, NodeType.OBJECT, "grass", (6,), 6, box=grass),
+        ),
+    )
+
+
+class HalvesExtractor:
+    """Stands in for the detector on photos of two flat halves. Each half's shade, 0 to 7, is its one-hot feature.
+
+    Its phrase vectors tell words apart but say nothing of shades, so only training can link the two.
+    """
+
+    record = ExtractorRecord("halves", "none", image_size=8, regions=3, nms=1.0, nouns="", dimension=16)
+    nouns = ("dog", "cat", "horse", "bird", "ball", "chair", "boat", "tree")
+
+    def __init__(self):
+        self.calls = 0
+
+    def regions(self, pixels, boxes=None):
+        self.calls += 1
+        features = np.eye(16, dtype=np.float32)[[pixels[0, 0, 0] // 32, pixels[0, -1, 0] // 32]]
+        halves = np.float32([[0, 0, 4, 8], [4, 0, 8, 8]])
+        return Regions(np.float32([8, 8]), halves, features, *np.float32([[0, 0], [1, 1], [0, 0]]))
+
+    def embed_phrases(self, phrases):
+        words = [phrase.split()[-1] for phrase in phrases]
+        return np.float32(
+            [np.eye(16)[8 + self.nouns.index(w)] if w in self.nouns else np.full(16, 0.25) for w in words]
+        )
+
+    @staticmethod
+    def draw(path, left, right):
+        pixels = np.full((8, 8, 3), 32 * left, np.uint8)
+        pixels[:, 4:] = 32 * right
+        cv2.imwrite(str(path), pixels)
+        return str(path)
+
+
+@pytest.fixture
+def halves():
+    return HalvesExtractor()

@@ -1,0 +1,84 @@
+"""A small BiLSTM that gives Penn tags."""
+
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import regex
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+
+from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
+from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
+
+TAGGER = FolderFormat("tagger", version=1, made_by="python -m vlparse_core.training.tagger")
+UNKNOWN = 0
+_BUCKETS = 6000
+_PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "--", "—": "--", "…": "..."})
+
+
+def normalise(token: str) -> str:
+    return regex.sub(r"\d", "0", token.translate(_PLAIN_MARKS).lower())
+
+
+@lru_cache(maxsize=100_000)
+def _spelling(token: str) -> tuple[int, ...]:
+    """Hashed affixes and shape, which tag the words that training never saw."""
+    word = normalise(token)
+    shape = f"{token[:1].isupper()} {token.isupper()} {'-' in word} {'0' in word} {any(map(str.isalpha, word))}"
+    clues = [shape, f"{word[:2]}>", f"{word[:4]}>", *(f"<{size}{word[-size:]}" for size in (1, 2, 3, 4))]
+    return tuple(zlib.crc32(clue.encode(errors="replace")) % _BUCKETS for clue in clues)
+
+
+class Tagger(nn.Module):
+    def __init__(self, words: Sequence[str], tags: Sequence[str]) -> None:
+        super().__init__()
+        self.words = {word: index for index, word in enumerate(words, UNKNOWN + 1)}
+        self.tags = list(tags)
+        self.word = nn.Embedding(len(words) + 1, 64)
+        self.spelling = nn.Embedding(_BUCKETS, 48)
+        self.rightwards = nn.LSTM(112, 160, batch_first=True)
+        self.leftwards = nn.LSTM(112, 160, batch_first=True)
+        self.output = nn.Sequential(nn.Linear(432, 192), nn.GELU(), nn.Linear(192, len(tags)))
+        self.dropout = nn.Dropout(0.25)
+        nn.init.normal_(self.word.weight, std=0.1)
+        nn.init.normal_(self.spelling.weight, std=0.05)
+
+    def encode(self, tokens: Sequence[str]) -> Int[Tensor, "token clue"]:
+        """Column 0 is the word, and the others its spelling."""
+        return torch.tensor([(self.words.get(normalise(token), UNKNOWN), *_spelling(token)) for token in tokens])
+
+    def states(self, clues: Int[Tensor, "sentence token clue"]) -> list[Float[Tensor, "sentence token _"]]:
+        """Each token's own vector, and the states that end at it from the left and from the right.
+
+        The sentences of a batch have one length, which spares padding and lets the fused LSTM kernels run.
+        """
+        own = self.dropout(torch.cat([self.word(clues[..., 0]), self.spelling(clues[..., 1:]).sum(-2)], -1))
+        return [own, self.rightwards(own)[0], self.leftwards(own.flip(1))[0].flip(1)]
+
+    def forward(self, states: list[Tensor]) -> Float[Tensor, "sentence token tag"]:
+        return self.output(self.dropout(torch.cat(states, -1)))
+
+    @torch.no_grad()
+    def tag(self, tokens: Sequence[str]) -> tuple[str, ...]:
+        device = self.word.weight.device
+        scores = self(self.states(self.encode(tokens)[None].to(device)))[0].cpu()
+        # Punctuation leaves the chart, so spelling has the last word on what it is. An apostrophe may be possessive.
+        is_mark = torch.tensor([looks_like_punctuation(token) for token in tokens])
+        allowed = is_mark[:, None] == torch.tensor([tag in PUNCTUATION_TAGS for tag in self.tags])
+        allowed[torch.tensor([normalise(token) == "'" for token in tokens])] = True
+        return tuple(self.tags[index] for index in scores.masked_fill(~allowed, -torch.inf).argmax(-1).tolist())
+
+    def save(self, folder: Path) -> None:
+        weights = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        write_weights(TAGGER, folder, {"tags": self.tags, "words": " ".join(self.words)}, weights)
+
+    @classmethod
+    def load(cls, folder: Path = SHIPPED / "tagger") -> "Tagger":
+        manifest = TAGGER.read(folder)
+        tagger = cls(manifest["words"].split(" "), manifest["tags"])
+        tagger.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})
+        return tagger.eval()

@@ -1,0 +1,25 @@
+"""Penn-style tokens that keep the caption's own characters.
+
+NLTK's Treebank tokeniser rewrites quotation marks and splits off only the last full stop, so it does not serve here.
+"""
+
+import regex
+
+_TOKEN = regex.compile(
+    r"""
+      (?:\p{L}\.){2,}                                     # U.S., a.m.
+    | (?:mr|mrs|ms|dr|st|mt|jr|vs|etc)\.(?=\s*\S)         # abbreviations, unless they end the caption
+    | \d+(?:[.,:/]\d+)+                                   # 3.5, 1,000, 10:30
+    | \w+(?=n['’]t\b) | n['’]t\b                          # does n't
+    | ['’](?:s|re|ve|ll|d|m)\b                            # dog 's
+    | \w+(?:(?:[-&]|['’](?!(?:s|re|ve|ll|d|m)\b))\w+)*    # t-shirt, o'clock
+    | \.{2,} | -{2,} | `` | ''
+    | (?=\S)\X                                            # any other mark or emoji, whole
+    """,
+    regex.VERBOSE | regex.IGNORECASE,
+)
+_INVISIBLE = regex.compile(r"[\p{Cc}\u200b\ufeff]")
+
+
+def tokenise(text: str) -> tuple[str, ...]:
+    return tuple(_TOKEN.findall(_INVISIBLE.sub(" ", text)))
