@@ -1,0 +1,1 @@
+"""VLGAE and its parts."""

@@ -1,0 +1,37 @@
+"""The neural DMV decoder of Lou et al. (2022), section 5.1, after Han et al.'s D-NDMV (2019)."""
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+
+from vlparse_core.charts.scores import LEFT, RIGHT, Scores
+from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.symbols import SYMBOLS
+
+
+class NeuralDMV(nn.Module):
+    """The log probabilities with which a DMV generates the symbols, given the context vector."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.head = nn.Embedding(len(SYMBOLS), config.hidden)
+        self.side_and_valence = nn.Parameter(torch.randn(2, 2, config.hidden))
+        self.context = nn.Linear(config.context, config.hidden)
+        self.mix = nn.Sequential(nn.GELU(), nn.Linear(config.hidden, config.hidden), nn.GELU())
+        self.child = nn.Linear(config.hidden, len(SYMBOLS))
+        self.decision = nn.Linear(config.hidden, 2)
+        self.root = nn.Linear(config.context, len(SYMBOLS))
+        # A uniform start leaves the first posteriors to the prior, and not to the seed.
+        for layer in (self.child, self.decision, self.root):
+            nn.init.zeros_(layer.weight)
+            nn.init.zeros_(layer.bias)
+
+    def forward(self, symbols: Int[Tensor, "caption word"], context: Float[Tensor, "caption context"]) -> Scores:
+        heads = self.head(symbols) + self.context(context)[:, None]
+        states = self.mix(heads[:, :, None, None] + self.side_and_valence)  # caption head side valence hidden
+        by_child = self.child(states).log_softmax(-1).take_along_dim(symbols[:, None, None, None], -1)
+        position = torch.arange(symbols.shape[1], device=symbols.device)
+        is_right = (position > position[:, None])[:, None]
+        attach = torch.where(is_right, by_child[:, :, RIGHT], by_child[:, :, LEFT]).transpose(2, 3)
+        root = self.root(context).log_softmax(-1).gather(1, symbols)
+        return Scores(root, attach, self.decision(states).log_softmax(-1))

@@ -1,0 +1,1 @@
+"""Training loop, losses and checkpoints."""
