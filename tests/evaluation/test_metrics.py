@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import pytest
+
+from vlparse_core import VlparseError
+from vlparse_core.evaluation.arcs import accuracy_by_arc_length, arc_table
+from vlparse_core.evaluation.join import join
+from vlparse_core.evaluation.metrics import evaluate
+from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
+
+PERFECT = {"dda": 6, "uda": 6, "all": 4, "object": 2, "attribute": 1, "relationship": 1, "first": 3, "second": 1}
+DOG, GRASS = Box(10, 10, 50, 50), Box(0, 40, 100, 100)
+
+
+def losses(gold, predicted):
+    """How many items each metric lost."""
+    rates = evaluate(join([gold], [predicted]))
+    assert {name: rate.count for name, rate in rates.items()} == PERFECT
+    return {name: rate.count - rate.right for name, rate in rates.items() if rate.right < rate.count}
+
+
+def realigned(parse, token, *alignment):
+    return replace(parse, alignments=(*parse.alignments[: token - 1], Alignment(*alignment), *parse.alignments[token:]))
+
+
+def test_a_reversed_arc_is_right_only_undirected(dog_parse):
+    # "dog" becomes the root, over "sits". The full stop moves too, and is not scored.
+    assert losses(dog_parse, replace(dog_parse, heads=(3, 3, 0, 3, 4, 5, 3))) == {"dda": 2, "uda": 1}
+
+
+def test_a_swapped_relationship_is_wrong_at_every_order(dog_parse):
+    predicted = realigned(dog_parse, 5, NodeType.RELATIONSHIP, (GRASS, DOG))
+    assert losses(dog_parse, predicted) == {"all": 1, "relationship": 1, "first": 2, "second": 1}
+
+
+def test_the_right_box_with_the_wrong_type_is_wrong(dog_parse):
+    assert losses(dog_parse, realigned(dog_parse, 2, NodeType.OBJECT, (DOG,))) == {"all": 1, "attribute": 1, "first": 1}
+
+
+def test_an_iou_of_one_half_is_enough(dog_parse):
+    assert losses(dog_parse, realigned(dog_parse, 3, NodeType.OBJECT, (Box(10, 10, 50, 30),))) == {}
+    assert losses(dog_parse, realigned(dog_parse, 3, NodeType.OBJECT, (Box(10, 10, 50, 29),)))["object"] == 1
+
+
+def test_higher_orders_need_the_predicted_arcs(dog_parse):
+    predicted = replace(dog_parse, heads=(3, 3, 4, 0, 4, 2, 4))
+    assert losses(dog_parse, predicted) == {"dda": 1, "uda": 1, "first": 1, "second": 1}
+
+
+def test_a_prepositions_node_includes_its_verb(dog_parse):
+    graph = tuple(replace(node, tokens=(node.head,)) for node in dog_parse.scene_graph)
+    assert losses(replace(dog_parse, scene_graph=graph), dog_parse) == {}
+
+
+def test_failed_and_missing_predictions_are_wrong(dog_parse):
+    assert losses(dog_parse, Failure("dog", "no photo")) == PERFECT
+    assert evaluate(join([dog_parse, replace(dog_parse, id="b")], [dog_parse]))["dda"].percent == 50
+
+
+def test_unknown_heads_are_not_scored_and_relations_outrank_tags():
+    gold = JointParse(
+        tokens=("a", "-", "b"), tags=("DT", ":", "NN"), heads=(None, 3, 0), relations=(None, "cc", "punct")
+    )
+    rates = evaluate(join([gold], [gold]))
+    assert (list(rates), rates["dda"].count) == (["dda", "uda"], 1)
+
+
+def test_joins_by_id_or_else_by_order(dog_parse):
+    one, two = replace(dog_parse, id="1"), replace(dog_parse, id="2")
+    assert [match.id for _, match in join([one, two], [replace(two, id=2), one])] == ["1", 2]
+    assert [match.id for _, match in join([replace(one, id=None)] * 2, [two, one])] == ["2", "1"]
+
+
+def test_what_cannot_be_joined_is_named(dog_parse):
+    other = replace(dog_parse, tokens=("The", *dog_parse.tokens[1:]))
+    for predicted, message in [
+        ([other], "Sentence dog has the tokens 'A brown"),
+        ([dog_parse, dog_parse], "dog stands more than once"),
+        ([replace(dog_parse, id="cat")], "No id is on both sides"),
+        ([replace(dog_parse, id=None)] * 2, "2 predictions for 1"),
+    ]:
+        with pytest.raises(VlparseError, match=message):
+            join([dog_parse], predicted)
+
+
+def test_arc_length_skips_punctuation_and_the_root_has_its_own_bin():
+    gold = JointParse(tokens=("a", "big", ",", "red", "old", "bus"), heads=(6, 6, 6, 6, 6, 0))
+    table = accuracy_by_arc_length(arc_table([(gold, replace(gold, heads=(2, 6, 6, 5, 6, 0)))]), longest=3)
+    assert table[["arcs", "dda"]].T.to_dict("list") == {"root": [1, 100], "1": [1, 100], "2": [1, 0], "3+": [2, 50]}

@@ -1,0 +1,43 @@
+"""Alignment accuracy of the three orders, strictly: the one best node, with its type, and its boxes in order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from vlparse_core.structure import Alignment, JointParse, Node, NodeType
+from vlparse_core.structure.alignment import connecting_arcs, first_order, second_order
+from vlparse_core.structure.box import union
+from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS
+
+IOU_THRESHOLD = 0.5
+
+
+def is_grounded(gold: Alignment, predicted: Alignment) -> bool:
+    """Zero-AA for one word. Several boxes for one object or attribute count as their union."""
+    if gold.type != predicted.type or not (gold.boxes and predicted.boxes):
+        return False
+    if gold.type == NodeType.RELATIONSHIP:
+        return all(a.iou(b) >= IOU_THRESHOLD for a, b in zip(gold.boxes, predicted.boxes, strict=True))
+    return union(gold.boxes).iou(union(predicted.boxes)) >= IOU_THRESHOLD
+
+
+def alignment_outcomes(gold: JointParse, predicted: JointParse | None) -> Iterator[tuple[str, bool]]:
+    """A metric's name, and whether it was right, for each scored word, pair and triple of one sentence."""
+    grounded = {}
+    for token in range(1, len(gold.tokens) + 1):
+        if (truth := gold.alignment(token)).type and truth.boxes:
+            grounded[token] = predicted is not None and is_grounded(truth, predicted.alignment(token))
+            yield from (("all", grounded[token]), (truth.type.value, grounded[token]))
+
+    graph = [_with_governing_verb(node, gold) for node in gold.scene_graph]
+    for name, groups in (("first", first_order(gold.heads, graph)), ("second", second_order(gold.heads, graph))):
+        for group in groups:
+            if all(node.head in grounded for node in group.nodes):
+                is_joined = predicted is not None and bool(connecting_arcs(predicted.heads, group.nodes))
+                yield name, is_joined and all(grounded[node.head] for node in group.nodes)
+
+
+def _with_governing_verb(node: Node, gold: JointParse) -> Node:
+    head = gold.heads[node.head - 1]
+    if node.type == NodeType.RELATIONSHIP and gold.tag(node.head) in PREPOSITION_TAGS and head:
+        return replace(node, tokens=(*node.tokens, head)) if gold.tag(head) in VERB_TAGS else node
+    return node

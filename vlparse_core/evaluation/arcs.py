@@ -1,0 +1,36 @@
+"""Dependency accuracy: one row for each scored gold arc, and its slice by arc length."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import pandas as pd
+
+from vlparse_core.evaluation.join import Joined
+from vlparse_core.structure import ROOT
+
+ROOT_BIN = "root"
+
+
+def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
+    """Punctuation and unknown heads are not scored. `length` counts words only, and is 0 for the root's arc."""
+    rows = []
+    for gold, predicted in joined:
+        is_word = [not gold.is_punctuation(token) for token in range(1, len(gold.tokens) + 1)]
+        words_up_to = [0, *accumulate(is_word)]
+        heads = predicted.heads if predicted else (None,) * len(is_word)
+        for token, head in enumerate(gold.heads, 1):
+            if head is not None and is_word[token - 1]:
+                directed = heads[token - 1] == head
+                reversed_ = head != ROOT and heads[head - 1] == token
+                length = 0 if head == ROOT else max(abs(words_up_to[token] - words_up_to[head]), 1)
+                rows.append((gold.id, token, length, directed, directed or reversed_))
+    return pd.DataFrame(rows, columns=["id", "token", "length", "directed", "undirected"])
+
+
+def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = 8) -> pd.DataFrame:
+    """Percentages of gold arcs recovered, a row per length; arcs of `longest` or more share a row."""
+    table = arcs.groupby(arcs.length.clip(upper=longest)).agg(
+        arcs=("directed", "size"), dda=("directed", "mean"), uda=("undirected", "mean")
+    )
+    table[["dda", "uda"]] *= 100
+    return table.rename(index=lambda length: {0: ROOT_BIN, longest: f"{longest}+"}.get(length, str(length)))
