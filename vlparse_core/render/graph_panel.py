@@ -1,0 +1,92 @@
+"""The scene graph, in three columns: objects, relationships and attributes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from vlparse_core.render import svg
+from vlparse_core.render.partners import Marks, line
+from vlparse_core.structure import Box, Node, NodeType
+
+_HEIGHT, _SIZE, _LONGEST_LABEL = 26, 14, 22
+_ROW = 34
+_COLUMN_GAP = 46
+_STAGGER = 8  # Each node juts out past the one above, so that a link can drop to it in a straight line.
+
+
+@dataclass(frozen=True)
+class GraphLayout:
+    places: dict[Node, Box]
+    width: float
+    height: float
+
+    def moved(self, x: float, y: float) -> dict[Node, Box]:
+        return {node: Box(box.x1 + x, box.y1 + y, box.x2 + x, box.y2 + y) for node, box in self.places.items()}
+
+
+def lay_out_graph(graph: Sequence[Node], marks: Marks, height: float) -> GraphLayout:
+    """Objects run down in the caption's order, and the other nodes stand near theirs. May outgrow `height`."""
+    objects, relationships, attributes = (
+        [node for node in graph if node.type == kind]
+        for kind in (NodeType.OBJECT, NodeType.RELATIONSHIP, NodeType.ATTRIBUTE)
+    )
+    height = max(height, _ROW * max(map(len, (objects, relationships, attributes))))
+    step = min(height / max(len(objects), 1), 120)
+    rows = {node: height / 2 + step * (index - (len(objects) - 1) / 2) for index, node in enumerate(objects)}
+    wishes = {node: rows[marks.arguments(node)[0]] for node in attributes}
+    for node in relationships:  # Half a row short of its object, clear of the lines to attributes.
+        subject, target = (rows[argument] for argument in marks.arguments(node))
+        wishes[node] = target + (step / 2 if subject > target else -step / 2)
+
+    places, left = {}, 0.0
+    for nodes, wished in ((objects, rows), (relationships, wishes), (attributes, wishes)):
+        if column := sorted(nodes, key=wished.__getitem__):
+            widths = [svg.text_width(_shown(node), _SIZE) + 22 for node in column]
+            right = left + max(width - _STAGGER * index for index, width in enumerate(widths))
+            for node, width, y in zip(column, widths, _spread([wished[node] for node in column], height), strict=True):
+                places[node] = Box(right - width, y - _HEIGHT / 2, right, y + _HEIGHT / 2)
+                right += _STAGGER
+            left = right + _COLUMN_GAP
+    return GraphLayout(places, max(left - _COLUMN_GAP, 0), height)
+
+
+def draw_graph(places: dict[Node, Box], marks: Marks) -> str:
+    edges, nodes = [], []
+    for node, place in places.items():
+        colour, arguments = svg.COLOURS[node.type], marks.arguments(node)
+        is_relationship = node.type == NodeType.RELATIONSHIP
+        for index, argument in enumerate(arguments):
+            # A relationship's line comes in from its subject and goes out, with an arrow, to its object.
+            other = places[argument]
+            lean = (5 if _middle(other) > _middle(place) else -5) * is_relationship
+            start, tip = (place.x1 + 1, _middle(place) + lean), (other.x2, _middle(other) - lean)
+            curve = svg.path(*svg.sideways(start, (tip[0] + 6 * index, tip[1])), stroke=colour, stroke_width=1.8)
+            arrow = svg.arrowhead(tip, (-1, 0), colour) if index else ""
+            edges.append(line("edge", (marks.node(node), marks.node(argument)), curve, arrow))
+        words = [argument.label for argument in arguments]
+        words.insert(int(is_relationship), node.label)
+        # The types differ in shape as well as in colour.
+        radius = {NodeType.OBJECT: 2, NodeType.RELATIONSHIP: 7, NodeType.ATTRIBUTE: 13}[node.type]
+        description = f"{node.type}: {(' → ' if is_relationship else ' ').join(words)}"
+        nodes.append(marks.mark(marks.node(node), description, svg.label(_shown(node), place, _SIZE, colour, radius)))
+    return "".join(edges + nodes)
+
+
+def _shown(node: Node) -> str:
+    return svg.shortened(node.label, _LONGEST_LABEL)
+
+
+def _middle(box: Box) -> float:
+    return (box.y1 + box.y2) / 2
+
+
+def _spread(wishes: Sequence[float], height: float) -> list[float]:
+    """Rows at least `_ROW` apart, inside the panel, as near as can be to their sorted wishes (pooled violators)."""
+    pools: list[list[float]] = []
+    for index, wish in enumerate(wishes):
+        pools.append([wish - _ROW * index])
+        while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
+            pools[-2:] = [pools[-2] + pools[-1]]
+    lowest = height - _ROW * (len(wishes) - 0.5)
+    starts = [min(max(fmean(pool), _ROW / 2), lowest) for pool in pools for _ in pool]
+    return [start + _ROW * index for index, start in enumerate(starts)]

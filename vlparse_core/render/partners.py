@@ -1,0 +1,76 @@
+"""Which marks of the linked view light up together. A mark is named by its kind and its token, node or box number."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from vlparse_core.render.svg import element, tooltip
+from vlparse_core.structure import Box, JointParse, Node, NodeType
+
+
+class Marks:
+    """Names the marks of one parse, and wraps each drawing with the names of its partners."""
+
+    def __init__(self, parse: JointParse) -> None:
+        self.objects_at: dict[Box, list[Node]] = defaultdict(list)  # Objects on the same region share one box.
+        for node in parse.scene_graph:
+            if node.box:
+                self.objects_at[node.box].append(node)
+        self._numbers = {node.id: number for number, node in enumerate(parse.scene_graph, 1)}
+        self._nodes = {node.id: node for node in parse.scene_graph}
+        self._partners: dict[str, set[str]] = defaultdict(set)
+        self._pair_up(parse)
+
+    def node(self, node: Node) -> str:
+        return f"node-{self._numbers[node.id]}"
+
+    def box(self, box: Box) -> str:
+        return f"box-{list(self.objects_at).index(box) + 1}"
+
+    def arguments(self, node: Node) -> list[Node]:
+        return [self._nodes[argument] for argument in node.arguments if argument is not None]
+
+    def partners(self, name: str) -> set[str]:
+        return self._partners[name] - {name}
+
+    def mark(self, name: str, description: str, *drawing: str) -> str:
+        """Something to point at."""
+        return element(
+            "g",
+            tooltip(description),
+            *drawing,
+            class_=f"mark {name.partition('-')[0]}",
+            data_name=name,
+            data_partners=" ".join(sorted(self.partners(name))),
+            tabindex=0 if name.startswith("word") else None,
+        )
+
+    def _pair_up(self, parse: JointParse) -> None:
+        for token, head in enumerate(parse.heads, 1):
+            self._partners[f"word-{token}"] = {f"arc-{token}"}
+            # An arc that no alignment uses still leads to the nodes at its two ends.
+            ends = [node for node in parse.scene_graph if token in node.tokens or head in node.tokens]
+            self._partners[f"arc-{token}"] = self._around(ends) | {f"word-{end}" for end in (token, head) if end}
+
+        higher = (*parse.first_order, *parse.second_order)
+        for node in parse.scene_graph:
+            # Zero order for an object; an attribute or a relationship brings in its objects and the arcs to them.
+            lit = self._around([node, *self.arguments(node)])
+            lit |= {f"arc-{token}" for token in node.tokens if parse.heads[token - 1] in node.tokens}
+            if node.type != NodeType.OBJECT:
+                lit |= {f"arc-{arc}" for group in higher if node in group.nodes for arc in group.arcs}
+            names = [self.node(node), *(f"word-{token}" for token in node.tokens)]
+            for name in [*names, *([self.box(node.box)] if node.box else [])]:
+                self._partners[name] |= lit
+
+    def _around(self, nodes: Iterable[Node]) -> set[str]:
+        """The nodes with their words and boxes."""
+        names = set()
+        for node in nodes:
+            names |= {self.node(node), *(f"word-{token}" for token in node.tokens)}
+            names |= {self.box(shown.box) for shown in (node, *self.arguments(node)) if shown.box}
+        return names
+
+
+def line(kind: str, ends: tuple[str, str], *drawing: str, **attributes: object) -> str:
+    """A line between two marks, lit when both are."""
+    return element("g", *drawing, class_=f"line {kind}", data_ends=" ".join(ends), **attributes)

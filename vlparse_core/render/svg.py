@@ -1,0 +1,80 @@
+"""SVG elements as strings. Text and attribute values are escaped here, and nowhere else."""
+
+import re
+from html import escape
+from unicodedata import east_asian_width
+
+from vlparse_core.structure import Box, NodeType
+
+# Okabe and Ito's blue, vermilion and green, dark enough to carry white text.
+COLOURS = {NodeType.OBJECT: "#0072B2", NodeType.ATTRIBUTE: "#C75300", NodeType.RELATIONSHIP: "#00805E"}
+INK = "currentColor"
+FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
+
+Point = tuple[float, float]
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_WIDTHS = {**dict.fromkeys("ijl.,'!:;|", 0.24), **dict.fromkeys("ftrI ()-", 0.31), **dict.fromkeys("mwMW@%", 0.85)}
+
+
+def element(name: str, *children: str, **attributes: object) -> str:
+    """`stroke_width` becomes `stroke-width`, and `class_` `class`. The children are markup already."""
+    pairs = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{_escaped(f"{value:.5g}" if isinstance(value, float) else str(value))}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return f"<{name}{pairs}>{''.join(children)}</{name}>"
+
+
+def text(content: str, x: float, y: float, size: float, **attributes: object) -> str:
+    return element("text", _escaped(content), x=x, y=y, font_size=size, **attributes)
+
+
+def tooltip(content: str) -> str:
+    return element("title", _escaped(content))
+
+
+def rectangle(box: Box, **attributes: object) -> str:
+    return element("rect", x=box.x1, y=box.y1, width=box.width, height=box.height, **attributes)
+
+
+def path(*steps: str | Point, **attributes: object) -> str:
+    """Commands and points in turn, as in `path("M", start, "L", end)`. Not filled unless told so."""
+    data = " ".join(step if isinstance(step, str) else f"{step[0]:.1f},{step[1]:.1f}" for step in steps)
+    return element("path", d=data, **{"fill": "none", **attributes})
+
+
+def arrowhead(tip: Point, direction: Point, colour: str) -> str:
+    (x, y), (dx, dy) = tip, direction
+    left, right = (x - 7 * dx - 4 * dy, y - 7 * dy + 4 * dx), (x - 7 * dx + 4 * dy, y - 7 * dy - 4 * dx)
+    return path("M", tip, "L", left, "L", right, "Z", fill=colour)
+
+
+def sideways(start: Point, end: Point) -> tuple[str | Point, ...]:
+    """The steps of a curve that leaves and arrives level."""
+    middle = (start[0] + end[0]) / 2
+    return ("M", start, "C", (middle, start[1]), (middle, end[1]), end)
+
+
+def label(content: str, box: Box, size: float, colour: str, radius: float) -> str:
+    """White text in the middle of a filled box."""
+    x, y = (box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2 + 0.35 * size
+    return rectangle(box, rx=radius, fill=colour) + text(content, x, y, size, fill="#fff", text_anchor="middle")
+
+
+def text_width(content: str, size: float) -> float:
+    """An estimate for `FONT`, good to a few percent."""
+    return size * sum(
+        _WIDTHS.get(character)
+        or (1.15 if east_asian_width(character) in "WF" else 0.7 if character.isupper() else 0.56)
+        for character in content
+    )
+
+
+def shortened(content: str, longest: int) -> str:
+    return content if len(content) <= longest else content[: longest - 1] + "…"
+
+
+def _escaped(content: str) -> str:
+    return escape(_NOT_IN_XML.sub("\ufffd", content))
