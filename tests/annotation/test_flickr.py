@@ -41,6 +41,19 @@ def test_flickr8k_layout(tmp_path):
     assert imported.left_out == ["c.jpg.1#0: its photo is missing."]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '7.jpg#0\t"Stop" , he says "now"\n',
+        'Captions, March\n\nimage\tcaption\n7.jpg#0\t"""Stop"" , he says ""now"""\t\n',
+        'image,caption\r\n"7.jpg#0","""Stop"" , he says ""now"""\r\n,\r\n',
+    ],
+)
+def test_a_token_file_saved_by_a_spreadsheet_reads_like_a_clean_one(tmp_path, text):
+    (pair,) = import_flickr(lay_out(tmp_path, {"a.token.txt": text, "7.jpg": ""})).pairs["train"]
+    assert " ".join(pair.tokens) == '" Stop " , he says " now "'
+
+
 def test_a_boxed_phrase_aligns_its_last_word_to_the_union_of_its_boxes(entities):
     (gold,) = import_flickr(entities).gold["dev"]
     assert {token: aligned for token, aligned in zip(gold.tokens, gold.alignments, strict=True) if aligned} == {
@@ -62,6 +75,7 @@ def test_a_reference_tree_picks_the_head_noun(entities):
         ({"Sentences/7.txt": "[/EN#1/people A man runs"}, "7.txt, line 1: .* no closing"),
         ({"Annotations/7.xml": "<annotation>"}, "7.xml is not well-formed"),
         ({"a.token.txt": "7.jpg#0\tA dog\nnonsense"}, "a.token.txt, line 2: expected"),
+        ({"a.token.txt": "7.jpg#0\tA dog\ta remark"}, "a.token.txt, line 1: expected two columns"),
         ({"val.txt": "8"}, "split lists .* name none"),
     ],
 )

@@ -10,7 +10,11 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.text import numbered_lines, read_text
 from vlparse_core.structure import Box
 
-_CAPTION = re.compile(r'"?(?P<photo>[^#\t]+?)#(?P<number>\d+)"?(?:[\s,;]+(?P<text>.*))?')
+# Not the csv module: published files have bare quotation marks, so only a caption quoted whole is a spreadsheet's.
+_CAPTION = re.compile(
+    r'"?(?P<photo>[^#\t]+?)#(?P<number>\d+)"?(?:[\s,;]+(?:"(?P<quoted>(?:[^"]|"")*)"[,;]*|(?P<text>[^\t]*)))?'
+)
+_NAMES_A_PHOTO = re.compile(r"\S#\d|\.jpe?g", re.IGNORECASE)
 _PHRASE_START = re.compile(r"\[/EN#(\d+)/\S*", re.IGNORECASE)
 _PHOTO_SUFFIX = re.compile(r"\.(jpe?g|png|webp)$", re.IGNORECASE)
 
@@ -33,12 +37,16 @@ def read_split(path: Path) -> list[str]:
 
 
 def read_token_file(path: Path) -> list[tuple[str, int, str]]:
-    """The photo id, caption number and caption of each `photo.jpg#0<TAB>caption` line."""
-    captions = []
-    for number, line in numbered_lines(path):
+    """The photo id, caption number and caption of each `photo.jpg#0<TAB>caption` line, below any title or header."""
+    captions, lines = [], list(numbered_lines(path))
+    first = next((index for index, (_, line) in enumerate(lines) if _NAMES_A_PHOTO.search(line)), 0)
+    for number, line in lines[first:]:
+        if not line.strip(",;"):  # An empty row.
+            continue
         if not (match := _CAPTION.fullmatch(line)):
-            raise VlparseError(f"{path}, line {number}: expected `photo.jpg#0`, a tab and the caption.")
-        captions.append((photo_id(match["photo"]), int(match["number"]), match["text"] or ""))
+            raise VlparseError(f"{path}, line {number}: expected two columns: `photo.jpg#0`, a tab and the caption.")
+        text = match["quoted"].replace('""', '"') if match["quoted"] else match["text"] or ""
+        captions.append((photo_id(match["photo"]), int(match["number"]), text))
     return captions
 
 
