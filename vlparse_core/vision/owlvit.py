@@ -35,8 +35,8 @@ _LONGEST_PHRASE = 16  # Word pieces that the text tower has positions for.
 class OwlVit:
     """Loads, and if need be downloads, on first use.
 
-    The image tower runs in bfloat16 on processors that have it, which halves its time and moves boxes by a pixel or
-    so. `exact` keeps it in float32, so that results agree between machines.
+    The image tower runs in bfloat16 on processors that have it, which halves its time and changes its numbers a
+    little. `exact` keeps it in float32, so that results agree between machines.
     """
 
     record = OWLVIT

@@ -1,0 +1,1 @@
+"""From a photo and a caption to a joint parse."""
