@@ -1,0 +1,13 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+DatasetFolder = Annotated[Path, Argument(help="A folder made by `vlparse data`.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Checkpoint = Annotated[str, Option(help="A shipped checkpoint's name, or a folder made by `vlparse train`.")]
+Features = Annotated[Path | None, Option(help="The feature cache.", show_default="DATASET/features")]
+Photos = Annotated[int | None, Option(min=1, help="Use only the split's first N photos.", show_default="all")]
+Exact = Annotated[bool, Option("--exact", help="Keep the detector in float32: slower, but alike on every machine.")]

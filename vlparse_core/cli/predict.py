@@ -1,0 +1,42 @@
+"""`vlparse predict`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from vlparse_core.cli import options
+from vlparse_core.cli.report import finish, noting_failures
+
+
+def predict(
+    source: Annotated[Path, Argument(help="A dataset folder, a pairs.jsonl, or a CoNLL file for its tokens.")],
+    output: Annotated[Path, Option(help="The run folder to write, such as runs/NAME.")],
+    split: Annotated[str, Option(help="The dataset's split.")] = "dev",
+    photos: options.Photos = None,
+    gold: Annotated[Path | None, Option(help="Gold to keep with the run.", show_default="the split's")] = None,
+    note: Annotated[str, Option(help="A line that the app shows with the run.")] = "",
+    checkpoint: options.Checkpoint = "default",
+    features: options.Features = None,
+    device: options.Device = "auto",
+    exact: options.Exact = False,
+) -> None:
+    """Parse many captions into a run that the app can browse."""
+    from vlparse_core.inference.batch import parse_pairs
+    from vlparse_core.inference.parser import Parser
+    from vlparse_core.inference.source import dataset_source, file_source
+    from vlparse_core.store.run import RUN, write_run
+
+    RUN.check_writable(output)
+    work = (
+        dataset_source(source, split, photos, gold, features)
+        if source.is_dir()
+        else file_source(source, gold, features)
+    )
+    parser = Parser.load(checkpoint, device, exact)
+    if work.features:
+        parser.sight.fill_cache(work.features, work.images)
+    problems: list[str] = []
+    parses = noting_failures(parse_pairs(parser, work.pairs), problems)
+    write_run(output, parses, work.gold, checkpoint=parser.checkpoint, note=note)
+    finish(f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}", problems)
