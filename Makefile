@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: app test lint install samples
+
+app: $(INSTALLED)
+	$(BIN)/vlparse app $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@# mypy does not read package-dir, so a link gives app/ the name that it installs under.
+	mkdir -p .venv/names && ln -sfn ../../app .venv/names/vlparse_app
+	MYPYPATH=.venv/names $(BIN)/mypy -p vlparse_core -p vlparse_app -p pages -p benchmarks
+	$(BIN)/lint-imports --no-logo
+
+install: $(INSTALLED)
+
+# The built-in run. Make it again whenever the shipped weights, the samples or the parser's output change.
+samples: $(INSTALLED)
+	$(BIN)/vlparse predict assets/samples.jsonl --gold assets/sample_trees.jsonl --output assets/samples --exact \
+		--note "Six photos from scikit-image, parsed by the shipped model. Captions and reference trees are model-labelled."
+
+$(INSTALLED): pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -r requirements.txt -e ".[dev]"
+	touch $@

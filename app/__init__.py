@@ -1,0 +1,1 @@
+"""The Streamlit app: its entry, shared widgets and cached loaders."""

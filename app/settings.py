@@ -1,0 +1,17 @@
+"""Where the app finds its own files, and what `vlparse app` told it."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+
+ASSETS = Path(str(files("vlparse_app.assets")))
+BUILT_IN_RUN = ASSETS / "samples"
+SAMPLE_CAPTIONS = ASSETS / "samples.jsonl"
+
+
+def runs_folder() -> Path:
+    return Path(os.environ.get("VLPARSE_RUNS", "runs"))
+
+
+def device() -> str:
+    return os.environ.get("VLPARSE_DEVICE", "auto")

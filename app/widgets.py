@@ -1,0 +1,59 @@
+"""Widgets that the pages share."""
+
+import re
+
+import streamlit as st
+
+from vlparse_app import loaders
+from vlparse_app.settings import ASSETS
+from vlparse_core import VlparseError
+from vlparse_core.formats.photo import PhotoSource, read_photo
+from vlparse_core.render.linked_view import linked_view as draw
+from vlparse_core.store.run import Run
+from vlparse_core.structure import JointParse
+
+_SCRIPT, _STYLE = ((ASSETS / f"linked_view.{suffix}").read_text(encoding="utf-8") for suffix in ("js", "css"))
+
+
+def plain(text: str) -> str:
+    """Markdown that shows `text` as typed."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def pick_run() -> Run:
+    runs = loaders.runs()
+    name = st.sidebar.selectbox("Run", runs, key="run", bind="query-params", persist_state="session")
+    run = Run.open(runs[name])
+    if run.note:
+        st.sidebar.caption(plain(run.note))
+    return run
+
+
+def pick_row(run: Run) -> int:
+    """Steps through the run's sentences, and returns the row, from 0."""
+    count = len(run)
+    if st.session_state.setdefault("stepping_through", run.folder) != run.folder:
+        st.session_state.update(stepping_through=run.folder, sentence=1)
+
+    def step(by: int) -> None:
+        st.session_state.sentence = (st.session_state.sentence - 1 + by) % count + 1
+
+    number = st.sidebar.number_input(
+        f"Sentence, of {count:,}", 1, count, key="sentence", bind="query-params", persist_state="session"
+    )
+    previous, following = st.sidebar.columns(2)
+    previous.button("Back", on_click=step, args=(-1,), shortcut="Left", width="stretch")
+    following.button("Next", on_click=step, args=(1,), shortcut="Right", width="stretch")
+    return int(number) - 1
+
+
+def linked_view(parse: JointParse, photo: PhotoSource | None) -> None:
+    try:
+        pixels = None if photo is None else read_photo(photo)
+    except VlparseError as error:
+        pixels = None
+        st.warning(plain(f"{error} The parse is shown without its photo."))
+    view = st.components.v2.component(
+        "linked_view", html='<div class="view"></div><div class="status"></div>', css=_STYLE, js=_SCRIPT
+    )
+    view(data={"svg": draw(parse, pixels)}, key="linked_view")

@@ -1,0 +1,1 @@
+"""The linked view's CSS and JavaScript, the sample captions and the built-in run."""
