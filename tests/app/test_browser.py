@@ -1,0 +1,121 @@
+"""`vlparse app` in Chromium."""
+
+import socket
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from vlparse_core.formats.photo import photo_path
+from vlparse_core.structure import Box
+
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory, chromium):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [Path(sys.executable).with_name("vlparse"), "app", "--no-browser", "--port", str(port)]
+    folder = tmp_path_factory.mktemp("empty")
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert any(line.startswith("vlparse is at") for line in server.stderr)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+            server.communicate()
+
+
+@pytest.fixture
+def page(chromium):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        yield browser.new_page(viewport={"width": 1440, "height": 900})
+        browser.close()
+
+
+def word(page, text):
+    return page.locator(f'.mark.word[aria-label^="{text} "]').first
+
+
+def lit(page, kind):
+    """The first part of the description of each lit mark of a kind. A box that objects share goes by the first."""
+    labels = page.locator(f".mark.{kind}.lit").evaluate_all("marks => marks.map(mark => mark.ariaLabel)")
+    return {label.split(" · ")[0].split(", ")[0] for label in labels}
+
+
+def place(locator):
+    box = locator.bounding_box()
+    return Box(box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"])
+
+
+def test_an_uploaded_photo_and_a_typed_caption_light_a_words_box(detector, address, page):
+    page.goto(f"{address}/parse")
+    page.locator("input[type=file]").set_input_files(photo_path("sample:coffee"))
+    expect(page.get_by_text("The caption is empty")).to_be_visible()
+    page.get_by_label("Caption").fill("A spoon lies beside a cup.")
+    page.keyboard.press("Enter")
+    expect(word(page, "spoon")).to_be_visible()
+
+    word(page, "spoon").hover()
+    assert lit(page, "box") == {"spoon"}
+    photo, box = place(page.locator(".view image")), place(page.locator(".box.lit .stroke"))
+    corner = (photo.x1, photo.y1) * 2
+    in_pixels = Box(*((edge - origin) * 600 / photo.width for edge, origin in zip(box, corner, strict=True)))
+    assert in_pixels.iou(Box(322, 65, 428, 328)) > 0.5
+
+
+def test_a_file_that_is_no_photo_is_named(address, page):
+    page.goto(f"{address}/parse")
+    page.locator("input[type=file]").set_input_files({"name": "*a*.jpg", "mimeType": "image/jpeg", "buffer": b"words"})
+    expect(page.get_by_text("*a*.jpg: This file is not a photo")).to_be_visible()
+
+
+def test_the_built_in_run_lights_partners_without_the_server(address, page):
+    traffic = []
+    page.on("request", lambda request: traffic.append(request.url))
+    page.on("websocket", lambda connection: connection.on("framesent", lambda _: traffic.append(address)))
+    page.goto(address)
+    expect(word(page, "helmet")).to_be_visible()
+    page.wait_for_load_state("networkidle")
+    assert all(url.startswith((address, "data:", "blob:")) for url in traffic)
+    traffic.clear()
+
+    page.locator(".mark.node", has_text="holds").hover()
+    assert (lit(page, "word"), lit(page, "box")) == ({"woman", "holds", "helmet"}, {"woman", "helmet"})
+    assert lit(page, "arc") == {"holds → woman", "holds → helmet"}
+
+    arc = place(page.locator('.arc[aria-label^="helmet → black"] .stroke'))
+    page.mouse.move((arc.x1 + arc.x2) / 2, arc.y1 + 1)
+    assert (lit(page, "word"), lit(page, "box")) == ({"black", "helmet"}, {"helmet"})
+
+    page.locator(".mark.box", has_text="flag").click()
+    page.mouse.move(700, 5)
+    assert (lit(page, "word"), lit(page, "node")) == ({"flag"}, {"object: flag"})
+    page.keyboard.press("Escape")
+    assert lit(page, "word") == set()
+    assert traffic == []
+
+
+def test_twenty_words_fit_the_window_and_no_text_covers_another(address, page):
+    page.goto(f"{address}/?sentence=3")
+    expect(page.locator(".mark.word")).to_have_count(21)
+    for selector in (".view svg", ".status"):
+        shown = place(page.locator(selector))
+        assert shown.overlap(Box(0, 0, 1440, 900)) == pytest.approx(shown.area)
+    texts = [place(text) for text in page.locator(".view text").all()]
+    assert not any(one.overlap(other) for one, other in combinations(texts, 2))
+    assert place(word(page, "woman").locator("text").first).height >= 14
+
+
+def test_the_arrow_keys_step_and_errors_draws_its_bars(address, page):
+    page.goto(address)
+    expect(word(page, "helmet")).to_be_visible()
+    page.keyboard.press("ArrowRight")
+    expect(word(page, "astronaut")).to_be_visible()
+    page.goto(f"{address}/errors")
+    expect(page.locator(".xtick").first).to_have_text("rootn = 18")

@@ -1,0 +1,27 @@
+import numpy as np
+
+from vlparse_app.settings import BUILT_IN_RUN, SAMPLE_CAPTIONS
+from vlparse_core.store.run import Run
+
+
+def test_the_shipped_model_still_gives_the_built_in_run(detector, tmp_path, vlparse):
+    """When this fails after a change that was meant, `make samples` makes the run again."""
+    assert vlparse("predict", SAMPLE_CAPTIONS, "--output", tmp_path / "run", "--exact", "--device", "cpu")[0] == 0
+    shipped, fresh = Run.open(BUILT_IN_RUN), Run.open(tmp_path / "run")
+    assert (shipped.checkpoint, len(shipped)) == (fresh.checkpoint, len(fresh))
+    for row in range(len(shipped)):
+        old, new = shipped.parse(row), fresh.parse(row)
+        assert (old.id, old.image, old.tokens, old.tags, old.heads) == (
+            new.id,
+            new.image,
+            new.tokens,
+            new.tags,
+            new.heads,
+        )
+        assert [(node.label, node.arguments) for node in old.scene_graph] == [
+            (node.label, node.arguments) for node in new.scene_graph
+        ]
+        np.testing.assert_allclose(old.head_posteriors, new.head_posteriors, atol=0.01)
+        for before, after in zip(old.alignments, new.alignments, strict=True):
+            assert before.type == after.type
+            np.testing.assert_allclose(before.boxes, after.boxes, atol=2)

@@ -1,0 +1,35 @@
+"""The shipped weights against their floors. These use the dev splits, so that test stays for reporting."""
+
+import json
+
+import numpy as np
+import pytest
+
+from vlparse_core.annotation.flickr import import_flickr
+from vlparse_core.evaluation.metrics import evaluate
+from vlparse_core.formats.conll import read_conll
+from vlparse_core.syntax.tagger import Tagger
+
+DEV_TREES = ["flickr/dev.conllu", "coco_trees/dev.conllx"]
+
+
+@pytest.mark.parametrize("name", DEV_TREES)
+def test_the_tagger_reaches_its_floor(data, name):
+    tagger, trees = Tagger.load(), read_conll(data / name)
+    assert np.concatenate([np.equal(tagger.tag(tree.tokens), tree.tags) for tree in trees]).mean() >= 0.965
+
+
+@pytest.mark.parametrize("name", DEV_TREES)
+def test_trees_from_tokens_alone_reach_their_floor(data, name, tmp_path, vlparse):
+    assert vlparse("parse", "--input", data / name, "--output", tmp_path / "parses.jsonl")[0] == 0
+    _, output, _ = vlparse("evaluate", "--gold", data / name, "--pred", tmp_path / "parses.jsonl", "--json")
+    assert json.loads(output)["dda"] >= 78
+
+
+def test_grounding_reaches_its_floor(data, detector, parser):
+    imported = import_flickr(data / "flickr")
+    assert {split: len(pairs) for split, pairs in imported.pairs.items()} == {"train": 30455, "dev": 2500, "test": 2500}
+    rates = evaluate([(gold, parser.parse(gold.image, gold.tokens)) for gold in imported.gold["dev"][:200]])
+    assert rates["object"].count > 450
+    assert rates["object"].percent >= 55
+    assert rates["dda"].percent >= 78
