@@ -1,0 +1,21 @@
+"""The tagger's accuracy over every token of CoNLL files: `python benchmarks/tags.py FILE...`."""
+
+from pathlib import Path
+
+import numpy as np
+import typer
+
+from vlparse_core.formats.conll import read_conll
+from vlparse_core.store.weights import SHIPPED
+from vlparse_core.syntax.tagger import Tagger
+
+
+def main(files: list[Path], tagger: Path = SHIPPED / "tagger") -> None:
+    model = Tagger.load(tagger)
+    for path in files:
+        right = np.concatenate([np.array(model.tag(tree.tokens)) == tree.tags for tree in read_conll(path)])
+        print(f"{path}: {100 * right.mean():.2f}% of {len(right):,} tokens")
+
+
+if __name__ == "__main__":
+    typer.run(main)
