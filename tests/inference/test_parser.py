@@ -50,6 +50,11 @@ def test_given_heads_are_kept_and_given_boxes_are_the_only_ones(detector, parser
     assert [aligned.boxes for aligned in parse.alignments] == [(SPOON,), (), (CUP,)]
 
 
+def test_arrays_stand_for_lists(parser):
+    given = {"caption": ["dogs", "bark"], "tags": ["NNS", "NN"], "heads": [0, 1]}
+    assert parser.parse(None, **{key: np.array(value) for key, value in given.items()}) == parser.parse(None, **given)
+
+
 @pytest.mark.parametrize("caption", ["?!", "Running", "the"])
 def test_a_caption_with_no_object_still_parses_with_a_photo(detector, parser, caption):
     parse = parser.parse("sample:coffee", caption)
@@ -72,6 +77,12 @@ def test_the_same_photo_is_detected_once(tmp_path, halves):
         (None, "a dog", {"tags": ["DET", "NOUN"]}, "'DET' is not a Penn tag"),
         (None, "a dog", {"heads": [2, 1]}, "cycle"),
         (None, "a dog", {"boxes": [[0, 0, 1, 1]]}, "boxes but no photo"),
+        (None, None, {}, "caption as a text or as a list of strings"),
+        (None, "a dog", {"tags": ["DT", None]}, "tags as a list of strings"),
+        (None, "a dog", {"heads": [None, 0]}, "whole numbers"),
+        (np.zeros((9, 9, 3)), "a dog", {}, "path or a file's bytes, not as ndarray"),
+        ("sample:cat", "a cat", {"boxes": [1, 1, 90, 90]}, "each of four numbers"),
+        ("sample:cat", "a cat", {"boxes": [[0.1, 0.2, 0.5, 1]]}, "shares of the photo"),
         (b"words", "a dog", {}, "not a photo"),
         ("sample:cat", "a cat", {"boxes": [[9, 9, 5, 5]]}, "is not a box"),
         ("sample:cat", "a cat", {"boxes": [[900, 0, 950, 5]]}, "outside the 451 × 300 photo"),

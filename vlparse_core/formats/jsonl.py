@@ -75,7 +75,8 @@ def _record(line: str) -> Record:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise VlparseError(f"This is not JSON ({getattr(error, 'msg', error)}). Write one object a line.") from error
+        cause = str(error).replace("line 1 ", "")  # The caller names the file's line.
+        raise VlparseError(f"This is not JSON. {cause}. Write one object a line.") from error
     if not isinstance(record, dict):
         raise VlparseError("This is JSON but not an object. Write one {…} a line, with no list around them.")
     return {key.strip().lower(): value for key, value in record.items()}

@@ -46,6 +46,8 @@ def anchored(image: str, folder: Path) -> str:
 def photo_bytes(source: PhotoSource) -> bytes:
     if isinstance(source, bytes):
         return source
+    if not isinstance(source, str | Path):
+        raise VlparseError(f"Give the photo as a path or a file's bytes, not as {type(source).__name__}.")
     path = photo_path(source)
     try:
         with path.open("rb") as file:

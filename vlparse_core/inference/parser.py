@@ -1,6 +1,7 @@
 """The parser: from a photo and a caption to a joint parse."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,8 +64,9 @@ class Parser:
 
         Given Penn `tags` replace the tagger's, given `heads` are kept, and given `boxes` replace the detector's.
         """
+        heads = None if heads is None else _whole_numbers(heads)
         typed = self._typed(caption, tags, heads)
-        if photo is None and boxes:
+        if photo is None and boxes is not None and len(boxes):
             raise VlparseError("There are boxes but no photo. Add the photo, or leave the boxes out.")
         regions = None if photo is None else self.sight.regions(photo, boxes)
         positions, length = word_positions(typed.tags), len(typed.tokens)
@@ -82,7 +84,7 @@ class Parser:
         parse = DrawnParse(
             tokens=typed.tokens,
             tags=typed.tags,
-            heads=tuple(map(int, heads)),
+            heads=tuple(heads),
             head_posteriors=tuple(map(tuple, posteriors.round(8).tolist())),
             alignments=(Alignment(score=0.0),) * length,
             scene_graph=read_scene_graph(typed, heads),
@@ -115,7 +117,8 @@ class Parser:
     def _typed(
         self, caption: str | Sequence[str], tags: Sequence[str] | None, heads: Sequence[int] | None
     ) -> TypedCaption:
-        tokens = tokenise(caption) if isinstance(caption, str) else tuple(caption)
+        tokens = tokenise(caption) if isinstance(caption, str) else _strings(caption, "the caption as a text or")
+        tags = None if tags is None else _strings(tags, "the tags")
         check_caption(tokens)
         check_one_a_token(tokens, tags=tags, heads=heads)
         check_tree(heads or ())
@@ -124,6 +127,19 @@ class Parser:
         if strangers := [tag for tag in tags if tag.upper() not in PENN_TAGS]:
             raise VlparseError(f"{strangers[0]!r} is not a Penn tag. Give tags such as NN and VBZ, or leave them out.")
         return type_caption(tokens, [tag.upper() for tag in tags])
+
+
+def _strings(items: Collection[str], what: str) -> tuple[str, ...]:
+    if isinstance(items, Collection) and all(isinstance(item, str) for item in items):
+        return tuple(map(str, items))
+    raise VlparseError(f"Give {what} as a list of strings.")
+
+
+def _whole_numbers(heads: Iterable[int]) -> tuple[int, ...]:
+    try:
+        return tuple(map(operator.index, heads))
+    except TypeError as error:
+        raise VlparseError("Give the heads as a list of whole numbers, one for each token.") from error
 
 
 def _ranking(chances: Tensor, proposals: Sequence[Box]) -> Ranking:

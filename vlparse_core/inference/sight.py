@@ -57,7 +57,13 @@ class Sight:
 def _checked(boxes: Sequence[Sequence[float]]) -> tuple[Box, ...]:
     if len(boxes) > MAX_BOXES:
         raise VlparseError(f"There are {len(boxes):,} boxes and the limit is {MAX_BOXES:,}.")
-    for box in boxes:
-        if len(box) != 4 or not Box(*box).is_proper:
+    try:
+        given = tuple(Box(*map(float, box)) for box in boxes)
+    except (TypeError, ValueError) as error:
+        raise VlparseError("Give the boxes as a list of [x1, y1, x2, y2], each of four numbers.") from error
+    for box in given:
+        if not box.is_proper:
             raise VlparseError(f"{list(box)} is not a box. Give [x1, y1, x2, y2] in pixels, with x1 < x2 and y1 < y2.")
-    return tuple(Box(*map(float, box)) for box in boxes)
+    if max(map(max, given)) <= 1:
+        raise VlparseError("No box reaches past 1, so they look like shares of the photo. Give them in pixels.")
+    return given
