@@ -71,6 +71,15 @@ def test_evaluate_reads_conll_against_jsonl(tmp_path, vlparse):
     assert json.loads(output) == {"dda": 0, "uda": 50}
 
 
+def test_predict_refuses_the_gold_of_other_captions(tmp_path, vlparse, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pairs.jsonl").write_text('{"id": "a", "text": "dogs run"}')
+    (tmp_path / "gold.jsonl").write_text('{"id": "b", "tokens": ["dogs", "run"], "heads": [2, 0]}')
+    status, _, errors = vlparse("predict", "pairs.jsonl", "--gold", "gold.jsonl", "--output", "run")
+    assert (status, (tmp_path / "run").exists()) == (1, False)
+    assert "No id is on both sides" in errors
+
+
 def test_the_whole_path_from_outside_files_to_scores(detector, tmp_path, vlparse, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for folder in ("source/Sentences", "source/Annotations"):

@@ -75,7 +75,7 @@ def test_what_cannot_be_joined_is_named(dog_parse):
     other = replace(dog_parse, tokens=("The", *dog_parse.tokens[1:]))
     for predicted, message in [
         ([other], "Sentence dog has the tokens 'A brown"),
-        ([dog_parse, dog_parse], "dog stands more than once"),
+        ([dog_parse, dog_parse], "'dog' stands more than once"),
         ([replace(dog_parse, id="cat")], "No id is on both sides"),
         ([replace(dog_parse, id=None)] * 2, "2 predictions for 1"),
     ]:

@@ -22,6 +22,7 @@ def predict(
     exact: options.Exact = False,
 ) -> None:
     """Parse many captions into a run that the app can browse."""
+    from vlparse_core.evaluation.join import match_to_gold
     from vlparse_core.inference.batch import parse_pairs
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import dataset_source, file_source
@@ -33,6 +34,8 @@ def predict(
         if source.is_dir()
         else file_source(source, gold, features)
     )
+    if work.gold is not None:  # Gold that does not fit is refused before the long work.
+        match_to_gold(work.gold, work.pairs)
     parser = Parser.load(checkpoint, device, exact)
     if work.features:
         parser.sight.fill_cache(work.features, work.images)
