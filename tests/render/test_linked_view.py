@@ -39,6 +39,12 @@ def test_links_join_words_to_nodes_and_nodes_to_boxes(dog_parse):
     assert links == {"word-2 node-1", "word-3 node-2", "word-5 node-3", "word-6 node-4", "node-2 box-1", "node-4 box-2"}
 
 
+def test_no_link_runs_through_anothers_end(dog_parse):
+    graph = tuple(replace(node, box=node.box and Box(0, 0, 10 * node.head, 25)) for node in dog_parse.scene_graph)
+    one, other = (float(dot.get("cy")) for dot in drawn(replace(dog_parse, scene_graph=graph)).iterfind(".//{*}circle"))
+    assert abs(one - other) >= 16
+
+
 def test_a_likelier_arc_is_heavier(dog_parse):
     posteriors = np.eye(8)[list(dog_parse.heads)]
     posteriors[0, 2:4] = 0.7, 0.3

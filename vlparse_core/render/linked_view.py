@@ -14,6 +14,7 @@ _WIDTH, _MARGIN = 1080, 6
 _PHOTO_WIDTH, _NARROWEST_PHOTO, _PANEL_HEIGHT = 620, 420, 460
 _GUTTER = 64  # Between the words and the panels, where the links fan out.
 _PANEL_GAP = 56
+_LINK_GAP = 16
 _LEGEND = 34
 
 
@@ -56,23 +57,28 @@ def _word_links(tree: TreePanel, places: dict[Node, Box], marks: Marks, top: flo
     for node, place in places.items():
         start, x, middle = tree.centres[node.head - 1], place.x2 - 5, (tree.height + top) / 2
         steps = ("M", (start, tree.height), "C", (start, middle), (x, middle), (x, top), "L", (x, place.y1 + 6))
-        yield _link((f"word-{node.head}", marks.node(node)), steps, node.type)
+        yield line("link", (f"word-{node.head}", marks.node(node)), _dashed(steps, node.type))
 
 
 def _box_links(boxes: dict[Box, Box], places: dict[Node, Box], marks: Marks, photo_edge: float) -> Iterator[str]:
-    """From each object's node to the near side of its box."""
+    """From each object's node to the near side of its box, each at its own height where the box has room."""
+    taken: list[float] = []
     for node, place in places.items():
         if node.box:
             box, y = boxes[node.box], (place.y1 + place.y2) / 2
-            end = (box.x2, min(max(y, box.y1 + box.height / 4), box.y2 - box.height / 4))
+            heights = [box.y1 + box.height * step / 20 for step in range(3, 18)]
+            free = [height for height in heights if all(abs(height - other) >= _LINK_GAP for other in taken)]
+            end = (box.x2, min(free or heights, key=lambda height: abs(height - y)))
+            taken.append(end[1])
             steps = (*svg.sideways((place.x1, y), (photo_edge, end[1])), "L", end)
             dot = svg.element("circle", cx=end[0], cy=end[1], r=4, fill=svg.COLOURS[node.type], stroke="#fff")
-            yield _link((marks.node(node), marks.box(node.box)), steps, node.type, dot)
+            # Over the photo, white between the dashes keeps the link visible on any colour.
+            halo = svg.path("M", (photo_edge, end[1]), "L", end, stroke="#fff", stroke_width=2.2, stroke_opacity=0.7)
+            yield line("link", (marks.node(node), marks.box(node.box)), halo, _dashed(steps, node.type), dot)
 
 
-def _link(ends: tuple[str, str], steps: tuple[str | svg.Point, ...], kind: NodeType, end: str = "") -> str:
-    curve = svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.6)
-    return line("link", ends, curve, end)
+def _dashed(steps: tuple[str | svg.Point, ...], kind: NodeType) -> str:
+    return svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.75)
 
 
 def _legend(width: float, y: float) -> str:
