@@ -21,6 +21,8 @@ page = st.navigation(
         st.Page(PAGES / "errors.py", title="Errors", url_path="errors"),
     ]
 )
+# A value that came from the URL would be lost on the way to another page, unless it is set again.
+st.session_state.update({key: st.session_state[key] for key in ("run", "sentence") if key in st.session_state})
 try:
     page.run()
 except VlparseError as error:

@@ -3,9 +3,10 @@
 import re
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from vlparse_app import loaders
-from vlparse_app.settings import ASSETS
+from vlparse_app.settings import ASSETS, runs_folder
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.render.linked_view import linked_view as draw
@@ -22,6 +23,8 @@ def plain(text: str) -> str:
 
 def pick_run() -> Run:
     runs = loaders.runs()
+    if (asked := st.query_params.get("run")) and asked not in runs:
+        st.warning(plain(f"There is no run {asked!r} in {runs_folder()}, so this is another."))
     name = st.sidebar.selectbox("Run", runs, key="run", bind="query-params", persist_state="session")
     run = Run.open(runs[name])
     if run.note:
@@ -45,6 +48,21 @@ def pick_row(run: Run) -> int:
     previous.button("Back", on_click=step, args=(-1,), shortcut="Left", width="stretch")
     following.button("Next", on_click=step, args=(1,), shortcut="Right", width="stretch")
     return int(number) - 1
+
+
+def pick_upload() -> UploadedFile | None:
+    """The user's photo. It outlasts a visit to another page, which empties the uploader."""
+    state = st.session_state
+    shown = st.sidebar.file_uploader(
+        "Your photo",
+        key="uploader",
+        on_change=lambda: state.update(upload=state.uploader),
+        help="JPEG, PNG, WebP, BMP or TIFF. It stays on this machine.",
+    )
+    upload: UploadedFile | None = state.get("upload")
+    if upload and not shown:
+        st.sidebar.button(plain(f"Remove {upload.name}"), on_click=lambda: state.update(upload=None), width="stretch")
+    return upload
 
 
 def linked_view(parse: JointParse, photo: PhotoSource | None) -> None:

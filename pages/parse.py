@@ -9,9 +9,14 @@ from vlparse_core.formats.jsonl import to_line
 from vlparse_core.formats.photo import SAMPLE, PhotoSource, read_photo
 
 samples = loaders.sample_captions()
-upload = st.sidebar.file_uploader("Your photo", help="JPEG, PNG, WebP, BMP or TIFF. It stays on this machine.")
+upload = widgets.pick_upload()
 sample = st.sidebar.selectbox(
-    "Or a sample", samples, format_func=lambda name: name.removeprefix(SAMPLE), disabled=upload is not None
+    "Or a sample",
+    samples,
+    format_func=lambda name: name.removeprefix(SAMPLE),
+    key="sample",
+    disabled=upload is not None,
+    persist_state="session",
 )
 photo: PhotoSource = upload.getvalue() if upload else sample
 caption = st.text_input(
@@ -21,6 +26,7 @@ caption = st.text_input(
     placeholder="Describe the photo, then press Enter",
     label_visibility="collapsed",
     icon=":material/edit:",
+    persist_state="session",
 )
 
 if not caption.strip():

@@ -1,5 +1,6 @@
 """`vlparse app` in Chromium."""
 
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,18 +11,23 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from vlparse_core.formats.photo import photo_path
+from vlparse_core.store.run import write_run
 from vlparse_core.structure import Box
 
 expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory, chromium):
+def runs(tmp_path_factory):
+    return tmp_path_factory.mktemp("work") / "runs"
+
+
+@pytest.fixture(scope="module")
+def address(runs, chromium):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [Path(sys.executable).with_name("vlparse"), "app", "--no-browser", "--port", str(port)]
-    folder = tmp_path_factory.mktemp("empty")
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, cwd=runs.parent, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert any(line.startswith("vlparse is at") for line in server.stderr)
             yield f"http://127.0.0.1:{port}"
@@ -53,12 +59,16 @@ def place(locator):
     return Box(box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"])
 
 
-def test_an_uploaded_photo_and_a_typed_caption_light_a_words_box(detector, address, page):
+def upload_coffee(page, address, caption):
     page.goto(f"{address}/parse")
     page.locator("input[type=file]").set_input_files(photo_path("sample:coffee"))
     expect(page.get_by_text("The caption is empty")).to_be_visible()
-    page.get_by_label("Caption").fill("A spoon lies beside a cup.")
+    page.locator("[data-stale=false]").get_by_label("Caption").fill(caption)  # The sample's field lingers a moment.
     page.keyboard.press("Enter")
+
+
+def test_an_uploaded_photo_and_a_typed_caption_light_a_words_box(detector, address, page):
+    upload_coffee(page, address, "A spoon lies beside a cup.")
     expect(word(page, "spoon")).to_be_visible()
 
     word(page, "spoon").hover()
@@ -67,6 +77,30 @@ def test_an_uploaded_photo_and_a_typed_caption_light_a_words_box(detector, addre
     corner = (photo.x1, photo.y1) * 2
     in_pixels = Box(*((edge - origin) * 600 / photo.width for edge, origin in zip(box, corner, strict=True)))
     assert in_pixels.iou(Box(322, 65, 428, 328)) > 0.5
+
+
+def test_the_upload_and_its_caption_outlast_another_page(detector, address, page):
+    upload_coffee(page, address, "A saucer.")
+    expect(word(page, "saucer")).to_be_visible()
+    page.get_by_role("link", name="Errors").click()
+    expect(page.get_by_text("Accuracy by arc length")).to_be_visible()
+    page.get_by_role("link", name="Parse").click()
+    expect(word(page, "saucer")).to_be_visible()
+    page.get_by_role("button", name="Remove coffee.png").click()
+    expect(word(page, "helmet")).to_be_visible()
+
+
+def test_a_links_run_holds_across_pages_and_a_missing_one_is_named(address, page, runs, dog_parse, request):
+    write_run(runs / "newest", [dog_parse], None)
+    request.addfinalizer(lambda: shutil.rmtree(runs))
+    page.goto(f"{address}/?run=built-in+samples&sentence=4")
+    expect(word(page, "bench")).to_be_visible()
+    page.get_by_role("link", name="Errors").click()
+    expect(page.locator(".xtick").first).to_have_text("rootn = 18")
+    page.get_by_role("link", name="Explore").click()
+    expect(word(page, "bench")).to_be_visible()
+    page.goto(f"{address}/?run=gone")
+    expect(page.get_by_text("There is no run 'gone'")).to_be_visible()
 
 
 def test_a_file_that_is_no_photo_is_named(address, page):
