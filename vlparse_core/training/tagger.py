@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from vlparse_core.formats.brackets import read_tagged
-from vlparse_core.formats.text import numbered_lines
+from vlparse_core.formats.flickr import read_token_file
 from vlparse_core.structure.sentence import PENN_TAGS
 from vlparse_core.syntax.tagger import UNKNOWN, Tagger, normalise
 from vlparse_core.syntax.tokeniser import tokenise
@@ -81,7 +81,7 @@ def main(data: Path, output: Path, epochs: int = 8, flickr_text: bool = True) ->
     """Train on DATA's masc/ and coco_trees/train.trees, with the text of flickr/train.token.txt."""
     prose = [sentence for path in sorted((data / "masc").glob("*.mrg")) for sentence in read_tagged(path)]
     captions = read_tagged(data / "coco_trees" / "train.trees")
-    untagged = [tokenise(line.partition("\t")[2]) for _, line in numbered_lines(data / "flickr" / "train.token.txt")]
+    untagged = [tokenise(text) for _, _, text in read_token_file(data / "flickr" / "train.token.txt")]
     train_tagger(prose, captions, untagged if flickr_text else [], output, epochs)
 
 
