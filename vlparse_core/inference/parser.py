@@ -12,7 +12,7 @@ from torch import Tensor
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.grounding import CANDIDATES, Ranking, ground
-from vlparse_core.inference.punctuation import token_heads, token_posteriors
+from vlparse_core.inference.punctuation import chart_columns, token_heads, token_posteriors
 from vlparse_core.inference.scene_graph import read_scene_graph
 from vlparse_core.inference.sight import Sight
 from vlparse_core.models.batch import batch_captions, batch_photos, batch_phrases, phrases
@@ -95,7 +95,7 @@ class Parser:
             return parse
 
         vectors = self.sight.phrase_vectors(phrases(typed).values())
-        marginals = posteriors[np.ix_(positions, [0, *(position + 1 for position in positions)])]
+        marginals = posteriors[np.ix_(positions, chart_columns(positions))]
         chances = self._model.matcher.region_posteriors(
             words.types,
             batch_phrases([typed], vectors, self._model.extractor.dimension, self._device),

@@ -57,7 +57,7 @@ def batch_captions(captions: Sequence[TypedCaption], vocabulary: Mapping[str, in
             (
                 vocabulary.get(caption.tokens[i].lower(), UNKNOWN),
                 _SYMBOL_NUMBERS[symbol(caption, i)],
-                parts.get(i, 0),
+                parts.get(i, NO_PART),
                 1,
             )
             for i in word_positions(caption.tags)
