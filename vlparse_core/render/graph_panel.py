@@ -58,8 +58,9 @@ def draw_graph(places: dict[Node, Box], marks: Marks) -> str:
         for index, argument in enumerate(arguments):
             # A relationship's line comes in from its subject and goes out, with an arrow, to its object.
             other = places[argument]
-            lean = (5 if _middle(other) > _middle(place) else -5) * is_relationship
-            start, tip = (place.x1 + 1, _middle(place) + lean), (other.x2, _middle(other) - lean)
+            (_, y), (_, other_y) = svg.centre(place), svg.centre(other)
+            lean = (5 if other_y > y else -5) * is_relationship
+            start, tip = (place.x1 + 1, y + lean), (other.x2, other_y - lean)
             curve = svg.path(*svg.sideways(start, (tip[0] + 6 * index, tip[1])), stroke=colour, stroke_width=1.8)
             arrow = svg.arrowhead(tip, (-1, 0), colour) if index else ""
             edges.append(line("edge", (marks.node(node), marks.node(argument)), curve, arrow))
@@ -74,10 +75,6 @@ def draw_graph(places: dict[Node, Box], marks: Marks) -> str:
 
 def _shown(node: Node) -> str:
     return svg.shortened(node.label, _LONGEST_LABEL)
-
-
-def _middle(box: Box) -> float:
-    return (box.y1 + box.y2) / 2
 
 
 def _spread(wishes: Sequence[float], height: float) -> list[float]:

@@ -65,7 +65,7 @@ def _box_links(boxes: dict[Box, Box], places: dict[Node, Box], marks: Marks, pho
     taken: list[float] = []
     for node, place in places.items():
         if node.box:
-            box, y = boxes[node.box], (place.y1 + place.y2) / 2
+            box, y = boxes[node.box], svg.centre(place)[1]
             heights = [box.y1 + box.height * step / 20 for step in range(3, 18)]
             free = [height for height in heights if all(abs(height - other) >= _LINK_GAP for other in taken)]
             end = (box.x2, min(free or heights, key=lambda height: abs(height - y)))

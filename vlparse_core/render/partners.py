@@ -71,6 +71,6 @@ class Marks:
         return names
 
 
-def line(kind: str, ends: tuple[str, str], *drawing: str, **attributes: object) -> str:
+def line(kind: str, ends: tuple[str, str], *drawing: str) -> str:
     """A line between two marks, lit when both are."""
-    return element("g", *drawing, class_=f"line {kind}", data_ends=" ".join(ends), **attributes)
+    return element("g", *drawing, class_=f"line {kind}", data_ends=" ".join(ends))

@@ -57,10 +57,15 @@ def sideways(start: Point, end: Point) -> tuple[str | Point, ...]:
     return ("M", start, "C", (middle, start[1]), (middle, end[1]), end)
 
 
+def centre(box: Box) -> Point:
+    return (box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2
+
+
 def label(content: str, box: Box, size: float, colour: str, radius: float) -> str:
     """White text in the middle of a filled box."""
-    x, y = (box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2 + 0.35 * size
-    return rectangle(box, rx=radius, fill=colour) + text(content, x, y, size, fill="#fff", text_anchor="middle")
+    x, y = centre(box)
+    words = text(content, x, y + 0.35 * size, size, fill="#fff", text_anchor="middle")
+    return rectangle(box, rx=radius, fill=colour) + words
 
 
 def text_width(content: str, size: float) -> float:

@@ -93,7 +93,7 @@ def _arc(
 def _word(parse: JointParse, marks: Marks, token: int, shown: str, cell: Box, size: float) -> str:
     kind = next((node.type for node in parse.scene_graph if token in node.tokens), None)
     colour = svg.COLOURS[kind] if kind else svg.INK
-    x, score = (cell.x1 + cell.x2) / 2, parse.alignment(token).score
+    x, score = svg.centre(cell)[0], parse.alignment(token).score
     facts = [parse.tokens[token - 1], parse.tag(token), kind, f"alignment score {score:.2f}" if score else None]
     return marks.mark(
         f"word-{token}",
