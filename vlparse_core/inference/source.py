@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.join import match_to_gold
 from vlparse_core.formats.by_suffix import read_pairs, read_parses
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Failure, JointParse, Pair
@@ -23,12 +24,22 @@ class Source:
 
 def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | None, features: Path | None) -> Source:
     dataset = Dataset.open(folder)
-    pairs, gold = dataset.pairs(split, photos), gold or dataset.gold_file(split)
-    parses = read_parses(gold) if gold else None
+    pairs, path = dataset.pairs(split, photos), gold or dataset.gold_file(split)
+    parses = read_parses(path) if path else None
     if parses and photos:  # Sentences that were not asked for must not count as missed.
-        asked = {pair.id for pair in pairs}
-        parses = [parse for parse in parses if parse.id in asked]
-    return Source(pairs, parses or None, features or dataset.features)
+        parses = _gold_of(pairs, parses, dataset.pairs(split))
+    # A split's own gold may pass these photos by, but gold that the user named is never dropped.
+    return Source(pairs, parses if parses or gold else None, features or dataset.features)
+
+
+def _gold_of(
+    pairs: Sequence[Pair], gold: Sequence[JointParse | Failure], split: Sequence[Pair]
+) -> list[JointParse | Failure]:
+    """Gold without ids follows the order of `pairs` if it is just as long, and else that of the whole split."""
+    by_order = len(gold) == len(pairs) and any(parse.id is None for parse in gold)
+    asked = set(pairs)
+    matches = match_to_gold(gold, pairs if by_order else split)
+    return [parse for parse, match in zip(gold, matches, strict=True) if match in asked]
 
 
 def file_source(path: Path, gold: Path | None = None, features: Path | None = None) -> Source:
