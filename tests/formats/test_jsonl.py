@@ -47,3 +47,16 @@ def test_gold_with_too_few_heads_names_its_line(tmp_path):
     (tmp_path / "g.jsonl").write_text("\n" + json.dumps({"tokens": ["a", "dog"], "heads": [0]}))
     with pytest.raises(VlparseError, match="line 2: There are 2 tokens but 1 heads"):
         read_parses(tmp_path / "g.jsonl")
+
+
+@pytest.mark.parametrize("box", [[200, 40, 50, 60], [0, 0, float("nan"), 5], [0, 0, 5, float("inf")]])
+@pytest.mark.parametrize("key", ["alignments", "scene_graph", "proposals"])
+def test_a_box_that_is_not_two_corners_names_its_line(tmp_path, key, box):
+    entries = {
+        "alignments": {"type": "object", "boxes": [box]},
+        "scene_graph": {"id": 1, "type": "object", "label": "dog", "tokens": [1], "head": 1, "box": box},
+        "proposals": box,
+    }
+    (tmp_path / "g.jsonl").write_text(json.dumps({"tokens": ["dog"], key: [entries[key]]}))
+    with pytest.raises(VlparseError, match=r"line 1: The box .* is not \[x1, y1, x2, y2\]"):
+        read_parses(tmp_path / "g.jsonl")

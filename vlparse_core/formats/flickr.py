@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.text import numbered_lines, read_text
 from vlparse_core.structure import Box
+from vlparse_core.structure.box import check_corners
 
 # Not the csv module: published files have bare quotation marks, so only a caption quoted whole is a spreadsheet's.
 _CAPTION = re.compile(
@@ -94,4 +95,6 @@ def read_boxes(path: Path) -> dict[str, list[Box]]:
                 raise VlparseError(f"{path}: each bndbox needs a number in xmin, ymin, xmax and ymax.") from error
             for name in thing.iter("name"):
                 boxes[(name.text or "").strip()].append(Box(x1 - 1, y1 - 1, x2, y2))
+    with located(path):
+        check_corners(box for entity in boxes.values() for box in entity)
     return boxes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.structure.box import Box
+from vlparse_core.structure.box import Box, check_corners
 from vlparse_core.structure.scene_graph import Node, NodeType
 from vlparse_core.structure.tree import Heads, joining_arcs
 
@@ -21,6 +21,7 @@ class Alignment:
     def __post_init__(self) -> None:
         if self.type == NodeType.RELATIONSHIP and len(self.boxes) not in (0, 2):
             raise VlparseError("A relationship needs two boxes: its subject's, then its object's.")
+        check_corners(self.boxes)
 
 
 @dataclass(frozen=True)

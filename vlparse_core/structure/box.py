@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from vlparse_core.errors import VlparseError
+
 
 class Box(NamedTuple):
     x1: float
@@ -35,6 +37,13 @@ class Box(NamedTuple):
     def iou(self, other: "Box") -> float:
         shared = self.overlap(other)
         return shared / (self.area + other.area - shared) if shared else 0.0
+
+
+def check_corners(boxes: Iterable[Box]) -> None:
+    """Refuse what would score as a miss without a word, such as `[x, y, width, height]`. A flat box passes."""
+    for box in boxes:
+        if not (0 <= box.width < math.inf and 0 <= box.height < math.inf):
+            raise VlparseError(f"The box {list(box)} is not [x1, y1, x2, y2]. Give the top left corner first.")
 
 
 def union(boxes: Iterable[Box]) -> Box:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
-from vlparse_core.structure.box import Box
+from vlparse_core.structure.box import Box, check_corners
 from vlparse_core.structure.scene_graph import Node, check_scene_graph
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, check_one_a_token, looks_like_punctuation
 from vlparse_core.structure.tree import check_range
@@ -39,6 +39,7 @@ class JointParse:
         if any(len(row) != len(self.tokens) + 1 for row in self.head_posteriors or ()):
             raise VlparseError("Each row of head_posteriors needs a column for the root and one for each token.")
         check_range(self.heads)
+        check_corners(self.proposals or ())
         check_scene_graph(self.scene_graph, len(self.tokens))
 
     @property

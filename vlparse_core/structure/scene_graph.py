@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.structure.box import Box
+from vlparse_core.structure.box import Box, check_corners
 
 NodeId = int | str
 
@@ -42,6 +42,7 @@ def check_scene_graph(nodes: Sequence[Node], length: int) -> None:
     """Refuse nodes that point outside a caption of `length` tokens, or at objects that are not there."""
     if len({node.id for node in nodes}) < len(nodes):
         raise VlparseError("Two nodes of the scene graph have the same id. Give each its own.")
+    check_corners(node.box for node in nodes if node.box)
     objects = {node.id for node in nodes if node.type == NodeType.OBJECT}
     for node in nodes:
         if not all(1 <= token <= length for token in (node.head, *node.tokens)):
