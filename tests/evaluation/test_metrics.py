@@ -87,3 +87,8 @@ def test_arc_length_skips_punctuation_and_the_root_has_its_own_bin():
     gold = JointParse(tokens=("a", "big", ",", "red", "old", "bus"), heads=(6, 6, 6, 6, 6, 0))
     table = accuracy_by_arc_length(arc_table([(gold, replace(gold, heads=(2, 6, 6, 5, 6, 0)))]), longest=3)
     assert table[["arcs", "dda"]].T.to_dict("list") == {"root": [1, 100], "1": [1, 100], "2": [1, 0], "3+": [2, 50]}
+
+
+def test_tokens_match_however_their_accents_are_encoded():
+    gold, predicted = (JointParse(tokens=(word,), heads=(0,)) for word in ("cafe\u0301", "Caf\u00e9"))
+    assert join([gold], [predicted]) == [(gold, predicted)]

@@ -1,5 +1,6 @@
 """Pairing gold with predictions."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
@@ -49,7 +50,7 @@ def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | 
 
 
 def _folded(parse: JointParse) -> list[str]:
-    return [token.casefold() for token in parse.tokens]
+    return [unicodedata.normalize("NFC", token).casefold() for token in parse.tokens]
 
 
 def _has_ids(parses: Sequence[_Row]) -> bool:
