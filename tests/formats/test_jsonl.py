@@ -60,3 +60,12 @@ def test_a_box_that_is_not_two_corners_names_its_line(tmp_path, key, box):
     (tmp_path / "g.jsonl").write_text(json.dumps({"tokens": ["dog"], key: [entries[key]]}))
     with pytest.raises(VlparseError, match=r"line 1: The box .* is not \[x1, y1, x2, y2\]"):
         read_parses(tmp_path / "g.jsonl")
+
+
+def test_a_node_type_reads_in_any_letter_case(tmp_path, dog_parse):
+    line = json.dumps(to_record(dog_parse))
+    (tmp_path / "g.jsonl").write_text(line.replace('"type": "attribute"', '"type": "Attribute "'))
+    assert read_parses(tmp_path / "g.jsonl") == [dog_parse]
+    (tmp_path / "g.jsonl").write_text(line.replace('"type": "attribute"', '"type": "colour"'))
+    with pytest.raises(VlparseError, match="should be 'object', 'attribute' or 'relationship'"):
+        read_parses(tmp_path / "g.jsonl")

@@ -15,6 +15,11 @@ class NodeType(StrEnum):
     ATTRIBUTE = "attribute"
     RELATIONSHIP = "relationship"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "NodeType | None":
+        """A file may spell the type in any letter case."""
+        return cls.__members__.get(str(value).strip().upper())
+
 
 @dataclass(frozen=True)
 class Node:
