@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from vlparse_core.annotation.flickr import import_flickr
+from vlparse_core.annotation.datasets.flickr import import_flickr
 from vlparse_core.evaluation.metrics import evaluate
 from vlparse_core.formats.conll import read_conll
 from vlparse_core.syntax.tagger import Tagger

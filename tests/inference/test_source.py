@@ -3,7 +3,7 @@ import pytest
 from vlparse_core import VlparseError
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.inference.source import dataset_source
-from vlparse_core.store.dataset import write_dataset
+from vlparse_core.store.dataset import Contents, write_dataset
 from vlparse_core.structure import JointParse, Pair
 
 PHOTOS = {"dog": "a.jpg", "cat": "b.jpg", "puppy": "a.jpg"}  # The first photo's captions are not neighbours.
@@ -16,7 +16,7 @@ def trees(*words, ids=True):
 @pytest.fixture
 def first_photos_gold(tmp_path):
     pairs = [Pair(word, tokens=(word,), image=photo) for word, photo in PHOTOS.items()]
-    write_dataset(tmp_path / "data", {"dev": pairs}, {"dev": trees("cat")})
+    write_dataset(tmp_path / "data", Contents({"dev": pairs}, {"dev": trees("cat")}))
 
     def kept(gold):
         path = gold and tmp_path / "gold.jsonl"

@@ -1,12 +1,15 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.store.dataset import Dataset, write_dataset
+from vlparse_core.store.dataset import Contents, Dataset, write_dataset
 from vlparse_core.store.run import Run, find_runs, write_run
-from vlparse_core.structure import Failure, Pair
+from vlparse_core.structure import Box, BoxedPhrase, Failure, Pair, Rewrite, Scene, SceneObject, SceneRelationship
+
+VERSION_1 = Path(__file__).with_name("version_1")
 
 
 def test_a_run_gives_back_each_row_and_its_gold(tmp_path, dog_parse):
@@ -53,9 +56,33 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
 
 def test_a_dataset_gives_the_captions_of_its_first_photos(tmp_path, dog_parse):
     train = [Pair(f"{photo}#{n}", tokens=("A", "dog"), image=f"{photo}.jpg") for photo in "bac" for n in range(2)]
-    write_dataset(tmp_path, {"train": train, "dev": train[:1]}, {"dev": [dog_parse]})
+    write_dataset(tmp_path, Contents({"train": train, "dev": train[:1]}, {"dev": [dog_parse]}))
     dataset = Dataset.open(tmp_path)
     assert dataset.pairs("train", photos=2) == train[:4]
     assert (dataset.gold_file("train"), dataset.gold_file("dev").name) == (None, "dev.jsonl")
     with pytest.raises(VlparseError, match="It has train, dev"):
         dataset.pairs("test")
+
+
+def test_folders_of_version_1_open_whole(dog_parse):
+    dataset, run = Dataset.open(VERSION_1 / "dataset"), Run.open(VERSION_1 / "run")
+    assert dataset.pairs("dev") == [Pair("dog", tokens=dog_parse.tokens, image="sample:cat")]
+    assert (dataset.gold("dev"), dataset.silver("dev"), dataset.scenes("dev")) == ([dog_parse], [], [])
+    assert (run.parses(), run.gold()) == ([dog_parse, Failure("cat", "The caption is empty.")], [dog_parse])
+    assert (run.note, run.parses_to_score()[0].heads) == ("A note", dog_parse.heads)
+
+
+def test_lemmas_rewriting_and_phrases_are_stored_with_a_run(tmp_path, dog_parse):
+    phrase = BoxedPhrase((1, 2, 3), 3, (Box(0, 0, 1, 1), Box(2, 2, 3, 3)), ("animals",))
+    gold = replace(dog_parse, lemmas=dog_parse.tokens, rewriting=(Rewrite(None, 3, "a"),) * 7, boxed_phrases=(phrase,))
+    write_run(tmp_path, [dog_parse], [gold])
+    assert Run.open(tmp_path).gold() == [gold]
+
+
+def test_silver_is_added_beside_a_datasets_scenes(tmp_path, dog_parse):
+    things = (SceneObject("1", "dog", Box(0, 0, 1, 1), ("brown",)), SceneObject("2", "grass", Box(0, 0, 9, 9)))
+    scene = Scene("a.jpg", things, (SceneRelationship("1", "on", "2"),))
+    write_dataset(tmp_path, Contents({"dev": [Pair("dog", tokens=("A",), image="a.jpg")]}, scenes={"dev": [scene]}))
+    dataset = Dataset.open(tmp_path)
+    dataset.write_parses("silver", "dev", [dog_parse])
+    assert (dataset.scenes("dev"), dataset.silver("dev"), dataset.gold("dev")) == ([scene], [dog_parse], [])

@@ -1,1 +1,1 @@
-"""From labelled outside data to datasets with gold."""
+"""Making datasets, gold and runs from outside data, rules and people's corrections."""

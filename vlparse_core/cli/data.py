@@ -17,11 +17,11 @@ def flickr(
     images: Annotated[Path | None, Option(help="The photos' folder, if it is not under SOURCE.")] = None,
 ) -> None:
     """Import Flickr8k or Flickr30k Entities."""
-    from vlparse_core.annotation.flickr import import_flickr
+    from vlparse_core.annotation.datasets.flickr import import_flickr
     from vlparse_core.store.dataset import write_dataset
 
     imported = import_flickr(source, images)
-    write_dataset(output, imported.pairs, imported.gold)
+    write_dataset(output, imported)
     lines = [
         f"  {split}: {len(pairs):,} captions of {len({pair.image for pair in pairs}):,} photos, "
         f"{len(imported.gold.get(split, ())):,} with gold"

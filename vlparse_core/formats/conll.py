@@ -42,12 +42,14 @@ def _sentence(lines: list[str]) -> JointParse:
         raise VlparseError("A row has fewer than seven columns. CoNLL has the head in the seventh.")
     if [word["id"] for word in words] != list(range(1, len(words) + 1)):
         raise VlparseError("The tokens are not numbered 1, 2, 3 and so on. Put a blank line between sentences.")
+    lemmas = tuple(_given(word["lemma"]) for word in words)
     return JointParse(
         id=sentence.metadata.get("sent_id"),
         tokens=tuple(word["form"] for word in words),
         tags=tuple(_given(word["xpos"]) or _given(word["upos"]) for word in words),
         heads=tuple(word["head"] for word in words),
         relations=tuple(_given(word.get("deprel")) for word in words),
+        lemmas=lemmas if any(lemmas) else None,
     )
 
 

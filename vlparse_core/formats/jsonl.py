@@ -1,4 +1,4 @@
-"""`pairs.jsonl` and `parses.jsonl`: one JSON object a line."""
+"""`pairs.jsonl`, `parses.jsonl` and a dataset's scenes: one JSON object a line."""
 
 import json
 from collections.abc import Iterable
@@ -11,11 +11,12 @@ from pydantic import TypeAdapter, ValidationError
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.text import numbered_lines
-from vlparse_core.structure import Failure, JointParse, NodeType, Pair
+from vlparse_core.structure import Failure, JointParse, NodeType, Pair, Scene
 
 Record = dict[str, Any]
 _Value = TypeVar("_Value")
 _PAIR, _PARSE, _FAILURE = TypeAdapter(Pair), TypeAdapter(JointParse), TypeAdapter(Failure)
+_SCENE = TypeAdapter(Scene)
 _NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.RELATIONSHIP: ("subject", "object")}
 
 
@@ -25,8 +26,8 @@ def read_pairs(path: Path) -> list[Pair | Failure]:
     for number, line in numbered_lines(path):
         record: Record = {}
         try:
-            record = _record(line)
-            pair = _validated(_PAIR, record)
+            record = parse_record(line)
+            pair = validated(_PAIR, record)
             pairs.append(replace(pair, image=anchored(pair.image, path.parent) if pair.image else None))
         except VlparseError as error:
             name = record.get("id")
@@ -38,13 +39,25 @@ def read_parses(path: Path) -> list[JointParse | Failure]:
     parses = []
     for number, line in numbered_lines(path):
         with located(f"{path}, line {number}"):
-            parses.append(from_record(_record(line)))
+            parses.append(from_record(parse_record(line)))
     return parses
 
 
 def write_parses(path: Path, parses: Iterable[JointParse | Failure]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(to_line(parse) + "\n" for parse in parses)
+
+
+def read_scenes(path: Path) -> list[Scene]:
+    scenes = []
+    for number, line in numbered_lines(path):
+        with located(f"{path}, line {number}"):
+            scenes.append(validated(_SCENE, parse_record(line)))
+    return scenes
+
+
+def write_scenes(path: Path, scenes: Iterable[Scene]) -> None:
+    path.write_bytes(b"".join(_SCENE.dump_json(scene) + b"\n" for scene in scenes))
 
 
 def to_line(parse: JointParse | Failure) -> str:
@@ -65,13 +78,14 @@ def to_record(parse: JointParse | Failure) -> Record:
 def from_record(record: Record) -> JointParse | Failure:
     given = {key: value for key, value in record.items() if value is not None}
     if "error" in given:
-        return _validated(_FAILURE, {"id": None, **given})
+        return validated(_FAILURE, {"id": None, **given})
     if isinstance(given.get("tokens"), list):  # Gold for grounding alone has no heads.
         given.setdefault("heads", [None] * len(given["tokens"]))
-    return _validated(_PARSE, given)
+    return validated(_PARSE, given)
 
 
-def _record(line: str) -> Record:
+def parse_record(line: str) -> Record:
+    """One line's object, with its keys in lower case."""
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -82,7 +96,8 @@ def _record(line: str) -> Record:
     return {key.strip().lower(): value for key, value in record.items()}
 
 
-def _validated(adapter: TypeAdapter[_Value], record: Record) -> _Value:
+def validated(adapter: TypeAdapter[_Value], record: object) -> _Value:
+    """The value, or the project's error with the key at fault."""
     try:
         return adapter.validate_python(record)
     except ValidationError as error:

@@ -1,28 +1,44 @@
 """Dataset folders. Captions and gold lie in separate files, so that training never opens a tree or a box."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.store.folder import FolderFormat
-from vlparse_core.structure import JointParse, Pair
+from vlparse_core.store.folder import FolderFormat, writing_file
+from vlparse_core.structure import JointParse, Pair, Scene
 
-DATASET = FolderFormat("dataset", version=1, made_by="vlparse data")
+DATASET = FolderFormat("dataset", version=2, made_by="vlparse data")
 _CAPTIONS = "captions.parquet"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What an importer found, by split. `note` says where the gold is from, and `left_out` what was not taken."""
+
+    pairs: Mapping[str, Sequence[Pair]]
+    gold: Mapping[str, Sequence[JointParse]] = field(default_factory=dict)
+    silver: Mapping[str, Sequence[JointParse]] = field(default_factory=dict)
+    scenes: Mapping[str, Sequence[Scene]] = field(default_factory=dict)
+    note: str = ""
+    left_out: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Dataset:
     folder: Path
     splits: tuple[str, ...]
+    note: str
 
     @classmethod
     def open(cls, folder: Path) -> "Dataset":
-        return cls(folder, tuple(DATASET.read(folder)["splits"]))
+        manifest = DATASET.read(folder)
+        return cls(folder, tuple(manifest["splits"]), manifest.get("note", ""))
 
     @property
     def features(self) -> Path:
@@ -40,21 +56,60 @@ class Dataset:
         ]
 
     def gold_file(self, split: str) -> Path | None:
-        path = self.folder / "gold" / f"{split}.jsonl"
+        return self._existing("gold", split)
+
+    def gold(self, split: str) -> list[JointParse]:
+        return self._parses("gold", split)
+
+    def silver(self, split: str) -> list[JointParse]:
+        """Structures that no person has checked: an outside parser's trees, and their automatic alignments."""
+        return self._parses("silver", split)
+
+    def scenes(self, split: str) -> list[Scene]:
+        path = self._existing("scenes", split)
+        return _jsonl().read_scenes(path) if path else []
+
+    def write_parses(self, layer: Literal["gold", "silver"], split: str, parses: Iterable[JointParse]) -> Path:
+        """Replace one split's gold or silver, and leave the rest of the folder as it is."""
+        path = _layer_file(self.folder, layer, split)
+        with writing_file(path) as draft:
+            _jsonl().write_parses(draft, parses)
+        return path
+
+    def _parses(self, layer: str, split: str) -> list[JointParse]:
+        path = self._existing(layer, split)
+        return [parse for parse in _jsonl().read_parses(path) if isinstance(parse, JointParse)] if path else []
+
+    def _existing(self, layer: str, split: str) -> Path | None:
+        path = _layer_file(self.folder, layer, split)
         return path if path.exists() else None
 
 
-def write_dataset(folder: Path, pairs: Mapping[str, Sequence[Pair]], gold: Mapping[str, Sequence[JointParse]]) -> None:
-    """Both mappings go by split. Photos stay where they are, and the dataset holds their paths."""
-    from vlparse_core.formats.jsonl import write_parses  # Here, so that training runs without pydantic.
-
+def write_dataset(folder: Path, contents: Contents) -> None:
+    """Photos stay where they are, and the dataset holds their paths."""
     rows = [
         {"id": pair.id, "split": split, "image": pair.image, "tokens": pair.tokens}
-        for split in pairs
-        for pair in pairs[split]
+        for split, pairs in contents.pairs.items()
+        for pair in pairs
     ]
-    with DATASET.writing(folder, {"splits": list(pairs)}) as draft:
+    with DATASET.writing(folder, {"splits": list(contents.pairs), "note": contents.note}) as draft:
         pq.write_table(pa.Table.from_pylist(rows), draft / _CAPTIONS)
-        (draft / "gold").mkdir()
-        for split, parses in gold.items():
-            write_parses(draft / "gold" / f"{split}.jsonl", parses)
+        for layer, splits, write in (
+            ("gold", contents.gold, _jsonl().write_parses),
+            ("silver", contents.silver, _jsonl().write_parses),
+            ("scenes", contents.scenes, _jsonl().write_scenes),
+        ):
+            (draft / layer).mkdir()
+            for split, items in splits.items():
+                write(_layer_file(draft, layer, split), items)
+
+
+def _layer_file(folder: Path, layer: str, split: str) -> Path:
+    return folder / layer / f"{split}.jsonl"
+
+
+def _jsonl() -> ModuleType:
+    """Imported on use, so that training runs without pydantic."""
+    from vlparse_core.formats import jsonl
+
+    return jsonl

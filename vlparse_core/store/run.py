@@ -15,7 +15,7 @@ from vlparse_core.formats.jsonl import Record, from_record, to_record
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.structure import Failure, JointParse
 
-RUN = FolderFormat("run", version=1, made_by="vlparse predict")
+RUN = FolderFormat("run", version=2, made_by="vlparse predict")
 _PARSES, _GOLD = "parses.parquet", "gold.parquet"
 _ROWS_A_GROUP = 128  # Showing one sentence reads one group.
 
@@ -36,6 +36,14 @@ _SCHEMA = pa.schema(
         "scene_graph": pa.string(),  # As JSON, since a node's id is a number or a string.
         "proposals": pa.list_(_BOX),
         "candidates": pa.list_(_ALIGNMENTS),
+        # Version 1 lacks the columns below, and reads as if they were null.
+        "lemmas": _TEXTS,
+        "rewriting": pa.list_(pa.struct({"type": pa.string(), "parent": pa.int32(), "rule": pa.string()})),
+        "boxed_phrases": pa.list_(
+            pa.struct(
+                {"tokens": pa.list_(pa.int32()), "head": pa.int32(), "boxes": pa.list_(_BOX), "categories": _TEXTS}
+            )
+        ),
     }
 )
 
@@ -67,14 +75,19 @@ class Run:
                 row -= rows
         raise IndexError("The run has no such row.")
 
+    def parses(self) -> list[JointParse | Failure]:
+        return self._read(_PARSES)
+
     def parses_to_score(self) -> list[JointParse | Failure]:
         """Every parse, with only the columns that metrics read."""
-        with self._file(_PARSES) as file:
-            return list(map(_from_row, file.read(["id", "error", "tokens", "heads", "alignments"]).to_pylist()))
+        return self._read(_PARSES, ["id", "error", "tokens", "heads", "alignments"])
 
     def gold(self) -> list[JointParse | Failure]:
-        with self._file(_GOLD) as file:
-            return list(map(_from_row, file.read().to_pylist()))
+        return self._read(_GOLD)
+
+    def _read(self, name: str, columns: list[str] | None = None) -> list[JointParse | Failure]:
+        with self._file(name) as file:
+            return list(map(_from_row, file.read(columns).to_pylist()))
 
     def _file(self, name: str) -> pq.ParquetFile:
         try:

@@ -32,6 +32,19 @@ class HigherAlignment:
     arcs: tuple[int, ...]
 
 
+def head_alignments(graph: Sequence[Node], length: int) -> tuple[Alignment | None, ...]:
+    """Gold alignments of a graph: a node's head word takes its boxes, if it has them all, and no other word is scored.
+
+    A word that heads several nodes, as the verb of two subjects does, goes with the first that has its boxes.
+    """
+    alignments: list[Alignment | None] = [None] * length
+    for node in reversed(graph):
+        boxes = [thing.box for thing in _arguments(node, graph) or [node]]
+        if all(boxes):
+            alignments[node.head - 1] = Alignment(node.type, tuple(filter(None, boxes)))
+    return tuple(alignments)
+
+
 def connecting_arcs(heads: Heads, nodes: Sequence[Node]) -> tuple[int, ...]:
     """The arcs that connect two or three nodes, in any direction and shape; none if a node is left apart."""
     links = [arcs for a, b in combinations(nodes, 2) if (arcs := joining_arcs(heads, a.tokens, b.tokens))]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
 from vlparse_core.structure.box import Box, check_corners
+from vlparse_core.structure.phrase import BoxedPhrase
+from vlparse_core.structure.rewrite import Rewrite
 from vlparse_core.structure.scene_graph import Node, check_scene_graph
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, check_one_a_token, looks_like_punctuation
 from vlparse_core.structure.tree import check_range
@@ -25,6 +27,9 @@ class JointParse:
     image: str | None = None
     proposals: tuple[Box, ...] | None = None
     candidates: tuple[tuple[Alignment, ...], ...] | None = None
+    lemmas: tuple[str | None, ...] | None = None
+    rewriting: tuple[Rewrite, ...] | None = None
+    boxed_phrases: tuple[BoxedPhrase, ...] | None = None
 
     def __post_init__(self) -> None:
         check_one_a_token(
@@ -35,12 +40,18 @@ class JointParse:
             head_posteriors=self.head_posteriors,
             alignments=self.alignments,
             candidates=self.candidates,
+            lemmas=self.lemmas,
+            rewriting=self.rewriting,
         )
         if any(len(row) != len(self.tokens) + 1 for row in self.head_posteriors or ()):
             raise VlparseError("Each row of head_posteriors needs a column for the root and one for each token.")
         check_range(self.heads)
         check_corners(self.proposals or ())
         check_scene_graph(self.scene_graph, len(self.tokens))
+        for phrase in self.boxed_phrases or ():
+            check_corners(phrase.boxes)
+            if not (phrase.boxes and all(1 <= token <= len(self.tokens) for token in (phrase.head, *phrase.tokens))):
+                raise VlparseError(f"Each of boxed_phrases needs a box, and tokens from 1 to {len(self.tokens)}.")
 
     @property
     def first_order(self) -> tuple[HigherAlignment, ...]:

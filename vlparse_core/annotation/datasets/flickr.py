@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vlparse_core.annotation.entities import with_boxed_phrases
+from vlparse_core.annotation.datasets.entities import with_boxed_phrases
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import flickr
 from vlparse_core.formats.conll import read_conll
 from vlparse_core.progress import track
+from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse, Pair
 from vlparse_core.syntax.tokeniser import tokenise
 
@@ -18,13 +19,6 @@ _SPLIT_FILES = {
     "dev": ("dev.txt", "val.txt", "flickr_8k.devimages.txt"),
     "test": ("test.txt", "flickr_8k.testimages.txt"),
 }
-
-
-@dataclass(frozen=True)
-class Imported:
-    pairs: dict[str, list[Pair]]
-    gold: dict[str, list[JointParse]]
-    left_out: list[str]
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,7 @@ class _Caption:
         return f"{self.photo}#{self.number}"
 
 
-def import_flickr(source: Path, images: Path | None = None) -> Imported:
+def import_flickr(source: Path, images: Path | None = None) -> Contents:
     """Files are found by name, in any letter case, anywhere under `source`. Without split lists, all is `train`."""
     files = _files_under(source)
     photos = {
@@ -78,7 +72,7 @@ def import_flickr(source: Path, images: Path | None = None) -> Imported:
             gold[split].append(replace(parse, image=image))
     if not pairs:
         raise VlparseError(f"The split lists under {source} name none of the photos that have captions.")
-    return Imported({split: pairs[split] for split in _SPLIT_FILES if split in pairs}, dict(gold), left_out)
+    return Contents({split: pairs[split] for split in _SPLIT_FILES if split in pairs}, dict(gold), left_out=left_out)
 
 
 def _files_under(folder: Path) -> list[Path]:

@@ -1,7 +1,7 @@
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.annotation.flickr import import_flickr
+from vlparse_core.annotation.datasets.flickr import import_flickr
 from vlparse_core.structure import Alignment, Box, NodeType
 
 BOXES = """<annotation>

@@ -1,0 +1,1 @@
+"""Outside data as the contents of a dataset."""

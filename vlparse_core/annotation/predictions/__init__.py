@@ -1,0 +1,1 @@
+"""Other systems' output, brought onto a dataset's captions and tokens."""
