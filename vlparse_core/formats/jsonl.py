@@ -76,9 +76,11 @@ def to_record(parse: JointParse | Failure) -> Record:
 
 
 def from_record(record: Record) -> JointParse | Failure:
+    return to_parse(record) if record.get("error") is None else validated(_FAILURE, {"id": None, **record})
+
+
+def to_parse(record: Record) -> JointParse:
     given = {key: value for key, value in record.items() if value is not None}
-    if "error" in given:
-        return validated(_FAILURE, {"id": None, **given})
     if isinstance(given.get("tokens"), list):  # Gold for grounding alone has no heads.
         given.setdefault("heads", [None] * len(given["tokens"]))
     return validated(_PARSE, given)
