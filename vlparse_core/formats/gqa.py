@@ -1,0 +1,58 @@
+"""GQA's scene graphs (Hudson and Manning, 2019)."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import PositiveFloat
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.json_file import Row, good_rows, read_json
+from vlparse_core.formats.photo_size import Size
+from vlparse_core.formats.stated_scene import BoxRow, StatedScene, stated_scene
+from vlparse_core.structure import Scene, SceneObject, SceneRelationship
+
+
+class _Relation(Row):
+    name: str
+    object: str
+
+
+class _Object(BoxRow):
+    name: str
+    attributes: tuple[str, ...] = ()
+    relations: tuple[_Relation, ...] = ()
+
+
+class _Photo(Row):
+    width: PositiveFloat
+    height: PositiveFloat
+    objects: dict[str, Any]
+
+
+def read_gqa(path: Path) -> dict[str, Scene]:
+    """Each photo's scene by its id, which also stands as its `image`. Any fault in the file is an error."""
+    problems: list[str] = []
+    stated = read_gqa_scenes(path, problems)
+    if faults := problems + [problem for one in stated.values() for problem in one.problems]:
+        raise VlparseError(faults[0])
+    return {photo: one.scene for photo, one in stated.items()}
+
+
+def read_gqa_scenes(path: Path, problems: list[str]) -> dict[str, StatedScene]:
+    photos = read_json(path)
+    if not isinstance(photos, dict):
+        raise VlparseError(f"{path} is not GQA's, which maps each photo's id to its `width`, `height` and `objects`.")
+    name = f"{path.name}, photo"
+    return {photo: _scene(photo, row, f"{name} {photo}") for photo, row in good_rows(_Photo, photos, name, problems)}
+
+
+def _scene(photo: str, row: _Photo, place: str) -> StatedScene:
+    problems: list[str] = []
+    things = dict(good_rows(_Object, row.objects, f"{place}, object", problems))
+    objects = [SceneObject(key, thing.name, thing.box, thing.attributes) for key, thing in things.items()]
+    relationships = [
+        SceneRelationship(key, relation.name, relation.object)
+        for key, thing in things.items()
+        for relation in thing.relations
+    ]
+    return stated_scene(photo, Size(row.width, row.height), objects, relationships, problems)

@@ -1,0 +1,75 @@
+"""Whole JSON files, and the rows inside them."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, model_validator
+
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.jsonl import validated
+from vlparse_core.formats.text import read_text
+
+_Row = TypeVar("_Row", bound="Row")
+
+
+class Row(BaseModel):
+    """A JSON object whose keys may be in any letter case, and whose ids may be numbers or strings."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _given(cls, record: Any) -> Any:
+        if not isinstance(record, dict):
+            raise VlparseError("Expected an object, {…}, here.")
+        return {key.strip().lower(): value for key, value in record.items() if value is not None}
+
+
+def read_json(path: Path, ignoring: str | None = None) -> Any:
+    """Every value under the key `ignoring` is dropped as it is read, to save memory."""
+
+    def as_record(items: list[tuple[str, Any]]) -> dict[str, Any]:
+        record = dict(items)
+        if len(record) < len(items):
+            ((key, _),) = Counter(key for key, _ in items).most_common(1)
+            raise VlparseError(f"{path}: the key {key!r} stands twice in one object. Remove or rename one.")
+        record.pop(ignoring or "", None)
+        return record
+
+    try:
+        return json.loads(read_text(path), object_pairs_hook=as_record)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise VlparseError(f"{path} is not JSON. {error}.") from error
+
+
+@contextmanager
+def noted(problems: list[str]) -> Iterator[None]:
+    """End the block at a project error and keep its message, so that a batch goes on to its next row."""
+    try:
+        yield
+    except VlparseError as error:
+        problems.append(str(error))
+
+
+def as_row(kind: type[_Row], record: object, place: object) -> _Row:
+    with located(place):
+        return validated(_adapter(kind), record)
+
+
+def good_rows(
+    kind: type[_Row], records: Sequence[Any] | Mapping[str, Any], name: str, problems: list[str]
+) -> Iterator[tuple[str, _Row]]:
+    """Each row with its key, or its number from 1. A bad one goes into `problems`, under `name` and that key."""
+    for key, record in records.items() if isinstance(records, Mapping) else enumerate(records, 1):
+        with noted(problems):
+            yield str(key).strip(), as_row(kind, record, f"{name} {key}")
+
+
+@cache
+def _adapter(kind: type[_Row]) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

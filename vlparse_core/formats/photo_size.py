@@ -1,0 +1,37 @@
+"""A photo's size, read from its header alone."""
+
+import warnings
+from typing import NamedTuple
+
+from PIL import ExifTags, Image
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.photo import photo_path
+
+_QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations.
+
+
+class Size(NamedTuple):
+    width: float
+    height: float
+
+    def __str__(self) -> str:
+        return f"{self.width:g} × {self.height:g}"
+
+    def has_shape_of(self, other: "Size") -> bool:
+        """Whether this is `other` scaled, give or take a pixel of rounding on the smaller of the two."""
+        small, large = sorted((self, other))
+        across, down = small.width / large.width, small.height / large.height
+        return abs(across - down) <= 1 / large.width + 1 / large.height
+
+
+def photo_size(image: str) -> Size:
+    """The size of the upright photo, after its EXIF rotation."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(photo_path(image)) as photo:
+            is_turned = photo.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS
+            return Size(photo.height, photo.width) if is_turned else Size(photo.width, photo.height)
+    except (OSError, Image.DecompressionBombError) as error:
+        raise VlparseError(
+            f"Cannot read the size of the photo {image}: it is missing, damaged or too large."
+        ) from error
