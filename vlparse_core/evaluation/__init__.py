@@ -1,1 +1,1 @@
-"""Metrics, and their slices."""
+"""Metrics, their slices and their significance."""

@@ -14,7 +14,7 @@ ROOT_BIN = "root"
 def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
     """Punctuation and unknown heads are not scored. `length` counts words only, and is 0 for the root's arc."""
     rows = []
-    for gold, predicted in joined:
+    for sentence, (gold, predicted) in enumerate(joined):
         is_word = [not gold.is_punctuation(token) for token in range(1, len(gold.tokens) + 1)]
         words_up_to = [0, *accumulate(is_word)]
         heads = predicted.heads if predicted else (None,) * len(is_word)
@@ -23,8 +23,8 @@ def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
                 directed = heads[token - 1] == head
                 reversed_ = head != ROOT and heads[head - 1] == token
                 length = 0 if head == ROOT else max(abs(words_up_to[token] - words_up_to[head]), 1)
-                rows.append((gold.id, token, length, directed, directed or reversed_))
-    return pd.DataFrame(rows, columns=["id", "token", "length", "directed", "undirected"])
+                rows.append((sentence, gold.id, token, length, directed, directed or reversed_))
+    return pd.DataFrame(rows, columns=["sentence", "id", "token", "length", "directed", "undirected"])
 
 
 def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = 8) -> pd.DataFrame:

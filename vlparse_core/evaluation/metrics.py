@@ -1,11 +1,13 @@
 """The headline metrics, each with its count."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+
+import pandas as pd
 
 from vlparse_core.evaluation.alignments import alignment_outcomes
 from vlparse_core.evaluation.arcs import arc_table
 from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.outcomes import Outcome, Rate, rates
 
 TREE_METRICS = {"dda": "DDA", "uda": "UDA"}
 ALIGNMENT_METRICS = {
@@ -19,24 +21,18 @@ ALIGNMENT_METRICS = {
 TITLES = TREE_METRICS | ALIGNMENT_METRICS
 
 
-@dataclass(frozen=True)
-class Rate:
-    right: int
-    count: int
-
-    @property
-    def percent(self) -> float | None:
-        return 100 * self.right / self.count if self.count else None
-
-
 def evaluate(joined: Sequence[Joined]) -> dict[str, Rate]:
-    """The alignment metrics are there only if the gold has alignments."""
-    arcs = arc_table(joined)
-    rates = {"dda": Rate(int(arcs.directed.sum()), len(arcs)), "uda": Rate(int(arcs.undirected.sum()), len(arcs))}
-    outcomes: dict[str, list[bool]] = {name: [] for name in ALIGNMENT_METRICS}
-    for gold, predicted in joined:
-        for name, right in alignment_outcomes(gold, predicted):
-            outcomes[name].append(right)
-    if outcomes["all"]:
-        rates |= {name: Rate(sum(rights), len(rights)) for name, rights in outcomes.items()}
-    return rates
+    """The counts alone, with no intervals."""
+    return in_order(rates(headline_outcomes(joined, arc_table(joined))))
+
+
+def headline_outcomes(joined: Sequence[Joined], arcs: pd.DataFrame, lenient: bool = False) -> Iterator[Outcome[str]]:
+    for name, rights in (("dda", arcs.directed), ("uda", arcs.undirected)):
+        yield from ((sentence, name, right) for sentence, right in zip(arcs.sentence, rights, strict=True))
+    for sentence, (gold, predicted) in enumerate(joined):
+        yield from ((sentence, name, right) for name, right in alignment_outcomes(gold, predicted, lenient))
+
+
+def in_order(scored: Mapping[str, Rate]) -> dict[str, Rate]:
+    """The tree metrics, and all the alignment metrics if the gold has alignments, even those with nothing to score."""
+    return {name: scored.get(name, Rate(0, 0)) for name in (TITLES if "all" in scored else TREE_METRICS)}

@@ -1,6 +1,7 @@
 """Photos: from a file, bytes or a sample's name to upright RGB pixels."""
 
 import io
+import re
 import warnings
 from importlib.resources import files
 from pathlib import Path
@@ -29,13 +30,20 @@ SAMPLES = {
 
 
 def photo_path(image: str | Path) -> Path:
-    """The file behind a path, or behind `sample:NAME`, one of the photos that scikit-image bundles."""
+    """The file behind a path, or behind `sample:NAME`, a photo that scikit-image bundles or a built-in run shows."""
     if not str(image).startswith(SAMPLE):
         return Path(image)
     name = str(image).removeprefix(SAMPLE)
+    if re.fullmatch(r"shapes-[0-9]+", name):
+        return synthetic_folder() / "photos" / f"{name}.png"
     if name not in SAMPLES:
         raise VlparseError(f"There is no sample photo {name!r}. Choose from {', '.join(SAMPLES)}.")
     return Path(str(files("skimage") / "data" / SAMPLES[name]))
+
+
+def synthetic_folder() -> Path:
+    """Where the built-in runs on the corpus of shapes are installed, with their photos."""
+    return Path(str(files("vlparse_app.assets") / "synthetic"))
 
 
 def anchored(image: str, folder: Path) -> str:

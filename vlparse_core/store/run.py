@@ -78,9 +78,10 @@ class Run:
     def parses(self) -> list[JointParse | Failure]:
         return self._read(_PARSES)
 
-    def parses_to_score(self) -> list[JointParse | Failure]:
-        """Every parse, with only the columns that metrics read."""
-        return self._read(_PARSES, ["id", "error", "tokens", "heads", "alignments"])
+    def parses_to_score(self, ranked: bool = False) -> list[JointParse | Failure]:
+        """Every parse, with only the columns that metrics read. The `ranked` ones are most of a run, and slow."""
+        columns = ["id", "error", "image", "tokens", "heads", "alignments"]
+        return self._read(_PARSES, [*columns, "candidates", "proposals"] if ranked else columns)
 
     def gold(self) -> list[JointParse | Failure]:
         return self._read(_GOLD)

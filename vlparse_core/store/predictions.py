@@ -1,0 +1,60 @@
+"""A system's predictions, from a run or a file, with the gold to score them on and the notes that go with both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.by_suffix import read_parses
+from vlparse_core.formats.photo import SAMPLE, synthetic_folder
+from vlparse_core.store.dataset import DATASET, Dataset
+from vlparse_core.store.run import Run
+from vlparse_core.structure import Failure, JointParse
+
+SYNTHETIC_RUNS = ("shipped", "trained")
+
+
+@dataclass(frozen=True)
+class Gold:
+    parses: Sequence[JointParse | Failure]
+    note: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Gold":
+        return cls(read_parses(path), dataset_note(path))
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`run` is None for a file."""
+
+    parses: Sequence[JointParse | Failure]
+    run: Run | None
+
+    @classmethod
+    def read(cls, path: Path, ranked: bool) -> "Predictions":
+        """From a file, a run folder or a built-in run's name. `ranked` asks a run for its candidates and proposals."""
+        built_in = synthetic_runs()
+        if str(path).startswith(SAMPLE) and str(path) not in built_in:
+            raise VlparseError(f"There is no built-in run {path}. Choose {' or '.join(built_in)}.")
+        if (path := built_in.get(str(path), path)).is_dir():
+            return cls((run := Run.open(path)).parses_to_score(ranked), run)
+        return cls(read_parses(path), None)
+
+    @property
+    def note(self) -> str:
+        return "" if self.run is None else self.run.note
+
+    def own_gold(self) -> Gold | None:
+        return Gold(self.run.gold(), self.note) if self.run is not None and self.run.has_gold else None
+
+
+def synthetic_runs() -> dict[str, Path]:
+    """The built-in runs on the corpus of shapes, by the names that the app and the commands share."""
+    return {f"{SAMPLE}synthetic-{name}": synthetic_folder() / name for name in SYNTHETIC_RUNS}
+
+
+def dataset_note(path: Path) -> str:
+    """The note of the dataset whose gold or silver this file is, if it is any's."""
+    layer = path.resolve().parent
+    return Dataset.open(layer.parent).note if layer.name in ("gold", "silver") and DATASET.holds(layer.parent) else ""
