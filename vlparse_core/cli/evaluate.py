@@ -4,41 +4,43 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from rich.console import Console
-from rich.table import Column, Table
 from typer import Option, echo
 
+from vlparse_core.cli import figures
 from vlparse_core.errors import VlparseError
-from vlparse_core.progress import console
+
+_LENIENT = "Lenient: any of five candidates counts, with its boxes in either order. These are not the headline metrics."
 
 
 def evaluate(
-    pred: Annotated[Path, Option(help="A parses.jsonl, a CoNLL-U/X file or a run folder.")],
-    gold: Annotated[Path | None, Option(help="A parses.jsonl or CoNLL-U/X file.", show_default="the run's")] = None,
+    pred: Annotated[Path, Option(help=figures.SYSTEM)],
+    gold: figures.GoldFile = None,
     as_json: Annotated[bool, Option("--json", help="Print one object of percentages.")] = False,
+    intervals: Annotated[bool, Option("--intervals", help="Add counts and intervals to the JSON.")] = False,
+    by_length: Annotated[bool, Option("--by-length", help="Add the recall of gold arcs by their length.")] = False,
+    phrases: figures.Phrases = False,
+    lenient: Annotated[bool, Option("--lenient", help="Accept any of five candidates, in either order.")] = False,
+    seed: figures.Seed = 0,
 ) -> None:
     """Score predictions against gold."""
-    from vlparse_core.evaluation import metrics
-    from vlparse_core.evaluation.join import join
-    from vlparse_core.formats.by_suffix import read_parses
-    from vlparse_core.store.run import Run
+    from vlparse_core.evaluation import tables
+    from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
+    from vlparse_core.evaluation.records import scorecard_record
+    from vlparse_core.evaluation.scorecard import scorecard
+    from vlparse_core.store.predictions import Gold, Predictions
 
-    run = Run.open(pred) if pred.is_dir() else None
-    if gold:
-        truth = read_parses(gold)
-    elif run is not None and run.has_gold:
-        truth = run.gold()
-    else:
+    given = Gold.read(gold) if gold else None
+    system = Predictions.read(pred, ranked=phrases or lenient)
+    if not (truth := given or system.own_gold()):
         raise VlparseError(f"{pred} has no gold of its own. Give --gold FILE.")
-    joined = join(truth, read_parses(pred) if run is None else run.parses_to_score())
-    if missing := sum(prediction is None for _, prediction in joined):
-        console.print(f"{missing:,} of {len(joined):,} sentences have no prediction, and count as wrong.")
-    rates = metrics.evaluate(joined)
+    card = scorecard(truth.parses, system.parses, phrases=phrases, lenient=lenient, seed=seed)
     if as_json:
-        echo(json.dumps({name: rate.percent for name, rate in rates.items()}))
-        return
-    table = Table("Metric", *(Column(title, justify="right") for title in ("%", "Right", "Scored")), box=None)
-    for name, rate in rates.items():
-        if rate.count:
-            table.add_row(metrics.TITLES[name], f"{rate.percent:.1f}", f"{rate.right:,}", f"{rate.count:,}")
-    Console().print(table)
+        record = scorecard_record(card, intervals=intervals, by_length=by_length, phrases=phrases, lenient=lenient)
+        echo(json.dumps(record))
+    else:
+        figures.print_table(tables.headline_rows(card, lenient))
+        figures.print_table(tables.length_rows(card) if by_length else [])
+        for protocol, title in PROTOCOLS.items():
+            figures.print_table(tables.phrase_rows(card, protocol, "\n"), f"{title}: % (95% interval)")
+    remarks = [card.coverage.of_gold, *card.coverage.of_predictions, *(depth_remarks(card.depth) if phrases else ())]
+    figures.print_remarks([*remarks, _LENIENT if lenient else "", system.note, truth.note], as_json)

@@ -15,7 +15,8 @@ def predict(
     split: Annotated[str, Option(help="The dataset's split.")] = "dev",
     photos: options.Photos = None,
     gold: Annotated[Path | None, Option(help="Gold to keep with the run.", show_default="the split's")] = None,
-    note: Annotated[str, Option(help="A line that the app shows with the run.")] = "",
+    note: Annotated[str, Option(help="A line that the app shows with the run, before the dataset's own.")] = "",
+    candidates: Annotated[int, Option(min=1, max=50, help="Alignments to keep for each word. Recall@10 needs 10.")] = 5,
     checkpoint: options.Checkpoint = "default",
     features: options.Features = None,
     device: options.Device = "auto",
@@ -37,9 +38,10 @@ def predict(
     if work.gold is not None:  # Gold that does not fit is refused before the long work.
         match_to_gold(work.gold, work.pairs)
     parser = Parser.load(checkpoint, device, exact)
+    parser.candidates = candidates
     if work.features:
         parser.sight.fill_cache(work.features, work.images)
     problems: list[str] = []
     parses = noting_failures(parse_pairs(parser, work.pairs), problems)
-    write_run(output, parses, work.gold, checkpoint=parser.checkpoint, note=note)
+    write_run(output, parses, work.gold, checkpoint=parser.checkpoint, note=f"{note} {work.note}".strip())
     finish(f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}", problems)

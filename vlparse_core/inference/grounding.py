@@ -22,7 +22,7 @@ class Grounding:
         return tuple(ranked[0] if ranked else Alignment(score=0.0) for ranked in self.candidates)
 
 
-def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int) -> Grounding:
+def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int, kept: int = CANDIDATES) -> Grounding:
     """An attribute takes its object's box, and a relationship its two objects' boxes. `rankings` go by head token."""
     by_id: dict[object, Ranking] = {node.id: rankings[node.head] for node in graph if node.type == NodeType.OBJECT}
     candidates: list[tuple[Alignment, ...]] = [()] * length
@@ -32,6 +32,6 @@ def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int) 
             for choice in product(*(by_id[argument] for argument in node.arguments or (node.id,)))
         ]
         for token in node.tokens:
-            candidates[token - 1] = tuple(sorted(choices, key=lambda choice: -(choice.score or 0))[:CANDIDATES])
+            candidates[token - 1] = tuple(sorted(choices, key=lambda choice: -(choice.score or 0))[:kept])
     boxed = tuple(replace(node, box=by_id[node.id][0][0]) if node.id in by_id else node for node in graph)
     return Grounding(boxed, tuple(candidates))

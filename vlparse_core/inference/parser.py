@@ -39,6 +39,7 @@ class Parser:
         self._device = device
         self.sight = sight
         self.checkpoint = checkpoint
+        self.candidates = CANDIDATES  # How many alignments each word keeps.
 
     @classmethod
     def load(cls, checkpoint: str | Path = "default", device: str = "auto", exact: bool = False) -> "Parser":
@@ -104,8 +105,11 @@ class Parser:
             nodes,
         )
         proposals = regions.proposals
-        rankings = {position + 1: _ranking(row, proposals) for position, row in zip(positions, chances, strict=True)}
-        grounding = ground(parse.scene_graph, rankings, length)
+        rankings = {
+            position + 1: _ranking(row, proposals, self.candidates)
+            for position, row in zip(positions, chances, strict=True)
+        }
+        grounding = ground(parse.scene_graph, rankings, length, self.candidates)
         return replace(
             parse,
             alignments=grounding.alignments,
@@ -142,8 +146,8 @@ def _whole_numbers(heads: Iterable[int]) -> tuple[int, ...]:
         raise VlparseError("Give the heads as a list of whole numbers, one for each token.") from error
 
 
-def _ranking(chances: Tensor, proposals: Sequence[Box]) -> Ranking:
-    best = chances.topk(min(CANDIDATES, len(proposals)))
+def _ranking(chances: Tensor, proposals: Sequence[Box], kept: int) -> Ranking:
+    best = chances.topk(min(kept, len(proposals)))
     return [
         (proposals[index], chance) for index, chance in zip(best.indices.tolist(), best.values.tolist(), strict=True)
     ]

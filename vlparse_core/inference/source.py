@@ -1,4 +1,4 @@
-"""What a run is predicted from: pairs, the gold to keep beside them, and where their features are cached."""
+"""What a run is predicted from: pairs, their gold, where their features are cached, and their dataset's note."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.join import match_to_gold
 from vlparse_core.formats.by_suffix import read_pairs, read_parses
 from vlparse_core.store.dataset import Dataset
+from vlparse_core.store.predictions import dataset_note
 from vlparse_core.structure import Failure, JointParse, Pair
 
 
@@ -16,6 +17,7 @@ class Source:
     pairs: Sequence[Pair | Failure]
     gold: Sequence[JointParse | Failure] | None
     features: Path | None
+    note: str = ""
 
     @property
     def images(self) -> list[str]:
@@ -29,7 +31,7 @@ def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | No
     if parses and photos:  # Sentences that were not asked for must not count as missed.
         parses = _gold_of(pairs, parses, dataset.pairs(split))
     # A split's own gold may pass these photos by, but gold that the user named is never dropped.
-    return Source(pairs, parses if parses or gold else None, features or dataset.features)
+    return Source(pairs, parses if parses or gold else None, features or dataset.features, dataset.note)
 
 
 def _gold_of(
@@ -45,4 +47,4 @@ def _gold_of(
 def file_source(path: Path, gold: Path | None = None, features: Path | None = None) -> Source:
     if not (pairs := read_pairs(path)):
         raise VlparseError(f"{path} holds no captions.")
-    return Source(pairs, read_parses(gold) if gold else None, features)
+    return Source(pairs, read_parses(gold) if gold else None, features, dataset_note(gold or path))

@@ -1,0 +1,36 @@
+"""What `evaluate` and `compare` share: their options, and how they print."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from rich.console import Console
+from rich.table import Column, Table
+from typer import Option, echo
+
+from vlparse_core.progress import console
+
+SYSTEM = "A parses.jsonl, a CoNLL-U/X file, a run folder, or a built-in run such as sample:synthetic-shipped."
+GoldFile = Annotated[Path | None, Option(help="A parses.jsonl or CoNLL-U/X file.", show_default="the run's")]
+Phrases = Annotated[bool, Option("--phrases", help="Add phrase recall, pointing accuracy and the upper bound.")]
+Seed = Annotated[int, Option(min=0, help="Seeds the bootstrap.")]
+
+
+def print_table(rows: Sequence[Mapping[str, str]], title: str | None = None) -> None:
+    if rows:
+        first, *others = rows[0]
+        columns = (Column(other, justify="right") for other in others)
+        table = Table(Column(first, overflow="fold"), *columns, box=None, title=title, title_justify="left")
+        for row in rows:
+            table.add_row(*row.values())
+        Console(markup=False, emoji=False, highlight=False).print(table)
+        echo()
+
+
+def print_remarks(remarks: Iterable[str], as_json: bool) -> None:
+    """They stay with a table, wherever it is saved, and keep out of JSON. A run's note may hold its gold's already."""
+    said = ""
+    for remark in remarks:
+        if remark not in said:
+            said += remark
+            (console.print if as_json else echo)(remark)
