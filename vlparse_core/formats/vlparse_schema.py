@@ -1,0 +1,83 @@
+"""The published schema of `vlparse.json` (Lou et al., 2022). No real file could be checked, so it is held strictly."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+
+from vlparse_core.formats.json_file import Row
+from vlparse_core.formats.photo_size import Size
+from vlparse_core.structure import Box
+
+PIXEL_DECIMALS = 6
+
+# A list, or one string with spaces between the items.
+_LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else str(value).split())
+_Ids = Annotated[
+    list[str], BeforeValidator(lambda value: value if isinstance(value, list) else [value] * (value != ""))
+]
+
+
+class _Strict(Row):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ImageRow(_Strict):
+    coco_id: str | None = None
+    vg_id: str | None = None
+    height: PositiveFloat
+    width: PositiveFloat
+
+
+class PercentBox(_Strict):
+    x: float
+    y: float
+    width: NonNegativeFloat
+    height: NonNegativeFloat
+    label: str
+    attribute: str = ""
+
+    @property
+    def corners(self) -> Box:
+        return Box(self.x, self.y, self.x + self.width, self.y + self.height)
+
+    def in_pixels(self, size: Size) -> Box:
+        sides = zip(self.corners, (*size, *size), strict=True)
+        return Box(*(round(percent * side / 100, PIXEL_DECIMALS) for percent, side in sides))
+
+
+class RelationshipRow(_Strict):
+    subject: str = Field(alias="from")
+    object: str = Field(alias="to")
+    label: str
+
+
+class Span(_Strict):
+    label: Annotated[Literal["object", "relationship"], BeforeValidator(lambda label: str(label).strip().lower())]
+    start: NonNegativeInt
+    end: NonNegativeInt
+    text: str
+    attribute_start: int = 0
+    attribute_end: int = 0
+    attribute_text: str = ""
+    of: _Ids = Field(default_factory=list)
+    alignment: _Ids = Field(default_factory=list)
+
+
+class Sentence(_Strict):
+    text: str
+    pos: Annotated[list[str | None], _LISTED]
+    dephead: Annotated[list[int | None], _LISTED]
+    span: dict[str, Span] = Field(default_factory=dict)
+
+
+class Photo(_Strict):
+    """Sentences are checked one at a time, so that a bad one costs no other."""
+
+    image: ImageRow
+    box: dict[str, PercentBox] = Field(default_factory=dict)
+    relationship: dict[str, RelationshipRow] = Field(default_factory=dict)
+    sentence: dict[str, Any]
+
+    @property
+    def size(self) -> Size:
+        return Size(self.image.width, self.image.height)
