@@ -35,3 +35,14 @@ def photo_size(image: str) -> Size:
         raise VlparseError(
             f"Cannot read the size of the photo {image}: it is missing, damaged or too large."
         ) from error
+
+
+def size_as_stated(image: str, stated: Size | None) -> Size:
+    """The photo's size, after checking that it is the stated one or a scaled copy."""
+    size = photo_size(image)
+    if stated and not size.has_shape_of(stated):
+        raise VlparseError(
+            f"{image} is {size}, but its boxes are for {stated}, so they were left out. "
+            "Use the original photo, neither turned nor cropped."
+        )
+    return size

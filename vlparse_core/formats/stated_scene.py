@@ -1,7 +1,7 @@
 """A scene as an annotation file states it, before it has met its photo."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import NonNegativeFloat
 
@@ -23,6 +23,17 @@ class BoxRow(Row):
         return Box(self.x, self.y, self.x + self.w, self.y + self.h)
 
 
+class SizedRow(Row):
+    """A photo whose size may be left out, or given as 0."""
+
+    width: NonNegativeFloat = 0
+    height: NonNegativeFloat = 0
+
+    @property
+    def size(self) -> Size | None:
+        return Size(self.width, self.height) if self.width and self.height else None
+
+
 @dataclass(frozen=True)
 class StatedScene:
     """`scene.image` is the file's name for the photo, `size` what its boxes refer to, and `problems` what it lost."""
@@ -30,6 +41,18 @@ class StatedScene:
     scene: Scene
     size: Size | None = None
     problems: tuple[str, ...] = ()
+
+    def on_photo(self, image: str, size: Size) -> Scene:
+        """The scene in the pixels of a copy of the photo, which may have been scaled."""
+        if self.size in (None, size):
+            return replace(self.scene, image=image)
+        across, down = (side / stated for side, stated in zip(size, self.size or size, strict=True))
+        objects = [
+            replace(thing, box=Box(x1 * across, y1 * down, x2 * across, y2 * down))
+            for thing in self.scene.objects
+            for x1, y1, x2, y2 in [thing.box]
+        ]
+        return replace(self.scene, image=image, objects=tuple(objects))
 
 
 def stated_scene(

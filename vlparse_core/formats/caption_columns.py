@@ -1,0 +1,89 @@
+"""Which columns of a table, or keys of a JSON object, hold a photo's name and its captions."""
+
+import ast
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.stated_caption import StatedCaption
+
+# In order of preference, and without case, spaces or underscores.
+_PHOTO_WORDS = ("image", "photo", "img", "picture")
+_PHOTO = (
+    *(word + end for end in ("path", "filepath", "file", "filename") for word in _PHOTO_WORDS),
+    *("filename", "filepath", "path", "file"),
+    *(word + end for end in ("", "s", "name", "id", "url") for word in _PHOTO_WORDS),
+    *("name", "url", "id"),
+)
+_CAPTION = ("caption", "captiontext", "sentence", "text", "description", "comment", "alttext", "raw")
+_SPLIT = ("split", "set", "subset", "partition")
+_ID = ("captionid", "sentenceid", "sentid", "id")
+
+
+@dataclass(frozen=True)
+class ColumnNames:
+    """The user's own names for the two columns, where the usual ones do not serve."""
+
+    photo: str | None = None
+    caption: str | None = None
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Positions in a row."""
+
+    photo: int
+    captions: tuple[int, ...]
+    split: int | None = None
+    id: int | None = None
+
+    @classmethod
+    def named(cls, header: Sequence[str], names: ColumnNames) -> "Columns | None":
+        """Numbered columns, such as `caption_1` and `caption_2`, each hold a caption."""
+        keys = [_key(cell) for cell in header]
+
+        def first(wanted: Sequence[str]) -> int | None:
+            return next((keys.index(key) for key in wanted if key in keys), None)
+
+        photo, own_id = first([_key(names.photo)] if names.photo else _PHOTO), first(_ID)
+        for word in [_key(names.caption)] if names.caption else _CAPTION:
+            captions = tuple(n for n, key in enumerate(keys) if re.fullmatch(rf"{re.escape(word)}(s|\d*)", key))
+            if captions and photo is not None:
+                return cls(photo, captions, first(_SPLIT), None if own_id == photo else own_id)
+        return None
+
+    def read(self, row: Sequence[object], place: str) -> list[StatedCaption]:
+        def text(column: int | None) -> str:
+            return "" if column is None or row[column] is None else str(row[column]).strip()
+
+        if not text(self.photo):
+            raise VlparseError(f"{place}: it names no photo. Give the photo in every row.")
+        texts = [caption for column in self.captions for caption in _captions(row[column], place)] or [""]
+        own_id = text(self.id) if len(texts) == 1 else ""
+        return [StatedCaption(place, text(self.photo), one, own_id or None, text(self.split) or None) for one in texts]
+
+
+def no_columns(header: Sequence[str], names: ColumnNames) -> str:
+    found = ", ".join(repr(cell[:30]) for cell in header[:8])
+    return (
+        f"Found no {names.photo or 'image'!r} and {names.caption or 'caption'!r} among {found}. "
+        "Call them so, or give their names with --photo-column and --caption-column."
+    )
+
+
+def _captions(cell: object, place: str) -> list[str]:
+    """A cell may hold a list, which pandas saves as Python writes it."""
+    if isinstance(cell, str) and re.fullmatch(r"""\s*\[\s*['"].*['"]\s*\]\s*""", cell, re.DOTALL):
+        with suppress(ValueError, SyntaxError):
+            cell = ast.literal_eval(cell.strip())
+    items: list[Any] = cell if isinstance(cell, list) else [] if cell is None else [cell]
+    if not all(isinstance(item, str) for item in items):
+        raise VlparseError(f"{place}: a caption must be a text, or a list of texts.")
+    return [item for item in items if item.strip()]
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

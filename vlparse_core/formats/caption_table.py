@@ -1,0 +1,78 @@
+"""Captions in a CSV or TSV file, as spreadsheets save it and people type it."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.caption_columns import ColumnNames, Columns, no_columns
+from vlparse_core.formats.json_file import noted
+from vlparse_core.formats.photo_names import photo_stem
+from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.text import read_text
+
+_SEPARATORS = "\t,;|"
+_ROWS_ABOVE_HEADER = 20
+
+
+def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption]:
+    lines = [line + "\n" for line in read_text(path).split("\n")]
+    separator, start, header, columns = _layout(path, lines, names)
+    captions = []
+    for number, row in _rows(lines, separator, start):
+        place = f"{path.name}, line {number}"
+        with noted(problems):
+            if len(row) > len(header):
+                raise VlparseError(
+                    f"{place}: it has {len(row)} cells, and the table {len(header)} columns. "
+                    f'Put "quotation marks" around a caption that holds {separator!r}.'
+                )
+            if row != header:  # Tables that were put end to end repeat it.
+                captions += columns.read(row + [""] * (len(header) - len(row)), place)
+    return captions
+
+
+def _layout(path: Path, lines: list[str], names: ColumnNames) -> tuple[str, int, list[str], Columns]:
+    """The separator, the line after which the rows start, the header and its columns."""
+    tops = [(mark, *row) for mark in _SEPARATORS for row in islice(_rows(lines, mark), _ROWS_ABOVE_HEADER)]
+    if not tops:
+        raise VlparseError(f"{path} is empty.")
+    for separator, number, row in sorted(tops, key=lambda top: (top[1], len(top[2]))):
+        if columns := Columns.named(row, names):
+            return separator, number, row, columns
+    first = sorted((top for top in tops if top[1] == tops[0][1]), key=lambda top: len(top[2][0]))
+    for separator, _, row in first:
+        if len(row) > 1 and _is_photo(row[0]) and names == ColumnNames():
+            return separator, 0, ["image", "caption"], Columns(0, (1,))
+    _, number, widest = max(tops, key=lambda top: (len(top[2]) > 1, -top[1], len(top[2])))
+    raise VlparseError(f"{path}, line {number}: {no_columns(widest, names)}")
+
+
+def _rows(lines: list[str], separator: str, start: int = 0) -> Iterator[tuple[int, list[str]]]:
+    """Each row that holds anything, with its first line's number, and without empty cells at its end.
+
+    A line whose quotation marks are not CSV's, as in `"Stop" on a sign`, is taken as it stands. So an open one never
+    swallows the rows after it.
+    """
+    swallowed = re.compile(rf"\n[^\n]*\.(jpe?g|png|webp)\s*{re.escape(separator)}", re.IGNORECASE)
+    while start < len(lines):
+        rest = (lines[index].rstrip(" \n") + "\n" for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            row, taken = next(reader), reader.line_num
+        except csv.Error:
+            taken = 0
+        if not taken or any(map(swallowed.search, row)):
+            row, taken = lines[start].split(separator), 1
+        row = [cell.strip() for cell in row]
+        while row and not row[-1]:
+            row.pop()
+        if row:
+            yield start + 1, row
+        start += taken
+
+
+def _is_photo(cell: str) -> bool:
+    return not cell.endswith(photo_stem(cell))

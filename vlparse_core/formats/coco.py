@@ -1,0 +1,88 @@
+"""COCO's captions and instances (Lin et al., 2014). A file may hold either, or both."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import NonNegativeFloat
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.json_file import Row, as_row, good_rows, noted, read_json
+from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_scene import SizedRow, StatedScene, stated_scene
+from vlparse_core.structure import Box, SceneObject
+
+
+class _File(Row):
+    images: list[Any]
+    annotations: list[Any]
+    categories: tuple[Any, ...] = ()
+
+
+class _Image(SizedRow):
+    id: str
+    file_name: str
+
+
+class _Category(Row):
+    id: str
+    name: str
+
+
+class _Annotation(Row):
+    image_id: str
+    id: str | None = None
+    caption: str | None = None
+    category_id: str | None = None
+    bbox: tuple[float, float, NonNegativeFloat, NonNegativeFloat] | None = None
+
+
+@dataclass(frozen=True)
+class Coco:
+    """Everything is keyed by COCO's id of the photo. In a file with any box, every photo has a scene."""
+
+    file_names: dict[str, str]
+    captions: dict[str, list[StatedCaption]]
+    scenes: dict[str, StatedScene]
+
+
+def read_coco(path: Path, problems: list[str]) -> Coco:
+    return as_coco(read_json(path, ignoring="segmentation"), path, problems)
+
+
+def as_coco(record: object, path: Path, problems: list[str]) -> Coco:
+    file = as_row(_File, record, f"{path} is not COCO's, which lists `images` and `annotations`")
+    images: dict[str, _Image] = {}
+    for _, image in good_rows(_Image, file.images, f"{path.name}, image", problems):
+        if images.setdefault(image.id, image).file_name != image.file_name:
+            raise VlparseError(f"{path}: two images have the id {image.id}. Give each its own.")
+    labels = {row.id: row.name for _, row in good_rows(_Category, file.categories, f"{path.name}, category", problems)}
+    captions, objects = defaultdict(list), defaultdict(list)
+    for number, row in good_rows(_Annotation, file.annotations, f"{path.name}, annotation", problems):
+        place = f"{path.name}, annotation {number}"
+        with noted(problems):
+            if row.image_id not in images:
+                raise VlparseError(f"{place}: `image_id` is {row.image_id}, which is not among the `images`.")
+            if row.caption is not None:
+                captions[row.image_id].append(StatedCaption(place, images[row.image_id].file_name, row.caption))
+            elif row.bbox is None:
+                raise VlparseError(f"{place}: it has neither a `caption` nor a `bbox`.")
+            elif row.category_id not in labels:
+                raise VlparseError(f"{place}: `category_id` is {row.category_id}, which is not among the `categories`.")
+            else:
+                x, y, width, height = row.bbox
+                box = Box(x, y, round(x + width, 6), round(y + height, 6))
+                objects[row.image_id].append(SceneObject(row.id or number, labels[row.category_id], box))
+    return Coco(
+        {key: image.file_name for key, image in images.items()},
+        {key: captions[key] for key in images if key in captions},
+        {key: stated_scene(image.file_name, image.size, objects[key], ()) for key, image in images.items()}
+        if objects
+        else {},
+    )
+
+
+def coco_file_names(coco_id: str) -> list[str]:
+    """What the photo's file is called, without its suffix, in the 2017 release and in that of 2014."""
+    return [prefix + coco_id.zfill(12) for prefix in ("", "COCO_val2014_", "COCO_train2014_")]

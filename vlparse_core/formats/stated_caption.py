@@ -1,0 +1,14 @@
+"""A caption as a file states it, before it has met its photo."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class StatedCaption:
+    """`place` names its file and row, `photo` is the file's name for the photo, and `words` a text or its tokens."""
+
+    place: str
+    photo: str
+    words: str | tuple[str, ...]
+    id: str | None = None
+    split: str | None = None

@@ -1,0 +1,113 @@
+"""Visual Genome's scene graphs, photo data and region descriptions (Krishna et al., 2017)."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BeforeValidator, Field
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.json_file import Row, good_rows, read_json
+from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_scene import BoxRow, SizedRow, StatedScene, stated_scene
+from vlparse_core.structure import SceneObject, SceneRelationship
+
+# Keys differ between the releases, and between the files of one.
+_PhotoId = Annotated[str, Field(validation_alias=AliasChoices("image_id", "id"))]
+_Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class ImageData(SizedRow):
+    id: _PhotoId
+    coco_id: str | None = None
+
+
+class _Object(BoxRow):
+    id: str = Field(validation_alias=AliasChoices("object_id", "id"))
+    names: _Words = Field(validation_alias=AliasChoices("names", "name"))
+    attributes: _Words = ()
+    merged_object_ids: tuple[str, ...] = ()
+
+
+class _Relationship(Row):
+    predicate: str
+    subject: _Object | str = Field(validation_alias=AliasChoices("subject", "subject_id"))
+    object: _Object | str = Field(validation_alias=AliasChoices("object", "object_id"))
+
+
+class _Photo(Row):
+    id: _PhotoId
+    objects: tuple[Any, ...] = ()
+    attributes: tuple[Any, ...] = ()
+    relationships: tuple[Any, ...] = ()
+
+
+class _Regions(Row):
+    id: _PhotoId
+    regions: list[Any]
+
+
+class _Region(Row):
+    phrase: str
+
+
+def read_image_data(path: Path, problems: list[str]) -> dict[str, ImageData]:
+    return {row.id: row for _, row in good_rows(ImageData, _photos(path), f"{path.name}, photo", problems)}
+
+
+def read_genome_scenes(
+    paths: Iterable[Path], problems: list[str], is_wanted: Callable[[str], bool]
+) -> dict[str, StatedScene]:
+    """The wanted photos' scenes, from `scene_graphs.json` or from files of objects, attributes and relationships."""
+    graphs = defaultdict[str, _Graph](_Graph)
+    for path in paths:
+        for _, photo in good_rows(_Photo, _photos(path), f"{path.name}, photo", problems):
+            if is_wanted(photo.id):
+                graphs[photo.id].add(photo, f"{path.name}, photo {photo.id}")
+    return {
+        photo: stated_scene(photo, None, graph.objects.values(), graph.relationships, graph.problems)
+        for photo, graph in graphs.items()
+    }
+
+
+def region_descriptions(records: list[Any], path: Path, problems: list[str]) -> Iterator[StatedCaption]:
+    for _, photo in good_rows(_Regions, records, f"{path.name}, photo", problems):
+        name = f"{path.name}, photo {photo.id}, region"
+        for number, region in good_rows(_Region, photo.regions, name, problems):
+            yield StatedCaption(f"{name} {number}", photo.id, region.phrase)
+
+
+@dataclass
+class _Graph:
+    """An object is stated again by each file and relationship that speaks of it. Its first box and name count."""
+
+    objects: dict[str, SceneObject] = field(default_factory=dict)
+    merged_into: dict[str, str] = field(default_factory=dict)
+    relationships: list[SceneRelationship] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def add(self, photo: _Photo, place: str) -> None:
+        for _, thing in good_rows(_Object, photo.objects + photo.attributes, f"{place}, object", self.problems):
+            self._id_of(thing)
+        for _, row in good_rows(_Relationship, photo.relationships, f"{place}, relationship", self.problems):
+            subject, target = self._id_of(row.subject), self._id_of(row.object)
+            self.relationships.append(SceneRelationship(subject, row.predicate.lower(), target))
+
+    def _id_of(self, thing: _Object | str) -> str:
+        name = thing if isinstance(thing, str) else thing.id
+        name = name if name in self.objects else self.merged_into.get(name, name)
+        if not isinstance(thing, str):
+            known = self.objects.get(name) or SceneObject(name, "".join(thing.names[:1]).lower(), thing.box)
+            attributes = dict.fromkeys((*known.attributes, *filter(None, map(str.lower, thing.attributes))))
+            self.objects[name] = replace(known, attributes=tuple(attributes))
+            self.merged_into |= dict.fromkeys(thing.merged_object_ids, name)
+        return name
+
+
+def _photos(path: Path) -> list[Any]:
+    records = read_json(path, ignoring="synsets")
+    if not isinstance(records, list):
+        raise VlparseError(f"{path} is not Visual Genome's, which lists the photos, each with its `image_id`.")
+    return records
