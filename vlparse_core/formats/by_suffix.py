@@ -1,24 +1,43 @@
 """Files of sentences, each read or written in the format that its name gives."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
 from vlparse_core.formats.conll import read_conll, write_conll
+from vlparse_core.formats.text import read_text
+from vlparse_core.formats.vlparse_json import read_vlparse_parses, write_vlparse_json
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
+
+_OBJECT_OF_OBJECTS = re.compile(r'\{\s*"[^"]*"\s*:\s*\{')
 
 
 def _is_conll(path: Path) -> bool:
     return path.suffix.lower().startswith(".conll")
 
 
+def is_vlparse_json(path: Path) -> bool:
+    """JSON Lines may be named .json too. A line of those is a whole object, and not all of its values are objects."""
+    if path.suffix.lower() != ".json" or not _OBJECT_OF_OBJECTS.match(text := read_text(path).lstrip()):
+        return False
+    try:
+        return all(isinstance(value, dict) for value in jsonl.parse_record(text.partition("\n")[0]).values())
+    except VlparseError:
+        return True
+
+
 def read_parses(path: Path) -> list[JointParse | Failure]:
+    if is_vlparse_json(path):
+        return [*read_vlparse_parses(path)]
     return [*read_conll(path)] if _is_conll(path) else jsonl.read_parses(path)
 
 
 def read_pairs(path: Path) -> list[Pair | Failure]:
     """From CoNLL come the ids and tokens alone: its tags and heads are what the parse will be scored against."""
+    if is_vlparse_json(path):
+        raise VlparseError(f"{path} is a vlparse.json, which has no photos. Make a dataset of it with `vlparse data`.")
     return (
         [Pair(tree.id, tokens=tree.tokens) for tree in read_conll(path)] if _is_conll(path) else jsonl.read_pairs(path)
     )
@@ -33,5 +52,20 @@ def write_parses(
             jsonl.write_parses(path, parses)
             return []
         case ".conllu":
-            return write_conll(path, parses)
+            write_conll(path, _parsed(parses))
+            return _left_out(parses, "CoNLL-U")
+        case ".json":
+            return _left_out(parses, "vlparse.json") + write_vlparse_json(path, _parsed(parses), scenes)
     raise VlparseError("The output's name gives its format. End it in .jsonl, .conllu or, for vlparse.json, .json.")
+
+
+def _parsed(parses: Sequence[JointParse | Failure]) -> list[JointParse]:
+    return [parse for parse in parses if isinstance(parse, JointParse) and parse.tokens]
+
+
+def _left_out(parses: Sequence[JointParse | Failure], name: str) -> list[str]:
+    return [
+        f"{f'Sentence {number}' if parse.id is None else parse.id}: {name} cannot hold a caption that has no parse."
+        for number, parse in enumerate(parses, 1)
+        if isinstance(parse, Failure) or not parse.tokens
+    ]

@@ -13,7 +13,7 @@ from conllu.exceptions import ParseException
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import parse_record, to_parse, to_record
 from vlparse_core.formats.text import read_text
-from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
+from vlparse_core.structure import Alignment, Box, JointParse, NodeType
 
 _VERSION = 1
 _COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -28,13 +28,13 @@ _GAP = regex.compile(r"[\s\p{Cc}]+")
 def read_conll(path: Path) -> list[JointParse]:
     """One parse a sentence, named by its `sent_id`. Multiword tokens and empty nodes are passed over."""
     parses = []
-    for number, lines in sentence_blocks(path):
+    for number, lines in _blocks(path):
         with located(f"{path}, sentence at line {number}"):
             parses.append(read_sentence(lines))
     return parses
 
 
-def sentence_blocks(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _blocks(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The lines of each sentence, with the number of the first."""
     lines = enumerate((line.strip() for line in read_text(path).split("\n")), 1)
     for filled, group in groupby(lines, key=lambda numbered: bool(numbered[1])):
@@ -96,17 +96,9 @@ def _with_comment(parse: JointParse, comment: str) -> JointParse:
         return to_parse(to_record(parse) | rest)
 
 
-def write_conll(path: Path, parses: Iterable[JointParse | Failure]) -> list[str]:
-    """Returns a message for each entry that has no tokens to write."""
-    left_out = []
+def write_conll(path: Path, parses: Iterable[JointParse]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for number, parse in enumerate(parses, 1):
-            if isinstance(parse, JointParse) and parse.tokens:
-                file.write("\n".join(_lines(parse)) + "\n\n")
-            else:
-                name = f"Sentence {number}" if parse.id is None else parse.id
-                left_out.append(f"{name}: CoNLL-U cannot hold a caption that has no parse.")
-    return left_out
+        file.writelines("\n".join(_lines(parse)) + "\n\n" for parse in parses)
 
 
 def _lines(parse: JointParse) -> list[str]:

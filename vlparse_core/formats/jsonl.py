@@ -35,6 +35,10 @@ def read_pairs(path: Path) -> list[Pair | Failure]:
     return pairs
 
 
+def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
+    path.write_bytes(b"".join(_PAIR.dump_json(pair, exclude_none=True) + b"\n" for pair in pairs))
+
+
 def read_parses(path: Path) -> list[JointParse | Failure]:
     parses = []
     for number, line in numbered_lines(path):
@@ -93,9 +97,13 @@ def parse_record(line: str) -> Record:
     except (ValueError, RecursionError) as error:
         cause = str(error).replace("line 1 ", "")  # The caller names the file's line.
         raise VlparseError(f"This is not JSON. {cause}. Write one object a line.") from error
-    if not isinstance(record, dict):
+    return as_record(record)
+
+
+def as_record(value: object) -> Record:
+    if not isinstance(value, dict):
         raise VlparseError("This is JSON but not an object. Write one {…} a line, with no list around them.")
-    return {key.strip().lower(): value for key, value in record.items()}
+    return {key.strip().lower(): item for key, item in value.items()}
 
 
 def validated(adapter: TypeAdapter[_Value], record: object) -> _Value:

@@ -1,0 +1,88 @@
+import json
+from dataclasses import replace
+
+import conllu
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vlparse_core import VlparseError
+from vlparse_core.formats.by_suffix import read_pairs, read_parses, write_parses
+from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, NodeType, Rewrite
+
+TEXTS = st.text(max_size=4) | st.sampled_from(["_", "#", "a  b", "a=b|c", "NOUN", "e\u0301", "\u2028", "# sent_id = x"])
+EDGES = st.lists(st.floats(-1e20, 1e20), min_size=4, max_size=4).map(lambda edges: Box(*sorted(edges)))
+ALIGNMENTS = st.builds(
+    Alignment, st.sampled_from([None, *NodeType]), st.just(()) | st.tuples(EDGES, EDGES), st.floats(0, 1)
+)
+
+
+@st.composite
+def parses(draw):
+    length = draw(st.integers(1, 3))
+
+    def column(values):
+        return st.tuples(*[values] * length)
+
+    rewrites = st.builds(Rewrite, st.none(), st.just(1), TEXTS)
+    return JointParse(
+        id=draw(st.none() | st.integers(0, 9) | TEXTS),
+        image=draw(st.none() | TEXTS),
+        tokens=draw(column(TEXTS)),
+        heads=draw(column(st.none() | st.integers(0, length))),
+        alignments=draw(st.none() | column(st.none() | ALIGNMENTS)),
+        candidates=draw(st.none() | column(st.tuples(ALIGNMENTS))),
+        rewriting=draw(st.none() | column(rewrites)),
+        boxed_phrases=draw(st.none() | st.just((BoxedPhrase((1,), 1, (Box(0, 0, 1, 1),), ("people",)),))),
+        **{name: draw(st.none() | column(st.none() | TEXTS)) for name in ("tags", "relations", "lemmas")},
+    )
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".conllu"])
+@settings(max_examples=100)
+@given(written=st.lists(parses(), min_size=1, max_size=2))
+def test_any_parse_survives_a_round_trip(tmp_path_factory, suffix, written):
+    path = tmp_path_factory.getbasetemp() / f"round-trip{suffix}"
+    assert write_parses(path, written) == []
+    assert read_parses(path) == written
+
+
+def test_another_reader_finds_the_alignments_in_misc(tmp_path, dog_parse):
+    write_parses(tmp_path / "a.conllu", [dog_parse])
+    (sentence,) = conllu.parse((tmp_path / "a.conllu").read_text())
+    assert (sentence.metadata["sent_id"], sentence[4]["xpos"], sentence[4]["head"]) == ("dog", "IN", 4)
+    expected = {"AlignType": "relationship", "AlignBoxes": "10,10,50,50;0,40,100,100", "AlignScore": "0.4"}
+    assert sentence[4]["misc"] == expected
+
+
+def test_edited_columns_are_read_and_a_later_comment_is_refused(tmp_path, dog_parse):
+    write_parses(path := tmp_path / "a.conllu", [dog_parse])
+    path.write_text(path.read_text().replace("DT\t_\t3", "DT\t_\t2"))
+    assert read_parses(path) == [replace(dog_parse, heads=(2, 3, 4, 0, 4, 5, 4))]
+    path.write_text(path.read_text().replace('"version": 1', '"version": 2'))
+    with pytest.raises(VlparseError, match="Upgrade vlparse"):
+        read_parses(path)
+
+
+@pytest.mark.parametrize("lines", [1, 2])
+@pytest.mark.parametrize("extra", [{}, {"meta": {"image": {"width": 1}}}])
+def test_json_lines_may_be_named_json(tmp_path, lines, extra):
+    (tmp_path / "a.json").write_text(f"{json.dumps(extra | {'tokens': ['Hi'], 'heads': [0]})}\n" * lines)
+    assert read_parses(tmp_path / "a.json") == [JointParse(tokens=("Hi",), heads=(0,))] * lines
+    assert [pair.tokens for pair in read_pairs(tmp_path / "a.json")] == [("Hi",)] * lines
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_vlparse_json_is_known_by_its_content(tmp_path, indent):
+    photo = {"image": {"width": 9, "height": 9}, "sentence": {"s": {"text": "Hi", "pos": ["UH"], "dephead": [0]}}}
+    (tmp_path / "a.json").write_text(json.dumps({"1": photo}, indent=indent))
+    assert [(one.id, one.tokens, one.heads) for one in read_parses(tmp_path / "a.json")] == [("s", ("Hi",), (0,))]
+    with pytest.raises(VlparseError, match="Make a dataset of it"):
+        read_pairs(tmp_path / "a.json")
+
+
+def test_universal_dependencies_survive_a_round_trip(data, tmp_path):
+    trees = read_parses(data / "ud/fr_sequoia-ud-dev.conllu")
+    write_parses(tmp_path / "a.conllu", trees)
+    assert read_parses(tmp_path / "a.conllu") == trees
+    assert "# vlparse" not in (tmp_path / "a.conllu").read_text()
