@@ -1,0 +1,35 @@
+"""`vlparse data silver`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from vlparse_core.cli import options
+from vlparse_core.cli.report import finish
+from vlparse_core.errors import VlparseError
+
+
+def silver(
+    dataset: options.DatasetFolder,
+    trees: Annotated[Path | None, Argument(help="A parser's trees, as CoNLL-U/X or parses.jsonl.")] = None,
+    spacy: Annotated[str | None, Option(metavar="MODEL", help="Parse with spaCy, such as en_core_web_sm.")] = None,
+    split: Annotated[list[str] | None, Option(help="A split. May be repeated.", show_default="all")] = None,
+) -> None:
+    """Attach an outside parser's trees to a dataset, as silver."""
+    from vlparse_core.annotation.predictions.silver import attach, trees_from_file, trees_from_spacy
+    from vlparse_core.store.dataset import Dataset
+
+    if bool(trees) == bool(spacy):
+        raise VlparseError("Give either a file of trees or --spacy MODEL.")
+    opened = Dataset.open(dataset)
+    captions = {name: opened.pairs(name) for name in split or opened.splits}
+    result = trees_from_file(trees, captions) if trees else trees_from_spacy(spacy or "", captions)
+    lines = [f"Attached silver trees to {dataset}."]
+    for name, found in result.found.items():
+        if found:
+            attach(opened, name, found)
+        lines.append(f"  {name}: {len(found):,} of {len(captions[name]):,} captions")
+    if untyped := sum(not (tree.relations and tree.tags) for found in result.found.values() for tree in found):
+        lines.append(f"Trees without tags or relations, which cannot be rewritten: {untyped:,}.")
+    finish("\n".join(lines), result.problems)
