@@ -1,5 +1,6 @@
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ import torch
 from hypothesis import settings
 
 from vlparse_core import Parser
+from vlparse_core.annotation.word_vectors import WordVectors
 from vlparse_core.cli.main import main
 from vlparse_core.errors import SetupError
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
@@ -21,7 +23,7 @@ settings.load_profile("seeded")
 
 
 def unavailable(reason):
-    """CI has the detector and the browser, so there a skip would hide a fault."""
+    """CI has the models and the browser, so there a skip would hide a fault."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
@@ -38,6 +40,23 @@ def detector():
         model_folder(OWLVIT.model)
     except SetupError as error:
         unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def word_vectors():
+    vectors = WordVectors()
+    try:
+        vectors.similarity(["dog"], ["dog"])
+    except SetupError as error:
+        unavailable(str(error))
+    return vectors
+
+
+@pytest.fixture(scope="session")
+def spacy_model():
+    if not (find_spec("spacy") and find_spec("en_core_web_sm")):
+        unavailable("spaCy's model is missing: python -m spacy download en_core_web_sm")
+    return "en_core_web_sm"
 
 
 @pytest.fixture(scope="session")

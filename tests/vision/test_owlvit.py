@@ -34,5 +34,5 @@ def test_a_failed_download_says_what_to_do(monkeypatch):
         raise ConnectionError
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
-    with pytest.raises(SetupError, match="Could not download the detector some/model"):
+    with pytest.raises(SetupError, match="Could not download some/model"):
         model_folder("some/model")
