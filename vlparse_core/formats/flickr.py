@@ -16,7 +16,7 @@ _CAPTION = re.compile(
     r'"?(?P<photo>[^#\t]+?)#(?P<number>\d+)"?(?:[\s,;]+(?:"(?P<quoted>(?:[^"]|"")*)"[,;]*|(?P<text>[^\t]*)))?'
 )
 _NAMES_A_PHOTO = re.compile(r"\S#\d|\.jpe?g", re.IGNORECASE)
-_PHRASE_START = re.compile(r"\[/EN#(\d+)/\S*", re.IGNORECASE)
+_PHRASE_START = re.compile(r"\[/EN#(\d+)/(\S*)", re.IGNORECASE)
 _PHOTO_SUFFIX = re.compile(r"\.(jpe?g|png|webp)$", re.IGNORECASE)
 
 
@@ -26,6 +26,7 @@ class Phrase:
 
     entity: str
     tokens: range
+    categories: tuple[str, ...]
 
 
 def photo_id(name: str) -> str:
@@ -63,15 +64,15 @@ def read_sentences(path: Path) -> list[tuple[tuple[str, ...], list[Phrase]]]:
 def _sentence(line: str) -> tuple[tuple[str, ...], list[Phrase]]:
     tokens: list[str] = []
     phrases = []
-    entity, start = None, 0
+    entity, start, categories = None, 0, ""
     for piece in line.split():
         if opening := _PHRASE_START.fullmatch(piece):
             if entity:
                 break
-            entity, start = opening[1], len(tokens) + 1
+            entity, start, categories = opening[1], len(tokens) + 1, opening[2].lower()
         elif entity and piece.endswith("]"):
             tokens += [piece[:-1]] if piece[:-1] else []
-            phrases.append(Phrase(entity, range(start, len(tokens) + 1)))
+            phrases.append(Phrase(entity, range(start, len(tokens) + 1), tuple(categories.split("/"))))
             entity = None
         else:
             tokens.append(piece)

@@ -82,3 +82,27 @@ def test_a_reference_tree_picks_the_head_noun(entities):
 def test_a_fault_names_its_file(entities, files, message):
     with pytest.raises(VlparseError, match=message):
         import_flickr(lay_out(entities, files))
+
+
+def test_a_typed_tree_gives_attribute_and_relationship_gold(entities):
+    sentence = "[/EN#1/people Two tall men] stand near [/EN#2/other a car] in [/EN#3/scene old town]\n"
+    words = """Two/CD/3/nummod tall/JJ/3/amod men/NNS/4/nsubj stand/VBP/0/ROOT near/IN/4/prep a/DT/7/det car/NN/5/pobj
+        in/IN/4/prep old/JJ/10/amod town/NN/8/pobj"""
+    rows = (
+        "{}\t{}\t_\t_\t{}\t_\t{}\t{}\t_\t_\n".format(n, *word.split("/")) for n, word in enumerate(words.split(), 1)
+    )
+    files = {"Sentences/7.txt": sentence, "dev.conllu": f"# sent_id = 7#0\n{''.join(rows)}"}
+    imported = import_flickr(lay_out(entities, files))
+    (gold,), men, car = imported.gold["dev"], Box(0, 0, 8, 6), Box(4, 2, 8, 6)
+    assert {token: aligned for token, aligned in zip(gold.tokens, gold.alignments, strict=True) if aligned} == {
+        "tall": Alignment(NodeType.ATTRIBUTE, (men,)),
+        "men": Alignment(NodeType.OBJECT, (men,)),
+        "near": Alignment(NodeType.RELATIONSHIP, (men, car)),
+        "car": Alignment(NodeType.OBJECT, (car,)),
+    }
+    assert (len(gold.first_order), len(gold.second_order)) == (3, 1)
+    assert [(phrase.categories, len(phrase.boxes)) for phrase in gold.boxed_phrases] == [
+        (("people",), 2),
+        (("other",), 1),
+    ]
+    assert "rule-derived" in imported.note

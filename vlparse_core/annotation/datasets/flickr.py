@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vlparse_core.annotation.datasets.entities import with_boxed_phrases
+from vlparse_core.annotation.datasets.entities import NOTE, with_boxed_phrases
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import flickr
 from vlparse_core.formats.conll import read_conll
@@ -72,7 +72,9 @@ def import_flickr(source: Path, images: Path | None = None) -> Contents:
             gold[split].append(replace(parse, image=image))
     if not pairs:
         raise VlparseError(f"The split lists under {source} name none of the photos that have captions.")
-    return Contents({split: pairs[split] for split in _SPLIT_FILES if split in pairs}, dict(gold), left_out=left_out)
+    is_derived = any(parse.rewriting for parses in gold.values() for parse in parses)
+    in_order = {split: pairs[split] for split in _SPLIT_FILES if split in pairs}
+    return Contents(in_order, dict(gold), note=NOTE if is_derived else "", left_out=left_out)
 
 
 def _files_under(folder: Path) -> list[Path]:
