@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.render import svg
 from vlparse_core.render.graph_panel import draw_graph, lay_out_graph
+from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.render.partners import Marks, line
 from vlparse_core.render.photo_panel import draw_photo, fitted
 from vlparse_core.render.tree_panel import TreePanel, draw_tree
@@ -20,21 +21,23 @@ _LEGEND = 34
 
 def linked_view(parse: JointParse, pixels: Pixels | None) -> str:
     """Without pixels, the picture has the tree and the scene graph alone."""
+    parse = with_implied_graph(parse)
     marks = Marks(parse)
-    graph = lay_out_graph(parse.scene_graph, marks, _PANEL_HEIGHT if pixels is not None else 0.6 * _PANEL_HEIGHT)
+    least = _PANEL_HEIGHT if pixels is not None else 0.6 * _PANEL_HEIGHT if parse.scene_graph else 0
+    graph = lay_out_graph(parse.scene_graph, marks, least)
     room = min(max(_WIDTH - graph.width - _PANEL_GAP, _NARROWEST_PHOTO), _PHOTO_WIDTH)
     photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted(pixels, room, _PANEL_HEIGHT)
     gap = _PANEL_GAP if photo_width and graph.width else 0
     tree = draw_tree(parse, marks, max(_WIDTH, photo_width + gap + graph.width))
 
-    left, top = (tree.width - photo_width - gap - graph.width) / 2, tree.height + _GUTTER
+    left, top = (tree.width - photo_width - gap - graph.width) / 2, tree.height + (_GUTTER if least else 0)
     places = graph.moved(left + photo_width + gap, top)
     layers = [*_word_links(tree, places, marks, top)]
     if pixels is not None:
         photo_top = top + (_PANEL_HEIGHT - photo_height) / 2
         photo = draw_photo(pixels, marks, Box(left, photo_top, left + photo_width, photo_top + photo_height))
         layers += [photo.drawing, *_box_links(photo.boxes, places, marks, left + photo_width)]
-    layers += [draw_graph(places, marks), tree.drawing, _legend(tree.width, top + graph.height + _LEGEND - 8)]
+    layers += [draw_graph(places, marks), tree.drawing, _legend(parse, tree.width, top + graph.height + _LEGEND - 8)]
 
     width, height = tree.width + 2 * _MARGIN, top + graph.height + _LEGEND + _MARGIN
     paper = svg.rectangle(Box(-_MARGIN, -_MARGIN, width - _MARGIN, height - _MARGIN), class_="paper", fill="#fff")
@@ -81,9 +84,15 @@ def _dashed(steps: tuple[str | svg.Point, ...], kind: NodeType) -> str:
     return svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.75)
 
 
-def _legend(width: float, y: float) -> str:
-    entries: list[tuple[str, str | None]] = [(kind.value, colour) for kind, colour in svg.COLOURS.items()]
-    entries += [("dashed: alignment link", None), ("arc weight: posterior", None)]
+def _legend(parse: JointParse, width: float, y: float) -> str:
+    """Explains only what the picture has."""
+    entries: list[tuple[str, str | None]] = []
+    if parse.scene_graph:
+        entries += [*((kind.value, colour) for kind, colour in svg.COLOURS.items()), ("dashed: alignment link", None)]
+    if parse.head_posteriors:
+        entries.append(("arc weight: posterior", None))
+    if None in parse.heads:
+        entries.append(("?: no head given" if any(head is not None for head in parse.heads) else "no tree given", None))
     widths = [svg.text_width(name, 12) + (40 if colour else 24) for name, colour in entries]
     drawing, x = [], (width - sum(widths) + 24) / 2
     for (name, colour), room in zip(entries, widths, strict=True):

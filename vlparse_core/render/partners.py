@@ -29,6 +29,11 @@ class Marks:
     def arguments(self, node: Node) -> list[Node]:
         return [self._nodes[argument] for argument in node.arguments if argument is not None]
 
+    def tokens(self) -> dict[str, int]:
+        """The token that each node and box stands for, by its mark's name."""
+        boxes = {self.box(box): nodes[0].head for box, nodes in self.objects_at.items()}
+        return boxes | {self.node(node): node.head for node in self._nodes.values()}
+
     def partners(self, name: str) -> set[str]:
         return self._partners[name] - {name}
 

@@ -37,6 +37,7 @@ def draw_tree(parse: JointParse, marks: Marks, width: float) -> TreePanel:
     deepest = max(levels.values(), default=0)
     step = min(22, max(_TALLEST / (deepest + 1), 11))
     floor = 34 + step * deepest
+    has_tree = any(head is not None for head in parse.heads)
     drawing = []
     for token, head in enumerate(parse.heads, 1):
         x = centres[token - 1]
@@ -49,6 +50,8 @@ def draw_tree(parse: JointParse, marks: Marks, width: float) -> TreePanel:
             start = centres[head - 1] + (1 if token > head else -1) * min(7 + 4 * further, 15)
             steps = _bracket(start, x, floor, 8 + step * levels[token])
             drawing.append(_arc(parse, marks, token, steps, (x, floor)))
+        elif head is None and has_tree:
+            drawing.append(svg.text("?", x, floor - 1, 12, fill=svg.INK, fill_opacity=0.65, text_anchor="middle"))
         cell = Box(x - slots[token - 1] / 2 - 4, floor + 2, x + slots[token - 1] / 2 + 4, floor + 43)
         drawing.append(_word(parse, marks, token, words[token - 1], cell, size))
     return TreePanel("".join(drawing), width, floor + 44, centres)
@@ -91,15 +94,17 @@ def _arc(
 
 
 def _word(parse: JointParse, marks: Marks, token: int, shown: str, cell: Box, size: float) -> str:
-    kind = next((node.type for node in parse.scene_graph if token in node.tokens), None)
+    in_graph = next((node.type for node in parse.scene_graph if token in node.tokens), None)
+    kind = in_graph or parse.alignment(token).type
     colour = svg.COLOURS[kind] if kind else svg.INK
     x, score = svg.centre(cell)[0], parse.alignment(token).score
     facts = [parse.tokens[token - 1], parse.tag(token), kind, f"alignment score {score:.2f}" if score else None]
+    bar = ("M", (cell.x1 + 4, cell.y1 + 25.5), "H", f"{cell.x2 - 4:.1f}")  # Broken where the type has no node.
     return marks.mark(
         f"word-{token}",
         " · ".join(fact for fact in facts if fact),
         svg.rectangle(cell, class_="halo", rx=5, fill=colour, fill_opacity=0),
         svg.text(shown, x, cell.y1 + 19, size, fill=svg.INK, text_anchor="middle"),
-        svg.rectangle(Box(cell.x1 + 4, cell.y1 + 24, cell.x2 - 4, cell.y1 + 27), rx=1.5, fill=colour) if kind else "",
+        svg.path(*bar, stroke=colour, stroke_width=3, stroke_dasharray=None if in_graph else "4 3") if kind else "",
         svg.text(parse.tag(token) or "", x, cell.y1 + 38, 10, fill=svg.INK, fill_opacity=0.65, text_anchor="middle"),
     )
