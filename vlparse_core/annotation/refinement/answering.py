@@ -1,0 +1,44 @@
+"""One annotator's work: what is left to do, and saving an answer or a settlement."""
+
+from collections.abc import Sequence
+
+from vlparse_core.annotation.refinement.checks import check
+from vlparse_core.annotation.refinement.merging import Standing, standings
+from vlparse_core.errors import VlparseError
+from vlparse_core.store.refinement import Refinement
+from vlparse_core.structure import JointParse
+
+
+def to_answer(samples: Sequence[Standing], name: str) -> list[int]:
+    """The samples that have too few answers, and none from this person."""
+    return [standing.sample for standing in samples if standing.is_waiting and not standing.is_answered_by(name)]
+
+
+def to_settle(samples: Sequence[Standing], name: str) -> list[int]:
+    """The disagreements that are open, and in which this person has no part."""
+    return [standing.sample for standing in samples if standing.is_for(name) and not standing.settlement]
+
+
+def following(queue: Sequence[int], sample: int) -> int:
+    """The queue's next sample after this one, going round. An empty queue leads nowhere."""
+    return next((other for other in queue if other > sample), queue[0] if queue else sample)
+
+
+def save_answer(refinement: Refinement, sample: int, name: str, draft: JointParse) -> None:
+    check(draft)
+    saved = refinement.answer(sample, name)
+    if saved is None or saved.parse != draft:  # The same answer again must not undo a settlement.
+        refinement.add_answer(sample, name, draft)
+
+
+def save_settlement(refinement: Refinement, seen: Standing, name: str, draft: JointParse) -> None:
+    """`seen` is what the settler had before them, which somebody else may have changed since."""
+    check(draft)
+    name, now = refinement.name_of(name), standings(refinement)[seen.sample - 1]
+    if now.is_answered_by(name):
+        raise VlparseError(f"{name} answered this sample. Ask a third person to settle it.")
+    if name in refinement.left_out():
+        raise VlparseError(f"{name} is left out, so this settlement would not count. Take them back under Results.")
+    if now.counted != seen.counted or not now.is_for(name):
+        raise VlparseError(f"Sample {seen.sample} has had another answer or a settlement since it was opened.")
+    refinement.add_settlement(seen.sample, name, draft, [answer.serial for answer in seen.counted])

@@ -1,0 +1,95 @@
+"""Drafts: joint parses in the one form that annotators edit and that answers are compared in.
+
+A draft has no posteriors or scores. Its alignments hold each word's type alone, so that a word can be an attribute or
+a relationship before it has its objects. An object's id is its head token, whatever the source called it.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import count
+
+from vlparse_core.render.implied_graph import with_implied_graph
+from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
+from vlparse_core.structure.box import union
+from vlparse_core.structure.scene_graph import NodeId
+
+
+def as_draft(parse: JointParse) -> JointParse:
+    """Objects that share a head word become one, with the union of their boxes, as the metrics read them."""
+    graph = with_implied_graph(parse).scene_graph
+    head_of: dict[NodeId | None, int] = {node.id: node.head for node in graph}
+    nodes = []
+    for node in graph:
+        boxes = [other.box for other in graph if other.head == node.head and other.box]
+        box = union(boxes) if boxes and node.type == NodeType.OBJECT else None
+        bare = Node(node.head, node.type, node.label, tuple(sorted({node.head, *node.tokens})), node.head, box)
+        nodes.append(linked(bare, tuple(head_of[argument] for argument in node.arguments)))
+    types = {} if parse.scene_graph else {token: parse.alignment(token).type for token in tokens_of(parse)}
+    plain = JointParse(
+        id=parse.id,
+        tokens=parse.tokens,
+        tags=parse.tags,
+        heads=parse.heads,
+        relations=parse.relations,
+        image=parse.image,
+    )
+    return with_graph(plain, nodes, types)
+
+
+def with_graph(draft: JointParse, nodes: Iterable[Node], types: Mapping[int, NodeType | None]) -> JointParse:
+    """Drops each node that has lost an object. A word in no node has the type in `types`, or keeps the one it had."""
+    unique = {(node.head, node.type, arguments_of(node)): node for node in nodes}
+    objects = {head for head, kind, _ in unique if kind == NodeType.OBJECT}
+    spare, taken = count(len(draft.tokens) + 1), set(objects)
+    graph = []
+    for (head, kind, arguments), node in sorted(unique.items()):
+        if objects.issuperset(arguments):
+            graph.append(replace(node, id=head if kind == NodeType.OBJECT or head not in taken else next(spare)))
+            taken.add(head)
+    in_nodes = {token: node.type for node in graph for token in node.tokens}
+    typed = {token: draft.alignment(token).type for token in tokens_of(draft)} | dict(types) | in_nodes
+    return replace(draft, scene_graph=tuple(graph), alignments=tuple(map(Alignment, typed.values())))
+
+
+def new_node(draft: JointParse, kind: NodeType, head: int, tokens: Iterable[int] = ()) -> Node:
+    """Labelled with its words, and as yet without a box or objects."""
+    words = tuple(sorted({head, *tokens}))
+    return Node(head, kind, " ".join(draft.tokens[token - 1].lower() for token in words), words, head)
+
+
+def linked(node: Node, arguments: tuple[int, ...]) -> Node:
+    """The attribute with its object, or the relationship with its subject and object."""
+    if node.type == NodeType.RELATIONSHIP:
+        return replace(node, subject=arguments[0], object=arguments[1])
+    return replace(node, of=arguments[0]) if arguments else node
+
+
+def arguments_of(node: Node) -> tuple[int, ...]:
+    """The head tokens of the objects that a draft's node speaks of."""
+    return tuple(argument for argument in node.arguments if isinstance(argument, int))
+
+
+def tokens_of(draft: JointParse) -> range:
+    return range(1, len(draft.tokens) + 1)
+
+
+def nodes_with(draft: JointParse, token: int) -> list[Node]:
+    return [node for node in draft.scene_graph if token in node.tokens]
+
+
+def headed_by(draft: JointParse, token: int) -> list[Node]:
+    return [node for node in draft.scene_graph if node.head == token]
+
+
+def box_of(draft: JointParse, token: int | None) -> Box | None:
+    """The box of the object that the word is in."""
+    return next((node.box for node in draft.scene_graph if token in node.tokens and node.box), None)
+
+
+def word_name(draft: JointParse, token: int | None) -> str:
+    """The word, with its position if the caption has it twice."""
+    if not token:
+        return "not given" if token is None else "the root"
+    word = draft.tokens[token - 1]
+    is_repeated = sum(other.casefold() == word.casefold() for other in draft.tokens) > 1
+    return f"“{word}” (word {token})" if is_repeated else f"“{word}”"

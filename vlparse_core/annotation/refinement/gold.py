@@ -1,0 +1,76 @@
+"""A refined draft as gold, and that gold in a file or a dataset."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from vlparse_core.annotation.refinement.drafts import as_draft, box_of, with_graph
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.by_suffix import write_parses
+from vlparse_core.store.dataset import DATASET, Dataset
+from vlparse_core.store.folder import writing_file
+from vlparse_core.store.refinement import Refinement
+from vlparse_core.structure import BoxedPhrase, JointParse
+from vlparse_core.structure.alignment import head_alignments
+
+
+def as_gold(start: JointParse, refined: JointParse) -> JointParse:
+    """The starting sample with the refined tree and graph, less whatever it said of the parts that have changed."""
+    before = as_draft(start)
+    kept = [old == new for old, new in zip(start.heads, refined.heads, strict=True)]
+    relations = start.relations and tuple(r if same else None for r, same in zip(start.relations, kept, strict=True))
+    return replace(
+        before,
+        heads=refined.heads,
+        relations=relations,
+        alignments=head_alignments(refined.scene_graph, len(start.tokens)),
+        scene_graph=refined.scene_graph,
+        lemmas=start.lemmas,
+        # A word's rule rests on the words around it, so one change puts them all in doubt.
+        rewriting=start.rewriting if all(kept) and _unboxed(before) == _unboxed(refined) else None,
+        boxed_phrases=tuple(_phrases(start.boxed_phrases or (), before, refined)) or None,
+    )
+
+
+def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path) -> list[str]:
+    """Into a dataset, or a file in the format that its name gives. Returns a message for what that cannot hold."""
+    if DATASET.holds(output):
+        _add_to_dataset(Dataset.open(output), gold)
+        return []
+    if output.resolve() in (refinement.source, *(path.resolve() for path in refinement.files)):
+        raise VlparseError(f"{output} is the refinement's source, or one of its own files. Choose another name.")
+    with writing_file(output) as draft:
+        return write_parses(draft, gold, suffix=output.suffix)
+
+
+def _add_to_dataset(dataset: Dataset, gold: Sequence[JointParse]) -> None:
+    """Each parse becomes the gold of the caption with its id. The other captions keep theirs."""
+    splits = {split: dataset.pairs(split) for split in dataset.splits}
+    captions = {str(pair.id): pair for pairs in splits.values() for pair in pairs}
+    new = {}
+    for parse in gold:
+        caption = captions.get(str(parse.id))
+        if caption is None or caption.tokens != parse.tokens:
+            raise VlparseError(
+                f"{dataset.folder} has no caption {parse.id!r} with the tokens {' '.join(parse.tokens)!r}. "
+                "Merge into the dataset that the refinement was started from, or into a file."
+            )
+        new[str(caption.id)] = replace(parse, id=caption.id, image=caption.image)
+    for split, pairs in splits.items():
+        ids = [str(pair.id) for pair in pairs]
+        if not new.keys().isdisjoint(ids):
+            every = {str(parse.id): parse for parse in dataset.gold(split)} | new
+            dataset.write_parses("gold", split, [every[name] for name in ids if name in every])
+
+
+def _unboxed(draft: JointParse) -> JointParse:
+    return with_graph(draft, [replace(node, box=None) for node in draft.scene_graph], {})
+
+
+def _phrases(phrases: Sequence[BoxedPhrase], before: JointParse, refined: JointParse) -> Iterator[BoxedPhrase]:
+    """A phrase whose object has a new box takes that box alone, and one whose object has lost its box goes."""
+    for phrase in phrases:
+        if (box := box_of(refined, phrase.head)) == box_of(before, phrase.head):
+            yield phrase
+        elif box:
+            yield replace(phrase, boxes=(box,))

@@ -1,0 +1,162 @@
+"""Where each sample stands, the gold that is ready, and each annotator's scores against it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import lru_cache
+
+from vlparse_core.annotation.refinement.gold import as_gold
+from vlparse_core.annotation.refinement.voting import Vote, vote
+from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.metrics import TITLES, Rate, evaluate
+from vlparse_core.store.refinement import Answer, Refinement, Settlement
+from vlparse_core.structure import JointParse
+from vlparse_core.structure.alignment import head_alignments
+
+_METRICS = ("dda", "uda", "all", "object", "attribute", "relationship", "first", "second")
+_LISTED = 12
+
+
+class Stage(StrEnum):
+    AGREED = "agreed"
+    SETTLED = "settled"
+    DISPUTED = "unsettled"
+    WAITING = "too few answers"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of one sample. `answers` are each annotator's latest, and `counted` leaves out those who are left out."""
+
+    sample: int
+    answers: tuple[Answer, ...]
+    counted: tuple[Answer, ...]
+    settlement: Settlement | None
+    is_waiting: bool
+
+    @property
+    def stage(self) -> Stage:
+        if self.settlement:
+            return Stage.SETTLED
+        if self.is_waiting:
+            return Stage.WAITING
+        return Stage.DISPUTED if self.vote().disputes else Stage.AGREED
+
+    @property
+    def refined(self) -> JointParse | None:
+        if self.settlement:
+            return self.settlement.parse
+        return self.vote().merged if self.stage == Stage.AGREED else None
+
+    def vote(self, side: int = 0) -> Vote:
+        return _vote(self.counted, side)
+
+    def is_answered_by(self, name: str) -> bool:
+        return any(answer.annotator == name for answer in self.answers)
+
+    def is_for(self, name: str) -> bool:
+        """Whether this person may settle it, or think again about their own settlement."""
+        if self.settlement:
+            return self.settlement.annotator == name
+        return not self.is_answered_by(name) and self.stage == Stage.DISPUTED
+
+
+@dataclass(frozen=True)
+class Score:
+    annotator: str
+    is_left_out: bool
+    answers: int
+    scored: int  # The answers to samples that have gold.
+    rates: dict[str, Rate]
+
+    @property
+    def title(self) -> str:
+        return f"{self.annotator} (left out)" if self.is_left_out else self.annotator
+
+    def cells(self) -> dict[str, str]:
+        """A table's column, with each rate beside its count."""
+        rates = {TITLES[name]: rate for name, rate in self.rates.items() if name in _METRICS and rate.count}
+        counts = {"Samples answered": f"{self.answers:,}", "Samples scored": f"{self.scored:,}"}
+        return counts | {
+            title: f"{rate.percent:.1f}% ({rate.right:,} of {rate.count:,})" for title, rate in rates.items()
+        }
+
+
+def standings(refinement: Refinement, without: Collection[str] = (), needed: int | None = None) -> list[Standing]:
+    """One a sample. `without` leaves out more annotators than the refinement does, and `needed` replaces its number."""
+    left_out = refinement.left_out() | {_known(refinement, name) for name in without}
+    answers, settlements = defaultdict(list), defaultdict(list)
+    for answer in refinement.answers():
+        answers[answer.sample].append(answer)
+    for settlement in refinement.settlements():
+        if settlement.annotator not in left_out:
+            settlements[settlement.sample].append(settlement)
+    return [
+        _standing(sample, tuple(answers[sample]), settlements[sample], left_out, needed or refinement.annotators)
+        for sample in range(1, len(refinement) + 1)
+    ]
+
+
+def by_stage(samples: Sequence[Standing]) -> dict[Stage, list[int]]:
+    numbers: dict[Stage, list[int]] = {stage: [] for stage in Stage}
+    for standing in samples:
+        numbers[standing.stage].append(standing.sample)
+    return numbers
+
+
+def not_in_gold(samples: Sequence[Standing]) -> list[str]:
+    """A sentence for each cause that keeps samples out of the gold."""
+    stages, sentences = by_stage(samples), []
+    for stage in (Stage.DISPUTED, Stage.WAITING):
+        if numbers := stages[stage]:
+            more = f" and {len(numbers) - _LISTED:,} more" if len(numbers) > _LISTED else ""
+            sentences.append(f"Not in the gold ({stage}): sample {', '.join(map(str, numbers[:_LISTED]))}{more}.")
+    return sentences
+
+
+def merged_gold(refinement: Refinement, samples: Sequence[Standing]) -> dict[int, JointParse]:
+    """The gold of the agreed and the settled samples, by sample, in the source's order."""
+    refined = {standing.sample: parse for standing in samples if (parse := standing.refined)}
+    return {number: as_gold(start, refined[number]) for number, start in refinement.samples(refined).items()}
+
+
+def scores(samples: Sequence[Standing], gold: dict[int, JointParse]) -> list[Score]:
+    """Everyone who has answered, whether left out or not."""
+    answers: dict[str, list[Answer]] = defaultdict(list)
+    for standing in samples:
+        for answer in standing.answers:
+            answers[answer.annotator].append(answer)
+    counted, found = {answer.annotator for standing in samples for answer in standing.counted}, []
+    for name, own in sorted(answers.items()):
+        joined = [_beside(gold[answer.sample], answer.parse) for answer in own if answer.sample in gold]
+        found.append(Score(name, name not in counted, len(own), len(joined), evaluate(joined) if joined else {}))
+    return found
+
+
+def _standing(
+    sample: int, answers: tuple[Answer, ...], settlements: Sequence[Settlement], left_out: set[str], needed: int
+) -> Standing:
+    """A settlement holds as long as every answer that counts is one that it judged. Its maker counts as one more."""
+    counted = tuple(answer for answer in answers if answer.annotator not in left_out)
+    for settlement in reversed(settlements):
+        if len(counted) >= max(needed - 1, 1) and all(answer.serial in settlement.judged for answer in counted):
+            return Standing(sample, answers, counted, settlement, is_waiting=False)
+    return Standing(sample, answers, counted, None, is_waiting=len(counted) < needed)
+
+
+@lru_cache(maxsize=20_000)
+def _vote(answers: tuple[Answer, ...], side: int) -> Vote:
+    """A saved answer never changes, so a page votes again only on the samples that have a new one."""
+    return vote([answer.parse for answer in answers], side)
+
+
+def _known(refinement: Refinement, typed: str) -> str:
+    if (name := refinement.name_of(typed)) not in (names := refinement.names()):
+        raise VlparseError(f"Nobody called {typed!r} has worked on {refinement.folder}, only: {', '.join(names)}.")
+    return name
+
+
+def _beside(gold: JointParse, answer: JointParse) -> Joined:
+    return gold, replace(answer, alignments=head_alignments(answer.scene_graph, len(answer.tokens)))

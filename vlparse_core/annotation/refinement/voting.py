@@ -1,0 +1,128 @@
+"""The majority of several answers to one sample, decision by decision."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import TypeVar
+
+from vlparse_core.annotation.refinement.checks import Aspect, problems
+from vlparse_core.annotation.refinement.drafts import (
+    arguments_of,
+    headed_by,
+    linked,
+    new_node,
+    nodes_with,
+    tokens_of,
+    with_graph,
+    word_name,
+)
+from vlparse_core.evaluation.alignments import IOU_THRESHOLD
+from vlparse_core.structure import Box, JointParse, Node, NodeType
+
+_Choice = TypeVar("_Choice", bound=Hashable)
+_Role = frozenset[tuple[NodeType, int]]  # The type and head word of each node that a word is in.
+
+
+@dataclass(frozen=True, order=True)
+class Dispute:
+    token: int
+    aspect: Aspect
+
+
+@dataclass(frozen=True)
+class Vote:
+    merged: JointParse
+    disputes: tuple[Dispute, ...]
+
+
+def vote(answers: Sequence[JointParse], side: int = 0) -> Vote:
+    """A choice wins with more than half of the answers. Where none does, the merged draft follows answer `side`.
+
+    Majorities that do not pass the checks together, such as heads that form a cycle, are disputes as well.
+    """
+    count = _Count(answers, side)
+    draft, tokens = answers[side], tokens_of(answers[side])
+    heads = [count.choose(Dispute(t, Aspect.HEAD), [answer.heads[t - 1] for answer in answers]) for t in tokens]
+    roles = {t: count.choose(Dispute(t, Aspect.TYPE), [_role(answer, t) for answer in answers]) for t in tokens}
+    nodes = [
+        node
+        for head, role in roles.items()
+        for kind in NodeType
+        if (kind, head) in role
+        for node in count.nodes(_labelled(answers, kind, head, [t for t in tokens if (kind, head) in roles[t]]))
+    ]
+    types = {token: min(role)[0] if role else None for token, role in roles.items()}
+    merged = with_graph(replace(draft, heads=tuple(heads)), nodes, types)
+    disputes = count.disputes or {Dispute(t, problem.aspect) for problem in problems(merged) for t in problem.tokens}
+    # Of a word whose type is open, the links differ as a matter of course.
+    told = [one for one in disputes if one.aspect != Aspect.LINK or Dispute(one.token, Aspect.TYPE) not in disputes]
+    return Vote(merged, tuple(sorted(told)))
+
+
+def choice_made(answer: JointParse, dispute: Dispute) -> str:
+    """What one answer says on a disputed point, in words."""
+    token = dispute.token
+    if dispute.aspect == Aspect.HEAD:
+        return word_name(answer, answer.heads[token - 1])
+    return "; ".join(_said(answer, node, token) for node in nodes_with(answer, token)) or "no type"
+
+
+class _Count:
+    """Makes the decisions, and notes those that have no majority."""
+
+    def __init__(self, answers: Sequence[JointParse], side: int) -> None:
+        self._answers, self._side = answers, side
+        self.disputes: set[Dispute] = set()
+
+    def choose(self, point: Dispute, choices: Sequence[_Choice]) -> _Choice:
+        choice, votes = Counter(choices).most_common(1)[0]
+        return choice if self._carries(point, votes) else choices[self._side]
+
+    def nodes(self, model: Node) -> Iterator[Node]:
+        """The object with its box, or an attribute or relationship for each link that is voted in."""
+        point = Dispute(model.head, Aspect.LINK)
+        given = [[node for node in headed_by(one, model.head) if node.type == model.type] for one in self._answers]
+        if model.type == NodeType.OBJECT:
+            yield replace(model, box=self._box(point, [nodes[0].box if nodes else None for nodes in given]))
+            return
+        links = [{arguments_of(node) for node in nodes} for nodes in given]
+        chosen = [link for link in set().union(*links) if self.choose(point, [link in own for own in links])]
+        if not chosen:  # Each answer has links of its own.
+            self.disputes.add(point)
+        yield from (linked(model, link) for link in chosen or links[self._side])
+
+    def _box(self, point: Dispute, boxes: Sequence[Box | None]) -> Box | None:
+        """The median, edge by edge, of the most boxes that agree with one of them."""
+        drawn = sorted(filter(None, boxes))
+        groups = ([other for other in drawn if other == box or other.iou(box) >= IOU_THRESHOLD] for box in drawn)
+        agreeing, boxless = max(groups, key=len, default=[]), len(boxes) - len(drawn)
+        if not self._carries(point, max(len(agreeing), boxless)):
+            return boxes[self._side]
+        return Box(*map(median, zip(*agreeing, strict=True))) if len(agreeing) > boxless else None
+
+    def _carries(self, point: Dispute, votes: int) -> bool:
+        if not (carries := 2 * votes > len(self._answers)):
+            self.disputes.add(point)
+        return carries
+
+
+def _role(answer: JointParse, token: int) -> _Role:
+    return frozenset((node.type, node.head) for node in nodes_with(answer, token))
+
+
+def _labelled(answers: Sequence[JointParse], kind: NodeType, head: int, tokens: Sequence[int]) -> Node:
+    """A node of these words keeps the label that the answers have for it."""
+    node = new_node(answers[0], kind, head, tokens)
+    alike = [other for one in answers for other in headed_by(one, head) if other.tokens == node.tokens]
+    labels = sorted(other.label for other in alike if other.type == kind)
+    return replace(node, label=max(labels, key=labels.count, default=node.label))
+
+
+def _said(answer: JointParse, node: Node, token: int) -> str:
+    objects = [word_name(answer, argument) for argument in arguments_of(node)]
+    if node.head != token:
+        return f"part of the {node.type} {word_name(answer, node.head)}"
+    if node.type == NodeType.OBJECT:
+        return f"object at {', '.join(f'{edge:.0f}' for edge in node.box)}" if node.box else "object with no box"
+    return f"{node.type} of {objects[0]}" if node.type == NodeType.ATTRIBUTE else f"{node.type} {' → '.join(objects)}"

@@ -1,0 +1,214 @@
+"""Refinement folders: the starting samples and everything that annotators saved, in one append-only SQLite file."""
+
+import json
+import sqlite3
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.jsonl import from_record, to_line
+from vlparse_core.store.folder import FolderFormat
+from vlparse_core.structure import JointParse
+
+REFINEMENT = FolderFormat("refinement", version=1, made_by="vlparse annotate start")
+LONGEST_NAME = 40
+_DATABASE = "refinement.sqlite"
+_PATIENCE = 60  # Seconds to wait for another writer.
+
+_ROW = "serial INTEGER PRIMARY KEY, saved TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP"
+_BY = "annotator TEXT NOT NULL REFERENCES annotators (key)"
+_WORK = f"{_ROW}, {_BY}, sample INTEGER NOT NULL REFERENCES samples"
+_TABLES = {
+    "samples": "serial INTEGER PRIMARY KEY, photo INTEGER NOT NULL, position INTEGER NOT NULL, parse TEXT NOT NULL",
+    "annotators": f"{_ROW}, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL",
+    "answers": f"{_WORK}, parse TEXT NOT NULL",
+    "settlements": f"{_WORK}, judged TEXT NOT NULL, parse TEXT NOT NULL",
+    "decisions": f"{_ROW}, {_BY}, left_out INTEGER NOT NULL",
+}
+_INDEXES = {"samples": "photo", "answers": "sample, annotator"}
+_NAMED = "JOIN annotators ON key = annotator"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Its parse stays text until it is asked for, since a page lists thousands and opens few."""
+
+    serial: int
+    sample: int
+    annotator: str
+    line: str
+
+    @property
+    def parse(self) -> JointParse:
+        return _parse(self.line)
+
+
+@dataclass(frozen=True)
+class Settlement(Answer):
+    judged: tuple[int, ...]  # The serials of the answers that disagreed.
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a sample stands among the photos, and among its photo's captions. All count from 1."""
+
+    photo: int
+    photos: int
+    caption: int
+    captions: int
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """Samples count from 1, photo by photo. `annotators` is how many answers each needs."""
+
+    folder: Path
+    annotators: int
+    source: Path
+
+    @classmethod
+    def open(cls, folder: Path) -> "Refinement":
+        manifest = REFINEMENT.read(folder)
+        return cls(folder, manifest["annotators"], Path(manifest["source"]))
+
+    @property
+    def files(self) -> tuple[Path, Path]:
+        return REFINEMENT.manifest(self.folder), self.folder / _DATABASE
+
+    def __len__(self) -> int:
+        return int(self._rows("SELECT max(serial) FROM samples")[0][0])
+
+    def sample(self, number: int) -> JointParse:
+        return self.samples([number])[number]
+
+    def samples(self, numbers: Collection[int]) -> dict[int, JointParse]:
+        """As they were at the start, in the source's order."""
+        query = "SELECT serial, parse FROM samples WHERE serial IN (SELECT value FROM json_each(?)) ORDER BY position"
+        return {number: _parse(line) for number, line in self._rows(query, json.dumps(list(numbers)))}
+
+    def place(self, number: int) -> Place:
+        query = """SELECT photo, (SELECT max(photo) FROM samples), ?1 - min(serial) + 1, count(*) FROM samples
+            WHERE photo = (SELECT photo FROM samples WHERE serial = ?1)"""
+        return Place(*self._rows(query, number)[0])
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self._rows("SELECT name FROM annotators ORDER BY key")]
+
+    def name_of(self, typed: str) -> str:
+        """The spelling that this person first saved under. Letter case and spaces do not tell people apart."""
+        name = " ".join(typed.split())
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise VlparseError(f"Give the annotator a name of 1 to {LONGEST_NAME} characters.")
+        return next((known for (known,) in self._rows("SELECT name FROM annotators WHERE key = ?", _key(name))), name)
+
+    def answers(self) -> list[Answer]:
+        """Each annotator's latest answer to each sample."""
+        return self._answers("TRUE")
+
+    def answer(self, sample: int, name: str) -> Answer | None:
+        return next(iter(self._answers("sample = ? AND annotator = ?", sample, _key(name))), None)
+
+    def settlements(self) -> list[Settlement]:
+        """All that were ever saved, oldest first."""
+        rows = self._rows(f"SELECT s.serial, sample, name, parse, judged FROM settlements s {_NAMED} ORDER BY s.serial")
+        return [Settlement(*row[:-1], judged=tuple(json.loads(row[-1]))) for row in rows]
+
+    def left_out(self) -> set[str]:
+        latest = dict(self._rows(f"SELECT name, left_out FROM decisions {_NAMED} ORDER BY decisions.serial"))
+        return {name for name, is_left_out in latest.items() if is_left_out}
+
+    def revision(self) -> tuple[object, ...]:
+        """Changes whenever something is saved."""
+        query = "SELECT serial, saved FROM {} ORDER BY serial DESC LIMIT 1"
+        return tuple(self._rows(query.format(table)) for table in ("answers", "settlements", "decisions"))
+
+    def add_answer(self, sample: int, name: str, parse: JointParse) -> None:
+        self._add("answers", name, sample=sample, parse=to_line(parse))
+
+    def add_settlement(self, sample: int, name: str, parse: JointParse, judged: Sequence[int]) -> None:
+        self._add("settlements", name, sample=sample, parse=to_line(parse), judged=json.dumps(judged))
+
+    def set_left_out(self, name: str, left_out: bool) -> None:
+        """Leave an annotator out, or take them back. Their work is kept either way."""
+        self._add("decisions", name, left_out=left_out)
+
+    def _answers(self, where: str, *values: object) -> list[Answer]:
+        latest = f"SELECT max(serial) FROM answers WHERE {where} GROUP BY sample, annotator"
+        query = f"SELECT a.serial, sample, name, parse FROM answers a {_NAMED} WHERE a.serial IN ({latest})"
+        return sorted((Answer(*row) for row in self._rows(query, *values)), key=lambda answer: answer.annotator)
+
+    def _add(self, table: str, typed: str, **values: object) -> None:
+        name = self.name_of(typed)
+        with _transaction(self.folder, "rw") as database:
+            database.execute("INSERT OR IGNORE INTO annotators (key, name) VALUES (?, ?)", (_key(name), name))
+            insert = f"INSERT INTO {table} (annotator, {', '.join(values)}) VALUES (?{', ?' * len(values)})"
+            database.execute(insert, (_key(name), *values.values()))
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with _transaction(self.folder, "rw") as database:
+            return database.execute(query, values).fetchall()
+
+
+def find_refinements(folder: Path) -> list[Path]:
+    """The refinements in a folder, by name; or the folder itself, if it is one."""
+    return [folder] if REFINEMENT.holds(folder) else sorted(filter(REFINEMENT.holds, folder.glob("[!.]*")))
+
+
+def check_unused(folder: Path) -> None:
+    """Unlike the other stored folders, a refinement is never replaced: nothing could make its answers again."""
+    if REFINEMENT.holds(folder):
+        raise VlparseError(f"{folder} is a refinement already, and its answers would be lost. Choose another name.")
+    REFINEMENT.check_writable(folder)
+
+
+def write_refinement(folder: Path, photos: Sequence[Mapping[int, JointParse]], annotators: int, source: Path) -> None:
+    """`photos` holds each photo's samples, by their position in the source."""
+    rows = [
+        (photo, position, to_line(sample))
+        for photo, samples in enumerate(photos, 1)
+        for position, sample in samples.items()
+    ]
+    with REFINEMENT.writing(folder, {"annotators": annotators, "source": str(source.resolve())}) as draft:
+        with _transaction(draft, "rwc") as database:
+            database.executescript(f"BEGIN; {';'.join(_schema())}")
+            database.executemany("INSERT INTO samples (photo, position, parse) VALUES (?, ?, ?)", rows)
+        check_unused(folder)  # At the last moment, since another start may have taken the name meanwhile.
+
+
+def _schema() -> Iterator[str]:
+    refuse = "BEGIN SELECT RAISE(ABORT, 'A refinement is append-only.'); END"
+    for table, columns in _TABLES.items():
+        yield f"CREATE TABLE {table} ({columns})"
+        for change in ("UPDATE", "DELETE"):
+            yield f"CREATE TRIGGER no_{change.lower()}_{table} BEFORE {change} ON {table} {refuse}"
+        taken = f"NEW.serial IN (SELECT serial FROM {table})"  # REPLACE deletes without firing the trigger above.
+        yield f"CREATE TRIGGER no_replace_{table} BEFORE INSERT ON {table} WHEN {taken} {refuse}"
+    for table, columns in _INDEXES.items():
+        yield f"CREATE INDEX {table}_index ON {table} ({columns})"
+
+
+@contextmanager
+def _transaction(folder: Path, mode: str) -> Iterator[sqlite3.Connection]:
+    """A connection of its own, so that any thread may call. What it wrote is on the disk when the block ends."""
+    path = folder / _DATABASE
+    try:
+        address = f"{path.resolve().as_uri()}?mode={mode}"
+        with closing(sqlite3.connect(address, _PATIENCE, uri=True, isolation_level="IMMEDIATE")) as database, database:
+            database.execute("PRAGMA foreign_keys = ON")
+            yield database
+    except sqlite3.DatabaseError as error:
+        raise VlparseError(f"Cannot use {path}: {error}. Check that it is there, whole and writable.") from error
+
+
+def _key(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _parse(line: str) -> JointParse:
+    parse = from_record(json.loads(line))
+    assert isinstance(parse, JointParse)
+    return parse
