@@ -124,7 +124,7 @@ def _score(choice: Choice, factors: Sequence[_Factor]) -> float:
 
 def _best_choice(shortlists: Mapping[NodeId, list[int]], factors: Sequence[_Factor]) -> Choice:
     """Beam search, an object at a time."""
-    beam: list[tuple[float, Choice]] = [(0.0, {})]
+    beam: Sequence[tuple[float, Choice]] = [(0.0, {})]
     for name, shortlist in shortlists.items():
         known = {*beam[0][1], name}
         completed = [factor for factor in factors if name in factor.ends and known.issuperset(factor.ends)]
