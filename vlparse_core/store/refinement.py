@@ -115,7 +115,10 @@ class Refinement:
     def settlements(self) -> list[Settlement]:
         """All that were ever saved, oldest first."""
         rows = self._rows(f"SELECT s.serial, sample, name, parse, judged FROM settlements s {_NAMED} ORDER BY s.serial")
-        return [Settlement(*row[:-1], judged=tuple(json.loads(row[-1]))) for row in rows]
+        return [
+            Settlement(serial, sample, name, line, tuple(json.loads(judged)))
+            for serial, sample, name, line, judged in rows
+        ]
 
     def left_out(self) -> set[str]:
         latest = dict(self._rows(f"SELECT name, left_out FROM decisions {_NAMED} ORDER BY decisions.serial"))
