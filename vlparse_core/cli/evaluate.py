@@ -39,7 +39,7 @@ def evaluate(
         echo(json.dumps(record))
     else:
         figures.print_table(tables.headline_rows(card, lenient))
-        figures.print_table(tables.length_rows(card) if by_length else [])
+        figures.print_table(tables.length_rows(card) if by_length else [], "Recall of gold arcs: % (95% interval)")
         for protocol, title in PROTOCOLS.items():
             figures.print_table(tables.phrase_rows(card, protocol, "\n"), f"{title}: % (95% interval)")
     remarks = [card.coverage.of_gold, *card.coverage.of_predictions, *(depth_remarks(card.depth) if phrases else ())]

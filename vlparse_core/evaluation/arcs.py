@@ -9,6 +9,7 @@ from vlparse_core.evaluation.join import Joined
 from vlparse_core.structure import ROOT
 
 ROOT_BIN = "root"
+_LONGEST = 8
 
 
 def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
@@ -27,10 +28,14 @@ def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["sentence", "id", "token", "length", "directed", "undirected"])
 
 
-def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = 8) -> pd.DataFrame:
+def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = _LONGEST) -> pd.DataFrame:
     """Percentages of gold arcs recovered, a row per length; arcs of `longest` or more share a row."""
     table = arcs.groupby(arcs.length.clip(upper=longest)).agg(
         arcs=("directed", "size"), dda=("directed", "mean"), uda=("undirected", "mean")
     )
     table[["dda", "uda"]] *= 100
-    return table.rename(index=lambda length: {0: ROOT_BIN, longest: f"{longest}+"}.get(length, str(length)))
+    return table.rename(index=lambda length: length_bin(length, longest))
+
+
+def length_bin(length: int, longest: int = _LONGEST) -> str:
+    return f"{longest}+" if length >= longest else str(length or ROOT_BIN)

@@ -12,7 +12,7 @@ from vlparse_core.evaluation.metrics import TITLES, headline_outcomes
 from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_outcomes, ranking_depth
 from vlparse_core.structure import JointParse
 
-_MEND = "Give --gold FILE to score both on one."
+_MEND = "`vlparse compare A B --gold FILE` scores both on one."
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from vlparse_core.evaluation.arcs import accuracy_by_arc_length, arc_table
+from vlparse_core.evaluation.arcs import accuracy_by_arc_length, arc_table, length_bin
 from vlparse_core.evaluation.bootstrap import photo_numbers, rates_with_intervals
 from vlparse_core.evaluation.coverage import Coverage, coverage
 from vlparse_core.evaluation.join import join
@@ -47,8 +47,16 @@ def scorecard(
     depth = ranking_depth(joined) if phrases else 0
     return Scorecard(
         rates=in_order(rates_with_intervals(headline_outcomes(joined, arcs, lenient), photos, seed)),
-        by_length=accuracy_by_arc_length(arcs),
+        by_length=_by_length(arcs, photos, seed),
         phrases=rates_with_intervals(phrase_outcomes(joined), photos, seed) if depth else {},
         depth=depth,
         coverage=coverage(joined, predicted),
     )
+
+
+def _by_length(arcs: pd.DataFrame, photos: Sequence[int], seed: int) -> pd.DataFrame:
+    table, bins = accuracy_by_arc_length(arcs), list(map(length_bin, arcs.length))
+    for name, rights in (("dda", arcs.directed), ("uda", arcs.undirected)):
+        rates = rates_with_intervals(zip(arcs.sentence, bins, rights, strict=True), photos, seed)
+        table[f"{name}_interval"] = [rates[length].interval for length in table.index]
+    return table

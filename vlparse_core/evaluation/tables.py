@@ -29,8 +29,13 @@ def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
 
 def length_rows(card: Scorecard) -> list[Row]:
     return [
-        {"Arc length": length, "DDA": f"{dda:.1f}", "UDA": f"{uda:.1f}", "Arcs": f"{arcs:,}"}
-        for length, arcs, dda, uda in card.by_length.itertuples()
+        {
+            "Arc length": row.Index,
+            "Arcs": f"{row.arcs:,}",
+            "DDA": _with_interval(row.dda, row.dda_interval),
+            "UDA": _with_interval(row.uda, row.uda_interval),
+        }
+        for row in card.by_length.itertuples()
         if card.coverage.has_trees
     ]
 
@@ -42,8 +47,7 @@ def phrase_rows(card: Scorecard, protocol: str, between: str = " ") -> list[Row]
         row = {"Category": "All phrases" if category is None else category, "Phrases": f"{rates['pointing'].count:,}"}
         for name, rate in rates.items():
             title = PHRASE_METRICS[name] + (f" (of {card.depth})" if RECALL_RANKS.get(name, 0) > card.depth else "")
-            spread = f"{between}({interval_text(rate.interval, '.0f').replace(' to ', '–')})" if rate.interval else ""
-            row[title] = f"{rate.percent:.1f}{spread}"
+            row[title] = _with_interval(rate.percent, rate.interval, between)
         rows.append(row)
     return rows
 
@@ -54,6 +58,10 @@ def comparison_rows(comparison: Comparison) -> list[Row]:
         for key, difference in comparison.phrases.items()
     }
     return [_difference_row(title, difference) for title, difference in titled.items()]
+
+
+def _with_interval(percent: float | None, interval: Interval | None, between: str = " ") -> str:
+    return f"{percent:.1f}" + (f"{between}({interval[0]:.1f}–{interval[1]:.1f})" if interval else "")
 
 
 def _difference_row(title: str, difference: Difference) -> Row:
