@@ -4,7 +4,22 @@ import sys
 
 import typer
 
-from vlparse_core.cli import app, data, evaluate, features, parse, predict, train
+from vlparse_core.cli import (
+    annotate,
+    app,
+    compare,
+    data,
+    evaluate,
+    export,
+    features,
+    import_predictions,
+    parse,
+    predict,
+    refinement,
+    shapes,
+    silver,
+    train,
+)
 from vlparse_core.errors import VlparseError
 from vlparse_core.progress import console
 
@@ -16,7 +31,14 @@ commands = typer.Typer(
 )
 for command in (app.app, parse.parse, features.features, train.train, predict.predict, evaluate.evaluate):
     commands.command()(command)
+commands.command()(compare.compare)
+commands.command("import")(import_predictions.import_predictions)
+commands.command()(export.export)
+data.commands.command()(shapes.shapes)
+data.commands.command()(silver.silver)
 commands.add_typer(data.commands, name="data")
+annotate.commands.add_typer(refinement.commands)
+commands.add_typer(annotate.commands, name="annotate")
 
 
 def main(arguments: list[str] | None = None) -> None:
