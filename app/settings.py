@@ -13,5 +13,9 @@ def runs_folder() -> Path:
     return Path(os.environ.get("VLPARSE_RUNS", "runs"))
 
 
+def refinements_folder() -> Path:
+    return Path(os.environ.get("VLPARSE_REFINEMENTS", "refinements"))
+
+
 def device() -> str:
     return os.environ.get("VLPARSE_DEVICE", "auto")

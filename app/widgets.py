@@ -3,17 +3,16 @@
 import re
 
 import streamlit as st
+from streamlit.components.v2.types import ComponentRenderer
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from vlparse_app import loaders
 from vlparse_app.settings import ASSETS, runs_folder
 from vlparse_core import VlparseError
-from vlparse_core.formats.photo import PhotoSource, read_photo
+from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
 from vlparse_core.render.linked_view import linked_view as draw
 from vlparse_core.store.run import Run
 from vlparse_core.structure import JointParse
-
-_SCRIPT, _STYLE = ((ASSETS / f"linked_view.{suffix}").read_text(encoding="utf-8") for suffix in ("js", "css"))
 
 
 def plain(text: str) -> str:
@@ -66,12 +65,23 @@ def pick_upload() -> UploadedFile | None:
 
 
 def linked_view(parse: JointParse, photo: PhotoSource | None) -> None:
+    view_component("linked_view")(data={"svg": draw(parse, photo_pixels(photo))}, key="linked_view")
+
+
+def photo_pixels(photo: PhotoSource | None) -> Pixels | None:
+    """A photo that cannot be read costs a warning, and not the page."""
     try:
-        pixels = None if photo is None else read_photo(photo)
+        return None if photo is None else read_photo(photo)
     except VlparseError as error:
-        pixels = None
         st.warning(plain(f"{error} The parse is shown without its photo."))
-    view = st.components.v2.component(
-        "linked_view", html='<div class="view"></div><div class="status"></div>', css=_STYLE, js=_SCRIPT
+        return None
+
+
+def view_component(name: str) -> ComponentRenderer:
+    """The picture's shared script and style, followed by those in the assets called `name`."""
+    script, style = (
+        "".join(path.read_text(encoding="utf-8") for stem in ("picture", name) for path in ASSETS.glob(stem + suffix))
+        for suffix in (".js", ".css")
     )
-    view(data={"svg": draw(parse, pixels)}, key="linked_view")
+    html = '<div class="view"></div><div class="status"></div>'
+    return st.components.v2.component(name, html=html, css=style, js=script)

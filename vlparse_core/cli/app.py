@@ -24,6 +24,9 @@ _PORTS = range(8501, 8551)
 
 def app(
     runs: Annotated[Path | None, Option(help="A folder of runs, or one run.", show_default="./runs")] = None,
+    refinements: Annotated[
+        Path | None, Option(help="A folder of refinements, or one of them.", show_default="./refinements")
+    ] = None,
     port: Annotated[int | None, Option(min=1, max=65535, show_default="the first free one from 8501")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
     device: options.Device = "auto",
@@ -50,7 +53,11 @@ def app(
     }
     command = [sys.executable, "-m", "streamlit", "run", str(files("vlparse_app") / "main.py")]
     command += [f"--{name}={value}" for name, value in settings.items()]
-    environment = os.environ | {"VLPARSE_RUNS": str(runs or "runs"), "VLPARSE_DEVICE": device}
+    environment = os.environ | {
+        "VLPARSE_RUNS": str(runs or "runs"),
+        "VLPARSE_REFINEMENTS": str(refinements or "refinements"),
+        "VLPARSE_DEVICE": device,
+    }
     with subprocess.Popen(command, env=environment) as server:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: server.terminate())
