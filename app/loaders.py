@@ -4,14 +4,14 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
 import streamlit as st
 
 from vlparse_app import settings
-from vlparse_core.evaluation.arcs import accuracy_by_arc_length, arc_table
+from vlparse_core.evaluation.comparison import Comparison, compare
 from vlparse_core.evaluation.join import join
-from vlparse_core.evaluation.metrics import Rate, evaluate
+from vlparse_core.evaluation.scorecard import Scorecard, scorecard
 from vlparse_core.formats.jsonl import read_pairs
+from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run, find_runs
 from vlparse_core.structure import Pair
 
@@ -22,20 +22,35 @@ BUILT_IN = "built-in samples"
 
 
 def runs() -> dict[str, Path]:
-    """The user's runs by name, and then the built-in one."""
-    return {run.resolve().name: run for run in find_runs(settings.runs_folder())} | {BUILT_IN: settings.BUILT_IN_RUN}
+    """The user's runs by name, and then the built-in ones."""
+    own = {run.resolve().name: run for run in find_runs(settings.runs_folder())}
+    return own | {BUILT_IN: settings.BUILT_IN_RUN} | synthetic_runs()
 
 
-def scores(run: Run) -> tuple[dict[str, Rate], pd.DataFrame]:
-    """A run's metrics, and its accuracy by arc length."""
-    return _scores(run.folder, RUN.manifest(run.folder).stat().st_mtime_ns)
+def scores(run: Run) -> Scorecard:
+    return _scores(run.folder, _written(run))
+
+
+def comparison(a: Run, b: Run) -> Comparison:
+    """`a` needs gold. If `b` has none of its own, it is scored on that."""
+    return _comparison(a.folder, b.folder, (_written(a), _written(b)))
+
+
+def _written(run: Run) -> int:
+    """Part of a cache's key, so that a run that is made again is scored again."""
+    return RUN.manifest(run.folder).stat().st_mtime_ns
 
 
 @st.cache_data(show_spinner="Scoring the run…", max_entries=16)
-def _scores(folder: Path, written: int) -> tuple[dict[str, Rate], pd.DataFrame]:
+def _scores(folder: Path, written: int) -> Scorecard:
     run = Run.open(folder)
-    joined = join(run.gold(), run.parses_to_score())
-    return evaluate(joined), accuracy_by_arc_length(arc_table(joined))
+    return scorecard(run.gold(), run.parses_to_score(ranked=True), phrases=True)
+
+
+@st.cache_data(show_spinner="Comparing the runs…", max_entries=16)
+def _comparison(a: Path, b: Path, written: tuple[int, int]) -> Comparison:
+    both = Run.open(a), Run.open(b)
+    return compare(*(join((run if run.has_gold else both[0]).gold(), run.parses_to_score()) for run in both))
 
 
 @st.cache_data(show_spinner=False)
