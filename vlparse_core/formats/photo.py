@@ -43,7 +43,7 @@ def photo_path(image: str | Path) -> Path:
 
 def synthetic_folder() -> Path:
     """Where the built-in runs on the corpus of shapes are installed, with their photos."""
-    return Path(str(files("vlparse_app.assets") / "synthetic"))
+    return Path(str(files("vlparse_core") / "synthetic"))
 
 
 def anchored(image: str, folder: Path) -> str:

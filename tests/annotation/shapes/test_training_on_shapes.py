@@ -56,6 +56,5 @@ def test_training_on_captions_alone_learns_to_ground_unseen_pictures(tmp_path, c
         return {name: rate.percent for name, rate in rates.items()}
 
     before, after = scores(epochs=0), scores(epochs=15)
-    print(before, after)
     assert before["object"] < 35  # A picture has four or five shapes.
     assert after["object"] > 60
