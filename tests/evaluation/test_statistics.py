@@ -1,8 +1,6 @@
 import json
 from dataclasses import replace
 
-import pytest
-
 from vlparse_core.evaluation.statistics import Instances, split_statistics
 from vlparse_core.store.dataset import Contents, write_dataset
 from vlparse_core.structure import Box, Pair, Scene, SceneObject, SceneRelationship
@@ -44,7 +42,6 @@ def test_the_command_prints_a_column_a_split(vlparse, tmp_path, dog_parse):
     assert (figures["train"]["trees"], figures["dev"]["scene_graphs"]["all"]) == (None, 11)
 
 
-@pytest.mark.xfail(strict=True, reason="`write_dataset` gives a table without rows no columns, so `pairs` fails")
 def test_a_dataset_of_scenes_alone_has_statistics(vlparse, tmp_path):
     write_dataset(tmp_path / "set", Contents({"dev": []}, scenes={"dev": [SCENE]}))
     figures = json.loads(vlparse("data", "stats", tmp_path / "set", "--json")[1])["dev"]

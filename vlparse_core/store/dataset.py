@@ -15,6 +15,9 @@ from vlparse_core.structure import JointParse, Pair, Scene
 
 DATASET = FolderFormat("dataset", version=2, made_by="vlparse data")
 _CAPTIONS = "captions.parquet"
+_NO_CAPTIONS = pa.schema(
+    {"id": pa.string(), "split": pa.string(), "image": pa.string(), "tokens": pa.list_(pa.string())}
+)
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ def write_dataset(folder: Path, contents: Contents) -> None:
         for pair in pairs
     ]
     with DATASET.writing(folder, {"splits": list(contents.pairs), "note": contents.note}) as draft:
-        pq.write_table(pa.Table.from_pylist(rows), draft / _CAPTIONS)
+        pq.write_table(pa.Table.from_pylist(rows, None if rows else _NO_CAPTIONS), draft / _CAPTIONS)
         for layer, splits, write in (
             ("gold", contents.gold, _jsonl().write_parses),
             ("silver", contents.silver, _jsonl().write_parses),
