@@ -134,7 +134,7 @@ class Desk:
             )
 
     def _edit(self, sheet: Sheet, start: JointParse, flagged: Sequence[int], rivals: Mapping[str, JointParse]) -> None:
-        with self.panel.container(border=True, gap="xsmall"):
+        with self.panel.container(gap="xsmall"):
             offers = word_controls(sheet, start)
         if sheet.refusal:
             flagged = [token for problem in problems(sheet.draft) for token in problem.tokens]

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from vlparse_core.annotation.refinement.checks import problems
 from vlparse_core.structure import JointParse
 
 
@@ -31,10 +32,17 @@ class Sheet:
     def edit(self, change: Callable[..., JointParse], *arguments: Any) -> None:
         if (draft := change(self.draft, *arguments)) != self.draft:
             self.history.append(draft)
+            self._check_again()
 
     def undo(self) -> None:
         if len(self.history) > 1:
             self.history.pop()
+            self._check_again()
+
+    def _check_again(self) -> None:
+        """A refusal shrinks as its problems are mended."""
+        if self.refusal:
+            self.refusal = " ".join(problem.message for problem in problems(self.draft))
 
 
 def open_sheet(pile: str, sample: int, saved: JointParse, selected: int | None = None) -> Sheet:

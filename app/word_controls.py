@@ -9,7 +9,7 @@ import streamlit as st
 from vlparse_app.sheets import Sheet
 from vlparse_app.widgets import plain
 from vlparse_core.annotation.refinement import edits
-from vlparse_core.annotation.refinement.drafts import box_of, nodes_with, tokens_of, word_name
+from vlparse_core.annotation.refinement.drafts import box_of, is_repeated, nodes_with, tokens_of, word_name
 from vlparse_core.structure import ROOT, Box, JointParse, NodeType
 
 _NONE = "none"
@@ -31,16 +31,15 @@ def word_controls(sheet: Sheet, start: JointParse) -> Sequence[Box]:
     retyped = _bound(sheet, "type", kind or _NONE, lambda d, t, new: edits.retype(d, t, None if new == _NONE else new))
     st.pills("Type", [*NodeType, _NONE], required=True, label_visibility="collapsed", **retyped)
 
-    left, right = st.columns(2, gap="xsmall")
     heads = [ROOT, *(other for other in tokens_of(draft) if other != token or draft.heads[token - 1] == token)]
     attached = _bound(sheet, "head", draft.heads[token - 1], edits.attach)
-    left.selectbox("Head", heads, None, name, placeholder="not given", **attached)
+    st.selectbox("Head", heads, None, name, placeholder="not given", **attached)
     whole = next((node.head for node in nodes_with(draft, token) if node.head != token), None)
     joined = _bound(
         sheet, "part", whole, lambda d, t, head: edits.join(d, t, head) if head else edits.retype(d, t, kind)
     )
     about = "Several words can make one node: “tennis” is part of “racket”, and “next” of “to”."
-    right.selectbox("Part of", edits.joinable(draft, token), None, name, placeholder="no other", help=about, **joined)
+    st.selectbox("Part of", edits.joinable(draft, token), None, name, placeholder="no other", help=about, **joined)
 
     objects = [node.head for node in draft.scene_graph if node.type == NodeType.OBJECT]
     if kind == NodeType.OBJECT:
@@ -114,4 +113,8 @@ def _bound(sheet: Sheet, control: str, value: object, edit: Callable[[JointParse
 
 
 def _name(draft: JointParse, token: int) -> str:
-    return "root" if token == ROOT else f"{token} {draft.tokens[token - 1]}"
+    """Short, for a narrow sidebar. Two entries of a list must never read alike."""
+    if token == ROOT:
+        return "the root"
+    word = draft.tokens[token - 1]
+    return f"{word} ({token})" if is_repeated(draft, token) else word

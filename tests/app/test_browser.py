@@ -1,20 +1,14 @@
 """`vlparse app` in Chromium."""
 
 import shutil
-import socket
-import subprocess
-import sys
 from itertools import combinations
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from vlparse_core.formats.photo import photo_path
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Box
-
-expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="module")
@@ -23,25 +17,9 @@ def runs(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def address(runs, chromium):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [Path(sys.executable).with_name("vlparse"), "app", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, cwd=runs.parent, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            assert any(line.startswith("vlparse is at") for line in server.stderr)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
-            server.communicate()
-
-
-@pytest.fixture
-def page(chromium):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
-        yield browser.new_page(viewport={"width": 1440, "height": 900})
-        browser.close()
+def address(runs, serving):
+    with serving(runs.parent) as served:
+        yield served
 
 
 def word(page, text):

@@ -91,5 +91,8 @@ def word_name(draft: JointParse, token: int | None) -> str:
     if not token:
         return "not given" if token is None else "the root"
     word = draft.tokens[token - 1]
-    is_repeated = sum(other.casefold() == word.casefold() for other in draft.tokens) > 1
-    return f"“{word}” (word {token})" if is_repeated else f"“{word}”"
+    return f"“{word}” (word {token})" if is_repeated(draft, token) else f"“{word}”"
+
+
+def is_repeated(draft: JointParse, token: int) -> bool:
+    return sum(other.casefold() == draft.tokens[token - 1].casefold() for other in draft.tokens) > 1
