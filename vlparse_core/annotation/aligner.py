@@ -7,10 +7,11 @@ finds the "man" behind "a rider on a bike". A thing that earns too little anywhe
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import combinations, product
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from vlparse_core.structure import Alignment, JointParse, Node, NodeType, Scene
 from vlparse_core.structure.alignment import head_alignments
@@ -51,12 +52,11 @@ def align(parse: JointParse, scene: Scene, similarity: Similarity, top_k: int = 
     ends = {node: tuple(end for end in node.arguments or (node.id,) if end is not None) for node in parse.scene_graph}
     sizes = _size_scores(scene)
     factors = [_Factor((name,), np.append(scores + sizes, _MISSING_SCORE)) for name, scores in labels.items()]
-    scorers = {NodeType.ATTRIBUTE: _attribute_scores, NodeType.RELATIONSHIP: _relationship_scores}
-    factors += [
-        _Factor(names, np.pad(scorers[node.type](node, scene, similarity), (0, 1)))
-        for node, names in ends.items()
-        if node.arguments
-    ]
+    scorers = {  # Cached, since under coordination one word heads many nodes.
+        NodeType.ATTRIBUTE: cache(partial(_attribute_scores, scene, similarity)),
+        NodeType.RELATIONSHIP: cache(partial(_relationship_scores, scene, _touching(scene), similarity)),
+    }
+    factors += [_Factor(names, scorers[node.type](node.label)) for node, names in ends.items() if node.arguments]
     shared = np.pad(_SHARED * np.eye(len(scene.objects)), (0, 1))
     factors += [_Factor(pair, shared) for pair in combinations(shortlists, 2)]
     best = _best_choice(shortlists, factors)
@@ -64,11 +64,12 @@ def align(parse: JointParse, scene: Scene, similarity: Similarity, top_k: int = 
 
     boxes = tuple(thing.box for thing in scene.objects)
     candidates: list[tuple[Alignment, ...]] = [()] * len(parse.tokens)
-    for node, names in reversed(ends.items()):
-        if not found.keys() >= set(names):
+    for node, names in ends.items():
+        tokens = [token for token in node.tokens if not candidates[token - 1]]  # A word's first node counts.
+        if not tokens or not found.keys() >= set(names):
             continue
         ranked = _alternatives(names, best, shortlists, factors)[:top_k]
-        for token in node.tokens:
+        for token in tokens:
             candidates[token - 1] = tuple(
                 Alignment(node.type, tuple(boxes[index] for index in indices), share) for indices, share in ranked
             )
@@ -93,45 +94,55 @@ def _size_scores(scene: Scene) -> Float[np.ndarray, "object"]:
     return _SIZE_WEIGHT * (areas - np.median(areas))
 
 
-def _attribute_scores(node: Node, scene: Scene, similarity: Similarity) -> Float[np.ndarray, "object"]:
+def _attribute_scores(scene: Scene, similarity: Similarity, label: str) -> Float[np.ndarray, "choice"]:
     scores = np.zeros(len(scene.objects))
     if owned := [(index, name) for index, thing in enumerate(scene.objects) for name in thing.attributes]:
         owners, names = zip(*owned, strict=True)
-        np.maximum.at(scores, list(owners), _agreement(node, names, similarity))
-    return _ATTRIBUTE_WEIGHT * scores
+        np.maximum.at(scores, list(owners), _agreement(label, names, similarity))
+    return np.pad(_ATTRIBUTE_WEIGHT * scores, (0, 1))
 
 
-def _relationship_scores(node: Node, scene: Scene, similarity: Similarity) -> Float[np.ndarray, "subject object"]:
+def _relationship_scores(
+    scene: Scene, touching: Float[np.ndarray, "object object"], similarity: Similarity, label: str
+) -> Float[np.ndarray, "choice choice"]:
     index = {thing.id: number for number, thing in enumerate(scene.objects)}
     stated = np.zeros((len(index), len(index)))
     if edges := scene.relationships:
         places = [index[edge.subject] for edge in edges], [index[edge.object] for edge in edges]
-        np.maximum.at(stated, places, _agreement(node, [edge.label for edge in edges], similarity))
-    boxes = [thing.box for thing in scene.objects]
-    touching = np.array([[a.overlap(b) / (min(a.area, b.area) or 1) for b in boxes] for a in boxes])
+        np.maximum.at(stated, places, _agreement(label, [edge.label for edge in edges], similarity))
     scores = _RELATIONSHIP_WEIGHT * np.maximum(stated, _REVERSED * stated.T) + _TOUCHING * touching
     np.fill_diagonal(scores, 0)
-    return scores
+    return np.pad(scores, (0, 1))
 
 
-def _agreement(node: Node, names: Sequence[str], similarity: Similarity) -> Float[np.ndarray, "name"]:
-    return similarity([node.label], names)[0].clip(0)
+def _touching(scene: Scene) -> Float[np.ndarray, "object object"]:
+    """The share of the smaller box that lies in the other."""
+    boxes = [thing.box for thing in scene.objects]
+    return np.array([[a.overlap(b) / (min(a.area, b.area) or 1) for b in boxes] for a in boxes])
 
 
-def _score(choice: Choice, factors: Sequence[_Factor]) -> float:
-    return sum(factor.scores[tuple(choice[end] for end in factor.ends)] for factor in factors)
+def _agreement(label: str, names: Sequence[str], similarity: Similarity) -> Float[np.ndarray, "name"]:
+    return similarity([label], names)[0].clip(0)
+
+
+def _scores(options: Mapping[NodeId, Int[np.ndarray, "option"] | int], factors: Sequence[_Factor]) -> np.ndarray:
+    """One for each option. An object with a single index has it in all of them."""
+    return np.asarray(sum(factor.scores[tuple(options[end] for end in factor.ends)] for factor in factors))
 
 
 def _best_choice(shortlists: Mapping[NodeId, list[int]], factors: Sequence[_Factor]) -> Choice:
     """Beam search, an object at a time."""
-    beam: Sequence[tuple[float, Choice]] = [(0.0, {})]
+    beam: dict[NodeId, Int[np.ndarray, "entry"]] = {}
+    totals = np.zeros(1)
     for name, shortlist in shortlists.items():
-        known = {*beam[0][1], name}
+        known = {*beam, name}
         completed = [factor for factor in factors if name in factor.ends and known.issuperset(factor.ends)]
-        grown = [(total, {**choice, name: index}) for total, choice in beam for index in shortlist]
-        scored = [(total + _score(choice, completed), choice) for total, choice in grown]
-        beam = sorted(scored, key=lambda entry: -entry[0])[:_BEAM]
-    return beam[0][1]
+        grown = {other: indices.repeat(len(shortlist)) for other, indices in beam.items()}
+        grown[name] = np.tile(shortlist, len(totals))
+        totals = totals.repeat(len(shortlist)) + _scores(grown, completed)
+        kept = np.argsort(-totals, kind="stable")[:_BEAM]
+        beam, totals = {other: indices[kept] for other, indices in grown.items()}, totals[kept]
+    return {name: int(indices[0]) for name, indices in beam.items()}
 
 
 def _alternatives(
@@ -140,7 +151,7 @@ def _alternatives(
     """The choices for these objects while the others stay, with their shares of a softmax. The chosen one is first."""
     touched = [factor for factor in factors if not set(names).isdisjoint(factor.ends)]
     options = list(product(*(shortlists[name] for name in names)))
-    scores = np.array([_score({**best, **dict(zip(names, option, strict=True))}, touched) for option in options])
+    scores = _scores({**best, **dict(zip(names, np.transpose(options), strict=True))}, touched)
     weights = np.exp((scores - scores.max()) / _TEMPERATURE)
     chosen = tuple(best[name] for name in names)
     shares = (weights / weights.sum()).round(6).tolist()
