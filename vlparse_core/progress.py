@@ -15,3 +15,7 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
     """Yield the items under a progress bar."""
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console, redirect_stdout=False) as bar:
         yield from bar.track(items, total=total, description=description)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -11,6 +11,7 @@ from typer import Argument, Option, Typer, echo
 from vlparse_core.annotation.datasets.splits import Splitting
 from vlparse_core.cli import options
 from vlparse_core.cli.report import finish
+from vlparse_core.progress import counted
 
 if TYPE_CHECKING:
     from vlparse_core.store.dataset import Contents
@@ -151,15 +152,20 @@ def _write(output: Path, read: Callable[[], "Contents"]) -> None:
 
     DATASET.check_writable(output)
     contents = read()
+    had_layers = any(path.parent.name in ("gold", "silver") for path in output.glob("*/*.jsonl"))
     write_dataset(output, contents)
     lines = [f"Wrote {output}."]
+    if had_layers:
+        lines.append(
+            "Its earlier gold and silver are replaced. `vlparse annotate merge` puts a refinement's gold back."
+        )
     for split, pairs in contents.pairs.items():
         scenes = contents.scenes.get(split, ())
         photos = {pair.image for pair in pairs if pair.image} | {scene.image for scene in scenes}
         counts = [
-            f"{len(pairs):,} captions" + (f" of {len(photos):,} photos" if photos else ""),
+            counted(len(pairs), "caption") + (f" of {counted(len(photos), 'photo')}" if photos else ""),
             f"{len(contents.gold.get(split, ())):,} with gold",
-            *([f"{len(scenes):,} scenes"] if scenes else []),
+            *([counted(len(scenes), "scene")] if scenes else []),
         ]
         lines.append(f"  {split}: {', '.join(counts)}")
     finish("\n".join(filter(None, [*lines, contents.note])), contents.left_out)

@@ -1,5 +1,6 @@
 """What `evaluate` and `compare` share: their options, and how they print."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -19,11 +20,12 @@ Seed = Annotated[int, Option(min=0, help="Seeds the bootstrap.")]
 def print_table(rows: Sequence[Mapping[str, str]], title: str | None = None) -> None:
     if rows:
         first, *others = rows[0]
-        columns = (Column(other, justify="right") for other in others)
+        columns = (Column(other, justify="right", overflow="fold") for other in others)
         table = Table(Column(first, overflow="fold"), *columns, box=None, title=title, title_justify="left")
         for row in rows:
             table.add_row(*row.values())
-        Console(markup=False, emoji=False, highlight=False).print(table)
+        # A file or a pipe has no width to keep to.
+        Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
         echo()
 
 

@@ -11,6 +11,7 @@ from typer import Argument, Option, Typer
 from vlparse_core.cli import options
 from vlparse_core.cli.report import finish
 from vlparse_core.errors import VlparseError
+from vlparse_core.progress import counted
 
 if TYPE_CHECKING:
     from vlparse_core.annotation.refinement.merging import Score
@@ -31,10 +32,16 @@ def start(
 ) -> None:
     """Set out samples for people to correct on the Refine page."""
     from vlparse_core.annotation.refinement.starting import start_refinement
+    from vlparse_core.store.dataset import DATASET
 
     refinement, left_out = start_refinement(source, output, annotators, split, photos)
     command = f"vlparse app --refinements {output.parent}"
-    finish(f"Wrote {output}, with {len(refinement):,} samples. Open the Refine page of: {command}", left_out)
+    part = f" of the {split} split" if DATASET.holds(source) else ""
+    lines = [f"Wrote {output}, with {counted(len(refinement), 'sample')}{part}. Open the Refine page of: {command}"]
+    starts = refinement.samples(range(1, len(refinement) + 1)).values()
+    if bare := sum(all(head is None for head in start.heads) for start in starts):
+        lines.append(f"Samples with no tree, which annotators must draw: {bare:,}. `vlparse data silver` gives trees.")
+    finish("\n".join(lines), left_out)
 
 
 @commands.command()
@@ -64,6 +71,7 @@ def merge(
     """Export the agreed and the settled samples as gold."""
     from vlparse_core.annotation.refinement import merging
     from vlparse_core.annotation.refinement.gold import export_gold
+    from vlparse_core.store.dataset import DATASET
     from vlparse_core.store.refinement import Refinement
 
     opened = Refinement.open(refinement)
@@ -73,6 +81,10 @@ def merge(
         advice = "Go on with the Refine page, or give --annotators 1 to take one person's answers."
         raise VlparseError(" ".join(["No sample is ready, so nothing was written.", *missing, advice]))
     lost = export_gold(opened, gold, output)
+    if DATASET.holds(output):
+        missing.append(
+            "It replaces any earlier gold of these captions. All others keep theirs, from any earlier merge too."
+        )
     finish("\n".join([f"Wrote the gold of {len(gold):,} of {len(samples):,} samples to {output}.", *missing]), lost)
 
 

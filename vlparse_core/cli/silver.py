@@ -32,4 +32,5 @@ def silver(
         lines.append(f"  {name}: {len(found):,} of {len(captions[name]):,} captions")
     if untyped := sum(not (tree.relations and tree.tags) for found in result.found.values() for tree in found):
         lines.append(f"Trees without tags or relations, which cannot be rewritten: {untyped:,}.")
+    lines.append(f"They replace any earlier silver of these captions. To link them: vlparse annotate align {dataset}")
     finish("\n".join(lines), result.problems)

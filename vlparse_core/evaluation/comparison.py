@@ -46,7 +46,9 @@ def compare(a: Sequence[Joined], b: Sequence[Joined], *, phrases: bool = False, 
             (one for one in phrase_outcomes(side) if one[1].category is None) for side in sides.values()
         )
         by_phrase = paired_differences(overall_a, overall_b, photos, seed)
-    return Comparison({name: found[name] for name in TITLES if name in found.keys() - unmeasured}, by_phrase, remarks)
+    differences = {name: found[name] for name in TITLES if name in found.keys() - unmeasured}
+    lack = [] if differences or by_phrase else ["No metric measures both systems, so there is nothing to compare."]
+    return Comparison(differences, by_phrase, lack + remarks)
 
 
 def _shared(a: Sequence[Joined], b: Sequence[Joined]) -> tuple[list[Joined], list[Joined]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from vlparse_core.evaluation.bootstrap import photo_numbers
 from vlparse_core.evaluation.join import Joined
 from vlparse_core.evaluation.metrics import ALIGNMENT_METRICS, TREE_METRICS
+from vlparse_core.progress import counted
 from vlparse_core.structure import Failure, JointParse
 
 _FEW_PHOTOS = 30
@@ -36,10 +37,10 @@ class Coverage:
 
     @property
     def of_gold(self) -> str:
-        photos = f" of {_counted(self.photos, 'photo')}" if self.photos < self.sentences else ""
+        photos = f" of {counted(self.photos, 'photo')}" if self.photos < self.sentences else ""
         rough = " From so small a sample, the intervals are too narrow." if 1 < self.photos < _FEW_PHOTOS else ""
         return (
-            f"Gold: {_counted(self.sentences, 'sentence')}{photos}. Of {_counted(self.words, 'word')}, it gives a head "
+            f"Gold: {counted(self.sentences, 'sentence')}{photos}. Of {counted(self.words, 'word')}, it gives a head "
             f"to {self.with_head:,} and an alignment to {self.with_alignment:,}.{rough}"
         )
 
@@ -47,7 +48,7 @@ class Coverage:
     def of_predictions(self) -> list[str]:
         remarks = {
             f"{self.missing:,} of {self.sentences:,} sentences have no prediction, and count as wrong.": self.missing,
-            f"Not scored, for want of gold: {_counted(self.unscored, 'predicted sentence')}.": self.unscored,
+            f"Not scored, for want of gold: {counted(self.unscored, 'predicted sentence')}.": self.unscored,
             "The predictions have no trees, so DDA, UDA, First-AA and Second-AA measure nothing.": (
                 self.with_head and not self.has_trees
             ),
@@ -79,7 +80,3 @@ def coverage(joined: Sequence[Joined], predictions: Sequence[JointParse | Failur
         has_trees=not found or any(head is not None for parse in found for head in parse.heads),
         has_boxes=not found or any(one and one.boxes for parse in found for one in parse.alignments or ()),
     )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -43,7 +43,8 @@ def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | 
             if prediction and _folded(prediction) != _folded(truth):
                 raise VlparseError(
                     f"Sentence {number if truth.id is None else truth.id} has the tokens {' '.join(truth.tokens)!r} in "
-                    f"the gold but {' '.join(prediction.tokens)!r} in the predictions. Parse the gold's own tokens."
+                    f"the gold but {' '.join(prediction.tokens)!r} in the predictions. Parse the gold's own tokens, "
+                    "or let `vlparse import FILE --gold GOLD` reconcile them."
                 )
             joined.append((truth, prediction))
     return joined

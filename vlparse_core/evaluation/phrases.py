@@ -62,7 +62,7 @@ def depth_remarks(depth: int) -> list[str]:
     if not depth:
         return ["No phrase is scored, since the gold has no boxed objects or the predictions give them no boxes."]
     short = " and ".join(PHRASE_METRICS[name] for name, rank in RECALL_RANKS.items() if rank > depth)
-    mend = "To keep ten, predict with --candidates 10."
+    mend = "For its own models, `vlparse predict --candidates 10` keeps ten."
     return [f"Candidates stop at rank {depth}, so {short} can look no further. {mend}"] if short else []
 
 

@@ -21,6 +21,9 @@ class Gold:
 
     @classmethod
     def read(cls, path: Path) -> "Gold":
+        if DATASET.holds(path):
+            files = " or ".join(map(str, sorted(path.glob("gold/*.jsonl")))) or "but it has no gold"
+            raise VlparseError(f"{path} is a dataset. Give one split's file of gold, {files}.")
         return cls(read_parses(path), dataset_note(path))
 
 

@@ -193,3 +193,24 @@ def test_a_datasets_silver_is_refined_into_its_gold(vlparse, dog_parse, tmp_path
     answer(refinement, 1, "first", (edits.attach, 5, 3))
     assert vlparse("annotate", "merge", refinement.folder, "--output", folder)[0] == 0
     assert [parse.heads for parse in Dataset.open(folder).gold("dev")] == [(3, 3, 4, 0, 3, 5, 4), old.heads]
+
+
+def test_a_second_round_starts_from_the_gold_and_silver_fills_only_its_gaps(dog_parse, tmp_path):
+    chain = (0, 1, 2, 3, 4, 5, 6)
+    tree = JointParse(id="dog", tokens=dog_parse.tokens, heads=chain)
+    pairs = [Pair(name, tokens=dog_parse.tokens, image="one.jpg") for name in ("dog", "tree")]
+    gold, silver = [dog_parse, replace(tree, id="tree")], [tree, replace(dog_parse, id="tree")]
+    write_dataset(tmp_path / "dataset", Contents({"dev": pairs}, {"dev": gold}, {"dev": silver}))
+    refinement, _ = start_refinement(tmp_path / "dataset", tmp_path / "refinement", annotators=1)
+    starts = [(sample.heads, sample.scene_graph) for sample in refinement.samples([1, 2]).values()]
+    assert starts == [(dog_parse.heads, dog_parse.scene_graph), (chain, dog_parse.scene_graph)]
+
+
+def test_gold_finds_its_caption_after_an_import_that_renumbers_them(vlparse, dog_parse, tmp_path):
+    folder, dog = tmp_path / "dataset", Pair("one#0", tokens=dog_parse.tokens, image="one.jpg")
+    write_dataset(folder, Contents({"dev": [dog]}, silver={"dev": [replace(dog_parse, id=dog.id)]}))
+    refinement, _ = start_refinement(folder, tmp_path / "refinement", annotators=1)
+    answer(refinement, 1, "first")
+    write_dataset(folder, Contents({"dev": [replace(dog, tokens=("Grass",)), replace(dog, id="one#1")]}))
+    assert vlparse("annotate", "merge", refinement.folder, "--output", folder)[0] == 0
+    assert [(parse.id, parse.heads) for parse in Dataset.open(folder).gold("dev")] == [("one#1", dog_parse.heads)]

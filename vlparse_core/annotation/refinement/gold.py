@@ -37,6 +37,8 @@ def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path
     if DATASET.holds(output):
         _add_to_dataset(Dataset.open(output), gold)
         return []
+    if not output.suffix:
+        raise VlparseError(f"{output} is no dataset. Name one, or a file that ends in .jsonl, .conllu or .json.")
     if output.resolve() in (refinement.source, *(path.resolve() for path in refinement.files)):
         raise VlparseError(f"{output} is the refinement's source, or one of its own files. Choose another name.")
     with writing_file(output) as draft:
@@ -44,13 +46,19 @@ def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path
 
 
 def _add_to_dataset(dataset: Dataset, gold: Sequence[JointParse]) -> None:
-    """Each parse becomes the gold of the caption with its id. The other captions keep theirs."""
+    """Each parse becomes the gold of the caption with its id, or else with its photo and words.
+
+    Importing a dataset again may renumber its captions. The other captions keep their gold.
+    """
     splits = {split: dataset.pairs(split) for split in dataset.splits}
     captions = {str(pair.id): pair for pairs in splits.values() for pair in pairs}
+    by_photo = {(pair.image, pair.tokens): pair for pair in captions.values()}
     new = {}
     for parse in gold:
         caption = captions.get(str(parse.id))
         if caption is None or caption.tokens != parse.tokens:
+            caption = by_photo.get((parse.image, parse.tokens))
+        if caption is None:
             raise VlparseError(
                 f"{dataset.folder} has no caption {parse.id!r} with the tokens {' '.join(parse.tokens)!r}. "
                 "Merge into the dataset that the refinement was started from, or into a file."

@@ -76,11 +76,28 @@ def _read(source: Path, split: str) -> list[JointParse | Failure]:
 
 
 def _split(dataset: Dataset, split: str) -> Iterator[JointParse]:
-    """Each caption's silver, or else its gold, or else its bare words. Its scene's boxes are on offer."""
+    """Each caption's gold, filled out by its silver, or else its bare words. Its scene's boxes are on offer."""
     pairs = dataset.pairs(split)
-    known = {str(parse.id): parse for parse in (*dataset.gold(split), *dataset.silver(split))}
+    gold, silver = ({str(parse.id): parse for parse in layer(split)} for layer in (dataset.gold, dataset.silver))
     boxes = {scene.image: tuple(thing.box for thing in scene.objects) for scene in dataset.scenes(split)}
     for pair in pairs:
         tokens = pair.tokens or ()
-        parse = known.get(str(pair.id)) or JointParse(id=pair.id, tokens=tokens, heads=(None,) * len(tokens))
+        bare = JointParse(id=pair.id, tokens=tokens, heads=(None,) * len(tokens))
+        parse = _filled(gold.get(str(pair.id), bare), silver.get(str(pair.id), bare))
         yield replace(parse, image=pair.image, proposals=parse.proposals or boxes.get(pair.image or ""))
+
+
+def _filled(gold: JointParse, silver: JointParse) -> JointParse:
+    """Silver gives the tree or the graph only where the gold has none, so that merging never undoes gold."""
+    tree = gold if any(head is not None for head in gold.heads) else silver
+    graph = gold if gold.scene_graph or any(gold.alignments or ()) else silver
+    return replace(
+        graph,
+        tags=tree.tags,
+        heads=tree.heads,
+        relations=tree.relations,
+        lemmas=tree.lemmas,
+        rewriting=graph.rewriting if graph.heads == tree.heads else None,
+        proposals=silver.proposals or gold.proposals,
+        candidates=silver.candidates or gold.candidates,
+    )
