@@ -41,8 +41,8 @@ class Desk:
         start, answer = self.refinement.sample(number), self.refinement.answer(number, self.name)
         sheet = sheets.open_sheet(pile, number, answer.parse if answer else as_draft(start))
         self._say_place(sheet, answer is not None, f"{len(queue):,} left for you")
-        if not queue:
-            st.success("No sample needs your answer now. You can still change yours, or go on to Settle or Results.")
+        if not queue and not sheet.refusal:
+            self.panel.success("No sample needs your answer now. Go on to Settle or Results.")
         save = partial(answering.save_answer, self.refinement, number, self.name)
         self._save_buttons(pile, sheet, save, queue)
         self._edit(sheet, start, flagged=(), rivals={})
@@ -126,6 +126,8 @@ class Desk:
         left, right = self.panel.columns([3, 7], gap="xsmall")
         left.button("Undo", on_click=sheet.undo, disabled=len(sheet.history) == 1, width="stretch")
         right.button("Save and go on", on_click=save_and_go_on, disabled=not is_ready, type="primary", width="stretch")
+        if not is_ready:
+            self.panel.caption("The picture shows the first side. Side with somebody, or make an edit.")
         if others := [other.sample for other in sheets.unsaved(pile) if other is not sheet]:
             self.panel.button(
                 f":orange[Unsaved edits in sample {', '.join(map(str, others))}. Go back]",

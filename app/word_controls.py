@@ -25,7 +25,8 @@ def word_controls(sheet: Sheet, start: JointParse) -> Sequence[Box]:
     st.markdown(f"**{plain(word_name(draft, token))}**")
     if start.rewriting:
         rewrite = start.rewriting[token - 1]
-        st.caption(plain(f"Rewriting rule: {rewrite.rule}, with the parent {word_name(draft, rewrite.parent)}"))
+        shared = "" if rewrite.parent == token else f", and goes with {word_name(draft, rewrite.parent)}"
+        st.caption(plain(f"First typed by the rule “{rewrite.rule}”{shared}"))
 
     kind = draft.alignment(token).type
     retyped = _bound(sheet, "type", kind or _NONE, lambda d, t, new: edits.retype(d, t, None if new == _NONE else new))

@@ -101,7 +101,8 @@ function editPhoto(svg, image, data, report, select) {
   data.rivals.forEach(({ name, box }, index) => {
     const { x, y, height: tall } = placed(box);
     add(layer, "rect", { class: "rival", ...placed(box) });
-    add(layer, "text", { x: x + 6, y: y + tall - 7 - 16 * index }).textContent = name;
+    const down = tall < 70 ? 20 + 16 * index : -7 - 16 * index; // A small box has no room for names.
+    add(layer, "text", { x: x + 6, y: y + tall + down }).textContent = name;
   });
   const outline = add(layer, "rect", { class: "own" });
   const grips = Object.keys(GRIPS).map((name) => add(layer, "rect", { class: `grip ${name}`, width: 11, height: 11 }));
@@ -146,7 +147,7 @@ function editPhoto(svg, image, data, report, select) {
 
   return function press(down, mark) {
     const start = inPixels(pointOf(svg, down));
-    const grip = Object.values(GRIPS)[grips.indexOf(down.target)];
+    const grip = !down.shiftKey && Object.values(GRIPS)[grips.indexOf(down.target)];
     if (!grip && !onPhoto(start)) return false;
     const moves = data.box && inside(start, data.box) && !down.shiftKey;
     let box = null;
@@ -169,6 +170,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const word = (token) => svg.querySelector(`[data-name="word-${token}"]`);
   word(data.selected)?.classList.add("selected");
   for (const token of data.flagged) word(token).classList.add("flagged");
+  svg.classList.toggle("under-a-notice", data.flagged.length > 0);
   svg.classList.toggle("picking", data.offers.length > 0);
   if (focused && data.selected) word(data.selected).focus({ preventScroll: true, focusVisible: false });
   // It stays on other pages too, since the edits do.
