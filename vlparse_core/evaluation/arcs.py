@@ -1,14 +1,19 @@
 """Dependency accuracy: one row for each scored gold arc, and its slice by arc length."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 import pandas as pd
 
 from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.outcomes import Outcome
 from vlparse_core.structure import ROOT
+from vlparse_core.structure.sentence import PREPOSITION_TAGS
+from vlparse_core.structure.tree import children
 
 ROOT_BIN = "root"
+ATTACHMENT = "attachment"
+_PREPOSITIONS = PREPOSITION_TAGS | {"ADP"}
 _LONGEST = 8
 
 
@@ -26,6 +31,21 @@ def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
                 length = 0 if head == ROOT else max(abs(words_up_to[token] - words_up_to[head]), 1)
                 rows.append((sentence, gold.id, token, length, directed, directed or reversed_))
     return pd.DataFrame(rows, columns=["sentence", "id", "token", "length", "directed", "undirected"])
+
+
+def attachment_outcomes(joined: Sequence[Joined]) -> Iterator[Outcome[str]]:
+    """Whether each prepositional phrase has its gold head. Its top is the preposition or, as in UD, the noun."""
+    for sentence, (gold, predicted) in enumerate(joined):
+        tops = set()
+        for token, head in enumerate(gold.heads, 1):
+            if gold.tag(token) in _PREPOSITIONS and head is not None:
+                if gold.relations and gold.relations[token - 1] == "case":
+                    tops.add(head)
+                elif children(gold.heads, token):
+                    tops.add(token)
+        for top in sorted(tops):
+            if top and (head := gold.heads[top - 1]) is not None:
+                yield sentence, ATTACHMENT, predicted is not None and predicted.heads[top - 1] == head
 
 
 def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = _LONGEST) -> pd.DataFrame:

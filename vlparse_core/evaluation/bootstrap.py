@@ -32,6 +32,19 @@ class Difference:
         return 100 * (self.b.right - self.a.right) / self.a.count
 
 
+@dataclass(frozen=True)
+class Mean:
+    """Of runs with different seeds, in percent or in points."""
+
+    runs: tuple[float, ...]
+    count: int
+    interval: Interval | None
+
+    @property
+    def value(self) -> float:
+        return sum(self.runs) / len(self.runs)
+
+
 class _Totals(NamedTuple):
     right: Int[np.ndarray, "photo"]
     scored: Int[np.ndarray, "photo"]
@@ -61,6 +74,25 @@ def paired_differences(
         key: Difference(of_a[key].rate(), of_b[key].rate(), _interval(samples), _p(samples))
         for key, samples in _resampled(gains, seed).items()
     }
+
+
+def over_seeds(
+    runs: Sequence[Iterable[Outcome[Key]]], photos: Sequence[int], less: Sequence[Iterable[Outcome[Key]]] = ()
+) -> dict[Key, Mean]:
+    """The mean of several runs, each less its fellow in `less`. A resample draws both runs and photos anew."""
+    totals = [_by_photo(outcomes, photos) for outcomes in runs]
+    for own, outcomes in zip(totals, less, strict=bool(less)):
+        own |= {
+            key: _Totals(own[key].right - other.right, other.scored)
+            for key, other in _by_photo(outcomes, photos).items()
+        }
+    resampled, chance, means = [_resampled(own, 0) for own in totals], np.random.default_rng(1), {}
+    for key in totals[0]:
+        samples = np.array([own[key] for own in resampled])
+        drawn = np.take_along_axis(samples, chance.integers(len(runs), size=samples.shape), 0).mean(0)
+        percents = tuple(float(100 * own[key].right.sum() / own[key].scored.sum()) for own in totals)
+        means[key] = Mean(percents, int(totals[0][key].scored.sum()), _interval(drawn))
+    return means
 
 
 def _photo(gold: JointParse, predicted: JointParse | None) -> str | None:

@@ -26,9 +26,13 @@ def evaluate(joined: Sequence[Joined]) -> dict[str, Rate]:
     return in_order(rates(headline_outcomes(joined, arc_table(joined))))
 
 
-def headline_outcomes(joined: Sequence[Joined], arcs: pd.DataFrame, lenient: bool = False) -> Iterator[Outcome[str]]:
+def tree_outcomes(arcs: pd.DataFrame) -> Iterator[Outcome[str]]:
     for name, rights in (("dda", arcs.directed), ("uda", arcs.undirected)):
         yield from ((sentence, name, right) for sentence, right in zip(arcs.sentence, rights, strict=True))
+
+
+def headline_outcomes(joined: Sequence[Joined], arcs: pd.DataFrame, lenient: bool = False) -> Iterator[Outcome[str]]:
+    yield from tree_outcomes(arcs)
     for sentence, (gold, predicted) in enumerate(joined):
         yield from ((sentence, name, right) for name, right in alignment_outcomes(gold, predicted, lenient))
 

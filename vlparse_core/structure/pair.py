@@ -16,6 +16,7 @@ class Pair:
     tags: tuple[str, ...] | None = None
     heads: tuple[int, ...] | None = None
     boxes: tuple[Box, ...] | None = None
+    relationships: tuple[tuple[int, int], ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence, Sized
 
 from vlparse_core.errors import VlparseError
 
+ENGLISH = "en"
 MAX_TOKENS = 250  # The chart is cubic in the length.
 
 PUNCTUATION_TAGS = frozenset({".", ",", ":", "``", "''", "-LRB-", "-RRB-", "(", ")", "HYPH", "NFP", "PUNCT"})

@@ -1,0 +1,71 @@
+"""What true photos add to the trees, over shuffled photos and over none."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from vlparse_core.evaluation.arcs import ATTACHMENT, arc_table, attachment_outcomes
+from vlparse_core.evaluation.bootstrap import Mean, over_seeds, photo_numbers
+from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.metrics import TREE_METRICS, tree_outcomes
+from vlparse_core.evaluation.tables import Row, interval_text
+
+TRUE, SHUFFLED, NO_PHOTOS = CONDITIONS = ("true", "shuffled", "no")
+_TITLES = TREE_METRICS | {ATTACHMENT: "Prepositional attachment"}
+
+
+@dataclass(frozen=True)
+class VisionEffect:
+    """By condition and then by metric. A gain is the true photos' figure less that condition's."""
+
+    figures: dict[str, dict[str, Mean]]
+    gains: dict[str, dict[str, Mean]]
+
+    def helps(self, metric: str) -> bool:
+        """Only if true photos beat both others, each with an interval above 0."""
+        return all((gain[metric].interval or (0, 0))[0] > 0 for gain in self.gains.values())
+
+    @property
+    def verdict(self) -> str:
+        findings = [
+            f"{'raise' if self.helps(metric) else 'do not measurably raise'} {name}"
+            for metric, name in (("dda", "DDA"), (ATTACHMENT, "prepositional attachment"))
+            if metric in self.figures[TRUE]
+        ]
+        return f"True photos {', and '.join(findings)}, over both shuffled photos and none."
+
+    @property
+    def rows(self) -> list[Row]:
+        levels = [(f"{name.capitalize()} photos", means, ".1f") for name, means in self.figures.items()]
+        gains = [(f"True less {name} photos", means, "+.2f") for name, means in self.gains.items()]
+        return [
+            {"Condition": title} | {_TITLES[metric]: _cell(mean, style) for metric, mean in means.items()}
+            for title, means, style in levels + gains
+        ]
+
+    @property
+    def record(self) -> dict[str, Any]:
+        def plain(table: dict[str, dict[str, Mean]]) -> dict[str, Any]:
+            return {
+                name: {metric: {"mean": mean.value, **asdict(mean)} for metric, mean in means.items()}
+                for name, means in table.items()
+            }
+
+        helps = {metric: self.helps(metric) for metric in self.figures[TRUE]}
+        return {"figures": plain(self.figures), "gains": plain(self.gains), "helps": helps}
+
+
+def vision_effect(runs: Mapping[str, Sequence[Sequence[Joined]]]) -> VisionEffect:
+    """For each condition, a run for each seed, all on the same gold."""
+    photos = photo_numbers(runs[TRUE][0])
+    outcomes = {
+        name: [[*tree_outcomes(arc_table(run)), *attachment_outcomes(run)] for run in own] for name, own in runs.items()
+    }
+    return VisionEffect(
+        {name: over_seeds(own, photos) for name, own in outcomes.items()},
+        {name: over_seeds(outcomes[TRUE], photos, less=outcomes[name]) for name in (SHUFFLED, NO_PHOTOS)},
+    )
+
+
+def _cell(mean: Mean, style: str) -> str:
+    return f"{mean.value:{style}}" + (f" ({interval_text(mean.interval, style)})" if mean.interval else "")
