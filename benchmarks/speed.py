@@ -34,7 +34,9 @@ def detector_against_caption_edit() -> float:
     parser, pixels = Parser.load(), read_photo("sample:coffee")
     colours = ["red", "brown", "white", "orange", "dark", "pale"]  # A new phrase each time, as in a real edit.
     edit = seconds(lambda call: parser.parse("sample:coffee", f"A spoon lies beside a {colours[call]} cup on a table."))
-    return seconds(lambda _: parser.sight.extractor.regions(pixels)) / edit
+    extractor = parser.sight.extractor
+    assert extractor is not None
+    return seconds(lambda _: extractor.regions(pixels)) / edit
 
 
 if __name__ == "__main__":

@@ -37,7 +37,8 @@ if not caption.strip():
     st.stop()
 
 parser = loaders.parser()
-ensure_downloaded(parser.sight.extractor.record.model)
+if extractor := parser.sight.extractor:
+    ensure_downloaded(extractor.record.model)
 with st.spinner("Looking at the photo…"):
     parse = parser.parse(photo, caption)
 widgets.linked_view(parse, photo)

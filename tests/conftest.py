@@ -123,11 +123,12 @@ class HalvesExtractor:
 
     record = ExtractorRecord("halves", "none", image_size=8, regions=3, nms=1.0, nouns="", dimension=16)
     nouns = ("dog", "cat", "horse", "bird", "ball", "chair", "boat", "tree")
+    source = ""
 
     def __init__(self):
         self.calls = 0
 
-    def regions(self, pixels, boxes=None):
+    def regions(self, pixels, boxes=None, path=None):
         self.calls += 1
         features = np.eye(16, dtype=np.float32)[[pixels[0, 0, 0] // 32, pixels[0, -1, 0] // 32]]
         halves = np.float32([[0, 0, 4, 8], [4, 0, 8, 8]])

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import torch
 
+from vlparse_core.charts import DMVDistribution
 from vlparse_core.charts.scores import Scores
-from vlparse_core.models.batch import ATTRIBUTE, OBJECT, RELATIONSHIP, batch_captions, batch_photos
+from vlparse_core.models.batch import Captions, batch_captions, batch_photos
 from vlparse_core.models.config import ModelConfig
-from vlparse_core.models.matching import ATTRIBUTE_NODE, OBJECT_HALF, OBJECT_NODE, SUBJECT_HALF
 from vlparse_core.models.symbols import SYMBOLS
 from vlparse_core.models.tree_prior import TreePrior
 from vlparse_core.models.vlgae import VLGAE
@@ -18,16 +18,21 @@ LONG = type_caption(["a", "dog", "on", "a", "mat"], ["DT", "NN", "IN", "DT", "NN
 @pytest.fixture
 def model(halves):
     torch.manual_seed(0)
-    model = VLGAE(ModelConfig(), ["dog"], halves.record).eval()
+    model = VLGAE(ModelConfig(), ["dog"], halves.record, 16).eval()
     for parameter in model.parameters():
         torch.nn.init.normal_(parameter, std=0.3)
     return model
 
 
+def log_partition(model, captions, *sight):
+    return DMVDistribution(*model.scores(captions, None, *sight), captions.mask.sum(1)).log_partition
+
+
 def test_the_decoder_gives_a_distribution_over_symbols_on_each_side(model):
     every = torch.arange(len(SYMBOLS))
     head = len(SYMBOLS)
-    _, attach, decision = model.decoder(torch.cat([every, every[:1], every])[None], torch.randn(1, 8))
+    symbols = torch.cat([every, every[:1], every])[None]
+    _, attach, decision = model.decoder(Captions(0 * symbols, symbols, None, None, None), torch.randn(1, 8))
     left, right = attach[0, head, :head].exp(), attach[0, head, head + 1 :].exp()
     torch.testing.assert_close(torch.stack([left.sum(0), right.sum(0)]), torch.ones(2, 2))
     assert not torch.allclose(left, right)
@@ -35,15 +40,22 @@ def test_the_decoder_gives_a_distribution_over_symbols_on_each_side(model):
 
 
 def test_a_caption_parses_alike_alone_and_in_a_batch(model, cpu):
-    alone = model.trees(batch_captions([SHORT], model.vocabulary, cpu))
-    batched = model.trees(batch_captions([SHORT, LONG], model.vocabulary, cpu))
-    torch.testing.assert_close(batched.log_partition[:1], alone.log_partition)
+    alone = log_partition(model, batch_captions([SHORT], model.vocabulary, cpu))
+    batched = log_partition(model, batch_captions([SHORT, LONG], model.vocabulary, cpu))
+    torch.testing.assert_close(batched[:1], alone)
+
+
+def test_the_lexicalised_decoder_tells_two_heads_of_one_tag_apart(model, cpu):
+    captions = batch_captions([type_caption([noun, "runs"], ["NN", "VBZ"]) for noun in ("dog", "cat")], {"dog": 1}, cpu)
+    dog, cat = model.decoder(captions, torch.zeros(2, 8)).decision
+    assert not torch.allclose(dog[0], cat[0])
+    torch.testing.assert_close(dog[1], cat[1])
 
 
 def test_the_photo_reaches_the_tree(model, halves, cpu):
     captions = batch_captions([LONG, LONG], model.vocabulary, cpu)
     photos = batch_photos([halves.regions(np.full((8, 8, 3), shade)) for shade in (0, 200)], cpu)
-    first, second = model.trees(captions, photos, model.matcher.nodes(photos)).log_partition
+    first, second = log_partition(model, captions, photos, model.matcher.nodes(photos))
     assert abs(first - second) > 1e-3
 
 
@@ -55,22 +67,9 @@ def test_the_whole_photo_node_is_the_mean_of_the_objects(halves, cpu):
     assert photos.log_area[0].exp().tolist() == pytest.approx([1, 0.5, 0.5])
 
 
-def test_parts_are_objects_and_their_likely_arcs(model):
-    types = torch.tensor([[ATTRIBUTE, OBJECT, RELATIONSHIP, OBJECT]])  # red dog on grass
-    marginals = torch.tensor([[[0, 0, 0.99, 0, 0.01], [0.7, 0, 0, 0.3, 0], [0.3, 0, 0.6, 0, 0.1], [0, 0, 0.2, 0.8, 0]]])
-    parts = model.matcher.parts(types, torch.randn(1, 4, 16), marginals)
-    assert list(zip(parts.word.tolist(), parts.role.tolist(), parts.posterior.tolist(), strict=True)) == [
-        (1, OBJECT_NODE, 1),
-        (3, OBJECT_NODE, 1),
-        (1, ATTRIBUTE_NODE, pytest.approx(0.99)),
-        (1, SUBJECT_HALF, pytest.approx(0.9)),
-        (3, OBJECT_HALF, pytest.approx(0.9)),
-    ]
-
-
 def test_the_tree_prior_favours_its_rules_and_can_be_switched_off(cpu):
-    symbols = batch_captions([LONG], {}, cpu).symbols
     zeros = Scores(torch.zeros(1, 5), torch.zeros(1, 5, 5, 2), torch.zeros(1, 5, 2, 2, 2))
-    attach = TreePrior(ModelConfig())(zeros, symbols).attach[0, :, :, 0]
+    attach = TreePrior(ModelConfig())(zeros, batch_captions([LONG], {}, cpu)).attach[0, :, :, 0]
     assert [attach[2, 4].item(), attach[4, 2].item()] == pytest.approx([2 - 0.3, -0.3])  # on → mat, mat → on
-    assert not any(score.any() for score in TreePrior(ModelConfig().with_priors(tree=False, box=True))(zeros, symbols))
+    plain = VLGAE(ModelConfig(tree_prior=False), [], None, 0).scores(batch_captions([LONG], {}, cpu)).attach
+    assert plain.unique().tolist() == pytest.approx([-np.log(len(SYMBOLS))])

@@ -1,3 +1,4 @@
+import csv
 import subprocess
 import sys
 from itertools import permutations
@@ -9,13 +10,15 @@ import torch
 
 from vlparse_core import Parser, VlparseError
 from vlparse_core.inference.sight import Sight
-from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.parts import Matches
 from vlparse_core.store.weights import read_weights
 from vlparse_core.structure import Pair
 from vlparse_core.syntax.tagger import Tagger
-from vlparse_core.training import vlgae
-from vlparse_core.training.checkpoint import load_checkpoint
+from vlparse_core.training import corpus, vlgae
+from vlparse_core.training.checkpoint import CHECKPOINT, load_checkpoint
+from vlparse_core.training.loop import fit
 from vlparse_core.training.losses import matching_loss
+from vlparse_core.training.recipe import PRESETS
 from vlparse_core.training.tagger import train_tagger
 from vlparse_core.vision.cache import FeatureCache
 
@@ -37,33 +40,90 @@ def train(tmp_path, pairs, halves, cpu):
     cache = FeatureCache.open_or_create(tmp_path / "features", halves.record)
     cache.add_photos([pair.image for pair in pairs], halves)
 
-    def run(name, **settings):
-        config = vlgae.TrainingConfig(batch_size=14, **settings)
-        vlgae.train_vlgae(pairs, cache, halves, tmp_path / name, ModelConfig(), config, cpu)
+    def run(name, preset="default", device=cpu, **settings):
+        recipe = PRESETS[preset].changed(batch_size=14, **settings)
+        vlgae.train_vlgae(pairs, recipe, cache, halves, tmp_path / name, device)
         return tmp_path / name
 
     return run
 
 
-def test_matching_loss_on_a_worked_example():
-    score = torch.tensor([[[2.0], [0.0]], [[4.0], [2.0]]])  # Two parts, two photos, one region.
-    expected = (1 * log(1 + exp(-2)) + 0.5 * log(1 + exp(0.5 * 4 - 0.5 * 2))) / 1.5
-    assert matching_loss(score, torch.tensor([1, 0.5]), torch.tensor([0, 1])).item() == pytest.approx(expected)
-
-
-def test_training_learns_to_ground_from_pairs_alone(train, pairs, halves, cpu):
-    def accuracy(checkpoint):
-        parser = Parser(load_checkpoint(checkpoint), Sight(halves), cpu, {})
+@pytest.fixture
+def accuracy(pairs, halves, cpu):
+    def of(checkpoint):
+        parser = Parser(load_checkpoint(checkpoint), Sight(halves, halves), cpu, {})
         lefts = [parser.parse(pair.image, pair.tokens).alignments[1].boxes[0].x1 == 0 for pair in pairs]
         return np.mean([left == (a < b) for left, (a, b) in zip(lefts, permutations(range(8), 2), strict=True)])
 
-    assert accuracy(train("untrained", epochs=0)) < 0.75
-    assert accuracy(train("trained", epochs=25)) > 0.95
+    return of
+
+
+def test_matching_loss_on_a_worked_example():
+    matches = Matches(torch.tensor([[2.0, 0.0], [4.0, 2.0]]), torch.tensor([1, 0.5]), torch.tensor([0, 1]))
+    expected = (1 * log(1 + exp(-2)) + 0.5 * log(1 + exp(0.5 * 4 - 0.5 * 2))) / 1.5
+    assert matching_loss(matches).item() == pytest.approx(expected)
+    assert matching_loss(matches, weighted=False).item() == pytest.approx((log(1 + exp(-2)) + log(1 + exp(2))) / 2)
+
+
+@pytest.mark.parametrize("preset", ["default", "label-free", "paper", "maf"])
+def test_training_learns_to_ground_from_pairs_alone(train, accuracy, preset):
+    assert accuracy(train("untrained", preset, epochs=0)) < 0.75
+    assert accuracy(train("trained", preset, epochs=25, learning_rate=0.005)) > 0.95
+
+
+def test_shuffled_photos_teach_nothing(train, accuracy):
+    assert accuracy(train("shuffled", "paper", epochs=25, learning_rate=0.005, photo_use="shuffled")) < 0.75
+
+
+@pytest.mark.parametrize(
+    "setting", ["tree_prior", "box_prior", "posterior_weighting", "joint_decoding", "second_order"]
+)
+def test_each_ablation_trains_another_model_that_parses(train, pairs, halves, cpu, setting):
+    def parse(checkpoint):
+        return Parser(load_checkpoint(checkpoint), Sight(halves, halves), cpu, {}).parse(
+            pairs[0].image, pairs[0].tokens
+        )
+
+    whole, ablated = parse(train("whole", epochs=2)), parse(train("ablated", epochs=2, **{setting: False}))
+    assert [ablated.alignments[index].type for index in (0, 1, 3, 4)] == [None, "object", None, "object"]
+    assert ablated.candidates != whole.candidates
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_training_on_cuda_learns_too(train, accuracy, preset):
+    assert accuracy(train("cuda", preset, torch.device("cuda"), epochs=25, learning_rate=0.005)) > 0.95
+
+
+def test_the_seed_decides_the_weights(train):
+    first, again, other = (read_weights(train(f"{n}", epochs=1, seed=seed)) for n, seed in enumerate((3, 3, 4)))
+    np.testing.assert_equal(again, first)
+    assert not np.array_equal(other["decoder.head.weight"], first["decoder.head.weight"])
+
+
+def test_curves_hold_held_out_likelihood_and_recall(train):
+    folder = train("model", "label-free", epochs=25, learning_rate=0.005, held_out=0.15)
+    first, *_, last = csv.DictReader((folder / "curves.csv").read_text().splitlines())
+    assert 0 > float(last["held_out_log_likelihood"]) > float(first["held_out_log_likelihood"])
+    assert float(last["held_out_recall@1"]) > 50  # Among eight photos.
+    assert CHECKPOINT.read(folder)["training"]["photos"] == 48
+
+
+def test_the_epoch_with_the_least_held_out_loss_is_kept(tmp_path):
+    model, seen = torch.nn.Linear(1, 1), []
+
+    def held_out():
+        seen.append(model.bias.item())
+        return {"held_out_total": (3, 1, 2)[len(seen) - 1]}
+
+    settings = {"epochs": 3, "learning_rate": 0.1, "seed": 0, "state": tmp_path / "state", "recipe": None}
+    fit(model, lambda *_: [None], lambda _: {"total": model.bias.sum()}, held_out=held_out, **settings)
+    assert seen[0] > model.bias.item() == seen[1] > seen[2]
 
 
 def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monkeypatch):
     whole = read_weights(train("whole", epochs=3))
-    batches, epochs = vlgae._batches, []
+    batches, epochs = corpus.batches, []
 
     def counted(*arguments):
         epochs.append(None)
@@ -71,7 +131,7 @@ def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monke
             raise KeyboardInterrupt
         return batches(*arguments)
 
-    monkeypatch.setattr(vlgae, "_batches", counted)
+    monkeypatch.setattr(corpus, "batches", counted)
     with pytest.raises(KeyboardInterrupt):
         train("broken", epochs=3)
     assert not (tmp_path / "broken").exists()

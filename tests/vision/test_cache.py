@@ -1,6 +1,8 @@
 from dataclasses import replace
 from itertools import product
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from vlparse_core import VlparseError
@@ -16,7 +18,7 @@ def test_an_interrupted_extraction_resumes(tmp_path, cache, halves, monkeypatch)
     photos = [halves.draw(tmp_path / f"{a}{b}.png", a, b) for a, b in product(range(5), range(8))]
     regions = halves.regions
 
-    def interrupted(pixels):
+    def interrupted(pixels, *_):
         if halves.calls == 35:
             raise KeyboardInterrupt
         return regions(pixels)
@@ -48,9 +50,13 @@ def test_a_bad_photo_is_reported_and_the_others_kept(tmp_path, cache, halves):
     assert photo_key(good) in cache
 
 
-def test_phrase_vectors_are_kept(cache, halves):
+def test_phrase_vectors_are_kept_apart_for_each_encoder(cache, halves):
     cache.phrase_vectors(["a cat", "a dog"], halves)
-    assert FeatureCache(cache.folder).phrase_vectors(["a dog", "a cat"], None).argmax(-1).tolist() == [8, 9]
+    cache.phrase_vectors(["a cat"], SimpleNamespace(source="other", embed_phrases=lambda _: np.float32([[1, 2]])))
+    reopened = FeatureCache(cache.folder)
+    own = reopened.phrase_vectors(["a dog", "a cat"], SimpleNamespace(source=""))
+    assert {phrase: vector.argmax() for phrase, vector in own.items()} == {"a dog": 8, "a cat": 9}
+    assert reopened.phrase_vectors(["a cat"], SimpleNamespace(source="other"))["a cat"].tolist() == [1, 2]
 
 
 def test_another_extractor_is_refused_by_its_difference(cache, halves):

@@ -126,6 +126,22 @@ def vlparse(
 
 
 @commands.command()
+def conllu(
+    source: Annotated[Path, Argument(help="A CoNLL-U/X file, or a folder with one for each split.")],
+    output: Output,
+    language: Annotated[str, Option(help="A code such as fr. Other languages than English need UPOS tags.")] = "en",
+    prefix: Annotated[str, Option(help="Take only the folder's files whose names start so.")] = "",
+    images: Images = None,
+    split: Split = None,
+    seed: Seed = 0,
+) -> None:
+    """Import tokenised sentences in any language, with their trees as gold and any photos that they name."""
+    from vlparse_core.annotation.datasets.treebank import import_treebank
+
+    _write(output, lambda: import_treebank(source, prefix, language, images, Splitting.parse(split, seed)))
+
+
+@commands.command()
 def stats(
     dataset: options.DatasetFolder, as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False
 ) -> None:

@@ -1,5 +1,6 @@
 """`vlparse features`"""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -13,6 +14,10 @@ def features(
     split: Annotated[list[str] | None, Option(help="May be repeated.", show_default="every split")] = None,
     photos: options.Photos = None,
     features: options.Features = None,
+    extractor: Annotated[str, Option(help="owlvit, faster-rcnn, selective-search or npz.")] = "owlvit",
+    source: Annotated[
+        Path | None, Option("--from", help="Faster R-CNN's weights, or the folder of .npz files.")
+    ] = None,
     device: options.Device = "auto",
     exact: options.Exact = False,
 ) -> None:
@@ -20,11 +25,11 @@ def features(
     from vlparse_core.models.device import pick_device
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.vision.cache import FeatureCache
-    from vlparse_core.vision.owlvit import OwlVit
+    from vlparse_core.vision.extractors import open_extractor
 
-    source = Dataset.open(dataset)
-    images = [pair.image for name in split or source.splits for pair in source.pairs(name, photos) if pair.image]
-    extractor = OwlVit(pick_device(device), exact)
-    cache = FeatureCache.open_or_create(features or source.features, extractor.record)
-    problems = cache.add_photos(images, extractor)
+    data = Dataset.open(dataset)
+    images = [pair.image for name in split or data.splits for pair in data.pairs(name, photos) if pair.image]
+    chosen = open_extractor(extractor.lower(), source, pick_device(device), exact)
+    cache = FeatureCache.open_or_create(features or data.features, chosen.record)
+    problems = cache.add_photos(images, chosen)
     finish(f"{cache.folder} holds the regions of {len(set(images)) - len(problems):,} of these photos.", problems)

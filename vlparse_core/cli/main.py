@@ -9,6 +9,7 @@ from vlparse_core.cli import (
     app,
     compare,
     data,
+    does_vision_help,
     evaluate,
     export,
     features,
@@ -32,6 +33,7 @@ commands = typer.Typer(
 for command in (app.app, parse.parse, features.features, train.train, predict.predict, evaluate.evaluate):
     commands.command()(command)
 commands.command()(compare.compare)
+commands.command()(does_vision_help.does_vision_help)
 commands.command("import")(import_predictions.import_predictions)
 commands.command()(export.export)
 data.commands.command()(shapes.shapes)

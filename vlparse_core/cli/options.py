@@ -10,4 +10,11 @@ Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Checkpoint = Annotated[str, Option(help="A shipped checkpoint's name, or a folder made by `vlparse train`.")]
 Features = Annotated[Path | None, Option(help="The feature cache.", show_default="DATASET/features")]
 Photos = Annotated[int | None, Option(min=1, help="Use only the split's first N photos.", show_default="all")]
+Model = Annotated[
+    str | None,
+    Option(
+        help="default, label-free, paper, d-ndmv, dmv, maf, detector, left, right or random.", show_default="default"
+    ),
+]
+Config = Annotated[Path | None, Option(help="A TOML file of settings. Flags have the last word.")]
 Exact = Annotated[bool, Option("--exact", help="Keep the detector in float32: slower, but alike on every machine.")]

@@ -17,6 +17,8 @@ def predict(
     gold: Annotated[Path | None, Option(help="Gold to keep with the run.", show_default="the split's")] = None,
     note: Annotated[str, Option(help="A line that the app shows with the run, before the dataset's own.")] = "",
     candidates: Annotated[int, Option(min=1, max=50, help="Alignments to keep for each word. Recall@10 needs 10.")] = 5,
+    gold_boxes: Annotated[bool, Option("--gold-boxes", help="Offer the gold's boxes, and no others.")] = False,
+    gold_scenes: Annotated[bool, Option("--gold-scenes", help="Offer the gold's boxes and relationships.")] = False,
     checkpoint: options.Checkpoint = "default",
     features: options.Features = None,
     device: options.Device = "auto",
@@ -24,9 +26,11 @@ def predict(
 ) -> None:
     """Parse many captions into a run that the app can browse."""
     from vlparse_core.evaluation.join import match_to_gold
-    from vlparse_core.inference.batch import parse_pairs
+    from vlparse_core.inference.batch import parse_source
+    from vlparse_core.inference.gold_regions import with_gold_regions
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import dataset_source, file_source
+    from vlparse_core.store.dataset import Dataset
     from vlparse_core.store.run import RUN, write_run
 
     RUN.check_writable(output)
@@ -37,11 +41,11 @@ def predict(
     )
     if work.gold is not None:  # Gold that does not fit is refused before the long work.
         match_to_gold(work.gold, work.pairs)
+    if gold_boxes or gold_scenes:
+        work = with_gold_regions(work, gold_scenes, Dataset.open(source).scenes(split) if source.is_dir() else ())
     parser = Parser.load(checkpoint, device, exact)
     parser.candidates = candidates
-    if work.features:
-        parser.sight.fill_cache(work.features, work.images)
     problems: list[str] = []
-    parses = noting_failures(parse_pairs(parser, work.pairs), problems)
+    parses = noting_failures(parse_source(parser, work), problems)
     write_run(output, parses, work.gold, checkpoint=parser.checkpoint, note=f"{note} {work.note}".strip())
     finish(f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}", problems)

@@ -12,25 +12,42 @@ from vlparse_core.progress import console
 def train(
     dataset: options.DatasetFolder,
     output: Annotated[Path, Option(help="The checkpoint folder to write.")],
+    model: options.Model = None,
+    config: options.Config = None,
     photos: options.Photos = None,
     features: options.Features = None,
-    epochs: Annotated[int, Option(min=1)] = 4,
-    seed: int = 0,
-    tree_prior: Annotated[bool, Option(help="Favour English head rules and short arcs.")] = True,
-    box_prior: Annotated[bool, Option(help="Favour confident and large regions.")] = True,
+    vectors: Annotated[str | None, Option(help="A text encoder on the hub, or a GloVe text file.")] = None,
+    epochs: Annotated[int | None, Option(min=0, help="0 keeps the untrained weights.")] = None,
+    seed: int | None = None,
+    tree_prior: Annotated[bool | None, Option(help="Favour head rules and short arcs.")] = None,
+    box_prior: Annotated[bool | None, Option(help="Favour confident, large and overlapping regions.")] = None,
+    posterior_weighting: Annotated[bool | None, Option(help="Weigh each part by its posterior.")] = None,
+    joint_decoding: Annotated[bool | None, Option(help="Choose a caption's boxes together.")] = None,
+    second_order: Annotated[bool | None, Option(help="Match subject-relationship-object triples too.")] = None,
     device: options.Device = "auto",
 ) -> None:
-    """Train VLGAE on the cached photos of a dataset's train split. Run it again to resume."""
-    from vlparse_core.models.config import ModelConfig
+    """Train a model on a dataset's train split, with its cached photos. Run it again to resume.
+
+    A setting that is not given is the config file's, or else the model's own.
+    """
     from vlparse_core.models.device import pick_device
     from vlparse_core.store.dataset import Dataset
-    from vlparse_core.training.vlgae import TrainingConfig, train_vlgae
-    from vlparse_core.vision.cache import FeatureCache
-    from vlparse_core.vision.owlvit import OwlVit
+    from vlparse_core.training.recipe import read_recipe
+    from vlparse_core.training.vlgae import train_on_dataset
 
-    source, place = Dataset.open(dataset), pick_device(device)
-    cache = FeatureCache(features or source.features)
-    model = ModelConfig().with_priors(tree=tree_prior, box=box_prior)
-    config = TrainingConfig(epochs=epochs, seed=seed)
-    train_vlgae(source.pairs("train", photos), cache, OwlVit(place), output, model, config, place)
+    data = Dataset.open(dataset)
+    recipe = read_recipe(
+        model,
+        config,
+        data.language,
+        vectors=vectors,
+        epochs=epochs,
+        seed=seed,
+        tree_prior=tree_prior,
+        box_prior=box_prior,
+        posterior_weighting=posterior_weighting,
+        joint_decoding=joint_decoding,
+        second_order=second_order,
+    )
+    train_on_dataset(data, recipe, output, pick_device(device), photos, features)
     console.print(f"Wrote {output}.")

@@ -25,12 +25,15 @@ _UNIVERSAL_TAGS = frozenset(
 _GAP = regex.compile(r"[\s\p{Cc}]+")
 
 
-def read_conll(path: Path) -> list[JointParse]:
-    """One parse a sentence, named by its `sent_id`. Multiword tokens and empty nodes are passed over."""
+def read_conll(path: Path, universal: bool = False) -> list[JointParse]:
+    """One parse a sentence, named by its `sent_id`. Multiword tokens and empty nodes are passed over.
+
+    Tags are the language's own where the file has them, unless `universal` asks for UPOS.
+    """
     parses = []
     for number, lines in _blocks(path):
         with located(f"{path}, sentence at line {number}"):
-            parses.append(read_sentence(lines))
+            parses.append(read_sentence(lines, universal))
     return parses
 
 
@@ -43,7 +46,7 @@ def _blocks(path: Path) -> Iterator[tuple[int, list[str]]]:
             yield numbers[0], list(block)
 
 
-def read_sentence(lines: list[str]) -> JointParse:
+def read_sentence(lines: list[str], universal: bool = False) -> JointParse:
     try:
         sentence = conllu.parse_token_and_metadata("\n".join(lines), fields=_COLUMNS, field_parsers=_PASSED_OVER)
     except ParseException as error:
@@ -58,7 +61,7 @@ def read_sentence(lines: list[str]) -> JointParse:
         id=sentence.metadata.get("sent_id"),
         image=sentence.metadata.get("image"),
         tokens=tuple(word["form"] for word in words),
-        tags=_column(_given(word["xpos"]) or word["upos"] for word in words),
+        tags=_column(word["upos"] if universal else _given(word["xpos"]) or word["upos"] for word in words),
         heads=tuple(word["head"] for word in words),
         relations=_column(word.get("deprel") for word in words),
         lemmas=_column(word["lemma"] for word in words),

@@ -1,15 +1,24 @@
-"""Boxes for a scene graph's objects, and from them each token's alignment."""
+"""Boxes for a scene graph's objects, and each token's alignments."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
+import numpy as np
+import torch
+
+from vlparse_core.inference.evidence import Evidence
+from vlparse_core.inference.joint_decoding import Link, box_marginals
+from vlparse_core.inference.ranking import Ranking, least_risk, likeliest, with_group
+from vlparse_core.models.batch import phrases
+from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.geometry import IOU, pair_geometry
 from vlparse_core.structure import Alignment, Box, Node, NodeType
+from vlparse_core.syntax.node_types import TypedCaption, is_plural
 
 CANDIDATES = 5
-
-Ranking = Sequence[tuple[Box, float]]  # An object's likeliest regions with their probabilities, best first.
+_STEEPNESS = 3  # A box stands in for another with the chance of their IoU to this power.
 
 
 @dataclass(frozen=True)
@@ -22,16 +31,65 @@ class Grounding:
         return tuple(ranked[0] if ranked else Alignment(score=0.0) for ranked in self.candidates)
 
 
+def softmax(scores: np.ndarray) -> np.ndarray:
+    weights = np.exp(scores.astype(np.float64) - scores.max())
+    return weights / weights.sum()
+
+
+def ground_jointly(
+    graph: Sequence[Node],
+    caption: TypedCaption,
+    evidence: Evidence,
+    boxes: Sequence[Box],
+    config: ModelConfig,
+    kept: int,
+) -> Grounding:
+    """The objects choose their boxes together, through the relationships between them."""
+    triples = [(int(node.subject), node.head, int(node.object)) for node in graph if node.subject and node.object]
+    links = [Link(one[0], one[2], scores) for one, scores in zip(triples, evidence.of_triples(triples), strict=True)]
+    objects = {node.head: evidence.of_word(node.head) for node in graph if node.type == NodeType.OBJECT}
+    corners = torch.tensor(boxes)
+    hits = pair_geometry(corners[:, None], corners)[..., IOU].clamp(0, 1).double().numpy() ** _STEEPNESS
+    rankings = {}
+    for head, chances in box_marginals(objects, links).items():
+        ranking = least_risk(chances, boxes, hits, kept) if config.minimum_risk else likeliest(chances, boxes, kept)
+        is_group = config.group_share and is_plural(caption, head - 1)
+        rankings[head] = with_group(ranking, chances, boxes, config.group_share) if is_group else ranking
+    return ground(graph, rankings, len(caption.tokens), kept)
+
+
+def ground_alone(
+    graph: Sequence[Node], caption: TypedCaption, evidence: Evidence, boxes: Sequence[Box], kept: int
+) -> Grounding:
+    """Equation 8 of Lou et al. (2022): each word takes its own best node, whatever its neighbours take."""
+    candidates: list[tuple[Alignment, ...]] = [()] * len(caption.tokens)
+    for token in (index + 1 for index in phrases(caption)):
+        kind = caption.types[token - 1]
+        if kind != NodeType.RELATIONSHIP:
+            ranked = [((box,), own) for box, own in likeliest(softmax(evidence.of_word(token)), boxes, kept)]
+        else:
+            scores = evidence.of_triples([(None, token, None)])[0]
+            if len(boxes) > 1:
+                np.fill_diagonal(scores, -np.inf)
+            chances = softmax(scores)
+            best = zip(*np.unravel_index(np.argsort(-chances, None, "stable")[:kept], chances.shape), strict=True)
+            ranked = [((boxes[i], boxes[j]), float(chances[i, j])) for i, j in best]
+        candidates[token - 1] = tuple(Alignment(kind, chosen, round(own, 6)) for chosen, own in ranked)
+    boxed = [replace(n, box=candidates[n.head - 1][0].boxes[0]) if n.type == NodeType.OBJECT else n for n in graph]
+    return Grounding(tuple(boxed), tuple(candidates))
+
+
 def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int, kept: int = CANDIDATES) -> Grounding:
     """An attribute takes its object's box, and a relationship its two objects' boxes. `rankings` go by head token."""
     by_id: dict[object, Ranking] = {node.id: rankings[node.head] for node in graph if node.type == NodeType.OBJECT}
     candidates: list[tuple[Alignment, ...]] = [()] * length
     for node in graph:
         choices = [
-            Alignment(node.type, tuple(box for box, _ in choice), round(prod(chance for _, chance in choice), 6))
+            (tuple(box for box, _ in choice), round(prod(chance for _, chance in choice), 6))
             for choice in product(*(by_id[argument] for argument in node.arguments or (node.id,)))
         ]
+        best = tuple(Alignment(node.type, *choice) for choice in sorted(choices, key=lambda one: -one[1])[:kept])
         for token in node.tokens:
-            candidates[token - 1] = tuple(sorted(choices, key=lambda choice: -(choice.score or 0))[:kept])
+            candidates[token - 1] = best
     boxed = tuple(replace(node, box=by_id[node.id][0][0]) if node.id in by_id else node for node in graph)
     return Grounding(boxed, tuple(candidates))

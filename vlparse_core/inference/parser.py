@@ -7,27 +7,35 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from jaxtyping import Float
 
+from vlparse_core.charts import DMVDistribution
+from vlparse_core.charts.scores import Scores
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
-from vlparse_core.inference.grounding import CANDIDATES, Ranking, ground
+from vlparse_core.inference.evidence import Evidence
+from vlparse_core.inference.feedback import attachment_bonus
+from vlparse_core.inference.grounding import CANDIDATES, ground_alone, ground_jointly
 from vlparse_core.inference.punctuation import chart_columns, token_heads, token_posteriors
 from vlparse_core.inference.scene_graph import read_scene_graph
 from vlparse_core.inference.sight import Sight
-from vlparse_core.models.batch import batch_captions, batch_photos, batch_phrases, phrases
+from vlparse_core.models.batch import batch_captions, batch_photos, batch_vectors, texts
 from vlparse_core.models.device import pick_device
+from vlparse_core.models.matcher import Both
+from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.render.notebook import DrawnParse
 from vlparse_core.store.weights import weights_hash
-from vlparse_core.structure import Alignment, Box
-from vlparse_core.structure.sentence import PENN_TAGS, check_caption, check_one_a_token, word_positions
+from vlparse_core.structure import Alignment
+from vlparse_core.structure.sentence import check_caption, check_one_a_token, word_positions
 from vlparse_core.structure.tree import check_tree
-from vlparse_core.syntax.node_types import TypedCaption, type_caption
-from vlparse_core.syntax.tagger import Tagger
+from vlparse_core.syntax.analyser import analyse
+from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.syntax.tokeniser import tokenise
 from vlparse_core.training.checkpoint import find_checkpoint, load_checkpoint
-from vlparse_core.vision.owlvit import OwlVit
+from vlparse_core.vision.extractors import reopen_extractor
+
+_Tree = tuple[tuple[int, ...], Float[np.ndarray, "token head_or_root"]]  # Heads, and their posteriors.
 
 
 class Parser:
@@ -35,8 +43,8 @@ class Parser:
 
     def __init__(self, model: VLGAE, sight: Sight, device: torch.device, checkpoint: dict[str, str]) -> None:
         self._model = model.to(device).eval()
-        self._tagger = Tagger.load()
         self._device = device
+        self.config = model.config
         self.sight = sight
         self.checkpoint = checkpoint
         self.candidates = CANDIDATES  # How many alignments each word keeps.
@@ -45,11 +53,11 @@ class Parser:
     def load(cls, checkpoint: str | Path = "default", device: str = "auto", exact: bool = False) -> "Parser":
         """Load a shipped checkpoint by name, or a folder. `exact` keeps the detector in float32."""
         folder, place = find_checkpoint(checkpoint), pick_device(device)
-        model, extractor = load_checkpoint(folder), OwlVit(place, exact)
-        model.extractor.check_same(
-            extractor.record, f"The checkpoint {checkpoint}", "this release's", "Train it again, or choose another."
-        )
-        return cls(model, Sight(extractor), place, {"name": folder.resolve().name, "sha256": weights_hash(folder)})
+        model = load_checkpoint(folder)
+        subject = f"The checkpoint {checkpoint}"
+        extractor = reopen_extractor(model.extractor, subject, place, exact) if model.extractor else None
+        sight = Sight(extractor, open_vectors(model.config.vectors, extractor))
+        return cls(model, sight, place, {"name": folder.resolve().name, "sha256": weights_hash(folder)})
 
     @torch.no_grad()
     def parse(
@@ -60,63 +68,70 @@ class Parser:
         tags: Sequence[str] | None = None,
         heads: Sequence[int] | None = None,
         boxes: Sequence[Sequence[float]] | None = None,
+        relationships: Sequence[Sequence[int]] | None = None,
     ) -> DrawnParse:
         """Parse a caption, as text or tokens, with a photo, as a path or a file's bytes, or with None.
 
-        Given Penn `tags` replace the tagger's, given `heads` are kept, and given `boxes` replace the detector's.
+        Given `tags` replace the tagger's, given `heads` are kept, and given `boxes` replace the detector's. Given
+        `relationships`, each a subject's and an object's index among those boxes, are the only ones.
         """
         heads = None if heads is None else _whole_numbers(heads)
         typed = self._typed(caption, tags, heads)
-        if photo is None and boxes is not None and len(boxes):
+        has_boxes = boxes is not None and len(boxes) > 0
+        if photo is None and has_boxes:
             raise VlparseError("There are boxes but no photo. Add the photo, or leave the boxes out.")
+        stated = None if relationships is None else _pairs_of(relationships, 0 if boxes is None else len(boxes))
         regions = None if photo is None else self.sight.regions(photo, boxes)
-        positions, length = word_positions(typed.tags), len(typed.tokens)
+        model, config, device, positions = self._model, self.config, self._device, word_positions(typed.tags)
 
-        words = batch_captions([typed], self._model.vocabulary, self._device)
-        photos = batch_photos([regions], self._device) if regions else None
-        nodes = self._model.matcher.nodes(photos) if photos else None
-        if heads is None:
-            trees = self._model.trees(words, photos, nodes)
-            heads = token_heads(trees.argmax[0].tolist(), positions, length)
-            posteriors = token_posteriors(trees.marginals[0].cpu().numpy(), positions, length)
+        words = batch_captions([typed], model.vocabulary, device)
+        vectors = None
+        if regions or config.reads_words:
+            known = self.sight.phrase_vectors(texts(typed, config).values())
+            vectors = batch_vectors([typed], config, known, model.text_size, device)
+        photos = batch_photos([regions], device) if regions else None
+        nodes = model.matcher.nodes(photos) if model.matcher and photos else None
+        scores = model.scores(words, vectors, photos, nodes)
+        tree = self._tree(scores, typed) if heads is None else (heads, np.eye(len(heads) + 1)[list(heads)])
+        if not (regions and photos and model.matcher) or nodes is None or vectors is None:
+            return _ungrounded(typed, tags, tree, photo)
+
+        marginals = torch.tensor(tree[1][np.ix_(positions, chart_columns(positions))][None]).float().to(device)
+        evidence = Evidence(model.matcher, Both(words, vectors, marginals, photos, nodes), positions, stated)
+        if heads is None and config.feedback and config.joint_decoding:
+            bonus = attachment_bonus(read_scene_graph(typed, tree[0]), typed.tags, evidence)
+            extra = config.feedback * torch.from_numpy(bonus[np.ix_(positions, positions)]).to(device)
+            tree = self._tree(scores._replace(attach=scores.attach + extra[..., None]), typed)
+        parse, proposals = _ungrounded(typed, tags, tree, photo), regions.proposals
+        if config.joint_decoding:
+            settings = replace(config, group_share=0) if has_boxes else config  # Given boxes are the only ones.
+            grounding = ground_jointly(parse.scene_graph, typed, evidence, proposals, settings, self.candidates)
         else:
-            posteriors = np.eye(length + 1)[list(heads)]
-
-        parse = DrawnParse(
-            tokens=typed.tokens,
-            tags=typed.tags,
-            heads=tuple(heads),
-            head_posteriors=tuple(map(tuple, posteriors.round(8).tolist())),
-            alignments=(Alignment(score=0.0),) * length,
-            scene_graph=read_scene_graph(typed, heads),
-            image=None if photo is None or isinstance(photo, bytes) else str(photo),
-            photo=photo,
-        )
-        if not (regions and photos) or nodes is None:
-            return parse
-
-        vectors = self.sight.phrase_vectors(phrases(typed).values())
-        marginals = posteriors[np.ix_(positions, chart_columns(positions))]
-        chances = self._model.matcher.region_posteriors(
-            words.types,
-            batch_phrases([typed], vectors, self._model.extractor.dimension, self._device),
-            torch.tensor(marginals[None], dtype=torch.float32, device=self._device),
-            photos,
-            nodes,
-        )
-        proposals = regions.proposals
-        rankings = {
-            position + 1: _ranking(row, proposals, self.candidates)
-            for position, row in zip(positions, chances, strict=True)
-        }
-        grounding = ground(parse.scene_graph, rankings, length, self.candidates)
+            grounding = ground_alone(parse.scene_graph, typed, evidence, proposals, self.candidates)
+        groups = dict.fromkeys(node.box for node in grounding.scene_graph if node.box and node.box not in proposals)
         return replace(
             parse,
             alignments=grounding.alignments,
             scene_graph=grounding.scene_graph,
-            proposals=proposals,
+            proposals=(*proposals, *groups),
             candidates=grounding.candidates,
         )
+
+    def phrases(self, caption: str | Sequence[str], tags: Sequence[str] | None) -> set[str]:
+        """Those that parsing the caption will embed."""
+        return set(texts(self._typed(caption, tags, None), self.config).values())
+
+    def _tree(self, scores: Scores, typed: TypedCaption) -> _Tree:
+        """Viterbi's tree (equation 7) or, for minimum risk, the one with the most expected right arcs."""
+        positions, length = word_positions(typed.tags), len(typed.tokens)
+        lengths = torch.tensor([len(positions)])
+        trees = DMVDistribution(*scores, lengths)
+        marginals = trees.marginals
+        if self.config.minimum_risk:
+            attach = marginals[..., 1:].mT[..., None].expand(-1, -1, -1, 2)
+            trees = DMVDistribution(marginals[..., 0], attach, torch.zeros_like(scores.decision), lengths)
+        heads = token_heads(trees.argmax[0].tolist(), positions, length)
+        return heads, token_posteriors(marginals[0].cpu().numpy(), positions, length)
 
     def _typed(
         self, caption: str | Sequence[str], tags: Sequence[str] | None, heads: Sequence[int] | None
@@ -126,11 +141,21 @@ class Parser:
         check_caption(tokens)
         check_one_a_token(tokens, tags=tags, heads=heads)
         check_tree(heads or ())
-        if tags is None:
-            return type_caption(tokens, self._tagger.tag(tokens))
-        if strangers := [tag for tag in tags if tag.upper() not in PENN_TAGS]:
-            raise VlparseError(f"{strangers[0]!r} is not a Penn tag. Give tags such as NN and VBZ, or leave them out.")
-        return type_caption(tokens, [tag.upper() for tag in tags])
+        return analyse(tokens, tags, self.config.language)
+
+
+def _ungrounded(typed: TypedCaption, tags: Sequence[str] | None, tree: _Tree, photo: PhotoSource | None) -> DrawnParse:
+    heads, posteriors = tree
+    return DrawnParse(
+        tokens=typed.tokens,
+        tags=typed.tags if tags is None else tuple(str(tag).upper() for tag in tags),
+        heads=heads,
+        head_posteriors=tuple(map(tuple, posteriors.round(8).tolist())),
+        alignments=(Alignment(score=0.0),) * len(heads),
+        scene_graph=read_scene_graph(typed, heads),
+        image=None if photo is None or isinstance(photo, bytes) else str(photo),
+        photo=photo,
+    )
 
 
 def _strings(items: Collection[str], what: str) -> tuple[str, ...]:
@@ -146,8 +171,12 @@ def _whole_numbers(heads: Iterable[int]) -> tuple[int, ...]:
         raise VlparseError("Give the heads as a list of whole numbers, one for each token.") from error
 
 
-def _ranking(chances: Tensor, proposals: Sequence[Box], kept: int) -> Ranking:
-    best = chances.topk(min(kept, len(proposals)))
-    return [
-        (proposals[index], chance) for index, chance in zip(best.indices.tolist(), best.values.tolist(), strict=True)
-    ]
+def _pairs_of(relationships: Iterable[Iterable[int]], boxes: int) -> list[tuple[int, int]]:
+    mend = f"Give each relationship as two indices, from 0, among the {boxes} given boxes."
+    try:
+        pairs = [(operator.index(subject), operator.index(target)) for subject, target in relationships]
+    except (TypeError, ValueError) as error:
+        raise VlparseError(mend) from error
+    if not boxes or not all(0 <= index < boxes for pair in pairs for index in pair):
+        raise VlparseError(mend)
+    return pairs

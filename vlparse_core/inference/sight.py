@@ -1,7 +1,7 @@
-"""The parser's access to its extractor, which spares repeated work."""
+"""The parser's access to its extractor and its text encoder, which spares repeated work."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.structure import Box
 from vlparse_core.vision.cache import FeatureCache, photo_key
-from vlparse_core.vision.regions import Extractor, Regions
+from vlparse_core.vision.regions import Extractor, Regions, TextEncoder
 
 MAX_BOXES = 1000
 
@@ -19,37 +19,50 @@ MAX_BOXES = 1000
 class Sight:
     """Regions come from a feature cache or from the latest photos where they can, and else from the extractor."""
 
-    def __init__(self, extractor: Extractor) -> None:
-        self.extractor = extractor
+    def __init__(self, extractor: Extractor | None, encoder: TextEncoder | None) -> None:
+        self.extractor, self.encoder = extractor, encoder
         self._cache: FeatureCache | None = None
-        self._regions: LRUCache[object, Regions] = LRUCache(256)
+        self._regions: LRUCache[bytes, Regions] = LRUCache(13_000, lambda regions: len(regions.boxes))
         self._phrases: LRUCache[str, np.ndarray] = LRUCache(20_000)
         self._lock = threading.Lock()  # The app's browsers share one parser.
 
-    def fill_cache(self, folder: Path, images: Iterable[str]) -> None:
+    def fill_cache(
+        self,
+        folder: Path,
+        images: Iterable[str],
+        phrases: Iterable[str] = (),
+        given: Mapping[str, Sequence[Box]] | None = None,
+    ) -> None:
         """Keep these photos' regions in a feature cache. A photo that cannot be read fails later, when it is parsed."""
-        self._cache = FeatureCache.open_or_create(folder, self.extractor.record)
-        self._cache.add_photos(images, self.extractor)
+        if self.extractor:
+            self._cache = FeatureCache.open_or_create(folder, self.extractor.record)
+            self._cache.add_photos([*images, *(given or ())], self.extractor, given)
+            self._phrases.update(self._cache.phrase_vectors(phrases, self.encoder) if self.encoder else {})
 
-    def regions(self, photo: PhotoSource, boxes: Sequence[Sequence[float]] | None = None) -> Regions:
-        key, given = photo_key(photo), _checked(boxes) if boxes is not None and len(boxes) else None
-        if given is None and self._cache and key in self._cache:
+    def regions(self, photo: PhotoSource, boxes: Sequence[Sequence[float]] | None = None) -> Regions | None:
+        """None for a model that sees no photos."""
+        if self.extractor is None:
+            return None
+        given = _checked(boxes) if boxes is not None and len(boxes) else None
+        key = photo_key(photo, given)
+        if self._cache and key in self._cache:
             return self._cache.regions(key)
         with self._lock:
-            if (key, given) not in self._regions:
+            if key not in self._regions:
                 pixels = read_photo(photo)
                 frame = Box(0, 0, pixels.shape[1], pixels.shape[0])
                 if outside := [box for box in given or () if not box.overlap(frame)]:
                     raise VlparseError(f"The box {list(outside[0])} lies outside the {frame.x2} × {frame.y2} photo.")
-                self._regions[key, given] = self.extractor.regions(pixels, given)
-            return self._regions[key, given]
+                path = None if isinstance(photo, bytes) else str(photo)
+                self._regions[key] = self.extractor.regions(pixels, given, path)
+            return self._regions[key]
 
     def phrase_vectors(self, phrases: Iterable[str]) -> dict[str, np.ndarray]:
         wanted = sorted(set(phrases))
         with self._lock:
             vectors = {phrase: self._phrases[phrase] for phrase in wanted if phrase in self._phrases}
-            if missing := [phrase for phrase in wanted if phrase not in vectors]:
-                vectors |= zip(missing, self.extractor.embed_phrases(missing), strict=True)
+            if self.encoder and (missing := [phrase for phrase in wanted if phrase not in vectors]):
+                vectors |= zip(missing, self.encoder.embed_phrases(missing), strict=True)
                 self._phrases.update(vectors)
         return vectors
 

@@ -1,6 +1,6 @@
 """What a run is predicted from: pairs, their gold, where their features are cached, and their dataset's note."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from vlparse_core.evaluation.join import match_to_gold
 from vlparse_core.formats.by_suffix import read_pairs, read_parses
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.predictions import dataset_note
-from vlparse_core.structure import Failure, JointParse, Pair
+from vlparse_core.structure import Box, Failure, JointParse, Pair
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Source:
     gold: Sequence[JointParse | Failure] | None
     features: Path | None
     note: str = ""
+    language: str | None = None  # A file declares none.
+    gold_boxes: Mapping[str, Sequence[Box]] | None = None  # By photo, where the pairs were given them.
 
     @property
     def images(self) -> list[str]:
@@ -31,7 +33,8 @@ def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | No
     if parses and photos:  # Sentences that were not asked for must not count as missed.
         parses = _gold_of(pairs, parses, dataset.pairs(split))
     # A split's own gold may pass these photos by, but gold that the user named is never dropped.
-    return Source(pairs, parses if parses or gold else None, features or dataset.features, dataset.note)
+    kept = parses if parses or gold else None
+    return Source(pairs, kept, features or dataset.features, dataset.note, dataset.language)
 
 
 def _gold_of(

@@ -9,6 +9,8 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from vlparse_core.models.config import NO_VECTORS, ModelConfig
+from vlparse_core.models.context_rules import favoured_arcs
 from vlparse_core.models.symbols import SYMBOLS, symbol
 from vlparse_core.structure import NodeType
 from vlparse_core.structure.sentence import word_positions
@@ -26,6 +28,7 @@ class Captions(NamedTuple):
     symbols: Int[Tensor, "caption word"]
     types: Int[Tensor, "caption word"]
     mask: Bool[Tensor, "caption word"]
+    favoured: Float[Tensor, "caption head child"]  # By `context_rules`.
 
 
 class Photos(NamedTuple):
@@ -35,6 +38,7 @@ class Photos(NamedTuple):
     shift: Float[Tensor, "photo region"]
     scale: Float[Tensor, "photo region"]
     confidence: Float[Tensor, "photo region"]
+    boxes: Float[Tensor, "photo region 4"]  # In shares of the photo.
     log_area: Float[Tensor, "photo region"]
     mask: Bool[Tensor, "photo region"]
 
@@ -47,6 +51,13 @@ def phrases(caption: TypedCaption) -> dict[int, str]:
         if caption.types[index] in (NodeType.ATTRIBUTE, NodeType.RELATIONSHIP)
     }
     return others | {mention.head: mention.phrase for mention in caption.mentions}
+
+
+def texts(caption: TypedCaption, config: ModelConfig) -> dict[int, str]:
+    """What a model needs pretrained vectors of, by index."""
+    if config.reads_words:
+        return {index: caption.tokens[index].lower() for index in word_positions(caption.tags)}
+    return {} if config.vectors == NO_VECTORS else phrases(caption)
 
 
 def batch_captions(captions: Sequence[TypedCaption], vocabulary: Mapping[str, int], device: torch.device) -> Captions:
@@ -64,16 +75,26 @@ def batch_captions(captions: Sequence[TypedCaption], vocabulary: Mapping[str, in
         ]
         rows.append(torch.tensor(words))
     numbers, symbols, types, mask = pad_sequence(rows, batch_first=True).to(device).unbind(-1)
-    return Captions(numbers, symbols, types, mask.bool())
+    favoured = np.zeros((*mask.shape, mask.shape[1]), np.float32)
+    for row, caption in enumerate(captions):
+        word = {index: place for place, index in enumerate(word_positions(caption.tags))}
+        for head, child, share in favoured_arcs(caption):
+            if head in word and child in word:  # Given tags may make punctuation of any word.
+                favoured[row, word[head], word[child]] = share
+    return Captions(numbers, symbols, types, mask.bool(), torch.from_numpy(favoured).to(device))
 
 
-def batch_phrases(
-    captions: Sequence[TypedCaption], vectors: Mapping[str, np.ndarray], dimension: int, device: torch.device
+def batch_vectors(
+    captions: Sequence[TypedCaption],
+    config: ModelConfig,
+    vectors: Mapping[str, np.ndarray],
+    dimension: int,
+    device: torch.device,
 ) -> Float[Tensor, "caption word feature"]:
     blank = np.zeros(dimension, np.float32)
     rows = []
     for caption in captions:
-        own = {index: vectors[phrase] for index, phrase in phrases(caption).items()}
+        own = {index: vectors[phrase] for index, phrase in texts(caption, config).items()}
         rows.append(torch.from_numpy(np.stack([own.get(index, blank) for index in word_positions(caption.tags)])))
     return pad_sequence(rows, batch_first=True).to(device)
 
@@ -82,12 +103,12 @@ def batch_photos(photos: Sequence[Regions], device: torch.device) -> Photos:
     """Adds the whole-photo node, whose feature is the mean of the objects', as in the paper."""
     rows = []
     for photo in photos:
-        share = np.prod(photo.boxes[:, 2:] - photo.boxes[:, :2], -1) / np.prod(photo.size)
+        boxes = np.concatenate([[[0, 0, 1, 1]], photo.boxes / np.tile(photo.size, 2)], dtype=np.float32)
         columns = [
             np.concatenate([column.mean(0, keepdims=True), column])
             for column in (photo.features, photo.shift, photo.scale, photo.confidence)
         ]
-        log_area = np.log(np.append(1, share).clip(1e-4, 1), dtype=np.float32)
-        rows.append([*columns, log_area, np.ones(len(log_area), bool)])
+        log_area = np.log(np.prod(boxes[:, 2:] - boxes[:, :2], -1).clip(1e-4, 1))
+        rows.append([*columns, boxes, log_area, np.ones(len(log_area), bool)])
     padded = (pad_sequence(list(map(torch.from_numpy, column)), batch_first=True) for column in zip(*rows, strict=True))
     return Photos(*(column.to(device) for column in padded))

@@ -1,20 +1,25 @@
 """The neural DMV decoder of Lou et al. (2022), section 5.1, after Han et al.'s D-NDMV (2019)."""
 
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Float
 from torch import Tensor, nn
 
 from vlparse_core.charts.scores import LEFT, RIGHT, Scores
+from vlparse_core.models.batch import Captions
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.symbols import SYMBOLS
 
 
 class NeuralDMV(nn.Module):
-    """The log probabilities with which a DMV generates the symbols, given the context vector."""
+    """The log probabilities with which a DMV generates the symbols, given the context vector.
 
-    def __init__(self, config: ModelConfig) -> None:
+    In the lexicalised decoder, what a head generates depends on its word as well as its symbol.
+    """
+
+    def __init__(self, config: ModelConfig, words: int) -> None:
         super().__init__()
         self.head = nn.Embedding(len(SYMBOLS), config.hidden)
+        self.word = nn.Embedding.from_pretrained(torch.zeros(words, config.hidden), False) if config.lexical else None
         self.side_and_valence = nn.Parameter(torch.randn(2, 2, config.hidden))
         self.context = nn.Linear(config.context, config.hidden)
         self.mix = nn.Sequential(nn.GELU(), nn.Linear(config.hidden, config.hidden), nn.GELU())
@@ -26,8 +31,9 @@ class NeuralDMV(nn.Module):
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
 
-    def forward(self, symbols: Int[Tensor, "caption word"], context: Float[Tensor, "caption context"]) -> Scores:
-        heads = self.head(symbols) + self.context(context)[:, None]
+    def forward(self, captions: Captions, context: Float[Tensor, "caption context"]) -> Scores:
+        symbols = captions.symbols
+        heads = self.head(symbols) + self.context(context)[:, None] + (self.word(captions.words) if self.word else 0)
         states = self.mix(heads[:, :, None, None] + self.side_and_valence)  # caption head side valence hidden
         by_child = self.child(states).log_softmax(-1).take_along_dim(symbols[:, None, None, None], -1)
         position = torch.arange(symbols.shape[1], device=symbols.device)

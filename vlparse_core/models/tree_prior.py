@@ -1,20 +1,20 @@
 """A soft prior over trees: which classes of word head which, which take no children, and that arcs are short.
 
-It is added to the decoder's log scores, in training and in parsing. It holds knowledge of English, and no tree.
+It is added to the decoder's log scores, in training and in parsing. It holds knowledge of English and no tree.
+For other languages it has the conventions of Universal Dependencies, which say nothing of word order.
 """
 
 import torch
-from jaxtyping import Int
 from torch import Tensor, nn
 
 from vlparse_core.charts.scores import GO, Scores
+from vlparse_core.models.batch import Captions
 from vlparse_core.models.config import ModelConfig
-from vlparse_core.models.symbols import AUXILIARY, COMPOUND, HELPED, OF, SYMBOLS
-from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, NOUN_TAGS, PREPOSITION_TAGS, VERB_TAGS
+from vlparse_core.models.symbols import AUXILIARY, COMPOUND, FINITE_VERBS, HELPED, OF, SYMBOLS
+from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, ENGLISH, NOUN_TAGS, PREPOSITION_TAGS, VERB_TAGS
 
 _NOUNS = NOUN_TAGS | {"PRP"}
 _VERBS = VERB_TAGS | {HELPED}
-_FINITE_VERBS = frozenset({"VBZ", "VBP", "VBD", HELPED})
 _PREPOSITIONS = PREPOSITION_TAGS | {OF}
 _DETERMINERS = frozenset({"DT", "PRP$", "PDT"})
 _LEAVES = _DETERMINERS | {"CC", AUXILIARY, COMPOUND, "POS", "RP"}
@@ -24,9 +24,15 @@ RULES: tuple[tuple[frozenset[str], ...], ...] = (
     (
         NOUN_TAGS,
         _DETERMINERS | ADJECTIVE_TAGS | NOUN_TAGS | {"CD", COMPOUND},
-        VERB_TAGS - _FINITE_VERBS | _PREPOSITIONS | {"CC"},
+        VERB_TAGS - FINITE_VERBS | _PREPOSITIONS | {"CC"},
     ),
     (_PREPOSITIONS, frozenset(), _NOUNS),
+)
+# Universal tags go by their Penn stand-ins: MD is AUX, WRB SCONJ and RP PART.
+_UNIVERSAL_LEAVES = frozenset({"DT", "IN", "MD", "CC", "WRB", "RP"})
+_UNIVERSAL_RULES: tuple[tuple[frozenset[str], ...], ...] = (
+    (_VERBS, *[_NOUNS | VERB_TAGS | ADVERB_TAGS | {"MD", "WRB"}] * 2),
+    (NOUN_TAGS, *[NOUN_TAGS | ADJECTIVE_TAGS | {"DT", "CD", "IN"}] * 2),
 )
 
 
@@ -42,17 +48,21 @@ class TreePrior(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.length_penalty = config.length_penalty
-        favoured = [torch.stack([_among(head).outer(_among(side)) for side in sides], -1) for head, *sides in RULES]
+        self.context_bonus = config.context_bonus if config.language == ENGLISH else 0
+        rules, leaves = (RULES, _LEAVES) if config.language == ENGLISH else (_UNIVERSAL_RULES, _UNIVERSAL_LEAVES)
+        favoured = [torch.stack([_among(head).outer(_among(side)) for side in sides], -1) for head, *sides in rules]
         self.register_buffer(
-            "root", config.rule_bonus * (2 * _among(_FINITE_VERBS) + _among(NOUN_TAGS)), persistent=False
+            "root", config.rule_bonus * (2 * _among(FINITE_VERBS) + _among(NOUN_TAGS)), persistent=False
         )
         self.register_buffer("attach", config.rule_bonus * torch.stack(favoured).amax(0), persistent=False)
-        self.register_buffer("go", -config.leaf_penalty * _among(_LEAVES), persistent=False)
+        self.register_buffer("go", -config.leaf_penalty * _among(leaves), persistent=False)
 
-    def forward(self, scores: Scores, symbols: Int[Tensor, "caption word"]) -> Scores:
+    def forward(self, scores: Scores, captions: Captions) -> Scores:
+        symbols = captions.symbols
         position = torch.arange(symbols.shape[1], device=symbols.device)
         offset = position - position[:, None]
         attach = self.attach[symbols[:, :, None], symbols[:, None], (offset > 0).long()]
+        attach = attach + self.context_bonus * captions.favoured
         decision = scores.decision.clone()
         decision[..., GO] += self.go[symbols][..., None, None]
         return Scores(
@@ -60,3 +70,10 @@ class TreePrior(nn.Module):
             scores.attach + (attach - self.length_penalty * offset.abs())[..., None],
             decision,
         )
+
+
+def harmonic(scores: Scores) -> Scores:
+    """Klein and Manning's start, which knows no language: an arc's weight is one over its length."""
+    position = torch.arange(scores.root.shape[1], device=scores.root.device)
+    length = (position - position[:, None]).abs().clamp(min=1)
+    return scores._replace(attach=scores.attach - length.log()[..., None])

@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.folder import FolderFormat, writing_file
 from vlparse_core.structure import JointParse, Pair, Scene
+from vlparse_core.structure.sentence import ENGLISH
 
-DATASET = FolderFormat("dataset", version=2, made_by="vlparse data")
+DATASET = FolderFormat("dataset", version=3, made_by="vlparse data")
 _CAPTIONS = "captions.parquet"
 _NO_CAPTIONS = pa.schema(
     {"id": pa.string(), "split": pa.string(), "image": pa.string(), "tokens": pa.list_(pa.string())}
@@ -30,6 +31,7 @@ class Contents:
     scenes: Mapping[str, Sequence[Scene]] = field(default_factory=dict)
     note: str = ""
     left_out: Sequence[str] = ()
+    language: str = ENGLISH
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,12 @@ class Dataset:
     folder: Path
     splits: tuple[str, ...]
     note: str
+    language: str
 
     @classmethod
     def open(cls, folder: Path) -> "Dataset":
         manifest = DATASET.read(folder)
-        return cls(folder, tuple(manifest["splits"]), manifest.get("note", ""))
+        return cls(folder, tuple(manifest["splits"]), manifest.get("note", ""), manifest.get("language", ENGLISH))
 
     @property
     def features(self) -> Path:
@@ -55,7 +58,9 @@ class Dataset:
         rows = pq.read_table(self.folder / _CAPTIONS, filters=[("split", "=", split)]).to_pylist()
         kept = set(list(dict.fromkeys(row["image"] for row in rows))[:photos])
         return [
-            Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"]) for row in rows if row["image"] in kept
+            Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tuple(row.get("tags") or ()) or None)
+            for row in rows
+            if row["image"] in kept
         ]
 
     def gold_file(self, split: str) -> Path | None:
@@ -91,11 +96,12 @@ class Dataset:
 def write_dataset(folder: Path, contents: Contents) -> None:
     """Photos stay where they are, and the dataset holds their paths."""
     rows = [
-        {"id": pair.id, "split": split, "image": pair.image, "tokens": pair.tokens}
+        {"id": pair.id, "split": split, "image": pair.image, "tokens": pair.tokens, "tags": pair.tags}
         for split, pairs in contents.pairs.items()
         for pair in pairs
     ]
-    with DATASET.writing(folder, {"splits": list(contents.pairs), "note": contents.note}) as draft:
+    manifest = {"splits": list(contents.pairs), "note": contents.note, "language": contents.language}
+    with DATASET.writing(folder, manifest) as draft:
         pq.write_table(pa.Table.from_pylist(rows, None if rows else _NO_CAPTIONS), draft / _CAPTIONS)
         for layer, splits, write in (
             ("gold", contents.gold, _jsonl().write_parses),

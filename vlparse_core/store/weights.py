@@ -18,11 +18,17 @@ _FILE = "weights.safetensors"
 
 
 def write_weights(
-    layout: FolderFormat, folder: Path, manifest: dict[str, Any], weights: Mapping[str, np.ndarray]
+    layout: FolderFormat,
+    folder: Path,
+    manifest: dict[str, Any],
+    weights: Mapping[str, np.ndarray],
+    texts: Mapping[str, str] | None = None,
 ) -> None:
-    """Stored in half precision, which halves what ships."""
+    """Stored in half precision, which halves what ships. `texts` are further files, by name."""
     with layout.writing(folder, manifest) as draft:
         (draft / _FILE).write_bytes(save({name: array.astype(np.float16) for name, array in weights.items()}))
+        for name, text in (texts or {}).items():
+            (draft / name).write_text(text, encoding="utf-8")
 
 
 def read_weights(folder: Path) -> dict[str, np.ndarray]:

@@ -12,6 +12,7 @@ _COMPOUND_PREPOSITIONS = {("in", "front", "of"), ("on", "top", "of")}
 _BEFORE_TO = {"next", "close"}
 _COLLECTIVES = {"group", "crowd", "couple", "pair", "bunch", "herd", "flock", "team", "line", "row", "pile", "stack"}
 _COLLECTIVES |= {"set", "piece", "slice", "body", "lot", "number", "pack", "trio", "patch"}
+_GROUPS = {"group", "crowd", "couple", "pair", "bunch", "herd", "flock", "team", "trio", "family", "band"}
 _DETERMINER_TAGS = {"DT", "PRP$", "POS"}
 _MODIFIER_TAGS = ADJECTIVE_TAGS | {"CD"}
 _PARTICIPLE_TAGS = {"VBN", "VBG", "VBD"}
@@ -45,6 +46,11 @@ def type_caption(tokens: Sequence[str], tags: Sequence[str]) -> TypedCaption:
     auxiliaries = frozenset(index for index in range(len(words)) if _is_auxiliary(words, tags, index))
     types = [None if index in auxiliaries else _type(words, tags, index) for index in range(len(words))]
     return TypedCaption(tuple(tokens), tuple(tags), tuple(types), auxiliaries, _mentions(words, tags, types))
+
+
+def is_plural(caption: TypedCaption, index: int) -> bool:
+    """Of an object's head word: "dogs", "two", or "group" in "a group of people"."""
+    return caption.tags[index] in ("NNS", "NNPS", "CD") or caption.tokens[index].lower() in _GROUPS
 
 
 def is_copula(token: str) -> bool:

@@ -1,9 +1,12 @@
 """The training loop: seeded, and resumable at each epoch."""
 
+import csv
 import hashlib
+import io
+import json
 import random
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,7 +19,10 @@ from vlparse_core.progress import console, track
 from vlparse_core.store.folder import writing_file
 
 Batch = TypeVar("Batch")
-_STATE_VERSION = 1
+Curve = list[dict[str, float]]  # A row an epoch.
+HELD_OUT = "held_out_total"
+_UNSHOWN = ("grammar", "matching", "held_out_grammar", "held_out_matching")  # The curves have them.
+_STATE_VERSION = 2
 
 
 def state_path(output: Path) -> Path:
@@ -25,9 +31,22 @@ def state_path(output: Path) -> Path:
     return output.with_name(f"{output.name}.unfinished.safetensors")
 
 
+def curve_text(curve: Sequence[Mapping[str, float]]) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(curve[0] if curve else ["epoch"]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({name: round(value, 4) for name, value in row.items()} for row in curve)
+    return text.getvalue()
+
+
+def best_epoch(curve: Curve) -> int:
+    """The one with the least held-out loss, or the last if nothing was held out."""
+    return int(min(reversed(curve), key=lambda row: row.get(HELD_OUT, 0))["epoch"]) if curve else 0
+
+
 def fit(
     model: nn.Module,
-    batches: Callable[[random.Random], Sequence[Batch]],
+    batches: Callable[[random.Random, int], Sequence[Batch]],
     losses: Callable[[Batch], dict[str, Tensor]],
     *,
     epochs: int,
@@ -35,20 +54,22 @@ def fit(
     seed: int,
     state: Path,
     recipe: object,
-) -> list[dict[str, float]]:
-    """Minimise `losses(batch)["total"]` with Adam at a falling rate; return the mean losses of each epoch run.
+    held_out: Callable[[], dict[str, float]] = dict,
+    optimiser: torch.optim.Optimizer | None = None,
+) -> Curve:
+    """Minimise `losses(batch)["total"]`, by default with Adam at a falling rate. The model ends at its best epoch.
 
     A `state` file left by the same `recipe` (settings and data, compared by `repr`) is resumed, to the same result.
     """
-    optimiser = torch.optim.Adam(model.parameters(), learning_rate)
+    optimiser = optimiser or torch.optim.Adam(model.parameters(), learning_rate, fused=True)
     stamp = hashlib.sha256(repr((_STATE_VERSION, epochs, learning_rate, seed, recipe)).encode()).hexdigest()
-    curve = []
-    model.train()
-    for epoch in range(_resume(state, stamp, model, optimiser), epochs):
+    curve, best = _resume(state, stamp, model, optimiser)
+    for epoch in range(len(curve), epochs):
         chance = random.Random(f"{seed} {epoch}")
         torch.manual_seed(chance.getrandbits(32))
-        steps = batches(chance)
+        steps = batches(chance, epoch)
         means: dict[str, float] = defaultdict(float)
+        model.train()
         for step, batch in enumerate(track(steps, f"Epoch {epoch + 1} of {epochs}")):
             optimiser.param_groups[0]["lr"] = learning_rate * (1 - (epoch + step / len(steps)) / epochs)
             optimiser.zero_grad()
@@ -58,36 +79,46 @@ def fit(
             optimiser.step()
             for name, loss in named.items():
                 means[name] += loss.item() / len(steps)
-        console.print("  " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items()))
-        curve.append(dict(means))
-        _save(state, {"recipe": stamp, "epochs": str(epoch + 1)}, model, optimiser)
+        model.eval()
+        means |= held_out()
+        console.print("  " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items() if name not in _UNSHOWN))
+        curve.append({"epoch": epoch + 1, **means})
+        if best_epoch(curve) == epoch + 1:
+            best = {name: tensor.clone() for name, tensor in model.state_dict().items()}
+        _save(state, {"recipe": stamp, "curve": json.dumps(curve)}, model, optimiser, best)
+    model.load_state_dict(best or model.state_dict())
     model.eval()
     return curve
 
 
-def _save(path: Path, metadata: dict[str, str], model: nn.Module, optimiser: torch.optim.Optimizer) -> None:
-    tensors = dict(model.state_dict())
+def _save(
+    path: Path, metadata: dict[str, str], model: nn.Module, optimiser: torch.optim.Optimizer, best: dict[str, Tensor]
+) -> None:
+    tensors = dict(model.state_dict()) | {f"best/{name}": tensor for name, tensor in best.items()}
     for index, moments in optimiser.state_dict()["state"].items():
         tensors |= {f"adam/{index}/{name}": moment for name, moment in moments.items()}
     with writing_file(path) as draft:
         save_file(tensors, draft, metadata)
 
 
-def _resume(path: Path, stamp: str, model: nn.Module, optimiser: torch.optim.Optimizer) -> int:
-    """Restore the model and the optimiser, and return the number of epochs that they have had."""
+def _resume(
+    path: Path, stamp: str, model: nn.Module, optimiser: torch.optim.Optimizer
+) -> tuple[Curve, dict[str, Tensor]]:
+    """Restore the model and the optimiser, and return the curve and the best weights so far."""
     if not path.exists():
-        return 0
+        return [], {}
     with safe_open(path, "pt") as file:
         metadata = file.metadata()
     if metadata["recipe"] != stamp:
         console.print("The unfinished training here had other settings or data, so this one starts afresh.")
-        return 0
-    tensors = load_file(path)
+        return [], {}
+    tensors, curve = load_file(path), json.loads(metadata["curve"])
+    best = {key.removeprefix("best/"): tensors.pop(key) for key in list(tensors) if key.startswith("best/")}
     moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
     for key in [key for key in tensors if key.startswith("adam/")]:
         _, index, name = key.split("/")
         moments[int(index)][name] = tensors.pop(key)
     model.load_state_dict(tensors)
     optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
-    console.print(f"Resuming after epoch {metadata['epochs']}.")
-    return int(metadata["epochs"])
+    console.print(f"Resuming after epoch {len(curve)}.")
+    return curve, best

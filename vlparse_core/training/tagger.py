@@ -38,7 +38,7 @@ def train_tagger(
     numbers: dict[str | None, int] = {tag: index for index, tag in enumerate(tags)}
     guess_next, guess_previous = (nn.Sequential(nn.Linear(160, 48), nn.Linear(48, _GUESSED_WORDS + 1)) for _ in "lr")
 
-    def batches(chance: random.Random) -> list[list[Tagged]]:
+    def batches(chance: random.Random, epoch: int) -> list[list[Tagged]]:
         by_length = defaultdict(list)
         for sentence in chance.sample(sentences, len(sentences)):
             varied = _vary(sentence, chance)

@@ -1,112 +1,124 @@
-"""Training of VLGAE from captions and cached regions. No tree and no gold box comes in."""
+"""Training of any model from captions and cached regions. No tree and no gold box comes in."""
 
+import hashlib
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.models.batch import batch_captions, batch_photos, batch_phrases, phrases
-from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.batch import texts
+from vlparse_core.models.config import DETECTOR, Grammar
+from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
-from vlparse_core.progress import console, track
+from vlparse_core.progress import console, counted
+from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Pair
-from vlparse_core.syntax.node_types import TypedCaption, type_caption
-from vlparse_core.syntax.tagger import Tagger
+from vlparse_core.structure.sentence import word_positions
+from vlparse_core.training import corpus
 from vlparse_core.training.checkpoint import CHECKPOINT, save_checkpoint
-from vlparse_core.training.loop import fit, state_path
-from vlparse_core.training.losses import likelihood_loss, matching_loss
-from vlparse_core.vision.cache import FeatureCache, photo_key
-from vlparse_core.vision.regions import Extractor
+from vlparse_core.training.em import ExpectationMaximisation
+from vlparse_core.training.loop import best_epoch, fit, state_path
+from vlparse_core.training.objective import Objective
+from vlparse_core.training.recipe import PhotoUse, Recipe
+from vlparse_core.vision.cache import FeatureCache, embed_all
+from vlparse_core.vision.extractors import reopen_extractor
+from vlparse_core.vision.regions import TextEncoder
 
-Example = tuple[bytes, TypedCaption]  # A photo's key in the cache, and one of its captions.
+_Step = tuple[list[list[corpus.Example]], bool]  # The batches of one update, and whether it is in the first epoch.
+_EM_BATCH = 256
 
 
-@dataclass(frozen=True)
-class TrainingConfig:
-    epochs: int = 4
-    batch_size: int = 32
-    learning_rate: float = 2e-3
-    matching_weight: float = 0.5  # λ in equation 6.
-    words_alone: float = 0.3  # The share of steps whose encoder sees no photo, so that captions parse without one.
-    longest: int = 40
-    seed: int = 0
+def train_on_dataset(
+    dataset: Dataset,
+    recipe: Recipe,
+    output: Path,
+    device: torch.device,
+    photos: int | None = None,
+    features: Path | None = None,
+    reuse: bool = False,
+) -> None:
+    pairs, model = dataset.pairs("train", photos), recipe.model
+    if model.sees and not any(pair.image for pair in pairs):
+        raise VlparseError(f"{dataset.folder} has no photos to train on. Use --model dmv or --model d-ndmv.")
+    cache = FeatureCache(features or dataset.features) if model.sees else None
+    extractor = None
+    if cache and model.vectors == DETECTOR:
+        extractor = reopen_extractor(cache.record, f"The feature cache {cache.folder}", device)
+    train_vlgae(pairs, recipe, cache, open_vectors(model.vectors, extractor), output, device, reuse)
 
 
 def train_vlgae(
     pairs: Sequence[Pair],
-    cache: FeatureCache,
-    extractor: Extractor,
+    recipe: Recipe,
+    cache: FeatureCache | None,
+    encoder: TextEncoder | None,
     output: Path,
-    model_config: ModelConfig,
-    config: TrainingConfig,
     device: torch.device,
+    reuse: bool = False,
 ) -> None:
-    """Write a checkpoint to `output`. After an interruption, the same call goes on from the last whole epoch."""
+    """Write a checkpoint to `output`. After an interruption, the same call goes on from the last whole epoch.
+
+    A model that sees no photos takes no cache. With `reuse`, a checkpoint of the same settings and data stays.
+    """
     CHECKPOINT.check_writable(output)
-    cache.record.check_same(extractor.record, f"The feature cache {cache.folder}", "this one", "Extract it again.")
-    by_photo = _captions_by_photo(pairs, cache, config.longest)
-    captions = [caption for group in by_photo.values() for caption in group]
-    texts = sorted({text for caption in captions for text in phrases(caption).values()})
-    vectors = dict(zip(texts, cache.phrase_vectors(texts, extractor), strict=True))
+    config = recipe.training
+    groups = corpus.read_groups(pairs, cache, recipe.model.language, config.longest)
+    if config.photo_use == PhotoUse.SHUFFLED and cache:
+        groups = corpus.with_shuffled_photos(groups, config.seed)
+    data = [[(key, one.tokens, one.tags) for key, one in group] for group in groups]
+    stamp = hashlib.sha256(
+        repr((recipe, cache and cache.record, encoder and encoder.source, data)).encode()
+    ).hexdigest()
+    if reuse and CHECKPOINT.holds(output) and CHECKPOINT.read(output)["training"].get("stamp") == stamp:
+        return
+    wanted = {text for group in groups for _, caption in group for text in texts(caption, recipe.model).values()}
+    vectors = (cache.phrase_vectors if cache else embed_all)(sorted(wanted), encoder) if encoder else {}
+    if encoder and not any(vector.any() for vector in vectors.values()):
+        raise VlparseError("The captions have no word that can be matched, or the vectors know none of them.")
+    groups, held = corpus.hold_out(groups, config.held_out)
+    captions = [example.caption for group in groups for example in group]
+    photos = f" of {counted(len(groups), 'photo')}" if cache else ""
+    console.print(f"Training on {counted(len(captions), 'caption')}{photos}, with {sum(map(len, held)):,} held out.")
+
     counts = Counter(token.lower() for caption in captions for token in caption.tokens)
+    words = sorted(word for word, count in counts.items() if count > 2)
     torch.manual_seed(config.seed)
-    model = VLGAE(model_config, sorted(word for word, count in counts.items() if count > 2), cache.record).to(device)
+    text_size = len(next(iter(vectors.values()), ()))
+    model = VLGAE(recipe.model, words, cache.record if cache else None, text_size).to(device)
+    objective, by_em = Objective(model, config, cache, vectors, device), recipe.model.grammar == Grammar.TABLE
 
-    def losses(batch: Sequence[Example]) -> dict[str, Tensor]:
-        typed = [caption for _, caption in batch]
-        words = batch_captions(typed, model.vocabulary, device)
-        photos = batch_photos([cache.regions(key) for key, _ in batch], device)
-        nodes = model.matcher.nodes(photos)
-        trees = model.trees(words) if torch.rand(()) < config.words_alone else model.trees(words, photos, nodes)
-        texts = batch_phrases(typed, vectors, cache.record.dimension, device)
-        parts = model.matcher.parts(words.types, texts, trees.marginals)
-        likelihood = likelihood_loss(trees.log_partition, words.mask.sum(1))
-        matching = matching_loss(model.matcher(parts, photos, nodes), parts.posterior, parts.caption)
-        total = (1 - config.matching_weight) * likelihood + config.matching_weight * matching  # Equation 6.
-        return {"total": total, "likelihood": likelihood, "matching": matching}
+    def steps(chance: random.Random, epoch: int) -> list[_Step]:
+        batches = corpus.batches(groups, _EM_BATCH if by_em else config.batch_size, chance)
+        return [(batches, epoch == 0)] if by_em else [([batch], epoch == 0) for batch in batches]
 
-    fit(
-        model,
-        lambda chance: _batches(by_photo, config.batch_size, chance),
-        losses,
-        epochs=config.epochs,
-        learning_rate=config.learning_rate,
-        seed=config.seed,
-        state=state_path(output),
-        recipe=(model_config, config, [(key, [c.tokens for c in group]) for key, group in by_photo.items()]),
+    def losses(step: _Step) -> dict[str, Tensor]:
+        """Weighted by their words, so that EM counts every word alike."""
+        batches, is_first_epoch = step
+        named = [objective.losses(batch, is_first_epoch) for batch in batches]
+        sizes = torch.tensor([sum(len(word_positions(one.caption.tags)) for one in batch) for batch in batches])
+        return {name: torch.stack([own[name] for own in named]) @ (sizes / sizes.sum()).to(device) for name in named[0]}
+
+    curve = []
+    if config.epochs and list(model.parameters()):
+        curve = fit(
+            model,
+            steps,
+            losses,
+            epochs=config.epochs,
+            learning_rate=config.learning_rate,
+            seed=config.seed,
+            state=state_path(output),
+            recipe=stamp,
+            held_out=lambda: objective.held_out(held),
+            optimiser=ExpectationMaximisation(model.parameters()) if by_em else None,
+        )
+    sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
+    save_checkpoint(
+        model, output, {**asdict(config), **sizes, "chosen_epoch": best_epoch(curve), "stamp": stamp}, curve
     )
-    save_checkpoint(model, output, {**asdict(config), "photos": len(by_photo), "captions": len(captions)})
     state_path(output).unlink(missing_ok=True)
-
-
-def _captions_by_photo(pairs: Sequence[Pair], cache: FeatureCache, longest: int) -> dict[bytes, list[TypedCaption]]:
-    tagger = Tagger.load()
-    keys = {image: photo_key(image) for image in {pair.image for pair in pairs} if image and Path(image).is_file()}
-    by_photo = defaultdict(list)
-    uncached = set()
-    for pair in track(pairs, "Tagging captions"):
-        if (key := keys.get(pair.image or "")) is None or key not in cache:
-            uncached.add(pair.image)
-        elif pair.tokens and len(pair.tokens) <= longest:
-            by_photo[key].append(type_caption(pair.tokens, tagger.tag(pair.tokens)))
-    if len(by_photo) < 2:
-        raise VlparseError(f"Training needs two or more photos in {cache.folder}. Run `vlparse features` first.")
-    if uncached:
-        console.print(f"Left out {len(uncached):,} photos that are missing or have no cached features.")
-    console.print(f"Training on {sum(map(len, by_photo.values())):,} captions of {len(by_photo):,} photos.")
-    return by_photo
-
-
-def _batches(by_photo: dict[bytes, list[TypedCaption]], size: int, chance: random.Random) -> list[list[Example]]:
-    """Every caption once, and no photo twice in a batch, where it would be its own negative."""
-    rounds = defaultdict(list)
-    for key in chance.sample(list(by_photo), len(by_photo)):
-        for turn, caption in enumerate(chance.sample(by_photo[key], len(by_photo[key]))):
-            rounds[turn].append((key, caption))
-    shuffled = [chance.sample(examples, len(examples)) for examples in rounds.values()]
-    return [examples[start : start + size] for examples in shuffled for start in range(0, len(examples), size)]

@@ -2,7 +2,7 @@
 
 import hashlib
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -10,25 +10,34 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Float
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource, photo_bytes, read_photo
 from vlparse_core.progress import track
 from vlparse_core.store.folder import FolderFormat, writing_file
-from vlparse_core.vision.regions import Extractor, ExtractorRecord, Regions
+from vlparse_core.structure import Box
+from vlparse_core.vision.regions import Extractor, ExtractorRecord, Regions, TextEncoder
 
-FEATURES = FolderFormat("features", version=1, made_by="vlparse features")
+FEATURES = FolderFormat("features", version=2, made_by="vlparse features")
 _PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
 _PHRASES_A_STEP = 256
 _BY_REGION = ("boxes", "features", "shift", "scale", "confidence")
 
 
-def photo_key(photo: PhotoSource) -> bytes:
+def photo_key(photo: PhotoSource, boxes: Sequence[Box] | None = None) -> bytes:
     """Photos go by their content, so one that moved is still found and one that changed is not."""
-    return _key(photo_bytes(photo))
+    return _key(photo_bytes(photo) + np.array(boxes or (), "<f8").tobytes())
 
 
 def _key(data: bytes) -> bytes:
     return hashlib.sha256(data).hexdigest()[:32].encode()
+
+
+def embed_all(phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
+    """In steps of about one length, which spares padding."""
+    ordered = sorted(set(phrases), key=lambda phrase: (len(phrase), phrase))
+    steps = [ordered[start : start + _PHRASES_A_STEP] for start in range(0, len(ordered), _PHRASES_A_STEP)]
+    vectors = [vector for step in track(steps, "Embedding phrases") for vector in encoder.embed_phrases(step)]
+    return dict(zip(ordered, vectors, strict=True))
 
 
 class FeatureCache:
@@ -58,19 +67,22 @@ class FeatureCache:
         row = self._row("regions", key)
         return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in _BY_REGION))
 
-    def add_photos(self, images: Iterable[str], extractor: Extractor) -> list[str]:
-        """Extract the photos that the cache lacks. Returns a message for each that could not be read."""
+    def add_photos(
+        self, images: Iterable[str], extractor: Extractor, given: Mapping[str, Sequence[Box]] | None = None
+    ) -> list[str]:
+        """Extract the photos that the cache lacks, with any `given` boxes. Returns a message for each that failed."""
         problems, rows = [], {}
         for image in track(list(dict.fromkeys(images)), "Finding regions"):
             try:
-                key = photo_key(image)
-                if key in self or key in rows:
+                key = photo_key(image, boxes := given.get(image) if given else None)
+                if key in self or key in rows or len(boxes or ()) > self.record.regions:
                     continue
-                pixels = read_photo(image)
+                rows[key] = self._region_row(key, extractor.regions(read_photo(image), boxes, image))
+            except SetupError:
+                raise
             except VlparseError as error:
                 problems.append(str(error))
                 continue
-            rows[key] = self._region_row(key, extractor.regions(pixels))
             if len(rows) == _PHOTOS_A_SHARD:
                 self._add("regions", np.stack(list(rows.values())))
                 rows = {}
@@ -78,17 +90,15 @@ class FeatureCache:
             self._add("regions", np.stack(list(rows.values())))
         return problems
 
-    def phrase_vectors(self, phrases: Sequence[str], extractor: Extractor) -> Float[np.ndarray, "phrase feature"]:
-        """The extractor's vectors, kept here so that later training needs no detector."""
-        missing = sorted({phrase for phrase in phrases if _key(phrase.encode()) not in self._rows["phrases"]}, key=len)
-        if missing:
-            rows = np.zeros(len(missing), [("key", "S32"), ("vector", "<f2", self.record.dimension)])
-            rows["key"] = [_key(phrase.encode()) for phrase in missing]
-            for start in track(range(0, len(missing), _PHRASES_A_STEP), "Embedding phrases"):
-                step = slice(start, start + _PHRASES_A_STEP)
-                rows["vector"][step] = extractor.embed_phrases(missing[step])
+    def phrase_vectors(self, phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
+        """The encoder's vectors, kept here so that later training needs no pretrained model."""
+        keys = {phrase: _key(f"{encoder.source}{phrase}".encode()) for phrase in phrases}
+        if missing := [phrase for phrase, key in keys.items() if key not in self._rows["phrases"]]:
+            vectors = embed_all(missing, encoder)
+            rows = np.zeros(len(missing), [("key", "S32"), ("vector", "<f2", len(vectors[missing[0]]))])
+            rows["key"], rows["vector"] = [keys[phrase] for phrase in vectors], list(vectors.values())
             self._add("phrases", rows)
-        return np.array([self._row("phrases", _key(phrase.encode()))["vector"] for phrase in phrases], np.float32)
+        return {phrase: self._row("phrases", key)["vector"].astype(np.float32) for phrase, key in keys.items()}
 
     def _region_row(self, key: bytes, regions: Regions) -> np.ndarray:
         most = self.record.regions

@@ -40,6 +40,7 @@ class OwlVit:
     """
 
     record = OWLVIT
+    source = ""
 
     def __init__(self, device: torch.device, exact: bool = False) -> None:
         self._device = device
@@ -48,7 +49,7 @@ class OwlVit:
         self._dtype = torch.bfloat16 if has_bfloat16 and not exact else torch.float32
 
     @torch.no_grad()
-    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None) -> Regions:
+    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
         """A region's confidence is its best logit over a fixed list of common caption nouns."""
         from torchvision.ops import box_convert, box_iou, nms
 

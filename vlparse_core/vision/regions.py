@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from jaxtyping import Float
@@ -23,6 +23,7 @@ class ExtractorRecord:
     nms: float
     nouns: str
     dimension: int
+    sha256: str = ""  # Of weights that the user gave as a file.
 
     def check_same(self, other: "ExtractorRecord", subject: str, other_subject: str, mend: str) -> None:
         theirs = asdict(other)
@@ -46,6 +47,12 @@ class Regions:
     scale: Float[np.ndarray, "region"]
     confidence: Float[np.ndarray, "region"]
 
+    @classmethod
+    def unlabelled(cls, size: np.ndarray, boxes: np.ndarray, features: np.ndarray, confidence: np.ndarray) -> "Regions":
+        """From an extractor with no text tower. Its features become unit vectors, and every logit is 0."""
+        units = features / np.linalg.norm(features, axis=1, keepdims=True).clip(1e-9)
+        return cls(size, boxes, units, np.zeros_like(confidence), np.zeros_like(confidence), confidence)
+
     @property
     def proposals(self) -> tuple[Box, ...]:
         return tuple(Box(*(round(edge, 2) for edge in box)) for box in self.boxes.tolist())
@@ -54,8 +61,17 @@ class Regions:
 class Extractor(Protocol):
     record: ExtractorRecord
 
-    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None) -> Regions:
-        """Propose regions, or describe the given boxes."""
+    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
+        """Propose regions, or describe the given boxes. `path` is the photo's, if it has one."""
+
+
+@runtime_checkable
+class TextEncoder(Protocol):
+    """An extractor is one too if it has a text tower, whose vectors lie in the space of its regions' features."""
+
+    @property
+    def source(self) -> str:
+        """Sets its vectors apart from others' in a feature cache. Empty for the cache's own extractor."""
 
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
-        """Unit vectors, in the space of the regions' features."""
+        """Unit vectors."""

@@ -6,9 +6,9 @@ from vlparse_core.annotation.shapes.corpus import write_corpus
 from vlparse_core.annotation.shapes.picture import COLOURS
 from vlparse_core.evaluation.metrics import evaluate
 from vlparse_core.inference.sight import Sight
-from vlparse_core.models.config import ModelConfig
 from vlparse_core.training.checkpoint import load_checkpoint
-from vlparse_core.training.vlgae import TrainingConfig, train_vlgae
+from vlparse_core.training.recipe import Recipe
+from vlparse_core.training.vlgae import train_vlgae
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
@@ -22,8 +22,9 @@ class PatchExtractor:
     """
 
     record = ExtractorRecord("patches", "none", image_size=480, regions=5, nms=1.0, nouns="", dimension=48)
+    source = ""
 
-    def regions(self, pixels, boxes=None):
+    def regions(self, pixels, boxes=None, path=None):
         corners, features = [], []
         for number, colour in enumerate(COLOURS.values()):
             if (mask := cv2.inRange(pixels, colour, colour) > 0).any():
@@ -49,9 +50,9 @@ def test_training_on_captions_alone_learns_to_ground_unseen_pictures(tmp_path, c
     cache.add_photos([pair.image for pair in corpus.pairs["train"]], extractor)
 
     def scores(epochs):
-        config = TrainingConfig(epochs=epochs, batch_size=15)
-        train_vlgae(corpus.pairs["train"], cache, extractor, tmp_path / "model", ModelConfig(), config, cpu)
-        parser = Parser(load_checkpoint(tmp_path / "model"), Sight(extractor), cpu, {})
+        recipe = Recipe().changed(epochs=epochs, batch_size=15)
+        train_vlgae(corpus.pairs["train"], recipe, cache, extractor, tmp_path / "model", cpu)
+        parser = Parser(load_checkpoint(tmp_path / "model"), Sight(extractor, extractor), cpu, {})
         rates = evaluate([(gold, parser.parse(gold.image, gold.tokens)) for gold in corpus.gold["dev"]])
         return {name: rate.percent for name, rate in rates.items()}
 

@@ -1,0 +1,56 @@
+"""Boxes for all of a caption's objects together, by sum-product over its scene graph."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+
+class Link(NamedTuple):
+    """A relationship's log score for each pair of its two objects' boxes."""
+
+    subject: int
+    object: int
+    scores: Float[np.ndarray, "subject object"]
+
+
+def box_marginals(
+    scores: Mapping[int, Float[np.ndarray, "box"]], links: Sequence[Link]
+) -> dict[int, Float[np.ndarray, "box"]]:
+    """Each object's distribution over the boxes. It is exact, since a graph read off a tree is nearly always a forest.
+
+    A link that would close a cycle is left out. Takes O(objects · boxes²) time.
+    """
+    order: list[int] = []
+    parents: dict[int, tuple[int, np.ndarray]] = {}  # With the weights of their link, as [parent, child].
+    for root in scores:
+        waiting = [] if root in order else [root]
+        while waiting:
+            order.append(node := waiting.pop())
+            for link in links:
+                for near, far, table in (link, (link.object, link.subject, link.scores.T)):
+                    if near == node and far != root and far not in parents:
+                        parents[far] = node, _weights(table)
+                        waiting.append(far)
+    beliefs = {node: _weights(own) for node, own in scores.items()}
+    upwards = {}
+    for node in reversed(order):
+        if node in parents:
+            parent, weights = parents[node]
+            upwards[node] = weights @ beliefs[node]
+            beliefs[parent] = _normalised(beliefs[parent] * upwards[node])
+    for node in order:
+        if node in parents:
+            parent, weights = parents[node]
+            beliefs[node] = _normalised(beliefs[node] * ((beliefs[parent] / upwards[node]) @ weights))
+    return beliefs
+
+
+def _weights(scores: np.ndarray) -> np.ndarray:
+    """Never 0, so that a message can be divided out again."""
+    return _normalised(np.exp((scores - scores.max()).astype(np.float64).clip(-60)))
+
+
+def _normalised(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum()

@@ -1,0 +1,87 @@
+"""Pretrained vectors of words and phrases: from an encoder on the Hugging Face hub, or from a GloVe text file."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch.nn.functional import normalize
+
+from vlparse_core.errors import SetupError, VlparseError
+from vlparse_core.formats.glove import read_glove
+from vlparse_core.models.config import DETECTOR, NO_VECTORS
+from vlparse_core.vision.download import model_folder
+from vlparse_core.vision.regions import Extractor, TextEncoder
+
+_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json")
+_HUB_NAME = re.compile(r"[\w.-]+/[\w.-]+")
+
+
+def is_file_name(source: str) -> bool:
+    return not _HUB_NAME.fullmatch(source) or source.lower().endswith((".txt", ".vec")) or Path(source).is_file()
+
+
+def open_vectors(source: str, extractor: Extractor | None) -> TextEncoder | None:
+    """For a model's `vectors`. Nothing is read or downloaded before the first phrase."""
+    if source == NO_VECTORS:
+        return None
+    if source == DETECTOR:
+        if not isinstance(extractor, TextEncoder):
+            raise VlparseError("Only OWL-ViT has a text tower. Use --model label-free, or give --vectors.")
+        return extractor
+    return GloVe(Path(source)) if is_file_name(source) else HubEncoder(source)
+
+
+class HubEncoder:
+    """A phrase is the mean of its pieces' last states."""
+
+    def __init__(self, model: str) -> None:
+        self.source = model
+
+    @torch.no_grad()
+    def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
+        tokenizer, model = self._encoder
+        pieces = tokenizer(list(phrases), padding=True, truncation=True, max_length=32, return_tensors="pt")
+        return normalize((model(**pieces).last_hidden_state * pieces.attention_mask[..., None]).sum(1)).numpy()
+
+    @cached_property
+    def _encoder(self) -> tuple[Any, Any]:
+        from transformers import AutoModel, AutoTokenizer
+        from transformers.utils.logging import disable_progress_bar
+
+        disable_progress_bar()
+        folder = model_folder(self.source, files=_FILES)
+        return AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder).eval()
+
+
+class GloVe:
+    """A phrase is the mean of its known words, and zero if it has none."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @cached_property
+    def source(self) -> str:
+        """By content, so that a feature cache never serves the vectors of a file that has since changed."""
+        with self._existing.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
+        rows, table = self._table
+        sums = [table[[rows[word] for word in phrase.split() if word in rows]].sum(0) for phrase in phrases]
+        return normalize(torch.from_numpy(np.stack(sums))).numpy()
+
+    @property
+    def _existing(self) -> Path:
+        if not self._path.is_file():
+            raise SetupError(f"The word vectors {self._path} are neither a file nor a name such as owner/model.")
+        return self._path
+
+    @cached_property
+    def _table(self) -> tuple[dict[str, int], np.ndarray]:
+        return read_glove(self._existing)

@@ -1,0 +1,75 @@
+"""What training sees of a dataset: typed captions, and the keys of their photos in a feature cache."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.progress import console, counted, track
+from vlparse_core.structure import Pair
+from vlparse_core.syntax.analyser import analyse
+from vlparse_core.syntax.node_types import TypedCaption
+from vlparse_core.vision.cache import FeatureCache, photo_key
+
+_MOST_HELD_OUT, _LEAST_HELD_OUT = 100, 5
+_Item = TypeVar("_Item")
+
+
+class Example(NamedTuple):
+    photo: bytes | None
+    caption: TypedCaption
+
+
+Group = list[Example]  # The captions of one photo.
+
+
+def read_groups(pairs: Sequence[Pair], cache: FeatureCache | None, language: str, longest: int) -> list[Group]:
+    """With a cache, only the captions of its photos. Without one, all the captions and no photo."""
+    images = {pair.image for pair in pairs if pair.image and cache and Path(pair.image).is_file()}
+    keys = {image: photo_key(image) for image in images}
+    groups: dict[object, Group] = defaultdict(list)
+    uncached = set()
+    for number, pair in enumerate(track(pairs, "Tagging captions")):
+        key = keys.get(pair.image or "")
+        if cache and (key is None or key not in cache):
+            uncached.add(pair.image)
+        elif pair.tokens and len(pair.tokens) <= longest:
+            with located(f"Caption {pair.id}"):
+                groups[key or pair.image or number].append(Example(key, analyse(pair.tokens, pair.tags, language)))
+    if cache and len(groups) < 2:
+        raise VlparseError(f"Training needs two or more photos in {cache.folder}. Run `vlparse features` first.")
+    if not groups:
+        raise VlparseError(f"The train split has no caption of up to {longest} tokens.")
+    if uncached:
+        console.print(f"Left out {counted(len(uncached), 'photo')}, missing or without cached features.")
+    return list(groups.values())
+
+
+def hold_out(groups: Sequence[Group], share: float) -> tuple[list[Group], list[Group]]:
+    """Those to train on, and the others. Every seed holds out the same photos, and a small corpus none."""
+    count = min(round(share * len(groups)), len(groups) // 2, _MOST_HELD_OUT)
+    held = set(random.Random(0).sample(range(len(groups)), count if count >= _LEAST_HELD_OUT else 0))
+    return [group for row, group in enumerate(groups) if row not in held], [groups[row] for row in sorted(held)]
+
+
+def deranged(items: Sequence[_Item], seed: int) -> dict[_Item, _Item]:
+    """Another item for each, from one shuffled cycle."""
+    cycle = random.Random(seed).sample(items, len(items))
+    return dict(zip(cycle, [*cycle[1:], *cycle[:1]], strict=True))
+
+
+def with_shuffled_photos(groups: Sequence[Group], seed: int) -> list[Group]:
+    other = deranged([group[0].photo for group in groups], seed)
+    return [[Example(other[photo], caption) for photo, caption in group] for group in groups]
+
+
+def batches(groups: Sequence[Group], size: int, chance: random.Random) -> list[list[Example]]:
+    """Every caption once, and no photo twice in a batch, where it would be its own negative."""
+    rounds = defaultdict(list)
+    for group in groups:
+        for turn, example in enumerate(chance.sample(group, len(group))):
+            rounds[turn].append(example)
+    shuffled = [chance.sample(examples, len(examples)) for examples in rounds.values()]
+    return [examples[start : start + size] for examples in shuffled for start in range(0, len(examples), size)]

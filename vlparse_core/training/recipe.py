@@ -1,0 +1,154 @@
+"""What to train: a preset, changed by a config file and then by flags."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from enum import StrEnum
+from math import isfinite
+from pathlib import Path
+from typing import Any, TypeVar
+
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.text import read_text
+from vlparse_core.models.config import DETECTOR, NO_VECTORS, Grammar, Matching, ModelConfig
+from vlparse_core.models.text_vectors import is_file_name
+from vlparse_core.structure.sentence import ENGLISH
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class Start(StrEnum):
+    """What guides the first epoch of a model without the tree prior."""
+
+    UNIFORM = "uniform"
+    HARMONIC = "harmonic"
+    RULES = "rules"
+
+
+class PhotoUse(StrEnum):
+    TRUE = "true"
+    SHUFFLED = "shuffled"
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    epochs: int = 3
+    batch_size: int = 32
+    learning_rate: float = 4e-3
+    matching_weight: float = 0.5  # λ in equation 6.
+    words_alone: float = 0.3  # The share of steps whose encoder sees no photo, so that captions parse without one.
+    held_out: float = 0.05
+    longest: int = 40
+    start: Start = Start.HARMONIC
+    photo_use: PhotoUse = PhotoUse.TRUE
+    seed: int = 0
+
+
+_Config = TypeVar("_Config", ModelConfig, TrainingConfig)
+_AT_LEAST = {"batch_size": 2, "longest": 1, "hidden": 2, "context": 1}
+_SHARES = ("matching_weight", "words_alone", "held_out", "group_share")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: ModelConfig = field(default_factory=ModelConfig)
+    training: TrainingConfig = field(default_factory=TrainingConfig)
+
+    def changed(self, **settings: Any) -> "Recipe":
+        """A setting is a field of either config. None leaves it as it is."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        known = [one.name for config in (self.model, self.training) for one in fields(config)]
+        if strangers := given.keys() - set(known):
+            raise VlparseError(f"There is no setting {min(strangers)!r}. Choose from {', '.join(known)}.")
+        if given.get("tree_prior") is False and self.training.start == Start.RULES:
+            given.setdefault("start", Start.HARMONIC)
+        return Recipe(_changed(self.model, given), _changed(self.training, given))
+
+    def in_language(self, language: str) -> "Recipe":
+        """English vectors give way to multilingual ones."""
+        is_english = language != ENGLISH and self.model.vectors in (DETECTOR, MINILM)
+        weights = {"learned_weight": 1.0} if is_english and self.model.vectors == DETECTOR else {}
+        return self.changed(language=language, vectors=MULTILINGUAL if is_english else None, **weights)
+
+
+def _changed(config: _Config, settings: Mapping[str, Any]) -> _Config:
+    own = {one.name: one.type for one in fields(config) if one.name in settings}
+    return replace(config, **{name: _checked(name, settings[name], kind) for name, kind in own.items()})
+
+
+def _checked(name: str, value: Any, kind: Any) -> Any:
+    if issubclass(kind, StrEnum):
+        if str(value).lower() not in list(kind):
+            raise VlparseError(f"`{name}` cannot be {value!r}. Choose from {', '.join(kind)}.")
+        return kind(str(value).lower())
+    if type(value) not in ((int, float) if kind is float else (kind,)):
+        wanted = {bool: "true or false", int: "a whole number", float: "a number", str: "a text in quotes"}[kind]
+        raise VlparseError(f"`{name}` must be {wanted}, not {value!r}.")
+    least, most = _AT_LEAST.get(name, 0), 1 if name in _SHARES else None
+    if kind in (int, float) and name != "seed" and not (isfinite(value) and least <= value <= (most or value)):
+        raise VlparseError(f"`{name}` must be {f'from 0 to {most}' if most else f'{least} or more'}, not {value}.")
+    if name == "hidden" and value % 2:
+        raise VlparseError(f"`hidden` must be even, not {value}.")
+    return kind(value)
+
+
+def _baseline(grammar: Grammar, matching: Matching, vectors: str, **settings: Any) -> Recipe:
+    plain = dict.fromkeys(("lexical", "tree_prior", "box_prior", "joint_decoding", "minimum_risk"), False)
+    chosen = {
+        "grammar": grammar,
+        "matching": matching,
+        "vectors": vectors,
+    }
+    unweighted = dict.fromkeys(("context_bonus", "group_share", "feedback"), 0)
+    return Recipe().changed(**plain | chosen | unweighted).changed(**settings)
+
+
+PRESETS = {
+    "default": Recipe(),
+    "label-free": Recipe().changed(vectors=MINILM, learned_weight=1.0, pair_weight=0.2),
+    "paper": _baseline(Grammar.NEURAL, Matching.PAPER, MINILM, start=Start.RULES),
+    "d-ndmv": _baseline(Grammar.NEURAL, Matching.NONE, MINILM, start=Start.RULES),
+    "dmv": _baseline(Grammar.TABLE, Matching.NONE, NO_VECTORS, epochs=30),
+    "left": _baseline(Grammar.LEFT, Matching.NONE, NO_VECTORS, epochs=0),
+    "right": _baseline(Grammar.RIGHT, Matching.NONE, NO_VECTORS, epochs=0),
+    "random": _baseline(Grammar.RANDOM, Matching.RANDOM, NO_VECTORS, epochs=0),
+    "maf": _baseline(Grammar.RIGHT, Matching.MAF, MINILM, matching_weight=1),
+    # Each phrase takes the detector's best box. The untrained grammar's trees, which are the prior's, join the phrases.
+    "detector": Recipe().changed(
+        **dict.fromkeys(("box_prior", "second_order", "minimum_risk"), False),
+        **dict.fromkeys(("learned_weight", "group_share", "feedback", "epochs"), 0),
+    ),
+}
+
+
+def read_recipe(preset: str | None, config: Path | None, language: str, **flags: Any) -> Recipe:
+    """A config file is TOML, with a `model` for the preset and any settings. Flags have the last word."""
+    with located(config or "Settings"):
+        try:
+            given = (
+                {key.lower().replace("-", "_"): v for key, v in tomllib.loads(read_text(config)).items()}
+                if config
+                else {}
+            )
+        except tomllib.TOMLDecodeError as error:
+            raise VlparseError(f"This is not TOML. {error}.") from error
+        name = str(given.pop("model", "default"))
+        if (name := (preset or name).lower()) not in PRESETS:
+            raise VlparseError(f"There is no model {name!r}. Choose from {', '.join(PRESETS)}.")
+        recipe = PRESETS[name].in_language(language).changed(**given)
+    recipe = recipe.changed(**flags)
+    if (vectors := recipe.model.vectors) not in (DETECTOR, NO_VECTORS) and is_file_name(vectors):
+        folder = config.parent if config and not flags.get("vectors") else Path()
+        recipe = recipe.changed(vectors=str((folder / vectors).resolve()))
+    _check_fit(recipe.model)
+    return recipe
+
+
+def _check_fit(model: ModelConfig) -> None:
+    if model.vectors == NO_VECTORS and model.matching not in (Matching.NONE, Matching.RANDOM):
+        raise VlparseError("A model that matches words to regions needs word vectors. Give --vectors.")
+    if model.vectors == DETECTOR and model.matching != Matching.PHRASES:
+        raise VlparseError("This model is label-free, so it cannot use the detector's vectors. Give other --vectors.")
+    if model.grammar == Grammar.TABLE and model.sees:
+        raise VlparseError('The tabular grammar learns by EM, from words alone. Set matching = "none".')

@@ -1,0 +1,80 @@
+"""Regions from torchvision's Faster R-CNN (Ren et al., 2015). Its labels stay inside it."""
+
+import hashlib
+import pickle
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from vlparse_core.errors import SetupError
+from vlparse_core.formats.photo import Pixels
+from vlparse_core.structure import Box
+from vlparse_core.vision.regions import ExtractorRecord, Regions
+
+NAME, PUBLISHED = "faster-rcnn", "fasterrcnn_resnet50_fpn COCO_V1"
+
+
+class FasterRcnn:
+    """`weights` is a state dict of `fasterrcnn_resnet50_fpn` with any classes. Else the published ones download."""
+
+    def __init__(self, device: torch.device, weights: Path | None = None) -> None:
+        self._device, self._weights = device, weights
+        model, digest = (str(weights.resolve()), _digest(weights)) if weights else (PUBLISHED, "")
+        self.record = ExtractorRecord(NAME, model, 800, regions=50, nms=0.6, nouns="", dimension=1024, sha256=digest)
+
+    @torch.no_grad()
+    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
+        """Features are the box head's, over RoI-Align. A confidence is the best class's log probability."""
+        from torchvision.ops import clip_boxes_to_image, nms, remove_small_boxes
+
+        model, heads = self._model, self._model.roi_heads
+        images, _ = model.transform([torch.from_numpy(pixels).to(self._device).permute(2, 0, 1) / 255])
+        maps, (height, width) = model.backbone(images.tensors), images.image_sizes[0]
+        size = images.tensors.new_tensor(pixels.shape[1::-1])
+        scale = (size.new_tensor([width, height]) / size).repeat(2)
+
+        def describe(corners: torch.Tensor) -> tuple[torch.Tensor, ...]:
+            features = heads.box_head(heads.box_roi_pool(maps, [corners], images.image_sizes))
+            logits, deltas = heads.box_predictor(features)
+            confidence, best = logits.log_softmax(-1)[:, 1:].max(-1)
+            return features, confidence, heads.box_coder.decode(deltas, [corners])[torch.arange(len(best)), best + 1]
+
+        if boxes is None:
+            _, confidence, moved = describe(model.rpn(images, maps)[0][0])
+            moved = clip_boxes_to_image(moved, (height, width))
+            kept = remove_small_boxes(moved, 2)
+            corners = moved[kept][nms(moved[kept], confidence[kept], self.record.nms)[: self.record.regions]] / scale
+            corners = corners if len(corners) else torch.cat([0 * size, size])[None]
+        else:
+            corners = size.new_tensor(boxes)
+        features, confidence, _ = describe(corners * scale)
+        return Regions.unlabelled(*(part.cpu().numpy() for part in (size, corners, features, confidence)))
+
+    @cached_property
+    def _model(self) -> Any:
+        from torchvision.models.detection import fasterrcnn_resnet50_fpn
+
+        if self._weights is None:
+            try:
+                return fasterrcnn_resnet50_fpn(weights="COCO_V1").to(self._device).eval()
+            except OSError as error:
+                raise SetupError("Could not download Faster R-CNN. Give a file of its weights with --from.") from error
+        try:
+            state = torch.load(self._weights, map_location="cpu", weights_only=True)
+            state = state.get("model", state)  # As torchvision's training scripts save it.
+            classes = len(state["roi_heads.box_predictor.cls_score.bias"])
+            model = fasterrcnn_resnet50_fpn(weights=None, weights_backbone=None, num_classes=classes)
+            model.load_state_dict(state)
+        except (pickle.UnpicklingError, EOFError, RuntimeError, KeyError, AttributeError, IndexError) as error:
+            raise SetupError(f"{self._weights} is no state dict of torchvision's fasterrcnn_resnet50_fpn.") from error
+        return model.to(self._device).eval()
+
+
+def _digest(weights: Path) -> str:
+    if not weights.is_file():
+        raise SetupError(f"The Faster R-CNN weights {weights} are missing. Put the file there.")
+    with weights.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,49 @@
+"""Features that the user already has: a folder with a `PHOTO.npz` for each photo."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from vlparse_core.errors import SetupError, VlparseError
+from vlparse_core.formats.npz import read_regions
+from vlparse_core.formats.photo import Pixels
+from vlparse_core.structure import Box
+from vlparse_core.vision.regions import ExtractorRecord, Regions
+
+NAME = "npz"
+_OVERHANG = 1.1
+
+
+class OwnFeatures:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files = {
+            path.stem.casefold(): path for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".npz"
+        }
+        if not self._files:
+            raise SetupError(f"{folder} holds no .npz file. Give a folder with a PHOTO.npz for each photo.")
+        dimension = read_regions(next(iter(self._files.values())))[1].shape[1]
+        self.record = ExtractorRecord(
+            NAME, str(folder.resolve()), 0, regions=50, nms=1.0, nouns="", dimension=dimension
+        )
+
+    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
+        """The most confident are kept. A given box borrows the features of the one that overlaps it most."""
+        if path is None:
+            raise VlparseError("This model's features are found by the photo's name. Give its path.")
+        if not (file := self._files.get(Path(path).stem.casefold()) or self._files.get(Path(path).name.casefold())):
+            raise VlparseError(f"{self._folder} has no {Path(path).stem}.npz.")
+        corners, features, confidence = read_regions(file)
+        size = np.array(pixels.shape[1::-1], np.float32)
+        if features.shape[1] != self.record.dimension:
+            raise VlparseError(f"{file} has features of size {features.shape[1]}, not {self.record.dimension}.")
+        if (corners[:, 2:] > _OVERHANG * size + 1).any():
+            raise VlparseError(
+                f"{file} has boxes outside the {size[0]:.0f} × {size[1]:.0f} photo. Give its own pixels."
+            )
+        if boxes is None:
+            chosen = np.argsort(-confidence, kind="stable")[: self.record.regions]
+            return Regions.unlabelled(size, corners[chosen], features[chosen], confidence[chosen])
+        chosen = np.argmax([[box.iou(Box(*own)) for own in corners.tolist()] for box in boxes], 1)
+        return Regions.unlabelled(size, np.array(boxes, np.float32), features[chosen], confidence[chosen])

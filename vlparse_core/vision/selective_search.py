@@ -1,0 +1,69 @@
+"""Selective search (Uijlings et al., 2013): boxes from the merging of segments, with no training of any kind."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from skimage.color import rgb2gray, rgb2hsv
+from skimage.feature import local_binary_pattern
+from skimage.segmentation import felzenszwalb
+
+from vlparse_core.formats.photo import Pixels, resized
+
+_SIDE = 256
+_SCALES = (100, 300)  # Of the first segmentation. Each gives a hierarchy of its own.
+_BINS = 25
+
+
+@dataclass(frozen=True)
+class _Segment:
+    """Its size and box are shares of the photo. The histogram has a half for colour and a half for texture."""
+
+    size: float
+    box: Float[np.ndarray, "4"]
+    histogram: Float[np.ndarray, "bin"]
+
+    def with_other(self, other: "_Segment") -> "_Segment":
+        size = self.size + other.size
+        box = np.append(np.minimum(self.box, other.box)[:2], np.maximum(self.box, other.box)[2:])
+        return _Segment(size, box, (self.size * self.histogram + other.size * other.histogram) / size)
+
+    def likeness(self, other: "_Segment") -> float:
+        """Colour and texture, smallness, and how well the two fill their common box."""
+        both = self.with_other(other)
+        empty = np.prod(both.box[2:] - both.box[:2]) - both.size
+        return float(np.minimum(self.histogram, other.histogram).sum() + (1 - both.size) + (1 - empty))
+
+
+def selective_search(pixels: Pixels) -> Float[np.ndarray, "box 4"]:
+    """In shares of the photo, the last to merge first."""
+    small = resized(pixels, _SIDE, _SIDE)
+    colours = (rgb2hsv(small) * _BINS).clip(max=_BINS - 1).astype(int) + _BINS * np.arange(3)
+    texture = local_binary_pattern((255 * rgb2gray(small)).astype(np.uint8), 8, 1, "uniform").astype(int) + 3 * _BINS
+    bins = np.dstack([colours, *[texture] * 3])
+    ranked = [
+        (rank, box)
+        for scale in _SCALES
+        for rank, box in enumerate(reversed(_hierarchy(felzenszwalb(small, scale, 0.8, 100), bins)))
+    ]
+    return np.array([box for _, box in sorted(ranked, key=lambda entry: entry[0])], np.float32)
+
+
+def _hierarchy(labels: np.ndarray, bins: np.ndarray) -> list[np.ndarray]:
+    segments = []
+    for label in range(labels.max() + 1):
+        rows, columns = np.nonzero(labels == label)
+        box = np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]) / _SIDE
+        histogram = np.bincount(bins[rows, columns].ravel(), minlength=3 * _BINS + 10) / (3 * len(rows))
+        segments.append(_Segment(len(rows) / labels.size, box, histogram))
+    sides = np.stack([np.append(labels[1:], labels[:, 1:]), np.append(labels[:-1], labels[:, :-1])], -1)
+    touching = np.unique(np.sort(sides[sides[:, 0] != sides[:, 1]]), axis=0).tolist()
+    likeness = {(a, b): segments[a].likeness(segments[b]) for a, b in touching}
+    while likeness:
+        best = set(max(likeness, key=likeness.__getitem__))
+        merged = segments[min(best)].with_other(segments[max(best)])
+        neighbours = sorted({end for pair in likeness if best & set(pair) for end in pair} - best)
+        likeness = {pair: value for pair, value in likeness.items() if best.isdisjoint(pair)}
+        likeness |= {(other, len(segments)): merged.likeness(segments[other]) for other in neighbours}
+        segments.append(merged)
+    return [segment.box for segment in segments]
