@@ -1,0 +1,145 @@
+"""Trains and scores one row of the tables. Its figures are kept, so that the work resumes and can be shared out."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.table_rows import DEFAULT, RANDOM_VECTORS, SUBSET, Row
+from vlparse_core.cli.main import commands
+from vlparse_core.evaluation.arcs import ROOT_BIN, accuracy_by_arc_length, arc_table
+from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.metrics import evaluate
+from vlparse_core.inference.does_vision_help import does_vision_help
+from vlparse_core.inference.gold_regions import with_gold_regions
+from vlparse_core.inference.source import Source, dataset_source, file_source
+from vlparse_core.inference.trials import Trials, with_shuffled_photos
+from vlparse_core.store.dataset import Dataset
+from vlparse_core.structure import NodeType, Pair
+from vlparse_core.structure.sentence import PENN_TAGS, PUNCTUATION_TAGS, looks_like_punctuation
+from vlparse_core.syntax.node_types import Mention, TypedCaption
+from vlparse_core.training.recipe import PRESETS, PhotoUse
+
+Figures = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    work: Path
+    split: str
+
+    def figures(self, row: Row, seed: int) -> Figures:
+        name = f"{row.name}-{seed}" + (f"-gold-{row.gold}" if row.gold else "")
+        return self._kept(name, lambda: self._measure(row, seed, name))
+
+    def vision(self) -> Figures:
+        def measure() -> Figures:
+            effect = does_vision_help(self._trials(DEFAULT), PRESETS[DEFAULT.preset], self._flickr, seeds=3)
+            return {"rows": effect.rows, "verdict": effect.verdict}
+
+        return self._kept("vision", measure)
+
+    def french(self, title: str, preset: str, **settings: Any) -> Figures:
+        def measure() -> Figures:
+            folder = self.work / "sequoia"
+            _vlparse(
+                "data", "conllu", self.data / "ud", "--prefix", "fr_sequoia", "--language", "fr", "--output", folder
+            )
+            trials, recipe = Trials(Dataset.open(folder), self.work), PRESETS[preset].in_language("fr")
+            checkpoint = trials.checkpoint(name, recipe.changed(**settings))
+            return _rates(trials.scored(name, checkpoint, dataset_source(folder, self.split, None, None, None)))
+
+        name = "-".join(["sequoia", preset, *settings])
+        return {"title": title} | self._kept(name, measure)
+
+    def _kept(self, name: str, measure: Callable[[], Figures]) -> Figures:
+        path = self.work / f"figures-{self.split}" / f"{name}.json"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(measure()))
+        return json.loads(path.read_text())
+
+    def _measure(self, row: Row, seed: int, name: str) -> Figures:
+        recipe, trials = PRESETS[row.preset].changed(**row.settings, seed=seed), self._trials(row)
+        if recipe.model.vectors == RANDOM_VECTORS:
+            recipe = recipe.changed(vectors=str(self._random_vectors()))
+        source = replace(self._flickr, features=trials.features or self._flickr.features)
+        if row.gold:
+            source = with_gold_regions(source, relationships=row.gold == "scenes")
+        if recipe.training.photo_use == PhotoUse.SHUFFLED:
+            source = with_shuffled_photos(source, seed)
+        untagged = _typing_without_tags(self._dataset.pairs("train", row.photos))
+        with nullcontext() if row.tags else patch("vlparse_core.syntax.analyser._tagged", untagged):
+            checkpoint = trials.checkpoint(f"{row.name}-{seed}", recipe)
+            flickr = trials.scored(name, checkpoint, source)
+            coco = _rates(trials.scored(f"{name}-coco", checkpoint, self._coco)) if not row.gold else {}
+        by_length = accuracy_by_arc_length(arc_table(flickr)).dda.drop(ROOT_BIN).to_dict()
+        return _rates(flickr) | {f"coco {metric}": percent for metric, percent in coco.items()} | {"lengths": by_length}
+
+    def _trials(self, row: Row) -> Trials:
+        features = self.work / row.features if row.features else None
+        options = ("--features", features, "--extractor", "selective-search") if features else ()
+        if PRESETS[row.preset].model.sees:
+            photos = ("--photos", row.photos) if row.photos else ()
+            _vlparse("features", self._dataset.folder, "--split", "train", *photos, *options)
+        return Trials(self._dataset, self.work, row.photos, features)
+
+    def _random_vectors(self) -> Path:
+        """One for each word of the training captions."""
+        lines = []
+        for word in sorted(
+            {token.lower() for pair in self._dataset.pairs("train", SUBSET) for token in pair.tokens or ()}
+        ):
+            vector = np.random.default_rng(zlib.crc32(word.encode())).normal(size=384)
+            lines.append(" ".join([word, *(f"{value:.2f}" for value in vector)]))
+        (self.work / RANDOM_VECTORS).write_text("\n".join(lines), encoding="utf-8")
+        return (self.work / RANDOM_VECTORS).resolve()
+
+    @cached_property
+    def _dataset(self) -> Dataset:
+        if not (self.work / "flickr").exists():
+            _vlparse("data", "flickr", self.data / "flickr", "--output", self.work / "flickr")
+        return Dataset.open(self.work / "flickr")
+
+    @cached_property
+    def _flickr(self) -> Source:
+        return dataset_source(self._dataset.folder, self.split, None, None, None)
+
+    @cached_property
+    def _coco(self) -> Source:
+        path = self.data / "coco_trees" / f"{self.split}.conllx"
+        return file_source(path, gold=path)
+
+
+def _vlparse(*arguments: object) -> None:
+    if status := commands(list(map(str, arguments)), standalone_mode=False):
+        raise SystemExit(status)
+
+
+def _rates(joined: Sequence[Joined]) -> Figures:
+    return {metric: rate.percent for metric, rate in evaluate(joined).items()}
+
+
+def _typing_without_tags(train: Sequence[Pair]) -> Callable[[Sequence[str]], TypedCaption]:
+    """The commonest words borrow a tag each as their symbol, and the rest share one. Every word is an object."""
+    other, *symbols = sorted(PENN_TAGS - PUNCTUATION_TAGS)
+    counts = Counter(token.lower() for pair in train for token in pair.tokens or ())
+    own = dict(zip((word for word, _ in counts.most_common() if word.isalpha()), symbols, strict=False))
+
+    def typed(tokens: Sequence[str]) -> TypedCaption:
+        tags = tuple("." if looks_like_punctuation(token) else own.get(token.lower(), other) for token in tokens)
+        types = tuple(None if tag == "." else NodeType.OBJECT for tag in tags)
+        words = [index for index, kind in enumerate(types) if kind]
+        mentions = tuple(Mention(range(i, i + 1), range(0), f"a {tokens[i].lower()}") for i in words)
+        return TypedCaption(tuple(tokens), tags, types, frozenset(), mentions)
+
+    return typed

@@ -1,0 +1,88 @@
+"""Runs every table of results, and writes it into the docs and the cards: `python -m benchmarks.tables DATA WORK`.
+
+DATA is the folder that VLPARSE_DATA names. WORK keeps features, checkpoints, runs and figures, so a second call does
+only what is missing. After a change to the code, delete all of it but the features.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Annotated
+
+import typer
+
+from benchmarks.arc_chart import arc_chart
+from benchmarks.table_rows import BY_LENGTH, TABLES
+from benchmarks.table_runs import Bench
+
+ROOT = Path(__file__).parent.parent
+PAGES = ("docs/results.md", "checkpoints/default/README.md", "checkpoints/label-free/README.md")
+_DDA = {"dda": "DDA Flickr", "coco dda": "DDA COCO"}
+_TREES = {"uda": "UDA Flickr", "dda": "DDA Flickr", "coco uda": "UDA COCO", "coco dda": "DDA COCO"}
+_GROUNDING = {name: name for name in ("object", "attribute", "relationship", "first", "second")}
+_FRENCH: list[tuple[str, str, dict[str, bool]]] = [
+    ("Left branching", "left", {}),
+    ("Right branching", "right", {}),
+    ("DMV", "dmv", {}),
+    ("DMV with `--tree-prior`", "dmv", {"tree_prior": True}),
+]
+
+
+def markdown(rows: Sequence[Mapping[str, str]]) -> str:
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def model_table(bench: Bench, table: str) -> str:
+    columns = _TREES if table == "trees" else ({"all": "all"} if "grounding" in table else _DDA) | _GROUNDING
+    rows = []
+    for row in TABLES[table]:
+        runs = [bench.figures(row, seed) for seed in range(row.seeds)]
+        cells = {title: _cell([run[metric] for run in runs]) for metric, title in columns.items()}
+        rows.append({"without" if "without" in table else "model": row.title, **cells})
+    return markdown(rows)
+
+
+def _cell(runs: Sequence[float]) -> str:
+    return f"{mean(runs):.1f}" + (f" ({min(runs):.1f}–{max(runs):.1f})" if len(runs) > 1 else "")
+
+
+def vision_table(bench: Bench) -> str:
+    effect = bench.vision()
+    return f"{markdown(effect['rows'])}\n\n**{effect['verdict']}**"
+
+
+def french_table(bench: Bench) -> str:
+    runs = [bench.french(title, preset, **settings) for title, preset, settings in _FRENCH]
+    return markdown([{"model": run["title"], "UDA": _cell([run["uda"]]), "DDA": _cell([run["dda"]])} for run in runs])
+
+
+def length_figure(bench: Bench) -> str:
+    lines = {row.title.replace("`", ""): bench.figures(row, 0)["lengths"] for row in BY_LENGTH}
+    if bench.split == "test":
+        (ROOT / "docs" / "arc_length.svg").write_text(arc_chart(lines), encoding="utf-8")
+    return markdown(
+        [{"DDA at length": name, **{n: f"{dda:.0f}" for n, dda in own.items()}} for name, own in lines.items()]
+    )
+
+
+def main(
+    data: Path,
+    work: Path,
+    split: Annotated[str, typer.Option(help="Tables of dev are printed and not written.")] = "test",
+    only: Annotated[list[str] | None, typer.Option(help="A table's name. May be repeated.")] = None,
+) -> None:
+    makers: dict[str, Callable[[Bench], str]] = {table: partial(model_table, table=table) for table in TABLES}
+    makers |= {"lengths": length_figure, "vision": vision_table, "french": french_table}
+    bench = Bench(data, work, split)
+    for name in only or makers:
+        print(f"{name}\n{(table := makers[name](bench))}\n", flush=True)
+        for page in (ROOT / page for page in PAGES if split == "test"):
+            place = re.compile(rf"(?<=<!-- table: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+            page.write_text(place.sub(f"\n{table}\n\n", page.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    typer.run(main)
