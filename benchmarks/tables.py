@@ -4,7 +4,6 @@ DATA is the folder that VLPARSE_DATA names. WORK keeps features, checkpoints, ru
 only what is missing. After a change to the code, delete all of it but the features.
 """
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -19,6 +18,7 @@ from benchmarks.table_runs import Bench
 
 ROOT = Path(__file__).parent.parent
 PAGES = ("docs/results.md", "checkpoints/default/README.md", "checkpoints/label-free/README.md")
+_END = "<!-- end -->"
 _DDA = {"dda": "DDA Flickr", "coco dda": "DDA COCO"}
 _TREES = {"uda": "UDA Flickr", "dda": "DDA Flickr", "coco uda": "UDA COCO", "coco dda": "DDA COCO"}
 _GROUNDING = {name: name for name in ("object", "attribute", "relationship", "first", "second")}
@@ -80,8 +80,9 @@ def main(
     for name in only or makers:
         print(f"{name}\n{(table := makers[name](bench))}\n", flush=True)
         for page in (ROOT / page for page in PAGES if split == "test"):
-            place = re.compile(rf"(?<=<!-- table: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-            page.write_text(place.sub(f"\n{table}\n\n", page.read_text(encoding="utf-8")), encoding="utf-8")
+            before, start, rest = page.read_text(encoding="utf-8").partition(f"<!-- table: {name} -->")
+            if start:
+                page.write_text(f"{before}{start}\n\n{table}\n\n{rest[rest.index(_END) :]}", encoding="utf-8")
 
 
 if __name__ == "__main__":
