@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from vlparse_core import Parser
 from vlparse_core.annotation.datasets.flickr import import_flickr
 from vlparse_core.evaluation.metrics import evaluate
 from vlparse_core.formats.conll import read_conll
@@ -23,13 +24,18 @@ def test_the_tagger_reaches_its_floor(data, name):
 def test_trees_from_tokens_alone_reach_their_floor(data, name, tmp_path, vlparse):
     assert vlparse("parse", "--input", data / name, "--output", tmp_path / "parses.jsonl")[0] == 0
     _, output, _ = vlparse("evaluate", "--gold", data / name, "--pred", tmp_path / "parses.jsonl", "--json")
-    assert json.loads(output)["dda"] >= 78
+    assert json.loads(output)["dda"] >= 86
 
 
-def test_grounding_reaches_its_floor(data, detector, parser):
+def test_both_shipped_models_reach_their_floors_of_grounding(data, detector, tmp_path):
     imported = import_flickr(data / "flickr")
     assert {split: len(pairs) for split, pairs in imported.pairs.items()} == {"train": 30455, "dev": 2500, "test": 2500}
-    rates = evaluate([(gold, parser.parse(gold.image, gold.tokens)) for gold in imported.gold["dev"][:200]])
-    assert rates["object"].count > 450
-    assert rates["object"].percent >= 55
-    assert rates["dda"].percent >= 78
+    golds = imported.gold["dev"][:200]
+    for name, objects, relationships in (("default", 65, 36), ("label-free", 52, 25)):
+        parser = Parser.load(name, device="cpu")
+        parser.sight.fill_cache(tmp_path / "features", [gold.image for gold in golds])
+        rates = evaluate([(gold, parser.parse(gold.image, gold.tokens)) for gold in golds])
+        assert rates["object"].count > 450
+        assert rates["object"].percent >= objects
+        assert rates["relationship"].percent >= relationships
+        assert rates["dda"].percent >= 86

@@ -50,6 +50,21 @@ def test_given_heads_are_kept_and_given_boxes_are_the_only_ones(detector, parser
     assert [aligned.boxes for aligned in parse.alignments] == [(SPOON,), (), (CUP,)]
 
 
+def test_given_relationships_overrule_the_detector(detector, parser):
+    def boxes(relationship):
+        parse = parser.parse("sample:coffee", "A spoon near a cup", boxes=[CUP, SPOON], relationships=[relationship])
+        return parse.alignments[2].boxes
+
+    assert (boxes([1, 0]), boxes([0, 1])) == ((SPOON, CUP), (CUP, SPOON))
+
+
+def test_the_label_free_model_finds_a_cat_without_the_text_tower(detector, monkeypatch):
+    parser = Parser.load("label-free", device="cpu")
+    parser.sight.regions("sample:cat")  # The confidences come from a fixed list of nouns, and not from the caption.
+    monkeypatch.setattr(parser.sight.extractor, "embed_phrases", lambda _: pytest.fail("used the text tower"))
+    assert parser.parse("sample:cat", "A striped cat.").alignments[2].boxes[0].iou(Box(0, 0, 451, 300)) > 0.5
+
+
 def test_arrays_stand_for_lists(parser):
     given = {"caption": ["dogs", "bark"], "tags": ["NNS", "NN"], "heads": [0, 1]}
     assert parser.parse(None, **{key: np.array(value) for key, value in given.items()}) == parser.parse(None, **given)
@@ -62,7 +77,7 @@ def test_a_caption_with_no_object_still_parses_with_a_photo(detector, parser, ca
 
 
 def test_the_same_photo_is_detected_once(tmp_path, halves):
-    sight, photo = Sight(halves), halves.draw(tmp_path / "a.png", 1, 2)
+    sight, photo = Sight(halves, halves), halves.draw(tmp_path / "a.png", 1, 2)
     assert sight.regions(photo) is sight.regions(photo_bytes(photo))
     assert sight.regions(halves.draw(tmp_path / "a.png", 3, 2)).features[0].argmax() == 3
     assert halves.calls == 2
@@ -74,7 +89,8 @@ def test_the_same_photo_is_detected_once(tmp_path, halves):
         (None, " \n", {}, "caption is empty"),
         (None, "dog " * 251, {}, "251 tokens and the limit is 250"),
         (None, "a dog", {"tags": ["DT"]}, "2 tokens but 1 tags"),
-        (None, "a dog", {"tags": ["DET", "NOUN"]}, "'DET' is not a Penn tag"),
+        (None, "a dog", {"tags": ["DT", "NOM"]}, "'NOM' is not a Penn tag"),
+        ("sample:cat", "a cat", {"boxes": [[9, 9, 50, 50]], "relationships": [[0, 1]]}, "among the 1 given boxes"),
         (None, "a dog", {"heads": [2, 1]}, "cycle"),
         (None, "a dog", {"boxes": [[0, 0, 1, 1]]}, "boxes but no photo"),
         (None, None, {}, "caption as a text or as a list of strings"),

@@ -70,6 +70,7 @@ def test_the_whole_photo_node_is_the_mean_of_the_objects(halves, cpu):
 def test_the_tree_prior_favours_its_rules_and_can_be_switched_off(cpu):
     zeros = Scores(torch.zeros(1, 5), torch.zeros(1, 5, 5, 2), torch.zeros(1, 5, 2, 2, 2))
     attach = TreePrior(ModelConfig())(zeros, batch_captions([LONG], {}, cpu)).attach[0, :, :, 0]
-    assert [attach[2, 4].item(), attach[4, 2].item()] == pytest.approx([2 - 0.3, -0.3])  # on → mat, mat → on
+    # on → mat has the tag rule and the prepositions' context rule, less two words of length. mat → on has neither.
+    assert [attach[2, 4].item(), attach[4, 2].item()] == pytest.approx([2 + 0.4 * 9 - 0.3, -0.3])
     plain = VLGAE(ModelConfig(tree_prior=False), [], None, 0).scores(batch_captions([LONG], {}, cpu)).attach
     assert plain.unique().tolist() == pytest.approx([-np.log(len(SYMBOLS))])
