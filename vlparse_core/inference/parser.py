@@ -91,8 +91,11 @@ class Parser:
             vectors = batch_vectors([typed], config, known, model.text_size, device)
         photos = batch_photos([regions], device) if regions else None
         nodes = model.matcher.nodes(photos) if model.matcher and photos else None
-        scores = model.scores(words, vectors, photos, nodes)
-        tree = self._tree(scores, typed) if heads is None else (heads, np.eye(len(heads) + 1)[list(heads)])
+        if heads is None:
+            scores = model.scores(words, vectors, photos, nodes)
+            tree = self._tree(scores, typed)
+        else:
+            tree = heads, np.eye(len(heads) + 1)[list(heads)]
         if not (regions and photos and model.matcher) or nodes is None or vectors is None:
             return _ungrounded(typed, tags, tree, photo)
 
@@ -100,8 +103,9 @@ class Parser:
         evidence = Evidence(model.matcher, Both(words, vectors, marginals, photos, nodes), positions, stated)
         if heads is None and config.feedback and config.joint_decoding:
             bonus = attachment_bonus(read_scene_graph(typed, tree[0]), typed.tags, evidence)
-            extra = config.feedback * torch.from_numpy(bonus[np.ix_(positions, positions)]).to(device)
-            tree = self._tree(scores._replace(attach=scores.attach + extra[..., None]), typed)
+            if bonus.any():
+                extra = config.feedback * torch.from_numpy(bonus[np.ix_(positions, positions)]).to(device)
+                tree = self._tree(scores._replace(attach=scores.attach + extra[..., None]), typed)
         parse, proposals = _ungrounded(typed, tags, tree, photo), regions.proposals
         if config.joint_decoding:
             settings = replace(config, group_share=0) if has_boxes else config  # Given boxes are the only ones.
