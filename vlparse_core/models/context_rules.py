@@ -6,13 +6,12 @@ Each rule names arcs of an English caption, as a head's and a child's index, fro
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from vlparse_core.models.symbols import COMPOUND, FINITE_VERBS, HELPED, symbol
+from vlparse_core.models.symbols import COMPOUND, FINITE_VERBS, NOUNS, VERBS, symbol
 from vlparse_core.structure import NodeType
-from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, NOUN_TAGS, PREPOSITION_TAGS, VERB_TAGS
+from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, PREPOSITION_TAGS, VERB_TAGS
 from vlparse_core.syntax.node_types import TypedCaption
 
 _Arcs = Iterator[tuple[int | None, int | None]]  # An arc that lacks an end is dropped.
-_NOUNS, _VERBS = NOUN_TAGS | {"PRP"}, VERB_TAGS | {HELPED}
 _WHILE, _THAT, _NEXT, _POSSESSOR = "while", "that", "next", "possessor"
 _MODIFIERS = ADJECTIVE_TAGS | ADVERB_TAGS | {"DT", "PDT", "PRP$", "CD", "POS", "HYPH", COMPOUND, _POSSESSOR}
 _SUBORDINATORS = {"while", "whilst", "as", "when", "because"}
@@ -27,13 +26,13 @@ def _use(caption: TypedCaption, index: int) -> str:
         return _THAT
     if own in ADJECTIVE_TAGS | ADVERB_TAGS and caption.types[index] == NodeType.RELATIONSHIP:
         return _NEXT
-    return _POSSESSOR if own in _NOUNS and later[:1] == ("POS",) else own
+    return _POSSESSOR if own in NOUNS and later[:1] == ("POS",) else own
 
 
 class _Caption:
     def __init__(self, caption: TypedCaption) -> None:
         self._uses = [_use(caption, index) for index in range(len(caption.tokens))]
-        self.subjects = [noun for noun in self.each(_NOUNS) if self._before_phrase(noun) in ("", _WHILE)]
+        self.subjects = [noun for noun in self.each(NOUNS) if self._before_phrase(noun) in ("", _WHILE)]
 
     def at(self, index: int) -> str:
         return self._uses[index] if 0 <= index < len(self._uses) else ""
@@ -61,12 +60,12 @@ class _Caption:
 def _prepositions(caption: _Caption) -> _Arcs:
     """A preposition other than "of" takes the next noun, and hangs from the last verb, through any "next"."""
     for word in caption.each(PREPOSITION_TAGS):
-        if (noun := caption.after(word, _NOUNS)) is not None and caption.before(noun, PREPOSITION_TAGS) == word:
+        if (noun := caption.after(word, NOUNS)) is not None and caption.before(noun, PREPOSITION_TAGS) == word:
             yield word, noun
         if caption.at(word - 1) == _NEXT:
-            yield from ((caption.before(word, _VERBS), word - 1), (word - 1, word))
+            yield from ((caption.before(word, VERBS), word - 1), (word - 1, word))
         else:
-            yield caption.before(word, _VERBS), word
+            yield caption.before(word, VERBS), word
 
 
 def _participles(caption: _Caption) -> _Arcs:
@@ -80,8 +79,8 @@ def _conjuncts(caption: _Caption) -> _Arcs:
     """A conjunction and the conjunct after it hang from the last word of the conjunct's class."""
     for word in caption.each({"CC"}):
         joins_adjectives = {caption.at(word - 1), caption.at(word + 1)} <= ADJECTIVE_TAGS
-        second = word + 1 if joins_adjectives else caption.after(word, _NOUNS | _VERBS)
-        for kind in (ADJECTIVE_TAGS, _NOUNS, _VERBS):
+        second = word + 1 if joins_adjectives else caption.after(word, NOUNS | VERBS)
+        for kind in (ADJECTIVE_TAGS, NOUNS, VERBS):
             if second is not None and caption.at(second) in kind:
                 yield from ((caption.before(word, kind), child) for child in (word, second))
 
@@ -89,15 +88,15 @@ def _conjuncts(caption: _Caption) -> _Arcs:
 def _clauses(caption: _Caption) -> _Arcs:
     """A word such as "while" or "that" hangs from the next verb, and that verb from the last verb or noun."""
     for word in caption.each({_WHILE, _THAT}):
-        verb = caption.after(word, _VERBS)
-        yield from ((verb, word), (caption.before(word, _VERBS if caption.at(word) == _WHILE else _NOUNS), verb))
+        verb = caption.after(word, VERBS)
+        yield from ((verb, word), (caption.before(word, VERBS if caption.at(word) == _WHILE else NOUNS), verb))
 
 
 def _subjects(caption: _Caption) -> _Arcs:
     """The first noun of a clause hangs from its first finite verb outside a relative clause."""
     for noun in caption.subjects:
         for verb in caption.each(FINITE_VERBS):
-            is_relative = (caption.before(verb, {_THAT}) or 0) > (caption.before(verb, _VERBS) or 0)
+            is_relative = (caption.before(verb, {_THAT}) or 0) > (caption.before(verb, VERBS) or 0)
             if caption.subject(verb) == noun and not is_relative:
                 yield verb, noun
                 break

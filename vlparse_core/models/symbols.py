@@ -8,6 +8,7 @@ AUXILIARY = "AUX"  # "is" in "is running"
 HELPED = "HELPED"  # "running" in "is running"
 COMPOUND = "COMPOUND"  # "tennis" in "tennis ball"
 OF = "OF"
+NOUNS, VERBS = NOUN_TAGS | {"PRP"}, VERB_TAGS | {HELPED}
 FINITE_VERBS = frozenset({"VBZ", "VBP", "VBD", HELPED})
 SYMBOLS = (*sorted(PENN_TAGS), AUXILIARY, HELPED, COMPOUND, OF)  # Checkpoints go by this order.
 

@@ -10,28 +10,26 @@ from torch import Tensor, nn
 from vlparse_core.charts.scores import GO, Scores
 from vlparse_core.models.batch import Captions
 from vlparse_core.models.config import ModelConfig
-from vlparse_core.models.symbols import AUXILIARY, COMPOUND, FINITE_VERBS, HELPED, OF, SYMBOLS
+from vlparse_core.models.symbols import AUXILIARY, COMPOUND, FINITE_VERBS, NOUNS, OF, SYMBOLS, VERBS
 from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, ENGLISH, NOUN_TAGS, PREPOSITION_TAGS, VERB_TAGS
 
-_NOUNS = NOUN_TAGS | {"PRP"}
-_VERBS = VERB_TAGS | {HELPED}
 _PREPOSITIONS = PREPOSITION_TAGS | {OF}
 _DETERMINERS = frozenset({"DT", "PRP$", "PDT"})
 _LEAVES = _DETERMINERS | {"CC", AUXILIARY, COMPOUND, "POS", "RP"}
 # A head, the children that it favours on its left, and those on its right.
 RULES: tuple[tuple[frozenset[str], ...], ...] = (
-    (_VERBS, _NOUNS | ADVERB_TAGS | {AUXILIARY}, _NOUNS | VERB_TAGS | ADVERB_TAGS | PREPOSITION_TAGS | {"RP", "CC"}),
+    (VERBS, NOUNS | ADVERB_TAGS | {AUXILIARY}, NOUNS | VERB_TAGS | ADVERB_TAGS | PREPOSITION_TAGS | {"RP", "CC"}),
     (
         NOUN_TAGS,
         _DETERMINERS | ADJECTIVE_TAGS | NOUN_TAGS | {"CD", COMPOUND},
         VERB_TAGS - FINITE_VERBS | _PREPOSITIONS | {"CC"},
     ),
-    (_PREPOSITIONS, frozenset(), _NOUNS),
+    (_PREPOSITIONS, frozenset(), NOUNS),
 )
 # Universal tags go by their Penn stand-ins: MD is AUX, WRB SCONJ and RP PART.
 _UNIVERSAL_LEAVES = frozenset({"DT", "IN", "MD", "CC", "WRB", "RP"})
 _UNIVERSAL_RULES: tuple[tuple[frozenset[str], ...], ...] = (
-    (_VERBS, *[_NOUNS | VERB_TAGS | ADVERB_TAGS | {"MD", "WRB"}] * 2),
+    (VERBS, *[NOUNS | VERB_TAGS | ADVERB_TAGS | {"MD", "WRB"}] * 2),
     (NOUN_TAGS, *[NOUN_TAGS | ADJECTIVE_TAGS | {"DT", "CD", "IN"}] * 2),
 )
 
