@@ -16,7 +16,7 @@ class Row:
     name: str
     preset: str
     settings: dict[str, Any] = field(default_factory=dict)
-    photos: int | None = SUBSET
+    photos: int = SUBSET
     seeds: int = 1
     gold: str = ""
     features: str = ""

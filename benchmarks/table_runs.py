@@ -48,7 +48,7 @@ class Bench:
 
         return self._kept("vision", measure)
 
-    def french(self, title: str, preset: str, **settings: Any) -> Figures:
+    def french(self, preset: str, **settings: Any) -> Figures:
         def measure() -> Figures:
             folder = self.work / "sequoia"
             _vlparse(
@@ -59,7 +59,7 @@ class Bench:
             return _rates(trials.scored(name, checkpoint, dataset_source(folder, self.split, None, None, None)))
 
         name = "-".join(["sequoia", preset, *settings])
-        return {"title": title} | self._kept(name, measure)
+        return self._kept(name, measure)
 
     def _kept(self, name: str, measure: Callable[[], Figures]) -> Figures:
         path = self.work / f"figures-{self.split}" / f"{name}.json"
@@ -77,8 +77,8 @@ class Bench:
             source = with_gold_regions(source, relationships=row.gold == "scenes")
         if recipe.training.photo_use == PhotoUse.SHUFFLED:
             source = with_shuffled_photos(source, seed)
-        untagged = _typing_without_tags(self._dataset.pairs("train", row.photos))
-        with nullcontext() if row.tags else patch("vlparse_core.syntax.analyser._tagged", untagged):
+        untagged = None if row.tags else _typing_without_tags(self._dataset.pairs("train", row.photos))
+        with patch("vlparse_core.syntax.analyser._tagged", untagged) if untagged else nullcontext():
             checkpoint = trials.checkpoint(f"{row.name}-{seed}", recipe)
             flickr = trials.scored(name, checkpoint, source)
             coco = _rates(trials.scored(f"{name}-coco", checkpoint, self._coco)) if not row.gold else {}
@@ -89,8 +89,7 @@ class Bench:
         features = self.work / row.features if row.features else None
         options = ("--features", features, "--extractor", "selective-search") if features else ()
         if PRESETS[row.preset].model.sees:
-            photos = ("--photos", row.photos) if row.photos else ()
-            _vlparse("features", self._dataset.folder, "--split", "train", *photos, *options)
+            _vlparse("features", self._dataset.folder, "--split", "train", "--photos", row.photos, *options)
         return Trials(self._dataset, self.work, row.photos, features)
 
     def _random_vectors(self) -> Path:

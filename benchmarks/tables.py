@@ -55,8 +55,10 @@ def vision_table(bench: Bench) -> str:
 
 
 def french_table(bench: Bench) -> str:
-    runs = [bench.french(title, preset, **settings) for title, preset, settings in _FRENCH]
-    return markdown([{"model": run["title"], "UDA": _cell([run["uda"]]), "DDA": _cell([run["dda"]])} for run in runs])
+    runs = {title: bench.french(preset, **settings) for title, preset, settings in _FRENCH}
+    return markdown(
+        [{"model": title, "UDA": _cell([run["uda"]]), "DDA": _cell([run["dda"]])} for title, run in runs.items()]
+    )
 
 
 def length_figure(bench: Bench) -> str:
