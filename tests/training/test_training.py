@@ -86,6 +86,8 @@ def test_each_ablation_trains_another_model_that_parses(train, pairs, halves, cp
 
     whole, ablated = parse(train("whole", epochs=2)), parse(train("ablated", epochs=2, **{setting: False}))
     assert [ablated.alignments[index].type for index in (0, 1, 3, 4)] == [None, "object", None, "object"]
+    if setting != "tree_prior":  # Without it, the tree need not join the two nouns.
+        assert ablated.alignments[2].type == "relationship"
     assert ablated.candidates != whole.candidates
 
 
