@@ -12,7 +12,7 @@ from vlparse_core.evaluation.join import join
 from vlparse_core.evaluation.scorecard import Scorecard, scorecard
 from vlparse_core.formats.jsonl import read_pairs
 from vlparse_core.store.predictions import synthetic_runs
-from vlparse_core.store.run import RUN, Run, find_runs
+from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Pair
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ BUILT_IN = "built-in samples"
 
 def runs() -> dict[str, Path]:
     """The user's runs by name, and then the built-in ones."""
-    own = {run.resolve().name: run for run in find_runs(settings.runs_folder())}
+    own = {run.resolve().name: run for run in RUN.find(settings.runs_folder())}
     return own | {BUILT_IN: settings.BUILT_IN_RUN} | synthetic_runs()
 
 

@@ -32,7 +32,8 @@ def main(work: Path) -> None:
         options = ("--checkpoint", checkpoint, "--note", note, "--candidates", 10, "--exact")
         vlparse("predict", corpus, "--split", "dev", "--output", work / name, *options)
         run = Run.open(work / name)
-        write_run(TARGET / name, bundled(run.parses()), bundled(run.gold()), checkpoint=run.checkpoint, note=run.note)
+        record = {**run.checkpoint, "folder": None}  # WORK is no place on a user's machine.
+        write_run(TARGET / name, bundled(run.parses()), bundled(run.gold()), checkpoint=record, note=run.note)
 
 
 def vlparse(*arguments: object) -> None:

@@ -10,10 +10,10 @@ import torch
 
 from vlparse_core.annotation.shapes.picture import COLOURS
 from vlparse_core.formats.photo import photo_path
+from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.run import Run
 from vlparse_core.structure.box import union
-from vlparse_core.training.checkpoint import CHECKPOINT
 
 LOOKS = (*COLOURS, "small", "large", "circle", "square", "triangle", "diamond", "star", "cross")
 FRENCH = "1 Le _ DET D _ 2 det _ _\n2 chat _ NOUN N _ 3 nsubj _ _\n3 dort _ VERB V _ 0 root _ _\n\n".replace(" ", "\t")

@@ -6,7 +6,7 @@ import pytest
 
 from vlparse_core import VlparseError
 from vlparse_core.store.dataset import Contents, Dataset, write_dataset
-from vlparse_core.store.run import Run, find_runs, write_run
+from vlparse_core.store.run import RUN, Run, write_run
 from vlparse_core.structure import Box, BoxedPhrase, Failure, Pair, Rewrite, Scene, SceneObject, SceneRelationship
 
 VERSION_1 = Path(__file__).with_name("version_1")
@@ -29,7 +29,7 @@ def test_an_interrupted_write_leaves_the_old_run_whole(tmp_path, dog_parse):
     write_run(tmp_path / "run", [dog_parse], None)
     with pytest.raises(KeyboardInterrupt):
         write_run(tmp_path / "run", interrupted(), None)
-    assert list(tmp_path.iterdir()) == find_runs(tmp_path) == [tmp_path / "run"]
+    assert list(tmp_path.iterdir()) == RUN.find(tmp_path) == [tmp_path / "run"]
     assert Run.open(tmp_path / "run").parse(0) == dog_parse
 
 
@@ -70,6 +70,12 @@ def test_folders_of_version_1_open_whole(dog_parse):
     assert (dataset.gold("dev"), dataset.silver("dev"), dataset.scenes("dev")) == ([dog_parse], [], [])
     assert (run.parses(), run.gold()) == ([dog_parse, Failure("cat", "The caption is empty.")], [dog_parse])
     assert (run.note, run.parses_to_score()[0].heads) == ("A note", dog_parse.heads)
+
+
+def test_a_run_of_version_2_opens_whole(dog_parse):
+    run = Run.open(VERSION_1.with_name("version_2") / "run")
+    assert (run.parses(), run.gold()) == ([dog_parse, Failure("cat", "The caption is empty.")], [dog_parse])
+    assert (run.note, run.checkpoint["name"], run.prediction) == ("A note", "mine", {})
 
 
 def test_lemmas_rewriting_and_phrases_are_stored_with_a_run(tmp_path, dog_parse):

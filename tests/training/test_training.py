@@ -11,11 +11,12 @@ import torch
 from vlparse_core import Parser, VlparseError
 from vlparse_core.inference.sight import Sight
 from vlparse_core.models.parts import Matches
+from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.weights import read_weights
 from vlparse_core.structure import Pair
 from vlparse_core.syntax.tagger import Tagger
 from vlparse_core.training import corpus, vlgae
-from vlparse_core.training.checkpoint import CHECKPOINT, load_checkpoint
+from vlparse_core.training.checkpoint import load_checkpoint
 from vlparse_core.training.loop import fit
 from vlparse_core.training.losses import matching_loss
 from vlparse_core.training.recipe import PRESETS

@@ -22,10 +22,31 @@ def totals_and_counts(
     arrays = [score.detach().cpu().double().contiguous().numpy() for score in scores]
     counts = [np.zeros_like(array) for array in arrays]
     totals = [
-        _sentence(tuple(array[row] for array in arrays), tuple(count[row] for count in counts), length, best)
+        _sentence(tuple(array[row] for array in arrays), tuple(count[row] for count in counts), length, best)[0]
         for row, length in enumerate(lengths.tolist())
     ]
     return torch.tensor(totals, dtype=torch.float64), Scores(*map(torch.from_numpy, counts))
+
+
+class FilledChart:
+    """One sentence's items after both passes, and how each one's weight divides among its terms. Words count from 0."""
+
+    def __init__(self, scores: Scores) -> None:
+        root, attach, decision = (score[0].detach().cpu().double().contiguous().numpy() for score in scores)
+        self._scores, self.length = (root, attach, decision), len(root)
+        self.counts = (np.zeros_like(root), np.zeros_like(attach), np.zeros_like(decision))
+        self.total, self._chart, self.growing_posterior = _sentence(self._scores, self.counts, self.length, False)
+        self.sealed = self._chart[1]
+
+    def outermost_child(self, side: int, head: int, end: int) -> Float[np.ndarray, "offset"]:
+        """Given that the head's children reach `end`, the chance of each word, from the head's neighbour outwards."""
+        _growing(self._chart, side, head, end, shares := np.empty(abs(end - head)), False)
+        return shares
+
+    def split(self, side: int, head: int, child: int) -> Float[np.ndarray, "offset"]:
+        """Given the arc, the chance that the head's nearer children end at each word, from the head itself outwards."""
+        _arc(self._scores, self._chart, side, head, child, shares := np.empty(abs(child - head)), False)
+        return shares
 
 
 @_kernel
@@ -94,8 +115,11 @@ def _inside(scores: _Three, length: int, best: bool) -> _Three:
 
 
 @_kernel
-def _sentence(scores: _Three, counts: _Three, length: int, best: bool) -> float:
-    """Fill `counts` and return the total. From the widest down, each item hands its posterior to its terms."""
+def _sentence(scores: _Three, counts: _Three, length: int, best: bool) -> tuple[float, _Three, np.ndarray]:
+    """Fill `counts`, and return the total, the chart and the posteriors of its `growing` items.
+
+    From the widest down, each item hands its posterior to its terms.
+    """
     root_count, attach_count, decision_count = counts
     chart = _inside(scores, length, best)
     roots = scores[0][:length] + chart[1][LEFT, :, 0] + chart[1][RIGHT, :, length - 1]
@@ -126,4 +150,4 @@ def _sentence(scores: _Three, counts: _Three, length: int, best: bool) -> float:
                     attach_count[head, end, valence] += share
     for head in range(length):
         decision_count[head, :, NO_CHILD, STOP] = sealed[:, head, head]
-    return total
+    return total, chart, growing + sealed

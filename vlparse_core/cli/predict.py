@@ -47,5 +47,6 @@ def predict(
     parser.candidates = candidates
     problems: list[str] = []
     parses = noting_failures(parse_source(parser, work), problems)
-    write_run(output, parses, work.gold, checkpoint=parser.checkpoint, note=f"{note} {work.note}".strip())
+    about = {"note": f"{note} {work.note}".strip(), "prediction": work.record}
+    write_run(output, parses, work.gold, checkpoint=parser.checkpoint, **about)
     finish(f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}", problems)

@@ -4,44 +4,40 @@ import operator
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import torch
-from jaxtyping import Float
 
-from vlparse_core.charts import DMVDistribution
-from vlparse_core.charts.scores import Scores
+from vlparse_core.charts.forest import Forest
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
-from vlparse_core.inference.evidence import Evidence
-from vlparse_core.inference.feedback import attachment_bonus
-from vlparse_core.inference.grounding import CANDIDATES, ground_alone, ground_jointly
-from vlparse_core.inference.punctuation import chart_columns, token_heads, token_posteriors
-from vlparse_core.inference.scene_graph import read_scene_graph
+from vlparse_core.inference.decoding import Decoded, Given, decode
+from vlparse_core.inference.encoded import Encoded
+from vlparse_core.inference.grammar_tables import GrammarTables, grammar_tables
+from vlparse_core.inference.grounding import CANDIDATES
+from vlparse_core.inference.posteriors import Posteriors
 from vlparse_core.inference.sight import Sight
 from vlparse_core.models.batch import batch_captions, batch_photos, batch_vectors, texts
 from vlparse_core.models.device import pick_device
-from vlparse_core.models.matcher import Both
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.render.notebook import DrawnParse
-from vlparse_core.store.weights import weights_hash
-from vlparse_core.structure import Alignment
+from vlparse_core.store.checkpoint import checkpoint_record, find_checkpoint
+from vlparse_core.structure import Box, WhatIf
 from vlparse_core.structure.sentence import check_caption, check_one_a_token, word_positions
 from vlparse_core.structure.tree import check_tree
 from vlparse_core.syntax.analyser import analyse
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.syntax.tokeniser import tokenise
-from vlparse_core.training.checkpoint import find_checkpoint, load_checkpoint
+from vlparse_core.training.checkpoint import load_checkpoint
 from vlparse_core.vision.extractors import reopen_extractor
-
-_Tree = tuple[tuple[int, ...], Float[np.ndarray, "token head_or_root"]]  # Heads, and their posteriors.
+from vlparse_core.vision.regions import Regions
 
 
 class Parser:
     """Make one with `Parser.load`. It remembers its latest photos, so a new caption does not run the detector again."""
 
-    def __init__(self, model: VLGAE, sight: Sight, device: torch.device, checkpoint: dict[str, str]) -> None:
+    def __init__(self, model: VLGAE, sight: Sight, device: torch.device, checkpoint: dict[str, Any]) -> None:
         self._model = model.to(device).eval()
         self._device = device
         self.config = model.config
@@ -57,9 +53,8 @@ class Parser:
         subject = f"The checkpoint {checkpoint}"
         extractor = reopen_extractor(model.extractor, subject, place, exact) if model.extractor else None
         sight = Sight(extractor, open_vectors(model.config.vectors, extractor))
-        return cls(model, sight, place, {"name": folder.resolve().name, "sha256": weights_hash(folder)})
+        return cls(model, sight, place, checkpoint_record(folder))
 
-    @torch.no_grad()
     def parse(
         self,
         photo: PhotoSource | None,
@@ -82,60 +77,60 @@ class Parser:
             raise VlparseError("There are boxes but no photo. Add the photo, or leave the boxes out.")
         stated = None if relationships is None else _pairs_of(relationships, 0 if boxes is None else len(boxes))
         regions = None if photo is None else self.sight.regions(photo, boxes)
-        model, config, device, positions = self._model, self.config, self._device, word_positions(typed.tags)
+        parse = self._decode(typed, regions, Given(heads, has_boxes, stated), WhatIf()).parse
+        own_tags = typed.tags if tags is None else tuple(str(tag).upper() for tag in tags)
+        return _with_photo(replace(parse, tags=own_tags), photo)
 
-        words = batch_captions([typed], model.vocabulary, device)
+    def what_if(self, photo: PhotoSource | None, caption: str | Sequence[str], what_if: WhatIf) -> DrawnParse:
+        """The parse that obeys `what_if`. A box that the detector did not propose is described by it, and offered."""
+        regions = None if photo is None else self.sight.regions(photo)
+        wanted = dict.fromkeys([*what_if.boxes, *(box for _, box in what_if.pins)])
+        if wanted and (photo is None or regions is None):
+            raise VlparseError("Boxes need a photo, and a checkpoint that sees photos.")
+        if photo is not None and regions and (own := [box for box in wanted if box not in regions.proposals]):
+            described = self.sight.regions(photo, own)
+            assert described is not None
+            as_offered = dict(zip(own, described.proposals, strict=True))
+            what_if = replace(what_if, pins=tuple((token, as_offered.get(box, box)) for token, box in what_if.pins))
+            regions = regions.followed_by(described)
+        return _with_photo(self._decode(self._typed(caption, None, None), regions, Given(), what_if).parse, photo)
+
+    def posteriors(
+        self,
+        photo: PhotoSource | None,
+        tokens: Sequence[str],
+        tags: Sequence[str] | None = None,
+        boxes: Sequence[Box] | None = None,
+    ) -> Posteriors:
+        """The distributions behind the parse of these."""
+        typed = self._typed(tokens, tags, None)
+        regions = None if photo is None else self.sight.regions(photo, boxes)
+        decoded = self._decode(typed, regions, Given(has_boxes=bool(boxes)), WhatIf())
+        assert decoded.scores is not None
+        return Posteriors(decoded, Forest(decoded.scores), word_positions(typed.tags))
+
+    def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> GrammarTables:
+        """From the words alone, over captions that are given as tokens and tags."""
+        return grammar_tables(self._encode(self._typed(tokens, tags, None), None) for tokens, tags in captions)
+
+    def phrases(self, caption: str | Sequence[str], tags: Sequence[str] | None) -> set[str]:
+        """Those that parsing the caption will embed."""
+        return set(texts(self._typed(caption, tags, None), self.config).values())
+
+    @torch.no_grad()
+    def _decode(self, typed: TypedCaption, regions: Regions | None, given: Given, what_if: WhatIf) -> Decoded:
+        proposals = regions.proposals if regions else ()
+        return decode(self._encode(typed, regions), proposals, given, what_if, self.candidates)
+
+    def _encode(self, typed: TypedCaption, regions: Regions | None) -> Encoded:
+        model, config, device = self._model, self.config, self._device
         vectors = None
         if regions or config.reads_words:
             known = self.sight.phrase_vectors(texts(typed, config).values())
             vectors = batch_vectors([typed], config, known, model.text_size, device)
         photos = batch_photos([regions], device) if regions else None
         nodes = model.matcher.nodes(photos) if model.matcher and photos else None
-        if heads is None:
-            scores = model.scores(words, vectors, photos, nodes)
-            tree = self._tree(scores, typed)
-        else:
-            tree = heads, np.eye(len(heads) + 1)[list(heads)]
-        if not (regions and photos and model.matcher) or nodes is None or vectors is None:
-            return _ungrounded(typed, tags, tree, photo)
-
-        marginals = torch.tensor(tree[1][np.ix_(positions, chart_columns(positions))][None]).float().to(device)
-        evidence = Evidence(model.matcher, Both(words, vectors, marginals, photos, nodes), positions, stated)
-        if heads is None and config.feedback and config.joint_decoding:
-            bonus = attachment_bonus(read_scene_graph(typed, tree[0]), typed.tags, evidence)
-            if bonus.any():
-                extra = config.feedback * torch.from_numpy(bonus[np.ix_(positions, positions)]).to(device)
-                tree = self._tree(scores._replace(attach=scores.attach + extra[..., None]), typed)
-        parse, proposals = _ungrounded(typed, tags, tree, photo), regions.proposals
-        if config.joint_decoding:
-            settings = replace(config, group_share=0) if has_boxes else config  # Given boxes are the only ones.
-            grounding = ground_jointly(parse.scene_graph, typed, evidence, proposals, settings, self.candidates)
-        else:
-            grounding = ground_alone(parse.scene_graph, typed, evidence, proposals, self.candidates)
-        groups = dict.fromkeys(node.box for node in grounding.scene_graph if node.box and node.box not in proposals)
-        return replace(
-            parse,
-            alignments=grounding.alignments,
-            scene_graph=grounding.scene_graph,
-            proposals=(*proposals, *groups),
-            candidates=grounding.candidates,
-        )
-
-    def phrases(self, caption: str | Sequence[str], tags: Sequence[str] | None) -> set[str]:
-        """Those that parsing the caption will embed."""
-        return set(texts(self._typed(caption, tags, None), self.config).values())
-
-    def _tree(self, scores: Scores, typed: TypedCaption) -> _Tree:
-        """Viterbi's tree (equation 7) or, for minimum risk, the one with the most expected right arcs."""
-        positions, length = word_positions(typed.tags), len(typed.tokens)
-        lengths = torch.tensor([len(positions)])
-        trees = DMVDistribution(*scores, lengths)
-        marginals = trees.marginals
-        if self.config.minimum_risk:
-            attach = marginals[..., 1:].mT[..., None].expand(-1, -1, -1, 2)
-            trees = DMVDistribution(marginals[..., 0], attach, torch.zeros_like(scores.decision), lengths)
-        heads = token_heads(trees.argmax[0].tolist(), positions, length)
-        return heads, token_posteriors(marginals[0].cpu().numpy(), positions, length)
+        return Encoded(model, typed, batch_captions([typed], model.vocabulary, device), vectors, photos, nodes)
 
     def _typed(
         self, caption: str | Sequence[str], tags: Sequence[str] | None, heads: Sequence[int] | None
@@ -148,18 +143,8 @@ class Parser:
         return analyse(tokens, tags, self.config.language)
 
 
-def _ungrounded(typed: TypedCaption, tags: Sequence[str] | None, tree: _Tree, photo: PhotoSource | None) -> DrawnParse:
-    heads, posteriors = tree
-    return DrawnParse(
-        tokens=typed.tokens,
-        tags=typed.tags if tags is None else tuple(str(tag).upper() for tag in tags),
-        heads=heads,
-        head_posteriors=tuple(map(tuple, posteriors.round(8).tolist())),
-        alignments=(Alignment(score=0.0),) * len(heads),
-        scene_graph=read_scene_graph(typed, heads),
-        image=None if photo is None or isinstance(photo, bytes) else str(photo),
-        photo=photo,
-    )
+def _with_photo(parse: DrawnParse, photo: PhotoSource | None) -> DrawnParse:
+    return replace(parse, image=None if photo is None or isinstance(photo, bytes) else str(photo), photo=photo)
 
 
 def _strings(items: Collection[str], what: str) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.structure import Box
-from vlparse_core.vision.cache import FeatureCache, photo_key
+from vlparse_core.vision.cache import FEATURES, FeatureCache, photo_key
 from vlparse_core.vision.regions import Extractor, Regions, TextEncoder
 
 MAX_BOXES = 1000
@@ -39,14 +39,21 @@ class Sight:
             self._cache.add_photos([*images, *(given or ())], self.extractor, given)
             self._phrases.update(self._cache.phrase_vectors(phrases, self.encoder) if self.encoder else {})
 
+    def read_cache(self, folder: Path) -> None:
+        """Take regions from this feature cache, if it is still there and is this extractor's. Nothing is written."""
+        is_new = self._cache is None or self._cache.folder != folder
+        if self.extractor and is_new and FEATURES.holds(folder):
+            cache = FeatureCache(folder)
+            self._cache = cache if cache.record == self.extractor.record else self._cache
+
     def regions(self, photo: PhotoSource, boxes: Sequence[Sequence[float]] | None = None) -> Regions | None:
         """None for a model that sees no photos."""
         if self.extractor is None:
             return None
         given = _checked(boxes) if boxes is not None and len(boxes) else None
         key = photo_key(photo, given)
-        if self._cache and key in self._cache:
-            return self._cache.regions(key)
+        if (cache := self._cache) and key in cache:
+            return cache.regions(key)
         with self._lock:
             if key not in self._regions:
                 pixels = read_photo(photo)

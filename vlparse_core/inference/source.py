@@ -1,8 +1,10 @@
 """What a run is predicted from: pairs, their gold, where their features are cached, and their dataset's note."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.join import match_to_gold
@@ -20,6 +22,15 @@ class Source:
     note: str = ""
     language: str | None = None  # A file declares none.
     gold_boxes: Mapping[str, Sequence[Box]] | None = None  # By photo, where the pairs were given them.
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What a run keeps of its source. The digest tells whether two runs were given the same."""
+        return {
+            "features": self.features and str(self.features.resolve()),
+            "given_boxes": any(isinstance(pair, Pair) and pair.boxes for pair in self.pairs),
+            "inputs": hashlib.sha256(repr(self.pairs).encode()).hexdigest(),
+        }
 
     @property
     def images(self) -> list[str]:

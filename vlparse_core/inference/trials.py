@@ -9,10 +9,10 @@ from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.parser import Parser
 from vlparse_core.inference.source import Source
 from vlparse_core.models.device import pick_device
+from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.run import RUN, Run, write_run
 from vlparse_core.structure import Pair
-from vlparse_core.training.checkpoint import CHECKPOINT
 from vlparse_core.training.corpus import deranged
 from vlparse_core.training.recipe import Recipe
 from vlparse_core.training.vlgae import train_on_dataset
@@ -41,7 +41,8 @@ class Trials:
         if not (RUN.holds(folder) and RUN.read(folder).get("made_from") == made_from):
             parser = Parser.load(checkpoint, self.device)
             parses = parse_source(parser, source)
-            write_run(folder, parses, source.gold, checkpoint=parser.checkpoint, note=source.note, made_from=made_from)
+            about = {"note": source.note, "made_from": made_from, "prediction": source.record}
+            write_run(folder, parses, source.gold, checkpoint=parser.checkpoint, **about)
         return join(source.gold or (), Run.open(folder).parses_to_score())
 
 

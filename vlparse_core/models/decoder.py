@@ -1,5 +1,7 @@
 """The neural DMV decoder of Lou et al. (2022), section 5.1, after Han et al.'s D-NDMV (2019)."""
 
+from typing import NamedTuple
+
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
@@ -8,6 +10,14 @@ from vlparse_core.charts.scores import LEFT, RIGHT, Scores
 from vlparse_core.models.batch import Captions
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.symbols import SYMBOLS
+
+
+class Tables(NamedTuple):
+    """What a grammar would generate at the root and from each word, as log probabilities over the last axis."""
+
+    root: Float[Tensor, "caption symbol"]
+    child: Float[Tensor, "caption head side valence symbol"]
+    decision: Float[Tensor, "caption head side valence choice"]
 
 
 class NeuralDMV(nn.Module):
@@ -31,13 +41,17 @@ class NeuralDMV(nn.Module):
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
 
-    def forward(self, captions: Captions, context: Float[Tensor, "caption context"]) -> Scores:
-        symbols = captions.symbols
-        heads = self.head(symbols) + self.context(context)[:, None] + (self.word(captions.words) if self.word else 0)
+    def tables(self, captions: Captions, context: Float[Tensor, "caption context"]) -> Tables:
+        heads = self.head(captions.symbols) + self.context(context)[:, None]
+        heads = heads + self.word(captions.words) if self.word else heads
         states = self.mix(heads[:, :, None, None] + self.side_and_valence)  # caption head side valence hidden
-        by_child = self.child(states).log_softmax(-1).take_along_dim(symbols[:, None, None, None], -1)
+        logits = self.root(context), self.child(states), self.decision(states)
+        return Tables(*(table.log_softmax(-1) for table in logits))
+
+    def forward(self, captions: Captions, context: Float[Tensor, "caption context"]) -> Scores:
+        symbols, tables = captions.symbols, self.tables(captions, context)
+        by_child = tables.child.take_along_dim(symbols[:, None, None, None], -1)
         position = torch.arange(symbols.shape[1], device=symbols.device)
         is_right = (position > position[:, None])[:, None]
         attach = torch.where(is_right, by_child[:, :, RIGHT], by_child[:, :, LEFT]).transpose(2, 3)
-        root = self.root(context).log_softmax(-1).gather(1, symbols)
-        return Scores(root, attach, self.decision(states).log_softmax(-1))
+        return Scores(tables.root.gather(1, symbols), attach, tables.decision)

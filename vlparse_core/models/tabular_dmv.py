@@ -8,6 +8,7 @@ from torch import nn
 from vlparse_core.charts.scores import Scores
 from vlparse_core.models.batch import Captions
 from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.decoder import Tables
 from vlparse_core.models.symbols import SYMBOLS
 
 
@@ -21,6 +22,11 @@ class TabularDMV(nn.Module):
             nn.Parameter(torch.full(shape, -math.log(shape[-1])))
             for shape in ((size,), (size, 2, size), (size, 2, 2, 2))
         )
+
+    def tables(self, captions: Captions, context: None) -> Tables:
+        symbols = captions.symbols
+        child = self.child[symbols][:, :, :, None].expand(-1, -1, -1, 2, -1)
+        return Tables(self.root.expand(len(symbols), -1), child, self.decision[symbols])
 
     def forward(self, captions: Captions, context: None) -> Scores:
         symbols = captions.symbols

@@ -25,6 +25,13 @@ class FolderFormat:
     def holds(self, folder: Path) -> bool:
         return self.manifest(folder).is_file()
 
+    def find(self, folder: Path) -> list[Path]:
+        """Those in a folder, newest first; or the folder itself, if it is one."""
+        if self.holds(folder):
+            return [folder]
+        found = [one for one in folder.glob("[!.]*") if self.holds(one)]
+        return sorted(found, key=lambda one: self.manifest(one).stat().st_mtime, reverse=True)
+
     def read(self, folder: Path) -> dict[str, Any]:
         """The manifest, after checking that this release can open the folder."""
         if not self.holds(folder):

@@ -15,7 +15,7 @@ from vlparse_core.formats.jsonl import Record, from_record, to_record
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.structure import Failure, JointParse
 
-RUN = FolderFormat("run", version=2, made_by="vlparse predict")
+RUN = FolderFormat("run", version=3, made_by="vlparse predict")
 _PARSES, _GOLD = "parses.parquet", "gold.parquet"
 _ROWS_A_GROUP = 128  # Showing one sentence reads one group.
 
@@ -50,14 +50,22 @@ _SCHEMA = pa.schema(
 
 @dataclass(frozen=True)
 class Run:
+    """`checkpoint` is empty for an imported run. Up to version 2 it has only a name and a hash, and no `prediction`."""
+
     folder: Path
-    checkpoint: Mapping[str, str]
+    checkpoint: Mapping[str, Any]
     note: str
+    prediction: Mapping[str, Any]
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
         manifest = RUN.read(folder)
-        return cls(folder, manifest.get("checkpoint", {}), manifest.get("note", ""))
+        return cls(folder, manifest.get("checkpoint", {}), manifest.get("note", ""), manifest.get("prediction", {}))
+
+    @property
+    def written(self) -> float:
+        """When, in seconds since the epoch."""
+        return RUN.manifest(self.folder).stat().st_mtime
 
     @property
     def has_gold(self) -> bool:
@@ -68,12 +76,10 @@ class Run:
             return file.metadata.num_rows
 
     def parse(self, row: int) -> JointParse | Failure:
-        with self._file(_PARSES) as file:
-            for group in range(file.num_row_groups):
-                if row < (rows := file.metadata.row_group(group).num_rows):
-                    return _from_row(file.read_row_group(group).slice(row, 1).to_pylist()[0])
-                row -= rows
-        raise IndexError("The run has no such row.")
+        return self._row(_PARSES, row)
+
+    def gold_parse(self, row: int) -> JointParse | Failure:
+        return self._row(_GOLD, row)
 
     def parses(self) -> list[JointParse | Failure]:
         return self._read(_PARSES)
@@ -86,6 +92,20 @@ class Run:
     def gold(self) -> list[JointParse | Failure]:
         return self._read(_GOLD)
 
+    def parses_to_analyse(self) -> list[JointParse | Failure]:
+        """Every parse, without its candidates."""
+        with self._file(_PARSES) as file:
+            columns = [name for name in file.schema_arrow.names if name != "candidates"]
+        return self._read(_PARSES, columns)
+
+    def _row(self, name: str, row: int) -> JointParse | Failure:
+        with self._file(name) as file:
+            for group in range(file.num_row_groups):
+                if row < (rows := file.metadata.row_group(group).num_rows):
+                    return _from_row(file.read_row_group(group).slice(row, 1).to_pylist()[0])
+                row -= rows
+        raise IndexError("The run has no such row.")
+
     def _read(self, name: str, columns: list[str] | None = None) -> list[JointParse | Failure]:
         with self._file(name) as file:
             return list(map(_from_row, file.read(columns).to_pylist()))
@@ -95,14 +115,6 @@ class Run:
             return pq.ParquetFile(self.folder / name)
         except (OSError, pa.ArrowInvalid) as error:
             raise VlparseError(f"{self.folder / name} is missing or damaged. Run `{RUN.made_by}` again.") from error
-
-
-def find_runs(folder: Path) -> list[Path]:
-    """The runs in a folder, newest first; or the folder itself, if it is one."""
-    if RUN.holds(folder):
-        return [folder]
-    runs = [run for run in folder.glob("[!.]*") if RUN.holds(run)]
-    return sorted(runs, key=lambda run: RUN.manifest(run).stat().st_mtime, reverse=True)
 
 
 def write_run(

@@ -9,6 +9,7 @@ from vlparse_core.structure.rewrite import Rewrite
 from vlparse_core.structure.scene import Scene, SceneObject, SceneRelationship
 from vlparse_core.structure.scene_graph import Node, NodeType
 from vlparse_core.structure.tree import ROOT
+from vlparse_core.structure.what_if import WhatIf
 
 __all__ = [
     "ROOT",
@@ -24,4 +25,5 @@ __all__ = [
     "Scene",
     "SceneObject",
     "SceneRelationship",
+    "WhatIf",
 ]

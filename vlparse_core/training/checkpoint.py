@@ -1,4 +1,4 @@
-"""Checkpoints of VLGAE: shipped ones by name, and others by folder."""
+"""Saving VLGAE as a checkpoint, and building it again from one."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,26 +11,15 @@ import torch
 from vlparse_core.errors import VlparseError
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.vlgae import VLGAE
-from vlparse_core.store.folder import FolderFormat
-from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
+from vlparse_core.store.checkpoint import CHECKPOINT, CURVES
+from vlparse_core.store.weights import read_weights, write_weights
 from vlparse_core.training.loop import curve_text
 from vlparse_core.vision.regions import ExtractorRecord
 
-CHECKPOINT = FolderFormat("checkpoint", version=2, made_by="vlparse train")
-_CURVES = "curves.csv"
 # Version 1 has one kind of model: ours, without these.
 _VERSION_1 = {"lexical": False, "second_order": False, "minimum_risk": False} | dict.fromkeys(
     ("context_bonus", "overlap_weight", "same_penalty", "group_share", "feedback"), 0.0
 )
-
-
-def find_checkpoint(name_or_folder: str | Path) -> Path:
-    shipped = sorted(folder.name for folder in SHIPPED.iterdir() if CHECKPOINT.holds(folder))
-    if name_or_folder in shipped:
-        return SHIPPED / name_or_folder
-    if not Path(name_or_folder).exists():
-        raise VlparseError(f"There is no checkpoint {name_or_folder}. Give a folder, or one of: {', '.join(shipped)}.")
-    return Path(name_or_folder)
 
 
 def save_checkpoint(
@@ -46,7 +35,7 @@ def save_checkpoint(
         "words": list(model.vocabulary),
     }
     weights = {name: tensor.cpu().numpy() for name, tensor in model.state_dict().items()}
-    write_weights(CHECKPOINT, folder, manifest, weights, {_CURVES: curve_text(curve)})
+    write_weights(CHECKPOINT, folder, manifest, weights, {CURVES: curve_text(curve)})
 
 
 def load_checkpoint(folder: Path) -> VLGAE:

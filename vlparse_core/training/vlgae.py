@@ -16,11 +16,12 @@ from vlparse_core.models.config import DETECTOR, Grammar
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.progress import console, counted
+from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Pair
 from vlparse_core.structure.sentence import word_positions
 from vlparse_core.training import corpus
-from vlparse_core.training.checkpoint import CHECKPOINT, save_checkpoint
+from vlparse_core.training.checkpoint import save_checkpoint
 from vlparse_core.training.em import ExpectationMaximisation
 from vlparse_core.training.loop import best_epoch, fit, state_path
 from vlparse_core.training.objective import Objective
@@ -68,6 +69,7 @@ def train_vlgae(
     CHECKPOINT.check_writable(output)
     config = recipe.training
     groups = corpus.read_groups(pairs, cache, recipe.model.language, config.longest)
+    digest = hashlib.sha256(repr([(key, one.tokens) for group in groups for key, one in group]).encode()).hexdigest()
     if config.photo_use == PhotoUse.SHUFFLED and cache:
         groups = corpus.with_shuffled_photos(groups, config.seed)
     data = [[(key, one.tokens, one.tags) for key, one in group] for group in groups]
@@ -118,7 +120,6 @@ def train_vlgae(
             optimiser=ExpectationMaximisation(model.parameters()) if by_em else None,
         )
     sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
-    save_checkpoint(
-        model, output, {**asdict(config), **sizes, "chosen_epoch": best_epoch(curve), "stamp": stamp}, curve
-    )
+    outcome = {"chosen_epoch": best_epoch(curve), "stamp": stamp, "data": digest}
+    save_checkpoint(model, output, asdict(config) | sizes | outcome, curve)
     state_path(output).unlink(missing_ok=True)

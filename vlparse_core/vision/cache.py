@@ -15,12 +15,11 @@ from vlparse_core.formats.photo import PhotoSource, photo_bytes, read_photo
 from vlparse_core.progress import track
 from vlparse_core.store.folder import FolderFormat, writing_file
 from vlparse_core.structure import Box
-from vlparse_core.vision.regions import Extractor, ExtractorRecord, Regions, TextEncoder
+from vlparse_core.vision.regions import BY_REGION, Extractor, ExtractorRecord, Regions, TextEncoder
 
 FEATURES = FolderFormat("features", version=2, made_by="vlparse features")
 _PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
 _PHRASES_A_STEP = 256
-_BY_REGION = ("boxes", "features", "shift", "scale", "confidence")
 
 
 def photo_key(photo: PhotoSource, boxes: Sequence[Box] | None = None) -> bytes:
@@ -65,7 +64,7 @@ class FeatureCache:
 
     def regions(self, key: bytes) -> Regions:
         row = self._row("regions", key)
-        return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in _BY_REGION))
+        return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in BY_REGION))
 
     def add_photos(
         self, images: Iterable[str], extractor: Extractor, given: Mapping[str, Sequence[Box]] | None = None
@@ -114,7 +113,7 @@ class FeatureCache:
             ],
         )
         row["key"], row["count"], row["size"] = key, len(regions.boxes), regions.size
-        for name in _BY_REGION:
+        for name in BY_REGION:
             row[name][: len(regions.boxes)] = getattr(regions, name)
         return row
 

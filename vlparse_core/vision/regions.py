@@ -11,6 +11,8 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.structure import Box
 
+BY_REGION = ("boxes", "features", "shift", "scale", "confidence")  # The fields of `Regions` with a row a region.
+
 
 @dataclass(frozen=True)
 class ExtractorRecord:
@@ -52,6 +54,11 @@ class Regions:
         """From an extractor with no text tower. Its features become unit vectors, and every logit is 0."""
         units = features / np.linalg.norm(features, axis=1, keepdims=True).clip(1e-9)
         return cls(size, boxes, units, np.zeros_like(confidence), np.zeros_like(confidence), confidence)
+
+    def followed_by(self, others: "Regions") -> "Regions":
+        """Of the same photo."""
+        columns = (np.concatenate([getattr(self, name), getattr(others, name)]) for name in BY_REGION)
+        return Regions(self.size, *columns)
 
     @property
     def proposals(self) -> tuple[Box, ...]:

@@ -1,0 +1,74 @@
+"""A caption and its photo as a model reads them, and the trees that it gives them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from vlparse_core.charts import DMVDistribution
+from vlparse_core.charts.constraints import constrained
+from vlparse_core.charts.scores import Scores
+from vlparse_core.errors import VlparseError
+from vlparse_core.inference.evidence import Evidence
+from vlparse_core.inference.punctuation import chart_columns, token_heads, token_posteriors
+from vlparse_core.models.batch import Captions, Photos
+from vlparse_core.models.matcher import Both
+from vlparse_core.models.vlgae import VLGAE
+from vlparse_core.structure import WhatIf
+from vlparse_core.structure.sentence import word_positions
+from vlparse_core.syntax.node_types import TypedCaption
+
+Tree = tuple[tuple[int, ...], Float[np.ndarray, "token head_or_root"]]  # Heads, and their posteriors.
+
+
+@dataclass(frozen=True)
+class Encoded:
+    model: VLGAE
+    caption: TypedCaption
+    words: Captions
+    vectors: Float[Tensor, "1 word feature"] | None
+    photos: Photos | None
+    nodes: Float[Tensor, "1 region role hidden"] | None
+
+    @cached_property
+    def positions(self) -> list[int]:
+        return word_positions(self.caption.tags)
+
+    @cached_property
+    def scores(self) -> Scores:
+        return self.model.scores(self.words, self.vectors, self.photos, self.nodes)
+
+    def tree(self, scores: Scores, what_if: WhatIf) -> Tree:
+        """Viterbi's tree (equation 7) or, for minimum risk, the one with the most expected right arcs."""
+        lengths, length = torch.tensor([len(self.positions)]), len(self.caption.tokens)
+        rules = self._in_chart(what_if.forced), self._in_chart(what_if.forbidden)
+        trees = DMVDistribution(*constrained(scores, *rules), lengths)
+        marginals = trees.marginals
+        if not marginals.any():
+            raise VlparseError("No tree obeys all of these: a tree has one root, no cycle and no crossing arcs.")
+        if self.model.config.minimum_risk:
+            attach = marginals[..., 1:].mT[..., None].expand(-1, -1, -1, 2)
+            gains = Scores(marginals[..., 0], attach, torch.zeros_like(scores.decision))
+            trees = DMVDistribution(*constrained(gains, *rules), lengths)
+        heads = token_heads(trees.argmax[0].tolist(), self.positions, length)
+        return heads, token_posteriors(marginals[0].cpu().numpy(), self.positions, length)
+
+    def evidence(
+        self, tree: Tree, stated: Sequence[tuple[int, int]] | None, pins: Mapping[int, int]
+    ) -> Evidence | None:
+        """None without a photo, or a model that sees it."""
+        if not (self.photos and self.model.matcher) or self.nodes is None or self.vectors is None:
+            return None
+        marginals = torch.tensor(tree[1][np.ix_(self.positions, chart_columns(self.positions))][None])
+        both = Both(self.words, self.vectors, marginals.float().to(self.nodes.device), self.photos, self.nodes)
+        return Evidence(self.model.matcher, both, self.positions, stated, pins)
+
+    def _in_chart(self, arcs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+        columns = chart_columns(self.positions)
+        if any(head not in columns or child not in columns[1:] for head, child in arcs):
+            raise VlparseError("An arc joins two of the caption's words. Punctuation stays out of the tree.")
+        return [(columns.index(head), columns.index(child)) for head, child in arcs]

@@ -1,0 +1,53 @@
+"""Finding checkpoints, and reading how they were made. The model itself is built in `training`."""
+
+import csv
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.text import read_text
+from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.weights import SHIPPED, weights_hash
+
+CHECKPOINT = FolderFormat("checkpoint", version=2, made_by="vlparse train")
+CURVES = "curves.csv"
+
+
+def checkpoints(folder: Path | None = None) -> dict[str, Path]:
+    """By name: the shipped ones, and then those in a folder. One that has a shipped one's name goes by its path."""
+    shipped = {one.name: one for one in CHECKPOINT.find(SHIPPED)}
+    own = {str(one) if one.name in shipped else one.name: one for one in (CHECKPOINT.find(folder) if folder else ())}
+    return dict(sorted(shipped.items())) | own
+
+
+def find_checkpoint(name_or_folder: str | Path) -> Path:
+    shipped = checkpoints()
+    if name_or_folder in shipped:
+        return shipped[str(name_or_folder)]
+    if not Path(name_or_folder).exists():
+        raise VlparseError(f"There is no checkpoint {name_or_folder}. Give a folder, or one of: {', '.join(shipped)}.")
+    return Path(name_or_folder)
+
+
+def checkpoint_record(folder: Path) -> dict[str, Any]:
+    """What a run keeps of its checkpoint, so that its settings and curves outlast that."""
+    manifest, curves = CHECKPOINT.read(folder), folder / CURVES
+    rows = csv.DictReader(read_text(curves).splitlines()) if curves.exists() else ()
+    return {
+        "name": folder.resolve().name,
+        "sha256": weights_hash(folder),
+        "folder": None if folder.parent == SHIPPED else str(folder.resolve()),
+        **{key: manifest.get(key) for key in ("config", "extractor", "training")},
+        "curves": [{name: float(value) for name, value in row.items()} for row in rows],
+    }
+
+
+def checkpoint_of(record: Mapping[str, Any], folder: Path) -> Path | None:
+    """The checkpoint with a run's weights: where it was, or else the one of its name among the shipped or in `folder`.
+
+    The name counts too, since models with nothing to learn all have the same weights.
+    """
+    places = [Path(record["folder"])] if record.get("folder") else []
+    places += [one for one in checkpoints(folder).values() if one.name == record.get("name")]
+    return next((one for one in places if CHECKPOINT.holds(one) and weights_hash(one) == record["sha256"]), None)
