@@ -1,35 +1,51 @@
 """Dependency accuracy: one row for each scored gold arc, and its slice by arc length."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, compress, count
 
 import pandas as pd
 
 from vlparse_core.evaluation.join import Joined
 from vlparse_core.evaluation.outcomes import Outcome
-from vlparse_core.structure import ROOT
+from vlparse_core.structure import ROOT, JointParse
 from vlparse_core.structure.sentence import PREPOSITION_TAGS
-from vlparse_core.structure.tree import children
+from vlparse_core.structure.tree import Heads, children
 
 ROOT_BIN = "root"
 ATTACHMENT = "attachment"
 _PREPOSITIONS = PREPOSITION_TAGS | {"ADP"}
-_LONGEST = 8
+LONGEST_ARC = 8
+
+
+class Words:
+    """A sentence's tokens without its punctuation."""
+
+    def __init__(self, parse: JointParse) -> None:
+        is_word = [not parse.is_punctuation(token) for token in range(1, len(parse.tokens) + 1)]
+        self.tokens = list(compress(count(1), is_word))
+        self._up_to = [0, *accumulate(is_word)]
+
+    def arc_length(self, head: int, child: int) -> int:
+        """In words, and 0 for the root's arc."""
+        return 0 if head == ROOT else max(abs(self._up_to[child] - self._up_to[head]), 1)
+
+
+def is_reversed(heads: Heads, head: int, child: int) -> bool:
+    """Whether the tree has this arc the other way round."""
+    return head != ROOT and heads[head - 1] == child
 
 
 def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
-    """Punctuation and unknown heads are not scored. `length` counts words only, and is 0 for the root's arc."""
+    """Punctuation and unknown heads are not scored."""
     rows = []
     for sentence, (gold, predicted) in enumerate(joined):
-        is_word = [not gold.is_punctuation(token) for token in range(1, len(gold.tokens) + 1)]
-        words_up_to = [0, *accumulate(is_word)]
-        heads = predicted.heads if predicted else (None,) * len(is_word)
-        for token, head in enumerate(gold.heads, 1):
-            if head is not None and is_word[token - 1]:
+        words = Words(gold)
+        heads = predicted.heads if predicted else (None,) * len(gold.heads)
+        for token in words.tokens:
+            if (head := gold.heads[token - 1]) is not None:
                 directed = heads[token - 1] == head
-                reversed_ = head != ROOT and heads[head - 1] == token
-                length = 0 if head == ROOT else max(abs(words_up_to[token] - words_up_to[head]), 1)
-                rows.append((sentence, gold.id, token, length, directed, directed or reversed_))
+                undirected = directed or is_reversed(heads, head, token)
+                rows.append((sentence, gold.id, token, words.arc_length(head, token), directed, undirected))
     return pd.DataFrame(rows, columns=["sentence", "id", "token", "length", "directed", "undirected"])
 
 
@@ -48,7 +64,7 @@ def attachment_outcomes(joined: Sequence[Joined]) -> Iterator[Outcome[str]]:
                 yield sentence, ATTACHMENT, predicted is not None and predicted.heads[top - 1] == head
 
 
-def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = _LONGEST) -> pd.DataFrame:
+def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = LONGEST_ARC) -> pd.DataFrame:
     """Percentages of gold arcs recovered, a row per length; arcs of `longest` or more share a row."""
     table = arcs.groupby(arcs.length.clip(upper=longest)).agg(
         arcs=("directed", "size"), dda=("directed", "mean"), uda=("undirected", "mean")
@@ -57,5 +73,5 @@ def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = _LONGEST) -> pd.Da
     return table.rename(index=lambda length: length_bin(length, longest))
 
 
-def length_bin(length: int, longest: int = _LONGEST) -> str:
+def length_bin(length: int, longest: int = LONGEST_ARC) -> str:
     return f"{longest}+" if length >= longest else str(length or ROOT_BIN)

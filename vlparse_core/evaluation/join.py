@@ -40,7 +40,7 @@ def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | 
     for number, (truth, match) in enumerate(zip(gold, matches, strict=True), 1):
         if isinstance(truth, JointParse):
             prediction = match if isinstance(match, JointParse) else None
-            if prediction and _folded(prediction) != _folded(truth):
+            if prediction and folded(prediction) != folded(truth):
                 raise VlparseError(
                     f"Sentence {number if truth.id is None else truth.id} has the tokens {' '.join(truth.tokens)!r} in "
                     f"the gold but {' '.join(prediction.tokens)!r} in the predictions. Parse the gold's own tokens, "
@@ -50,7 +50,7 @@ def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | 
     return joined
 
 
-def _folded(parse: JointParse) -> list[str]:
+def folded(parse: JointParse) -> list[str]:
     return [unicodedata.normalize("NFC", token).casefold() for token in parse.tokens]
 
 

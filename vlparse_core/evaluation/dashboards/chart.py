@@ -1,0 +1,81 @@
+"""A chart's marks, each with its count, its interval and the filter that finds its sentences."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import pandas as pd
+
+from vlparse_core.evaluation.bootstrap import rates_with_intervals
+from vlparse_core.evaluation.outcomes import Rate
+from vlparse_core.evaluation.slices.analysis import Analysis
+from vlparse_core.evaluation.slices.filters import Filter
+
+Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong items there.
+
+
+@dataclass(frozen=True)
+class Mark:
+    """In a chart of cells, `series` is the row. `run` names the run that `filter` is for, if the chart has several."""
+
+    series: str
+    x: str
+    value: float
+    rate: Rate | None = None
+    filter: Filter | None = None
+    run: str | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A ranking's bars lie on their side. Cells are a heat map, with `rows` as the title of its series."""
+
+    title: str
+    kind: Literal["bars", "ranking", "lines", "cells"]
+    x_title: str
+    value_title: str
+    marks: Sequence[Mark]
+    note: str = ""
+    rows: str = ""
+    places: Sequence[str] = ()  # The order of `x`, where the marks do not come in it.
+    digits: int = 0
+
+    @property
+    def xs(self) -> list[str]:
+        taken = dict.fromkeys(mark.x for mark in self.marks)
+        return [x for x in self.places if x in taken] or list(taken)
+
+    @property
+    def series(self) -> list[str]:
+        return list(dict.fromkeys(mark.series for mark in self.marks))
+
+    def table(self) -> pd.DataFrame:
+        rows = []
+        for mark in self.marks:
+            row: dict[str, object] = {self.rows or "Series": mark.series, self.x_title: mark.x}
+            row[self.value_title] = round(mark.value, self.digits + 2)
+            if rate := mark.rate:
+                low, high = (round(end, 2) for end in rate.interval) if rate.interval else (None, None)
+                row |= {"From": low, "To": high, "Count": rate.right, "Of": rate.count}
+            rows.append(row)
+        return pd.DataFrame(rows)
+
+
+def rates_by(
+    analysis: Analysis, items: pd.DataFrame, keys: Iterable[Hashable], holds: pd.Series
+) -> dict[Hashable, Rate]:
+    """For each key, the share of its items for which something holds, with the scorecard's bootstrap over photos."""
+    outcomes = zip(items.sentence.tolist(), keys, holds.tolist(), strict=True)
+    return rates_with_intervals(outcomes, analysis.sentences.photo.tolist(), seed=0)
+
+
+def accuracy_marks(series: str, rates: dict[Hashable, Rate], bins: dict[Hashable, Bin]) -> Iterator[Mark]:
+    """A mark leads to its errors or, if it has none, to all that it counts."""
+    for key, (x, errors) in bins.items():
+        if rate := rates.get(key):
+            found = errors if rate.right < rate.count else replace(errors, error=())
+            yield Mark(series, x, rate.percent or 0, rate, found)
+
+
+def of_run(name: str, marks: Iterable[Mark]) -> list[Mark]:
+    return [replace(mark, run=name) for mark in marks]

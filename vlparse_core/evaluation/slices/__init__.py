@@ -1,0 +1,1 @@
+"""A run word by word: what is wrong with each, and filters that pick words and sentences out."""

@@ -1,0 +1,144 @@
+"""A filter, and the sentences and items of a run that pass it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+import pandas as pd
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.slices.analysis import Analysis
+from vlparse_core.evaluation.slices.causes import Cause
+from vlparse_core.evaluation.slices.conditions import meeting
+from vlparse_core.evaluation.slices.items import REVERSED, WRONG, Unit
+from vlparse_core.evaluation.slices.patterns import in_pattern, in_phrases, spelt
+from vlparse_core.structure import NodeType
+
+WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT = "wrong head", "reversed arc", "wrong alignment"
+ERRORS = (WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT, *(cause.value for cause in Cause))
+LONGEST = 60  # A range that ends here has no end.
+RUN_ORDER = "run order"
+SORTS = {
+    RUN_ORDER: ("sentence", True),
+    "most matches": ("matches", False),
+    "lowest DDA": ("dda", True),
+    "lowest Zero-AA": ("zero_aa", True),
+    "least confident": ("confidence", True),
+    "most confident": ("confidence", False),
+    "longest": ("length", False),
+    "shortest": ("length", True),
+}
+CHOICES = {"type": [kind.value for kind in NodeType], "error": ERRORS, "unit": [unit.value for unit in Unit]}
+RANGES = ("length", "dda", "zero_aa", "confidence")
+
+
+@dataclass(frozen=True)
+class Filter:
+    """The fields are the URL's keys. A sentence passes if it lies in the ranges and one item meets all the rest."""
+
+    words: str = ""
+    tags: tuple[str, ...] = ()
+    pattern: str = ""
+    type: tuple[str, ...] = ()
+    error: tuple[str, ...] = ()
+    where: str = ""
+    unit: str = Unit.WORDS.value
+    length: tuple[int, int] = (1, LONGEST)
+    dda: tuple[int, int] = (0, 100)
+    zero_aa: tuple[int, int] = (0, 100)
+    confidence: tuple[float, float] = (0.0, 1.0)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        return {one.name: getattr(self, one.name) for one in fields(self) if getattr(self, one.name) != one.default}
+
+    @property
+    def picks_items(self) -> bool:
+        return bool(self.settings.keys() - set(RANGES))
+
+    @property
+    def query(self) -> str:
+        return urlencode(self.settings, doseq=True)
+
+    @classmethod
+    def parse(cls, text: str) -> "Filter":
+        """From a query such as `pattern=VBG > IN&length=10&length=20`, or from the app's whole URL."""
+        text = text.strip()
+        is_url = text.startswith(("http://", "https://", "/", "?"))
+        given = parse_qs(urlsplit(text).query if is_url else text, keep_blank_values=True)
+        values = {name.strip().lower(): own for name, own in given.items()}
+        names = [one.name for one in fields(cls)]
+        if not is_url and (unknown := values.keys() - set(names)):  # A URL holds the run and the view too.
+            raise VlparseError(f"A filter has no {min(unknown)!r}. Give NAME=VALUE&…, with {', '.join(names)}.")
+        return cls(**{name: _value(name, values[name], getattr(cls, name)) for name in names if name in values})
+
+    def narrowed(self, conditions: str) -> "Filter":
+        return replace(self, where=f"{self.where} {conditions}".strip())
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`sentences` are in the order asked for. `items` are those that matched, or all if the filter picks none."""
+
+    filter: Filter
+    sentences: pd.DataFrame
+    items: pd.DataFrame
+
+    def marked(self, sentence: int) -> frozenset[int]:
+        """The tokens that made a sentence pass."""
+        own = self.items.tokens[self.items.sentence == sentence] if self.filter.picks_items else ()
+        return frozenset(token for tokens in own for token in tokens)
+
+
+def select(analysis: Analysis, wanted: Filter, sort: str = RUN_ORDER) -> Selection:
+    sentences = analysis.sentences
+    for name in wanted.settings.keys() & set(RANGES):
+        low, high = getattr(wanted, name)
+        is_open = name == "length" and high == LONGEST
+        sentences = sentences[sentences[name].between(low, float("inf") if is_open else high)]
+    items = _matching(analysis, wanted)
+    items = items[items.sentence.isin(sentences.index)]
+    if wanted.picks_items:
+        sentences = sentences.assign(matches=items.groupby("sentence").size()).dropna(subset="matches")
+    sentences = sentences.assign(matches=sentences.matches.astype(int) if wanted.picks_items else 0)
+    column, ascending = SORTS[sort]
+    return Selection(
+        wanted, sentences.rename_axis("sentence").sort_values(column, ascending=ascending, kind="stable"), items
+    )
+
+
+def _matching(analysis: Analysis, wanted: Filter) -> pd.DataFrame:
+    words, items = analysis.words, analysis.of(Unit(wanted.unit))
+    for text, search in ((wanted.words, in_phrases), (wanted.pattern, in_pattern)):
+        if text.strip():
+            items = items[_places(items).isin(_places(words[search(words, text)]))]
+    if wanted.tags:
+        items = items[spelt(items.tag, wanted.tags)]
+    if wanted.type:
+        items = items[items.type.isin(wanted.type)]
+    if kinds := wanted.error:
+        arcs = [WRONG, REVERSED] if WRONG_HEAD in kinds else [REVERSED] if REVERSED_ARC in kinds else []
+        items = items[items.arc.isin(arcs) | items.cause.isin(ERRORS if WRONG_ALIGNMENT in kinds else kinds)]
+    return items[meeting(items, wanted.where)]
+
+
+def _places(items: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(items[["sentence", "token"]])
+
+
+def _value(name: str, given: Sequence[str], default: Any) -> Any:
+    if name in RANGES:
+        try:
+            low, high = sorted(type(default[0])(end) for one in given for end in one.split("-"))
+        except ValueError as error:
+            raise VlparseError(f"Give {name} as its two ends, such as {name}={default[0]}-{default[1]}.") from error
+        return low, high
+    if name in CHOICES:
+        given = [choice.strip().lower() for one in given for choice in one.split(",") if choice.strip()]
+        if unknown := set(given) - set(CHOICES[name]):
+            raise VlparseError(f"There is no {name} {min(unknown)!r}. Choose from {', '.join(CHOICES[name])}.")
+    elif name == "tags":
+        given = [tag for one in given for tag in one.replace(",", " ").split()]
+    return tuple(given) if isinstance(default, tuple) else given[-1] if given else default
