@@ -1,13 +1,18 @@
-// The picture to look at: a click keeps a mark's partners lit. Follows picture.js.
+// The picture to look at: a click keeps a mark's partners lit, and shows a word's candidates. Follows picture.js.
 const HINT = "Point at a word, arc, box or node to see its partners. Click to keep them lit.";
 
-export default function ({ data, parentElement }) {
+export default function show({ data, parentElement }) {
   let pinned = null;
   const { svg, light } = showPicture(parentElement, data.svg, HINT, () => pinned);
+  if (data.around) svg.style.setProperty("--around", `${data.around}px`);
+  const ranks = [...svg.querySelectorAll(".ranks")];
+  const chosen = ranks.find((group) => !group.hasAttribute("display"));
 
   function pin(mark) {
     pinned = mark === pinned ? null : mark;
     light(pinned);
+    const shown = pinned ? ranks.find((group) => group.dataset.of === pinned.dataset.name) : chosen;
+    for (const group of ranks) group.setAttribute("display", group === shown ? "inline" : "none");
   }
 
   svg.addEventListener("click", (event) => pin(markOf(event)));

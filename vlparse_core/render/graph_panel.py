@@ -6,9 +6,10 @@ from statistics import fmean
 
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks, line
+from vlparse_core.render.view import Order
 from vlparse_core.structure import Box, Node, NodeType
 
-_HEIGHT, _SIZE, _LONGEST_LABEL = 26, 14, 22
+_HEIGHT, SIZE, _LONGEST_LABEL = 26, 14, 22
 _ROW = 34
 _COLUMN_GAP = 46
 _STAGGER = 8  # Each node juts out past the one above, so that a link can drop to it in a straight line.
@@ -41,7 +42,7 @@ def lay_out_graph(graph: Sequence[Node], marks: Marks, height: float) -> GraphLa
     places, left = {}, 0.0
     for nodes, wished in ((objects, rows), (relationships, wishes), (attributes, wishes)):
         if column := sorted(nodes, key=wished.__getitem__):
-            widths = [svg.text_width(_shown(node), _SIZE) + 22 for node in column]
+            widths = [svg.text_width(_shown(node), SIZE) + 22 for node in column]
             right = left + max(width - _STAGGER * index for index, width in enumerate(widths))
             for node, width, y in zip(column, widths, _spread([wished[node] for node in column], height), strict=True):
                 places[node] = Box(right - width, y - _HEIGHT / 2, right, y + _HEIGHT / 2)
@@ -51,26 +52,44 @@ def lay_out_graph(graph: Sequence[Node], marks: Marks, height: float) -> GraphLa
 
 
 def draw_graph(places: dict[Node, Box], marks: Marks) -> str:
-    edges, nodes = [], []
+    edges, badges = [], []
     for node, place in places.items():
-        colour, arguments = svg.COLOURS[node.type], marks.arguments(node)
-        is_relationship = node.type == NodeType.RELATIONSHIP
-        for index, argument in enumerate(arguments):
+        colour = svg.COLOURS[node.type]
+        for index, argument in enumerate(marks.arguments(node)):
             # A relationship's line comes in from its subject and goes out, with an arrow, to its object.
             other = places[argument]
             (_, y), (_, other_y) = svg.centre(place), svg.centre(other)
-            lean = (5 if other_y > y else -5) * is_relationship
+            lean = (5 if other_y > y else -5) * (node.type == NodeType.RELATIONSHIP)
             start, tip = (place.x1 + 1, y + lean), (other.x2, other_y - lean)
             curve = svg.path(*svg.sideways(start, (tip[0] + 6 * index, tip[1])), stroke=colour, stroke_width=1.8)
             arrow = svg.arrowhead(tip, (-1, 0), colour) if index else ""
-            edges.append(line("edge", (marks.node(node), marks.node(argument)), curve, arrow))
-        words = [argument.label for argument in arguments]
-        words.insert(int(is_relationship), node.label)
-        # The types differ in shape as well as in colour.
-        radius = {NodeType.OBJECT: 2, NodeType.RELATIONSHIP: 7, NodeType.ATTRIBUTE: 13}[node.type]
-        description = f"{node.type}: {(' → ' if is_relationship else ' ').join(words)}"
-        nodes.append(marks.mark(marks.node(node), description, svg.label(_shown(node), place, _SIZE, colour, radius)))
-    return "".join(edges + nodes)
+            edge, badge = draw_edge(node, argument, marks, curve + arrow, svg.centre(Box(*start, *tip)))
+            edges.append(edge)
+            badges.append(badge)
+    return "".join([*edges, *badges, *(draw_node(node, place, marks) for node, place in places.items())])
+
+
+def draw_edge(node: Node, argument: Node, marks: Marks, drawing: str, middle: svg.Point) -> tuple[str, str]:
+    """The edge, and the numbers of the pairs or triples that it is part of, which go over all edges."""
+    numbers = marks.numbers(lambda group: node in group.nodes and argument in group.nodes)
+    ends, is_faint = (marks.node(node), marks.node(argument)), marks.view.order != Order.ALL and not numbers
+    badge = line("number", ends, svg.badge(numbers, middle, svg.COLOURS[node.type])) if numbers else ""
+    return line("edge", ends, drawing, is_faint=is_faint), badge
+
+
+def draw_node(node: Node, place: Box, marks: Marks, longest: int = _LONGEST_LABEL) -> str:
+    """The types differ in shape as well as in colour."""
+    is_relationship = node.type == NodeType.RELATIONSHIP
+    words = [argument.label for argument in marks.arguments(node)]
+    words.insert(int(is_relationship), node.label)
+    radius = {NodeType.OBJECT: 2, NodeType.RELATIONSHIP: 7, NodeType.ATTRIBUTE: place.height / 2}[node.type]
+    description = f"{node.type}: {(' → ' if is_relationship else ' ').join(words)}"
+    drawing = svg.label(svg.shortened(node.label, longest), place, SIZE, svg.COLOURS[node.type], radius)
+    if verdicts := [marks.overlay.grounded[token] for token in node.tokens if token in marks.overlay.grounded]:
+        drawing += svg.verdict((place.x1, place.y1 + 1), all(verdicts))
+        description += " · right" if all(verdicts) else " · wrong"
+    is_beside = marks.view.order in (Order.FIRST, Order.SECOND) and not marks.numbers(lambda group: node in group.nodes)
+    return marks.mark(marks.node(node), description, drawing, is_faint=is_beside)
 
 
 def _shown(node: Node) -> str:

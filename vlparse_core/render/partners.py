@@ -1,16 +1,28 @@
 """Which marks of the linked view light up together. A mark is named by its kind and its token, node or box number."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from vlparse_core.render.overlay import Overlay
 from vlparse_core.render.svg import element, tooltip
+from vlparse_core.render.view import Order, View
 from vlparse_core.structure import Box, JointParse, Node, NodeType
+from vlparse_core.structure.alignment import HigherAlignment
+
+FAINT = 0.25  # The opacity of what is beside the point.
 
 
 class Marks:
-    """Names the marks of one parse, and wraps each drawing with the names of its partners."""
+    """Names the marks of one parse, and wraps each drawing with the names of its partners.
 
-    def __init__(self, parse: JointParse) -> None:
+    `side` tells the nodes and boxes of two parses in one picture apart.
+    """
+
+    def __init__(self, parse: JointParse, view: View | None = None, side: str = "") -> None:
+        self.parse, self.view, self._side = parse, view or View(), side
+        self.overlay = Overlay.of(parse, self.view.gold)
+        by_order = {Order.FIRST: parse.first_order, Order.SECOND: parse.second_order}
+        self.groups = by_order.get(self.view.order, ())  # Those that the picture numbers.
         self.objects_at: dict[Box, list[Node]] = defaultdict(list)  # Objects on the same region share one box.
         for node in parse.scene_graph:
             if node.box:
@@ -21,10 +33,22 @@ class Marks:
         self._pair_up(parse)
 
     def node(self, node: Node) -> str:
-        return f"node-{self._numbers[node.id]}"
+        return f"node-{self._numbers[node.id]}{self._side}"
 
     def box(self, box: Box) -> str:
-        return f"box-{list(self.objects_at).index(box) + 1}"
+        return f"box-{list(self.objects_at).index(box) + 1}{self._side}"
+
+    def missed_box(self, box: Box) -> str:
+        return f"gold-{list(self.overlay.missed_boxes).index(box) + 1}{self._side}"
+
+    def numbers(self, holds: Callable[[HigherAlignment], bool]) -> str:
+        """Those of the pairs or triples of which something holds."""
+        return ",".join(str(number) for number, group in enumerate(self.groups, 1) if holds(group))
+
+    def share_words_with(self, other: "Marks") -> None:
+        """A word then lights its partners in the other parse too."""
+        for token in range(1, len(self.parse.tokens) + 1):
+            self._partners[f"word-{token}"] |= other.partners(f"word-{token}")
 
     def arguments(self, node: Node) -> list[Node]:
         return [self._nodes[argument] for argument in node.arguments if argument is not None]
@@ -37,7 +61,7 @@ class Marks:
     def partners(self, name: str) -> set[str]:
         return self._partners[name] - {name}
 
-    def mark(self, name: str, description: str, *drawing: str) -> str:
+    def mark(self, name: str, description: str, *drawing: str, is_faint: bool = False) -> str:
         """Something to point at."""
         return element(
             "g",
@@ -47,6 +71,7 @@ class Marks:
             data_name=name,
             data_partners=" ".join(sorted(self.partners(name))),
             tabindex=0 if name.startswith("word") else None,
+            opacity=FAINT if is_faint else None,
         )
 
     def _pair_up(self, parse: JointParse) -> None:
@@ -56,16 +81,26 @@ class Marks:
             ends = [node for node in parse.scene_graph if token in node.tokens or head in node.tokens]
             self._partners[f"arc-{token}"] = self._around(ends) | {f"word-{end}" for end in (token, head) if end}
 
-        higher = (*parse.first_order, *parse.second_order)
+        higher = (*parse.first_order, *parse.second_order) if self.view.order == Order.ALL else self.groups
         for node in parse.scene_graph:
             # Zero order for an object; an attribute or a relationship brings in its objects and the arcs to them.
-            lit = self._around([node, *self.arguments(node)])
+            lit = self._around([node, *(() if self.view.order == Order.ZERO else self.arguments(node))])
             lit |= {f"arc-{token}" for token in node.tokens if parse.heads[token - 1] in node.tokens}
             if node.type != NodeType.OBJECT:
                 lit |= {f"arc-{arc}" for group in higher if node in group.nodes for arc in group.arcs}
             names = [self.node(node), *(f"word-{token}" for token in node.tokens)]
             for name in [*names, *([self.box(node.box)] if node.box else [])]:
                 self._partners[name] |= lit
+
+        for token, head in self.overlay.missed_arcs.items():
+            self._partners[f"missed-{token}"] = {f"arc-{token}", f"word-{token}", f"word-{head}"}
+            for name in (f"word-{token}", f"arc-{token}"):
+                self._partners[name].add(f"missed-{token}")
+        for box, tokens in self.overlay.missed_boxes.items():
+            own = self._around(node for node in parse.scene_graph if set(tokens) & set(node.tokens))
+            self._partners[self.missed_box(box)] = own = own | {f"word-{token}" for token in tokens}
+            for name in own:
+                self._partners[name].add(self.missed_box(box))
 
     def _around(self, nodes: Iterable[Node]) -> set[str]:
         """The nodes with their words and boxes."""
@@ -76,6 +111,6 @@ class Marks:
         return names
 
 
-def line(kind: str, ends: tuple[str, str], *drawing: str) -> str:
+def line(kind: str, ends: tuple[str, str], *drawing: str, is_faint: bool = False) -> str:
     """A line between two marks, lit when both are."""
-    return element("g", *drawing, class_=f"line {kind}", data_ends=" ".join(ends))
+    return element("g", *drawing, class_=f"line {kind}", data_ends=" ".join(ends), opacity=FAINT if is_faint else None)

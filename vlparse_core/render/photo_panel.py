@@ -1,9 +1,11 @@
 """The photo with its boxes."""
 
 import base64
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import cv2
 
@@ -11,6 +13,7 @@ from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
 from vlparse_core.structure import Box, NodeType
+from vlparse_core.structure.box import union
 
 _LABEL_HEIGHT, _LABEL_SIZE, _LONGEST_LABEL = 19, 12.5, 30
 _COLOUR = svg.COLOURS[NodeType.OBJECT]
@@ -22,43 +25,107 @@ class PhotoPanel:
     boxes: dict[Box, Box]  # From the photo's pixels to the picture.
 
 
+class _Labelled(NamedTuple):
+    name: str
+    box: Box
+    label: str
+    colour: str
+    ink: str
+
+
 def fitted(pixels: Pixels, width: float, height: float) -> tuple[float, float]:
     scale = min(width / pixels.shape[1], height / pixels.shape[0])
     return scale * pixels.shape[1], scale * pixels.shape[0]
 
 
-def draw_photo(pixels: Pixels, marks: Marks, frame: Box) -> PhotoPanel:
+def placed(box: Box, pixels: Pixels, frame: Box) -> Box:
+    """From the photo's pixels to the picture, cut to the frame."""
     scale = frame.width / pixels.shape[1]
+    x1, x2 = (min(max(frame.x1 + scale * x, frame.x1), frame.x2) for x in (box.x1, box.x2))
+    y1, y2 = (min(max(frame.y1 + scale * y, frame.y1), frame.y2) for y in (box.y1, box.y2))
+    return Box(x1, y1, x2, y2)
 
-    def placed(box: Box) -> Box:
-        x1, x2 = (min(max(frame.x1 + scale * x, frame.x1), frame.x2) for x in (box.x1, box.x2))
-        y1, y2 = (min(max(frame.y1 + scale * y, frame.y1), frame.y2) for y in (box.y1, box.y2))
-        return Box(x1, y1, x2, y2)
 
-    # Large boxes lie under small ones, so that every box can be pointed at.
-    boxes = {box: placed(box) for box in sorted(marks.objects_at, key=lambda box: -box.area)}
-    names = {box: ", ".join(dict.fromkeys(node.label for node in marks.objects_at[box])) for box in boxes}
-    shown = [svg.shortened(name, _LONGEST_LABEL) for name in names.values()]
-    spots = place_labels(list(boxes.values()), [svg.text_width(name, _LABEL_SIZE) + 10 for name in shown], frame)
+def image(pixels: Pixels, frame: Box) -> str:
+    href = _jpeg(pixels, frame)
+    return svg.element("image", href=href, x=frame.x1, y=frame.y1, width=frame.width, height=frame.height)
 
-    image = svg.element(
-        "image", href=_jpeg(pixels, frame), x=frame.x1, y=frame.y1, width=frame.width, height=frame.height
+
+def outline(place: Box, colour: str) -> str:
+    """A missed box is dashed. The halo keeps a box visible on any colour."""
+    halo, dashes = (svg.DARK, "7 4") if colour == svg.MISSED_ON_PHOTO else ("#fff", None)
+    under = svg.rectangle(place, class_="halo", fill="#fff", fill_opacity=0, stroke=halo, stroke_width=4)
+    return under + svg.rectangle(
+        place, class_="stroke", fill="none", stroke=colour, stroke_width=2, stroke_dasharray=dashes
     )
+
+
+def draw_photo(pixels: Pixels, marks: Marks, frame: Box) -> PhotoPanel:
+    # Large boxes lie under small ones, so that every box can be pointed at.
+    shown = sorted(_labelled_boxes(marks), key=lambda one: -one.box.area)
+    places = [placed(one.box, pixels, frame) for one in shown]
+    texts = [svg.shortened(one.label, _LONGEST_LABEL) for one in shown]
+    spots = place_labels(places, [svg.text_width(text, _LABEL_SIZE) + 10 for text in texts], frame)
     outlines = [
         marks.mark(
-            marks.box(box),
-            f"{names[box]} · box {', '.join(f'{edge:.0f}' for edge in box)}",
-            svg.rectangle(place, class_="halo", fill="#fff", fill_opacity=0, stroke="#fff", stroke_width=4),
-            svg.rectangle(place, class_="stroke", fill="none", stroke=_COLOUR, stroke_width=2),
+            one.name, f"{one.label} · box {', '.join(f'{edge:.0f}' for edge in one.box)}", outline(place, one.colour)
         )
-        for box, place in boxes.items()
+        for one, place in zip(shown, places, strict=True)
     ]
     labels = [
-        marks.mark(marks.box(box), names[box], svg.label(name, spot, _LABEL_SIZE, _COLOUR, radius=2))
-        for box, name, spot in zip(boxes, shown, spots, strict=True)
+        marks.mark(one.name, one.label, svg.label(text, spot, _LABEL_SIZE, one.colour, 2, one.ink))
+        for one, text, spot in zip(shown, texts, spots, strict=True)
         if spot
     ]
-    return PhotoPanel("".join([image, *outlines, *labels]), boxes)
+    ranks = (_candidates(token, pixels, marks, frame) for token in range(1, len(marks.parse.tokens) + 1))
+    boxes = {box: placed(box, pixels, frame) for box in marks.objects_at}
+    return PhotoPanel("".join([image(pixels, frame), *outlines, *labels, *ranks]), boxes)
+
+
+def numbered_boxes(boxes: Sequence[tuple[Box, str]], pixels: Pixels, frame: Box) -> str:
+    """In white, each with its text."""
+    places = [placed(box, pixels, frame) for box, _ in boxes]
+    spots = place_labels(places, [svg.text_width(text, _LABEL_SIZE) + 10 for _, text in boxes], frame)
+    strokes = [
+        svg.rectangle(place, fill="none", stroke=colour, stroke_width=width)
+        for place in places
+        for colour, width in ((svg.DARK, 3.5), ("#fff", 1.8))
+    ]
+    labels = [
+        svg.label(text, spot, _LABEL_SIZE, "#fff", 2, svg.DARK)
+        for (_, text), spot in zip(boxes, spots, strict=True)
+        if spot
+    ]
+    return "".join([*strokes, *labels])
+
+
+def _labelled_boxes(marks: Marks) -> Iterator[_Labelled]:
+    """A box that objects share is wrong only if it is wrong for them all."""
+    overlay = marks.overlay
+    for box, nodes in marks.objects_at.items():
+        names = dict.fromkeys("× " * overlay.is_wrong(node.head) + node.label for node in nodes)
+        is_wrong = all(overlay.is_wrong(node.head) for node in nodes)
+        yield _Labelled(marks.box(box), box, ", ".join(names), svg.WRONG if is_wrong else _COLOUR, "#fff")
+    for box, tokens in overlay.missed_boxes.items():
+        names = dict.fromkeys(marks.parse.tokens[token - 1].lower() for token in tokens)
+        yield _Labelled(marks.missed_box(box), box, f"gold: {', '.join(names)}", svg.MISSED_ON_PHOTO, svg.DARK)
+
+
+def _candidates(token: int, pixels: Pixels, marks: Marks, frame: Box) -> str:
+    """Each with its rank and score. They are hidden but for the view's word, until the page's script shows them."""
+    boxes: dict[Box, list[str]] = defaultdict(list)
+    ranked = marks.parse.candidates[token - 1] if marks.parse.candidates else ()
+    for rank, one in enumerate(ranked[: marks.view.candidates], 1):
+        if one.type == NodeType.RELATIONSHIP:
+            for box, role in zip(one.boxes, "so", strict=False):
+                boxes[box].append(f"{rank}{role}")
+        elif one.boxes:
+            boxes[union(one.boxes)].append(str(rank) + ("" if one.score is None else f": {one.score:.2f}"))
+    if not boxes:
+        return ""
+    drawing = numbered_boxes([(box, " ".join(texts)) for box, texts in boxes.items()], pixels, frame)
+    display = None if token == marks.view.word else "none"
+    return svg.element("g", drawing, class_="ranks", data_of=f"word-{token}", display=display)
 
 
 def place_labels(boxes: Sequence[Box], widths: Sequence[float], frame: Box) -> list[Box | None]:

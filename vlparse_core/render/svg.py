@@ -1,6 +1,7 @@
 """SVG elements as strings. Text and attribute values are escaped here, and nowhere else."""
 
 import re
+from dataclasses import dataclass
 from html import escape
 from unicodedata import east_asian_width
 
@@ -8,13 +9,46 @@ from vlparse_core.structure import Box, NodeType
 
 # Okabe and Ito's blue, vermilion and green, dark enough to carry white text.
 COLOURS = {NodeType.OBJECT: "#0072B2", NodeType.ATTRIBUTE: "#C75300", NodeType.RELATIONSHIP: "#00805E"}
-INK = "currentColor"
+WRONG, MISSED, MISSED_ON_PHOTO = "#D6249F", "#B58500", "#FFC933"  # Wrong is also crossed, and missed dashed.
+HIGHLIGHT = "#FFC933"
+INK, DARK = "currentColor", "#23262d"
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
+MARGIN = 6
 
 Point = tuple[float, float]
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WIDTHS = {**dict.fromkeys("ijl.,'!:;|", 0.24), **dict.fromkeys("ftrI ()-", 0.31), **dict.fromkeys("mwMW@%", 0.85)}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A drawing that starts at the origin, with its size and a description for screen readers."""
+
+    drawing: str
+    width: float
+    height: float
+    description: str
+
+    @property
+    def outer_width(self) -> int:
+        return round(self.width + 2 * MARGIN)
+
+    def svg(self, scale: float = 1) -> str:
+        """On white paper, as a file that stands alone."""
+        width, height = self.outer_width, round(self.height + 2 * MARGIN)
+        return element(
+            "svg",
+            rectangle(Box(-MARGIN, -MARGIN, width - MARGIN, height - MARGIN), class_="paper", fill="#fff"),
+            self.drawing,
+            xmlns="http://www.w3.org/2000/svg",
+            viewBox=f"{-MARGIN} {-MARGIN} {width} {height}",
+            width=width * scale,
+            height=height * scale,
+            font_family=FONT,
+            color=DARK,
+            aria_label=self.description,
+        )
 
 
 def element(name: str, *children: str, **attributes: object) -> str:
@@ -61,10 +95,25 @@ def centre(box: Box) -> Point:
     return (box.x1 + box.x2) / 2, (box.y1 + box.y2) / 2
 
 
-def label(content: str, box: Box, size: float, colour: str, radius: float) -> str:
-    """White text in the middle of a filled box."""
+def verdict(at: Point, is_right: bool) -> str:
+    """A small disc with a tick or a cross."""
+    x, y = at
+    tick = ("M", (x - 3, y), "L", (x - 1, y + 2.5), "L", (x + 3, y - 2.5))
+    cross = ("M", (x - 2.5, y - 2.5), "L", (x + 2.5, y + 2.5), "M", (x + 2.5, y - 2.5), "L", (x - 2.5, y + 2.5))
+    disc = element("circle", cx=x, cy=y, r=6.5, fill="#5f6672" if is_right else WRONG, stroke="#fff")
+    sign = path(*(tick if is_right else cross), stroke="#fff", stroke_width=1.6)
+    return element("g", disc, sign, class_="right" if is_right else "wrong")
+
+
+def badge(content: str, at: Point, colour: str) -> str:
+    (x, y), half = at, text_width(content, 11) / 2 + 4
+    return element("g", label(content, Box(x - half, y - 7, x + half, y + 7), 11, colour, 7), class_="badge")
+
+
+def label(content: str, box: Box, size: float, colour: str, radius: float, ink: str = "#fff") -> str:
+    """Text in the middle of a filled box."""
     x, y = centre(box)
-    words = text(content, x, y + 0.35 * size, size, fill="#fff", text_anchor="middle")
+    words = text(content, x, y + 0.35 * size, size, fill=ink, text_anchor="middle")
     return rectangle(box, rx=radius, fill=colour) + words
 
 

@@ -1,0 +1,54 @@
+"""The scene graph alone: as DOT for Graphviz, and as a page in which its nodes can be dragged."""
+
+from collections.abc import Iterator
+from html import escape
+from importlib.resources import files
+
+import graphviz
+
+from vlparse_core.render import svg
+from vlparse_core.render.partners import Marks
+from vlparse_core.structure import Node, NodeType
+
+_EDGE = "#808894"  # Shows in light and in dark.
+
+
+def graph_dot(marks: Marks) -> str:
+    nodes = {"style": "filled", "fontcolor": "white", "fontname": "Helvetica", "penwidth": "0", "height": "0.4"}
+    dot = graphviz.Digraph("scene", graph_attr={"rankdir": "LR", "bgcolor": "transparent"}, node_attr=nodes)
+    for node in marks.parse.scene_graph:
+        shape = {"shape": "ellipse" if node.type == NodeType.ATTRIBUTE else "box"}
+        shape |= {"style": "filled,rounded"} if node.type == NodeType.RELATIONSHIP else {}
+        # Graphviz reads backslashes, entities and outer angle brackets in a label.
+        label = graphviz.escape(escape(_label(node, marks), quote=False))
+        dot.node(marks.node(node), label, fillcolor=svg.COLOURS[node.type], **shape)
+    for start, end, has_arrow in _edges(marks):
+        dot.edge(start, end, color=_EDGE, arrowhead="normal" if has_arrow else "none")
+    return dot.source
+
+
+def graph_page(marks: Marks) -> str:
+    """It holds its script, and so asks nothing of the network. The template is ours, since pyvis's own does."""
+    from pyvis.network import Network  # Slow to import.
+
+    network = Network(directed=True)
+    network.set_template_dir([str(files(package) / "templates") for package in (__package__, "pyvis")], "graph.html")
+    for node in marks.parse.scene_graph:
+        corners = {"borderRadius": 9 if node.type == NodeType.RELATIONSHIP else 1}
+        shape = "ellipse" if node.type == NodeType.ATTRIBUTE else "box"
+        style = {"color": svg.COLOURS[node.type], "shapeProperties": corners, "margin": 8}
+        network.add_node(marks.node(node), _label(node, marks), shape, **style)
+    for start, end, has_arrow in _edges(marks):
+        network.add_edge(start, end, color=_EDGE, arrows="to" if has_arrow else "")
+    return network.generate_html()
+
+
+def _label(node: Node, marks: Marks) -> str:
+    return "× " * any(map(marks.overlay.is_wrong, node.tokens)) + node.label
+
+
+def _edges(marks: Marks) -> Iterator[tuple[str, str, bool]]:
+    """From an object to its attribute or relationship, and with an arrow from a relationship to its object."""
+    for node in marks.parse.scene_graph:
+        for index, argument in enumerate(map(marks.node, marks.arguments(node))):
+            yield (marks.node(node), argument, True) if index else (argument, marks.node(node), False)

@@ -1,0 +1,66 @@
+"""The key under a picture. It explains only what the picture has."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from vlparse_core.render import svg
+from vlparse_core.render.partners import Marks
+from vlparse_core.render.view import Order, Panel
+from vlparse_core.structure import Box
+
+Entry = tuple[str, Callable[[float, float], str] | None]  # A text, and what draws its sign at a point.
+_LINE, _SIZE = 20, 12
+
+
+def entries(marks: Marks) -> Iterator[Entry]:
+    parse, panels = marks.parse, marks.view.panels
+    for kind in (kind for kind in svg.COLOURS if any(node.type == kind for node in parse.scene_graph)):
+        yield kind.value, _swatch(svg.COLOURS[kind])
+    if marks.groups:
+        yield f"numbers: {'pairs' if marks.view.order == Order.FIRST else 'triples'} and their arcs", None
+    elif marks.view.order in (Order.FIRST, Order.SECOND):
+        yield f"no {marks.view.order}-order alignment", None
+    elif parse.scene_graph and Panel.GRAPH in panels and len(panels) > 1:
+        yield "dashed: alignment link", None
+    if parse.head_posteriors and Panel.TREE in panels:
+        yield "arc weight: posterior", None
+    if None in parse.heads and Panel.TREE in panels:
+        yield "?: no head given" if any(head is not None for head in parse.heads) else "no tree given", None
+    yield from verdicts(marks)
+
+
+def verdicts(marks: Marks, with_missed_arcs: bool = True) -> Iterator[Entry]:
+    overlay = marks.overlay
+    if any(overlay.grounded.values()) and with_missed_arcs:
+        yield "right", lambda x, y: svg.verdict((x + 5, y - 4), True)
+    if overlay.missed_arcs or not all(overlay.grounded.values()):
+        yield "wrong", lambda x, y: svg.verdict((x + 5, y - 4), False)
+    if (overlay.missed_arcs and with_missed_arcs) or overlay.missed_boxes:
+        yield "gold, missed", _dashes
+
+
+def draw_legend(shown: Sequence[Entry], width: float, top: float) -> tuple[str, float]:
+    """The drawing and its height, on as many centred lines as it needs."""
+    lines: list[list[tuple[Entry, float]]] = []
+    for entry in shown:
+        room = svg.text_width(entry[0], _SIZE) + (36 if entry[1] else 20)
+        if not lines or sum(own for _, own in lines[-1]) + room - 20 > width:
+            lines.append([])
+        lines[-1].append((entry, room))
+    drawing = []
+    for number, line in enumerate(lines):
+        x, y = (width - sum(room for _, room in line) + 20) / 2, top + 24 + _LINE * number
+        for (name, sign), room in line:
+            drawing.append(sign(x, y) if sign else "")
+            drawing.append(svg.text(name, x + (16 if sign else 0), y, _SIZE, fill=svg.INK, fill_opacity=0.7))
+            x += room
+    return svg.element("g", *drawing, class_="legend"), 8 + _LINE * len(lines) if lines else 0
+
+
+def _swatch(colour: str) -> Callable[[float, float], str]:
+    return lambda x, y: svg.rectangle(Box(x, y - 10, x + 11, y + 1), rx=2, fill=colour)
+
+
+def _dashes(x: float, y: float) -> str:
+    return svg.path(
+        "M", (x - 2, y - 4), "L", (x + 12, y - 4), stroke=svg.MISSED, stroke_width=2, stroke_dasharray="5 3"
+    )

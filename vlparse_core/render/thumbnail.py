@@ -1,0 +1,30 @@
+"""Small pictures of a photo with a few boxes."""
+
+from collections.abc import Collection, Sequence
+
+from vlparse_core.evaluation.alignments import targets
+from vlparse_core.formats.photo import Pixels
+from vlparse_core.render import svg
+from vlparse_core.render.overlay import Overlay
+from vlparse_core.render.photo_panel import fitted, image, numbered_boxes, outline, placed
+from vlparse_core.structure import Box, JointParse, NodeType
+
+
+def thumbnail(pixels: Pixels, parse: JointParse, gold: JointParse | None, tokens: Collection[int]) -> str:
+    """With the boxes of these tokens and, where they are wrong, the gold's."""
+    frame, overlay = Box(0, 0, *fitted(pixels, 230, 150)), Overlay.of(parse, gold)
+    boxes = {}
+    for token in tokens:
+        is_wrong = overlay.is_wrong(token)
+        colour = svg.WRONG if is_wrong else svg.COLOURS[NodeType.OBJECT]
+        boxes |= dict.fromkeys(targets(parse.alignment(token)), colour)
+        boxes |= dict.fromkeys(targets(gold.alignment(token)), svg.MISSED_ON_PHOTO) if gold and is_wrong else {}
+    outlines = (outline(placed(box, pixels, frame), colour) for box, colour in boxes.items())
+    return svg.Picture("".join([image(pixels, frame), *outlines]), frame.width, frame.height, "The photo").svg()
+
+
+def regions_picture(pixels: Pixels, boxes: Sequence[Box]) -> str:
+    """The boxes are numbered from 1."""
+    frame = Box(0, 0, *fitted(pixels, 480, 420))
+    numbered = numbered_boxes([(box, str(number)) for number, box in enumerate(boxes, 1)], pixels, frame)
+    return svg.Picture(image(pixels, frame) + numbered, frame.width, frame.height, "The numbered regions").svg()

@@ -1,0 +1,41 @@
+"""The tree for LaTeX, in the notation of the package tikz-dependency."""
+
+from vlparse_core.formats.tables import latex_text
+from vlparse_core.render.arcs import levels
+from vlparse_core.render.overlay import Overlay
+from vlparse_core.structure import ROOT, JointParse
+
+_WRONG, _MISSED = "draw=magenta, thick", "draw=orange, dashed, edge below"
+_STEP = 2.2  # Between levels, in ex.
+
+
+def tree_tikz(parse: JointParse, gold: JointParse | None = None) -> str:
+    """With gold, wrong arcs are magenta, and the missed ones dashed under the words."""
+    missed = Overlay.of(parse, gold).missed_arcs
+    own = {t: h for t, h in enumerate(parse.heads, 1) if h == ROOT or (h and not parse.is_punctuation(t))}
+    rows = [[latex_text(token) for token in parse.tokens]]
+    rows += [[rf"{{\tiny {latex_text(tag or '')}}}" for tag in parse.tags]] if parse.tags else []
+    lines = [
+        r"% \usepackage{tikz-dependency}",
+        r"\begin{dependency}[hide label]",
+        r"  \begin{deptext}[column sep=0.3em]",
+    ]
+    lines += ["    " + r" \& ".join(row) + r" \\" for row in rows]
+    lines += [r"  \end{deptext}", *_edges(own, dict.fromkeys(missed, _WRONG))]
+    lines += [*_edges(missed, dict.fromkeys(missed, _MISSED)), r"\end{dependency}"]
+    return "\n".join(lines) + "\n"
+
+
+def _edges(heads: dict[int, int], styles: dict[int, str]) -> list[str]:
+    heights = levels((head, child) for child, head in heads.items() if head != ROOT)
+    lines = []
+    for child, head in heads.items():
+        style = f", {styles[child]}" if child in styles else ""
+        if head == ROOT:
+            top = _STEP * (max(heights.values(), default=0) + 1.5)
+            lines.append(rf"  \deproot[edge height={top:.1f}ex, show label{style}]{{{child}}}{{root}}")
+        else:
+            lines.append(
+                rf"  \depedge[edge height={_STEP * heights[head, child]:.1f}ex{style}]{{{head}}}{{{child}}}{{}}"
+            )
+    return lines
