@@ -17,5 +17,13 @@ def refinements_folder() -> Path:
     return Path(os.environ.get("VLPARSE_REFINEMENTS", "refinements"))
 
 
+def datasets_folder() -> Path:
+    return Path(os.environ.get("VLPARSE_DATASETS", "data"))
+
+
+def models_folder() -> Path:
+    return Path(os.environ.get("VLPARSE_MODELS", "models"))
+
+
 def device() -> str:
     return os.environ.get("VLPARSE_DEVICE", "auto")

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+SOME_FAILED, STOPPED = 3, 130  # Exit statuses.
+
 
 class VlparseError(ValueError):
     """A mistake in what the user gave. The message names the place, the cause and the mend."""

@@ -1,6 +1,6 @@
 """Progress bars and notes, on standard error so that standard output holds results alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import TypeVar
 
 from rich.console import Console
@@ -9,12 +9,16 @@ from rich.progress import MofNCompleteColumn, Progress
 Item = TypeVar("Item")
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+listeners: list[Callable[[str, int, int | None], None]] = []  # Each is told the description, the count and the total.
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     """Yield the items under a progress bar."""
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console, redirect_stdout=False) as bar:
-        yield from bar.track(items, total=total, description=description)
+        for done, item in enumerate(bar.track(items, total=total, description=description)):
+            for listener in listeners:
+                listener(description, done, len(items) if isinstance(items, Sized) else total)
+            yield item
 
 
 def counted(number: int, noun: str) -> str:

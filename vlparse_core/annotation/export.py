@@ -20,11 +20,17 @@ Layer = Literal["gold", "silver", "captions"]
 _Parses = Sequence[JointParse | Failure]
 
 
-def export(source: Path, output: Path, layer: Layer | None = None, splits: Sequence[str] = ()) -> tuple[int, list[str]]:
-    """Returns how many sentences the source has, and a message for whatever the format cannot hold."""
+def export(
+    source: Path, output: Path, layer: Layer | None = None, splits: Sequence[str] = (), rows: Sequence[int] | None = None
+) -> tuple[int, list[str]]:
+    """Returns how many sentences were taken, and a message for whatever the format cannot hold.
+
+    Of `rows`, those that the source has are taken.
+    """
     source = synthetic_runs().get(str(source), source)
     _check_output(source, output)
     parses, scenes = _read(source, layer, splits)
+    parses = parses if rows is None else [parses[row] for row in rows if 0 <= row < len(parses)]
     if not any(isinstance(parse, JointParse) for parse in parses):
         raise VlparseError(f"{source} holds no parse.")
     suffix = output.suffix.lower()

@@ -27,6 +27,8 @@ def app(
     refinements: Annotated[
         Path | None, Option(help="A folder of refinements, or one of them.", show_default="./refinements")
     ] = None,
+    data: Annotated[Path, Option(help="A folder of datasets, for the Runs page.")] = Path("data"),
+    models: Annotated[Path, Option(help="A folder of checkpoints.")] = Path("models"),
     port: Annotated[int | None, Option(min=1, max=65535, show_default="the first free one from 8501")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
     device: options.Device = "auto",
@@ -56,6 +58,8 @@ def app(
     environment = os.environ | {
         "VLPARSE_RUNS": str(runs or "runs"),
         "VLPARSE_REFINEMENTS": str(refinements or "refinements"),
+        "VLPARSE_DATASETS": str(data),
+        "VLPARSE_MODELS": str(models),
         "VLPARSE_DEVICE": device,
     }
     with subprocess.Popen(command, env=environment) as server:

@@ -7,6 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vlparse_core.cli.report import finish
+from vlparse_core.errors import VlparseError
+from vlparse_core.progress import counted
 
 
 class _Layer(StrEnum):
@@ -17,15 +19,47 @@ class _Layer(StrEnum):
 
 def export(
     source: Annotated[Path, Argument(help="A run, a dataset, or a parses.jsonl, CoNLL-U/X or vlparse.json file.")],
-    output: Annotated[Path, Option(help="The file to write: NAME.jsonl, NAME.conllu or, for vlparse.json, NAME.json.")],
+    output: Annotated[
+        Path,
+        Option(
+            help="Parses: NAME.jsonl, NAME.conllu or, for vlparse.json, NAME.json. A run's table: NAME.csv or NAME.tex. "
+            "Its pictures: a folder or NAME.zip or, for one sentence, a file such as NAME.pdf."
+        ),
+    ],
     layer: Annotated[
         _Layer | None,
         Option(help="What to write.", show_default="a run's predictions, or a dataset's gold", case_sensitive=False),
     ] = None,
     split: Annotated[list[str] | None, Option(help="A dataset's split. May be repeated.", show_default="all")] = None,
+    kind: Annotated[str | None, Option("--format", help="Draw pictures: svg, png, pdf, html, tikz or dot.")] = None,
+    query: Annotated[
+        str | None, Option("--filter", help="Such as 'pattern=VBG > IN&error=wrong head', or Explore's whole URL.")
+    ] = None,
+    saved: Annotated[str | None, Option("--slice", help="A filter that was saved in the app.")] = None,
+    sentence: Annotated[int | None, Option(min=1, help="Only this sentence of the run, counted from 1.")] = None,
+    gold: Annotated[bool, Option("--gold", help="Draw the gold over each parse.")] = False,
+    panels: Annotated[str, Option(help="The panels to draw.")] = "tree,photo,graph",
+    width: Annotated[str, Option(help="A PDF's width: column (7.7 cm) or page (16 cm).")] = "column",
 ) -> None:
-    """Write parses as parses.jsonl, CoNLL-U or vlparse.json."""
+    """Write parses as parses.jsonl, CoNLL-U or vlparse.json, or a run's sentences as pictures or a table."""
     from vlparse_core.annotation import export
+    from vlparse_core.workbench import exporting
 
-    sentences, problems = export.export(source, output, layer.value if layer else None, split or ())
-    finish(f"Wrote {output}. Sentences in {source}: {sentences:,}.", problems)
+    drawing = exporting.Drawing.asked(output, kind, panels, width, gold)
+    is_table = output.suffix.lower() in exporting.TABLES
+    if not (drawing or is_table or query is not None or saved or sentence):
+        sentences, problems = export.export(source, output, layer.value if layer else None, split or ())
+        return finish(f"Wrote {output}. Sentences in {source}: {sentences:,}.", problems)
+
+    study, selection = exporting.selected(source, query, saved, sentence)
+    if split or (layer and (drawing or is_table)):
+        raise VlparseError(f"Leave out --{'split' if split else 'layer'}, which does not apply to these.")
+    if drawing:
+        problems = drawing.write(study, selection, output)
+    elif is_table:
+        exporting.write_table(selection, output)
+        problems = []
+    else:
+        rows = selection.sentences.gold_row if layer else selection.sentences.index
+        problems = export.export(source, output, layer.value if layer else None, rows=rows.tolist())[1]
+    finish(f"Wrote {output}, with {counted(len(selection.sentences), 'sentence')} of {source}.", problems)

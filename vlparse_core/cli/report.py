@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import typer
 
+from vlparse_core.errors import SOME_FAILED
 from vlparse_core.progress import console
 from vlparse_core.structure import Failure, JointParse
 
-SOME_FAILED = 3
 _SHOWN = 10
 
 

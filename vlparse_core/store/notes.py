@@ -1,0 +1,82 @@
+"""What a person notes about a folder of runs: saved slices, and tags and remarks on errors."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.store.folder import FolderFormat
+
+NOTES = FolderFormat("notes", version=1, made_by="vlparse app")
+LONGEST_NAME = 60
+_DATABASE = "notes.sqlite"
+_SCHEMA = """
+CREATE TABLE slices (name TEXT PRIMARY KEY, query TEXT NOT NULL);
+CREATE TABLE errors (
+    run TEXT, sentence TEXT, error TEXT, tags TEXT NOT NULL, remark TEXT NOT NULL, PRIMARY KEY (run, sentence, error)
+);
+"""
+
+
+class Note(NamedTuple):
+    tags: tuple[str, ...] = ()
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Notes:
+    """The folder is made by the first thing that is saved. A slice is a filter's query, and holds for every run."""
+
+    folder: Path
+
+    @classmethod
+    def of(cls, runs: Path) -> "Notes":
+        return cls(runs / ".notes")
+
+    def slices(self) -> dict[str, str]:
+        return dict(self._read("SELECT name, query FROM slices ORDER BY name COLLATE NOCASE"))
+
+    def save_slice(self, name: str, query: str) -> None:
+        name = " ".join(name.split())
+        if not 0 < len(name) <= LONGEST_NAME:
+            raise VlparseError(f"Give the slice a name of 1 to {LONGEST_NAME} characters.")
+        if self.slices().get(name, query) != query:
+            raise VlparseError(f"There is a slice {name!r} already. Choose another name, or delete that one.")
+        self._write("INSERT OR IGNORE INTO slices VALUES (?, ?)", name, query)
+
+    def delete_slice(self, name: str) -> None:
+        self._write("DELETE FROM slices WHERE name = ?", name)
+
+    def on_errors(self, run: str) -> dict[tuple[str, str], Note]:
+        """By the sentence's name and the error's."""
+        rows = self._read("SELECT sentence, error, tags, remark FROM errors WHERE run = ?", run)
+        return {(sentence, error): Note(tuple(json.loads(tags)), remark) for sentence, error, tags, remark in rows}
+
+    def save_note(self, run: str, sentence: str, error: str, tags: Sequence[str], remark: str) -> None:
+        """Letter case and spaces do not tell tags apart."""
+        own = list(dict.fromkeys(filter(None, (" ".join(tag.lower().split()) for tag in tags))))
+        self._write("REPLACE INTO errors VALUES (?, ?, ?, ?, ?)", run, sentence, error, json.dumps(own), remark)
+
+    def _read(self, query: str, *values: str) -> list[Any]:
+        return self._execute(query, values) if NOTES.holds(self.folder) else []
+
+    def _write(self, query: str, *values: str) -> None:
+        try:
+            if not NOTES.holds(self.folder):
+                with NOTES.writing(self.folder, {}) as draft, closing(sqlite3.connect(draft / _DATABASE)) as database:
+                    database.executescript(_SCHEMA)
+        except OSError as error:
+            raise VlparseError(f"Nothing can be saved in {self.folder}: {error.strerror}.") from error
+        self._execute(query, values)
+
+    def _execute(self, query: str, values: Sequence[str]) -> list[Any]:
+        NOTES.read(self.folder)
+        try:
+            with closing(sqlite3.connect(self.folder / _DATABASE, timeout=30)) as database, database:
+                return database.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            raise VlparseError(f"The notes in {self.folder} cannot be used: {error}.") from error

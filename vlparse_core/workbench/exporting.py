@@ -1,0 +1,93 @@
+"""What `vlparse export` was asked for of a run: which sentences, and as what."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.slices.filters import Filter, Selection, select
+from vlparse_core.formats.tables import to_csv, to_latex
+from vlparse_core.render.figures import POINTS, Format
+from vlparse_core.render.view import Panel, View
+from vlparse_core.store.folder import writing_file
+from vlparse_core.store.notes import Notes
+from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.run import RUN, Run
+from vlparse_core.workbench.pictures import Pictures, write_files
+from vlparse_core.workbench.study import Study, sentence_table
+
+TABLES = {".csv": to_csv, ".tex": to_latex}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    kind: Format
+    view: View
+    width: str
+    with_gold: bool
+
+    @classmethod
+    def asked(cls, output: Path, kind: str | None, panels: str, width: str, with_gold: bool) -> "Drawing | None":
+        """None if neither the format nor the output's suffix asks for pictures. A bare NAME.tex is a table."""
+        suffix = output.suffix.lower()
+        kind = kind or {".zip": Format.SVG}.get(suffix) or (suffix[1:] if suffix[1:] in list(Format) else None)
+        if kind is None:
+            return None
+        shown = [Panel(_one_of(list(Panel), name, "panel")) for name in panels.replace(",", " ").split()]
+        chosen = Format(_one_of(list(Format), kind, "format"))
+        return cls(chosen, View(panels=shown), _one_of(POINTS, width, "width"), with_gold)
+
+    def write(self, study: Study, selection: Selection, output: Path) -> list[str]:
+        """Returns what could not be drawn in full."""
+        if self.with_gold and not study.run.has_gold:
+            raise VlparseError(f"{study.run.folder} has no gold to draw. Leave out --gold.")
+        pictures = Pictures(study, selection, self.kind, self.view, self.with_gold, self.width)
+        suffix, numbers = output.suffix.lower(), selection.sentences.index
+        if suffix not in {one.suffix for one in Format}:
+            write_files(output, pictures.files())
+        elif suffix != self.kind.suffix:
+            raise VlparseError(f"{output} is no name for {self.kind}. End it with {self.kind.suffix}.")
+        elif len(numbers) > 1:
+            raise VlparseError(
+                f"{output} holds one picture, and there are {len(numbers):,} sentences. "
+                f"Add --sentence N, or write to a folder with --format {self.kind}."
+            )
+        elif (picture := pictures.picture(numbers[0])) is None:
+            raise VlparseError(pictures.problems[-1])
+        else:
+            with writing_file(output) as draft:
+                draft.write_bytes(picture)
+        return pictures.problems
+
+
+def selected(source: Path, query: str | None, saved: str | None, sentence: int | None) -> tuple[Study, Selection]:
+    folder = synthetic_runs().get(str(source), source)
+    if not RUN.holds(folder):
+        raise VlparseError(f"{source} is not a run. Pictures, tables and filters need one: `vlparse import` makes it.")
+    if saved and query:
+        raise VlparseError("Give --filter or --slice, but not both.")
+    if saved:
+        places = (Path("runs") if folder != source else folder.resolve().parent, folder)
+        slices = {name: own for place in places for name, own in Notes.of(place).slices().items()}
+        if (query := slices.get(saved)) is None:
+            raise VlparseError(f"There is no slice {saved!r}. Saved in {places[0]}: {', '.join(slices) or 'none'}.")
+    study = Study.of(Run.open(folder))
+    selection = select(study.analysis, Filter.parse(query or ""))
+    if sentence:
+        if sentence > len(study.analysis.sentences):
+            raise VlparseError(f"There is no sentence {sentence:,}. The run has {len(study.analysis.sentences):,}.")
+        selection = replace(selection, sentences=selection.sentences[selection.sentences.index == sentence - 1])
+    if selection.sentences.empty:
+        raise VlparseError("No sentence passes this filter, so nothing was written.")
+    return study, selection
+
+
+def write_table(selection: Selection, output: Path) -> None:
+    with writing_file(output) as draft:
+        draft.write_bytes(TABLES[output.suffix.lower()](sentence_table(selection)).encode())
+
+
+def _one_of(choices: Collection[str], given: str, what: str) -> str:
+    if given.lower() not in choices:
+        raise VlparseError(f"There is no {what} {given!r}. Choose from {', '.join(choices)}.")
+    return given.lower()

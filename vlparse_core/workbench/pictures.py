@@ -1,0 +1,87 @@
+"""The pictures of many sentences at once, as a folder or a zip file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.slices.filters import Selection
+from vlparse_core.formats.photo import Pixels, read_photo
+from vlparse_core.formats.tables import to_csv
+from vlparse_core.progress import track
+from vlparse_core.render.figures import Format, figure
+from vlparse_core.render.view import Panel, View
+from vlparse_core.store.folder import writing_file
+from vlparse_core.structure import Failure
+from vlparse_core.workbench.study import Sentence, Study, sentence_table
+
+INDEX = "sentences.csv"
+_File = tuple[str, bytes]
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """`problems` gathers what could not be drawn, or was drawn without its photo."""
+
+    study: Study
+    selection: Selection
+    kind: Format
+    view: View
+    with_gold: bool = False
+    width: str = "column"
+    problems: list[str] = field(default_factory=list)
+
+    def files(self) -> Iterator[_File]:
+        """The last is a table of the sentences, with each one's file and what it lacks."""
+        names, lacks = [], []
+        for number in track(self.selection.sentences.index, "Drawing"):
+            known, sentence = len(self.problems), self.study.sentence(number, self.with_gold, ranked=False)
+            name = "-".join([f"{number + 1:05}", *re.findall(r"[A-Za-z0-9_]+", str(sentence.parse.id or ""))])[:80]
+            picture = self.picture(number)
+            names.append("" if picture is None else name + self.kind.suffix)
+            lacks.append(" ".join(self.problems[known:]))
+            if picture is not None:
+                yield names[-1], picture
+        yield INDEX, to_csv(sentence_table(self.selection).assign(File=names, Problem=lacks)).encode()
+
+    def picture(self, number: int) -> bytes | None:
+        sentence = self.study.sentence(number, self.with_gold, ranked=self.view.candidates > 0)
+        try:
+            if isinstance(sentence.parse, Failure):
+                raise VlparseError(f"It was not parsed. {sentence.parse.error}")
+            view = replace(self.view, gold=sentence.gold, marked=self.selection.marked(number))
+            return figure(sentence.parse, self._pixels(number, sentence), view, self.kind, self.width)
+        except VlparseError as error:
+            self.problems.append(f"Sentence {number + 1}: {error}")
+            return None
+
+    def _pixels(self, number: int, sentence: Sentence) -> Pixels | None:
+        if self.kind in (Format.TIKZ, Format.DOT) or Panel.PHOTO not in self.view.panels or not sentence.image:
+            return None
+        try:
+            return read_photo(sentence.image)
+        except VlparseError as error:
+            self.problems.append(f"Sentence {number + 1}: {error} It is drawn without.")
+            return None
+
+
+def write_zip(file: Path | IO[bytes], files: Iterable[_File]) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        for name, content in files:
+            archive.writestr(name, content)
+
+
+def write_files(output: Path, files: Iterable[_File]) -> None:
+    """A folder must be new or empty, so that it holds this filter's pictures alone."""
+    if output.suffix.lower() == ".zip":
+        with writing_file(output) as draft:
+            write_zip(draft, files)
+        return
+    if output.exists() and (output.is_file() or any(output.iterdir())):
+        raise VlparseError(f"{output} already exists. Choose a new folder, or NAME.zip.")
+    output.mkdir(parents=True, exist_ok=True)
+    for name, content in files:
+        (output / name).write_bytes(content)

@@ -1,0 +1,92 @@
+"""The commands behind each kind of job, and the places that they write to."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.store.job import Job, State, jobs_in
+
+MODELS = ("default", "label-free", "paper", "d-ndmv", "dmv", "maf", "detector", "left", "right", "random")
+TEXT_MODELS = ("d-ndmv", "dmv", "left", "right", "random")
+DATA_FORMATS = {
+    "folder": "Photos with a table of captions",
+    "flickr": "Flickr8k or Flickr30k Entities",
+    "coco": "COCO",
+    "genome": "Visual Genome",
+    "gqa": "GQA",
+    "vlparse": "vlparse.json",
+    "conllu": "CoNLL-U or CoNLL-X",
+}
+_NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """Each method starts a job that writes a new folder called `name`. Options are the command's own."""
+
+    data: Path
+    models: Path
+    runs: Path
+    device: str = "auto"
+
+    @property
+    def folder(self) -> Path:
+        return self.runs / ".jobs"
+
+    def jobs(self) -> list[Job]:
+        return jobs_in(self.folder)
+
+    def import_dataset(self, name: str, kind: str, source: Path, **options: object) -> Job:
+        output = self.place(self.data, name)
+        command = _command(f"data {kind}", source, output=output, **options)
+        return self._start(f"Import the dataset {output.name}", output, command)
+
+    def import_predictions(self, name: str, file: Path, **options: object) -> Job:
+        output = self.place(self.runs, name)
+        return self._start(f"Import the run {output.name}", output, _command("import", file, output=output, **options))
+
+    def train(self, name: str, dataset: Path, model: str, photos: int | None, extracts: bool, **options: object) -> Job:
+        """With `extracts`, the regions that the feature cache lacks are found first."""
+        output, shared = self.place(self.models, name), {"photos": photos, "device": self.device}
+        first = [_command("features", dataset, split="train", **shared)] if extracts and model not in TEXT_MODELS else []
+        training = _command("train", dataset, output=output, model=model, **shared, **options)
+        return self._start(f"Train {output.name}", output, *first, training)
+
+    def predict(self, name: str, dataset: Path, checkpoint: Path, **options: object) -> Job:
+        output = self.place(self.runs, name)
+        command = _command("predict", dataset, output=output, checkpoint=checkpoint, device=self.device, **options)
+        return self._start(f"Predict {output.name}", output, command)
+
+    def resume(self, job: Job) -> None:
+        self.place(job.output.parent, job.output.name)
+        job.start()
+
+    def place(self, parent: Path, name: str) -> Path:
+        """Nothing is ever replaced from the app."""
+        if not _NAME.fullmatch(name := name.strip()):
+            raise VlparseError("Give a name of up to 60 letters, digits, spaces and . _ + -, with a letter or digit first.")
+        output = parent.resolve() / name
+        if any((parent / f"{kind}.json").is_file() for kind in ("run", "dataset", "checkpoint")):
+            raise VlparseError(f"The app was given {parent} itself. To add to it, give the folder that holds it.")
+        if output.exists() or any(job.output == output and job.state == State.RUNNING for job in self.jobs()):
+            raise VlparseError(f"There is a {name!r} in {parent} already, or a job is making it. Choose another name.")
+        return output
+
+    def _start(self, title: str, output: Path, *commands: Sequence[str]) -> Job:
+        try:
+            job = Job.create(self.folder, title, commands, output)
+        except OSError as error:
+            raise VlparseError(f"No job can be kept in {self.folder}: {error.strerror}.") from error
+        job.start()
+        return job
+
+
+def _command(name: str, source: Path, **options: object) -> list[str]:
+    """Paths are absolute and values follow `=`, so that neither can be read as an option."""
+    if not (source := source.expanduser().resolve()).exists():
+        raise VlparseError(f"There is no {source}.")
+    given = {key: one.expanduser().resolve() if isinstance(one, Path) else one for key, one in options.items()}
+    flags = [f"--{key.replace('_', '-')}={value}" for key, value in given.items() if value not in (None, "")]
+    return [*name.split(), str(source), *flags]
