@@ -36,4 +36,4 @@ def instructions() -> None:
     )
     with picture:
         parse = example.before if shown == "Before" else example.after
-        widgets.linked_view(parse, parse.image)
+        widgets.linked_view(parse, widgets.photo_pixels(parse.image))

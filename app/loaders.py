@@ -1,24 +1,31 @@
 """Cached loading. Torch comes in only through `parser`."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import streamlit as st
 
 from vlparse_app import settings
-from vlparse_core.evaluation.comparison import Comparison, compare
-from vlparse_core.evaluation.join import join
-from vlparse_core.evaluation.scorecard import Scorecard, scorecard
+from vlparse_app.download import ensure_downloaded
+from vlparse_core import VlparseError
+from vlparse_core.evaluation.slices.analysis import Analysis
 from vlparse_core.formats.jsonl import read_pairs
+from vlparse_core.store.checkpoint import CHECKPOINT
+from vlparse_core.store.checkpoint import checkpoints as checkpoints_in
+from vlparse_core.store.notes import Notes
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Pair
+from vlparse_core.workbench.study import Study
 
 if TYPE_CHECKING:
     from vlparse_core import Parser
 
 BUILT_IN = "built-in samples"
+_Arguments, _Result = ParamSpec("_Arguments"), TypeVar("_Result")
 
 
 def runs() -> dict[str, Path]:
@@ -27,30 +34,60 @@ def runs() -> dict[str, Path]:
     return own | {BUILT_IN: settings.BUILT_IN_RUN} | synthetic_runs()
 
 
-def scores(run: Run) -> Scorecard:
-    return _scores(run.folder, _written(run))
+def readable_runs() -> dict[str, Run]:
+    """A damaged one is passed over here, and says so when it is chosen."""
+    opened = {}
+    for name, folder in runs().items():
+        with suppress(VlparseError):
+            len(run := Run.open(folder))
+            opened[name] = run
+    return opened
 
 
-def comparison(a: Run, b: Run) -> Comparison:
-    """`a` needs gold. If `b` has none of its own, it is scored on that."""
-    return _comparison(a.folder, b.folder, (_written(a), _written(b)))
+def likeliest_rival(name: str) -> str:
+    """The newest other run of as many sentences or, if there is none, this one."""
+    sizes = {other: len(run) for other, run in readable_runs().items()}
+    return next((other for other, size in sizes.items() if other != name and size == sizes.get(name)), name)
 
 
-def _written(run: Run) -> int:
-    """Part of a cache's key, so that a run that is made again is scored again."""
-    return RUN.manifest(run.folder).stat().st_mtime_ns
+def checkpoints() -> dict[str, Path]:
+    return checkpoints_in(settings.models_folder())
 
 
-@st.cache_data(show_spinner="Scoring the run…", max_entries=16)
-def _scores(folder: Path, written: int) -> Scorecard:
-    run = Run.open(folder)
-    return scorecard(run.gold(), run.parses_to_score(ranked=True), phrases=True)
+def notes() -> Notes:
+    return Notes.of(settings.runs_folder())
 
 
-@st.cache_data(show_spinner="Comparing the runs…", max_entries=16)
-def _comparison(a: Path, b: Path, written: tuple[int, int]) -> Comparison:
-    both = Run.open(a), Run.open(b)
-    return compare(*(join((run if run.has_gold else both[0]).gold(), run.parses_to_score()) for run in both))
+def study(name: str, lender: Study | None = None) -> Study:
+    """A run with no gold of its own is scored on the lender's."""
+    fresh = Study.of(Run.open(runs()[name]), None if lender is None else lender.judge)
+    return _kept(fresh.stamp, fresh)
+
+
+@st.cache_resource(show_spinner=False, max_entries=8)
+def _kept(stamp: str, _study: Study) -> Study:
+    return _study
+
+
+def analysis(study: Study) -> Analysis:
+    with st.spinner("Reading the run…"):
+        return study.analysis
+
+
+def computed(
+    function: Callable[_Arguments, _Result], *arguments: _Arguments.args, **options: _Arguments.kwargs
+) -> _Result:
+    """The result of a function of studies and analyses. It is shared, so nobody may change it."""
+    return _computed(f"{function.__module__}.{function.__qualname__}", function, arguments, options)
+
+
+@st.cache_resource(
+    show_spinner=False,
+    max_entries=96,
+    hash_funcs={Analysis: lambda one: str(one.stamp), Study: lambda one: one.stamp},
+)
+def _computed(name: str, _function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    return _function(*arguments, **options)
 
 
 @st.cache_data(show_spinner=False)
@@ -62,8 +99,16 @@ def sample_captions() -> dict[str, list[str]]:
     return dict(captions)
 
 
-@st.cache_resource(show_spinner="Loading the model…")
-def parser() -> "Parser":
+def parser(checkpoint: Path) -> "Parser":
+    """Its detector is downloaded first, with the progress on the page."""
+    loaded = _parser(checkpoint, CHECKPOINT.manifest(checkpoint).stat().st_mtime)
+    if (extractor := loaded.sight.extractor) and extractor.record.name == "owlvit":
+        ensure_downloaded(extractor.record.model)
+    return loaded
+
+
+@st.cache_resource(show_spinner="Loading the model…", max_entries=3)
+def _parser(checkpoint: Path, written: float) -> "Parser":
     from vlparse_core import Parser
 
-    return Parser.load(device=settings.device())
+    return Parser.load(checkpoint, device=settings.device())

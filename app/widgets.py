@@ -1,18 +1,21 @@
 """Widgets that the pages share."""
 
 import re
+from collections.abc import Hashable, Iterable, Sequence
 
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app import loaders
+from vlparse_app.places import IN_URL
 from vlparse_app.settings import ASSETS, runs_folder
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
 from vlparse_core.render.linked_view import linked_view as draw
-from vlparse_core.store.run import Run
+from vlparse_core.render.view import View
 from vlparse_core.structure import JointParse
+from vlparse_core.workbench.study import Study
 
 
 def plain(text: str) -> str:
@@ -20,52 +23,73 @@ def plain(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
-def pick_run() -> Run:
-    runs = loaders.runs()
+def remarks(sentences: Iterable[str]) -> None:
+    if text := " ".join(filter(None, sentences)):
+        st.caption(plain(text))
+
+
+def toolbar(key: str = "toolbar") -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=key)
+
+
+def pick_view(bar: DeltaGenerator, views: Sequence[str], key: str) -> str:
+    return bar.segmented_control(
+        "View", views, default=views[0], required=True, key=key, label_visibility="collapsed", **IN_URL
+    )
+
+
+def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
+    """The choice stays in the URL even when it is the first, since a newer run would change what that means."""
+    state, asked = st.session_state, st.query_params.get(key)
+    if state.get(key) not in names:
+        state[key] = asked if asked in names else first
+    return st.sidebar.selectbox(label, names, None, key=key, **IN_URL) or first
+
+
+def pick_run(label: str = "Run") -> tuple[str, Study]:
+    runs = list(loaders.runs())
     if (asked := st.query_params.get("run")) and asked not in runs:
         st.warning(plain(f"There is no run {asked!r} in {runs_folder()}, so this is another."))
-    name = st.sidebar.selectbox("Run", runs, key="run", bind="query-params", persist_state="session")
-    run = Run.open(runs[name])
-    if run.note:
-        st.sidebar.caption(plain(run.note))
-    return run
+    study = loaders.study(name := pick_named(label, runs, "run", runs[0]))
+    if study.run.note:
+        st.sidebar.caption(plain(study.run.note))
+    return name, study
 
 
-def pick_row(run: Run) -> int:
-    """Steps through the run's sentences, and returns the row, from 0."""
-    count = len(run)
-    if st.session_state.setdefault("stepping_through", run.folder) != run.folder:
-        st.session_state.update(stepping_through=run.folder, sentence=1)
+def is_new_listing(key: str, listing: Hashable) -> bool:
+    """Whether what a widget steps through has changed since it was last shown."""
+    listings = st.session_state.setdefault("listings", {})
+    was, listings[key] = listings.get(key, listing), listing
+    return was != listing
+
+
+def step_through(
+    bar: DeltaGenerator, numbers: Sequence[int], most: int, starts_anew: bool, key: str = "sentence"
+) -> int:
+    """Back and Next go through `numbers`, and any other below `most` may be typed. All count from 0."""
+    state = st.session_state
+    if starts_anew or state.get(key, 1) > most or (key not in state and key not in st.query_params):
+        state[key] = numbers[0] + 1
 
     def step(by: int) -> None:
-        st.session_state.sentence = (st.session_state.sentence - 1 + by) % count + 1
+        place = numbers.index(state[key] - 1) + by if state[key] - 1 in numbers else 0
+        state[key] = numbers[place % len(numbers)] + 1
 
-    number = st.sidebar.number_input(
-        f"Sentence, of {count:,}", 1, count, key="sentence", bind="query-params", persist_state="session"
-    )
-    previous, following = st.sidebar.columns(2)
-    previous.button("Back", on_click=step, args=(-1,), shortcut="Left", width="stretch")
-    following.button("Next", on_click=step, args=(1,), shortcut="Right", width="stretch")
+    bar.button("Back", on_click=step, args=(-1,), shortcut="Left", help="Or the left arrow key")
+    number = bar.number_input(key.capitalize(), 1, most, key=key, label_visibility="collapsed", width=66, **IN_URL)
+    bar.button("Next", on_click=step, args=(1,), shortcut="Right", help="Or the right arrow key")
     return int(number) - 1
 
 
-def pick_upload() -> UploadedFile | None:
-    """The user's photo. It outlasts a visit to another page, which empties the uploader."""
-    state = st.session_state
-    shown = st.sidebar.file_uploader(
-        "Your photo",
-        key="uploader",
-        on_change=lambda: state.update(upload=state.uploader),
-        help="JPEG, PNG, WebP, BMP or TIFF. It stays on this machine.",
-    )
-    upload: UploadedFile | None = state.get("upload")
-    if upload and not shown:
-        st.sidebar.button(plain(f"Remove {upload.name}"), on_click=lambda: state.update(upload=None), width="stretch")
-    return upload
+def linked_view(
+    parse: JointParse, pixels: Pixels | None, view: View | None = None, around: int = 170, key: str = "linked_view"
+) -> None:
+    picture(draw(parse, pixels, view), around, key)
 
 
-def linked_view(parse: JointParse, photo: PhotoSource | None) -> None:
-    view_component("linked_view")(data={"svg": draw(parse, photo_pixels(photo))}, key="linked_view")
+def picture(svg: str, around: int, key: str = "linked_view") -> None:
+    """`around` is the height, in pixels, of what else the window should show."""
+    view_component("linked_view")(data={"svg": svg, "around": around}, key=key)
 
 
 def photo_pixels(photo: PhotoSource | None) -> Pixels | None:

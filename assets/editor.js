@@ -167,6 +167,7 @@ function editPhoto(svg, image, data, report, select) {
 export default function ({ data, parentElement, setTriggerValue }) {
   const focused = parentElement.activeElement?.dataset.name;
   const { svg } = showPicture(parentElement, data.svg, data.hint);
+  if (data.around) svg.style.setProperty("--around", `${data.around}px`);
   const word = (token) => svg.querySelector(`[data-name="word-${token}"]`);
   word(data.selected)?.classList.add("selected");
   for (const token of data.flagged) word(token).classList.add("flagged");

@@ -1,23 +1,42 @@
-"""Errors: where a run departs from its gold."""
+"""Errors: where a run departs from its gold. Every mark leads to its sentences."""
 
 import streamlit as st
 
-from vlparse_app import loaders, score_panels, widgets
+from vlparse_app import dashboards, loaders, score_panels, widgets
+from vlparse_app.places import IN_URL
+from vlparse_core import VlparseError
 
-run = widgets.pick_run()
-if not run.has_gold:
+TABS = {
+    "Arcs": dashboards.of_arcs,
+    "Alignments": dashboards.of_alignments,
+    "Confusions": dashboards.of_confusions,
+    "Confidence": dashboards.of_confidence,
+    "Slices": dashboards.of_slices,
+}
+
+name, study = widgets.pick_run()
+if study.judge is None:
     st.info("This run has no gold to be scored against. Make one that has:")
     st.code("vlparse predict pairs.jsonl --gold trees.conllu --output runs/NAME", "bash")
     st.stop()
 
-others = [name for name, folder in loaders.runs().items() if folder != run.folder]
-other = st.sidebar.selectbox("Compare with", others, None, key="against", bind="query-params", placeholder="No run")
+chosen = st.sidebar.multiselect(
+    "Compare with", loaders.runs(), key="against", placeholder="No run", max_selections=5, select_all=False, **IN_URL
+)
+runs, others = {name: loaders.analysis(study)}, {}
+for other in (one for one in chosen if one != name):
+    try:
+        runs[other] = loaders.analysis(rival := loaders.study(other, study))
+        others[other] = rival
+    except VlparseError as error:
+        st.warning(widgets.plain(f"This run cannot be compared with {other}. {error}"))
 
-card = loaders.scores(run)
-score_panels.headline(card)
-if other:
-    score_panels.comparison(run, other)
-if card.coverage.with_head and card.coverage.has_trees:
-    score_panels.by_arc_length(card)
-if card.phrases:
-    score_panels.phrases(card)
+score_panels.headline(study.scores)
+score_panels.about_the_scores(study.scores)
+tab = widgets.pick_view(widgets.toolbar(), (*TABS, "Phrases"), "tab")
+if tab in TABS:
+    TABS[tab](name, runs)
+else:
+    score_panels.phrases(study)
+for other, rival in others.items():
+    score_panels.comparison(study, rival, (name, other))

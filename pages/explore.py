@@ -1,16 +1,20 @@
-"""Explore: step through a run in the linked view."""
-
-import streamlit as st
+"""Explore: filter a run, and read its sentences in the linked view."""
 
 from vlparse_app import widgets
-from vlparse_core.structure import Failure
+from vlparse_app.explorer import Explorer
+from vlparse_app.filtering import pick_filter
+from vlparse_app.sample import sample
 
-run = widgets.pick_run()
-parse = run.parse(widgets.pick_row(run))
-if parse.id is not None:
-    st.sidebar.caption(widgets.plain(f"Id: {parse.id}"))
+name, study = widgets.pick_run()
+explorer = Explorer(name, study, *pick_filter())
+bar = widgets.toolbar()
+view = widgets.pick_view(bar, ("Sentence", "Gallery", "Table", "Sample"), "view")
 
-if isinstance(parse, Failure):
-    st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
+if not explorer.numbers:
+    explorer.say_why_empty()
+elif view == "Sentence":
+    explorer.sentence(bar)
+elif view == "Sample":
+    sample(name, study, explorer.selection, bar)
 else:
-    widgets.linked_view(parse, parse.image)
+    explorer.listing(bar, is_gallery=view == "Gallery")

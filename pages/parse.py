@@ -1,46 +1,82 @@
-"""Parse: the shipped model on a photo and a caption of your own."""
+"""Parse: a checkpoint on photos and captions of your own, and what if things were otherwise."""
+
+from dataclasses import replace
 
 import streamlit as st
 
-from vlparse_app import loaders, widgets
-from vlparse_app.download import ensure_downloaded
+from vlparse_app import exports, inputs, loaders, places, what_if, widgets
+from vlparse_core import VlparseError
 from vlparse_core.errors import located
 from vlparse_core.formats.jsonl import to_line
-from vlparse_core.formats.photo import SAMPLE, PhotoSource, read_photo
+from vlparse_core.formats.photo import Pixels, read_photo
+from vlparse_core.render.view import View, ungrounded_below
+from vlparse_core.structure import JointParse
 
-samples = loaders.sample_captions()
-upload = widgets.pick_upload()
-sample = st.sidebar.selectbox(
-    "Or a sample",
-    samples,
-    format_func=lambda name: name.removeprefix(SAMPLE),
-    key="sample",
-    disabled=upload is not None,
-    persist_state="session",
-)
-photo: PhotoSource = upload.getvalue() if upload else sample
-caption = st.text_input(
-    "Caption",
-    "" if upload else samples[sample][0],
-    key="caption of upload" if upload else f"caption of {sample}",
-    placeholder="Describe the photo, then press Enter",
-    label_visibility="collapsed",
-    icon=":material/edit:",
-    persist_state="session",
-)
+photos, first = inputs.pick_photos()
+bar = widgets.toolbar()
+captions = inputs.pick_captions(bar, first)
+checkpoints = loaders.checkpoints()
+checkpoint = st.sidebar.selectbox("Checkpoint", checkpoints, key="checkpoint", **places.IN_URL)
+about = "A word whose alignment scores less than this is shown without a box."
+least = st.sidebar.slider("Ungrounded below", 0.0, 1.0, 0.0, 0.05, key="least", help=about, persist_state="session")
 
-if not caption.strip():
-    with located(upload.name if upload else sample):
-        pixels = read_photo(photo)
-    st.info("The caption is empty. Describe the photo in the box above, then press Enter.")
-    st.image(pixels, width=round(min(600, 450 * pixels.shape[1] / pixels.shape[0])) or 1)
+
+def pixels_of(photo: inputs.Photo) -> Pixels | None:
+    with located(photo.name):
+        return None if photo.source is None else read_photo(photo.source)
+
+
+def parsed(photo: inputs.Photo, caption: str) -> JointParse:
+    with st.spinner("Looking at the photo…"):
+        return parser.parse(photo.source, caption)
+
+
+if not captions:
+    if (pixels := pixels_of(photos[0])) is not None:
+        st.info("The caption is empty. Describe the photo in the box above, then press Enter.")
+        st.image(pixels, width=round(min(600, 450 * pixels.shape[1] / pixels.shape[0])) or 1)
     st.stop()
 
-parser = loaders.parser()
-if extractor := parser.sight.extractor:
-    ensure_downloaded(extractor.record.model)
-with st.spinner("Looking at the photo…"):
-    parse = parser.parse(photo, caption)
-widgets.linked_view(parse, photo)
-st.sidebar.download_button("Save as SVG", parse.svg, "parse.svg", "image/svg+xml", on_click="ignore", width="stretch")
-st.sidebar.download_button("Save as JSON", to_line(parse) + "\n", "parse.jsonl", on_click="ignore", width="stretch")
+pairs = inputs.paired(photos, captions)
+parser = loaders.parser(checkpoints[checkpoint])
+chosen = "1"
+if len(pairs) > 1:
+    numbers = ["All", *(str(number) for number in range(1, len(pairs) + 1))]
+    chosen = st.segmented_control("Pair", numbers, default="All", required=True, label_visibility="collapsed")
+
+if chosen == "All":
+    parses: list[JointParse] = []
+    for number, (photo, caption) in enumerate(pairs, 1):
+        st.markdown(f"**{number}.** {widgets.plain(photo.name)}")
+        try:
+            pixels = pixels_of(photo)
+            parses.append(replace(ungrounded_below(parsed(photo, caption), least), id=str(number)))
+            widgets.linked_view(parses[-1], pixels, View(candidates=3), 260, f"pair {number}")
+        except VlparseError as error:  # The other pairs are still parsed.
+            st.warning(widgets.plain(str(error)))
+    with bar.popover("Export"):
+        exports.save("Save all as JSON", lambda: "".join(to_line(parse) + "\n" for parse in parses), "parses.jsonl")
+        st.caption("For a picture, choose its number first.")
+    st.stop()
+
+photo, caption = pairs[int(chosen) - 1]
+pixels, view = pixels_of(photo), View(candidates=3)
+parse = parsed(photo, caption)
+if bar.toggle("What if", key="what_if", persist_state="session"):
+    trial, before = what_if.Trial.of(photo, caption), parse
+    with st.spinner("Decoding again…"):
+        parse = trial.decode(parser)
+    photo, pixels = trial.photo, pixels_of(trial.photo)
+    what_if.controls(trial, parse, list(dict.fromkeys([*photos, *inputs.samples()])))
+    view = what_if.changes(trial, before, parse)
+    what_if.picture(trial, parse := ungrounded_below(parse, least), pixels, view)
+else:
+    widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + 55 * (len(pairs) > 1))
+if parser.sight.extractor is None:
+    st.caption("This checkpoint sees no photos, so it grounds no word.")
+
+own = {"own_caption": caption, "own_photo": photo.source, "own_checkpoint": checkpoint}
+bar.button("Posteriors", on_click=places.go_to, args=("posteriors",), kwargs=own)
+with bar.popover("Export"):
+    exports.save_picture(exports.pick_format(), parse, pixels, view, "parse")
+    exports.save("Save as JSON", lambda: to_line(parse) + "\n", "parse.jsonl")

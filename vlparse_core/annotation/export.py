@@ -21,7 +21,11 @@ _Parses = Sequence[JointParse | Failure]
 
 
 def export(
-    source: Path, output: Path, layer: Layer | None = None, splits: Sequence[str] = (), rows: Sequence[int] | None = None
+    source: Path,
+    output: Path,
+    layer: Layer | None = None,
+    splits: Sequence[str] = (),
+    rows: Sequence[int] | None = None,
 ) -> tuple[int, list[str]]:
     """Returns how many sentences were taken, and a message for whatever the format cannot hold.
 

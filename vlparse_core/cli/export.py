@@ -22,7 +22,7 @@ def export(
     output: Annotated[
         Path,
         Option(
-            help="Parses: NAME.jsonl, NAME.conllu or, for vlparse.json, NAME.json. A run's table: NAME.csv or NAME.tex. "
+            help="Parses: NAME.jsonl, NAME.conllu or, for vlparse.json, NAME.json. A table: NAME.csv or NAME.tex. "
             "Its pictures: a folder or NAME.zip or, for one sentence, a file such as NAME.pdf."
         ),
     ],

@@ -98,12 +98,12 @@ class Parser:
     def posteriors(
         self,
         photo: PhotoSource | None,
-        tokens: Sequence[str],
+        caption: str | Sequence[str],
         tags: Sequence[str] | None = None,
         boxes: Sequence[Box] | None = None,
     ) -> Posteriors:
         """The distributions behind the parse of these."""
-        typed = self._typed(tokens, tags, None)
+        typed = self._typed(caption, tags, None)
         regions = None if photo is None else self.sight.regions(photo, boxes)
         decoded = self._decode(typed, regions, Given(has_boxes=bool(boxes)), WhatIf())
         assert decoded.scores is not None

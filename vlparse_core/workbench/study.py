@@ -51,6 +51,11 @@ class Study:
         """A run with no gold of its own is scored on the lender's."""
         return cls(run, next((one for one in (run, lender) if one is not None and one.has_gold), None))
 
+    @property
+    def stamp(self) -> str:
+        """A key for caches. It changes when either run is made again."""
+        return repr([(run.folder.resolve(), run.written) for run in (self.run, self.judge) if run is not None])
+
     @cached_property
     def parses(self) -> list[JointParse | Failure]:
         return self.run.parses_to_analyse()

@@ -50,7 +50,9 @@ class Tasks:
     def train(self, name: str, dataset: Path, model: str, photos: int | None, extracts: bool, **options: object) -> Job:
         """With `extracts`, the regions that the feature cache lacks are found first."""
         output, shared = self.place(self.models, name), {"photos": photos, "device": self.device}
-        first = [_command("features", dataset, split="train", **shared)] if extracts and model not in TEXT_MODELS else []
+        first = (
+            [_command("features", dataset, split="train", **shared)] if extracts and model not in TEXT_MODELS else []
+        )
         training = _command("train", dataset, output=output, model=model, **shared, **options)
         return self._start(f"Train {output.name}", output, *first, training)
 
@@ -66,7 +68,9 @@ class Tasks:
     def place(self, parent: Path, name: str) -> Path:
         """Nothing is ever replaced from the app."""
         if not _NAME.fullmatch(name := name.strip()):
-            raise VlparseError("Give a name of up to 60 letters, digits, spaces and . _ + -, with a letter or digit first.")
+            raise VlparseError(
+                "Give a name of up to 60 letters, digits, spaces and . _ + -, with a letter or digit first."
+            )
         output = parent.resolve() / name
         if any((parent / f"{kind}.json").is_file() for kind in ("run", "dataset", "checkpoint")):
             raise VlparseError(f"The app was given {parent} itself. To add to it, give the folder that holds it.")

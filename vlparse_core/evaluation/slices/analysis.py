@@ -1,9 +1,10 @@
 """A whole run as two tables, of its sentences and of their items. Every filter and dashboard reads these."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import get_type_hints
+from uuid import UUID, uuid4
 
 import pandas as pd
 
@@ -26,6 +27,7 @@ class Analysis:
 
     sentences: pd.DataFrame
     items: pd.DataFrame
+    stamp: UUID = field(default_factory=uuid4)  # A key for caches, which need not hash the tables.
 
     @cached_property
     def words(self) -> pd.DataFrame:

@@ -59,6 +59,17 @@ class Filter:
         return bool(self.settings.keys() - set(RANGES))
 
     @property
+    def needs_gold(self) -> bool:
+        return bool(self.settings.keys() & {"error", "unit", "dda", "zero_aa"}) or "gold" in self.where + self.pattern
+
+    @property
+    def in_words(self) -> str:
+        def shown(name: str, value: Any) -> str:
+            return value if isinstance(value, str) else (" to " if name in RANGES else " or ").join(map(str, value))
+
+        return " · ".join(f"{name}: {shown(name, value)}" for name, value in self.settings.items())
+
+    @property
     def query(self) -> str:
         return urlencode(self.settings, doseq=True)
 

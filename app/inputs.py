@@ -1,0 +1,87 @@
+"""The photos and captions of the Parse page."""
+
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from vlparse_app import loaders
+from vlparse_app.widgets import plain
+from vlparse_core import VlparseError
+from vlparse_core.formats.photo import SAMPLE, PhotoSource
+
+MOST_PAIRS = 20
+
+
+class Photo(NamedTuple):
+    name: str
+    source: PhotoSource | None
+
+
+def samples() -> list[Photo]:
+    return [Photo(name.removeprefix(SAMPLE), name) for name in loaders.sample_captions()]
+
+
+def pick_photos() -> tuple[list[Photo], str]:
+    """And the caption to begin with. Uploads and shots outlast a visit to another page, which empties their widgets."""
+    state = st.session_state
+
+    def keep(name: str) -> None:
+        files = state[name] if isinstance(state[name], list) else filter(None, [state[name]])
+        state[f"kept {name}"] = [Photo("webcam" if name == "camera" else one.name, one.getvalue()) for one in files]
+        state.pop("borrowed", None)
+
+    about = "JPEG, PNG, WebP, BMP or TIFF. They stay on this machine."
+    shown = {
+        "uploader": st.sidebar.file_uploader(
+            "Your photos", accept_multiple_files=True, key="uploader", on_change=keep, args=("uploader",), help=about
+        )
+    }
+    if st.sidebar.toggle("Webcam"):
+        shot = st.sidebar.camera_input(
+            "Shot", key="camera", on_change=keep, args=("camera",), label_visibility="collapsed"
+        )
+        shown["camera"] = [shot] if shot else []
+    own = []
+    for name in ("uploader", "camera"):
+        own += (kept := state.get(f"kept {name}", []))
+        if kept and not shown.get(name):
+            label = f"Remove {kept[0].name}" + (f" and {len(kept) - 1} more" if kept[1:] else "")
+            st.sidebar.button(
+                plain(label), key=f"remove {name}", on_click=state.pop, args=(f"kept {name}",), width="stretch"
+            )
+    borrowed = state.get("borrowed")  # A run's photo and caption, from Explore.
+    if borrowed:
+        st.sidebar.button("Leave the run's sentence", on_click=state.pop, args=("borrowed",), width="stretch")
+        return [Photo(Path(borrowed[0] or "no photo").name, borrowed[0])], borrowed[1]
+    names = dict(samples())
+    sample = st.sidebar.selectbox("Or a sample", names, key="sample", disabled=bool(own), persist_state="session")
+    return (own, "") if own else ([Photo(sample, names[sample])], loaders.sample_captions()[SAMPLE + sample][0])
+
+
+def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
+    caption = bar.text_input(
+        "Caption",
+        first,
+        key=f"caption from {first}",
+        placeholder="Describe the photo, then press Enter",
+        label_visibility="collapsed",
+        icon=":material/edit:",
+        persist_state="session",
+    )
+    more = st.sidebar.text_area(
+        "More, one a line", key=f"more from {first}", placeholder="Further captions", height=68, persist_state="session"
+    )
+    return [line.strip() for line in [caption, *more.splitlines()] if line.strip()]
+
+
+def paired(photos: list[Photo], captions: list[str]) -> list[tuple[Photo, str]]:
+    """Every photo with every caption or, if there are as many of each and the user leaves it so, in order."""
+    in_order = len(photos) == len(captions) > 1 and st.sidebar.toggle("Pair them in order", True)
+    if (count := len(photos) * (1 if in_order else len(captions))) > MOST_PAIRS:
+        raise VlparseError(
+            f"These make {count:,} pairs, and this page takes {MOST_PAIRS}. For more, import them under Runs."
+        )
+    return list(zip(photos, captions, strict=True) if in_order else product(photos, captions))

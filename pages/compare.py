@@ -1,0 +1,23 @@
+"""Compare: two runs' scores, the sentences on which they disagree, and runs that differ only in seed."""
+
+import streamlit as st
+
+from vlparse_app import comparing, loaders, widgets
+
+name, a = widgets.pick_run("Run A")
+other = widgets.pick_named("Run B", list(loaders.runs()), "versus", loaders.likeliest_rival(name))
+b = loaders.study(other, a)
+if b.run.note and b.run.note != a.run.note:
+    st.sidebar.caption(widgets.plain(b.run.note))
+bar = widgets.toolbar()
+part = widgets.pick_view(bar, ("Summary", "Sentence", "Seeds"), "part")
+
+rivals = comparing.Rivals((name, other), loaders.study(name, b), b)
+if part == "Seeds":
+    comparing.seeds()
+elif name == other:
+    st.info("Choose another run of the same sentences as B. The two built-in synthetic runs make a pair to try.")
+elif part == "Summary":
+    rivals.summary()
+else:
+    rivals.sentence(bar)

@@ -1,0 +1,59 @@
+"""Posteriors: what a checkpoint believes of one sentence, and the grammar that it has learned."""
+
+import streamlit as st
+
+from vlparse_app import beliefs, loaders, viewing, widgets
+from vlparse_app.settings import models_folder
+from vlparse_core.store.checkpoint import checkpoint_of
+from vlparse_core.structure import Failure
+
+name, study = widgets.pick_run()
+run, state = study.run, st.session_state
+own = checkpoint_of(run.checkpoint, models_folder()) if run.checkpoint else None
+choices = {"the run's own": own} if own else {}
+choices |= loaders.checkpoints()
+if (asked := state.pop("own_checkpoint", None)) in choices:
+    state[f"checkpoint of {name}"] = asked
+chosen = st.sidebar.selectbox("Checkpoint", choices, key=f"checkpoint of {name}", persist_state="session")
+if own is None:
+    st.sidebar.caption(
+        "The checkpoint that made this run is not here. What the run does not store comes from this one."
+    )
+bar = widgets.toolbar()
+show = widgets.pick_view(bar, ("Arcs", "Spans", "Trees", "Regions", "Grammar"), "show")
+if show == "Grammar":
+    beliefs.grammar(choices[chosen], name, study)
+    st.stop()
+
+typed = st.sidebar.text_input("Or a caption of your own", key="own_caption", persist_state="session").strip()
+if not typed:
+    state.pop("own_photo", None)
+if "own_photo" in state:  # It came from Parse.
+    subject = beliefs.Subject(choices[chosen], state.own_photo, widgets.photo_pixels(state.own_photo), typed)
+else:
+    if not len(run):
+        st.info("This run has no sentences.")
+        st.stop()
+    number = widgets.step_through(bar, range(len(run)), len(run), widgets.is_new_listing("run", name))
+    bar.caption(f"of {len(run):,}", width="stretch")
+    sentence = study.sentence(number, show == "Trees" and viewing.wants_gold(bar, study))
+    parse = sentence.parse
+    if isinstance(parse, Failure):
+        st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
+        st.stop()
+    subject = beliefs.Subject(
+        choices[chosen],
+        sentence.image,
+        widgets.photo_pixels(sentence.image),
+        typed or parse.tokens,
+        None if typed else parse,
+        None if typed else sentence.gold,
+        parse.proposals if run.prediction.get("given_boxes") else None,
+        run.prediction.get("features"),
+    )
+
+st.markdown(widgets.plain(typed or " ".join(subject.caption)))
+if show == "Arcs":
+    beliefs.arcs(subject, is_stored=chosen == next(iter(choices)))
+else:
+    {"Spans": beliefs.spans, "Trees": beliefs.trees, "Regions": beliefs.regions}[show](subject)

@@ -1,0 +1,57 @@
+"""Runs: what has been made, with its settings and curves, and the jobs that make more."""
+
+import streamlit as st
+
+from vlparse_app import exports, job_forms, jobs, listings, loaders, places, settings, widgets
+from vlparse_app.charts import show_chart
+from vlparse_core import VlparseError
+from vlparse_core.evaluation.dashboards.curves import curve_charts
+from vlparse_core.store.checkpoint import checkpoint_of, checkpoint_record
+from vlparse_core.workbench.listing import run_table, settings_table
+from vlparse_core.workbench.tasks import Tasks
+
+FORMS = {
+    "Import": (job_forms.import_dataset, job_forms.import_predictions),
+    "Train and predict": (job_forms.train, job_forms.predict),
+}
+
+tasks = Tasks(settings.datasets_folder(), settings.models_folder(), settings.runs_folder(), settings.device())
+view = widgets.pick_view(widgets.toolbar(), ("Runs", *FORMS), "do")
+if view in FORMS:
+    jobs.watch(tasks)
+    for column, form in zip(st.columns(2), FORMS[view], strict=True):
+        with column:
+            try:
+                form(tasks)
+            except VlparseError as error:  # The other form stays.
+                st.error(widgets.plain(str(error)))
+    st.stop()
+
+name, study = widgets.pick_run()
+jobs.watch(tasks)
+table = run_table(loaders.readable_runs())
+exports.heading("Runs", lambda: table)
+listings.rows_to_open(table, "runs", lambda row: places.go_to("runs", run=table.Run[row]), 250)
+
+record = study.run.checkpoint
+if record and "config" not in record and (folder := checkpoint_of(record, tasks.models)):
+    record = checkpoint_record(folder)  # An earlier format of run kept only the name and the hash.
+bar = widgets.toolbar("chosen")
+bar.markdown(f"##### {widgets.plain(name)}", width="stretch")
+for page in ("explore", "errors"):
+    bar.button(page.capitalize(), on_click=places.go_to, args=(page,))
+left, right = st.columns([2, 3])
+with left:
+    if len(settings_rows := settings_table(record)):
+        exports.heading("Configuration", lambda: settings_rows)
+        st.dataframe(settings_rows, hide_index=True, height=460)
+    else:
+        st.info("This run holds no configuration: it was imported, or its checkpoint is not here.")
+with right:
+    charts = curve_charts(record.get("curves") or ())
+    for start in range(0, len(charts), 2):
+        for column, chart in zip(st.columns(2), charts[start:], strict=False):
+            with column:
+                show_chart(chart, height=200)
+    if len(settings_rows) and not charts:
+        st.info("Its checkpoint has no training curves.")
