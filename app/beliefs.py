@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 LONGEST = 80  # Tokens. A heat map of more cannot be read.
 _GRAMMAR_CAPTIONS = 200
-_HEIGHT = 540
+_HEIGHT = 495
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Subject:
     caption: str | Sequence[str]
     stored: JointParse | None = None
     gold: JointParse | None = None
+    tags: Sequence[str] | None = None
     boxes: Sequence[Box] | None = None
     features: str | None = None
 
@@ -48,7 +49,7 @@ class Subject:
             parser.sight.read_cache(Path(self.features))
         photo = self.photo if self.pixels is not None else None
         with st.spinner("Filling the chart…"):
-            found = parser.posteriors(photo, self.caption, self.stored and self.stored.tags, self.boxes)
+            found = parser.posteriors(photo, self.caption, self.tags, self.boxes)
         _check_length(found.decoded.parse)
         if self.stored and (heads := differing_heads(self.stored, found.decoded.parse)):
             st.caption(
@@ -84,7 +85,7 @@ def trees(subject: Subject) -> None:
     parse, entropy = found.decoded.parse, found.forest.entropy()
     weighed = found.best_trees(count) if is_best else found.samples(count, seed)
     figures = {"Entropy": f"{entropy:.2f} nats", "As if among": f"{exp(entropy):,.1f} trees"}
-    for name, tree in (("This parse's tree", parse), ("The gold tree", subject.gold)):
+    for name, tree in (("Probability of the parse", parse), ("Of the gold tree", subject.gold)):
         if tree and (chance := found.probability(tree.heads)) is not None:
             figures[name] = _probability(chance)
     row = st.container(horizontal=True, key="tiles")
@@ -96,7 +97,7 @@ def trees(subject: Subject) -> None:
         lambda: pd.DataFrame(rows, columns=["Tree", "Probability", "Heads"]),
     )
     for place, (heads, chance) in enumerate(weighed, 1):
-        tree = replace(parse, heads=heads)
+        tree = replace(parse, heads=heads, head_posteriors=None)
         moved = differing_heads(parse, tree)
         words = (
             f"Highlighted: {len(moved)} with another head than in the parse." if moved else "It is the parse's tree."
@@ -129,12 +130,14 @@ def grammar(checkpoint: Path, name: str, study: Study) -> None:
         tables = loaders.computed(_grammar, checkpoint, loaders.parser(checkpoint).checkpoint["sha256"], study)
     attach, stop = st.columns([3, 2])
     with attach:
-        show_chart(beliefs.attach_chart(tables.attach[side, valence], side), name, 470)
+        show_chart(beliefs.attach_chart(tables.likely_attachments(side, valence), side), name, 470)
     with stop:
         show_chart(beliefs.stop_chart(tables.stop), name, 470)
     st.caption(
         f"Means over the {tables.words.sum():,} words of the run's first captions, without photos, since a neural "
-        "grammar's probabilities depend on the caption. The tree prior is left out. Click a cell for its sentences."
+        "grammar's probabilities depend on the caption. The tree prior is left out, and so are heads that almost "
+        "always stop. Besides tags, AUX and HELPED are the two words of “is running”, COMPOUND is “tennis” in “tennis "
+        "ball”, and OF is “of”. Click a tag's cell for its sentences."
     )
     show_chart(beliefs.root_chart(tables.root), name)
 
@@ -143,7 +146,7 @@ def _grammar(checkpoint: Path, weights: str, study: Study) -> "GrammarTables":
     parses = [one for one in study.parses if isinstance(one, JointParse)][:_GRAMMAR_CAPTIONS]
     if not parses:
         raise VlparseError("This run has no parsed caption to read the grammar on. Choose another.")
-    return loaders.parser(checkpoint).grammar((one.tokens, one.tags) for one in parses)
+    return loaders.parser(checkpoint).grammar((one.tokens, study.tags_of(one)) for one in parses)
 
 
 def _check_length(parse: JointParse) -> None:

@@ -13,7 +13,7 @@ from vlparse_core.evaluation.dashboards.chart import Chart, Mark
 from vlparse_core.evaluation.tables import interval_text
 from vlparse_core.render.palette import SCALE, series_colours
 
-_WHISKERS = "#8A8A8A"  # Shows on every bar, in light and in dark.
+_WHISKERS = "#A0A0A0"  # Shows on every bar, in light and in dark.
 _MOST_LABELS = 18  # More figures than this would run into each other.
 _MOST_LABELLED_CELLS = 22
 _Numbered = Sequence[tuple[int, Mark]]
@@ -51,7 +51,7 @@ def plotly_figure(chart: Chart, height: int) -> go.Figure:
     figure = go.Figure().update_layout(
         height=height,
         margin={"t": 8, "b": 0, "l": 0, "r": 8},
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "font_size": 11},
         showlegend=len(chart.series) > 1 and chart.kind != "cells",
         scattermode="overlay" if chart.kind in ("lines", "cells") else "group",
         hovermode="closest",
@@ -96,7 +96,10 @@ def _rates(figure: go.Figure, chart: Chart) -> None:
         )
     counts = _counts(chart) if along == "x" else {}
     ticks = [_text(x) if along == "y" or len(x) < 8 else _text(x).replace(" ", "<br>", 1) for x in xs]
-    ticks = [tick + (f"<br><sub>{counts[x]:,}</sub>" if counts else "") for tick, x in zip(ticks, xs, strict=True)]
+    ticks = [
+        tick + (f"<br><span style='font-size:10px'>{counts[x]:,}</span>" if counts else "")
+        for tick, x in zip(ticks, xs, strict=True)
+    ]
     step = -(-len(xs) // 12) if along == "x" else 1
     places = {"tickvals": list(range(len(xs)))[::step], "ticktext": ticks[::step], "tickangle": 0, "showgrid": False}
     values: dict[str, Any] = {"title": chart.value_title}

@@ -69,7 +69,7 @@ class Rivals:
         number = widgets.step_through(bar, numbers, len(self.a.run), is_new)
         number = number if number in numbers else numbers[0]
         bar.caption(f"{numbers.index(number) + 1:,} of {len(numbers):,}", width="stretch")
-        own = self.a.sentence(number, viewing.wants_gold(bar, self.a))
+        own = self.a.sentence(number, viewing.wants_gold(bar, self.a, "judged"))
         other = self.b.sentence(table.other_row[number], with_gold=False)
         assert isinstance(own.parse, JointParse) and isinstance(other.parse, JointParse)
         names = (f"A: {self.names[0]}", f"B: {self.names[1]}")

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -44,10 +44,10 @@ def save(label: str, make: Callable[[], bytes | str], name: str, key: str = "", 
 
 
 def pick_format() -> Choice:
-    kept = {"required": True, "persist_state": "session"}
+    kept: dict[str, Any] = {"required": True, "persist_state": "session"}
     kind = st.segmented_control(
         "Format", list(Format), default=Format.SVG, format_func=_NAMES.__getitem__, key="format", **kept
-    )  # type: ignore[call-overload]
+    )
     panels, width = list(Panel), "column"
     if kind in (Format.TIKZ, Format.DOT):
         st.caption("The tree, for the package tikz-dependency." if kind == Format.TIKZ else "The scene graph.")
@@ -58,7 +58,7 @@ def pick_format() -> Choice:
     if kind == Format.PDF:
         width = st.segmented_control(
             "Width", _WIDTHS, default=width, format_func=_WIDTHS.__getitem__, key="width", **kept
-        )  # type: ignore[call-overload]
+        )
     return Choice(kind, panels, width)
 
 

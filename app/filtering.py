@@ -1,6 +1,7 @@
 """The sidebar's filter, and the slices that are saved from it."""
 
 from dataclasses import fields
+from typing import Any
 
 import streamlit as st
 
@@ -44,17 +45,18 @@ def pick_filter() -> tuple[Filter, str]:
         about = "Pairs and triples are the gold's first-order and second-order alignments."
         st.selectbox("Look at", CHOICES["unit"], key="unit", help=about, **IN_URL)
         for name in RANGES:
-            (label, about_range), ends = _RANGES[name], getattr(nothing, name)
-            st.slider(label, *ends, ends, key=name, help=about_range, **IN_URL)
-    values = {one.name: state[one.name] for one in fields(Filter)}
-    wanted = Filter(
-        **{name: value.strip() if isinstance(value, str) else tuple(value) for name, value in values.items()}
-    )
+            (label, about_range), (low, high) = _RANGES[name], getattr(nothing, name)
+            st.slider(label, low, high, (low, high), key=name, help=about_range, **IN_URL)
+    wanted = Filter(**{one.name: _tidy(state[one.name]) for one in fields(Filter)})
     with st.sidebar.expander("Slices"):
         _slices(wanted)
     if wanted.settings:
         st.sidebar.button("Clear the filter", on_click=places.set_filter, args=(nothing,), width="stretch")
     return wanted, sort
+
+
+def _tidy(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else tuple(value)
 
 
 def _gold() -> None:

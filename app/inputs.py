@@ -72,7 +72,7 @@ def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
         persist_state="session",
     )
     more = st.sidebar.text_area(
-        "More, one a line", key=f"more from {first}", placeholder="Further captions", height=68, persist_state="session"
+        "More captions", key=f"more from {first}", placeholder="One a line", height=68, persist_state="session"
     )
     return [line.strip() for line in [caption, *more.splitlines()] if line.strip()]
 

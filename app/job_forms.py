@@ -60,7 +60,7 @@ def train(tasks: Tasks) -> None:
         model = st.selectbox("Model", MODELS)
         row = st.container(horizontal=True)
         photos = row.number_input("Photos", 1, value=None, placeholder="All", help=_PHOTOS)
-        epochs = row.number_input("Epochs", 0, value=None, placeholder="The model's")
+        epochs = row.number_input("Epochs", 0, value=None, placeholder="Preset")
         seed = row.number_input("Seed", 0, 2**31, 0)
         extracts = st.checkbox("Find the regions of photos that are not cached yet", True)
         if st.form_submit_button("Start training", type="primary", disabled=not datasets):

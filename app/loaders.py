@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from vlparse_core import Parser
 
 BUILT_IN = "built-in samples"
-_Arguments, _Result = ParamSpec("_Arguments"), TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 def runs() -> dict[str, Path]:

@@ -14,6 +14,8 @@ FOLDER = Path(str(files("vlparse_app.pages")))
 st.set_page_config(page_title="vlparse", page_icon="🌳", layout="wide")
 st.logo(ASSETS / "logo.svg", size="large")
 st.html(ASSETS / "app.css")
+script = (ASSETS / "history.js").read_text(encoding="utf-8")
+st.container(key="script").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 pages = {
     name: st.Page(FOLDER / f"{name}.py", title=name.capitalize(), url_path=name, default=name == "explore")
     for name in places.PAGES
@@ -22,6 +24,7 @@ page = st.navigation(list(pages.values()), position="top")
 places.keep_place()
 if (wanted := places.wanted_page()) and pages[wanted] is not page:
     st.switch_page(pages[wanted])
+places.arrive()
 try:
     page.run()
 except VlparseError as error:

@@ -1,20 +1,23 @@
 """Where the user is, as the URL holds it, and the links between pages. A link is a widget's callback."""
 
+from contextlib import suppress
 from dataclasses import asdict, fields
 from typing import Any
 
 import streamlit as st
+from streamlit.errors import StreamlitAPIException
 
 from vlparse_core.evaluation.slices.filters import RUN_ORDER, Filter
 
 PAGES = ("explore", "errors", "compare", "posteriors", "parse", "runs", "refine")
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}  # For a widget with a key below.
 _KEYS = (
-    *("run", "sentence", "view", "sort", "page", "gold", "order", "top", "nodes", "graph", "seed", "size", "drawn"),
+    *("view", "sort", "gold", "order", "top", "nodes", "graph", "seed", "size"),
     *(one.name for one in fields(Filter)),
-    *("against", "tab", "versus", "part", "differ", "show", "checkpoint", "do"),
+    *("against", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
     *("refinement", "annotator", "task", "number"),
 )
+_UNSAID = ("Sentence", "all", RUN_ORDER)  # Defaults, which a URL leaves out.
 
 
 def keep_place() -> None:
@@ -26,9 +29,33 @@ def wanted_page() -> str | None:
     return st.session_state.pop("go_to", None)
 
 
+def asked_in_url(key: str) -> str | None:
+    """What a link or the browser's Back has put there since `put_in_url`.
+
+    Keys that several pages share go through these two, since Back loses a bound key that the page before had too.
+    """
+    asked = st.query_params.get(key)
+    return None if asked == st.session_state.get(f"{key} in the URL") else asked
+
+
+def put_in_url(key: str, value: object) -> None:
+    st.session_state[f"{key} in the URL"] = str(value)
+    if st.query_params.get(key) != str(value):
+        st.query_params[key] = str(value)
+
+
+def arrive() -> None:
+    """Puts the place that a link led to in the URL. Streamlit does that only for widgets that it has drawn before."""
+    state = st.session_state
+    for key in state.pop("linked", set()).intersection(_KEYS):
+        if state[key] not in _UNSAID:
+            with suppress(StreamlitAPIException):  # It has drawn this one.
+                st.query_params[key] = "true" if state[key] is True else state[key]
+
+
 def go_to(page: str, **settings: object) -> None:
     """A sentence that is given holds, though the run or the filter changes with it."""
-    st.session_state.update(settings, go_to=page)
+    st.session_state.update(settings, go_to=page, linked={*settings, *st.session_state.get("linked", ())})
     if "sentence" in settings:
         st.session_state.pop("listings", None)
 
@@ -36,6 +63,7 @@ def go_to(page: str, **settings: object) -> None:
 def set_filter(wanted: Filter) -> None:
     values = asdict(wanted)
     st.session_state.update(values, **{name: list(values[name]) for name in ("tags", "type", "error")})
+    st.session_state.linked = set(wanted.settings)
 
 
 def show_sentences(run: str, wanted: Filter) -> None:

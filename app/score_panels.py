@@ -12,6 +12,7 @@ from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
 from vlparse_core.evaluation.scorecard import Scorecard
 from vlparse_core.workbench.study import Study
 
+_SHORT = {"all": "Zero-AA", "object": "Objects", "attribute": "Attributes", "relationship": "Relationships"}
 _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of the phrase's gold boxes"}
 
 
@@ -21,7 +22,7 @@ def headline(card: Scorecard) -> None:
     row = st.container(horizontal=True, gap="xsmall", key="tiles")
     for name, rate in shown:
         tile = row.container(gap=None, width=106)
-        tile.metric(TITLES[name].removeprefix("Zero-AA, ").replace("all", "Zero-AA"), f"{rate.percent:.1f}%")
+        tile.metric(_SHORT.get(name, TITLES[name]), f"{rate.percent:.1f}%")
         tile.caption(f"{rate.right:,} of {rate.count:,}  \n{tables.interval_text(rate.interval)}")
 
 

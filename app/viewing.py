@@ -19,20 +19,20 @@ from vlparse_core.structure import JointParse, NodeType
 from vlparse_core.workbench.study import Sentence, Study
 
 _NODES = {
-    "everything": {},
-    "objects": {"types": (NodeType.OBJECT,)},
-    "no attributes": {"types": (NodeType.OBJECT, NodeType.RELATIONSHIP)},
-    "around the word": {"around_word": True},
+    "everything": View(),
+    "objects": View(types=(NodeType.OBJECT,)),
+    "no attributes": View(types=(NodeType.OBJECT, NodeType.RELATIONSHIP)),
+    "around the word": View(around_word=True),
 }
 _GRAPHS = ("linked", "Graphviz", "draggable")
 _MOST_REASONS = 3  # Above the picture. The others go beneath it.
 _LINE = 23  # Pixels.
 
 
-def wants_gold(bar: DeltaGenerator, study: Study) -> bool:
+def wants_gold(bar: DeltaGenerator, study: Study, key: str = "gold") -> bool:
     has_gold = study.judge is not None
     about = None if has_gold else "This run has no gold."
-    return bar.toggle("Gold", key="gold", disabled=not has_gold, help=about, **IN_URL) and has_gold
+    return bar.toggle("Gold", key=key, disabled=not has_gold, help=about, **IN_URL) and has_gold
 
 
 def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[View, str]:
@@ -55,7 +55,7 @@ def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[V
         if nodes == "around the word" and not word:
             st.caption("Choose the word above.")
         graph = _choice("Draw the graph", _GRAPHS, "graph")
-    return replace(View(order=Order(order), candidates=top, word=word), **_NODES[nodes]), graph  # type: ignore[arg-type]
+    return replace(_NODES[nodes], order=Order(order), candidates=top, word=word), graph
 
 
 def _choice(label: str, options: Sequence[str], key: str) -> str:

@@ -80,7 +80,7 @@ def controls(trial: Trial, parse: JointParse, photos: Sequence[Photo]) -> None:
         label: str,
         options: Sequence[Any],
         shown: Callable[[Any], str],
-        act: Callable[[Any], object],
+        act: Callable[[Any], None],
         value: object = None,
     ) -> None:
         state[label] = value

@@ -8,7 +8,7 @@ from streamlit.components.v2.types import ComponentRenderer
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app import loaders
-from vlparse_app.places import IN_URL
+from vlparse_app.places import IN_URL, asked_in_url, put_in_url
 from vlparse_app.settings import ASSETS, runs_folder
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
@@ -39,17 +39,20 @@ def pick_view(bar: DeltaGenerator, views: Sequence[str], key: str) -> str:
 
 
 def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
-    """The choice stays in the URL even when it is the first, since a newer run would change what that means."""
-    state, asked = st.session_state, st.query_params.get(key)
+    """A run. It stays in the URL even when it is the first, since a newer run would change what that means."""
+    state = st.session_state
+    if (asked := asked_in_url(key)) in names:
+        state[key] = asked
+    elif asked:
+        st.warning(plain(f"There is no run {asked!r} in {runs_folder()}, so this is another."))
     if state.get(key) not in names:
-        state[key] = asked if asked in names else first
-    return st.sidebar.selectbox(label, names, None, key=key, **IN_URL) or first
+        state[key] = first
+    put_in_url(key, name := st.sidebar.selectbox(label, names, key=key, persist_state="session"))
+    return name
 
 
 def pick_run(label: str = "Run") -> tuple[str, Study]:
     runs = list(loaders.runs())
-    if (asked := st.query_params.get("run")) and asked not in runs:
-        st.warning(plain(f"There is no run {asked!r} in {runs_folder()}, so this is another."))
     study = loaders.study(name := pick_named(label, runs, "run", runs[0]))
     if study.run.note:
         st.sidebar.caption(plain(study.run.note))
@@ -68,16 +71,24 @@ def step_through(
 ) -> int:
     """Back and Next go through `numbers`, and any other below `most` may be typed. All count from 0."""
     state = st.session_state
-    if starts_anew or state.get(key, 1) > most or (key not in state and key not in st.query_params):
+    asked = asked_in_url(key) or ""
+    if asked.isdecimal() and len(asked) < 12 and 1 <= int(asked) <= most:
+        state[key] = int(asked)
+    elif starts_anew or asked or state.get(key, most + 1) > most:
         state[key] = numbers[0] + 1
+        if asked:
+            st.warning(plain(f"There is no {key} {asked}: they run from 1 to {most:,}."))
 
     def step(by: int) -> None:
         place = numbers.index(state[key] - 1) + by if state[key] - 1 in numbers else 0
         state[key] = numbers[place % len(numbers)] + 1
 
     bar.button("Back", on_click=step, args=(-1,), shortcut="Left", help="Or the left arrow key")
-    number = bar.number_input(key.capitalize(), 1, most, key=key, label_visibility="collapsed", width=66, **IN_URL)
+    number = bar.number_input(
+        key.capitalize(), 1, most, key=key, label_visibility="collapsed", width=66, persist_state="session"
+    )
     bar.button("Next", on_click=step, args=(1,), shortcut="Right", help="Or the right arrow key")
+    put_in_url(key, number)
     return int(number) - 1
 
 

@@ -36,7 +36,7 @@ else:
         st.stop()
     number = widgets.step_through(bar, range(len(run)), len(run), widgets.is_new_listing("run", name))
     bar.caption(f"of {len(run):,}", width="stretch")
-    sentence = study.sentence(number, show == "Trees" and viewing.wants_gold(bar, study))
+    sentence = study.sentence(number, show == "Trees" and viewing.wants_gold(bar, study, "verdicts"))
     parse = sentence.parse
     if isinstance(parse, Failure):
         st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
@@ -48,6 +48,7 @@ else:
         typed or parse.tokens,
         None if typed else parse,
         None if typed else sentence.gold,
+        None if typed else study.tags_of(parse),
         parse.proposals if run.prediction.get("given_boxes") else None,
         run.prediction.get("features"),
     )

@@ -50,7 +50,6 @@ def app(
         "browser.gatherUsageStats": "false",
         "client.toolbarMode": "viewer",
         "global.disableWidgetStateDuplicationWarning": "true",  # Links between pages set widgets that have defaults.
-        "client.disableDataExport": "true",  # Tables have our own Export, in which text stays text.
         "logger.hideWelcomeMessage": "true",
         "theme.light.primaryColor": "#0072B2",
         "theme.dark.primaryColor": "#2E96D6",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 import torch
@@ -13,6 +14,7 @@ from vlparse_core.models.decoder import NeuralDMV
 from vlparse_core.models.symbols import SYMBOLS
 from vlparse_core.models.tabular_dmv import TabularDMV
 
+_SELDOM = 0.02
 _CASES = [(side, valence) for side in ("left", "right") for valence in ("first", "later")]
 
 
@@ -24,6 +26,11 @@ class GrammarTables:
     root: pd.Series
     attach: dict[tuple[str, str], pd.DataFrame]  # By side and valence: a row a head, and a column a child.
     stop: pd.DataFrame  # A row a head, and a column a side and valence.
+
+    def likely_attachments(self, side: str, valence: str) -> pd.DataFrame:
+        """Without the heads that hardly ever get to take such a child, whose rows are never trained."""
+        goes = 1 - self.stop[[f"{side}, {one}" for one in dict.fromkeys(("first", valence))]]
+        return self.attach[side, valence][goes.prod(axis="columns") >= _SELDOM]
 
 
 @torch.no_grad()
@@ -37,7 +44,7 @@ def grammar_tables(captions: Iterable[Encoded]) -> GrammarTables:
         model = one.model
         if not isinstance(model.decoder, NeuralDMV | TabularDMV):
             raise VlparseError("This checkpoint's trees are fixed or random, so it has learned no grammar.")
-        context = model.encoder(one.words, one.vectors, one.photos, one.nodes) if model.encoder else None
+        context: Any = model.encoder(one.words, one.vectors, one.photos, one.nodes) if model.encoder else None
         tables.append([table[0].exp().cpu() for table in model.decoder.tables(one.words, context)])
         symbols += [SYMBOLS[number] for number in one.words.symbols[0].tolist()]
     roots, children, decisions = zip(*tables, strict=True)

@@ -40,10 +40,14 @@ class Posteriors:
         return None if -1 in tree else self.forest.probability(tree)
 
     def region_chances(self) -> dict[int, Float[np.ndarray, "box"]]:
-        """By token: each object's and attribute's distribution over the proposals, before its neighbours have a say."""
+        """By token: each object's and attribute's distribution over the proposals, before its neighbours have a say.
+
+        Words that the model does not match with regions are left out.
+        """
         evidence, graph = self.decoded.evidence, self.decoded.parse.scene_graph
         tokens = [node.head for node in graph if node.type != NodeType.RELATIONSHIP]
-        return {token: softmax(evidence.of_word(token)) for token in tokens} if evidence else {}
+        scores = {token: evidence.of_word(token) for token in tokens} if evidence else {}
+        return {token: softmax(own) for token, own in scores.items() if np.ptp(own) or len(own) == 1}
 
     def _over_tokens(self, tree: Sequence[int]) -> tuple[int, ...]:
         return token_heads(tree, self.positions, len(self.decoded.parse.tokens))

@@ -77,15 +77,16 @@ def draw_photo(pixels: Pixels, marks: Marks, frame: Box) -> PhotoPanel:
         for one, text, spot in zip(shown, texts, spots, strict=True)
         if spot
     ]
-    ranks = (_candidates(token, pixels, marks, frame) for token in range(1, len(marks.parse.tokens) + 1))
+    taken = list(filter(None, spots))
+    ranks = (_candidates(token, pixels, marks, frame, taken) for token in range(1, len(marks.parse.tokens) + 1))
     boxes = {box: placed(box, pixels, frame) for box in marks.objects_at}
     return PhotoPanel("".join([image(pixels, frame), *outlines, *labels, *ranks]), boxes)
 
 
-def numbered_boxes(boxes: Sequence[tuple[Box, str]], pixels: Pixels, frame: Box) -> str:
+def numbered_boxes(boxes: Sequence[tuple[Box, str]], pixels: Pixels, frame: Box, taken: Sequence[Box] = ()) -> str:
     """In white, each with its text."""
     places = [placed(box, pixels, frame) for box, _ in boxes]
-    spots = place_labels(places, [svg.text_width(text, _LABEL_SIZE) + 10 for _, text in boxes], frame)
+    spots = place_labels(places, [svg.text_width(text, _LABEL_SIZE) + 10 for _, text in boxes], frame, taken)
     strokes = [
         svg.rectangle(place, fill="none", stroke=colour, stroke_width=width)
         for place in places
@@ -111,7 +112,7 @@ def _labelled_boxes(marks: Marks) -> Iterator[_Labelled]:
         yield _Labelled(marks.missed_box(box), box, f"gold: {', '.join(names)}", svg.MISSED_ON_PHOTO, svg.DARK)
 
 
-def _candidates(token: int, pixels: Pixels, marks: Marks, frame: Box) -> str:
+def _candidates(token: int, pixels: Pixels, marks: Marks, frame: Box, taken: Sequence[Box]) -> str:
     """Each with its rank and score. They are hidden but for the view's word, until the page's script shows them."""
     boxes: dict[Box, list[str]] = defaultdict(list)
     ranked = marks.parse.candidates[token - 1] if marks.parse.candidates else ()
@@ -123,12 +124,14 @@ def _candidates(token: int, pixels: Pixels, marks: Marks, frame: Box) -> str:
             boxes[union(one.boxes)].append(str(rank) + ("" if one.score is None else f": {one.score:.2f}"))
     if not boxes:
         return ""
-    drawing = numbered_boxes([(box, " ".join(texts)) for box, texts in boxes.items()], pixels, frame)
+    drawing = numbered_boxes([(box, " ".join(texts)) for box, texts in boxes.items()], pixels, frame, taken)
     display = None if token == marks.view.word else "none"
     return svg.element("g", drawing, class_="ranks", data_of=f"word-{token}", display=display)
 
 
-def place_labels(boxes: Sequence[Box], widths: Sequence[float], frame: Box) -> list[Box | None]:
+def place_labels(
+    boxes: Sequence[Box], widths: Sequence[float], frame: Box, taken: Sequence[Box] = ()
+) -> list[Box | None]:
     """For each box, the free spot nearest its top left corner; None where the photo has no room left.
 
     Small boxes choose first, since they have the fewest spots that touch them.
@@ -142,7 +145,7 @@ def place_labels(boxes: Sequence[Box], widths: Sequence[float], frame: Box) -> l
             x = max(min(x, frame.x2 - width), frame.x1)
             spot = Box(x, y, x + width, y + _LABEL_HEIGHT)
             padded = Box(spot.x1 - 2, spot.y1 - 1, spot.x2 + 2, spot.y2 + 1)
-            if frame.y1 <= spot.y1 and spot.y2 <= frame.y2 and not any(map(padded.overlap, spots.values())):
+            if frame.y1 <= spot.y1 and spot.y2 <= frame.y2 and not any(map(padded.overlap, [*taken, *spots.values()])):
                 spots[index] = spot
                 break
     return [spots.get(index) for index in range(len(boxes))]

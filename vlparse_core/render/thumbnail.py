@@ -13,7 +13,7 @@ from vlparse_core.structure import Box, JointParse, NodeType
 def thumbnail(pixels: Pixels, parse: JointParse, gold: JointParse | None, tokens: Collection[int]) -> str:
     """With the boxes of these tokens and, where they are wrong, the gold's."""
     frame, overlay = Box(0, 0, *fitted(pixels, 230, 150)), Overlay.of(parse, gold)
-    boxes = {}
+    boxes: dict[Box, str] = {}
     for token in tokens:
         is_wrong = overlay.is_wrong(token)
         colour = svg.WRONG if is_wrong else svg.COLOURS[NodeType.OBJECT]

@@ -37,7 +37,8 @@ def _lines(marks: Marks, width: float) -> tuple[str, float, float]:
     """The drawing, its width and its height. A word that heads several nodes takes a line for each."""
     parse, has_tree = marks.parse, Panel.TREE in marks.view.panels
     nodes = parse.scene_graph if Panel.GRAPH in marks.view.panels else ()
-    centres, rows, height = [], {}, 0.0
+    rows: dict[Node, float] = {}
+    centres, height = [], 0.0
     for token in range(1, len(parse.tokens) + 1):
         own = [node for node in nodes if node.head == token]
         centres.append(height + _ROW / 2)

@@ -52,7 +52,9 @@ def ungrounded_below(parse: JointParse, least: float) -> JointParse:
     def is_sure(alignment: Alignment | None) -> bool:
         return not (alignment and alignment.boxes) or alignment.score is None or alignment.score >= least
 
-    alignments = tuple(one if is_sure(one) else Alignment(score=one and one.score) for one in parse.alignments or ())
+    alignments = tuple(
+        one if is_sure(one) else Alignment(score=one.score if one else None) for one in parse.alignments or ()
+    )
     graph = (node if is_sure(parse.alignment(node.head)) else replace(node, box=None) for node in parse.scene_graph)
     return replace(parse, alignments=alignments or None, scene_graph=tuple(graph))
 

@@ -66,7 +66,8 @@ class Job:
     @property
     def progress(self) -> tuple[str, int, int | None]:
         """What it is doing, how many of that are done, and of how many."""
-        return tuple(self._read(_PROGRESS) or ("Starting", 0, None))
+        doing, done, total = self._read(_PROGRESS) or ("Starting", 0, None)
+        return doing, done, total
 
     @property
     def script(self) -> str:

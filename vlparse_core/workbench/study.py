@@ -79,6 +79,10 @@ class Study:
     def against(self, other: "Study") -> Comparison:
         return compare(join(self.gold, self.parses), join(other.gold, other.parses))
 
+    def tags_of(self, parse: JointParse) -> list[str] | None:
+        """To parse it again with. Another system's tags may be of any set, and are left to the tagger."""
+        return [tag for tag in parse.tags if tag] if self.run.checkpoint and parse.tags and all(parse.tags) else None
+
     def sentence(self, number: int, with_gold: bool = True, ranked: bool = True) -> Sentence:
         """A `ranked` parse has its candidates. Without its gold, it needs nothing else of the run."""
         row = self.analysis.sentences.gold_row[number] if with_gold and self.judge is not None else -1
