@@ -103,7 +103,9 @@ def trees(subject: Subject) -> None:
             f"Highlighted: {len(moved)} with another head than in the parse." if moved else "It is the parse's tree."
         )
         st.markdown(f"**{place}.** Probability {_probability(chance)}. {words}")
-        widgets.linked_view(tree, None, View(gold=subject.gold, marked=moved, panels=[Panel.TREE]), key=f"tree {place}")
+        widgets.linked_view(
+            tree, None, View(gold=subject.gold, marked=moved, panels=[Panel.TREE]), key=f"tree {place}", hint=""
+        )
 
 
 def regions(subject: Subject) -> None:

@@ -122,7 +122,7 @@ def _cells(figure: go.Figure, chart: Chart) -> None:
         text = f"{mark.value:.{chart.digits}f}"
         values[rows[mark.series]][columns[mark.x]] = mark.value
         if float(text) and len(columns) <= _MOST_LABELLED_CELLS:
-            texts[rows[mark.series]][columns[mark.x]] = text.removeprefix("0").replace("1.00", "1")
+            texts[rows[mark.series]][columns[mark.x]] = "1" if text == "1.00" else text.removeprefix("0")
     colours = {"colorscale": SCALE, "colorbar": {"thickness": 8, "title": {"text": chart.value_title, "side": "right"}}}
     figure.add_heatmap(
         z=values, text=texts, texttemplate="%{text}", textfont_size=11, xgap=1, ygap=1, hoverinfo="skip", **colours

@@ -20,6 +20,7 @@ _PATTERN = (
     "Begin with `gold:` for the gold's arcs."
 )
 _WHERE = f"Conditions on a word's fields: {', '.join(f'`{name}`' for name in FIELDS)}."
+_MORE = ("tags", "type", "where", "unit", *RANGES)
 _RANGES = {
     "length": ("Words in the sentence", f"{LONGEST} stands for {LONGEST} or more."),
     "dda": ("The sentence's DDA (%)", None),
@@ -38,7 +39,8 @@ def pick_filter() -> tuple[Filter, str]:
             "Kind of error", CHOICES["error"], key="error", placeholder="Any, or none", on_change=_gold, **IN_URL
         )
         sort = st.selectbox("Sort by", SORTS, key="sort", **IN_URL)
-    with st.sidebar.expander("More filters"):
+    hidden = sum(_tidy(state[name]) != getattr(nothing, name) for name in _MORE if name in state)
+    with st.sidebar.expander("More filters" + (f" · {hidden} set" if hidden else ""), key="more"):
         st.multiselect("Tags", sorted(PENN_TAGS), key="tags", placeholder="Any", accept_new_options=True, **IN_URL)
         st.multiselect("Node type", CHOICES["type"], key="type", placeholder="Any", **IN_URL)
         st.text_input("Where", key="where", placeholder="gold_length>=8 head_tag=NN", help=_WHERE, **IN_URL)

@@ -26,9 +26,11 @@ def summary(selection: Selection, of: int, with_gold: bool) -> None:
     """How many pass and, with the gold, what their errors have in common."""
     wanted = selection.filter
     matches = f" · {len(selection.items):,} matching {wanted.unit}" if wanted.picks_items else ""
+    for name, rate in selection.accuracy().items() if with_gold and not wanted.error else ():
+        matches += f" · {rate.percent:.1f}% of {rate.count:,} {name} right"
     bar = widgets.toolbar("summary")
     bar.markdown(f"**{len(selection.sentences):,} of {counted(of, 'sentence')}**{matches}")
-    bar.caption(plain(wanted.in_words), width="stretch")
+    bar.caption(plain(wanted.in_words), width="content")
     if with_gold and (common := themes(selection, most=4)):
         bar = widgets.toolbar("themes")
         bar.caption("Commonest:", width="content")

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.errors import StreamlitAPIException
 
-from vlparse_core.evaluation.slices.filters import RUN_ORDER, Filter
+from vlparse_core.evaluation.slices.filters import IN_TURN, Filter
 
 PAGES = ("explore", "errors", "compare", "posteriors", "parse", "runs", "refine")
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}  # For a widget with a key below.
@@ -17,7 +17,7 @@ _KEYS = (
     *("against", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
     *("refinement", "annotator", "task", "number"),
 )
-_UNSAID = ("Sentence", "all", RUN_ORDER)  # Defaults, which a URL leaves out.
+_UNSAID = ("Sentence", "all")  # Defaults, which a URL leaves out.
 
 
 def keep_place() -> None:
@@ -68,7 +68,7 @@ def set_filter(wanted: Filter) -> None:
 
 def show_sentences(run: str, wanted: Filter) -> None:
     set_filter(wanted)
-    go_to("explore", run=run, view="Gallery", gold=True, sort=RUN_ORDER, order=_order(wanted))
+    go_to("explore", run=run, view="Gallery", gold=True, sort=IN_TURN, order=_order(wanted))
 
 
 def show_sentence(run: str, number: int, wanted: Filter) -> None:

@@ -14,7 +14,8 @@ from vlparse_core.formats.photo import Pixels
 from vlparse_core.render.graphs import graph_dot, graph_page
 from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.view import Order, View
+from vlparse_core.render.thumbnail import photo_alone
+from vlparse_core.render.view import Order, Panel, View
 from vlparse_core.structure import JointParse, NodeType
 from vlparse_core.workbench.study import Sentence, Study
 
@@ -65,21 +66,23 @@ def _choice(label: str, options: Sequence[str], key: str) -> str:
 def show_parse(parse: JointParse, pixels: Pixels | None, view: View, graph: str, around: int) -> None:
     if graph == _GRAPHS[0]:
         return widgets.linked_view(parse, pixels, view, around)
-    marks = marks_of(parse, view)
-    linked, alone = st.columns([3, 2], vertical_alignment="center")
-    with linked:
-        widgets.linked_view(parse, pixels, replace(view, panels=[one for one in view.panels if one != "graph"]), around)
+    widgets.linked_view(parse, None, replace(view, panels=[Panel.TREE]), key="tree", hint="")
+    if pixels is None:
+        return _graph(marks_of(parse, view), graph)
+    photo, alone = st.columns([2, 3], vertical_alignment="center")
+    with photo:
+        widgets.picture(photo_alone(marks_of(parse, view), pixels), 600, "photo", hint="")
     with alone:
-        _graph(marks, graph)
+        _graph(marks_of(parse, view), graph)
 
 
 def _graph(marks: Marks, graph: str) -> None:
     if not marks.parse.scene_graph:
         st.info("This parse has no scene graph.")
     elif graph == "Graphviz":
-        st.graphviz_chart(graph_dot(marks), width="stretch", height=460)
+        st.graphviz_chart(graph_dot(marks), width="stretch", height=360)
     else:
-        st.iframe(graph_page(marks), height=460, alt="The scene graph, with nodes to drag")
+        st.iframe(graph_page(marks), height=360, alt="The scene graph, with nodes to drag")
 
 
 def reasons(mistakes: Sequence[Mistake]) -> int:

@@ -131,7 +131,8 @@ def changes(trial: Trial, before: JointParse, after: JointParse) -> View:
     ]
     text = f"With {'; '.join(said)}. {' '.join(outcome) or ('The tree stays.' if is_swapped else 'Nothing changes.')}"
     st.caption(plain(text) if said else "Make a wish, and the rest is decoded again.")
-    return View(marked={*heads, *boxes}, candidates=5, word=trial.selected)
+    word = trial.selected if trial.selected and _is_object(after, trial.selected) else None
+    return View(marked={*heads, *boxes}, candidates=5, word=word)
 
 
 def picture(trial: Trial, parse: JointParse, pixels: Pixels | None, view: View) -> None:

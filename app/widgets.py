@@ -93,14 +93,19 @@ def step_through(
 
 
 def linked_view(
-    parse: JointParse, pixels: Pixels | None, view: View | None = None, around: int = 170, key: str = "linked_view"
+    parse: JointParse,
+    pixels: Pixels | None,
+    view: View | None = None,
+    around: int = 170,
+    key: str = "linked_view",
+    hint: str | None = None,
 ) -> None:
-    picture(draw(parse, pixels, view), around, key)
+    picture(draw(parse, pixels, view), around, key, hint)
 
 
-def picture(svg: str, around: int, key: str = "linked_view") -> None:
-    """`around` is the height, in pixels, of what else the window should show."""
-    view_component("linked_view")(data={"svg": svg, "around": around}, key=key)
+def picture(svg: str, around: int, key: str = "linked_view", hint: str | None = None) -> None:
+    """`around` is the height, in pixels, of what else the window should show. `hint` replaces the usual one."""
+    view_component("linked_view")(data={"svg": svg, "around": around, "hint": hint}, key=key)
 
 
 def photo_pixels(photo: PhotoSource | None) -> Pixels | None:

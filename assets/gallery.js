@@ -12,8 +12,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     add(card, "span", "figures", figures);
     const caption = add(card, "span", "caption");
     for (const [word, isMarked] of words) {
+      if (caption.firstChild) caption.append(/^[.,;:!?]$/.test(word) ? "" : " ");
       add(caption, isMarked ? "mark" : "span", "", word);
-      caption.append(" ");
     }
     for (const reason of reasons) add(card, "span", "reason", reason);
     card.onclick = () => setTriggerValue("open", number);

@@ -3,7 +3,7 @@ const HINT = "Point at a word, arc, box or node to see its partners. Click to ke
 
 export default function show({ data, parentElement }) {
   let pinned = null;
-  const { svg, light } = showPicture(parentElement, data.svg, HINT, () => pinned);
+  const { svg, light } = showPicture(parentElement, data.svg, data.hint ?? HINT, () => pinned);
   if (data.around) svg.style.setProperty("--around", `${data.around}px`);
   const ranks = [...svg.querySelectorAll(".ranks")];
   const chosen = ranks.find((group) => !group.hasAttribute("display"));

@@ -6,7 +6,8 @@ from vlparse_core.evaluation.alignments import targets
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.render import svg
 from vlparse_core.render.overlay import Overlay
-from vlparse_core.render.photo_panel import fitted, image, numbered_boxes, outline, placed
+from vlparse_core.render.partners import Marks
+from vlparse_core.render.photo_panel import draw_photo, fitted, image, numbered_boxes, outline, placed
 from vlparse_core.structure import Box, JointParse, NodeType
 
 
@@ -21,6 +22,11 @@ def thumbnail(pixels: Pixels, parse: JointParse, gold: JointParse | None, tokens
         boxes |= dict.fromkeys(targets(gold.alignment(token)), svg.MISSED_ON_PHOTO) if gold and is_wrong else {}
     outlines = (outline(placed(box, pixels, frame), colour) for box, colour in boxes.items())
     return svg.Picture("".join([image(pixels, frame), *outlines]), frame.width, frame.height, "The photo").svg()
+
+
+def photo_alone(marks: Marks, pixels: Pixels) -> str:
+    frame = Box(0, 0, *fitted(pixels, 380, 330))
+    return svg.Picture(draw_photo(pixels, marks, frame).drawing, frame.width, frame.height, "The photo").svg()
 
 
 def regions_picture(pixels: Pixels, boxes: Sequence[Box]) -> str:

@@ -9,7 +9,7 @@ from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_panel import draw_photo, fitted
 from vlparse_core.render.tree_panel import TAG_SIZE, tag_text, underline, word_mark
 from vlparse_core.render.view import Panel
-from vlparse_core.structure import Box
+from vlparse_core.structure import Box, Node
 
 _ROW, _GAP, _LONGEST = 24, 14, 14
 _WIDEST = 400  # Of the lines. In a wider picture, the photo stands beside them.

@@ -8,19 +8,21 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pandas as pd
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.outcomes import Rate
 from vlparse_core.evaluation.slices.analysis import Analysis
 from vlparse_core.evaluation.slices.causes import Cause
 from vlparse_core.evaluation.slices.conditions import meeting
-from vlparse_core.evaluation.slices.items import REVERSED, WRONG, Unit
+from vlparse_core.evaluation.slices.items import REVERSED, RIGHT, WRONG, Unit
 from vlparse_core.evaluation.slices.patterns import in_pattern, in_phrases, spelt
 from vlparse_core.structure import NodeType
 
 WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT = "wrong head", "reversed arc", "wrong alignment"
 ERRORS = (WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT, *(cause.value for cause in Cause))
 LONGEST = 60  # A range that ends here has no end.
-RUN_ORDER = "run order"
+RUN_ORDER, IN_TURN = "run order", "each photo in turn"
 SORTS = {
     RUN_ORDER: ("sentence", True),
+    IN_TURN: ("turn", True),  # Or the five captions of one photo would fill the screen.
     "most matches": ("matches", False),
     "lowest DDA": ("dda", True),
     "lowest Zero-AA": ("zero_aa", True),
@@ -97,6 +99,12 @@ class Selection:
     sentences: pd.DataFrame
     items: pd.DataFrame
 
+    def accuracy(self) -> dict[str, Rate]:
+        """Of the matches' heads and alignments, where the gold scores any."""
+        verdicts = {"heads": self.items.arc.dropna(), "alignments": self.items.alignment.dropna()}
+        scored = list(verdicts.items())[self.filter.unit != Unit.WORDS :]
+        return {name: Rate(int((own == RIGHT).sum()), len(own)) for name, own in scored if len(own)}
+
     def marked(self, sentence: int) -> frozenset[int]:
         """The tokens that made a sentence pass."""
         own = self.items.tokens[self.items.sentence == sentence] if self.filter.picks_items else ()
@@ -114,6 +122,7 @@ def select(analysis: Analysis, wanted: Filter, sort: str = RUN_ORDER) -> Selecti
     if wanted.picks_items:
         sentences = sentences.assign(matches=items.groupby("sentence").size()).dropna(subset="matches")
     sentences = sentences.assign(matches=sentences.matches.astype(int) if wanted.picks_items else 0)
+    sentences = sentences.assign(turn=sentences.groupby("image").cumcount())
     column, ascending = SORTS[sort]
     return Selection(
         wanted, sentences.rename_axis("sentence").sort_values(column, ascending=ascending, kind="stable"), items

@@ -69,7 +69,8 @@ def themes(selection: Selection, most: int = 5) -> list[Theme]:
     items, wanted = selection.items, selection.filter
     arcs, alignments = sides(wanted)
     found = [*(attachments(items, wanted) if arcs else ()), *(_failures(items, wanted) if alignments else ())]
-    return sorted(found, key=lambda theme: -theme.errors)[:most]
+    narrower = [theme for theme in found if theme.errors < len(items)]
+    return sorted(narrower, key=lambda theme: -theme.errors)[:most]
 
 
 def attachments(items: pd.DataFrame, within: Filter) -> Iterator[Theme]:

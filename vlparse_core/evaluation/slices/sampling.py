@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import pandas as pd
-from scipy.stats import binomtest
 
 from vlparse_core.evaluation.slices.filters import Selection
 from vlparse_core.evaluation.slices.items import REVERSED, WRONG
@@ -44,6 +43,8 @@ def shuffled_errors(selection: Selection, seed: int) -> list[Drawn]:
 
 def tag_counts(tags: Sequence[Collection[str]]) -> pd.DataFrame:
     """Each tag's share of the errors that have any, with Wilson's 95% interval."""
+    from scipy.stats import binomtest  # Slow to import.
+
     tagged, rows = sum(map(bool, tags)), []
     for tag, count in Counter(tag for own in tags for tag in own).most_common():
         low, high = binomtest(count, tagged).proportion_ci(method="wilson")
