@@ -17,12 +17,13 @@ _KEYS = (
     *("against", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
     *("refinement", "annotator", "task", "number"),
 )
+_SHARED = ("run", "versus", "sentence")  # See `asked_in_url`.
 _UNSAID = ("Sentence", "all")  # Defaults, which a URL leaves out.
 
 
 def keep_place() -> None:
     """A value that came from the URL would be lost on the way to another page, unless it is set again."""
-    st.session_state.update({key: st.session_state[key] for key in _KEYS if key in st.session_state})
+    st.session_state.update({key: st.session_state[key] for key in (*_KEYS, *_SHARED) if key in st.session_state})
 
 
 def wanted_page() -> str | None:

@@ -9,10 +9,13 @@ import pytest
 import torch
 from hypothesis import settings
 
+from tests import planted
 from vlparse_core import Parser
 from vlparse_core.annotation.word_vectors import WordVectors
 from vlparse_core.cli.main import main
 from vlparse_core.errors import SetupError
+from vlparse_core.evaluation.slices.analysis import analyse
+from vlparse_core.store.run import write_run
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.vision.download import model_folder
 from vlparse_core.vision.owlvit import OWLVIT
@@ -151,3 +154,17 @@ class HalvesExtractor:
 @pytest.fixture
 def halves():
     return HalvesExtractor()
+
+
+@pytest.fixture(scope="session")
+def analysis():
+    return analyse(planted.planted(), planted.gold())
+
+
+@pytest.fixture(scope="session")
+def planted_runs(tmp_path_factory):
+    """A folder with the runs `planted` and `perfect`. Copy it before writing to it."""
+    folder = tmp_path_factory.mktemp("planted") / "runs"
+    write_run(folder / "perfect", planted.perfect(), planted.gold())
+    write_run(folder / "planted", planted.planted(), planted.gold())
+    return folder

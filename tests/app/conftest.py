@@ -4,10 +4,13 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from importlib.resources import files
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from streamlit.testing.v1 import AppTest
 
 expect.set_options(timeout=90_000)
 
@@ -34,13 +37,45 @@ def serving(chromium):
 
 @pytest.fixture
 def new_page(chromium):
-    """Each page is a browser of its own to the app."""
+    """Each page is a browser of its own to the app, with a made-up webcam. None may ask anything of another server."""
+    flags = ["--disable-background-networking", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+    asked = []
+
+    def open_page(width=1440, height=900):
+        page = browser.new_page(viewport={"width": width, "height": height})
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("websocket", lambda connection: asked.append(connection.url))
+        return page
+
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
-        yield lambda: browser.new_page(viewport={"width": 1440, "height": 900})
+        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
+        yield open_page
         browser.close()
+    servers = {urlsplit(url).netloc for url in asked if not url.startswith(("data:", "blob:", "file:"))}
+    assert {server.partition(":")[0] for server in servers} <= {"127.0.0.1"}
 
 
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture
+def runs(tmp_path, monkeypatch):
+    """Where the app looks when it runs without a browser."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "runs"
+
+
+@pytest.fixture
+def opened(runs):
+    """Opens a page without a browser, with these keys in its URL."""
+
+    def open_page(page, **query):
+        app = AppTest.from_file(str(files("vlparse_app") / "main.py"), default_timeout=120).run()
+        app.switch_page(str(files("vlparse_app.pages") / f"{page}.py"))
+        app.query_params.update(query)
+        assert not app.run().exception
+        return app
+
+    return open_page

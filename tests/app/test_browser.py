@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
+from tests.app.picture import lit, place, word
 from vlparse_core.formats.photo import photo_path
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Box
@@ -22,26 +23,13 @@ def address(runs, serving):
         yield served
 
 
-def word(page, text):
-    return page.locator(f'.mark.word[aria-label^="{text} "]').first
-
-
-def lit(page, kind):
-    """The first part of the description of each lit mark of a kind. A box that objects share goes by the first."""
-    labels = page.locator(f".mark.{kind}.lit").evaluate_all("marks => marks.map(mark => mark.ariaLabel)")
-    return {label.split(" · ")[0].split(", ")[0] for label in labels}
-
-
-def place(locator):
-    box = locator.bounding_box()
-    return Box(box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"])
-
-
 def upload_coffee(page, address, caption):
     page.goto(f"{address}/parse")
     page.locator("input[type=file]").set_input_files(photo_path("sample:coffee"))
     expect(page.get_by_text("The caption is empty")).to_be_visible()
-    page.locator("[data-stale=false]").get_by_label("Caption").fill(caption)  # The sample's field lingers a moment.
+    page.locator("[data-stale=false]").get_by_label("Caption", exact=True).fill(
+        caption
+    )  # The sample's field lingers a moment.
     page.keyboard.press("Enter")
 
 
@@ -61,7 +49,7 @@ def test_the_upload_and_its_caption_outlast_another_page(detector, address, page
     upload_coffee(page, address, "A saucer.")
     expect(word(page, "saucer")).to_be_visible()
     page.get_by_role("link", name="Errors").click()
-    expect(page.get_by_text("Accuracy by arc length")).to_be_visible()
+    expect(page.get_by_text("Recall by arc length")).to_be_visible()
     page.get_by_role("link", name="Parse").click()
     expect(word(page, "saucer")).to_be_visible()
     page.get_by_role("button", name="Remove coffee.png").click()
@@ -74,7 +62,7 @@ def test_a_links_run_holds_across_pages_and_a_missing_one_is_named(address, page
     page.goto(f"{address}/?run=built-in+samples&sentence=4")
     expect(word(page, "bench")).to_be_visible()
     page.get_by_role("link", name="Errors").click()
-    expect(page.locator(".xtick").first).to_have_text("rootn = 18")
+    expect(page.locator(".xtick").first).to_have_text("root18")
     page.get_by_role("link", name="Explore").click()
     expect(word(page, "bench")).to_be_visible()
     page.goto(f"{address}/?run=gone")
@@ -119,7 +107,7 @@ def test_twenty_words_fit_the_window_and_no_text_covers_another(address, page):
     for selector in (".view svg", ".status"):
         shown = place(page.locator(selector))
         assert shown.overlap(Box(0, 0, 1440, 900)) == pytest.approx(shown.area)
-    texts = [place(text) for text in page.locator(".view text").all()]
+    texts = [place(text) for text in page.locator(".view text:visible").all()]
     assert not any(one.overlap(other) for one, other in combinations(texts, 2))
     assert place(word(page, "woman").locator("text").first).height >= 14
 
@@ -130,4 +118,4 @@ def test_the_arrow_keys_step_and_errors_draws_its_bars(address, page):
     page.keyboard.press("ArrowRight")
     expect(word(page, "astronaut")).to_be_visible()
     page.goto(f"{address}/errors")
-    expect(page.locator(".xtick").first).to_have_text("rootn = 18")
+    expect(page.locator(".xtick").first).to_have_text("root18")

@@ -3,6 +3,7 @@
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from vlparse_core import progress
@@ -36,11 +37,16 @@ def run(job: Job) -> int:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl+C, so that drafts are tidied away.
-    own, status = Job.open(Path(sys.argv[1])), 1
+    own, status, stops = Job.open(Path(sys.argv[1])), 1, []
+
+    def stop(number: int, _: object) -> None:
+        """As Ctrl+C, so that drafts are tidied away. A library may turn that into another error, so it is noted too."""
+        stops.append(number)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, stop)
     try:
-        status = run(own)
-    except KeyboardInterrupt:
-        status = STOPPED
+        with suppress(KeyboardInterrupt):
+            status = run(own)
     finally:
-        own.note_status(status)
+        own.note_status(STOPPED if stops and status else status)

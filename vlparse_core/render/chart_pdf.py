@@ -27,16 +27,18 @@ def _specification(chart: Chart, width: float) -> dict[str, Any]:
     return {
         "data": {"values": rows},
         "width": width,
-        "height": 50 + 10 * lines if lines else 110 + 0.2 * width,
+        "height": (90 if chart.kind == "cells" else 40) + 10 * lines
+        if lines
+        else 100 + 0.2 * width + 12 * len(chart.series),
         "autosize": {"type": "fit", "contains": "padding"},
         "padding": 2,
         "config": {"font": FONT, "axis": text | {"labelLimit": width / 2}, "legend": text | legend},
-        **(_cells(chart) if chart.kind == "cells" else _rates(chart, width)),
+        **(_cells(chart, width) if chart.kind == "cells" else _rates(chart, width)),
     }
 
 
-def _cells(chart: Chart) -> dict[str, Any]:
-    across = {"labelAngle": -60, "labelOverlap": True}
+def _cells(chart: Chart, width: float) -> dict[str, Any]:
+    across = {"labelAngle": -90, "labelOverlap": (width - 60) / len(chart.xs) < _FONT_SIZE - 1}
     return {
         "mark": "rect",
         "encoding": {

@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
@@ -94,6 +95,8 @@ class Job:
                 start_new_session=True,
             )
         self._write(_PROCESS, process.pid)
+        while process.poll() is None and not self._process():  # Its command line is empty for a moment.
+            time.sleep(0.005)
 
     def stop(self) -> None:
         if process := self._process():

@@ -9,7 +9,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.store.job import Job, State, jobs_in
 
 MODELS = ("default", "label-free", "paper", "d-ndmv", "dmv", "maf", "detector", "left", "right", "random")
-TEXT_MODELS = ("d-ndmv", "dmv", "left", "right", "random")
+TEXT_MODELS = ("d-ndmv", "dmv", "left", "right")
 DATA_FORMATS = {
     "folder": "Photos with a table of captions",
     "flickr": "Flickr8k or Flickr30k Entities",
