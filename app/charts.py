@@ -11,7 +11,7 @@ from vlparse_app import exports, places
 from vlparse_app.widgets import plain
 from vlparse_core.evaluation.dashboards.chart import Chart, Mark
 from vlparse_core.evaluation.tables import interval_text
-from vlparse_core.render.palette import SCALE, series_colours
+from vlparse_core.render.palette import DARK_SCALE, SCALE, series_colours
 
 _WHISKERS = "#A0A0A0"  # Shows on every bar, in light and in dark.
 _MOST_LABELS = 18  # More figures than this would run into each other.
@@ -123,7 +123,10 @@ def _cells(figure: go.Figure, chart: Chart) -> None:
         values[rows[mark.series]][columns[mark.x]] = mark.value
         if float(text) and len(columns) <= _MOST_LABELLED_CELLS:
             texts[rows[mark.series]][columns[mark.x]] = "1" if text == "1.00" else text.removeprefix("0")
-    colours = {"colorscale": SCALE, "colorbar": {"thickness": 8, "title": {"text": chart.value_title, "side": "right"}}}
+    colours = {
+        "colorscale": DARK_SCALE if st.context.theme.type == "dark" else SCALE,
+        "colorbar": {"thickness": 8, "title": {"text": chart.value_title, "side": "right"}},
+    }
     figure.add_heatmap(
         z=values, text=texts, texttemplate="%{text}", textfont_size=11, xgap=1, ygap=1, hoverinfo="skip", **colours
     )
@@ -138,7 +141,7 @@ def _cells(figure: go.Figure, chart: Chart) -> None:
         ends = [-0.5, len(names) - 0.5][:: 1 if axis == "xaxis" else -1]
         ticks = {"tickvals": list(names.values()), "ticktext": list(map(_text, names)), "tickfont_size": 11}
         figure.update_layout({axis: ticks | {"title": title, "range": ends, "showgrid": False}})
-    figure.update_layout(height=max(figure.layout.height, 130 + 14 * len(rows)))
+    figure.update_layout(height=max(figure.layout.height, 130 + 14 * len(rows)), xaxis_side="top")
 
 
 def _pointed(chart: Chart, marks: _Numbered) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 // Shows the linked view and lights up a mark's partners. The SVG names them itself, so the server is not asked.
-const SMALLEST_SCALE = 0.62; // Below this the words cannot be read, so the picture scrolls instead.
+const SMALLEST_SCALE = 0.55; // Below this the words cannot be read, so the picture scrolls instead.
 
 const markOf = (event) => event.target.closest(".mark");
 

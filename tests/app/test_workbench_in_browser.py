@@ -27,7 +27,7 @@ def click_mark(page, mark):
     expect(mark).to_be_attached()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     spot = place(mark)
-    page.mouse.move(x := (spot.x1 + spot.x2) / 2, y := (spot.y1 + spot.y2) / 2, steps=4)
+    page.mouse.move(x := (spot.x1 + spot.x2) / 2, y := (spot.y1 + spot.y2) / 2)
     expect(page.locator(".hoverlayer .hovertext")).to_be_visible()
     page.mouse.click(x, y)
 
@@ -54,6 +54,7 @@ def test_a_bar_leads_to_its_sentences_a_card_to_the_reason_and_the_url_to_both(a
     other.goto(page.url)
     expect(other.locator(".st-key-reasons")).to_contain_text("“sits” hangs from “square”")
     expect(other.get_by_text("2 of 2", exact=True)).to_be_visible()
+    other.get_by_role("button", name="Back").hover()  # Its key works once it is drawn.
     other.keyboard.press("ArrowLeft")
     expect(other.locator(".st-key-reasons")).to_contain_text("“triangle” hangs from the root")
 

@@ -6,6 +6,7 @@ from vlparse_core.evaluation.dashboards.chart import Chart
 from vlparse_core.render.svg import COLOURS
 
 SCALE = ["#F1ECF8", "#B9A6D6", "#4B2E83"]  # For heat maps, from least to most.
+DARK_SCALE = ["#292433", "#6B54A3", "#D3C4F5"]
 _OTHERS = ("#8064B2", "#E0A526", "#56B4E9", "#CC79A7", "#8A8F98", "#8C6239")  # None is a node type's.
 
 
