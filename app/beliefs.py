@@ -65,7 +65,7 @@ def arcs(subject: Subject, is_stored: bool) -> None:
     _check_length(parse)
     if stored and parse is not stored:
         st.caption(f"The run has no posteriors, so these are those of {widgets.plain(subject.checkpoint.name)}.")
-    show_chart(beliefs.arc_posteriors(parse), height=_HEIGHT)
+    show_chart(beliefs.arc_posteriors(parse, subject.gold), height=_HEIGHT)
 
 
 def spans(subject: Subject) -> None:

@@ -12,6 +12,7 @@ from vlparse_app.widgets import plain
 from vlparse_core.evaluation.dashboards.chart import Chart, Mark
 from vlparse_core.evaluation.tables import interval_text
 from vlparse_core.render.palette import DARK_SCALE, SCALE, series_colours
+from vlparse_core.render.svg import MISSED
 
 _WHISKERS = "#A0A0A0"  # Shows on every bar, in light and in dark.
 _MOST_LABELS = 18  # More figures than this would run into each other.
@@ -106,7 +107,9 @@ def _rates(figure: go.Figure, chart: Chart) -> None:
     if chart.kind != "lines":
         highest = max(((mark.rate and mark.rate.interval) or (0, mark.value))[1] for mark in chart.marks)
         values["range"] = [0, (highest or 1) * (1.35 if along == "y" else 1.12)]
+        values |= {"tickvals": list(range(0, 101, 20))} if highest > 70 else {}
     if along == "y":
+        figure.update_layout(margin_r=40)
         figure.update_layout(yaxis=places | {"autorange": "reversed"}, xaxis=values, height=90 + 23 * len(chart.marks))
     else:
         figure.update_layout(
@@ -137,6 +140,9 @@ def _cells(figure: go.Figure, chart: Chart) -> None:
         marker={"opacity": 0, "size": 16, "symbol": "square"},
         **_pointed(chart, list(enumerate(chart.marks))),
     )
+    for row, column in chart.ringed:
+        x, y, ring = columns[column], rows[row], {"color": MISSED, "width": 2}
+        figure.add_shape(type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line=ring)
     for axis, names, title in (("xaxis", columns, chart.x_title), ("yaxis", rows, chart.rows)):
         ends = [-0.5, len(names) - 0.5][:: 1 if axis == "xaxis" else -1]
         ticks = {"tickvals": list(names.values()), "ticktext": list(map(_text, names)), "tickfont_size": 11}
@@ -150,7 +156,7 @@ def _pointed(chart: Chart, marks: _Numbered) -> dict[str, Any]:
 
 
 def _described(chart: Chart, mark: Mark) -> str:
-    lines = [f"{mark.series} · {mark.x}", f"{chart.value_title}: {mark.value:.{max(chart.digits, 1)}f}"]
+    lines = [f"{mark.series} · {mark.x}", f"{chart.value_title}: {round(mark.value, chart.digits + 1):g}"]
     if rate := mark.rate:
         interval = f", 95% interval {interval_text(rate.interval)}" if rate.interval else ""
         lines.append(f"{rate.right:,} of {rate.count:,}{interval}")
@@ -160,7 +166,7 @@ def _described(chart: Chart, mark: Mark) -> str:
 def _label(chart: Chart, mark: Mark) -> str:
     figure = f"{mark.value:.{chart.digits}f}"
     if chart.kind == "ranking":
-        return figure + (f" ({mark.rate.right:,} of {mark.rate.count:,})" if mark.rate else "")
+        return figure + (f" ({mark.rate.right:,}/{mark.rate.count:,})" if mark.rate else "")
     return figure if len(chart.xs) * len(chart.series) <= _MOST_LABELS else ""
 
 

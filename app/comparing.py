@@ -61,7 +61,7 @@ class Rivals:
     def sentence(self, bar: DeltaGenerator) -> None:
         table, shared, kind = self.listed
         if table.empty:
-            st.info(f"They disagree {kind} on none of their {shared:,} sentences.")
+            st.info(f"None of their {shared:,} sentences is one on which they disagree {kind}.")
             return
         numbers = table.index.tolist()
         is_new = widgets.is_new_listing("rivals", (self.names, kind))

@@ -1,6 +1,7 @@
 """The tabs of the Errors page. `runs` are by name, and the first is the one that was chosen."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import streamlit as st
 
@@ -35,15 +36,15 @@ def of_alignments(name: str, runs: Runs) -> None:
     if runs[name].aligned.empty:
         st.info("No alignment is scored here: the run or its gold has no boxes.")
         return
-    _pair(name, computed(alignments.by_order, runs), computed(alignments.by_cause, runs[name]))
-    _pair(name, computed(alignments.by_threshold, runs[name]), computed(alignments.by_box_size, runs))
+    _pair(name, computed(alignments.by_order, runs), _of_one(alignments.by_cause, name, runs))
+    _pair(name, _of_one(alignments.by_threshold, name, runs), computed(alignments.by_box_size, runs))
 
 
 def of_confusions(name: str, runs: Runs) -> None:
     if runs[name].arcs.empty:
         st.info(_NO_ARCS)
-    elif (tags := computed(arcs.head_tags, runs[name])).marks:
-        _pair(name, tags, computed(arcs.wrong_attachments, runs[name]), height=366)
+    elif (tags := _of_one(arcs.head_tags, name, runs)).marks:
+        _pair(name, tags, _of_one(arcs.wrong_attachments, name, runs), height=366)
     else:
         st.info("No word has a wrong head.")
 
@@ -51,19 +52,20 @@ def of_confusions(name: str, runs: Runs) -> None:
 def of_confidence(name: str, runs: Runs) -> None:
     for column, side in zip(st.columns(2), (confidence.ARCS, confidence.ALIGNMENTS), strict=True):
         with column:
-            _confidence(name, runs[name], side)
+            _confidence(name, runs, side)
 
 
 def of_slices(name: str, runs: Runs) -> None:
     slices = {title: Filter.parse(query) for title, query in loaders.notes().slices().items()}
-    if (chart := computed(by_slice, runs[name], slices)).marks:
+    if (chart := computed(by_slice, runs, slices)).marks:
         show_chart(chart, name)
     else:
         st.info("No saved slice has a scored word in this run. In Explore, set a filter and save it under Slices.")
 
 
-def _confidence(name: str, analysis: Analysis, side: confidence.Side) -> None:
-    if not (chart := computed(confidence.calibration, analysis, side)).marks:
+def _confidence(name: str, runs: Runs, side: confidence.Side) -> None:
+    analysis = runs[name]
+    if not (chart := _of_one(confidence.calibration, name, runs, side)).marks:
         st.info(f"This run has no scored {side.name}s with a {side.field} from 0 to 1 to calibrate.")
     show_chart(chart, name)
     if len(table := computed(confidence.confident_mistakes, analysis, side)):
@@ -74,6 +76,12 @@ def _confidence(name: str, analysis: Analysis, side: confidence.Side) -> None:
 
         exports.heading(f"The most confident wrong {side.name}s", lambda: table)
         listings.rows_to_open(table, f"confident {side.name}", open_row, height=320)
+
+
+def _of_one(build: Callable[..., Chart], name: str, runs: Runs, *arguments: object) -> Chart:
+    """A chart with no room for other runs says whose it is."""
+    chart = computed(build, runs[name], *arguments)
+    return replace(chart, title=f"{chart.title}, {name} only") if len(runs) > 1 else chart
 
 
 def _pair(name: str, *charts: Chart, height: int = 290) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -32,6 +33,7 @@ _RANGES = {
 def pick_filter() -> tuple[Filter, str]:
     """And the order to sort by."""
     state, nothing = st.session_state, Filter()
+    linked = _linked_filter()
     with st.sidebar.container(gap="xsmall"):
         st.text_input("Words", key="words", placeholder="dog, red shirt", help=_WORDS, **IN_URL)
         st.text_input("Arc pattern", key="pattern", placeholder="VBG > IN > NN", help=_PATTERN, **IN_URL)
@@ -50,11 +52,32 @@ def pick_filter() -> tuple[Filter, str]:
             (label, about_range), (low, high) = _RANGES[name], getattr(nothing, name)
             st.slider(label, low, high, (low, high), key=name, help=about_range, **IN_URL)
     wanted = Filter(**{one.name: _tidy(state[one.name]) for one in fields(Filter)})
+    if linked:  # The widgets read a URL more strictly, and drop what they do not know.
+        state.filter_to_set = linked
+        st.rerun()
     with st.sidebar.expander("Slices"):
         _slices(wanted)
     if wanted.settings:
         st.sidebar.button("Clear the filter", on_click=places.set_filter, args=(nothing,), width="stretch")
     return wanted, sort
+
+
+def _linked_filter() -> Filter | None:
+    """That of the URL with which the app was opened, read as `vlparse export` reads it."""
+    state = st.session_state
+    if "filter_to_set" in state:
+        places.set_filter(state.pop("filter_to_set"))
+        places.arrive()
+    if query := state.pop("opened_with", None):
+        state.link_problems = [f"The link's {key!r} means nothing here." for key in places.strangers(query)]
+        try:
+            if (linked := Filter.parse(f"?{urlencode(query, doseq=True)}")).settings:
+                return linked
+        except VlparseError as error:
+            state.link_problems.append(f"Part of the link's filter is left out. {error}")
+    for problem in state.pop("link_problems", ()):
+        st.warning(plain(problem))
+    return None
 
 
 def _tidy(value: Any) -> Any:

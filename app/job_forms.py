@@ -1,4 +1,4 @@
-"""The forms that start jobs."""
+"""The forms that start jobs. A list that a job can add to has a key, or its choice would be lost when one ends."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,7 +38,9 @@ def import_predictions(tasks: Tasks) -> None:
         name = st.text_input("Run's name", placeholder="their-parser")
         file = st.file_uploader("parses.jsonl, CoNLL-U/X, the paper's TSV or spans")
         path = st.text_input("Or the file's path")
-        chosen = st.selectbox("Captions and gold", splits, None, placeholder="None: the file stands alone")
+        chosen = st.selectbox(
+            "Captions and gold", splits, None, key="gold split", placeholder="None: the file stands alone"
+        )
         left, right = st.columns(2)
         boxes, units = left.selectbox("Boxes", list(Layout)), right.selectbox("Units", list(Units))
         if st.form_submit_button("Import the predictions", type="primary"):
@@ -56,7 +58,7 @@ def train(tasks: Tasks) -> None:
     with st.form("train"):
         st.markdown("**Train a model**")
         name = st.text_input("Checkpoint's name", placeholder="mine")
-        dataset = st.selectbox("Dataset", datasets, placeholder="None has a train split")
+        dataset = st.selectbox("Dataset", datasets, key="dataset to train on", placeholder="None has a train split")
         model = st.selectbox("Model", MODELS)
         row = st.container(horizontal=True)
         photos = row.number_input("Photos", 1, value=None, placeholder="All", help=_PHOTOS)
@@ -74,8 +76,8 @@ def predict(tasks: Tasks) -> None:
     with st.form("predict"):
         st.markdown("**Predict a run**")
         name = st.text_input("New run's name", placeholder="mine-dev")
-        chosen = st.selectbox("Captions", splits, first, placeholder="No dataset yet")
-        checkpoint = st.selectbox("Checkpoint", checkpoints)
+        chosen = st.selectbox("Captions", splits, first, key="split to predict", placeholder="No dataset yet")
+        checkpoint = st.selectbox("Checkpoint", checkpoints, key="checkpoint to predict with")
         photos = st.number_input("Photos to parse", 1, value=None, placeholder="All", help=_PHOTOS)
         if st.form_submit_button("Start predicting", type="primary", disabled=not splits):
             dataset, split = splits[chosen]

@@ -52,7 +52,7 @@ def _job(tasks: Tasks, job: Job) -> None:
             min(done / total, 1.0) if total else 0.0, plain(doing + (f": {done:,} of {total:,}" if total else "…"))
         )
     elif state in (State.FAILED, State.PARTLY):
-        st.caption(plain(log.strip().rpartition("\n")[2][-400:]))
+        st.caption(plain(job.outcome()[:400]))
     bar = st.container(horizontal=True, gap="xsmall")
     if state == State.RUNNING:
         bar.button("Stop", key=f"stop {key}", on_click=job.stop, size="small")
@@ -62,7 +62,7 @@ def _job(tasks: Tasks, job: Job) -> None:
             st.rerun()
         except VlparseError as error:  # A fragment runs outside the page's own handler.
             st.warning(plain(str(error)))
-    elif RUN.holds(job.output):
+    elif state in (State.DONE, State.PARTLY) and RUN.holds(job.output):
         bar.button(
             "Explore",
             key=f"open {key}",

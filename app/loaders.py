@@ -46,9 +46,11 @@ def readable_runs() -> dict[str, Run]:
 
 
 def likeliest_rival(name: str) -> str:
-    """The newest other run of as many sentences or, if there is none, this one."""
+    """The newest other run of as many sentences, or else the user's newest, or else this one."""
     sizes = {other: len(run) for other, run in readable_runs().items()}
-    return next((other for other, size in sizes.items() if other != name and size == sizes.get(name)), name)
+    own = [other for other in sizes if other != BUILT_IN and other not in synthetic_runs()]
+    likely = [*(other for other in sizes if sizes[other] == sizes.get(name)), *(own if name in own else ())]
+    return next((other for other in likely if other != name), name)
 
 
 def checkpoints() -> dict[str, Path]:

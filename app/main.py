@@ -23,6 +23,7 @@ pages = {
     for name in places.PAGES
 }
 page = st.navigation(list(pages.values()), position="top")
+places.note_opening(page.title)
 places.keep_place()
 if (wanted := places.wanted_page()) and pages[wanted] is not page:
     st.switch_page(pages[wanted])

@@ -1,5 +1,6 @@
 """Where the user is, as the URL holds it, and the links between pages. A link is a widget's callback."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, fields
 from typing import Any
@@ -18,12 +19,23 @@ _KEYS = (
     *("refinement", "annotator", "task", "number"),
 )
 _SHARED = ("run", "versus", "sentence")  # See `asked_in_url`.
-_UNSAID = ("Sentence", "all")  # Defaults, which a URL leaves out.
+_UNSAID = ("Sentence", "all", False)  # Defaults, which a URL leaves out.
 
 
 def keep_place() -> None:
     """A value that came from the URL would be lost on the way to another page, unless it is set again."""
     st.session_state.update({key: st.session_state[key] for key in (*_KEYS, *_SHARED) if key in st.session_state})
+
+
+def note_opening(page: str) -> None:
+    """Keeps the URL with which a browser came to Explore, before any widget corrects it."""
+    if "has_opened" not in st.session_state and page == "Explore":
+        st.session_state.opened_with = {key: st.query_params.get_all(key) for key in st.query_params}
+    st.session_state.has_opened = True
+
+
+def strangers(keys: Iterable[str]) -> list[str]:
+    return [key for key in keys if key.lower() not in (*_KEYS, *_SHARED, "page", "drawn")]
 
 
 def wanted_page() -> str | None:

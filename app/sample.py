@@ -52,7 +52,13 @@ def sample(name: str, study: Study, selection: Selection, bar: DeltaGenerator) -
     st.caption(
         f"Tagged: {sum(bool(note.tags) for note in own)} of {len(drawn)}. From and To are Wilson's 95% interval."
     )
-    exports.heading("The sample, with its tags and remarks", lambda: _table(study, drawn, own))
+    if (
+        whole := st.expander("The whole sample, with its tags and remarks", key="whole sample", on_change="rerun")
+    ).open:
+        with whole:
+            table = _table(study, drawn, own)
+            exports.heading("Sampled errors", lambda: table)
+            st.dataframe(table, hide_index=True)
 
 
 def _note_fields(run: str, place: tuple[str, str], notes: Mapping[tuple[str, str], Note]) -> None:

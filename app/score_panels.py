@@ -8,6 +8,7 @@ from vlparse_app.widgets import plain, remarks
 from vlparse_core import VlparseError
 from vlparse_core.evaluation import tables
 from vlparse_core.evaluation.metrics import TITLES
+from vlparse_core.evaluation.outcomes import Rate
 from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
 from vlparse_core.evaluation.scorecard import Scorecard
 from vlparse_core.workbench.study import Study
@@ -18,9 +19,8 @@ _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of
 
 def headline(card: Scorecard) -> None:
     """A tile for each metric that measures something."""
-    shown = [(name, rate) for name, rate in card.rates.items() if rate.count and name not in card.coverage.unmeasured]
     row = st.container(horizontal=True, gap="xsmall", key="tiles")
-    for name, rate in shown:
+    for name, rate in _measured(card):
         tile = row.container(gap=None, width=106)
         tile.metric(_SHORT.get(name, TITLES[name]), f"{rate.percent:.1f}%")
         tile.caption(f"{rate.right:,} of {rate.count:,}  \n{tables.interval_text(rate.interval)}")
@@ -28,11 +28,23 @@ def headline(card: Scorecard) -> None:
 
 def about_the_scores(card: Scorecard) -> None:
     with st.sidebar:
-        exports.heading("Scores", lambda: pd.DataFrame(tables.headline_rows(card)))
+        exports.heading("Scores", lambda: _figures(card))
         legend = "Under each figure: how many are right, and the 95% bootstrap interval over photos."
         remarks([legend, card.coverage.of_gold])
     if card.coverage.of_predictions:
         remarks(card.coverage.of_predictions)
+
+
+def _figures(card: Scorecard) -> pd.DataFrame:
+    rows = [
+        (TITLES[name], rate.percent, *(rate.interval or (None, None)), rate.right, rate.count)
+        for name, rate in _measured(card)
+    ]
+    return pd.DataFrame(rows, columns=["Metric", "%", "From", "To", "Right", "Scored"]).round(1)
+
+
+def _measured(card: Scorecard) -> list[tuple[str, Rate]]:
+    return [(name, rate) for name, rate in card.rates.items() if rate.count and name not in card.coverage.unmeasured]
 
 
 def comparison(a: Study, b: Study, names: tuple[str, str]) -> None:

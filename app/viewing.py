@@ -123,7 +123,7 @@ def links(bar: DeltaGenerator, sentence: Sentence, has_photo: bool) -> None:
         "Posteriors",
         on_click=places.go_to,
         args=("posteriors",),
-        kwargs={"own_caption": ""},
+        kwargs={"own_caption": "", "verdicts": sentence.gold is not None},
         type="tertiary",
         icon=":material/grid_on:",
     )

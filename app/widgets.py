@@ -19,13 +19,14 @@ from vlparse_core.workbench.study import Study
 
 
 def plain(text: str) -> str:
-    """Markdown that shows `text` as typed."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+    """Markdown that shows `text` as typed. A word joiner keeps Streamlit from drawing arrows and emoji for it."""
+    joined = re.sub(r"(?<!\S)[<>~-](?=[=>-]>?(?!\S))|:(?=[\w+/-]+:)", "\\g<0>\u2060", text)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
 
 def remarks(sentences: Iterable[str]) -> None:
     if text := " ".join(filter(None, sentences)):
-        st.caption(plain(text))
+        st.caption(plain(re.sub(r"`((?:vlparse |predict |--)[^`]*)`", r"“\1”", text)))  # The terminal's way to quote.
 
 
 def toolbar(key: str = "toolbar") -> DeltaGenerator:

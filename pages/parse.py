@@ -74,9 +74,17 @@ else:
     widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + 55 * (len(pairs) > 1))
 if parser.sight.extractor is None:
     st.caption("This checkpoint sees no photos, so it grounds no word.")
+elif photo.source is None:
+    st.caption("The run has no photo for this caption, or it has moved, so the words are parsed alone.")
 
 own = {"own_caption": caption, "own_photo": photo.source, "own_checkpoint": checkpoint}
-bar.button("Posteriors", on_click=places.go_to, args=("posteriors",), kwargs=own)
+bar.button(
+    "Posteriors",
+    on_click=places.go_to,
+    args=("posteriors",),
+    kwargs=own,
+    help="Of this photo and caption, without any wishes.",
+)
 with bar.popover("Export"):
     exports.save_picture(exports.pick_format(), parse, pixels, view, "parse")
     exports.save("Save as JSON", lambda: to_line(parse) + "\n", "parse.jsonl")

@@ -36,7 +36,7 @@ else:
         st.stop()
     number = widgets.step_through(bar, range(len(run)), len(run), widgets.is_new_listing("run", name))
     bar.caption(f"of {len(run):,}", width="stretch")
-    sentence = study.sentence(number, show == "Trees" and viewing.wants_gold(bar, study, "verdicts"))
+    sentence = study.sentence(number, show in ("Arcs", "Trees") and viewing.wants_gold(bar, study, "verdicts"))
     parse = sentence.parse
     if isinstance(parse, Failure):
         st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))

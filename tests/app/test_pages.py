@@ -8,6 +8,7 @@ from dataclasses import replace
 from importlib.resources import files
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from tests.planted import gold, perfect, planted
 from vlparse_core.store.job import State, jobs_in
@@ -142,7 +143,7 @@ def test_compare_lends_gold_to_a_run_that_has_none_and_lists_the_disagreements(r
     assert app.dataframe[0].value.Sentence.tolist() == [1, 2, 3, 4, 5, 6, 7, 10]
     assert app.table[0].value.iloc[0, 2].replace("\\", "") == "100.0"
     assert app.selectbox(key="differ").set_value("in heads").run().dataframe[0].value.Sentence.tolist() == [2, 3, 7, 10]
-    assert "none of their 12" in said(
+    assert "None of their 12" in said(
         view(app.selectbox(key="differ").set_value("and A is better").run(), "part", "Sentence")
     )
 
@@ -231,3 +232,19 @@ def test_a_form_starts_a_job_that_another_browser_stops_and_runs_again(opened, r
     assert job.state == State.STOPPED
     labelled(app.button, "Run again").click().run()
     assert job.state == State.RUNNING
+
+
+def test_a_links_filter_is_read_in_any_letter_case_and_a_mistyped_one_is_named(few, runs):
+    def linked(**query):
+        app = AppTest.from_file(str(files("vlparse_app") / "main.py"), default_timeout=120)
+        app.query_params.update(query, view="Table")
+        return app.run()
+
+    assert linked(error="Wrong Head", length="16-60").dataframe[0].value.Sentence.tolist() == [2, 10]
+    assert "There is no error 'wrong hed'" in said(linked(error="wrong hed"))
+    assert "'wrods' means nothing here" in said(linked(wrods="star", words="sits"))
+
+
+def test_the_table_says_why_a_sentence_was_not_parsed(runs, opened):
+    write_run(runs / "mine", [planted()[0], Failure("b", "The caption is empty.")], None)
+    assert view(opened("explore"), "view", "Table").dataframe[0].value["Not parsed"][1] == "The caption is empty."

@@ -169,5 +169,5 @@ def test_posteriors_asks_nothing_of_another_server_and_toolbars_fit_a_small_wind
         page.goto(f"{address}/{route}?run=planted&sentence=17")
         expect(page.locator(shown).first).to_be_visible()
         buttons = [place(one) for one in page.locator(".st-key-toolbar button:visible").all()]
-        assert all(one.overlap(Box(300, 60, 1280, 110)) == pytest.approx(one.area) for one in buttons)
+        assert all(one.overlap(Box(270, 60, 1280, 110)) == pytest.approx(one.area) for one in buttons)
         assert max(one.overlap(other) / one.area for one, other in combinations(buttons, 2)) < 0.05

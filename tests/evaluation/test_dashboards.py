@@ -102,8 +102,8 @@ def test_the_calibration_error_is_the_weighted_gap():
 
 
 def test_slices(analysis):
-    marks = by_slice(analysis, {"unsure": Filter(confidence=(0, 0.9))}).marks  # Sentences 3 and 7.
-    assert (marks[0].series, marks[0].rate.right, marks[0].rate.count) == ("Heads", 16, 19)
+    marks = by_slice({"p": analysis}, {"unsure": Filter(confidence=(0, 0.9))}).marks  # Sentences 3 and 7.
+    assert (marks[0].x, marks[0].rate.right, marks[0].rate.count) == ("heads · unsure", 16, 19)
     assert wrong(marks[1]) == 1
 
 
@@ -111,6 +111,7 @@ def test_the_heat_map_of_arcs_has_a_row_a_child():
     cells = {(mark.series, mark.x): mark.value for mark in beliefs.arc_posteriors(planted()[6]).marks}
     assert (cells["7 green", "4 star"], cells["7 green", "8 circle"]) == pytest.approx((0.8, 0.2))
     assert (len(cells), cells["4 star", "root"]) == (8 * 8, 1)
+    assert ("7 green", "8 circle") in beliefs.arc_posteriors(planted()[6], gold()[6]).ringed
 
 
 def test_curves_have_a_chart_for_each_figure_that_training_kept():

@@ -109,6 +109,8 @@ def test_a_filter_survives_its_query():
         ("where=long arcs", "not a condition"),
         ("error=bad", "no error 'bad'"),
         ("colour=red", "no 'colour'"),
+        ("where=arc!=rigth", "no arc 'rigth'"),
+        ("dda=0-200", "from 0 to 100"),
         ("length=3", "two ends"),
     ],
 )

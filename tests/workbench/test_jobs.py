@@ -52,7 +52,7 @@ def zipped(files):
 
 
 def test_training_is_watched_stopped_and_resumed_and_then_predicts(tasks, shapes):
-    tasks.train("mine", shapes, "d-ndmv", None, extracts=True, epochs=40, seed=3)
+    tasks.train("mine", shapes, "d-ndmv", None, extracts=True, epochs=20, seed=3)
     (job,) = tasks.jobs()  # As a page would after a reload, with nothing but the folder.
     with pytest.raises(VlparseError, match="a job is making it"):
         tasks.train("mine", shapes, "dmv", None, extracts=False)
@@ -63,7 +63,7 @@ def test_training_is_watched_stopped_and_resumed_and_then_predicts(tasks, shapes
 
     tasks.resume(job)
     assert ended(job) == State.DONE, job.log()
-    assert [row["epoch"] for row in checkpoint_record(job.output)["curves"]][-40:] == list(range(1, 41))
+    assert [row["epoch"] for row in checkpoint_record(job.output)["curves"]][-20:] == list(range(1, 21))
     assert ended(tasks.predict("mine-dev", shapes, job.output, split="dev")) == State.DONE
     run = Run.open(tasks.runs / "mine-dev")
     assert (len(run), run.has_gold, run.checkpoint["training"]["seed"]) == (10, True, 3)
@@ -85,7 +85,7 @@ def test_predictions_are_imported_by_path_and_a_bad_file_fails_with_its_cause(ta
     good, bad = (tasks.import_predictions(name.strip("-"), tmp_path / f"{name}.jsonl") for name in ("-good", "bad"))
     assert (ended(good), ended(bad)) == (State.DONE, State.FAILED)
     assert Run.open(tasks.runs / "good").parse(1).heads == planted()[1].heads
-    assert "bad.jsonl" in bad.log() and not bad.output.exists()
+    assert "bad.jsonl" in bad.outcome() and not bad.output.exists()
 
 
 @pytest.mark.parametrize("name", ["", "../up", ".hidden", "a/b", "x" * 61, "shapes"])

@@ -62,4 +62,4 @@ def export(
     else:
         rows = selection.sentences.gold_row if layer else selection.sentences.index
         problems = export.export(source, output, layer.value if layer else None, rows=rows.tolist())[1]
-    finish(f"Wrote {output}, with {counted(len(selection.sentences), 'sentence')} of {source}.", problems)
+    finish(f"Wrote {output}, from {counted(len(selection.sentences), 'sentence')} of {source}.", problems)

@@ -37,7 +37,8 @@ def run(job: Job) -> int:
 
 
 if __name__ == "__main__":
-    own, status, stops = Job.open(Path(sys.argv[1])), 1, []
+    own, status = Job.open(Path(sys.argv[1])), 1
+    stops: list[int] = []
 
     def stop(number: int, _: object) -> None:
         """As Ctrl+C, so that drafts are tidied away. A library may turn that into another error, so it is noted too."""

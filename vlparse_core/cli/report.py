@@ -21,7 +21,7 @@ def noting_failures(results: Iterable[JointParse | Failure], problems: list[str]
 def finish(message: str, problems: Sequence[str]) -> None:
     console.print(message)
     if problems:
-        console.print(f"{len(problems):,} of the inputs failed, and the others were kept:", style="yellow")
+        console.print(f"{len(problems):,} of the inputs failed, and any others were kept:", style="yellow")
         for problem in problems[:_SHOWN]:
             console.print(f"  {problem}")
         if len(problems) > _SHOWN:

@@ -69,8 +69,8 @@ def _difference_row(title: str, difference: Difference) -> Row:
         "Metric": title,
         "A": f"{difference.a.percent:.1f}",
         "B": f"{difference.b.percent:.1f}",
-        "B − A": f"{difference.points:+.1f}",
-        INTERVAL: interval_text(difference.interval, "+.1f"),
+        "B − A": f"{difference.points:+z.1f}",
+        INTERVAL: interval_text(difference.interval, "+z.1f"),
         "p": "" if difference.p is None else f"{difference.p:.3f}",
         "Scored": f"{difference.a.count:,}",
     }

@@ -27,6 +27,12 @@ def latex_text(text: str) -> str:
     return text.translate(_LATEX)
 
 
+def engine_remark(text: str) -> list[str]:
+    """A comment, if the text has more than the Latin letters and the punctuation that pdfLaTeX knows."""
+    is_latin = re.fullmatch(r"[\x00-\u017f\u2010-\u2026]*", text)
+    return [] if is_latin else ["% Some characters need XeLaTeX or LuaLaTeX, with a font that has them."]
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """An apostrophe goes before any text that a spreadsheet would run as a formula."""
     return table.astype(object).map(_inert).rename(columns=_inert).to_csv(index=False, lineterminator="\r\n")
@@ -35,8 +41,18 @@ def to_csv(table: pd.DataFrame) -> str:
 def to_latex(table: pd.DataFrame) -> str:
     """A tabular, for the package booktabs."""
     columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
-    cells = table.astype(object).map(lambda cell: "" if pd.isna(cell) else latex_text(str(cell)))
-    return cells.rename(columns=latex_text).to_latex(index=False, column_format=columns)
+    cells = pd.DataFrame({latex_text(name): _latex_cells(column) for name, column in table.items()})
+    tabular = cells.to_latex(index=False, column_format=columns)
+    return "\n".join([*engine_remark(tabular), tabular])
+
+
+def _latex_cells(column: pd.Series) -> list[str]:
+    """A column's fractions all have as many decimals as its longest, up to four."""
+    style = ""
+    if pd.api.types.is_float_dtype(column):
+        known = column.dropna()
+        style = f".{next((digits for digits in range(1, 4) if known.round(digits).equals(known)), 4)}f"
+    return ["" if pd.isna(cell) else latex_text(format(cell, style)) for cell in column]
 
 
 def _inert(cell: object) -> object:

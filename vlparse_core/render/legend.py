@@ -30,7 +30,7 @@ def entries(marks: Marks) -> Iterator[Entry]:
 
 def verdicts(marks: Marks, with_missed_arcs: bool = True) -> Iterator[Entry]:
     overlay = marks.overlay
-    if any(overlay.grounded.values()) and with_missed_arcs:
+    if any(overlay.grounded.values()) and with_missed_arcs and Panel.GRAPH in marks.view.panels:
         yield "right", lambda x, y: svg.verdict((x + 5, y - 4), True)
     if overlay.missed_arcs or not all(overlay.grounded.values()):
         yield "wrong", lambda x, y: svg.verdict((x + 5, y - 4), False)

@@ -73,8 +73,13 @@ def draw_photo(pixels: Pixels, marks: Marks, frame: Box) -> PhotoPanel:
         for one, place in zip(shown, places, strict=True)
     ]
     labels = [
-        marks.mark(one.name, one.label, svg.label(text, spot, _LABEL_SIZE, one.colour, 2, one.ink))
-        for one, text, spot in zip(shown, texts, spots, strict=True)
+        marks.mark(
+            one.name,
+            one.label,
+            _leader(spot, place, one.colour),
+            svg.label(text, spot, _LABEL_SIZE, one.colour, 2, one.ink),
+        )
+        for one, text, spot, place in zip(shown, texts, spots, places, strict=True)
         if spot
     ]
     taken = list(filter(None, spots))
@@ -93,11 +98,20 @@ def numbered_boxes(boxes: Sequence[tuple[Box, str]], pixels: Pixels, frame: Box,
         for colour, width in ((svg.DARK, 3.5), ("#fff", 1.8))
     ]
     labels = [
-        svg.label(text, spot, _LABEL_SIZE, "#fff", 2, svg.DARK)
-        for (_, text), spot in zip(boxes, spots, strict=True)
+        _leader(spot, place, "#fff") + svg.label(text, spot, _LABEL_SIZE, "#fff", 2, svg.DARK)
+        for (_, text), spot, place in zip(boxes, spots, places, strict=True)
         if spot
     ]
     return "".join([*strokes, *labels])
+
+
+def _leader(spot: Box, place: Box, colour: str) -> str:
+    """A line from a label that does not touch its box."""
+    if Box(spot.x1 - 2, spot.y1 - 2, spot.x2 + 2, spot.y2 + 2).overlap(place):
+        return ""
+    x, y = svg.centre(spot)
+    nearest = min(max(x, place.x1), place.x2), min(max(y, place.y1), place.y2)
+    return svg.path("M", (x, y), "L", nearest, stroke=colour, stroke_width=1.5)
 
 
 def _labelled_boxes(marks: Marks) -> Iterator[_Labelled]:
@@ -141,7 +155,7 @@ def place_labels(
         box, width = boxes[index], widths[index]
         beside = product((box.y1 - _LABEL_HEIGHT, box.y1, box.y2, box.y2 - _LABEL_HEIGHT), (box.x1, box.x2 - width))
         rows = sorted(range(int(frame.y1) + 1, int(frame.y2), _LABEL_HEIGHT // 2), key=lambda y: abs(y - box.y1))
-        for y, x in [*beside, *product(rows, (box.x1, box.x2 - width, frame.x1, frame.x2))]:
+        for y, x in [*beside, *product(rows, (box.x1, box.x2 - width)), *product(rows, (frame.x1, frame.x2))]:
             x = max(min(x, frame.x2 - width), frame.x1)
             spot = Box(x, y, x + width, y + _LABEL_HEIGHT)
             padded = Box(spot.x1 - 2, spot.y1 - 1, spot.x2 + 2, spot.y2 + 1)

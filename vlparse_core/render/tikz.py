@@ -1,6 +1,6 @@
 """The tree for LaTeX, in the notation of the package tikz-dependency."""
 
-from vlparse_core.formats.tables import latex_text
+from vlparse_core.formats.tables import engine_remark, latex_text
 from vlparse_core.render.arcs import levels
 from vlparse_core.render.overlay import Overlay
 from vlparse_core.structure import ROOT, JointParse
@@ -17,6 +17,7 @@ def tree_tikz(parse: JointParse, gold: JointParse | None = None) -> str:
     rows += [[rf"{{\tiny {latex_text(tag or '')}}}" for tag in parse.tags]] if parse.tags else []
     lines = [
         r"% \usepackage{tikz-dependency}",
+        *engine_remark("".join(parse.tokens)),
         r"\begin{dependency}[hide label]",
         r"  \begin{deptext}[column sep=0.3em]",
     ]

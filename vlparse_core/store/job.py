@@ -79,6 +79,12 @@ class Job:
         path = self.folder / _LOG
         return path.read_bytes()[-_SHOWN_BYTES:].decode(errors="replace") if path.exists() else ""
 
+    def outcome(self) -> str:
+        """The log's last message and, if a list stands indented beneath that, its first entry."""
+        lines = self.log().strip().splitlines() or [""]
+        last = max((place for place, line in enumerate(lines) if not line.startswith(" ")), default=0)
+        return " ".join(line.strip() for line in lines[last : last + 2])
+
     def start(self) -> None:
         """Or start again: the commands resume."""
         if self._process():

@@ -31,6 +31,8 @@ class Drawing:
         """None if neither the format nor the output's suffix asks for pictures. A bare NAME.tex is a table."""
         suffix = output.suffix.lower()
         kind = kind or {".zip": Format.SVG}.get(suffix) or (suffix[1:] if suffix[1:] in list(Format) else None)
+        if kind is None and suffix in (".jpg", ".jpeg", ".gif", ".eps", ".webp"):
+            raise VlparseError(f"Pictures are not written as {suffix}. Choose from {', '.join(Format)}.")
         if kind is None:
             return None
         shown = [Panel(_one_of(list(Panel), name, "panel")) for name in panels.replace(",", " ").split()]

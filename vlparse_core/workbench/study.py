@@ -23,6 +23,7 @@ COLUMNS = {
     "zero_aa": "Zero-AA",
     "confidence": "Confidence",
     "matches": "Matches",
+    "error": "Not parsed",
 }
 
 

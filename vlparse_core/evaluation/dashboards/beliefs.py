@@ -16,12 +16,17 @@ from vlparse_core.structure.sentence import PENN_TAGS
 _MOST_SYMBOLS = 16
 
 
-def arc_posteriors(parse: JointParse) -> Chart:
-    """The parse has posteriors."""
+def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Chart:
+    """The parse has posteriors. The gold's heads are ringed."""
     words, rows = Words(parse).tokens, parse.head_posteriors or ()
     marks = [Mark(_name(parse, t), _name(parse, h), rows[t - 1][h]) for t in words for h in (ROOT, *words) if h != t]
     places = [_name(parse, head) for head in (ROOT, *words)]
-    return Chart("Arc posteriors", "cells", "Head", "Posterior", marks, rows="Child", places=places, digits=2)
+    arcs = enumerate(gold.heads if gold else (), 1)
+    ringed = [
+        (_name(parse, t), _name(parse, h or ROOT)) for t, h in arcs if t in words and h != t and h in (ROOT, *words)
+    ]
+    note = "The gold's heads are ringed." if ringed else ""
+    return Chart("Arc posteriors", "cells", "Head", "Posterior", marks, note, "Child", places, 2, ringed)
 
 
 def span_chart(parse: JointParse, positions: Sequence[int], values: Float[np.ndarray, "first last"], of: str) -> Chart:

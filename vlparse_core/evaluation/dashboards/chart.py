@@ -39,6 +39,7 @@ class Chart:
     rows: str = ""
     places: Sequence[str] = ()  # The order of `x`, where the marks do not come in it.
     digits: int = 0
+    ringed: Sequence[tuple[str, str]] = ()  # Cells to point out on the screen, by row and column.
 
     @property
     def xs(self) -> list[str]:

@@ -73,11 +73,12 @@ def analyse(parses: _Parses, gold: _Parses | None = None) -> Analysis:
             items += [(number, *item) for item in items_of(truth, predicted, judges_arcs, judges_boxes)]
         name = next((str(one.id) for one in (row, truth) if one and one.id is not None), "")
         image = next((one.image for one in (predicted, truth) if one and one.image), "")
-        sentences.append((name, " ".join(either.tokens) if either else "", image, gold_row, photo))
+        error = row.error if isinstance(row, Failure) else None if row else "The run has no prediction for it."
+        sentences.append((name, " ".join(either.tokens) if either else "", image, gold_row, photo, error))
     table = pd.DataFrame(items, columns=["sentence", *Item._fields])
     kinds = {name: float if name in NUMBERS else "category" for name in Item._fields if name != "tokens"}
     table = table.astype(kinds | {"sentence": int, "token": int})
-    listed = pd.DataFrame(sentences, columns=["id", "caption", "image", "gold_row", "photo"])
+    listed = pd.DataFrame(sentences, columns=["id", "caption", "image", "gold_row", "photo", "error"])
     return Analysis(_with_figures(listed, table[table.unit == Unit.WORDS.value]), table)
 
 

@@ -9,9 +9,18 @@ import pandas as pd
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.slices.analysis import NUMBERS
-from vlparse_core.evaluation.slices.items import Item
+from vlparse_core.evaluation.slices.causes import Cause
+from vlparse_core.evaluation.slices.items import REVERSED, RIGHT, WRONG, Item
+from vlparse_core.structure import NodeType
 
 FIELDS = tuple(name for name in Item._fields if name not in ("unit", "tokens"))
+_CLOSED: dict[str, tuple[str, ...]] = {
+    "arc": (RIGHT, REVERSED, WRONG),
+    "alignment": (RIGHT, WRONG),
+    "cause": tuple(Cause),
+    "type": tuple(NodeType),
+    **dict.fromkeys(("direction", "gold_direction"), ("left", "right", "root")),
+}
 _TESTS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "=": operator.eq, "<": operator.lt, ">": operator.gt}
 _CONDITION = re.compile(r'(\w+)\s*(<=|>=|!=|==?|<|>)\s*("(?:[^"\\]|\\["\\])*"|[^\s,"]+)[\s,]*(?:and\s+)?', re.I)
 
@@ -28,11 +37,13 @@ def where(**values: object) -> str:
 def meeting(items: pd.DataFrame, conditions: str) -> pd.Series:
     """Whether each item meets them all. Letter case does not matter, and a field with no value meets none."""
     meets = pd.Series(True, items.index)
-    for name, sign, value in _parsed(conditions):
+    for name, sign, value in list(_parsed(conditions)):
         column = items[name]
         if name in NUMBERS:
             meets &= _TESTS[sign](column, _number(name, value))
         elif sign in ("=", "!="):
+            if name in _CLOSED and value.casefold() not in _CLOSED[name]:
+                raise VlparseError(f"There is no {name} {value!r}. Choose from {', '.join(_CLOSED[name])}.")
             same = [own for own in column.cat.categories if own.casefold() == value.casefold()]
             meets &= column.isin(same) == (sign == "=")
         else:
@@ -45,7 +56,7 @@ def _parsed(conditions: str) -> Iterator[tuple[str, str, str]]:
     rest = conditions.strip()
     while rest:
         if not (found := _CONDITION.match(rest)):
-            raise VlparseError(f"{rest!r} is not a condition. Write such as: gold_length>=8 head_tag=NN")
+            raise VlparseError(f'{rest!r} is not a condition. Write such as: gold_length>=8 cause="wrong box"')
         name, value = found[1].lower(), found[3]
         if name not in FIELDS:
             raise VlparseError(f"There is no field {found[1]!r}. Choose from {', '.join(FIELDS)}.")

@@ -154,6 +154,8 @@ def _value(name: str, given: Sequence[str], default: Any) -> Any:
             low, high = sorted(type(default[0])(end) for one in given for end in one.split("-"))
         except ValueError as error:
             raise VlparseError(f"Give {name} as its two ends, such as {name}={default[0]}-{default[1]}.") from error
+        if not default[0] <= low <= high <= default[1]:
+            raise VlparseError(f"The ends of {name} lie from {default[0]} to {default[1]}.")
         return low, high
     if name in CHOICES:
         given = [choice.strip().lower() for one in given for choice in one.split(",") if choice.strip()]
