@@ -8,7 +8,7 @@ import streamlit as st
 
 from vlparse_app import loaders, places
 from vlparse_app.places import IN_URL
-from vlparse_app.widgets import plain
+from vlparse_app.widgets import plain, warn_of_link
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.slices.conditions import FIELDS
 from vlparse_core.evaluation.slices.filters import CHOICES, LONGEST, RANGES, SORTS, Filter
@@ -41,7 +41,8 @@ def pick_filter() -> tuple[Filter, str]:
             "Kind of error", CHOICES["error"], key="error", placeholder="Any, or none", on_change=_gold, **IN_URL
         )
         sort = st.selectbox("Sort by", SORTS, key="sort", **IN_URL)
-    hidden = sum(_tidy(state[name]) != getattr(nothing, name) for name in _MORE if name in state)
+    known = linked or Filter(**{name: _tidy(state[name]) for name in _MORE if name in state})
+    hidden = len(known.settings.keys() & set(_MORE))
     with st.sidebar.expander("More filters" + (f" · {hidden} set" if hidden else ""), key="more"):
         st.multiselect("Tags", sorted(PENN_TAGS), key="tags", placeholder="Any", accept_new_options=True, **IN_URL)
         st.multiselect("Node type", CHOICES["type"], key="type", placeholder="Any", **IN_URL)
@@ -52,7 +53,7 @@ def pick_filter() -> tuple[Filter, str]:
             (label, about_range), (low, high) = _RANGES[name], getattr(nothing, name)
             st.slider(label, low, high, (low, high), key=name, help=about_range, **IN_URL)
     wanted = Filter(**{one.name: _tidy(state[one.name]) for one in fields(Filter)})
-    if linked:  # The widgets read a URL more strictly, and drop what they do not know.
+    if linked and linked != wanted:  # The widgets read a URL more strictly, and drop what they do not know.
         state.filter_to_set = linked
         st.rerun()
     with st.sidebar.expander("Slices"):
@@ -68,16 +69,18 @@ def _linked_filter() -> Filter | None:
     if "filter_to_set" in state:
         places.set_filter(state.pop("filter_to_set"))
         places.arrive()
-    if query := state.pop("opened_with", None):
-        state.link_problems = [f"The link's {key!r} means nothing here." for key in places.strangers(query)]
-        try:
-            if (linked := Filter.parse(f"?{urlencode(query, doseq=True)}")).settings:
-                return linked
-        except VlparseError as error:
-            state.link_problems.append(f"Part of the link's filter is left out. {error}")
-    for problem in state.pop("link_problems", ()):
-        st.warning(plain(problem))
-    return None
+        for warning in state.pop("link_warnings", ()):
+            st.warning(warning)
+        return None
+    query = state.pop("opened_with", {})
+    for key in places.strangers(query):
+        warn_of_link(f"The link's {key!r} means nothing here.")
+    try:
+        linked = Filter.parse(f"?{urlencode(query, doseq=True)}")
+    except VlparseError as error:
+        warn_of_link(f"Part of the link's filter is left out. {error}")
+        return None
+    return linked if linked.settings else None
 
 
 def _tidy(value: Any) -> Any:

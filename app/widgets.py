@@ -39,13 +39,19 @@ def pick_view(bar: DeltaGenerator, views: Sequence[str], key: str) -> str:
     )
 
 
+def warn_of_link(problem: str) -> None:
+    """It is kept too, since Explore may start again to take in a link's filter, when the URL has been corrected."""
+    st.warning(plain(problem))
+    st.session_state.setdefault("link_warnings", []).append(plain(problem))
+
+
 def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
     """A run. It stays in the URL even when it is the first, since a newer run would change what that means."""
     state = st.session_state
     if (asked := asked_in_url(key)) in names:
         state[key] = asked
     elif asked:
-        st.warning(plain(f"There is no run {asked!r} in {runs_folder()}, so this is another."))
+        warn_of_link(f"There is no run {asked!r} in {runs_folder()}, so this is another.")
     if state.get(key) not in names:
         state[key] = first
     put_in_url(key, name := st.sidebar.selectbox(label, names, key=key, persist_state="session"))

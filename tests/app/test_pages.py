@@ -242,6 +242,8 @@ def test_a_links_filter_is_read_in_any_letter_case_and_a_mistyped_one_is_named(f
 
     assert linked(error="Wrong Head", length="16-60").dataframe[0].value.Sentence.tolist() == [2, 10]
     assert "There is no error 'wrong hed'" in said(linked(error="wrong hed"))
+    for error in ("wrong head", "Wrong Head"):
+        assert said(linked(run="gone", error=error)).count("There is no run 'gone'") == 1
     assert "'wrods' means nothing here" in said(linked(wrods="star", words="sits"))
 
 

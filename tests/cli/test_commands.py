@@ -101,7 +101,8 @@ def test_the_whole_path_from_outside_files_to_scores(detector, tmp_path, vlparse
     assert vlparse("features", "data", "--split", "train")[0] == 0
     assert vlparse("train", "data", "--output", "model", "--epochs", 1)[0] == 0
     assert vlparse("predict", "data", "--checkpoint", "model", "--output", "runs/dev")[0] == 0
-    assert Run.open(tmp_path / "runs/dev").checkpoint == {"name": "model", "sha256": weights_hash(tmp_path / "model")}
+    kept = Run.open(tmp_path / "runs/dev").checkpoint
+    assert (kept["name"], kept["sha256"], kept["training"]["epochs"]) == ("model", weights_hash(tmp_path / "model"), 1)
     scores = json.loads(vlparse("evaluate", "--pred", "runs/dev", "--json")[1])
     assert (scores["object"], scores["attribute"], scores["dda"]) == (100, None, None)
 

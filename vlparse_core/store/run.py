@@ -78,9 +78,6 @@ class Run:
     def parse(self, row: int) -> JointParse | Failure:
         return self._row(_PARSES, row)
 
-    def gold_parse(self, row: int) -> JointParse | Failure:
-        return self._row(_GOLD, row)
-
     def parses(self) -> list[JointParse | Failure]:
         return self._read(_PARSES)
 
