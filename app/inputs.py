@@ -40,8 +40,8 @@ def pick_photos() -> tuple[list[Photo], str]:
         )
     }
     if st.sidebar.toggle("Webcam"):
-        shot = st.sidebar.camera_input(
-            "Shot", key="camera", on_change=keep, args=("camera",), label_visibility="collapsed"
+        shot = st.sidebar.camera_input(  # With no resolution, the shot would be as small as the sidebar's preview.
+            "Shot", key="camera", on_change=keep, args=("camera",), label_visibility="collapsed", resolution="720p"
         )
         shown["camera"] = [shot] if shot else []
     own = []

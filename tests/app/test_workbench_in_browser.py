@@ -144,9 +144,11 @@ def test_a_webcam_shot_and_an_upload_are_parsed_together(detector, address, page
     expect(page.get_by_text("The caption is empty")).to_be_visible()
     page.locator("[data-stale=false]").get_by_label("Caption", exact=True).fill("A green circle.")
     page.keyboard.press("Enter")
+    expect(page.locator("video")).to_have_js_property("readyState", 4)  # Before its first frame, a click takes nothing.
     page.get_by_role("button", name="Take Photo").click()
     expect(page.get_by_text("2. webcam")).to_be_visible()
     expect(page.locator(".view image")).to_have_count(2)
+    expect(page.get_by_test_id("stCameraInput").locator("img")).to_have_js_property("naturalHeight", 720)
 
 
 def test_uploaded_predictions_become_a_run_though_the_page_is_reloaded(address, page):
