@@ -115,3 +115,10 @@ def test_tables_keep_text_as_text_and_numbers_as_numbers():
     assert to_csv(table).splitlines() == ["Caption,DDA", "'=1+1,-1.5", "50% & a_b,", "-2.5,3.0"]
     lines = to_latex(table).splitlines()
     assert (lines[0], lines[5]) == (r"\begin{tabular}{lr}", r"50\% {\char38} a\_b &  \\")
+
+
+def test_a_latex_column_of_long_text_wraps():
+    table = pd.DataFrame(
+        {"Id": ["a", "b"], "Caption": ["A cat.", "A striped cat with green eyes looks at the camera."]}
+    )
+    assert to_latex(table).startswith(r"\begin{tabular}{lp{5cm}}")

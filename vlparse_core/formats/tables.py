@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+_LONGEST_UNWRAPPED = 32  # Characters: about 5 cm in a 10-point font.
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "#$%_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # Or a row that starts so is read as an option of \\.
@@ -40,10 +41,17 @@ def to_csv(table: pd.DataFrame) -> str:
 
 def to_latex(table: pd.DataFrame) -> str:
     """A tabular, for the package booktabs."""
-    columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
+    columns = "".join(_latex_column(column) for _, column in table.items())
     cells = pd.DataFrame({latex_text(name): _latex_cells(column) for name, column in table.items()})
     tabular = cells.to_latex(index=False, column_format=columns)
     return "\n".join([*engine_remark(tabular), tabular])
+
+
+def _latex_column(column: pd.Series) -> str:
+    """Long text wraps, or one caption would run the table off the page."""
+    if pd.api.types.is_numeric_dtype(column):
+        return "r"
+    return "p{5cm}" if any(len(str(cell)) > _LONGEST_UNWRAPPED for cell in column) else "l"
 
 
 def _latex_cells(column: pd.Series) -> list[str]:
