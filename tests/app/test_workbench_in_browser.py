@@ -145,6 +145,7 @@ def test_a_webcam_shot_and_an_upload_are_parsed_together(detector, address, page
     page.locator("[data-stale=false]").get_by_label("Caption", exact=True).fill("A green circle.")
     page.keyboard.press("Enter")
     expect(page.locator("video")).to_have_js_property("readyState", 4)  # Before its first frame, a click takes nothing.
+    assert place(page.locator("video")).x2 <= place(page.get_by_test_id("stSidebar")).x2
     page.get_by_role("button", name="Take Photo").click()
     expect(page.get_by_text("2. webcam")).to_be_visible()
     expect(page.locator(".view image")).to_have_count(2)
