@@ -108,8 +108,8 @@ def what_is_missing(sentence: Sentence, with_gold: bool) -> list[str]:
     assert isinstance(parse, JointParse)
     lacks = {
         "It has no photo.": not sentence.image,
-        "The run grounds none of its words.": not any(one and one.boxes for one in parse.alignments or ()),
-        "The run has no tree for it.": all(head is None for head in parse.heads),
+        "The run grounds none of its words.": not parse.has_boxes,
+        "The run has no tree for it.": not parse.has_tree,
         "The gold does not have it.": with_gold and sentence.gold is None,
         "The gold finds no error in it.": sentence.gold is not None and not sentence.mistakes,
     }

@@ -101,7 +101,7 @@ def controls(trial: Trial, parse: JointParse, photos: Sequence[Photo]) -> None:
     heads = [ROOT, *(word for word in words if word != token)] if token else []
     choice("Force its head", heads, name, lambda head: trial.wish(WhatIf.forcing, head, token))
     choice("Forbid a head", heads, name, lambda head: trial.wish(WhatIf.forbidding, head, token))
-    ranked = parse.candidates[token - 1] if token and parse.candidates and _is_object(parse, token) else ()
+    ranked = parse.candidates_of(token) if token and _is_object(parse, token) else ()
     boxes = [one.boxes[0] for one in ranked if one.boxes]
     choice(
         "Pin it to a box",

@@ -39,7 +39,7 @@ def start(
     part = f" of the {split} split" if DATASET.holds(source) else ""
     lines = [f"Wrote {output}, with {counted(len(refinement), 'sample')}{part}. Open the Refine page of: {command}"]
     starts = refinement.samples(range(1, len(refinement) + 1)).values()
-    if bare := sum(all(head is None for head in start.heads) for start in starts):
+    if bare := sum(not start.has_tree for start in starts):
         lines.append(f"Samples with no tree, which annotators must draw: {bare:,}. `vlparse data silver` gives trees.")
     finish("\n".join(lines), left_out)
 

@@ -63,7 +63,7 @@ def _offered(predicted: JointParse, token: int, lenient: bool) -> list[Alignment
     best = predicted.alignment(token)
     if not lenient:
         return [best]
-    choices = [best, *(predicted.candidates[token - 1][:LENIENT_CANDIDATES] if predicted.candidates else ())]
+    choices = [best, *predicted.candidates_of(token)[:LENIENT_CANDIDATES]]
     return [*choices, *(replace(choice, boxes=choice.boxes[::-1]) for choice in choices)]
 
 

@@ -77,6 +77,6 @@ def coverage(joined: Sequence[Joined], predictions: Sequence[JointParse | Failur
         missing=len(joined) - len(found),
         unscored=max(sum(isinstance(parse, JointParse) for parse in predictions) - len(found), 0),
         # A system that failed on every sentence has earned its zeros.
-        has_trees=not found or any(head is not None for parse in found for head in parse.heads),
-        has_boxes=not found or any(one and one.boxes for parse in found for one in parse.alignments or ()),
+        has_trees=not found or any(parse.has_tree for parse in found),
+        has_boxes=not found or any(parse.has_boxes for parse in found),
     )

@@ -69,8 +69,7 @@ def depth_remarks(depth: int) -> list[str]:
 def _ranking(predicted: JointParse | None, token: int) -> list[Alignment]:
     if predicted is None:
         return []
-    candidates = predicted.candidates[token - 1] if predicted.candidates else ()
-    return [choice for choice in candidates or [predicted.alignment(token)] if choice.boxes]
+    return [choice for choice in predicted.candidates_of(token) or [predicted.alignment(token)] if choice.boxes]
 
 
 def _regions(ranking: Sequence[Alignment]) -> list[Box]:

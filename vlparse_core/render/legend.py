@@ -24,7 +24,7 @@ def entries(marks: Marks) -> Iterator[Entry]:
     if parse.head_posteriors and Panel.TREE in panels:
         yield "arc weight: posterior", None
     if None in parse.heads and Panel.TREE in panels:
-        yield "?: no head given" if any(head is not None for head in parse.heads) else "no tree given", None
+        yield "?: no head given" if parse.has_tree else "no tree given", None
     yield from verdicts(marks)
 
 

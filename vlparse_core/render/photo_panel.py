@@ -129,8 +129,7 @@ def _labelled_boxes(marks: Marks) -> Iterator[_Labelled]:
 def _candidates(token: int, pixels: Pixels, marks: Marks, frame: Box, taken: Sequence[Box]) -> str:
     """Each with its rank and score. They are hidden but for the view's word, until the page's script shows them."""
     boxes: dict[Box, list[str]] = defaultdict(list)
-    ranked = marks.parse.candidates[token - 1] if marks.parse.candidates else ()
-    for rank, one in enumerate(ranked[: marks.view.candidates], 1):
+    for rank, one in enumerate(marks.parse.candidates_of(token)[: marks.view.candidates], 1):
         if one.type == NodeType.RELATIONSHIP:
             for box, role in zip(one.boxes, "so", strict=False):
                 boxes[box].append(f"{rank}{role}")

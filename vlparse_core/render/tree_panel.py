@@ -40,7 +40,7 @@ class WordRow:
         self.centres = [left + edge + (slot + gap) / 2 for edge, slot in zip(edges, slots, strict=False)]
 
     def draw(self, marks: Marks, top: float) -> str:
-        has_tree, drawing = any(head is not None for head in marks.parse.heads), []
+        has_tree, drawing = marks.parse.has_tree, []
         for token, (x, slot) in enumerate(zip(self.centres, self._slots, strict=True), 1):
             if has_tree and marks.parse.heads[token - 1] is None and token not in marks.overlay.missed_arcs:
                 drawing.append(svg.text("?", x, top - 1, 12, fill=svg.INK, fill_opacity=0.65, text_anchor="middle"))

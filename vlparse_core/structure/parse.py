@@ -61,11 +61,23 @@ class JointParse:
     def second_order(self) -> tuple[HigherAlignment, ...]:
         return second_order(self.heads, self.scene_graph)
 
+    @property
+    def has_tree(self) -> bool:
+        """Or any part of one."""
+        return any(head is not None for head in self.heads)
+
+    @property
+    def has_boxes(self) -> bool:
+        return any(one and one.boxes for one in self.alignments or ())
+
     def tag(self, token: int) -> str | None:
         return self.tags[token - 1] if self.tags else None
 
     def alignment(self, token: int) -> Alignment:
         return (self.alignments[token - 1] if self.alignments else None) or Alignment()
+
+    def candidates_of(self, token: int) -> tuple[Alignment, ...]:
+        return self.candidates[token - 1] if self.candidates else ()
 
     def arc_posterior(self, token: int) -> float | None:
         """The posterior of the arc from the token's head."""

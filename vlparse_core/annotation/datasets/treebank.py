@@ -74,4 +74,4 @@ def _checked(parse: JointParse, language: str) -> JointParse:
 
 
 def _is_labelled(parse: JointParse) -> bool:
-    return any(head is not None for head in parse.heads) or bool(parse.alignments)
+    return parse.has_tree or bool(parse.alignments)

@@ -27,4 +27,4 @@ class Prediction:
 
     @property
     def has_boxes(self) -> bool:
-        return bool(self.spans or any(self.picks) or any(one and one.boxes for one in self.parse.alignments or ()))
+        return bool(self.spans or any(self.picks) or self.parse.has_boxes)

@@ -44,7 +44,7 @@ def set_box(draft: JointParse, token: int, box: Box | None) -> JointParse:
 
 def candidate_boxes(start: JointParse, token: int) -> list[Box]:
     """The boxes that the sample came with for this word as an object, best first."""
-    ranked = start.candidates[token - 1] if start.candidates else ()
+    ranked = start.candidates_of(token)
     return list(dict.fromkeys(union(one.boxes) for one in ranked if one.type == NodeType.OBJECT and one.boxes))
 
 

@@ -89,7 +89,7 @@ def _split(dataset: Dataset, split: str) -> Iterator[JointParse]:
 
 def _filled(gold: JointParse, silver: JointParse) -> JointParse:
     """Silver gives the tree or the graph only where the gold has none, so that merging never undoes gold."""
-    tree = gold if any(head is not None for head in gold.heads) else silver
+    tree = gold if gold.has_tree else silver
     graph = gold if gold.scene_graph or any(gold.alignments or ()) else silver
     return replace(
         graph,

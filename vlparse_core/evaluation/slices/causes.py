@@ -50,7 +50,7 @@ def argument_tokens(parse: JointParse, token: int) -> tuple[int, ...]:
 def _is_misattached(gold: JointParse, predicted: JointParse, token: int) -> bool:
     """Whether the word is tied to other objects than the gold's, and the tree lacks an arc that leads to those."""
     wanted = argument_tokens(gold, token)
-    if not wanted or wanted == argument_tokens(predicted, token) or all(head is None for head in predicted.heads):
+    if not wanted or wanted == argument_tokens(predicted, token) or not predicted.has_tree:
         return False
     node = next(node for node in gold.scene_graph if token in node.tokens)
     arguments = [other for other in gold.scene_graph if other.id in node.arguments]

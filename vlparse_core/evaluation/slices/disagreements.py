@@ -16,16 +16,16 @@ _Parses = Sequence[JointParse | Failure]
 
 def differing_heads(a: JointParse, b: JointParse) -> list[int]:
     """None differ if one parse has no tree."""
-    if any(all(head is None for head in parse.heads) for parse in (a, b)):
+    if not (a.has_tree and b.has_tree):
         return []
     return [token for token in Words(a).tokens if a.heads[token - 1] != b.heads[token - 1]]
 
 
 def differing_alignments(a: JointParse, b: JointParse) -> list[int]:
     """Two agree if either would be right were the other the gold. None differ if one parse has no box."""
-    pairs = [(a.alignment(token), b.alignment(token)) for token in range(1, len(a.tokens) + 1)]
-    if not all(any(one.boxes for one in side) for side in zip(*pairs, strict=True)):
+    if not (a.has_boxes and b.has_boxes):
         return []
+    pairs = [(a.alignment(token), b.alignment(token)) for token in range(1, len(a.tokens) + 1)]
     return [n for n, (one, other) in enumerate(pairs, 1) if (one.boxes or other.boxes) and not is_grounded(one, other)]
 
 

@@ -36,10 +36,8 @@ class Theme(NamedTuple):
 
 def mistakes(gold: JointParse, predicted: JointParse) -> list[Mistake]:
     """A parse with no tree, or no box, is not judged on those."""
-    has_tree = any(head is not None for head in predicted.heads)
-    has_boxes = any(one and one.boxes for one in predicted.alignments or ())
     found = []
-    for item in items_of(gold, predicted, has_tree, has_boxes):
+    for item in items_of(gold, predicted, predicted.has_tree, predicted.has_boxes):
         if item.unit == Unit.WORDS and item.arc in (WRONG, REVERSED):
             kind = REVERSED_ARC if item.arc == REVERSED else WRONG_HEAD
             found.append(Mistake(item.unit, item.tokens, kind, _of_arc(item, gold, predicted)))
@@ -122,7 +120,7 @@ def _of_alignment(item: Item, gold: JointParse, predicted: JointParse) -> str:
             return f"{word} has the right two boxes, with subject and object swapped."
         case Cause.WRONG_TREE:
             return f"The tree ties {word} to {taken or 'other words'}, and the gold to {wanted}."
-    ranked = predicted.candidates[token - 1] if predicted.candidates else ()
+    ranked = predicted.candidates_of(token)
     rank = next((rank for rank, one in enumerate(ranked, 1) if is_grounded(truth, one)), None)
     reason = f"{word} has {'a' if len(guess.boxes) > 1 else 'the'} wrong box, at IoU {item.iou:.2f}."
     reason += f" It is tied to {taken}, and in the gold to {wanted}." if taken and wanted and taken != wanted else ""
