@@ -1,18 +1,15 @@
 """The linked view that takes clicks and drags, and turns them into edits of a sheet."""
 
 from collections.abc import Iterable, Mapping
-
-import streamlit as st
+from functools import partial
+from typing import Any
 
 from vlparse_app import sheets, widgets
 from vlparse_app.sheets import Sheet
 from vlparse_core.annotation.refinement import edits
 from vlparse_core.annotation.refinement.drafts import box_of
-from vlparse_core.render.linked_view import linked_view
-from vlparse_core.render.partners import Marks
 from vlparse_core.structure import Box, JointParse, NodeType
 
-_KEY = "editor"
 _ATTACH = "Drag a word onto its head to re-attach it."
 
 
@@ -23,11 +20,8 @@ def editor(sheet: Sheet, offers: Iterable[Box], flagged: Iterable[int], rivals: 
     draws = pixels is not None and token is not None and draft.alignment(token).type in (NodeType.OBJECT, None)
     box, offers = box_of(draft, token), list(offers)
     others = {name: box_of(rival, token) for name, rival in rivals.items()}
-    data = {
+    settings = {
         "sheet": sheet.key,
-        "svg": linked_view(draft, pixels),
-        "tokens": Marks(draft).tokens(),
-        "photo": None if pixels is None else pixels.shape[1::-1],
         "selected": token,
         "flagged": list(flagged),
         "draws": draws,
@@ -37,7 +31,7 @@ def editor(sheet: Sheet, offers: Iterable[Box], flagged: Iterable[int], rivals: 
         "hint": _hint(draws, box, offers),
         "unsaved": sheets.is_any_unsaved(),
     }
-    widgets.view_component("editor")(data=data, key=_KEY, on_change_change=lambda: _apply(sheet))
+    widgets.editable_view(draft, pixels, None, "editor", partial(_apply, sheet), **settings)
 
 
 def _hint(draws: bool, box: Box | None, offers: list[Box]) -> str:
@@ -50,10 +44,7 @@ def _hint(draws: bool, box: Box | None, offers: list[Box]) -> str:
     return f"Drag on the photo to draw this word's box. {_ATTACH}"
 
 
-def _apply(sheet: Sheet) -> None:
-    change = st.session_state[_KEY].change
-    if not change or change["sheet"] != sheet.key:  # A click on the last sample, while this one was on its way.
-        return
+def _apply(sheet: Sheet, change: Mapping[str, Any]) -> None:
     sheet.selected = change["token"]
     if "head" in change:
         sheet.edit(edits.attach, change["token"], change["head"])

@@ -15,15 +15,11 @@ from vlparse_core.annotation.refinement.drafts import word_name
 from vlparse_core.evaluation.arcs import Words
 from vlparse_core.evaluation.slices.disagreements import differing_alignments, differing_heads
 from vlparse_core.formats.photo import Pixels
-from vlparse_core.render.linked_view import linked_view
-from vlparse_core.render.partners import Marks
 from vlparse_core.render.view import View
 from vlparse_core.structure import ROOT, Box, JointParse, NodeType, WhatIf
 
 if TYPE_CHECKING:
     from vlparse_core import Parser
-
-_KEY = "wishing"
 
 
 @dataclass
@@ -139,11 +135,8 @@ def picture(trial: Trial, parse: JointParse, pixels: Pixels | None, view: View) 
     token = trial.selected
     pins = token is not None and _is_object(parse, token)
     hint = "Drag on the photo to pin this word to a box." if pins else "Drag on the photo to offer a box of your own."
-    data = {
+    settings = {
         "sheet": trial.caption,
-        "svg": linked_view(parse, pixels, view),
-        "tokens": Marks(parse).tokens(),
-        "photo": None if pixels is None else pixels.shape[1::-1],
         "selected": token,
         "flagged": [],
         "draws": pixels is not None,
@@ -154,10 +147,7 @@ def picture(trial: Trial, parse: JointParse, pixels: Pixels | None, view: View) 
         "around": 255,
     }
 
-    def apply() -> None:
-        change = st.session_state[_KEY].change
-        if not change or change["sheet"] != trial.caption:
-            return
+    def apply(change: dict[str, Any]) -> None:
         if "head" in change:
             trial.wish(WhatIf.forcing, change["head"], change["token"])
         elif "box" in change and pins:
@@ -166,7 +156,7 @@ def picture(trial: Trial, parse: JointParse, pixels: Pixels | None, view: View) 
             trial.wish(WhatIf.offering, Box(*map(float, change["box"])))
         trial.selected = change["token"]
 
-    widgets.view_component("editor")(data=data, key=_KEY, on_change_change=apply)
+    widgets.editable_view(parse, pixels, view, "wishing", apply, **settings)
 
 
 def _is_object(parse: JointParse, token: int) -> bool:

@@ -1,7 +1,8 @@
 """Widgets that the pages share."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
 
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
@@ -13,6 +14,7 @@ from vlparse_app.settings import ASSETS, runs_folder
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
 from vlparse_core.render.linked_view import linked_view as draw
+from vlparse_core.render.partners import Marks
 from vlparse_core.render.view import View
 from vlparse_core.structure import JointParse
 from vlparse_core.workbench.study import Study
@@ -113,6 +115,30 @@ def linked_view(
 def picture(svg: str, around: int, key: str = "linked_view", hint: str | None = None) -> None:
     """`around` is the height, in pixels, of what else the window should show. `hint` replaces the usual one."""
     view_component("linked_view")(data={"svg": svg, "around": around, "hint": hint}, key=key)
+
+
+def editable_view(
+    parse: JointParse,
+    pixels: Pixels | None,
+    view: View | None,
+    key: str,
+    on_change: Callable[[dict[str, Any]], None],
+    **settings: object,
+) -> None:
+    """The linked view that takes clicks and drags. `settings` go to editor.js, where `sheet` names what is shown."""
+    data = {
+        "svg": draw(parse, pixels, view),
+        "tokens": Marks(parse).tokens(),
+        "photo": None if pixels is None else pixels.shape[1::-1],
+        **settings,
+    }
+
+    def changed() -> None:
+        change = st.session_state[key].change
+        if change and change["sheet"] == settings["sheet"]:  # Not a click on the last one, while this was on its way.
+            on_change(change)
+
+    view_component("editor")(data=data, key=key, on_change_change=changed)
 
 
 def photo_pixels(photo: PhotoSource | None) -> Pixels | None:

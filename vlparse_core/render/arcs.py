@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.view import Order
-from vlparse_core.structure import ROOT
+from vlparse_core.structure import ROOT, JointParse
 
 Span = tuple[int, int]  # A head and its child.
 
@@ -32,6 +32,12 @@ class Side(NamedTuple):
         return svg.arrowhead(self.at(along, 0), (-self.up[0], -self.up[1]), colour)
 
 
+def drawn_arcs(parse: JointParse) -> list[Span]:
+    """Punctuation is outside the chart, and its arcs would only add long lines over the tree."""
+    arcs = enumerate(parse.heads, 1)
+    return [(head, token) for token, head in arcs if head == ROOT or (head and not parse.is_punctuation(token))]
+
+
 def levels(spans: Iterable[Span]) -> dict[Span, int]:
     """An arc stands one level above every shorter one that it overlaps."""
     found = dict.fromkeys(sorted(spans, key=lambda span: abs(span[0] - span[1])), 0)
@@ -47,13 +53,7 @@ class Arcs:
     """The parse's arcs and any gold ones that it missed. Deep trees share `room` in steps of at least `least`."""
 
     def __init__(self, marks: Marks, room: float, least: float = 11, with_missed: bool = True) -> None:
-        self._marks, parse = marks, marks.parse
-        # Punctuation is outside the chart, and its arcs would only add long lines over the tree.
-        self._own = [
-            (head, token)
-            for token, head in enumerate(parse.heads, 1)
-            if head == ROOT or (head and not parse.is_punctuation(token))
-        ]
+        self._marks, self._own = marks, drawn_arcs(marks.parse)
         self._missed = [(head, token) for token, head in marks.overlay.missed_arcs.items() if with_missed]
         self._levels = levels(span for span in (*self._own, *self._missed) if span[0] != ROOT)
         deepest = max(self._levels.values(), default=0)

@@ -1,7 +1,7 @@
 """The tree for LaTeX, in the notation of the package tikz-dependency."""
 
 from vlparse_core.formats.tables import engine_remark, latex_text
-from vlparse_core.render.arcs import levels
+from vlparse_core.render.arcs import drawn_arcs, levels
 from vlparse_core.render.overlay import Overlay
 from vlparse_core.structure import ROOT, JointParse
 
@@ -12,7 +12,7 @@ _STEP = 2.2  # Between levels, in ex.
 def tree_tikz(parse: JointParse, gold: JointParse | None = None) -> str:
     """With gold, wrong arcs are magenta, and the missed ones dashed under the words."""
     missed = Overlay.of(parse, gold).missed_arcs
-    own = {t: h for t, h in enumerate(parse.heads, 1) if h == ROOT or (h and not parse.is_punctuation(t))}
+    own = {child: head for head, child in drawn_arcs(parse)}
     rows = [[latex_text(token) for token in parse.tokens]]
     rows += [[rf"{{\tiny {latex_text(tag or '')}}}" for tag in parse.tags]] if parse.tags else []
     lines = [

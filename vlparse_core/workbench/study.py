@@ -9,7 +9,7 @@ import pandas as pd
 from vlparse_core.evaluation.comparison import Comparison, compare
 from vlparse_core.evaluation.join import join
 from vlparse_core.evaluation.scorecard import Scorecard, scorecard
-from vlparse_core.evaluation.slices.analysis import Analysis, analyse
+from vlparse_core.evaluation.slices.analysis import NOT_PREDICTED, Analysis, analyse
 from vlparse_core.evaluation.slices.filters import Selection
 from vlparse_core.evaluation.slices.reasons import Mistake, mistakes
 from vlparse_core.store.run import Run
@@ -90,7 +90,7 @@ class Study:
         gold = self.gold[row] if row >= 0 else None
         assert not isinstance(gold, Failure)
         if number >= len(self.run):
-            return Sentence(Failure(gold.id if gold else None, "The run has no prediction for it."), gold)
+            return Sentence(Failure(gold.id if gold else None, NOT_PREDICTED), gold)
         return Sentence(self.run.parse(number) if ranked else self.parses[number], gold)
 
 

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.store.checkpoint import CHECKPOINT
+from vlparse_core.store.dataset import DATASET
 from vlparse_core.store.job import Job, State, jobs_in
+from vlparse_core.store.run import RUN
 
 MODELS = ("default", "label-free", "paper", "d-ndmv", "dmv", "maf", "detector", "left", "right", "random")
 TEXT_MODELS = ("d-ndmv", "dmv", "left", "right")
@@ -72,7 +75,7 @@ class Tasks:
                 "Give a name of up to 60 letters, digits, spaces and . _ + -, with a letter or digit first."
             )
         output = parent.resolve() / name
-        if any((parent / f"{kind}.json").is_file() for kind in ("run", "dataset", "checkpoint")):
+        if any(kind.holds(parent) for kind in (RUN, DATASET, CHECKPOINT)):
             raise VlparseError(f"The app was given {parent} itself. To add to it, give the folder that holds it.")
         if output.exists() or any(job.output == output and job.state == State.RUNNING for job in self.jobs()):
             raise VlparseError(f"There is a {name!r} in {parent} already, or a job is making it. Choose another name.")

@@ -15,6 +15,7 @@ from vlparse_core.evaluation.slices.items import RIGHT, Item, Unit, items_of
 from vlparse_core.structure import Failure, JointParse
 
 NUMBERS = frozenset(name for name, kind in get_type_hints(Item).items() if kind in (int, int | None, float | None))
+NOT_PREDICTED = "The run has no prediction for it."
 _Parses = Sequence[JointParse | Failure]
 
 
@@ -73,7 +74,7 @@ def analyse(parses: _Parses, gold: _Parses | None = None) -> Analysis:
             items += [(number, *item) for item in items_of(truth, predicted, judges_arcs, judges_boxes)]
         name = next((str(one.id) for one in (row, truth) if one and one.id is not None), "")
         image = next((one.image for one in (predicted, truth) if one and one.image), "")
-        error = row.error if isinstance(row, Failure) else None if row else "The run has no prediction for it."
+        error = row.error if isinstance(row, Failure) else None if row else NOT_PREDICTED
         sentences.append((name, " ".join(either.tokens) if either else "", image, gold_row, photo, error))
     table = pd.DataFrame(items, columns=["sentence", *Item._fields])
     kinds = {name: float if name in NUMBERS else "category" for name in Item._fields if name != "tokens"}
