@@ -1,7 +1,7 @@
 """The views of the Compare page."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -32,7 +32,6 @@ class Rivals:
     a: Study
     b: Study
 
-    @cached_property
     def listed(self) -> tuple[pd.DataFrame, int, str]:
         """The disagreements of the chosen kind, how many sentences the runs share, and that kind."""
         kinds = list(_KINDS)[: 3 if self.a.judge is None else None]
@@ -43,7 +42,7 @@ class Rivals:
         return table.query(_KINDS[kind]), shared, kind
 
     def summary(self) -> None:
-        table, shared, kind = self.listed
+        table, shared, kind = self.listed()
         if self.a.judge is None:
             st.info("Neither run has gold, so there are no scores to compare. Their disagreements are below.")
         else:
@@ -59,7 +58,7 @@ class Rivals:
             st.caption("Click a row for both parses. Heads and Alignments count the words on which they differ.")
 
     def sentence(self, bar: DeltaGenerator) -> None:
-        table, shared, kind = self.listed
+        table, shared, kind = self.listed()
         if table.empty:
             st.info(f"None of their {shared:,} sentences is one on which they disagree {kind}.")
             return

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.widgets import plain
 from vlparse_core.evaluation.dashboards.chart import Chart
@@ -113,16 +112,15 @@ def save_table(table: Callable[[], pd.DataFrame], stem: str, lead: str = "") -> 
     save(f"{lead}LaTeX", lambda: to_latex(table()), f"{stem}.tex", stem)
 
 
-def heading(title: str, table: Callable[[], pd.DataFrame], chart: Chart | None = None) -> DeltaGenerator:
+def heading(title: str, table: Callable[[], pd.DataFrame], chart: Chart | None = None) -> None:
     """A chart's or a table's title, with its downloads."""
     bar, stem = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False), stem_of(title)
     bar.markdown(f"**{plain(title)}**", width="stretch")
     with bar.popover("Export", type="tertiary", key=f"export {title}"):
-        for width, points in POINTS.items() if chart else ():
-            assert chart is not None
-            save(f"PDF for a {width}", partial(chart_pdf, chart, points), f"{stem}.pdf", stem)
+        if chart:
+            for width, points in POINTS.items():
+                save(f"PDF for a {width}", partial(chart_pdf, chart, points), f"{stem}.pdf", stem)
         save_table(table, stem)
-    return bar
 
 
 def text_table(title: str, rows: Sequence[Row]) -> None:

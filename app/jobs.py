@@ -20,13 +20,13 @@ _COLOURS = {
 
 
 def watch(tasks: Tasks) -> None:
-    running = _running(tasks)
+    running = _running(tasks.jobs())
 
     @st.fragment(run_every=_EVERY if running else None)
     def listed() -> None:
-        if _running(tasks) != running or "go_to" in st.session_state:  # The page's lists have changed too.
-            st.rerun()
         jobs = tasks.jobs()
+        if _running(jobs) != running or "go_to" in st.session_state:  # The page's lists have changed too.
+            st.rerun()
         if not jobs:
             st.caption("None yet. A job runs in a process of its own, so you can leave or reload the page.")
         for place, job in enumerate(jobs):
@@ -39,8 +39,8 @@ def watch(tasks: Tasks) -> None:
         listed()
 
 
-def _running(tasks: Tasks) -> set[str]:
-    return {job.folder.name for job in tasks.jobs() if job.state == State.RUNNING}
+def _running(jobs: list[Job]) -> set[str]:
+    return {job.folder.name for job in jobs if job.state == State.RUNNING}
 
 
 def _job(tasks: Tasks, job: Job) -> None:

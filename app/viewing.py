@@ -67,13 +67,14 @@ def show_parse(parse: JointParse, pixels: Pixels | None, view: View, graph: str,
     if graph == _GRAPHS[0]:
         return widgets.linked_view(parse, pixels, view, around)
     widgets.linked_view(parse, None, replace(view, panels=[Panel.TREE]), key="tree", hint="")
+    marks = marks_of(parse, view)
     if pixels is None:
-        return _graph(marks_of(parse, view), graph)
+        return _graph(marks, graph)
     photo, alone = st.columns([2, 3], vertical_alignment="center")
     with photo:
-        widgets.picture(photo_alone(marks_of(parse, view), pixels), 600, "photo", hint="")
+        widgets.picture(photo_alone(marks, pixels), 600, "photo", hint="")
     with alone:
-        _graph(marks_of(parse, view), graph)
+        _graph(marks, graph)
 
 
 def _graph(marks: Marks, graph: str) -> None:

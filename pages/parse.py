@@ -66,7 +66,8 @@ if bar.toggle("What if", key="what_if", persist_state="session"):
     trial, before = what_if.Trial.of(photo, caption), parse
     with st.spinner("Decoding again…"):
         parse = trial.decode(parser)
-    photo, pixels = trial.photo, pixels_of(trial.photo)
+    if trial.photo != photo:
+        photo, pixels = trial.photo, pixels_of(trial.photo)
     what_if.controls(trial, parse, list(dict.fromkeys([*photos, *inputs.samples()])))
     view = what_if.changes(trial, before, parse)
     what_if.picture(trial, parse := ungrounded_below(parse, least), pixels, view)

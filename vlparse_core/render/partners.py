@@ -21,8 +21,9 @@ class Marks:
     def __init__(self, parse: JointParse, view: View | None = None, side: str = "") -> None:
         self.parse, self.view, self._side = parse, view or View(), side
         self.overlay = Overlay.of(parse, self.view.gold)
-        by_order = {Order.FIRST: parse.first_order, Order.SECOND: parse.second_order}
-        self.groups = by_order.get(self.view.order, ())  # Those that the picture numbers.
+        self.groups: tuple[HigherAlignment, ...] = ()  # Those that the picture numbers.
+        if self.view.order in (Order.FIRST, Order.SECOND):
+            self.groups = parse.first_order if self.view.order == Order.FIRST else parse.second_order
         self.objects_at: dict[Box, list[Node]] = defaultdict(list)  # Objects on the same region share one box.
         for node in parse.scene_graph:
             if node.box:

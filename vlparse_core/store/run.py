@@ -76,7 +76,12 @@ class Run:
             return file.metadata.num_rows
 
     def parse(self, row: int) -> JointParse | Failure:
-        return self._row(_PARSES, row)
+        with self._file(_PARSES) as file:
+            for group in range(file.num_row_groups):
+                if row < (rows := file.metadata.row_group(group).num_rows):
+                    return _from_row(file.read_row_group(group).slice(row, 1).to_pylist()[0])
+                row -= rows
+        raise IndexError("The run has no such row.")
 
     def parses(self) -> list[JointParse | Failure]:
         return self._read(_PARSES)
@@ -94,14 +99,6 @@ class Run:
         with self._file(_PARSES) as file:
             columns = [name for name in file.schema_arrow.names if name != "candidates"]
         return self._read(_PARSES, columns)
-
-    def _row(self, name: str, row: int) -> JointParse | Failure:
-        with self._file(name) as file:
-            for group in range(file.num_row_groups):
-                if row < (rows := file.metadata.row_group(group).num_rows):
-                    return _from_row(file.read_row_group(group).slice(row, 1).to_pylist()[0])
-                row -= rows
-        raise IndexError("The run has no such row.")
 
     def _read(self, name: str, columns: list[str] | None = None) -> list[JointParse | Failure]:
         with self._file(name) as file:
