@@ -27,9 +27,8 @@ def upload_coffee(page, address, caption):
     page.goto(f"{address}/parse")
     page.locator("input[type=file]").set_input_files(photo_path("sample:coffee"))
     expect(page.get_by_text("The caption is empty")).to_be_visible()
-    page.locator("[data-stale=false]").get_by_label("Caption", exact=True).fill(
-        caption
-    )  # The sample's field lingers a moment.
+    fresh = page.locator("[data-stale=false]")  # The sample's field lingers a moment.
+    fresh.get_by_label("Caption", exact=True).fill(caption)
     page.keyboard.press("Enter")
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from importlib.resources import files
 
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from tests.planted import gold, perfect, planted
@@ -166,10 +167,10 @@ def test_each_view_of_posteriors_draws(detector, opened):
 def test_editing_the_caption_does_not_run_the_detector_again(detector, opened, monkeypatch):
     passes, regions = [], OwlVit.regions
     monkeypatch.setattr(OwlVit, "regions", lambda *arguments: passes.append(1) or regions(*arguments))
+    st.cache_resource.clear()  # Or an earlier test's parser has seen the photo.
     app = opened("parse")
-    before = len(passes)
     app.text_input[0].set_value("A black helmet.").run()
-    assert (before <= 1, len(passes), len(app.exception), len(app.error)) == (True, before, 0, 0)
+    assert (len(passes), len(app.exception), len(app.error)) == (1, 0, 0)
     assert "caption is empty" in app.text_input[0].set_value(" ").run().info[0].value
     assert "limit is 250" in app.text_input[0].set_value("dog " * 300).run().error[0].value
 
