@@ -19,6 +19,7 @@ from vlparse_core.cli import (
     refinement,
     shapes,
     silver,
+    syntax,
     train,
 )
 from vlparse_core.errors import VlparseError
@@ -36,6 +37,7 @@ commands.command()(compare.compare)
 commands.command()(does_vision_help.does_vision_help)
 commands.command("import")(import_predictions.import_predictions)
 commands.command()(export.export)
+commands.command()(syntax.syntax)
 data.commands.command()(shapes.shapes)
 data.commands.command()(silver.silver)
 commands.add_typer(data.commands, name="data")

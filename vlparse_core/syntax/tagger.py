@@ -65,7 +65,9 @@ class Tagger(nn.Module):
     @torch.no_grad()
     def tag(self, tokens: Sequence[str]) -> tuple[str, ...]:
         device = self.word.weight.device
-        scores = self(self.states(self.encode(tokens)[None].to(device)))[0].cpu()
+        return self.best_tags(tokens, self(self.states(self.encode(tokens)[None].to(device)))[0].cpu())
+
+    def best_tags(self, tokens: Sequence[str], scores: Float[Tensor, "token tag"]) -> tuple[str, ...]:
         # Punctuation leaves the chart, so spelling has the last word on what it is. An apostrophe may be possessive.
         is_mark = torch.tensor([looks_like_punctuation(token) for token in tokens])
         allowed = is_mark[:, None] == torch.tensor([tag in PUNCTUATION_TAGS for tag in self.tags])

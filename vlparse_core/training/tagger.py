@@ -15,10 +15,10 @@ from vlparse_core.formats.flickr import read_token_file
 from vlparse_core.structure.sentence import PENN_TAGS
 from vlparse_core.syntax.tagger import UNKNOWN, Tagger, normalise
 from vlparse_core.syntax.tokeniser import tokenise
-from vlparse_core.training.loop import fit, state_path
+from vlparse_core.training.loop import Batch, fit, state_path
 
 Tagged = Sequence[tuple[str, str | None]]
-_NO_TAG = -100  # What cross_entropy ignores.
+NO_TAG = -100  # What cross_entropy ignores.
 _VOCABULARY = 11_000
 _GUESSED_WORDS = 1_500
 _CAPTION_WEIGHT = 3
@@ -39,20 +39,12 @@ def train_tagger(
     guess_next, guess_previous = (nn.Sequential(nn.Linear(160, 48), nn.Linear(48, _GUESSED_WORDS + 1)) for _ in "lr")
 
     def batches(chance: random.Random, epoch: int) -> list[list[Tagged]]:
-        by_length = defaultdict(list)
-        for sentence in chance.sample(sentences, len(sentences)):
-            varied = _vary(sentence, chance)
-            by_length[len(varied)].append(varied)
-        steps = [
-            group[start : start + 1 + 600 // length]
-            for length, group in by_length.items()
-            for start in range(0, len(group), 1 + 600 // length)
-        ]
-        return chance.sample(steps, len(steps))
+        varied = [vary(sentence, chance) for sentence in chance.sample(sentences, len(sentences))]
+        return batches_of_one_length(varied, len, chance)
 
     def losses(batch: list[Tagged]) -> dict[str, Tensor]:
         clues = torch.stack([tagger.encode([token for token, _ in sentence]) for sentence in batch])
-        gold = torch.tensor([numbers.get(tag, _NO_TAG) for sentence in batch for _, tag in sentence])
+        gold = torch.tensor([numbers.get(tag, NO_TAG) for sentence in batch for _, tag in sentence])
         words = clues[..., 0].clamp(max=_GUESSED_WORDS)
         clues[..., 0].masked_fill_(torch.rand(words.shape) < 0.03 + 0.15 * (words == _GUESSED_WORDS), UNKNOWN)
         _, from_left, from_right = states = tagger.states(clues)
@@ -69,7 +61,22 @@ def train_tagger(
     return tagger
 
 
-def _vary(sentence: Tagged, chance: random.Random) -> Tagged:
+def batches_of_one_length(
+    items: Sequence[Batch], length_of: Callable[[Batch], int], chance: random.Random
+) -> list[list[Batch]]:
+    """About 600 tokens each, in a random order."""
+    by_length = defaultdict(list)
+    for item in items:
+        by_length[length_of(item)].append(item)
+    steps = [
+        group[start : start + 1 + 600 // length]
+        for length, group in by_length.items()
+        for start in range(0, len(group), 1 + 600 // length)
+    ]
+    return chance.sample(steps, len(steps))
+
+
+def vary(sentence: Tagged, chance: random.Random) -> Tagged:
     """People type captions in any letter case, and often leave out the full stop."""
     (recase,) = chance.choices(_CASES, weights=[82, 12, 3, 3])
     if len(sentence) > 1 and sentence[-1][0] == "." and chance.random() < 0.15:

@@ -1,0 +1,44 @@
+"""`vlparse syntax`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from vlparse_core.cli.report import finish
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.progress import counted
+
+
+def syntax(
+    input: Annotated[Path, Option(help="English sentences, one a line.")],
+    output: Annotated[Path, Option(help="The trees to write, one a line.")],
+    tokenized: Annotated[bool, Option("--tokenized", help="Split the sentences at spaces alone.")] = False,
+) -> None:
+    """Give each sentence a Penn Treebank bracketing, with tags."""
+    from vlparse_core.formats.brackets import to_brackets
+    from vlparse_core.formats.json_file import noted
+    from vlparse_core.formats.text import numbered_lines
+    from vlparse_core.store.folder import writing_file
+    from vlparse_core.structure.constituent import Constituent
+    from vlparse_core.structure.sentence import check_caption
+    from vlparse_core.syntax.constituency import ConstituencyParser
+    from vlparse_core.syntax.tokeniser import tokenise
+
+    if input.resolve() == output.resolve():
+        raise VlparseError(f"The output would replace the input, {input}. Give it another name.")
+    lines = {number: line.split() if tokenized else tokenise(line) for number, line in numbered_lines(input)}
+    sentences = {number: tokens for number, tokens in lines.items() if tokens}
+    if not sentences:
+        raise VlparseError(f"{input} is empty.")
+    usable = {}
+    problems: list[str] = []
+    for number, tokens in sentences.items():
+        with noted(problems), located(f"{input.name}, line {number}, written as a flat tree"):
+            check_caption(tokens)
+            usable[number] = tokens
+    with writing_file(output) as draft, draft.open("w", encoding="utf-8") as file:
+        trees = dict(zip(usable, ConstituencyParser.load().parse(list(usable.values())), strict=True))
+        for number, tokens in sentences.items():
+            print(to_brackets(trees.get(number) or Constituent.flat(tokens, ["XX"] * len(tokens))), file=file)
+    finish(f"Wrote {counted(len(sentences), 'tree')} to {output}.", problems)

@@ -1,0 +1,45 @@
+"""Penn-style constituency trees."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from vlparse_core.structure.sentence import PUNCTUATION_TAGS
+
+UNLABELLED = "X"  # The Treebank's label for a phrase of no known category.
+
+
+class Constituent(NamedTuple):
+    """A phrase with its children, or a tag with its word."""
+
+    label: str
+    children: tuple["Constituent", ...] = ()
+    word: str = ""
+
+    @classmethod
+    def flat(cls, tokens: Sequence[str], tags: Sequence[str]) -> "Constituent":
+        return cls(UNLABELLED, tuple(cls(tag, word=token) for token, tag in zip(tokens, tags, strict=True)))
+
+    def leaves(self) -> list["Constituent"]:
+        return [leaf for child in self.children for leaf in child.leaves()] if self.children else [self]
+
+    def tokens(self) -> tuple[str, ...]:
+        return tuple(leaf.word for leaf in self.leaves())
+
+    def spans(self, start: int = 0) -> Iterator[tuple[str, int, int]]:
+        """Each phrase's label, first position from 0, and end, parents first."""
+        if self.children:
+            yield self.label, start, start + len(self.leaves())
+            for child in self.children:
+                yield from child.spans(start)
+                start += len(child.leaves())
+
+    def without(self, is_dropped: Callable[["Constituent"], bool]) -> "Constituent | None":
+        """Without those leaves, and without the phrases that they leave empty."""
+        if not self.children:
+            return None if is_dropped(self) else self
+        children = tuple(filter(None, (child.without(is_dropped) for child in self.children)))
+        return self._replace(children=children) if children else None
+
+    @property
+    def is_punctuation(self) -> bool:
+        return self.label in PUNCTUATION_TAGS

@@ -1,0 +1,107 @@
+"""A small span parser that gives Penn brackets: a second BiLSTM over a tagger's, and a label for every span.
+
+References:
+    Gaddy, Stern and Klein (2018). What's going on in neural constituency parsers? An analysis.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+
+from vlparse_core.formats.brackets import unescape
+from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
+from vlparse_core.structure.constituent import Constituent
+from vlparse_core.structure.sentence import check_caption
+from vlparse_core.syntax.best_trees import NO_PHRASE, Span, best_trees
+from vlparse_core.syntax.tagger import Tagger
+
+CONSTITUENCY = FolderFormat("constituency", version=1, made_by="python -m vlparse_core.training.constituency")
+CHAIN = "+"  # Joins the labels of a unary chain, from the top down.
+_SPANS_A_BATCH = 40_000
+
+
+class ConstituencyParser(nn.Module):
+    def __init__(self, tagger: Tagger, labels: Sequence[str]) -> None:
+        """`labels` start with the empty one, for a span that is no constituent."""
+        super().__init__()
+        self.tagger, self.labels = tagger, list(labels)
+        self.narrow = nn.Linear(432, 224)
+        self.edges = nn.Parameter(torch.zeros(2, 224))
+        self.context = nn.LSTM(224, 192, batch_first=True, bidirectional=True)
+        self.fencepost = nn.Linear(384, 2 * 192)
+        self.output = nn.Sequential(nn.LayerNorm(192), nn.GELU(), nn.Linear(192, len(labels)))
+        self.dropout = nn.Dropout(0.2)
+
+    def forward(
+        self, clues: Int[Tensor, "sentence token clue"]
+    ) -> tuple[Float[Tensor, "sentence token tag"], Float[Tensor, "sentence span label"]]:
+        """Spans come in the order of `span_ends`."""
+        states = self.tagger.states(clues)
+        first, last = self.edges[:, None, None].expand(-1, len(clues), 1, -1)
+        tokens = self.narrow(self.dropout(torch.cat(states, -1)))
+        rightwards, leftwards = self.context(torch.cat([first, tokens, last], 1))[0].chunk(2, -1)
+        between = self.dropout(torch.cat([rightwards[:, :-1], leftwards[:, 1:]], -1))
+        as_start, as_end = self.fencepost(between).chunk(2, -1)
+        starts, ends = span_ends(clues.shape[1])
+        return self.tagger(states), self.output(as_start.index_select(1, starts) + as_end.index_select(1, ends))
+
+    def parse(self, sentences: Sequence[Sequence[str]]) -> list[Constituent]:
+        return [trees[0][0] for trees in self.n_best(sentences, 1)]
+
+    @torch.no_grad()
+    def n_best(self, sentences: Sequence[Sequence[str]], n: int) -> list[list[tuple[Constituent, float]]]:
+        """Each sentence's best trees, with probabilities that sum to 1 over them. They share the best tags."""
+        by_length = defaultdict(list)
+        for index, tokens in enumerate(sentences):
+            check_caption(tokens)
+            by_length[len(tokens)].append(index)
+        parsed: dict[int, list[tuple[Constituent, float]]] = {}
+        for length, indices in by_length.items():
+            size = 1 + _SPANS_A_BATCH // length**2
+            for batch in (indices[start : start + size] for start in range(0, len(indices), size)):
+                parsed.update(zip(batch, self._of_one_length([sentences[index] for index in batch], n), strict=True))
+        return [parsed[index] for index in range(len(sentences))]
+
+    def _of_one_length(self, sentences: list[Sequence[str]], n: int) -> list[list[tuple[Constituent, float]]]:
+        plain, length = [list(map(unescape, tokens)) for tokens in sentences], len(sentences[0])
+        tag_scores, span_scores = self(torch.stack(list(map(self.tagger.encode, plain))))
+        chart = span_scores.new_zeros(len(plain), length + 1, length + 1, len(self.labels))
+        chart[:, *span_ends(length)] = span_scores - span_scores[..., NO_PHRASE, None]
+        results = []
+        for index, trees in enumerate(best_trees(chart, n)):
+            tags = self.tagger.best_tags(plain[index], tag_scores[index])
+            leaves = Constituent.flat(sentences[index], tags).children
+            shares = torch.tensor([score for score, _ in trees], dtype=torch.double).softmax(0).tolist()
+            results.append(
+                [(self._tree(spans, leaves), share) for (_, spans), share in zip(trees, shares, strict=True)]
+            )
+        return results
+
+    def _tree(self, spans: list[Span], leaves: Sequence[Constituent]) -> Constituent:
+        at: list[Constituent | None] = list(leaves)  # The widest constituent so far, at its first token.
+        for start, end, label in reversed(spans):
+            children = tuple(filter(None, at[start:end]))
+            for category in reversed(self.labels[label].split(CHAIN)):
+                children = (Constituent(category, children),)
+            at[start:end] = [*children, *[None] * (end - start - 1)]
+        return next(filter(None, at))
+
+    def save(self, folder: Path) -> None:
+        manifest = {"labels": self.labels, "tags": self.tagger.tags, "words": " ".join(self.tagger.words)}
+        write_weights(CONSTITUENCY, folder, manifest, {name: one.numpy() for name, one in self.state_dict().items()})
+
+    @classmethod
+    def load(cls, folder: Path = SHIPPED / "constituency") -> "ConstituencyParser":
+        manifest = CONSTITUENCY.read(folder)
+        parser = cls(Tagger(manifest["words"].split(" "), manifest["tags"]), manifest["labels"])
+        parser.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})
+        return parser.eval()
+
+
+def span_ends(length: int) -> Int[Tensor, "2 span"]:
+    return torch.triu_indices(length + 1, length + 1, 1)
