@@ -14,8 +14,10 @@ from vlparse_core.cli import (
     export,
     features,
     import_predictions,
+    neighborhood,
     parse,
     predict,
+    recognition,
     refinement,
     shapes,
     silver,
@@ -43,6 +45,8 @@ data.commands.command()(silver.silver)
 commands.add_typer(data.commands, name="data")
 annotate.commands.add_typer(refinement.commands)
 commands.add_typer(annotate.commands, name="annotate")
+neighborhood.commands.add_typer(recognition.commands)
+commands.add_typer(neighborhood.commands, name="neighborhood")
 
 
 def main(arguments: list[str] | None = None) -> None:

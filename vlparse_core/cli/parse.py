@@ -24,8 +24,8 @@ def parse(
     is_one = photo is not None and caption is not None and not (input or output)
     if not is_one and not (input and output and photo is None and not svg):
         raise VlparseError('Give either PHOTO "caption", with --svg if you like, or --input FILE --output FILE.')
-    if input and output and input.resolve() == output.resolve():
-        raise VlparseError(f"The output would replace the input, {input}. Give it another name.")
+    if input and output:
+        options.check_apart(input, output)
 
     from vlparse_core.formats.jsonl import to_line, write_parses
     from vlparse_core.inference.batch import parse_pairs

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from vlparse_core.cli import options
 from vlparse_core.cli.report import finish
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.progress import counted
@@ -25,8 +26,7 @@ def syntax(
     from vlparse_core.syntax.constituency import ConstituencyParser
     from vlparse_core.syntax.tokeniser import tokenise
 
-    if input.resolve() == output.resolve():
-        raise VlparseError(f"The output would replace the input, {input}. Give it another name.")
+    options.check_apart(input, output)
     lines = {number: line.split() if tokenized else tokenise(line) for number, line in numbered_lines(input)}
     sentences = {number: tokens for number, tokens in lines.items() if tokens}
     if not sentences:

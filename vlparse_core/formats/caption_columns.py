@@ -12,13 +12,13 @@ from vlparse_core.formats.stated_caption import StatedCaption
 
 # In order of preference, and without case, spaces or underscores.
 _PHOTO_WORDS = ("image", "photo", "img", "picture")
-_PHOTO = (
+PHOTO_KEYS = (
     *(word + end for end in ("path", "filepath", "file", "filename") for word in _PHOTO_WORDS),
     *("filename", "filepath", "path", "file"),
     *(word + end for end in ("", "s", "name", "id", "url") for word in _PHOTO_WORDS),
     *("name", "url", "id"),
 )
-_CAPTION = ("caption", "captiontext", "sentence", "text", "description", "comment", "alttext", "raw")
+CAPTION_KEYS = ("caption", "captiontext", "sentence", "text", "description", "comment", "alttext", "raw")
 _SPLIT = ("split", "set", "subset", "partition")
 _ID = ("captionid", "sentenceid", "sentid", "id")
 
@@ -43,13 +43,13 @@ class Columns:
     @classmethod
     def named(cls, header: Sequence[str], names: ColumnNames) -> "Columns | None":
         """Numbered columns, such as `caption_1` and `caption_2`, each hold a caption."""
-        keys = [_key(cell) for cell in header]
+        keys = [column_key(cell) for cell in header]
 
         def first(wanted: Sequence[str]) -> int | None:
             return next((keys.index(key) for key in wanted if key in keys), None)
 
-        photo, own_id = first([_key(names.photo)] if names.photo else _PHOTO), first(_ID)
-        for word in [_key(names.caption)] if names.caption else _CAPTION:
+        photo, own_id = first([column_key(names.photo)] if names.photo else PHOTO_KEYS), first(_ID)
+        for word in [column_key(names.caption)] if names.caption else CAPTION_KEYS:
             captions = tuple(n for n, key in enumerate(keys) if re.fullmatch(rf"{re.escape(word)}(s|\d*)", key))
             if captions and photo is not None:
                 return cls(photo, captions, first(_SPLIT), None if own_id == photo else own_id)
@@ -85,5 +85,5 @@ def _captions(cell: object, place: str) -> list[str]:
     return [item for item in items if item.strip()]
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())

@@ -13,15 +13,16 @@ from vlparse_core.formats.photo_names import photo_stem
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.formats.text import read_text
 
-_SEPARATORS = "\t,;|"
-_ROWS_ABOVE_HEADER = 20
+SEPARATORS = "\t,;|"
+ROWS_ABOVE_HEADER = 20
+_PHOTO_CELL = r"[^\n]*\.(jpe?g|png|webp)"
 
 
 def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption]:
     lines = [line + "\n" for line in read_text(path).split("\n")]
     separator, start, header, columns = _layout(path, lines, names)
     captions = []
-    for number, row in _rows(lines, separator, start):
+    for number, row in table_rows(lines, separator, start):
         place = f"{path.name}, line {number}"
         with noted(problems):
             if len(row) > len(header):
@@ -36,7 +37,7 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
 
 def _layout(path: Path, lines: list[str], names: ColumnNames) -> tuple[str, int, list[str], Columns]:
     """The separator, the line after which the rows start, the header and its columns."""
-    tops = [(mark, *row) for mark in _SEPARATORS for row in islice(_rows(lines, mark), _ROWS_ABOVE_HEADER)]
+    tops = [(mark, *row) for mark in SEPARATORS for row in islice(table_rows(lines, mark), ROWS_ABOVE_HEADER)]
     if not tops:
         raise VlparseError(f"{path} is empty.")
     for separator, number, row in sorted(tops, key=lambda top: (top[1], len(top[2]))):
@@ -50,13 +51,15 @@ def _layout(path: Path, lines: list[str], names: ColumnNames) -> tuple[str, int,
     raise VlparseError(f"{path}, line {number}: {no_columns(widest, names)}")
 
 
-def _rows(lines: list[str], separator: str, start: int = 0) -> Iterator[tuple[int, list[str]]]:
+def table_rows(
+    lines: list[str], separator: str, start: int = 0, first_cell: str = _PHOTO_CELL
+) -> Iterator[tuple[int, list[str]]]:
     """Each row that holds anything, with its first line's number, and without empty cells at its end.
 
     A line whose quotation marks are not CSV's, as in `"Stop" on a sign`, is taken as it stands. So an open one never
-    swallows the rows after it.
+    swallows the rows after it, which are known by the pattern of their `first_cell`.
     """
-    swallowed = re.compile(rf"\n[^\n]*\.(jpe?g|png|webp)\s*{re.escape(separator)}", re.IGNORECASE)
+    swallowed = re.compile(rf"\n{first_cell}\s*{re.escape(separator)}", re.IGNORECASE)
     while start < len(lines):
         rest = (lines[index].rstrip(" \n") + "\n" for index in range(start, len(lines)))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)

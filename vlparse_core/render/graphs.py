@@ -10,7 +10,12 @@ from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
 from vlparse_core.structure import Node, NodeType
 
-_EDGE = "#808894"  # Shows in light and in dark.
+EDGE = "#808894"  # Shows in light and in dark.
+
+
+def dot_text(text: str) -> str:
+    """Graphviz reads backslashes, entities and outer angle brackets in a label."""
+    return graphviz.escape(escape(text, quote=False))
 
 
 def graph_dot(marks: Marks) -> str:
@@ -19,11 +24,9 @@ def graph_dot(marks: Marks) -> str:
     for node in marks.parse.scene_graph:
         shape = {"shape": "ellipse" if node.type == NodeType.ATTRIBUTE else "box"}
         shape |= {"style": "filled,rounded"} if node.type == NodeType.RELATIONSHIP else {}
-        # Graphviz reads backslashes, entities and outer angle brackets in a label.
-        label = graphviz.escape(escape(_label(node, marks), quote=False))
-        dot.node(marks.node(node), label, fillcolor=svg.COLOURS[node.type], **shape)
+        dot.node(marks.node(node), dot_text(_label(node, marks)), fillcolor=svg.COLOURS[node.type], **shape)
     for start, end, has_arrow in _edges(marks):
-        dot.edge(start, end, color=_EDGE, arrowhead="normal" if has_arrow else "none")
+        dot.edge(start, end, color=EDGE, arrowhead="normal" if has_arrow else "none")
     return dot.source
 
 
@@ -39,7 +42,7 @@ def graph_page(marks: Marks) -> str:
         style = {"color": svg.COLOURS[node.type], "shapeProperties": corners, "margin": 8}
         network.add_node(marks.node(node), _label(node, marks), shape, **style)
     for start, end, has_arrow in _edges(marks):
-        network.add_edge(start, end, color=_EDGE, arrows="to" if has_arrow else "")
+        network.add_edge(start, end, color=EDGE, arrows="to" if has_arrow else "")
     return network.generate_html()
 
 

@@ -54,7 +54,7 @@ class Picture:
 def element(name: str, *children: str, **attributes: object) -> str:
     """`stroke_width` becomes `stroke-width`, and `class_` `class`. The children are markup already."""
     pairs = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{_escaped(f"{value:.5g}" if isinstance(value, float) else str(value))}"'
+        f' {key.rstrip("_").replace("_", "-")}="{escaped(f"{value:.5g}" if isinstance(value, float) else str(value))}"'
         for key, value in attributes.items()
         if value is not None
     )
@@ -62,11 +62,11 @@ def element(name: str, *children: str, **attributes: object) -> str:
 
 
 def text(content: str, x: float, y: float, size: float, **attributes: object) -> str:
-    return element("text", _escaped(content), x=x, y=y, font_size=size, **attributes)
+    return element("text", escaped(content), x=x, y=y, font_size=size, **attributes)
 
 
 def tooltip(content: str) -> str:
-    return element("title", _escaped(content))
+    return element("title", escaped(content))
 
 
 def rectangle(box: Box, **attributes: object) -> str:
@@ -130,5 +130,5 @@ def shortened(content: str, longest: int) -> str:
     return content if len(content) <= longest else content[: longest - 1] + "…"
 
 
-def _escaped(content: str) -> str:
+def escaped(content: str) -> str:
     return escape(_NOT_IN_XML.sub("\ufffd", content))

@@ -1,6 +1,6 @@
 """Small pictures of a photo with a few boxes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from vlparse_core.evaluation.alignments import targets
 from vlparse_core.formats.photo import Pixels
@@ -13,13 +13,19 @@ from vlparse_core.structure import Box, JointParse, NodeType
 
 def thumbnail(pixels: Pixels, parse: JointParse, gold: JointParse | None, tokens: Collection[int]) -> str:
     """With the boxes of these tokens and, where they are wrong, the gold's."""
-    frame, overlay = Box(0, 0, *fitted(pixels, 230, 150)), Overlay.of(parse, gold)
+    overlay = Overlay.of(parse, gold)
     boxes: dict[Box, str] = {}
     for token in tokens:
         is_wrong = overlay.is_wrong(token)
         colour = svg.WRONG if is_wrong else svg.COLOURS[NodeType.OBJECT]
         boxes |= dict.fromkeys(targets(parse.alignment(token)), colour)
         boxes |= dict.fromkeys(targets(gold.alignment(token)), svg.MISSED_ON_PHOTO) if gold and is_wrong else {}
+    return with_boxes(pixels, boxes, 230, 150)
+
+
+def with_boxes(pixels: Pixels, boxes: Mapping[Box, str], width: int, height: int) -> str:
+    """Each box has its colour."""
+    frame = Box(0, 0, *fitted(pixels, width, height))
     outlines = (outline(placed(box, pixels, frame), colour) for box, colour in boxes.items())
     return svg.Picture("".join([image(pixels, frame), *outlines]), frame.width, frame.height, "The photo").svg()
 

@@ -71,7 +71,7 @@ def train_parser(
 
 
 def _example(tree: Constituent) -> _Example:
-    chains = defaultdict(list)
+    chains: dict[tuple[int, int], list[str]] = defaultdict(list)
     for label, start, end in tree.spans():
         if label != _FLATTENED and label not in chains[start, end]:
             chains[start, end].append(label)

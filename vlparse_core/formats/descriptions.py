@@ -1,0 +1,95 @@
+"""Tables of a grounding and a sentence a row, as typed or as spreadsheets save them, and MSVD's own CSV."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.caption_columns import CAPTION_KEYS, PHOTO_KEYS, column_key
+from vlparse_core.formats.caption_table import ROWS_ABOVE_HEADER, SEPARATORS, table_rows
+from vlparse_core.formats.text import read_text
+
+_GROUNDING = ("grounding", "groundingid", "video", "videoid", "vid", "clip", *PHOTO_KEYS)
+_SENTENCE = (*CAPTION_KEYS, "query", "tree")
+_NEW_ROW = r"\S+"  # What a line starts with when it is a row, and no second line of a cell.
+
+
+class Description(NamedTuple):
+    grounding: str
+    sentence: str
+    place: str = ""
+
+
+def read_descriptions(path: Path) -> list[Description]:
+    """A header is optional. Without one, all that follows the first separator is the sentence."""
+    lines = [line + "\n" for line in read_text(path).split("\n")]
+    tops = {mark: list(islice(table_rows(lines, mark, 0, _NEW_ROW), ROWS_ABOVE_HEADER)) for mark in SEPARATORS}
+    if not all(tops.values()):
+        raise VlparseError(f"{path} is empty.")
+    for separator, rows in tops.items():
+        for number, header in rows:
+            keys = list(map(column_key, header))
+            if set(keys) & set(_GROUNDING) and set(keys) & set(_SENTENCE):
+                return _under_header(path, keys, table_rows(lines, separator, number, _NEW_ROW), separator)
+
+    def fit(mark: str) -> tuple[int, int]:
+        """The separator splits the most rows, and comes first in them."""
+        return sum(len(row) > 1 for _, row in tops[mark]), -sum(len(row[0]) for _, row in tops[mark])
+
+    separator = "\t" if 2 * fit("\t")[0] >= len(tops["\t"]) else max(SEPARATORS, key=fit)
+    if 2 * fit(separator)[0] < len(tops[separator]):
+        number = next(number for number, row in tops[separator] if len(row) == 1)
+        raise VlparseError(f"{path}, line {number}: expected a grounding, a tab and a sentence.")
+    rows = list(table_rows(lines, separator, 0, _NEW_ROW))
+    if separator == "\t" and (wide := next((number for number, row in rows if len(list(filter(None, row))) > 2), 0)):
+        raise VlparseError(
+            f"{path}, line {wide}: it has over two cells. Remove the others, or add a header that names the columns "
+            "`grounding` and `sentence`."
+        )
+    start = next(index for index, (_, row) in enumerate(rows) if len(row) > 1)  # After any title.
+    return [_description(path, number, row[0], row[1:], separator) for number, row in rows[start:]]
+
+
+def by_grounding(descriptions: Iterable[Description]) -> dict[str, list[Description]]:
+    groups: dict[str, list[Description]] = {}
+    for description in descriptions:
+        groups.setdefault(description.grounding, []).append(description)
+    return groups
+
+
+def find_grounding(name: str, groundings: Collection[str]) -> str:
+    """Letter case counts only where it tells two apart."""
+    if name in groundings:
+        return name
+    alike = [one for one in groundings if one.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise VlparseError(f"No descriptions have the grounding {name[:60]!r}.")
+    return alike[0]
+
+
+def _under_header(
+    path: Path, keys: list[str], rows: Iterable[tuple[int, list[str]]], separator: str
+) -> list[Description]:
+    """In MSVD's CSV, a clip is a video with a start and an end, and the rows in other languages are passed over."""
+    grounding, sentence = (next(keys.index(key) for key in named if key in keys) for named in (_GROUNDING, _SENTENCE))
+    clip = [keys.index(key) for key in ("start", "end")] if {"start", "end"} <= set(keys) else []
+    descriptions = []
+    for number, row in rows:
+        row += [""] * (len(keys) - len(row))
+        if len(row) > len(keys) and sentence < len(keys) - 1:
+            raise VlparseError(
+                f"{path}, line {number}: it has {len(row)} cells, and the table {len(keys)} columns. "
+                f'Put "quotation marks" around a sentence that holds {separator!r}.'
+            )
+        is_english = "language" not in keys or re.match("(?i)en|$", row[keys.index("language")])
+        if is_english and list(map(column_key, row)) != keys:
+            name = "_".join(row[column] for column in (grounding, *clip))
+            descriptions.append(_description(path, number, name, [row[sentence], *row[len(keys) :]], separator))
+    return descriptions
+
+
+def _description(path: Path, number: int, grounding: str, cells: Sequence[str], separator: str) -> Description:
+    sentence = " ".join(f"{separator} ".join(cells).split())
+    return Description(" ".join(grounding.split()), sentence, f"{path.name}, line {number}")

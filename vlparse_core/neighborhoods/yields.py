@@ -1,0 +1,83 @@
+"""A grammar's likeliest sentences, each with its probability summed over all derivations.
+
+The best derivations do not give them, since latent symbols spread a sentence over many. So this is A* over prefixes.
+The rest of a sentence of a given length is wildcards, which weigh under each tag what its likeliest word does. The
+inside score of that is a bound on every completion, and exact once no wildcard is left.
+"""
+
+import heapq
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.neighborhoods.chart import ChartParser
+from vlparse_core.neighborhoods.reading import words_of
+from vlparse_core.structure.grammar import UNSEEN, Grammar
+
+LONGEST_YIELD, MOST_YIELDS = 40, 1_000
+_WORK = 4e8  # Rule applications: about half a second.
+_STEP = 4e4  # What a prefix costs besides.
+
+
+class Yield(NamedTuple):
+    words: tuple[str, ...]
+    probability: float
+    is_proven: bool  # Whether no unlisted sentence can be likelier.
+
+
+def allowed_words(grammar: Grammar, only: str, without: str) -> set[str]:
+    """Both are words as typed, with spaces or commas between. An empty `only` allows all."""
+    wanted, unwanted = ({word for part in text.split() for word in words_of(part)} for text in (only, without))
+    return (wanted or set(grammar.words)) - unwanted
+
+
+def best_yields(
+    parser: ChartParser,
+    k: int,
+    lengths: range = range(1, LONGEST_YIELD + 1),
+    vocabulary: Collection[str] | None = None,
+    work: float = _WORK,
+) -> list[Yield]:
+    """The k likeliest, best first. Once `work` is spent, each further one completes the best prefix greedily."""
+    if not (1 <= k <= MOST_YIELDS and 1 <= lengths.start < lengths.stop <= LONGEST_YIELD + 1):
+        raise VlparseError(f"Ask for 1 to {MOST_YIELDS:,} sentences, with lengths from 1 up to {LONGEST_YIELD} words.")
+    words = parser.grammar.words
+    allowed = [number for number, word in enumerate(words) if vocabulary is None or word in vocabulary]
+    allowed = [number for number in allowed if number != UNSEEN]
+    if not allowed:
+        return []
+    lexicon = parser.lexicon[allowed]
+    wildcard = len(lexicon)
+    lexicon = np.vstack([lexicon, lexicon.max(0)])
+    bounds = parser.inside(lexicon[[wildcard] * max(lengths)])[0] @ parser.start
+    queue: list[tuple[float, int, tuple[int, ...]]] = [(-bounds[length], length, ()) for length in lengths]
+    queue = sorted(entry for entry in queue if entry[0] < 0)
+    found: list[Yield] = []
+    while queue and len(found) < k:
+        bound, missing, prefix = heapq.heappop(queue)
+        while missing:
+            leaves = lexicon[[*prefix, *[wildcard] * missing]]
+            work -= _STEP + len(leaves) ** 3 / 6 * len(parser.grammar.rules)
+            scores = lexicon[:wildcard] @ parser.outside(leaves)[len(prefix)]
+            likeliest = np.argsort(-scores, kind="stable")[: None if missing > 1 else k]
+            entries = [(-scores[word], missing - 1, (*prefix, word)) for word in likeliest.tolist() if scores[word]]
+            if not entries:  # The bound was about to underflow.
+                break
+            for entry in entries[1:]:
+                heapq.heappush(queue, entry)
+            bound, missing, prefix = heapq.heappushpop(queue, entries[0]) if work > 0 else entries[0]
+        else:
+            found.append(Yield(tuple(words[allowed[word]] for word in prefix), float(-bound), True))
+    rival = float(-queue[0][0]) if queue else 0
+    proven = (one._replace(is_proven=one.probability >= rival * (1 - 1e-9)) for one in found)
+    return sorted(proven, key=lambda one: -one.probability)
+
+
+def remark(found: Sequence[Yield]) -> str:
+    if not found:
+        return "The grammar has no sentence of that length from those words."
+    if (proven := sum(one.is_proven for one in found)) < len(found):
+        return f"The search was cut short: from number {proven + 1} on, likelier sentences may be missing."
+    return ""

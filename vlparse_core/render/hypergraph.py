@@ -1,0 +1,84 @@
+"""A grammar as a hypergraph, and a derivation as a tree, in DOT."""
+
+from collections.abc import Mapping
+from itertools import count, pairwise
+
+import graphviz
+import numpy as np
+
+from vlparse_core.render.graphs import EDGE, dot_text
+from vlparse_core.render.svg import DARK, shortened
+from vlparse_core.structure.constituent import Constituent
+from vlparse_core.structure.grammar import START, Grammar
+
+FAINTEST = 0.005  # A rule of a lower probability is not drawn.
+_WORDS = 4
+_PLAIN = "#ECEEF2"
+_TEXT = {"fontname": "Helvetica", "fontsize": "12", "fontcolor": DARK, "margin": "0.07,0.03"}
+_NODE = _TEXT | {
+    "shape": "box",
+    "style": "filled",
+    "fillcolor": _PLAIN,
+    "penwidth": "0",
+    "width": "0",
+    "height": "0.25",
+}
+
+
+def hypergraph_dot(grammar: Grammar, colours: Mapping[str, str], top: int = START, most: int | None = None) -> str:
+    """The `most` used rules beneath a symbol. Each is a small node, with its probability, that points at its children.
+
+    The first child's arrow is solid and the second's dashed. A tag lists its likeliest words.
+    """
+    layout = {"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.1", "ranksep": "0.22"}
+    dot = graphviz.Digraph("grammar", graph_attr=layout, node_attr=_NODE, edge_attr={"color": EDGE, "arrowsize": "0.5"})
+    rules, symbols = drawn_rules(grammar, top, most)
+    for symbol in symbols:
+        name = grammar.names[symbol]
+        own = np.flatnonzero((grammar.rules[:, 0] == symbol) & grammar.is_lexical & (grammar.probabilities >= FAINTEST))
+        words = [shortened(grammar.right_side(rule)[0], 20) for rule in own[np.argsort(-grammar.counts[own])]]
+        label = f"{name}: {' | '.join(words[:_WORDS])}{' …' * (len(words) > _WORDS)}" if words else name
+        style = "filled" if grammar.is_tag[symbol] else "filled,rounded"
+        dot.node(f"s{symbol}", dot_text(label), style=style, fillcolor=colours.get(name, _PLAIN))
+    for rule in rules:
+        (parent, *children), probability = grammar.rules[rule], grammar.probabilities[rule]
+        label = "1" if probability >= 0.995 else f"{probability:.2f}"[1:]
+        dot.node(f"r{rule}", label, style="", fontsize="10", fontcolor=EDGE, height="0", margin="0.02,0")
+        dot.edge(f"s{parent}", f"r{rule}", arrowhead="none", penwidth=f"{0.6 + 2 * probability:.1f}")
+        for child, style in zip(children, ("solid", "dashed"), strict=True):
+            if child >= 0:
+                dot.edge(f"r{rule}", f"s{child}", style=style)
+    return dot.source
+
+
+def drawn_rules(grammar: Grammar, top: int, most: int | None) -> tuple[list[int], list[int]]:
+    """And their symbols. Each rule is the most used of those whose parent is drawn already."""
+    waiting = ~grammar.is_lexical & (grammar.probabilities >= FAINTEST)
+    rules: list[int] = []
+    symbols = {top: None}
+    while len(rules) != most and (is_open := waiting & np.isin(grammar.rules[:, 0], list(symbols))).any():
+        rules.append(rule := int(np.argmax(grammar.counts * is_open)))
+        waiting[rule] = False
+        symbols |= dict.fromkeys(int(child) for child in grammar.rules[rule, 1:] if child >= 0)
+    return rules, list(symbols)
+
+
+def derivation_dot(derivation: Constituent, colours: Mapping[str, str]) -> str:
+    layout = {"bgcolor": "transparent", "nodesep": "0.12", "ranksep": "0.2", "ordering": "out"}
+    dot = graphviz.Graph("derivation", graph_attr=layout, node_attr=_NODE, edge_attr={"color": EDGE})
+    numbers, words = map(str, count()), []
+
+    def draw(node: Constituent) -> str:
+        dot.node(own := next(numbers), dot_text(node.label), fillcolor=colours.get(node.label, _PLAIN))
+        for child in node.children:
+            dot.edge(own, draw(child))
+        if not node.children:
+            words.append(next(numbers))
+            dot.node(words[-1], dot_text(shortened(node.word, 24)), fillcolor=DARK, fontcolor="white")
+            dot.edge(own, words[-1], style="dotted")
+        return own
+
+    draw(derivation)
+    with dot.subgraph(graph_attr={"rank": "same"}, edge_attr={"style": "invis"}) as row:
+        row.edges(pairwise(words))
+    return dot.source

@@ -1,0 +1,50 @@
+"""Stored JSON files: each names its kind and its format version."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.jsonl import validated
+from vlparse_core.store.folder import writing_file
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class FileFormat(Generic[Record]):
+    kind: str
+    version: int
+    made_by: str
+    schema: type[Record]
+
+    def to_json(self, record: Record) -> str:
+        fields = TypeAdapter(self.schema).dump_python(record, mode="json")
+        stamped = {"format": f"vlparse {self.kind}", "version": self.version, **fields}
+        return json.dumps(stamped, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+    def from_json(self, content: bytes) -> Record:
+        try:
+            fields: Any = json.loads(content)
+            is_this_kind, is_newer = fields["format"] == f"vlparse {self.kind}", fields["version"] > self.version
+        except (ValueError, KeyError, TypeError, RecursionError):
+            is_this_kind = False
+        if not is_this_kind:
+            raise VlparseError(f"This is not a {self.kind} file, or it is damaged. `{self.made_by}` makes one.")
+        if is_newer:
+            raise VlparseError(
+                f"It has {self.kind} format {fields['version']}, and this release reads up to {self.version}. "
+                "Upgrade vlparse."
+            )
+        return validated(TypeAdapter(self.schema), fields)
+
+    def write(self, path: Path, record: Record) -> None:
+        with writing_file(path) as draft:
+            draft.write_text(self.to_json(record), encoding="utf-8")
+
+    def read(self, path: Path) -> Record:
+        with located(path):
+            return self.from_json(path.read_bytes())

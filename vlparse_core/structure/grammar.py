@@ -1,0 +1,112 @@
+"""A probabilistic context-free grammar over latent symbols, held as the fractional counts of its rules."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+START, START_NAME = 0, "ROOT"  # The first symbol. It rewrites as one phrase.
+UNSEEN, UNSEEN_NAME = 0, "<unseen>"  # The first word. It stands for any that the grammar lacks.
+UNARY, LEXICAL = -1, -2  # In place of a right child. A lexical rule's left child is a word.
+BINARISED = "@"  # Marks a category that binarisation made: the rest of a phrase.
+
+
+@dataclass(frozen=True, eq=False)
+class Grammar:
+    """A symbol is a tag, which rewrites as a word, or a phrase, which rewrites as two symbols or as one tag."""
+
+    categories: tuple[str, ...]  # The Treebank label that each symbol refines.
+    words: tuple[str, ...]
+    rules: Int[np.ndarray, "rule 3"]  # Parent, left and right.
+    counts: Float[np.ndarray, " rule"]
+
+    @cached_property
+    def totals(self) -> Float[np.ndarray, " symbol"]:
+        return np.bincount(self.rules[:, 0], self.counts, len(self.categories))
+
+    @cached_property
+    def probabilities(self) -> Float[np.ndarray, " rule"]:
+        return self.counts / self.totals[self.rules[:, 0]]
+
+    @cached_property
+    def is_lexical(self) -> Bool[np.ndarray, " rule"]:
+        return self.rules[:, 2] == LEXICAL
+
+    @cached_property
+    def is_tag(self) -> Bool[np.ndarray, " symbol"]:
+        return np.isin(np.arange(len(self.categories)), self.rules[self.is_lexical, 0])
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """NP_0 and NP_1, or NP alone where the category has one symbol."""
+        sizes, seen, names = Counter(self.categories), Counter[str](), []
+        for category in self.categories:
+            names.append(f"{category}_{seen[category]}" if sizes[category] > 1 else category)
+            seen[category] += 1
+        return tuple(names)
+
+    @cached_property
+    def word_numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words) if number != UNSEEN}
+
+    def right_side(self, rule: int) -> tuple[str, ...]:
+        _, left, right = self.rules[rule]
+        return (self.words[left],) if right == LEXICAL else tuple(self.names[one] for one in (left, right) if one >= 0)
+
+    def with_rules(self, rules: Int[np.ndarray, "rule 3"], counts: Float[np.ndarray, " rule"]) -> "Grammar":
+        """Equal rules are summed. Symbols and words that no sentence can use are dropped, with their rules."""
+        rules, counts = summed(rules, counts)
+        rules, counts = rules[counts > 0], counts[counts > 0]
+        useful = _useful(rules, len(self.categories))
+        rules, counts = rules[useful], counts[useful]
+        is_lexical = rules[:, 2] == LEXICAL
+        symbols, words = np.union1d(rules[:, 0], [START]), np.union1d(rules[is_lexical, 1], [UNSEEN])
+        renumbered = np.where(rules < 0, rules, np.searchsorted(symbols, rules))
+        renumbered[is_lexical, 1] = np.searchsorted(words, rules[is_lexical, 1])
+        categories = tuple(self.categories[symbol] for symbol in symbols)
+        return Grammar(categories, tuple(self.words[word] for word in words), renumbered, counts)
+
+    def renamed(self, into: Int[np.ndarray, " symbol"]) -> Int[np.ndarray, "rule 3"]:
+        """The rules, with each symbol replaced."""
+        is_symbol = self.rules >= 0
+        is_symbol[:, 1] = ~self.is_lexical
+        rules = self.rules.copy()
+        rules[is_symbol] = into[rules[is_symbol]]
+        return rules
+
+    def pruned(self, t: float) -> "Grammar":
+        """Without the rules of a probability below t. The others share out their mass."""
+        return self.with_rules(self.rules, self.counts * (self.probabilities >= t))
+
+    def smoothed(self, k: float, share: float = 0.5) -> "Grammar":
+        """A word counted fewer than k times under a tag gives `share` of its mass there to unseen words."""
+        is_rare = self.is_lexical & (self.counts < k * (1 - 1e-9))  # A count of 1 may be a rounding error short.
+        unseen = self.rules[is_rare] * [1, 0, 1] + [0, UNSEEN, 0]
+        counts = np.concatenate([self.counts * (1 - share * is_rare), self.counts[is_rare] * share])
+        return self.with_rules(np.concatenate([self.rules, unseen]), counts)
+
+    def recounted(self, counts: Float[np.ndarray, " rule"]) -> "Grammar":
+        return replace(self, counts=counts)
+
+
+def summed(rules: Int[np.ndarray, "rule _"], counts: Float[np.ndarray, " rule"]) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows, sorted, each with the sum of its counts."""
+    order = np.lexsort(rules.T[::-1])
+    is_first = np.ones(len(rules), bool)
+    is_first[1:] = np.diff(rules[order], axis=0).any(1)
+    return rules[order[is_first]], np.bincount(is_first.cumsum() - 1, counts[order]).astype(float)
+
+
+def _useful(rules: Int[np.ndarray, "rule 3"], symbols: int) -> Bool[np.ndarray, " rule"]:
+    """The rules that end in words, and that the start symbol reaches through such rules."""
+    none = symbols
+    parent, right = rules[:, 0], np.where(rules[:, 2] < 0, none, rules[:, 2])
+    left = np.where(rules[:, 2] == LEXICAL, none, rules[:, 1])
+    ends, reached = np.arange(symbols + 1) == none, np.arange(symbols + 1) == START
+    while not ends[parent[ending := ends[left] & ends[right]]].all():
+        ends[parent[ending]] = True
+    while not (reached[left] & reached[right])[used := ending & reached[parent]].all():
+        reached[left[used]] = reached[right[used]] = True
+    return used
