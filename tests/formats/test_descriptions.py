@@ -1,7 +1,7 @@
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.formats.descriptions import find_grounding, read_descriptions
+from vlparse_core.formats.descriptions import Description, by_grounding, find_grounding, read_descriptions
 
 ROWS = [("v1", "A dog runs, barks and jumps."), ("v1", '"Stop" is on a sign'), ("v2", "A cat sleeps; it purrs")]
 CLEAN = "".join(f"{name}\t{sentence}\n" for name, sentence in ROWS)
@@ -38,6 +38,7 @@ def test_an_open_quotation_mark_swallows_no_row(tmp_path):
         ("\n\n", "is empty"),
         ("a dog runs\na cat sleeps\n", "line 1: expected a grounding"),
         ("v1\ta dog\t1\n", "over two cells"),
+        ("a dog runs\tv1\n", "seem to come first"),
     ],
 )
 def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, text, message):
@@ -45,10 +46,15 @@ def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, text, message):
         read(tmp_path, text)
 
 
-def test_letter_case_counts_only_where_it_tells_groundings_apart():
-    assert [find_grounding(name, ["vid1", "aB", "Ab"]) for name in ("VID1", "Ab")] == ["vid1", "Ab"]
-    with pytest.raises(VlparseError, match="'ab'"):
-        find_grounding("ab", ["aB", "Ab"])
+def test_an_empty_sentence_keeps_its_row_and_a_stray_tab_its_words(tmp_path):
+    assert read(tmp_path, "v1\t\nv1\ta\tdog\nv2\ta cat\n") == [("v1", ""), ("v1", "a dog"), ("v2", "a cat")]
+
+
+def test_letter_case_does_not_tell_groundings_apart():
+    groups = by_grounding([Description("Vid1", "a"), Description("vid2", "b"), Description("VID1", "c")])
+    assert [one.sentence for one in groups[find_grounding("vid1", groups)]] == ["a", "c"]
+    with pytest.raises(VlparseError, match="'vid3'"):
+        find_grounding("vid3", groups)
 
 
 def test_msvds_csv_has_as_many_clips_and_descriptions_as_its_text_file(data):

@@ -28,7 +28,8 @@ def test_inside_scores_agree_with_enumeration(grammar):
     wanted, log_probability = enumerated(grammar, 4), matcher(grammar, False)
     for words in SENTENCES:
         spelled = tuple(word if word in grammar.words else "<unseen>" for word in words)
-        assert math.exp(log_probability(words)) == pytest.approx(wanted.get(spelled, 0), rel=1e-9, abs=1e-250)
+        shared = 10_000 ** spelled.count("<unseen>")
+        assert math.exp(log_probability(words)) == pytest.approx(wanted.get(spelled, 0) / shared, rel=1e-9, abs=1e-250)
 
 
 @given(grammars, st.integers(1, 3), st.sampled_from(["abc", "ab", "c"]))

@@ -42,31 +42,34 @@ def read_descriptions(path: Path) -> list[Description]:
     if 2 * fit(separator)[0] < len(tops[separator]):
         number = next(number for number, row in tops[separator] if len(row) == 1)
         raise VlparseError(f"{path}, line {number}: expected a grounding, a tab and a sentence.")
-    rows = list(table_rows(lines, separator, 0, _NEW_ROW))
-    if separator == "\t" and (wide := next((number for number, row in rows if len(list(filter(None, row))) > 2), 0)):
-        raise VlparseError(
-            f"{path}, line {wide}: it has over two cells. Remove the others, or add a header that names the columns "
-            "`grounding` and `sentence`."
-        )
-    start = next(index for index, (_, row) in enumerate(rows) if len(row) > 1)  # After any title.
-    return [_description(path, number, row[0], row[1:], separator) for number, row in rows[start:]]
+    return _without_header(path, list(table_rows(lines, separator, 0, _NEW_ROW)), separator)
 
 
 def by_grounding(descriptions: Iterable[Description]) -> dict[str, list[Description]]:
+    """Letter case does not tell groundings apart. Each keeps its first spelling."""
     groups: dict[str, list[Description]] = {}
     for description in descriptions:
-        groups.setdefault(description.grounding, []).append(description)
-    return groups
+        groups.setdefault(description.grounding.casefold(), []).append(description)
+    return {group[0].grounding: group for group in groups.values()}
 
 
 def find_grounding(name: str, groundings: Collection[str]) -> str:
-    """Letter case counts only where it tells two apart."""
-    if name in groundings:
-        return name
-    alike = [one for one in groundings if one.casefold() == name.casefold()]
-    if len(alike) != 1:
+    found = name if name in groundings else next((one for one in groundings if one.casefold() == name.casefold()), None)
+    if found is None:
         raise VlparseError(f"No descriptions have the grounding {name[:60]!r}.")
-    return alike[0]
+    return found
+
+
+def _without_header(path: Path, rows: list[tuple[int, list[str]]], separator: str) -> list[Description]:
+    whole = [(number, row) for number, row in rows if len(row) > 1]
+    mend = "Put the grounding and then the sentence, or add a header that calls them `grounding` and `sentence`."
+    if separator == "\t" and 2 * sum(len(list(filter(None, row))) > 2 for _, row in whole) > len(whole):
+        raise VlparseError(f"{path}: its rows have over two cells. {mend}")
+    if all(row[0].count(" ") > 1 and " " not in row[-1] for _, row in whole):
+        raise VlparseError(f"{path}: its sentences seem to come first. {mend}")
+    names = {row[0] for _, row in whole}
+    untitled = ((number, row) for number, row in rows if number >= whole[0][0] or row[0] in names)
+    return [_description(path, number, row[0], row[1:], separator) for number, row in untitled]
 
 
 def _under_header(

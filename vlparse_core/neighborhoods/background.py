@@ -11,8 +11,9 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from vlparse_core.models.text_vectors import HubEncoder
+from vlparse_core.neighborhoods.adaptation import Adaptation, PhraseRules
 from vlparse_core.neighborhoods.chart import ChartParser, Leaves
-from vlparse_core.neighborhoods.meaning import ENCODER, MEANING, Adaptation, Entries, Projection, TagGuess
+from vlparse_core.neighborhoods.meaning import ENCODER, MEANING, Entries, Projection, TagGuess
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.grammar import read_grammar, to_json
 from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
@@ -32,7 +33,7 @@ class Thresholds:
 
 
 class Background(nn.Module):
-    """Row r of its tables is the grammar's word r + 1."""
+    """Row r of its tables is the grammar's word r + 1, in the sorted order that a grammar file opens with."""
 
     vectors: Tensor
 
@@ -41,7 +42,7 @@ class Background(nn.Module):
         super().__init__()
         self.neighborhood, self.lengths, self.uses_meaning = neighborhood, list(lengths), uses_meaning
         self.grammar = neighborhood.grammar
-        self.parser = ChartParser(self.grammar)
+        self.parser, self.rules = ChartParser(self.grammar), PhraseRules.of(self.grammar)
         self.thresholds = Thresholds()
         self.projection, self.adaptation = Projection(), Adaptation(grammars)
         self.guess = TagGuess(int(self.grammar.is_tag.sum()))
@@ -86,6 +87,13 @@ class Background(nn.Module):
         divisor = self.tag_frequencies if tag_frequencies is None else tag_frequencies
         leaves[:, self.grammar.is_tag] = (entries.frequencies[:, None].double() * entries.tags / divisor).numpy()
         return leaves
+
+    def usage(self, words: Sequence[str]) -> tuple[Float[Tensor, "word tag"], Float[Tensor, " rule"]]:
+        """The posteriors of the words' tags, and the expected counts of `rules`, over all parses."""
+        tags, counts = self.parser.usage(self.leaves(self.look_up(words)))
+        return torch.from_numpy(tags[:, self.grammar.is_tag]).float(), torch.from_numpy(
+            counts[~self.grammar.is_lexical]
+        ).float()
 
     def log_bag(self, entries: Entries) -> float:
         """The log probability of the words if each is drawn alone, whatever its neighbours."""

@@ -11,6 +11,7 @@ from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import START, UNARY, UNSEEN, Grammar
 
 Leaves = Float[np.ndarray, "word symbol"]  # The weight of each word under each tag, and 0 under phrases.
+UNSEEN_WORDS = 10_000  # Share the mass for unseen words, or any of them would be likelier than a seen one.
 
 
 class ChartParser:
@@ -39,7 +40,8 @@ class ChartParser:
         return lexicon
 
     def leaves(self, words: Sequence[str]) -> Leaves:
-        return self.lexicon[[self.grammar.word_numbers.get(word, UNSEEN) for word in words]]
+        numbers = np.array([self.grammar.word_numbers.get(word, UNSEEN) for word in words], int)
+        return self.lexicon[numbers] / np.where(numbers == UNSEEN, UNSEEN_WORDS, 1)[:, None]
 
     def log_probability(self, leaves: Leaves) -> float:
         """The log of the inside score, the sum over every derivation: -inf if there is none."""

@@ -1,4 +1,4 @@
-"""What words mean, and how much likelier a grounding's descriptions make each of them."""
+"""What words mean, and which latent tags that suggests."""
 
 import zlib
 from collections.abc import Sequence
@@ -12,9 +12,7 @@ from torch.nn.functional import normalize
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENCODED, MEANING = 384, 128  # Dimensions.
 _ENDINGS = 512
-_NEARNESS = torch.tensor([0.2, 0.35, 0.5, 0.65, 0.8])  # Cosines, above each of which the described words are counted.
 _COMMON = 1e-3  # A word this frequent says half as much about a grounding as a rare one.
-_WORDS_A_DESCRIPTION = 7
 
 
 class Entries(NamedTuple):
@@ -54,51 +52,6 @@ class TagGuess(nn.Module):
 
     def forward(self, vectors: Float[Tensor, "word meaning"], endings: Tensor) -> Float[Tensor, "word tag"]:
         return self.meaning(3 * vectors) + self.ending(endings)
-
-
-class Adaptation(nn.Module):
-    """How descriptions bend the background into a grounding's grammars: a mixture, from a close one to a loose one."""
-
-    def __init__(self, grammars: int) -> None:
-        super().__init__()
-        self.kind = nn.Linear(MEANING, 4)
-        self.network = nn.Sequential(nn.Linear(16, 32), nn.GELU(), nn.Linear(32, grammars))
-        self.mixture = nn.Parameter(torch.zeros(grammars))
-        self.log_strength = nn.Parameter(torch.linspace(1, 2.5, grammars))
-
-    def rule_ratios(
-        self, used: Float[Tensor, " rule"], totals: Float[Tensor, " rule"], background: Float[Tensor, " rule"]
-    ) -> Float[Tensor, "rule grammar"]:
-        """P(rule) = (used + strength P0(rule)) / (uses of its parent + strength), over the background's P0."""
-        strength = self.log_strength.exp()
-        return ((used / background)[:, None] + strength) / (totals[:, None] + strength)
-
-    def tilts(
-        self,
-        words: Entries,
-        shares: Float[Tensor, " word"],
-        described: Entries,
-        described_shares: Float[Tensor, " described"],
-        descriptions: int,
-    ) -> Float[Tensor, "word grammar"]:
-        """The log of the factor on each word. A word's share is that of the descriptions that use it."""
-        weights = described_shares * importance(described.frequencies)
-        cosines = words.vectors @ described.vectors.T
-        others = cosines.masked_fill(cosines > 0.999, -1)
-        near = weights @ torch.sigmoid(15 * (others[..., None] - _NEARNESS))
-        columns = [
-            (shares + 0.02).log() / 2,
-            (shares > 0).float(),
-            (words.frequencies.log() + 8) / 3,
-            4 * words.vectors @ normalize(weights @ described.vectors, dim=0),
-            2 * others.amax(1).clamp(min=0),
-            torch.full_like(shares, min(descriptions, 25) / 11).log(),
-            torch.ones_like(shares) * 3 * (weights @ described_shares) / weights.sum(),  # How well they agree.
-        ]
-        features = torch.cat([torch.stack(columns, 1), (near + 0.02).log() / 2, self.kind(words.vectors)], 1)
-        # The network corrects a plain interpolation of the descriptions' words with the background's.
-        plain = (0.3 + 0.7 * shares / _WORDS_A_DESCRIPTION / words.frequencies).log()
-        return 2 * self.network(features) + plain[:, None] * torch.linspace(0.7, 0.2, len(self.mixture))
 
 
 def importance(frequencies: Float[Tensor, " word"]) -> Float[Tensor, " word"]:

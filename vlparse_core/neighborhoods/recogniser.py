@@ -49,21 +49,20 @@ class Recogniser:
         self._described = background.look_up(list(self._uses))
         self._described_shares = self._shares(list(self._uses))
 
-        # Each rule: the descriptions' expected counts, over all their parses, on top of the background's probability.
         grammar = background.grammar
-        used = np.zeros(len(grammar.rules))
-        for words, count in plain.items():
-            used += count * background.parser.usage(background.leaves(background.look_up(words)))[1]
-        totals = np.bincount(grammar.rules[:, 0], used)[grammar.rules[:, 0]]
-        ratios = background.adaptation.rule_ratios(*map(torch.from_numpy, (used, totals, grammar.probabilities)))
-        self.parsers = [ChartParser(grammar.recounted(grammar.counts * ratio)) for ratio in ratios.numpy().T]
-        self._matchers = [Automaton(parser) if finite_state else parser for parser in self.parsers]
-        self._general = _automaton(background.parser) if finite_state else background.parser
-
         # Each word: the background's probability under a tag, tilted by its meaning, and normalised again.
         new = [word for word in self._uses if word not in grammar.word_numbers]
         parts = [(grammar.words[1:], background.known), *([(new, background.look_up(new))] if new else [])]
         self._tag_frequencies = torch.stack([self._tilted(words, one).T @ one.tags for words, one in parts]).sum(0)
+
+        # Each rule: the descriptions' counts on top of the background's probability, leaning towards the tilted tags.
+        used = torch.stack([count * background.usage(words)[1] for words, count in plain.items()]).sum(0)
+        gains = self._tag_frequencies / self._tag_frequencies.sum(1, keepdim=True) / background.tag_frequencies
+        ratios = np.ones((len(grammar.rules), len(gains)))
+        ratios[~grammar.is_lexical] = background.adaptation.rule_ratios(background.rules, used, gains.T).numpy()
+        self.parsers = [ChartParser(grammar.recounted(grammar.counts * ratio)) for ratio in ratios.T]
+        self._matchers = [Automaton(parser) if finite_state else parser for parser in self.parsers]
+        self._general = _automaton(background.parser) if finite_state else background.parser
 
     @torch.no_grad()
     def evidence(self, sentence: Words) -> Evidence:

@@ -13,7 +13,7 @@ from vlparse_core.structure.neighborhood import Induction
 
 SWEEP = FileFormat("sweep", version=1, made_by="vlparse neighborhood sweep", schema=Sweep)
 _ROUNDS, _KS, _TS = (2, 3, 4), (1, 4, 16, 32), (3.1e-7, 4.5e-5)
-_RECALLS = range(5, 101, 5)
+_RECALLS = range(4, 101, 4)
 
 
 def run_sweep(groundings: Groundings, training: int, seed: int, with_default: bool, name: str) -> Sweep:

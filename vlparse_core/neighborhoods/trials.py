@@ -58,7 +58,7 @@ def draw_trials(groundings: Groundings, seed: int, training: int = TRAINING_DESC
 
 
 def object_names(training: Groundings, seed: int, each: int = 10) -> list[Query]:
-    """The bot of the paper's footnote 1: three to six nouns of a grounding's descriptions, the commoner the likelier."""
+    """The bot of the paper's footnote 1: three to six nouns of a grounding's descriptions, drawn by frequency."""
     chance, queries = random.Random(seed), []
     for name, sources in training.items():
         nouns = [leaf.word for ((tree, _),) in parsed(sources) for leaf in tree.leaves() if leaf.label in NOUN_TAGS]

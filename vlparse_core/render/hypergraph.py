@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import count, pairwise
+from textwrap import wrap
 
 import graphviz
 import numpy as np
@@ -30,14 +31,15 @@ def hypergraph_dot(grammar: Grammar, colours: Mapping[str, str], top: int = STAR
 
     The first child's arrow is solid and the second's dashed. A tag lists its likeliest words.
     """
-    layout = {"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.1", "ranksep": "0.22"}
+    layout = {"bgcolor": "transparent", "nodesep": "0.3", "ranksep": "0.12"}
     dot = graphviz.Digraph("grammar", graph_attr=layout, node_attr=_NODE, edge_attr={"color": EDGE, "arrowsize": "0.5"})
     rules, symbols = drawn_rules(grammar, top, most)
     for symbol in symbols:
         name = grammar.names[symbol]
         own = np.flatnonzero((grammar.rules[:, 0] == symbol) & grammar.is_lexical & (grammar.probabilities >= FAINTEST))
         words = [shortened(grammar.right_side(rule)[0], 20) for rule in own[np.argsort(-grammar.counts[own])]]
-        label = f"{name}: {' | '.join(words[:_WORDS])}{' …' * (len(words) > _WORDS)}" if words else name
+        listed = " | ".join(words[:_WORDS] + ["…"] * (len(words) > _WORDS))
+        label = "\n".join([name, *wrap(listed, 22, break_long_words=False)])
         style = "filled" if grammar.is_tag[symbol] else "filled,rounded"
         dot.node(f"s{symbol}", dot_text(label), style=style, fillcolor=colours.get(name, _PLAIN))
     for rule in rules:

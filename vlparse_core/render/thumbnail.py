@@ -30,6 +30,15 @@ def with_boxes(pixels: Pixels, boxes: Mapping[Box, str], width: int, height: int
     return svg.Picture("".join([image(pixels, frame), *outlines]), frame.width, frame.height, "The photo").svg()
 
 
+def spotlight(pixels: Pixels, boxes: Collection[Box], colour: str) -> str:
+    """Dim but for the boxes."""
+    lit = pixels // 5 * 2
+    for box in boxes:
+        x1, y1, x2, y2 = (max(round(edge), 0) for edge in box)
+        lit[y1:y2, x1:x2] = pixels[y1:y2, x1:x2]
+    return with_boxes(lit, dict.fromkeys(boxes, colour), 250, 190)
+
+
 def photo_alone(marks: Marks, pixels: Pixels) -> str:
     frame = Box(0, 0, *fitted(pixels, 380, 330))
     return svg.Picture(draw_photo(pixels, marks, frame).drawing, frame.width, frame.height, "The photo").svg()

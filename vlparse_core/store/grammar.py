@@ -43,7 +43,8 @@ def read_grammar(path: Path) -> Neighborhood:
 
 def from_json(content: bytes) -> Neighborhood:
     file = GRAMMAR.from_json(content)
-    words = {word: number for number, word in enumerate(dict.fromkeys([None, *(row[1] for row in file.lexicon)]))}
+    listed = sorted({word for _, word, _ in file.lexicon if word})  # So that tables by word outlast a save.
+    words = {word: number for number, word in enumerate([None, *listed])}
     tags = {tag for tag, _, _ in file.lexicon}
     for parent, children, _ in file.rules:
         is_unary = len(children) == 1 and (parent == START) != (children[0] in tags)

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+from tests.neighborhoods.examples import FIGURE_2, said
+from vlparse_core.evaluation.recognition import Recognition, best_threshold, precision_at
+from vlparse_core.neighborhoods.background import Background
+from vlparse_core.neighborhoods.groundings import read_groundings
+from vlparse_core.neighborhoods.methods import by_default, by_tfidf
+from vlparse_core.neighborhoods.reading import words_of
+from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
+from vlparse_core.neighborhoods.trials import Query, draw_trials, object_names, shuffled
+from vlparse_core.training.background import REPORTED, Recipe, fit_background, videos
+
+SCENES = {"dog": "chases a ball", "cat": "drinks some milk", "man": "plays a guitar", "girl": "rides a horse"}
+TOY = {
+    noun: [f"{article} {adjective}{noun} {rest}" for article in ("a", "the") for adjective in ("", "small ", "nice ")]
+    * 2
+    for noun, rest in SCENES.items()
+}
+
+
+@pytest.fixture(scope="module")
+def dog():
+    return Recogniser(shipped_background(), list(map(words_of, FIGURE_2)))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_relevant", "is_fluent"),
+    [
+        ("a puppy is bursting some balloons", True, True),
+        ("a dachshund is puncturing balloons", True, True),
+        ("a woman is slicing an onion", False, True),
+        ("popping a is balloons dog", True, False),
+    ],
+)
+def test_the_default_recogniser_tests_subject_and_order_apart(dog, sentence, is_relevant, is_fluent):
+    evidence, least = dog.evidence(said(sentence)), dog.background.thresholds
+    assert evidence.fluency >= least.fluency if is_fluent else evidence.fluency < least.fluency
+    assert not is_fluent or (evidence.relevance >= least.relevance) == is_relevant
+    assert (dog.score(said(sentence)) >= 0.5) == (is_relevant and is_fluent)
+
+
+def test_words_that_nobody_used_count_by_their_meaning_on_average(dog):
+    dogs = said("rottweiler spaniel schnauzer greyhound mutt pooch dalmatian mastiff collie")
+    others = said("oboe bassoon trombone harpsichord ukulele xylophone viola bagpipes quinoa parsnip turnip")
+    assert not {*dogs, *others} & dog.background.grammar.word_numbers.keys()
+    near, far = (np.mean([factor for _, factor in dog.word_factors(words)]) for words in (dogs, others))
+    assert near > 2 * far
+
+
+def test_each_of_a_groundings_grammars_is_a_proper_one(dog):
+    words = (*dog.background.grammar.words[1:], "enjoyed", "groung")  # Figure 2 adds these two.
+    for parser, leaves in zip(dog.parsers, dog.leaves(words), strict=True):
+        assert leaves.sum(0)[parser.grammar.is_tag] == pytest.approx(1, abs=1e-3)
+
+
+def test_relevance_is_a_ratio_of_inside_probabilities(dog):
+    words, background = said("the dog pops balloons"), dog.background
+    own = [np.exp(parser.log_probability(one)) for parser, one in zip(dog.parsers, dog.leaves(words), strict=True)]
+    general = np.exp(background.parser.log_probability(background.leaves(background.look_up(words))))
+    mixed = background.adaptation.mixture.softmax(0).numpy() @ own
+    assert dog.evidence(words).relevance == pytest.approx(np.log(mixed / general) / 2, abs=1e-5)
+
+
+def test_the_default_recogniser_reaches_its_targets_on_msvds_last_videos(data):
+    """On every third one, for speed."""
+    trials = draw_trials(videos(read_groundings(data / "msvd", []), REPORTED[::3]), 0)
+    accepted = by_default(trials.training, trials.queries + shuffled(trials.true, 0)[::4]).accepted
+    assert Recognition.of(trials.labels, accepted[: len(trials.labels)]).f >= 95
+    assert accepted[len(trials.labels) :].mean() <= 0.1
+
+
+def test_a_background_fits_resumes_and_loads(tmp_path):
+    recipe = Recipe(rounds=1, epochs=3)
+    fit_background(TOY, TOY, recipe, tmp_path / "unfinished").save(tmp_path / "background")
+    kept = {path: path.stat().st_mtime_ns for path in (tmp_path / "unfinished").iterdir()}
+    again, loaded = fit_background(TOY, TOY, recipe, tmp_path / "unfinished"), Background.load(tmp_path / "background")
+    assert kept == {path: path.stat().st_mtime_ns for path in (tmp_path / "unfinished").iterdir()}
+    assert again.thresholds == loaded.thresholds
+    recogniser = Recogniser(loaded, [said("a dog chases a ball")])
+    own, other = (recogniser.evidence(said(one)) for one in ("the dog chases a ball", "the cat drinks some milk"))
+    assert own.relevance > 0 > other.relevance
+    assert Recogniser(again, [said("a dog chases a ball")]).evidence(said("the dog chases a ball")) == pytest.approx(
+        own, abs=0.02
+    )
+
+
+def test_trials_hold_out_queries_with_a_false_one_for_every_two():
+    groundings = {name: [f"{name} number {n}" for n in range(30)] for name in "abc"}
+    training, true, false = draw_trials(groundings, 1)
+    assert [len(one) for one in training.values()] == [11] * 3
+    assert (len(true), len(false)) == (57, 28)
+    assert not {" ".join(words) for _, words in true + false} & {one for own in training.values() for one in own}
+    assert all(words[0] == name for name, words in true)
+    assert all(words[0] != name for name, words in false)
+
+
+def test_without_repeats_no_true_query_is_a_training_description():
+    trials = draw_trials(TOY, 0, training=4)
+    fresh = trials.without_repeats(0)
+    assert 0 < len(fresh.true) < len(trials.true)
+    assert not any(" ".join(words) in fresh.training[name] for name, words in fresh.true)
+    assert len(fresh.false) == len(fresh.true) // 2
+
+
+def test_the_bots_send_the_right_words_without_their_syntax():
+    long, short = Query("dog", said("a dog chases a ball")), Query("dog", said("a dog runs"))
+    ((_, words),) = shuffled([long, short], 0)
+    assert words != long.words
+    assert sorted(words) == sorted(long.words)
+    assert {frozenset(words) for _, words in object_names({"dog": TOY["dog"]}, 0)} == {frozenset({"dog", "ball"})}
+
+
+def test_tfidf_ranks_a_grounding_among_the_others():
+    queries = [Query("dog", said("dog ball")), Query("cat", said("dog ball milk")), Query("dog", ("zebra",))]
+    verdicts = by_tfidf(TOY, queries)
+    assert verdicts["top1"].accepted.tolist() == [True, False, False]
+    assert verdicts["top3"].accepted.tolist() == [True, True, False]
+    assert verdicts["tfidf"].scores[2] == 0
+
+
+def test_scores_on_a_worked_example():
+    labels, scores = [True, True, False, True, False, True], np.array([0.9, 0.8, 0.7, 0.6, 0.2, 0])
+    everything = Recognition.of(labels, np.ones(6, bool))
+    assert (everything.precision, everything.recall, everything.f) == pytest.approx((200 / 3, 100, 80))
+    assert precision_at(labels, scores, [50, 75, 100]) == {50: 100, 75: 75}
+    assert best_threshold(labels[:5], scores[:5]) == 0.6
