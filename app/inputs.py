@@ -52,9 +52,9 @@ def pick_photos() -> tuple[list[Photo], str]:
             st.sidebar.button(
                 plain(label), key=f"remove {name}", on_click=state.pop, args=(f"kept {name}",), width="stretch"
             )
-    borrowed = state.get("borrowed")  # A run's photo and caption, from Explore.
+    borrowed = state.get("borrowed")  # A photo and a caption from another page.
     if borrowed:
-        st.sidebar.button("Leave the run's sentence", on_click=state.pop, args=("borrowed",), width="stretch")
+        st.sidebar.button("Leave this sentence", on_click=state.pop, args=("borrowed",), width="stretch")
         return [Photo(Path(borrowed[0] or "no photo").name, borrowed[0])], borrowed[1]
     names = dict(samples())
     sample = st.sidebar.selectbox("Or a sample", names, key="sample", disabled=bool(own), persist_state="session")

@@ -10,13 +10,14 @@ from streamlit.errors import StreamlitAPIException
 
 from vlparse_core.evaluation.slices.filters import IN_TURN, Filter
 
-PAGES = ("explore", "errors", "compare", "posteriors", "parse", "runs", "refine")
+PAGES = ("explore", "errors", "compare", "posteriors", "parse", "runs", "refine", "neighborhoods")
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}  # For a widget with a key below.
 _KEYS = (
     *("view", "sort", "gold", "order", "top", "nodes", "graph", "seed", "size"),
     *(one.name for one in fields(Filter)),
     *("against", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
     *("refinement", "annotator", "task", "number"),
+    *("look", "rounds", "k", "t"),
 )
 _SHARED = ("run", "versus", "sentence")  # See `asked_in_url`.
 _UNSAID = ("Sentence", "all", False)  # Defaults, which a URL leaves out.

@@ -76,7 +76,7 @@ else:
 if parser.sight.extractor is None:
     st.caption("This checkpoint sees no photos, so it grounds no word.")
 elif photo.source is None:
-    st.caption("The run has no photo for this caption, or it has moved, so the words are parsed alone.")
+    st.caption("This caption came with no photo, or it has moved, so the words are parsed alone.")
 
 own = {"own_caption": caption, "own_photo": photo.source, "own_checkpoint": checkpoint}
 bar.button(

@@ -1,0 +1,33 @@
+"""Neighborhoods: the grammar of what can be said about one photo or video."""
+
+import streamlit as st
+
+from vlparse_app import exports, grammars, recognition, widgets
+from vlparse_app.groundings import pick_grounding
+from vlparse_core.formats.pcfg import to_pcfg
+from vlparse_core.render.hypergraph import hypergraph_dot
+from vlparse_core.store.grammar import to_json
+
+views = {
+    "Phrases": grammars.phrases,
+    "Hypergraph": grammars.hypergraph,
+    "Yields": grammars.yields,
+    "Verdict": recognition.verdicts,
+    "Regions": grammars.regions,
+}
+bar = widgets.toolbar()
+look = widgets.pick_view(bar, [*views, "Sweep"], "look")
+if look == "Sweep":
+    recognition.sweeps()
+    st.stop()
+
+shown = grammars.Shown.of(pick_grounding())
+neighborhood = shown.grounding.neighborhood
+bar.caption(neighborhood.summary, width="stretch")
+with bar.popover("Export"):
+    exports.save("Save the grammar as JSON", lambda: to_json(neighborhood), "grammar.json")
+    exports.save("Save as a PCFG for NLTK", lambda: to_pcfg(neighborhood.grammar), "grammar.pcfg")
+    exports.save(
+        "Save the hypergraph as DOT", lambda: hypergraph_dot(neighborhood.grammar, shown.colours), "grammar.dot"
+    )
+views[look](shown)
