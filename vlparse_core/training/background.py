@@ -45,7 +45,6 @@ def videos(groundings: Groundings, numbers: range) -> Groundings:
 
 def fit_background(fitted: Groundings, tuned: Groundings, recipe: Recipe, unfinished: Path) -> Background:
     """The grammar, and the adaptation after each epoch, are kept in the folder `unfinished`, and resumed from it."""
-    torch.manual_seed(0)
     groundings = [[words for one in sources if (words := plain_words(words_of(one)))] for sources in fitted.values()]
     descriptions = [words for grounding in groundings for words in grounding]
     induction = Induction(recipe.rounds, k=0, n_best=recipe.n_best)
@@ -56,6 +55,7 @@ def fit_background(fitted: Groundings, tuned: Groundings, recipe: Recipe, unfini
         grammar.recounted(grammar.counts.round(3)), (), replace(induction, across=recipe.tolerance > 0)
     )
     lengths = np.bincount(list(map(len, descriptions))).tolist()
+    torch.manual_seed(0)  # Not sooner: loading the parser draws numbers, and a resumed fit does not load it.
     background = Background(shared, recipe.grammars, lengths, recipe.uses_meaning)
     known = background.grammar.word_numbers.keys()
     groundings = [[words for words in grounding if known >= set(words)] for grounding in groundings]
