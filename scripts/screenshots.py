@@ -31,6 +31,8 @@ def take(page: Page, address: str) -> None:
     save(page, "gallery", ".card")
     page.locator(".card").first.click()
     save(page, "reason", ".mark.word")
+    page.goto(f"{address}/neighborhoods")
+    save(page, "neighborhoods", ".aligned p")
     page.goto(f"{address}/parse")
     page.get_by_text("What if").click(timeout=180_000)
     page.get_by_text("Make a wish").wait_for()
