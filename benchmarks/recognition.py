@@ -32,7 +32,6 @@ PARTS = {
     "no-grammar": Recipe(tolerance=5),
     "no-splits": Recipe(rounds=0),
     "no-meaning": Recipe(uses_meaning=False),
-    "no-mixture": Recipe(grammars=1),
     "one-parse": Recipe(n_best=1),
     "no-merging-across": Recipe(tolerance=0),
 }

@@ -9,7 +9,7 @@ from vlparse_core.neighborhoods.methods import by_default, by_tfidf
 from vlparse_core.neighborhoods.reading import words_of
 from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
 from vlparse_core.neighborhoods.trials import Query, draw_trials, object_names, shuffled
-from vlparse_core.training.background import REPORTED, Recipe, fit_background, videos
+from vlparse_core.training.background import REPORTED, TUNED, Recipe, fit_background, videos
 
 SCENES = {"dog": "chases a ball", "cat": "drinks some milk", "man": "plays a guitar", "girl": "rides a horse"}
 TOY = {
@@ -40,26 +40,38 @@ def test_the_default_recogniser_tests_subject_and_order_apart(dog, sentence, is_
     assert (dog.score(said(sentence)) >= 0.5) == (is_relevant and is_fluent)
 
 
-def test_words_that_nobody_used_count_by_their_meaning_on_average(dog):
-    dogs = said("rottweiler spaniel schnauzer greyhound mutt pooch dalmatian mastiff collie")
-    others = said("oboe bassoon trombone harpsichord ukulele xylophone viola bagpipes quinoa parsnip turnip")
-    assert not {*dogs, *others} & dog.background.grammar.word_numbers.keys()
-    near, far = (np.mean([factor for _, factor in dog.word_factors(words)]) for words in (dogs, others))
-    assert near > 2 * far
+def test_a_word_that_nobody_used_is_likelier_for_the_video_that_it_describes(data):
+    background, trials = shipped_background(), draw_trials(videos(read_groundings(data / "msvd", []), TUNED[::3]), 0)
+    given = {name: list(map(words_of, own)) for name, own in trials.training.items()}
+    recognisers = {name: Recogniser(background, own) for name, own in given.items()}
+    used = {word for own in given.values() for words in own for word in words} | background.grammar.word_numbers.keys()
+    true, false = (
+        [
+            factor
+            for name, words in queries
+            for word, factor in recognisers[name].word_factors(words)
+            if word not in used
+        ]
+        for queries in (trials.true, trials.false)
+    )
+    assert np.median(true) > 2 * np.median(false)
 
 
-def test_each_of_a_groundings_grammars_is_a_proper_one(dog):
+def test_a_groundings_grammar_is_a_proper_one(dog):
     words = (*dog.background.grammar.words[1:], "enjoyed", "groung")  # Figure 2 adds these two.
-    for parser, leaves in zip(dog.parsers, dog.leaves(words), strict=True):
-        assert leaves.sum(0)[parser.grammar.is_tag] == pytest.approx(1, abs=1e-3)
+    assert dog.leaves(words).sum(0)[dog.parser.grammar.is_tag] == pytest.approx(1, abs=1e-3)
 
 
 def test_relevance_is_a_ratio_of_inside_probabilities(dog):
     words, background = said("the dog pops balloons"), dog.background
-    own = [np.exp(parser.log_probability(one)) for parser, one in zip(dog.parsers, dog.leaves(words), strict=True)]
-    general = np.exp(background.parser.log_probability(background.leaves(background.look_up(words))))
-    mixed = background.adaptation.mixture.softmax(0).numpy() @ own
-    assert dog.evidence(words).relevance == pytest.approx(np.log(mixed / general) / 2, abs=1e-5)
+    own = dog.parser.log_probability(dog.leaves(words))
+    general = background.parser.log_probability(background.leaves(background.look_up(words)))
+    assert dog.evidence(words).relevance == pytest.approx((own - general) / 2, abs=1e-5)
+
+
+@pytest.mark.parametrize("text", ["asdf qwer zxcv", "ein hund läuft", "lorem ipsum dolor sit amet", "12345"])
+def test_gibberish_and_other_languages_are_rejected(dog, text):
+    assert dog.score(said(text)) < 0.5
 
 
 def test_the_default_recogniser_reaches_its_targets_on_msvds_last_videos(data):

@@ -1,4 +1,4 @@
-"""What turns the background and a few descriptions into a grounding's own grammars. All groundings share it."""
+"""What turns the background and a few descriptions into a grounding's own grammar. All groundings share it."""
 
 from typing import NamedTuple
 
@@ -35,34 +35,31 @@ class PhraseRules(NamedTuple):
 
 
 class Adaptation(nn.Module):
-    """How descriptions bend the background into a grounding's grammars: a mixture, from a close one to a loose one."""
-
-    def __init__(self, grammars: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.kind = nn.Linear(MEANING, 4)
-        self.network = nn.Sequential(nn.Linear(16, 32), nn.GELU(), nn.Linear(32, grammars))
-        self.mixture = nn.Parameter(torch.zeros(grammars))
-        self.log_strength = nn.Parameter(torch.linspace(1, 2.5, grammars))
-        self.passing = nn.Parameter(torch.full((grammars,), 2.0))
+        self.network = nn.Sequential(nn.Linear(16, 32), nn.GELU(), nn.Linear(32, 1))
+        self.log_strength = nn.Parameter(torch.tensor([1.0]))
+        self.passing = nn.Parameter(torch.tensor([2.0]))
 
     def rule_ratios(
-        self, rules: PhraseRules, used: Float[Tensor, " rule"], gains: Float[Tensor, "tag grammar"]
-    ) -> Float[Tensor, "rule grammar"]:
+        self, rules: PhraseRules, used: Float[Tensor, " rule"], gains: Float[Tensor, " tag"]
+    ) -> Float[Tensor, " rule"]:
         """Each rule's probability over the background's.
 
         `used` is its expected count in the descriptions. A tag's gain is the mean factor on its words. Gains pass up
         the grammar, as inside scores do, and favour the rules that lead to them.
         """
         strength, size = self.log_strength.exp(), len(rules.is_tag)
-        totals = torch.bincount(rules.parents, used, size)[rules.parents, None]
-        probabilities = (used[:, None] + strength * rules.probabilities[:, None]) / (totals + strength)
-        at_tags = gains.new_zeros(size, len(strength)).index_put((rules.is_tag,), gains)
-        below = at_tags + ~rules.is_tag[:, None]
+        totals = torch.bincount(rules.parents, used, size)[rules.parents]
+        probabilities = (used + strength * rules.probabilities) / (totals + strength)
+        at_tags = gains.new_zeros(size).index_put((rules.is_tag,), gains)
+        below = at_tags + ~rules.is_tag
         for _ in range(_LEVELS):
             passed = torch.cat([below.clamp(1e-8, 1e8) ** self.passing.sigmoid(), torch.ones_like(below[:1])])
             weights = probabilities * passed.index_select(0, rules.lefts) * passed.index_select(0, rules.rights)
             below = at_tags.index_add(0, rules.parents, weights)
-        return weights / below.index_select(0, rules.parents) / rules.probabilities[:, None]
+        return weights / below.index_select(0, rules.parents) / rules.probabilities
 
     def tilts(
         self,
@@ -71,7 +68,7 @@ class Adaptation(nn.Module):
         described: Entries,
         described_shares: Float[Tensor, " described"],
         descriptions: int,
-    ) -> Float[Tensor, "word grammar"]:
+    ) -> Float[Tensor, " word"]:
         """The log of the factor on each word. A word's share is that of the descriptions that use it."""
         weights = described_shares * importance(described.frequencies)
         cosines = words.vectors @ described.vectors.T
@@ -89,5 +86,5 @@ class Adaptation(nn.Module):
         features = torch.cat([torch.stack(columns, 1), (near + 0.02).log() / 2, self.kind(words.vectors)], 1)
         # The network corrects a plain interpolation of the descriptions' words with the background's.
         plain = (0.3 + 0.7 * shares / _WORDS_A_DESCRIPTION / words.frequencies).log()
-        correction = _MOST_CORRECTION * torch.tanh(2 * self.network(features) / _MOST_CORRECTION)
-        return correction + plain[:, None] * torch.linspace(0.7, 0.2, len(self.mixture))
+        correction = _MOST_CORRECTION * torch.tanh(2 * self.network(features)[:, 0] / _MOST_CORRECTION)
+        return correction + 0.7 * plain

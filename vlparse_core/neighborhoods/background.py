@@ -22,6 +22,7 @@ from vlparse_core.structure.neighborhood import Neighborhood
 BACKGROUND = FolderFormat("background", version=1, made_by="python -m vlparse_core.training.background")
 _GRAMMAR = "grammar.json"
 _GUESS_WEIGHT = 4  # A word's guessed tags count as this many uses.
+_NEW_IN_GIBBERISH = 0.8  # The share of its words that the background lacks.
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ class Background(nn.Module):
 
     vectors: Tensor
 
-    def __init__(self, neighborhood: Neighborhood, grammars: int, lengths: Sequence[int], uses_meaning: bool) -> None:
+    def __init__(self, neighborhood: Neighborhood, lengths: Sequence[int], uses_meaning: bool) -> None:
         """`lengths` counts the descriptions of 0, 1, 2 … words."""
         super().__init__()
         self.neighborhood, self.lengths, self.uses_meaning = neighborhood, list(lengths), uses_meaning
         self.grammar = neighborhood.grammar
         self.parser, self.rules = ChartParser(self.grammar), PhraseRules.of(self.grammar)
         self.thresholds = Thresholds()
-        self.projection, self.adaptation = Projection(), Adaptation(grammars)
+        self.projection, self.adaptation = Projection(), Adaptation()
         self.guess = TagGuess(int(self.grammar.is_tag.sum()))
         self.register_buffer("vectors", torch.zeros(len(self.grammar.words) - 1, MEANING))
         self._encoder = HubEncoder(ENCODER)
@@ -95,11 +96,18 @@ class Background(nn.Module):
             counts[~self.grammar.is_lexical]
         ).float()
 
-    def log_bag(self, entries: Entries) -> float:
-        """The log probability of the words if each is drawn alone, whatever its neighbours."""
-        length = len(entries.frequencies)
-        as_long = self.lengths[length] if length < len(self.lengths) else 0
-        return float(np.log((as_long + 0.5) / sum(self.lengths)) + entries.frequencies.log().sum().item())
+    def log_bag(self, words: Sequence[str]) -> float:
+        """The log probability of the words if each is drawn alone: at its frequency, or else as in gibberish."""
+        as_long = self.lengths[len(words)] if len(words) < len(self.lengths) else 0
+        plain = np.log((as_long + 0.5) / sum(self.lengths)) + self.look_up(words).frequencies.log().sum().item()
+        new = sum(word not in self.grammar.word_numbers for word in words)
+        gibberish = new * np.log(_NEW_IN_GIBBERISH / self._novelty) + (len(words) - new) * np.log(1 - _NEW_IN_GIBBERISH)
+        return float(plain + np.logaddexp(0, gibberish))
+
+    @cached_property
+    def _novelty(self) -> float:
+        """The share of new words in descriptions, which is about that of the words used once."""
+        return max(int((self.counts.sum(1) < 1.5).sum()), 1) * self.once
 
     @torch.no_grad()
     def _guessed(self, word: str) -> tuple[Tensor, Tensor]:
@@ -109,15 +117,14 @@ class Background(nn.Module):
         return vector[0], self.guess(vector, TagGuess.endings([word])).softmax(1)[0]
 
     def save(self, folder: Path) -> None:
-        manifest = {"grammars": len(self.adaptation.mixture), "uses_meaning": self.uses_meaning}
-        record = manifest | {"thresholds": asdict(self.thresholds), "lengths": self.lengths}
+        record = {"uses_meaning": self.uses_meaning, "thresholds": asdict(self.thresholds), "lengths": self.lengths}
         weights = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
         write_weights(BACKGROUND, folder, record, weights, {_GRAMMAR: to_json(self.neighborhood)})
 
     @classmethod
     def load(cls, folder: Path = SHIPPED / "background") -> "Background":
         record = BACKGROUND.read(folder)
-        background = cls(read_grammar(folder / _GRAMMAR), record["grammars"], record["lengths"], record["uses_meaning"])
+        background = cls(read_grammar(folder / _GRAMMAR), record["lengths"], record["uses_meaning"])
         background.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})
         background.thresholds = Thresholds(**record["thresholds"])
         return background.eval().requires_grad_(False)

@@ -1,6 +1,6 @@
 """The default recogniser. It weighs three accounts of a sentence by their probabilities.
 
-The grounding's grammars say that it describes the grounding. The background grammar says that it describes something
+The grounding's grammar says that it describes the grounding. The background grammar says that it describes something
 else. A bag of words says that it is no sentence at all.
 """
 
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from jaxtyping import Float
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 from torch import Tensor
 
 from vlparse_core.errors import VlparseError
@@ -27,7 +27,7 @@ from vlparse_core.structure.neighborhood import Words
 class Evidence(NamedTuple):
     """Log ratios of probabilities, over the square root of the number of words. -inf where nothing parses."""
 
-    relevance: float  # The grounding's grammars against the background.
+    relevance: float  # The grounding's grammar against the background.
     fluency: float  # The background against the bag.
 
     def score(self, thresholds: Thresholds) -> float:
@@ -36,7 +36,7 @@ class Evidence(NamedTuple):
 
 
 class Recogniser:
-    """For one grounding. Its grammars have the background's symbols, and probabilities of their own."""
+    """For one grounding. Its grammar has the background's symbols, and probabilities of their own."""
 
     @torch.no_grad()
     def __init__(self, background: Background, descriptions: Sequence[Words], finite_state: bool = False) -> None:
@@ -53,15 +53,15 @@ class Recogniser:
         # Each word: the background's probability under a tag, tilted by its meaning, and normalised again.
         new = [word for word in self._uses if word not in grammar.word_numbers]
         parts = [(grammar.words[1:], background.known), *([(new, background.look_up(new))] if new else [])]
-        self._tag_frequencies = torch.stack([self._tilted(words, one).T @ one.tags for words, one in parts]).sum(0)
+        self._tag_frequencies = torch.stack([self._tilted(words, one) @ one.tags for words, one in parts]).sum(0)
 
         # Each rule: the descriptions' counts on top of the background's probability, leaning towards the tilted tags.
         used = torch.stack([count * background.usage(words)[1] for words, count in plain.items()]).sum(0)
-        gains = self._tag_frequencies / self._tag_frequencies.sum(1, keepdim=True) / background.tag_frequencies
-        ratios = np.ones((len(grammar.rules), len(gains)))
-        ratios[~grammar.is_lexical] = background.adaptation.rule_ratios(background.rules, used, gains.T).numpy()
-        self.parsers = [ChartParser(grammar.recounted(grammar.counts * ratio)) for ratio in ratios.T]
-        self._matchers = [Automaton(parser) if finite_state else parser for parser in self.parsers]
+        gains = self._tag_frequencies / self._tag_frequencies.sum() / background.tag_frequencies
+        ratios = np.ones(len(grammar.rules))
+        ratios[~grammar.is_lexical] = background.adaptation.rule_ratios(background.rules, used, gains).numpy()
+        self.parser = ChartParser(grammar.recounted(grammar.counts * ratios))
+        self._own = Automaton(self.parser) if finite_state else self.parser
         self._general = _automaton(background.parser) if finite_state else background.parser
 
     @torch.no_grad()
@@ -69,40 +69,32 @@ class Recogniser:
         words, background = plain_words(sentence), self.background
         if not words:
             return Evidence(-np.inf, -np.inf)
-        entries = background.look_up(words)
-        general = self._general.log_probability(background.leaves(entries))
+        general = self._general.log_probability(background.leaves(background.look_up(words)))
         if general == -np.inf:
             return Evidence(-np.inf, -np.inf)
-        own = [one.log_probability(leaves) for one, leaves in zip(self._matchers, self.leaves(words), strict=True)]
-        mixed = logsumexp(background.adaptation.mixture.log_softmax(0).numpy() + own)
-        return Evidence(
-            (mixed - general) / len(words) ** 0.5, (general - background.log_bag(entries)) / len(words) ** 0.5
-        )
+        own, root = self._own.log_probability(self.leaves(words)), len(words) ** 0.5
+        return Evidence((own - general) / root, (general - background.log_bag(words)) / root)
 
     def score(self, sentence: Words) -> float:
         return self.evidence(sentence).score(self.background.thresholds)
 
     @torch.no_grad()
-    def leaves(self, words: Words) -> list[Leaves]:
-        """Under each of the grounding's grammars."""
+    def leaves(self, words: Words) -> Leaves:
         entries = self.background.look_up(words)
-        return [
-            self.background.leaves(entries._replace(frequencies=tilted), by_tag)
-            for tilted, by_tag in zip(self._tilted(words, entries).T, self._tag_frequencies, strict=True)
-        ]
+        return self.background.leaves(entries._replace(frequencies=self._tilted(words, entries)), self._tag_frequencies)
 
     @torch.no_grad()
     def word_factors(self, sentence: Words) -> list[tuple[str, float]]:
-        """How many times likelier each word is for this grounding than in the background, under the closest grammar."""
+        """How many times likelier each word is for this grounding than in the background."""
         words = plain_words(sentence)
         entries = self.background.look_up(words)
-        factors = self._tilted(words, entries)[:, 0] / self._tag_frequencies[0].sum() / entries.frequencies
+        factors = self._tilted(words, entries) / self._tag_frequencies.sum() / entries.frequencies
         return list(zip(words, factors.tolist(), strict=True))
 
-    def _tilted(self, words: Sequence[str], entries: Entries) -> Float[Tensor, "word grammar"]:
+    def _tilted(self, words: Sequence[str], entries: Entries) -> Float[Tensor, " word"]:
         described = self._described, self._described_shares, self._descriptions
         tilts = self.background.adaptation.tilts(entries, self._shares(words), *described)
-        return entries.frequencies[:, None] * tilts.exp()
+        return entries.frequencies * tilts.exp()
 
     def _shares(self, words: Sequence[str]) -> Float[Tensor, " word"]:
         return torch.tensor([self._uses.get(word, 0) for word in words]) / self._descriptions

@@ -119,7 +119,7 @@ def train_adaptation(background: Background, groundings: Sequence[Sequence[Words
 def _log_ratios(
     background: Background, own: list[_Usage], given: int, queries: list[_Usage]
 ) -> Float[Tensor, " query"]:
-    """Of the grammars from the first `given` of a grounding's descriptions, over the background."""
+    """Of the grammar from the first `given` of a grounding's descriptions, over the background."""
     adaptation, known = background.adaptation, background.known
     size = len(known.frequencies)
     # The background is made to forget this grounding's words, since it will not have met a user's.
@@ -136,7 +136,7 @@ def _log_ratios(
     taken = entries.at(rows)
     tilts = adaptation.tilts(taken, shares[rows], entries.at(described), shares[described], given)
     by_tag = (weights[rows] * taken.frequencies)[:, None] * taken.tags
-    shrinking = by_tag.sum(0)[:, None] / (by_tag.T @ tilts.exp())
+    shrinking = by_tag.sum(0) / (by_tag.T @ tilts.exp())
     by_word = (
         tilts[torch.searchsorted(rows, words)]
         + (torch.cat([one.tags for one in queries]).float() @ shrinking + 1e-6).log()
@@ -147,15 +147,14 @@ def _log_ratios(
         used[one.rules] += one.counts
     gains = by_tag.sum() / (by_tag.sum(1) @ tilts.exp()) / shrinking
     by_rule = adaptation.rule_ratios(background.rules, used, gains)[torch.cat([one.rules for one in queries])].log()
-    by_rule = by_rule * torch.cat([one.counts for one in queries])[:, None]
+    by_rule = by_rule * torch.cat([one.counts for one in queries])
 
     parts = zip(
         by_word.split([len(one.rows) for one in queries]),
         by_rule.split([len(one.rules) for one in queries]),
         strict=True,
     )
-    by_grammar = torch.stack([torch.cat(part).sum(0) for part in parts])
-    return (by_grammar + adaptation.mixture.log_softmax(0)).logsumexp(1)
+    return torch.stack([torch.cat(part).sum() for part in parts])
 
 
 def _usage(background: Background, words: Words) -> _Usage:

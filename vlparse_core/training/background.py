@@ -26,7 +26,7 @@ from vlparse_core.training.adaptation import train_adaptation, train_guess, trai
 
 FITTED, TUNED, REPORTED = range(1, 1101), range(1101, 1201), range(1201, 1301)  # MSVD's videos.
 _SCHEDULE = Schedule(noise=0.2, after_split=30, after_merge=10, floor=0.01)
-_DISFLUENT = 0.005  # The share of true descriptions that the test of fluency may reject. Some do deserve it.
+_DISFLUENT = 0.01  # The share of true descriptions that the test of fluency may reject. Some do deserve it.
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,6 @@ class Recipe:
     rounds: int = 5
     n_best: int = 4
     tolerance: float = 0.5  # Of merging across categories. At 0 nothing merges, and from about 2 everything does.
-    grammars: int = 3
     uses_meaning: bool = True
     epochs: int = 4
 
@@ -56,7 +55,7 @@ def fit_background(fitted: Groundings, tuned: Groundings, recipe: Recipe, unfini
     )
     lengths = np.bincount(list(map(len, descriptions))).tolist()
     torch.manual_seed(0)  # Not sooner: loading the parser draws numbers, and a resumed fit does not load it.
-    background = Background(shared, recipe.grammars, lengths, recipe.uses_meaning)
+    background = Background(shared, lengths, recipe.uses_meaning)
     known = background.grammar.word_numbers.keys()
     groundings = [[words for words in grounding if known >= set(words)] for grounding in groundings]
     groundings = [grounding for grounding in groundings if len(grounding) > 1]
