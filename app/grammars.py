@@ -121,7 +121,7 @@ def yields(shown: Shown) -> None:
 def regions(shown: Shown) -> None:
     photo, derivations = shown.grounding.photo, shown.derived[:_MOST_GROUNDED]
     if photo is None:
-        st.info("Regions need a photo. Choose one under “Photo from” in the sidebar.")
+        st.info("Regions need a photo. In the sidebar, close any saved grammar, and choose under “Photo from”.")
         return
     if (pixels := widgets.photo_pixels(photo)) is None:
         return

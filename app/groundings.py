@@ -10,8 +10,8 @@ from vlparse_app import loaders, settings, widgets
 from vlparse_app.places import IN_URL
 from vlparse_core.errors import located
 from vlparse_core.formats.photo import SAMPLE
+from vlparse_core.neighborhoods.groundings import groundings_in
 from vlparse_core.neighborhoods.induction import check_count, induce
-from vlparse_core.neighborhoods.reading import sources_in
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.grammar import from_json
 from vlparse_core.structure.neighborhood import MOST_PARSES, MOST_ROUNDS, Induction, Neighborhood
@@ -44,14 +44,16 @@ def pick_grounding() -> Grounding:
     text = st.sidebar.text_area(
         "Descriptions", first, 260, key=f"descriptions of {photo}", help=about, persist_state="session"
     )
-    induction = _pick_induction()
-    problems: list[str] = []
-    sources = tuple(sources_in(text, problems))
-    if problems:
-        st.warning(widgets.plain(" ".join(["Left out.", *problems[:3], *["And more."] * (len(problems) > 3)])))
-    if not sources:
+    choice, induction = st.sidebar.empty(), _pick_induction()
+    if not text.strip():
         st.info("Type a few descriptions of one photo or video in the sidebar, one a line.")
         st.stop()
+    problems: list[str] = []
+    groundings = groundings_in(text, Path("Descriptions"), problems)
+    name = choice.selectbox("Grounding", groundings) if len(groundings) > 1 else next(iter(groundings))
+    sources = tuple(groundings[name])
+    if problems:
+        st.warning(widgets.plain(" ".join(["Left out.", *problems[:3], *["And more."] * (len(problems) > 3)])))
     check_count(len(sources))
     with st.spinner("Inducing the grammar…"):
         return Grounding(loaders.computed(induce, sources, induction), photo)

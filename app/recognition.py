@@ -9,7 +9,7 @@ from vlparse_app import exports, loaders, settings, widgets
 from vlparse_app.charts import show_chart
 from vlparse_app.grammars import Shown, aligned
 from vlparse_core.evaluation.dashboards.sweep import sweep_charts
-from vlparse_core.neighborhoods.reading import as_sentence, checked, words_of
+from vlparse_core.neighborhoods.reading import as_sentence, source_of, words_of
 from vlparse_core.neighborhoods.sweep import SWEEP
 from vlparse_core.neighborhoods.verdict import judge
 from vlparse_core.render.aligned import marked_html
@@ -36,7 +36,7 @@ def verdicts(shown: Shown) -> None:
     )
     if not typed.strip():
         return
-    words = words_of(checked(typed))
+    words = words_of(source_of(typed))
     own, default = st.columns([3, 2], gap="medium")
     with own:
         verdict = judge(shown.parser, words)
@@ -54,8 +54,8 @@ def verdicts(shown: Shown) -> None:
             f"Its score is {score:.3f}, and it accepts from 0.5. It has the same descriptions, but no S, k or t."
         )
         tests = [
-            ("On the subject", evidence.relevance, least.relevance),
-            ("In a fluent order", evidence.fluency, least.fluency),
+            ("Relevance", evidence.relevance, least.relevance),
+            ("Fluency", evidence.fluency, least.fluency),
         ]
         rows = [
             {

@@ -26,7 +26,7 @@ def test_yields_are_marked_and_filtered(figure_1):
     app.text_input(key="without").set_value("guy, piano").run()
     assert "[+ new] The man plays the keyboard." in said(app)
     assert "[seen]" not in said(app)
-    assert "no sentence of that length" in said(app.slider(key="lengths").set_range(1, 4).run())
+    assert "no sentence within" in said(app.slider(key="lengths").set_range(1, 4).run())
 
 
 def test_a_typed_sentence_gets_both_verdicts(figure_1):
@@ -42,6 +42,12 @@ def test_a_typed_sentence_gets_both_verdicts(figure_1):
 )
 def test_unusable_descriptions_get_a_message(opened, text, message):
     assert message in said(opened("neighborhoods").sidebar.text_area[0].set_value(text).run())
+
+
+def test_a_pasted_table_gives_a_choice_of_groundings(opened):
+    app = opened("neighborhoods").sidebar.text_area[0].set_value("dog\tA dog.\ncat\tA cat.\ncat\tThe cat.").run()
+    assert "from 1 description." in said(app)
+    assert "from 2 descriptions" in said(labelled(app.selectbox, "Grounding").set_value("cat").run())
 
 
 def test_a_datasets_photo_gives_its_captions_and_their_regions(opened, runs, detector):

@@ -2,6 +2,8 @@ import nltk
 import pytest
 
 from tests.neighborhoods.examples import FIGURE_1_TEXT, FIGURE_2
+from vlparse_core.neighborhoods.groundings import read_grounding
+from vlparse_core.neighborhoods.reading import words_of
 from vlparse_core.neighborhoods.sweep import SWEEP
 
 
@@ -31,7 +33,7 @@ def test_from_the_users_trees_to_yields_verdicts_and_nltk(vlparse, folder):
     assert vlparse("neighborhood", "induce", "figure1.mrg", "--output", "g.json", "-t", 0.001)[0] == 0
     lines = vlparse("neighborhood", "generate", "g.json", "--without", "Guy")[1].splitlines()
     assert sorted(lines) == ["0.25\tnew\tThe man plays the keyboard.", "0.25\tseen\tThe man plays the piano."]
-    assert "no sentence of that length" in vlparse("neighborhood", "generate", "g.json", "--longest", 4)[2]
+    assert "no sentence within" in vlparse("neighborhood", "generate", "g.json", "--longest", 4)[2]
     assert vlparse("neighborhood", "explain", "g.json", "The guy plays the piano!")[1].startswith("Accepted")
     assert "has no “tuba”" in vlparse("neighborhood", "explain", "g.json", "the guy plays the tuba")[1]
     vlparse("neighborhood", "export", "g.json", "--output", "g.pcfg")
@@ -44,6 +46,29 @@ def test_induce_takes_one_grounding_of_a_table_and_asks_which(vlparse):
         "from 6 descriptions"
         in vlparse("neighborhood", "induce", "both.tsv", "--output", "g.json", "--grounding", "Cook")[2]
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", 'A dog runs.\r\n"Outside, a dog barks."\r\n'),
+        ("a.csv", "My dog\n\nSentence\nA dog runs.\nOutside a dog barks.\n"),
+        ("a.csv", "dog, A dog runs.\ndog, Outside, a dog barks.\n"),
+        ("a.txt", "dog,A dog runs.\ndog,Outside, a dog barks.\n"),
+        ("a.txt", "my dog\tA dog runs.\nmy dog\tOutside, a dog barks.\n"),
+        ("a.txt", "A dog runs.\nOutside, a dog barks."),
+        ("a.mrg", "(S\t(NP (DT A) (NN dog))\n\t(VBZ runs))\n(S\t(RB Outside) (DT a) (NN dog) (VBZ barks))"),
+    ],
+)
+def test_one_groundings_descriptions_read_alike_as_a_list_or_a_table(folder, name, text):
+    (folder / name).write_text(text, newline="")
+    read = [" ".join(words_of(one)) for one in read_grounding(folder / name, None, [])]
+    assert read == ["a dog runs", "outside a dog barks"]
+
+
+@pytest.mark.parametrize(("name", "message"), [("dog.tsv", "holds a table"), ("figure1.mrg", "holds trees already")])
+def test_syntax_refuses_what_is_no_list_of_sentences(vlparse, name, message):
+    assert message in vlparse("syntax", "--input", name, "--output", "out.mrg")[2]
 
 
 def test_a_line_that_cannot_be_parsed_is_named_and_the_rest_are_kept(vlparse, folder):

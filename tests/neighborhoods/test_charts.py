@@ -104,8 +104,12 @@ def test_the_automaton_cannot_count_nested_brackets():
     ("sentence", "misfits", "reason"),
     [
         ("the man plays the keyboard", (), "Its probability is 0.25."),
-        ("the man plays the tuba", (4,), "The grammar has no “tuba”."),
-        ("the piano plays the piano", (1,), "in place of “piano”."),
+        ("the man plays the tuba", (4,), "has no “tuba”. It would parse with other words in place of “tuba”."),
+        (
+            "the piano plays the piano",
+            (1,),
+            "arrangement. It would parse with other words in place of “piano” (word 2).",
+        ),
         ("the man", (), "No sentence of the grammar has 2 words."),
     ],
 )
@@ -113,6 +117,13 @@ def test_a_verdict_names_the_words_that_sank_a_sentence(sentence, misfits, reaso
     verdict = judge(ChartParser(induce(FIGURE_1, Induction(k=0, t=0.01)).grammar), said(sentence))
     assert verdict.misfits == misfits
     assert verdict.reason.endswith(reason)
+
+
+def test_a_verdict_says_when_a_sentence_hangs_on_a_faint_rule():
+    parser = ChartParser(induce(FIGURE_1, Induction(rounds=0)).grammar)
+    faint = parser.grammar.counts * [1e-9 if parser.grammar.right_side(n) == ("guy",) else 1 for n in range(10)]
+    for own, is_faint in ((parser, False), (ChartParser(parser.grammar.recounted(faint)), True)):
+        assert ("all but removed" in judge(own, said("the guy plays the piano")).reason) == is_faint
 
 
 def test_a_symbols_phrases_ground_where_their_head_words_do(dog_parse):

@@ -70,11 +70,11 @@ def explain(grammar: _Grammar, sentence: Annotated[str, Argument(help="In quotes
     """Say whether a grammar accepts a sentence, with its derivation or the words that sank it."""
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.neighborhoods.chart import ChartParser
-    from vlparse_core.neighborhoods.reading import checked, words_of
+    from vlparse_core.neighborhoods.reading import source_of, words_of
     from vlparse_core.neighborhoods.verdict import judge
     from vlparse_core.store.grammar import read_grammar
 
-    verdict = judge(ChartParser(read_grammar(grammar).grammar), words_of(checked(sentence)))
+    verdict = judge(ChartParser(read_grammar(grammar).grammar), words_of(source_of(sentence)))
     echo(f"{'Accepted' if verdict.derivation else 'Rejected'}. {verdict.reason}")
     if verdict.derivation:
         echo(to_brackets(verdict.derivation))

@@ -67,7 +67,7 @@ def sweep(
     descriptions: Annotated[Path, Argument(help="MSVD's folder, or a table of groundings and sentences.")],
     output: Annotated[Path | None, Option(help="Also save it. The app shows every runs/NAME.sweep.json.")] = None,
     last: Annotated[int | None, Option(min=2, help="Use only the last N groundings.", show_default="all")] = None,
-    training: Annotated[int, Option(min=1, help="Training descriptions for each grounding.")] = 11,
+    training: Annotated[int, Option(min=1, help="Descriptions of each grounding that train, up to two thirds.")] = 11,
     with_default: Annotated[
         bool, Option("--with-default", help="Add the default recogniser, which has seen MSVD's videos 1 to 1200.")
     ] = False,
@@ -86,4 +86,4 @@ def sweep(
     print_table(result.table())
     if output:
         SWEEP.write(output, result)
-    finish(result.summary, problems)
+    finish(result.summary + (f" Wrote {output}." if output else ""), problems)

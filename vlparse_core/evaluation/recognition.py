@@ -56,7 +56,7 @@ class Sweep:
     def summary(self) -> str:
         return (
             f"{self.name}: {self.groundings:,} groundings with {self.descriptions:,} training descriptions, "
-            f"{self.true:,} true queries and {self.false:,} false ones."
+            f"{self.true:,} true queries and {self.false:,} false."
         )
 
     def table(self) -> list[dict[str, str]]:

@@ -23,16 +23,30 @@ class Description(NamedTuple):
 
 
 def read_descriptions(path: Path) -> list[Description]:
+    return descriptions_in(read_text(path), path)
+
+
+def is_table(text: str, path: Path) -> bool:
+    """Rather than a list of sentences or trees. Without a header, a comma counts only where no prose has one."""
+    tops = _tops(text)
+    if any(_is_header(row) for rows in tops.values() for _, row in rows):
+        return True
+    marks = SEPARATORS if path.suffix.lower() in (".csv", ".tsv") else "\t"
+    if any(2 * sum(len(row) > 1 and row[0][:1] not in "()" for _, row in tops[one]) > len(tops[one]) for one in marks):
+        return True
+    return len(tops["\t"]) > 1 and all(re.match(r"[\w.-]+[,;][^\s\d]", row[0]) for _, row in tops["\t"])
+
+
+def descriptions_in(text: str, path: Path) -> list[Description]:
     """A header is optional. Without one, all that follows the first separator is the sentence."""
-    lines = [line + "\n" for line in read_text(path).split("\n")]
-    tops = {mark: list(islice(table_rows(lines, mark, 0, _NEW_ROW), ROWS_ABOVE_HEADER)) for mark in SEPARATORS}
+    lines, tops = _lines(text), _tops(text)
     if not all(tops.values()):
         raise VlparseError(f"{path} is empty.")
     for separator, rows in tops.items():
         for number, header in rows:
-            keys = list(map(column_key, header))
-            if set(keys) & set(_GROUNDING) and set(keys) & set(_SENTENCE):
-                return _under_header(path, keys, table_rows(lines, separator, number, _NEW_ROW), separator)
+            if _is_header(header):
+                below = table_rows(lines, separator, number, _NEW_ROW)
+                return _under_header(path, list(map(column_key, header)), below, separator)
 
     def fit(mark: str) -> tuple[int, int]:
         """The separator splits the most rows, and comes first in them."""
@@ -56,8 +70,24 @@ def by_grounding(descriptions: Iterable[Description]) -> dict[str, list[Descript
 def find_grounding(name: str, groundings: Collection[str]) -> str:
     found = name if name in groundings else next((one for one in groundings if one.casefold() == name.casefold()), None)
     if found is None:
-        raise VlparseError(f"No descriptions have the grounding {name[:60]!r}.")
+        longer = [f" One is called {one!r}." for one in groundings if name and one.startswith(name)]
+        raise VlparseError(f"No descriptions have the grounding {name[:60]!r}.{''.join(longer[:1])}")
     return found
+
+
+def _lines(text: str) -> list[str]:
+    return [line + "\n" for line in text.split("\n")]
+
+
+def _tops(text: str) -> dict[str, list[tuple[int, list[str]]]]:
+    """The first rows, under each separator."""
+    lines = _lines(text)
+    return {mark: list(islice(table_rows(lines, mark, 0, _NEW_ROW), ROWS_ABOVE_HEADER)) for mark in SEPARATORS}
+
+
+def _is_header(row: list[str]) -> bool:
+    keys = set(map(column_key, row))
+    return not (keys.isdisjoint(_GROUNDING) or keys.isdisjoint(_SENTENCE))
 
 
 def _without_header(path: Path, rows: list[tuple[int, list[str]]], separator: str) -> list[Description]:

@@ -1,10 +1,17 @@
 """Files of descriptions, by grounding."""
 
-import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.descriptions import by_grounding, find_grounding, read_descriptions
+from vlparse_core.formats.descriptions import (
+    Description,
+    by_grounding,
+    descriptions_in,
+    find_grounding,
+    is_table,
+    read_descriptions,
+)
 from vlparse_core.formats.json_file import noted
 from vlparse_core.formats.text import read_text
 from vlparse_core.neighborhoods.reading import Source, source_of, sources_in
@@ -15,8 +22,31 @@ def read_groundings(path: Path, problems: list[str]) -> dict[str, list[Source]]:
     files = sorted(path.glob("sents_*.txt")) if path.is_dir() else [path]
     if not files:
         raise VlparseError(f"{path} has no sents_*.txt. Give MSVD's folder, or a table of groundings and sentences.")
+    return _grouped(path, (row for file in files for row in read_descriptions(file)), problems)
+
+
+def groundings_in(text: str, path: Path, problems: list[str]) -> dict[str, list[Source]]:
+    """From a table, or from a plain list, which is one grounding without a name."""
+    if is_table(text, path):
+        return _grouped(path, descriptions_in(text, path), problems)
+    if sources := sources_in(text, problems):
+        return {"": sources}
+    raise _unusable(path, problems)
+
+
+def read_grounding(path: Path, name: str | None, problems: list[str]) -> list[Source]:
+    """One grounding's descriptions: from a table, or from a file that holds nothing else."""
+    is_list_allowed = not (name or path.is_dir())
+    groundings = groundings_in(read_text(path), path, problems) if is_list_allowed else read_groundings(path, problems)
+    first = next(iter(groundings))
+    if not name and len(groundings) > 1:
+        raise VlparseError(f"{path} has {len(groundings):,} groundings. Choose one, as in --grounding {first}.")
+    return groundings[find_grounding(name, groundings) if name else first]
+
+
+def _grouped(path: Path, descriptions: Iterable[Description], problems: list[str]) -> dict[str, list[Source]]:
     groundings: dict[str, list[Source]] = {}
-    for name, rows in by_grounding(row for file in files for row in read_descriptions(file)).items():
+    for name, rows in by_grounding(descriptions).items():
         for row in rows:
             with noted(problems), located(row.place):
                 if not name:
@@ -26,20 +56,6 @@ def read_groundings(path: Path, problems: list[str]) -> dict[str, list[Source]]:
     if not groundings:
         raise _unusable(path, problems)
     return groundings
-
-
-def read_grounding(path: Path, name: str | None, problems: list[str]) -> list[Source]:
-    """One grounding's descriptions: from a table, or from a file that holds nothing else."""
-    is_table = name or path.is_dir() or path.suffix.lower() in (".tsv", ".csv")
-    if not is_table and not re.match(r"\s*[^\s(]+\t+\S", text := read_text(path)):
-        if sources := sources_in(text, problems):
-            return sources
-        raise _unusable(path, problems)
-    groundings = read_groundings(path, problems)
-    if not name and len(groundings) > 1:
-        first = next(iter(groundings))
-        raise VlparseError(f"{path} has {len(groundings):,} groundings. Choose one, as in --grounding {first}.")
-    return groundings[find_grounding(name, groundings) if name else next(iter(groundings))]
 
 
 def _unusable(path: Path, problems: list[str]) -> VlparseError:

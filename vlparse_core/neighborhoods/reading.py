@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Source = str | Constituent
 _TREE = regex.compile(r"\s*\(\s*[^\s()]*\s*\(")
+_HEADER = regex.compile(r"(?i)\s*+(.*\n\s*+)??(sentence|caption|description)s?[:\s]*\n")  # With any title above it.
 _LEAST_SHARE = 0.01  # Of a further parse.
 
 
@@ -39,6 +40,8 @@ def query_words(text: str) -> Words:
 
 def sources_in(text: str, problems: list[str]) -> list[Source]:
     """A description a line, or trees, which may run over several. One that cannot be used goes into `problems`."""
+    if header := _HEADER.match(text):
+        text = "\n" * header[0].count("\n") + text[header.end() :]
     sources, lines = [], text.split("\n")
     if is_bracketed(text) and not any(line[:1].isalnum() for line in lines):
         for number, part in bracketed_parts(text):

@@ -41,6 +41,8 @@ def best_yields(
     work: float = _WORK,
 ) -> list[Yield]:
     """The k likeliest, best first. Once `work` is spent, each further one completes the best prefix greedily."""
+    if not lengths:
+        raise VlparseError(f"The shortest length, {lengths.start}, is above the longest, {lengths.stop - 1}.")
     if not (1 <= k <= MOST_YIELDS and 1 <= lengths.start < lengths.stop <= LONGEST_YIELD + 1):
         raise VlparseError(f"Ask for 1 to {MOST_YIELDS:,} sentences, with lengths from 1 up to {LONGEST_YIELD} words.")
     words = parser.grammar.words
@@ -77,7 +79,7 @@ def best_yields(
 
 def remark(found: Sequence[Yield]) -> str:
     if not found:
-        return "The grammar has no sentence of that length from those words."
+        return "The grammar has no sentence within these limits on length and words."
     if (proven := sum(one.is_proven for one in found)) < len(found):
         return f"The search was cut short: from number {proven + 1} on, likelier sentences may be missing."
     return ""

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import validated
+from vlparse_core.formats.text import read_text
 from vlparse_core.store.folder import writing_file
 
 Record = TypeVar("Record")
@@ -26,7 +27,7 @@ class FileFormat(Generic[Record]):
         stamped = {"format": f"vlparse {self.kind}", "version": self.version, **fields}
         return json.dumps(stamped, ensure_ascii=False, separators=(",", ":")) + "\n"
 
-    def from_json(self, content: bytes) -> Record:
+    def from_json(self, content: str | bytes) -> Record:
         try:
             fields: Any = json.loads(content)
             is_this_kind, is_newer = fields["format"] == f"vlparse {self.kind}", fields["version"] > self.version
@@ -46,5 +47,6 @@ class FileFormat(Generic[Record]):
             draft.write_text(self.to_json(record), encoding="utf-8")
 
     def read(self, path: Path) -> Record:
+        text = read_text(path)
         with located(path):
-            return self.from_json(path.read_bytes())
+            return self.from_json(text)
