@@ -1,6 +1,6 @@
 """The default recogniser against its simpler parts: `python -m benchmarks.recognition DATA WORK`.
 
-Each part is fitted and tuned like the shipped one, in about ten minutes, and kept in the folder WORK.
+Each part is fitted and tuned like the shipped one, in up to ten minutes, and kept in the folder WORK.
 """
 
 from collections.abc import Callable

@@ -33,6 +33,8 @@ def take(page: Page, address: str) -> None:
     save(page, "reason", ".mark.word")
     page.goto(f"{address}/neighborhoods")
     save(page, "neighborhoods", ".aligned p")
+    page.goto(f"{address}/neighborhoods?look=Sweep")
+    save(page, "sweep", ".barlayer .point")
     page.goto(f"{address}/parse")
     page.get_by_text("What if").click(timeout=180_000)
     page.get_by_text("Make a wish").wait_for()

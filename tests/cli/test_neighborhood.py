@@ -52,7 +52,7 @@ def test_induce_takes_one_grounding_of_a_table_and_asks_which(vlparse):
     ("name", "text"),
     [
         ("a.csv", 'A dog runs.\r\n"Outside, a dog barks."\r\n'),
-        ("a.csv", "My dog\n\nSentence\nA dog runs.\nOutside a dog barks.\n"),
+        ("a.csv", 'My dog\nExported today\n\n"Sentence",\nA dog runs.\nOutside a dog barks.\n'),
         ("a.csv", "dog, A dog runs.\ndog, Outside, a dog barks.\n"),
         ("a.txt", "dog,A dog runs.\ndog,Outside, a dog barks.\n"),
         ("a.txt", "my dog\tA dog runs.\nmy dog\tOutside, a dog barks.\n"),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Source = str | Constituent
 _TREE = regex.compile(r"\s*\(\s*[^\s()]*\s*\(")
-_HEADER = regex.compile(r"(?i)\s*+(.*\n\s*+)??(sentence|caption|description)s?[:\s]*\n")  # With any title above it.
+_HEADER = regex.compile(r"(?i)(.*\n){0,9}?[^\w\n]*(sentence|caption|description)s?[^\w\n]*\n")  # And any title above.
 _LEAST_SHARE = 0.01  # Of a further parse.
 
 
