@@ -59,12 +59,13 @@ def test_a_word_that_nobody_used_is_likelier_for_the_video_that_it_describes(dat
 
 def test_a_groundings_grammar_is_a_proper_one(dog):
     words = (*dog.background.grammar.words[1:], "enjoyed", "groung")  # Figure 2 adds these two.
-    assert dog.leaves(words).sum(0)[dog.parser.grammar.is_tag] == pytest.approx(1, abs=1e-3)
+    leaves = dog.leaves(words, dog.background.look_up(words))
+    assert leaves.sum(0)[dog.parser.grammar.is_tag] == pytest.approx(1, abs=1e-3)
 
 
 def test_relevance_is_a_ratio_of_inside_probabilities(dog):
     words, background = said("the dog pops balloons"), dog.background
-    own = dog.parser.log_probability(dog.leaves(words))
+    own = dog.parser.log_probability(dog.leaves(words, background.look_up(words)))
     general = background.parser.log_probability(background.leaves(background.look_up(words)))
     assert dog.evidence(words).relevance == pytest.approx((own - general) / 2, abs=1e-5)
 

@@ -20,7 +20,7 @@ def syntax(
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.formats.descriptions import is_table
     from vlparse_core.formats.json_file import noted
-    from vlparse_core.formats.text import numbered_lines, read_text
+    from vlparse_core.formats.text import read_text
     from vlparse_core.neighborhoods.reading import is_bracketed
     from vlparse_core.store.folder import writing_file
     from vlparse_core.structure.constituent import Constituent
@@ -32,8 +32,8 @@ def syntax(
     if is_bracketed(text := read_text(input)) or is_table(text, input):
         held = "trees already" if is_bracketed(text) else "a table"
         raise VlparseError(f"{input} holds {held}. Give sentences alone. `vlparse neighborhood` takes it as it is.")
-    lines = {number: line.split() if tokenized else tokenise(line) for number, line in numbered_lines(input)}
-    sentences = {number: tokens for number, tokens in lines.items() if tokens}
+    lines = (line.split() if tokenized else tokenise(line.strip()) for line in text.split("\n"))
+    sentences = {number: tokens for number, tokens in enumerate(lines, 1) if tokens}
     if not sentences:
         raise VlparseError(f"{input} is empty.")
     usable = {}

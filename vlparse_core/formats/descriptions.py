@@ -28,7 +28,7 @@ def read_descriptions(path: Path) -> list[Description]:
 
 def is_table(text: str, path: Path) -> bool:
     """Rather than a list of sentences or trees. Without a header, a comma counts only where no prose has one."""
-    tops = _tops(text)
+    tops = _tops(_lines(text))
     if any(_is_header(row) for rows in tops.values() for _, row in rows):
         return True
     marks = SEPARATORS if path.suffix.lower() in (".csv", ".tsv") else "\t"
@@ -39,7 +39,8 @@ def is_table(text: str, path: Path) -> bool:
 
 def descriptions_in(text: str, path: Path) -> list[Description]:
     """A header is optional. Without one, all that follows the first separator is the sentence."""
-    lines, tops = _lines(text), _tops(text)
+    lines = _lines(text)
+    tops = _tops(lines)
     if not all(tops.values()):
         raise VlparseError(f"{path} is empty.")
     for separator, rows in tops.items():
@@ -79,9 +80,8 @@ def _lines(text: str) -> list[str]:
     return [line + "\n" for line in text.split("\n")]
 
 
-def _tops(text: str) -> dict[str, list[tuple[int, list[str]]]]:
+def _tops(lines: list[str]) -> dict[str, list[tuple[int, list[str]]]]:
     """The first rows, under each separator."""
-    lines = _lines(text)
     return {mark: list(islice(table_rows(lines, mark, 0, _NEW_ROW), ROWS_ABOVE_HEADER)) for mark in SEPARATORS}
 
 

@@ -96,10 +96,10 @@ class Background(nn.Module):
             counts[~self.grammar.is_lexical]
         ).float()
 
-    def log_bag(self, words: Sequence[str]) -> float:
+    def log_bag(self, words: Sequence[str], entries: Entries) -> float:
         """The log probability of the words if each is drawn alone: at its frequency, or else as in gibberish."""
         as_long = self.lengths[len(words)] if len(words) < len(self.lengths) else 0
-        plain = np.log((as_long + 0.5) / sum(self.lengths)) + self.look_up(words).frequencies.log().sum().item()
+        plain = np.log((as_long + 0.5) / sum(self.lengths)) + entries.frequencies.log().sum().item()
         new = sum(word not in self.grammar.word_numbers for word in words)
         gibberish = new * np.log(_NEW_IN_GIBBERISH / self._novelty) + (len(words) - new) * np.log(1 - _NEW_IN_GIBBERISH)
         return float(plain + np.logaddexp(0, gibberish))

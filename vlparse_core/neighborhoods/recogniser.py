@@ -69,18 +69,18 @@ class Recogniser:
         words, background = plain_words(sentence), self.background
         if not words:
             return Evidence(-np.inf, -np.inf)
-        general = self._general.log_probability(background.leaves(background.look_up(words)))
+        entries = background.look_up(words)
+        general = self._general.log_probability(background.leaves(entries))
         if general == -np.inf:
             return Evidence(-np.inf, -np.inf)
-        own, root = self._own.log_probability(self.leaves(words)), len(words) ** 0.5
-        return Evidence((own - general) / root, (general - background.log_bag(words)) / root)
+        own, root = self._own.log_probability(self.leaves(words, entries)), len(words) ** 0.5
+        return Evidence((own - general) / root, (general - background.log_bag(words, entries)) / root)
 
     def score(self, sentence: Words) -> float:
         return self.evidence(sentence).score(self.background.thresholds)
 
     @torch.no_grad()
-    def leaves(self, words: Words) -> Leaves:
-        entries = self.background.look_up(words)
+    def leaves(self, words: Words, entries: Entries) -> Leaves:
         return self.background.leaves(entries._replace(frequencies=self._tilted(words, entries)), self._tag_frequencies)
 
     @torch.no_grad()

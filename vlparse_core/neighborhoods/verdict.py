@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vlparse_core.neighborhoods.chart import ChartParser
+from vlparse_core.progress import counted
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.neighborhood import Words
 
@@ -31,7 +32,7 @@ class Verdict(NamedTuple):
                 return f"{said} Smoothing stands in for {', '.join(unseen)}."
             return said + " It needs a rule that EM has all but removed, and that pruning would drop." * self.is_faint
         if not self.misfits:
-            return f"No sentence of the grammar has {len(self.words)} word{'s' * (len(self.words) != 1)}."
+            return f"No sentence of the grammar has {counted(len(self.words), 'word')}."
         lacks = f"has no {' or '.join(unseen)}" if unseen else "has every word, but not in this arrangement"
         misfits = ", ".join(map(self._named, self.misfits))
         return f"The grammar {lacks}. It would parse with other words in place of {misfits}."

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.text import read_text
 from vlparse_core.store.record import FileFormat
 from vlparse_core.structure.grammar import LEXICAL, START, UNARY, UNSEEN_NAME, Grammar
 from vlparse_core.structure.neighborhood import LONGEST_DESCRIPTION, Induction, Neighborhood
@@ -38,13 +37,16 @@ def write_grammar(path: Path, neighborhood: Neighborhood) -> None:
 
 
 def read_grammar(path: Path) -> Neighborhood:
-    text = read_text(path)
+    file = GRAMMAR.read(path)
     with located(path):
-        return from_json(text)
+        return _from_file(file)
 
 
 def from_json(content: str | bytes) -> Neighborhood:
-    file = GRAMMAR.from_json(content)
+    return _from_file(GRAMMAR.from_json(content))
+
+
+def _from_file(file: _File) -> Neighborhood:
     listed = sorted({word for _, word, _ in file.lexicon if word})  # So that tables by word outlast a save.
     words = {word: number for number, word in enumerate([None, *listed])}
     tags = {tag for tag, _, _ in file.lexicon}
