@@ -23,6 +23,8 @@ from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"  # Triton reads it when it is first imported.
 
 
 def unavailable(reason):

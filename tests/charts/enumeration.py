@@ -44,4 +44,5 @@ def tree_score(heads, root, attach, decision):
 def random_scores(batch, width, seed, scale=1.0):
     generator = torch.Generator().manual_seed(seed)
     shapes = [(batch, width), (batch, width, width, 2), (batch, width, 2, 2, 2)]
-    return [scale * torch.randn(shape, generator=generator, dtype=torch.float64) for shape in shapes]
+    scores = [torch.randn(shape, generator=generator, dtype=torch.float64, device="cpu") for shape in shapes]
+    return [scale * score.to(torch.get_default_device()) for score in scores]

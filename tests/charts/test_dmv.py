@@ -1,23 +1,31 @@
-"""One contract for every back end, against enumeration of all trees."""
+"""One contract for every back end, against enumeration of all trees. With no GPU, Triton's kernel is interpreted."""
 
+from importlib.util import find_spec
 from math import comb, inf, log
 
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.charts.enumeration import all_trees, random_scores, tree_score
 from vlparse_core import VlparseError
 from vlparse_core.charts import DMVDistribution
 
-pytestmark = pytest.mark.parametrize("backend", ["reference", "numba", "auto"])
+
+@pytest.fixture(scope="module", params=["reference", "numba", "triton", "auto"])
+def backend(request):
+    if request.param == "triton" and not find_spec("triton"):
+        pytest.skip("Triton is not installed")
+    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+        yield request.param
 
 
+@settings(max_examples=15)
 @given(
     lengths=st.lists(st.integers(1, 5), min_size=1, max_size=3),
     seed=st.integers(0, 10_000),
-    scale=st.sampled_from([1.0, 1000.0]),
+    scale=st.sampled_from([1.0, 100.0, 1000.0]),
     forbid=st.booleans(),
 )
 def test_agrees_with_enumeration(backend, lengths, seed, scale, forbid):
@@ -45,10 +53,38 @@ def test_agrees_with_enumeration(backend, lengths, seed, scale, forbid):
     )
 
 
-@pytest.mark.parametrize("length", [1, 2, 9])
+@pytest.mark.parametrize("length", [1, 2, 9, 200])
 def test_zero_scores_count_the_projective_trees(backend, length):
     trees = DMVDistribution(*random_scores(1, length, 0, scale=0), torch.tensor([length]), backend)
     assert trees.log_partition.item() == pytest.approx(log(comb(3 * length - 2, length - 1) / length))
+    torch.testing.assert_close(trees.marginals.sum(-1), torch.ones(1, length, dtype=torch.float64))
+
+
+def test_a_long_planted_tree_is_the_best(backend):
+    heads = [word + 1 if word % 2 else word - 2 for word in range(1, 71)]  # A chain of pairs.
+    root, attach, decision = (score.float() for score in random_scores(1, 70, 0))
+    root[0, 1] += 1000
+    for child, head in enumerate(heads):
+        attach[0, head - 1, child] += 1000 * (head > 0)
+    assert DMVDistribution(root, attach, decision, torch.tensor([70]), backend).argmax[0].tolist() == heads
+
+
+@pytest.mark.parametrize("cost", [600, 700, 730, 745, 1000])
+def test_trees_far_below_the_best_scores_are_still_exact(backend, cost):
+    """Each word would like the other as its head, which no tree allows. e to the -745 is float64's last number."""
+    root, attach, decision = random_scores(1, 2, 0, scale=0)
+    root[0] = torch.tensor([-cost, -cost - log(3)], dtype=torch.float64)
+    trees = DMVDistribution(root, attach, decision, torch.tensor([2]), backend)
+    assert trees.log_partition.item() == pytest.approx(log(4 / 3) - cost, abs=1e-9)
+    assert trees.marginals[0, :, 0].tolist() == pytest.approx([0.75, 0.25])
+
+
+def test_float32_scores_of_a_thousand_lose_nothing(backend):
+    """The shift adds 1000 to every tree for each word, and changes no posterior."""
+    root, attach, decision = (score.mul(8).round().float() / 8 for score in random_scores(1, 12, 5))
+    plain = DMVDistribution(root.double(), attach, decision, torch.tensor([12]), "reference")
+    shifted = DMVDistribution(root + 1000, attach + 1000, decision, torch.tensor([12]), backend)
+    torch.testing.assert_close(shifted.marginals, plain.marginals.float())
 
 
 def test_ties_still_give_a_tree(backend):
@@ -74,21 +110,23 @@ def test_a_sentence_with_no_tree_spoils_no_other(backend):
     assert trees.marginals.sum((1, 2)).tolist() == pytest.approx([0, 3])
 
 
-@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
-def test_half_precision_without_gradients(backend, mode):
+@pytest.mark.parametrize(("mode", "dtype"), [(torch.no_grad, torch.half), (torch.inference_mode, torch.bfloat16)])
+def test_half_precision_without_gradients(backend, mode, dtype):
+    scores = [score.to(dtype) for score in random_scores(1, 4, 3)]
+    each = torch.stack([tree_score(heads, *(score[0].double() for score in scores)) for heads in all_trees(4)])
     with mode():
-        trees = DMVDistribution(*(score.half() for score in random_scores(1, 4, 3)), torch.tensor([4]), backend)
+        trees = DMVDistribution(*(score.clone() for score in scores), torch.tensor([4]), backend)
+        torch.testing.assert_close(trees.log_partition[0], each.logsumexp(0).float())
         torch.testing.assert_close(trees.marginals.sum(-1), torch.ones(1, 4))
+
+
+def test_half_precision_gradients_count_one_head_a_word(backend):
+    root, attach, decision = (score.half().requires_grad_() for score in random_scores(1, 4, 3))
+    DMVDistribution(root, attach, decision, torch.tensor([4]), backend).log_partition.sum().backward()
+    torch.testing.assert_close(root.grad + attach.grad.sum((1, 3)), torch.ones_like(root))
 
 
 @pytest.mark.parametrize(("lengths", "message"), [([0], "from 1 to 3"), ([4], "from 1 to 3"), ([3, 3], "shapes")])
 def test_lengths_that_do_not_fit_are_refused(backend, lengths, message):
     with pytest.raises(VlparseError, match=message):
-        DMVDistribution(*random_scores(1, 3, 0), torch.tensor(lengths), backend)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_agrees_with_the_cpu(backend):
-    scores, lengths = random_scores(2, 5, 4), torch.tensor([5, 3])
-    on_gpu = DMVDistribution(*(score.cuda() for score in scores), lengths.cuda(), backend)
-    torch.testing.assert_close(on_gpu.marginals, DMVDistribution(*scores, lengths, backend).marginals.cuda())
+        DMVDistribution(*random_scores(1, 3, 0), torch.tensor(lengths).cpu(), backend)

@@ -4,7 +4,7 @@ References:
     Klein and Manning (2004), for the model. Lou et al. (2022), section 5, for its use in VLGAE.
 """
 
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import torch
@@ -12,11 +12,9 @@ from jaxtyping import Float, Int
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from vlparse_core.charts import cpu, reference
-from vlparse_core.charts.scores import Scores
+from vlparse_core.charts.backends import find_backend
+from vlparse_core.charts.scores import HAS_CHILD, NO_CHILD, Scores
 from vlparse_core.errors import VlparseError
-
-_BACKENDS = {"auto": cpu.totals_and_counts, "numba": cpu.totals_and_counts, "reference": reference.totals_and_counts}
 
 
 class DMVDistribution:
@@ -35,9 +33,7 @@ class DMVDistribution:
         lengths: Int[Tensor, "batch"],
         backend: str = "auto",
     ) -> None:
-        if backend not in _BACKENDS:
-            raise VlparseError(f"There is no chart back end {backend!r}. Choose from {', '.join(_BACKENDS)}.")
-        self._backend = _BACKENDS[backend]
+        self._backend = find_backend(backend, root.device)
         self._scores = Scores(root, attach, decision)
         self._lengths = torch.as_tensor(lengths)
         self._dtype = torch.promote_types(root.dtype, torch.float32)
@@ -46,8 +42,10 @@ class DMVDistribution:
         batch, width = shapes[0] if root.ndim == 2 else (-1, -1)
         if shapes != [(batch, width), (batch, width, width, 2), (batch, width, 2, 2, 2), (batch,)]:
             raise VlparseError(f"Expected shapes [B, N], [B, N, N, 2], [B, N, 2, 2, 2] and [B], but got {shapes}.")
-        if ((self._lengths < 1) | (self._lengths > width)).any():
-            raise VlparseError(f"Lengths must run from 1 to {width}, but are {self._lengths.tolist()}.")
+        if self._lengths.is_cpu or not self._backend.stays_on_device:
+            own = self._lengths.tolist()
+            if not all(1 <= length <= width for length in own):
+                raise VlparseError(f"Lengths must run from 1 to {width}, but are {own}.")
 
     @property
     def log_partition(self) -> Float[Tensor, "batch"]:
@@ -70,13 +68,17 @@ class DMVDistribution:
         return self._run(best=False)
 
     def _run(self, best: bool) -> tuple[Tensor, Scores]:
-        totals, counts = self._backend(self._scores, self._lengths, best)
+        """A back end gets scores that are all float32 or all float64."""
+        widest = reduce(torch.promote_types, (score.dtype for score in self._scores), self._dtype)
         device = self._scores.root.device
+        scores = Scores(*(score.detach().to(device, widest) for score in self._scores))
+        totals, counts = self._backend.totals_and_counts(scores, self._lengths, best)
         return totals.to(device, self._dtype), Scores(*(count.to(device, self._dtype) for count in counts))
 
 
 def _by_child(counts: Scores) -> Float[Tensor, "batch child head_or_root"]:
-    return torch.cat([counts.root[..., None], counts.attach.sum(-1).transpose(1, 2)], -1)
+    arcs = counts.attach[..., NO_CHILD] + counts.attach[..., HAS_CHILD]  # Many times faster than a sum over the axis.
+    return torch.cat([counts.root[..., None], arcs.mT], -1)
 
 
 class _WithCounts(torch.autograd.Function):
@@ -90,4 +92,4 @@ class _WithCounts(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        return None, None, *(torch.einsum("b,b...->b...", gradient, count) for count in context.counts)
+        return None, None, *(gradient.view(-1, *[1] * (count.ndim - 1)) * count for count in context.counts)

@@ -13,6 +13,7 @@ from jaxtyping import Float
 
 from vlparse_core.charts import cpu
 from vlparse_core.charts.constraints import Arc, constrained
+from vlparse_core.charts.log_space import FilledChart
 from vlparse_core.charts.scores import LEFT, RIGHT, Scores
 
 Tree = tuple[int, ...]  # Heads, counted from 1, with 0 for the root.
@@ -24,7 +25,7 @@ class Forest:
 
     def __init__(self, scores: Scores) -> None:
         self._scores = Scores(*(score.detach().cpu().double() for score in scores))
-        self._chart = cpu.FilledChart(self._scores)
+        self._chart = FilledChart(self._scores)
         self._marginals = _by_head(*self._chart.counts[:2])
 
     def entropy(self) -> float:

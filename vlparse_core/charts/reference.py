@@ -1,10 +1,10 @@
-"""The DMV chart in plain torch, written to be read. O(N³) time, and a Python step for each of the O(N²) spans.
+"""The DMV chart in plain torch, written to be read. O(N³) time and memory, and a Python step for each width.
 
-Each side of a head is built apart from the other (Eisner and Satta's split heads). For a head h and an end e:
+Each side of a head is built apart from the other (Eisner and Satta's split heads). For a head h and a width w:
 
-    growing[side, h, e]   h has children on that side that reach e, and may take more
-    sealed[side, h, e]    the same, and h has stopped
-    arc[h, c]             h has just taken the child c, whose side towards h is sealed
+    growing[side, h, w]     h has children on that side that reach w words away, and may take more
+    sealed[side, h, w]      the same, and h has stopped
+    arc[side, h, w - 1]     h has just taken the child w words away, whose side towards h is sealed
 """
 
 import torch
@@ -23,50 +23,40 @@ def totals_and_counts(
     """
     with torch.inference_mode(False), torch.enable_grad():
         leaves = Scores(*(score.detach().double().clone().requires_grad_() for score in scores))
-        totals = torch.stack(
-            [
-                _inside(Scores(*(leaf[row] for leaf in leaves)), length, best)
-                for row, length in enumerate(lengths.tolist())
-            ]
-        )
-        counts = torch.autograd.grad(totals[totals > -torch.inf].sum(), leaves, materialize_grads=True)
+        totals = _inside(leaves, lengths.to(leaves.root.device).long().clone(), best)
+        counts = torch.autograd.grad(totals.sum(), leaves, materialize_grads=True)
     return totals.detach(), Scores(*counts)
 
 
-def _inside(sentence: Scores, length: int, best: bool) -> Tensor:
-    root, attach, decision = sentence
+def _inside(scores: Scores, lengths: Int[Tensor, "batch"], best: bool) -> Float[Tensor, "batch"]:
+    def total(terms: Float[Tensor, "*item term"]) -> Float[Tensor, "*item 1"]:
+        is_empty = terms.amax(-1, keepdim=True) == -torch.inf  # There, logsumexp's gradient would be NaN.
+        terms = terms.masked_fill(is_empty, 0)
+        summed = terms.max(-1, keepdim=True).values if best else terms.logsumexp(-1, keepdim=True)
+        return summed.masked_fill(is_empty, -torch.inf)
 
-    def total(terms: list[Tensor]) -> Tensor:
-        stacked = torch.stack(terms)
-        # Where every term is -inf, logsumexp's gradient is NaN and max gives the same value.
-        return stacked.max(0).values if best or stacked.max() == -torch.inf else stacked.logsumexp(0)
+    size = scores.root.shape[1]
+    words = torch.arange(size, device=lengths.device)
+    is_word = words < lengths[:, None]
+    attach = scores.attach.where(is_word[:, :, None, None] & is_word[:, None, :, None], 0)
+    decision = scores.decision.where(is_word[..., None, None, None], 0).transpose(1, 2)
+    go, stop = decision[..., GO], decision[..., STOP]
+    side, head = words.new_tensor([LEFT, RIGHT])[:, None, None], words[:, None]
 
-    growing, sealed, arc = {}, {}, {}
-    for head in range(length):
-        for side in (LEFT, RIGHT):
-            growing[side, head, head] = root.new_zeros(())
-            sealed[side, head, head] = decision[head, side, NO_CHILD, STOP]
+    sealed = stop[..., NO_CHILD, None]
+    growing, arc = torch.zeros_like(sealed), sealed[..., :0]
+    for width in range(1, size):
+        offset = words[:width]
+        # A span that runs off the sentence's end holds nonsense, which no span within the sentence reads.
+        child = (head + (2 * side - 1) * (offset + 1)).clamp(0, size - 1)
+        end, valence, rest = child[..., -1:], offset.clamp(max=1), width - 1 - offset
+        # arc[h, e] = Σ_k growing[h, k] · go(h) · attach(h, e) · sealed[e, the word after k]
+        terms = growing + go[..., valence] + attach[:, head, end, valence] + sealed[:, 1 - side, end, rest]
+        arc = torch.cat([arc, total(terms)], -1)
+        # growing[h, e] = Σ_c arc[h, c] · sealed[c, e], where c is the outermost child
+        growing = torch.cat([growing, total(arc + sealed[:, side, child, rest])], -1)
+        sealed = torch.cat([sealed, growing[..., -1:] + stop[..., HAS_CHILD, None]], -1)
 
-    for width in range(1, length):
-        for side, other, step in ((LEFT, RIGHT, -1), (RIGHT, LEFT, 1)):
-            for head in range(length):
-                end = head + step * width
-                if not 0 <= end < length:
-                    continue
-                # arc[h, e] = Σ_k growing[h, k] · go(h) · attach(h, e) · sealed[e, the word after k]
-                arc[head, end] = total(
-                    [
-                        growing[side, head, split]
-                        + decision[head, side, int(split != head), GO]
-                        + attach[head, end, int(split != head)]
-                        + sealed[other, end, split + step]
-                        for split in range(head, end, step)
-                    ]
-                )
-                # growing[h, e] = Σ_c arc[h, c] · sealed[c, e], where c is the outermost child
-                growing[side, head, end] = total(
-                    [arc[head, child] + sealed[side, child, end] for child in range(head + step, end + step, step)]
-                )
-                sealed[side, head, end] = growing[side, head, end] + decision[head, side, HAS_CHILD, STOP]
-
-    return total([root[head] + sealed[LEFT, head, 0] + sealed[RIGHT, head, length - 1] for head in range(length)])
+    to_last = (lengths[:, None] - 1 - words).clamp(min=0)[..., None]
+    trees = scores.root + sealed[:, LEFT, words, words] + sealed[:, RIGHT].gather(-1, to_last)[..., 0]
+    return total(trees.where(is_word, -torch.inf))[:, 0]
