@@ -130,7 +130,7 @@ def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monke
 
     def counted(*arguments):
         epochs.append(None)
-        if len(epochs) == 3:
+        if len(epochs) == 4:  # The first call was for the held-out photos.
             raise KeyboardInterrupt
         return batches(*arguments)
 
@@ -139,7 +139,7 @@ def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monke
         train("broken", epochs=3)
     assert not (tmp_path / "broken").exists()
     np.testing.assert_equal(read_weights(train("broken", epochs=3)), whole)
-    assert len(epochs) == 4
+    assert len(epochs) == 4 + 2
 
 
 def test_a_checkpoint_of_another_extractor_is_refused(train):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.vision.cache import FeatureCache, photo_key
+from vlparse_core.vision.cache import FeatureCache
+from vlparse_core.vision.regions import photo_key
 
 
 @pytest.fixture

@@ -22,14 +22,18 @@ def features(
     exact: options.Exact = False,
 ) -> None:
     """Find the regions of a dataset's photos and cache them. Run it again to resume."""
-    from vlparse_core.models.device import pick_device
     from vlparse_core.store.dataset import Dataset
+    from vlparse_core.training.ranks import joined
     from vlparse_core.vision.cache import FeatureCache
     from vlparse_core.vision.extractors import open_extractor
 
     data = Dataset.open(dataset)
-    images = [pair.image for name in split or data.splits for pair in data.pairs(name, photos) if pair.image]
-    chosen = open_extractor(extractor.lower(), source, pick_device(device), exact)
-    cache = FeatureCache.open_or_create(features or data.features, chosen.record)
-    problems = cache.add_photos(images, chosen)
-    finish(f"{cache.folder} holds the regions of {len(set(images)) - len(problems):,} of these photos.", problems)
+    pairs = (pair for name in split or data.splits for pair in data.pairs(name, photos))
+    images = list(dict.fromkeys(pair.image for pair in pairs if pair.image))
+    with joined(device) as (ranks, place):
+        chosen = open_extractor(extractor.lower(), source, place, exact)
+        with ranks.first_alone():
+            cache = FeatureCache.open_or_create(features or data.features, chosen.record)
+        problems = ranks.joined_lists(cache.add_photos(images[ranks.share(len(images))], chosen))
+    if ranks.is_first:
+        finish(f"{cache.folder} holds the regions of {len(images) - len(problems):,} of these photos.", problems)

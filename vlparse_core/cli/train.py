@@ -18,6 +18,7 @@ def train(
     features: options.Features = None,
     vectors: Annotated[str | None, Option(help="A text encoder on the hub, or a GloVe text file.")] = None,
     epochs: Annotated[int | None, Option(min=0, help="0 keeps the untrained weights.")] = None,
+    batch_size: Annotated[int | None, Option(min=2, help="Captions a step, over all ranks. 256 suits a GPU.")] = None,
     seed: int | None = None,
     tree_prior: Annotated[bool | None, Option(help="Favour head rules and short arcs.")] = None,
     box_prior: Annotated[bool | None, Option(help="Favour confident, large and overlapping regions.")] = None,
@@ -30,8 +31,8 @@ def train(
 
     A setting that is not given is the config file's, or else the model's own.
     """
-    from vlparse_core.models.device import pick_device
     from vlparse_core.store.dataset import Dataset
+    from vlparse_core.training.ranks import joined
     from vlparse_core.training.recipe import read_recipe
     from vlparse_core.training.vlgae import train_on_dataset
 
@@ -42,6 +43,7 @@ def train(
         data.language,
         vectors=vectors,
         epochs=epochs,
+        batch_size=batch_size,
         seed=seed,
         tree_prior=tree_prior,
         box_prior=box_prior,
@@ -49,5 +51,6 @@ def train(
         joint_decoding=joint_decoding,
         second_order=second_order,
     )
-    train_on_dataset(data, recipe, output, pick_device(device), photos, features)
-    console.print(f"Wrote {output}.")
+    with joined(device) as (ranks, place):
+        train_on_dataset(data, recipe, output, place, photos, features, ranks=ranks)
+        console.print(f"Wrote {output}.")

@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 import warnings
 from importlib.resources import files
 from pathlib import Path
@@ -27,6 +28,7 @@ SAMPLES = {
     "cameraman": "camera.png",
     "rocket": "rocket.jpg",
 }
+_WARNINGS = threading.Lock()  # `catch_warnings` changes them for every thread.
 
 
 def photo_path(image: str | Path) -> Path:
@@ -80,7 +82,7 @@ def _decode(data: bytes) -> Pixels:
     too_large = VlparseError(f"The photo is larger than the limit of {MAX_MEGAPIXELS} megapixels. Scale it down.")
     damaged = VlparseError("The photo is damaged or cut short. Save it again as JPEG or PNG.")
     try:  # Pillow reads the size from the header, before any memory is taken.
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as header:
+        with _WARNINGS, warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as header:
             width, height = header.size
     except Image.DecompressionBombError as error:
         raise too_large from error

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from vlparse_core.charts.forest import Forest
+from vlparse_core.device import pick_device
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.decoding import Decoded, Given, decode
@@ -18,7 +19,6 @@ from vlparse_core.inference.grounding import CANDIDATES
 from vlparse_core.inference.posteriors import Posteriors
 from vlparse_core.inference.sight import Sight
 from vlparse_core.models.batch import batch_captions, batch_photos, batch_vectors, texts
-from vlparse_core.models.device import pick_device
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.render.notebook import DrawnParse

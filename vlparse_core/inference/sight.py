@@ -10,8 +10,8 @@ from cachetools import LRUCache
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.structure import Box
-from vlparse_core.vision.cache import FEATURES, FeatureCache, photo_key
-from vlparse_core.vision.regions import Extractor, Regions, TextEncoder
+from vlparse_core.vision.cache import FEATURES, FeatureCache
+from vlparse_core.vision.regions import Extractor, Regions, TextEncoder, photo_key
 
 MAX_BOXES = 1000
 

@@ -4,11 +4,11 @@ import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vlparse_core.device import pick_device
 from vlparse_core.evaluation.join import Joined, join
 from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.parser import Parser
 from vlparse_core.inference.source import Source
-from vlparse_core.models.device import pick_device
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.run import RUN, Run, write_run

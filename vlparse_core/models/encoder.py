@@ -7,6 +7,7 @@ from torch.nn.functional import scaled_dot_product_attention
 
 from vlparse_core.models.batch import Captions, Photos
 from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.dropout import SharedDropout
 from vlparse_core.models.symbols import SYMBOLS
 
 
@@ -23,7 +24,7 @@ class AttentionEncoder(nn.Module):
         )
         self.tag = nn.Embedding(len(SYMBOLS), half)
         self.query = nn.Linear(config.hidden, config.hidden)
-        self.summary = nn.Sequential(nn.Dropout(0.3), nn.Linear(config.hidden, config.context), nn.Tanh())
+        self.summary = nn.Sequential(SharedDropout(), nn.Linear(config.hidden, config.context), nn.Tanh())
 
     def forward(
         self,

@@ -1,13 +1,14 @@
 """The parts of a caption that are matched to a photo, and their posteriors."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
-from torch.nn.functional import dropout
 
 from vlparse_core.models.batch import OBJECT, RELATIONSHIP
+from vlparse_core.models.dropout import SharedDropout
 
 LEAST_POSTERIOR = 0.05
 NOBODY = -1  # For the subject and object of a relationship word that is matched by itself.
@@ -62,15 +63,7 @@ class Biaffine(nn.Module):
         self.linear = nn.Linear(hidden, hidden)
 
     def forward(self, *vectors: Float[Tensor, "part hidden"]) -> Float[Tensor, "part hidden"]:
-        stacked = torch.stack(vectors)
-        return self.bilinear(stacked.prod(0)) + self.linear(stacked.sum(0))
-
-
-class SharedDropout(nn.Module):
-    """One mask for all of a photo's regions or a caption's words. A mask for each takes a sixth of training's time."""
-
-    def forward(self, vectors: Float[Tensor, "*batch item feature"]) -> Float[Tensor, "*batch item feature"]:
-        return vectors * dropout(torch.ones_like(vectors[..., :1, :]), 0.3) if self.training else vectors
+        return self.bilinear(reduce(torch.mul, vectors)) + self.linear(reduce(torch.add, vectors))
 
 
 def projection(inputs: int, outputs: int) -> nn.Sequential:

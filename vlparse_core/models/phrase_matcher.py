@@ -8,9 +8,9 @@ regions that its two nouns favour.
 from typing import NamedTuple
 
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, one_hot
 
 from vlparse_core.models import geometry
 from vlparse_core.models.batch import ATTRIBUTE, OBJECT, RELATIONSHIP, Photos
@@ -31,7 +31,7 @@ KEPT_REGIONS = 4
 
 
 class Parts(NamedTuple):
-    """The parts that meet single regions. Each belongs to the word `word` of the caption `caption`."""
+    """The parts that meet single regions, by role. Each belongs to the word `word` of the caption `caption`."""
 
     caption: Int[Tensor, "part"]
     word: Int[Tensor, "part"]
@@ -61,13 +61,13 @@ class PhraseMatcher(Matcher):
         if self.triple is None:
             return matches
         triples, posterior = self._triples(both)
-        # The words' own parts come first in `scores`. They say where the two nouns are, and learn nothing here.
-        row = self._is_alone(both).flatten().cumsum(0).view_as(both.captions.types) - 1
+        # The objects' own parts come first in `scores`. They say where the two nouns are, and learn nothing here.
+        row, anywhere = _numbered(both.captions.types == OBJECT), self._prior(both.photos).log_softmax(-1)
         halves, weights = self._relationships(both, words, triples)
         sides = [
-            half + torch.where(noun[:, None, None] == NOBODY, self._prior(both.photos).log_softmax(-1), own.detach())
+            half + torch.where(noun[:, None, None] == NOBODY, anywhere, own)
             for half, noun in zip(halves, (triples.subject, triples.object), strict=True)
-            for own in [scores[row[triples.caption, noun]]]
+            for own in [scores.detach()[row[triples.caption, noun]]]
         ]
         pairs = best_pairs(sides[0], sides[1], kept)
         photo = torch.arange(len(both.nodes), device=row.device)[:, None, None]
@@ -77,10 +77,10 @@ class PhraseMatcher(Matcher):
 
     def parts(self, both: Both, words: Float[Tensor, "caption word three_hidden"]) -> Parts:
         """A word is in every tree, so its posterior is 1. An arc's is summed over its two directions."""
-        (alone, as_object, as_other), types, is_alone = words.chunk(3, -1), both.captions.types, self._is_alone(both)
-        role = torch.where(types[is_alone] == OBJECT, OBJECT_NODE, ATTRIBUTE_NODE)
-        caption, word = is_alone.nonzero(as_tuple=True)
-        own = Parts(caption, word, role, torch.ones_like(role).float(), alone[is_alone])
+        (alone, as_object, as_other), types = words.chunk(3, -1), both.captions.types
+        caption, word = self._is_alone(both).nonzero(as_tuple=True)
+        role = torch.where(types[caption, word] == OBJECT, OBJECT_NODE, ATTRIBUTE_NODE)
+        own = Parts(caption, word, role, torch.ones_like(role).float(), alone[caption, word])
 
         joined = both.marginals[..., 1:] + both.marginals[..., 1:].mT
         likely = (types == OBJECT)[:, :, None] & (types > OBJECT)[:, None] & (joined >= LEAST_POSTERIOR)
@@ -88,7 +88,9 @@ class PhraseMatcher(Matcher):
         half = torch.where(word < other, SUBJECT_HALF, OBJECT_HALF)
         role = torch.where(types[caption, other] == ATTRIBUTE, ATTRIBUTE_NODE, half)
         vector = self.first_order(as_object[caption, word], as_other[caption, other])
-        return Parts(*map(torch.cat, zip(own, Parts(caption, word, role, joined[likely], vector), strict=True)))
+        arcs = Parts(caption, word, role, joined[caption, word, other], vector)
+        order = torch.cat([own.role, role]).argsort(stable=True)
+        return Parts(*(torch.cat(columns).index_select(0, order) for columns in zip(own, arcs, strict=True)))
 
     def word_scores(self, both: Both) -> Float[Tensor, "word box"]:
         """Equation 8. In joint decoding a word's score is the mean over its parts, so its arcs have a say."""
@@ -131,15 +133,13 @@ class PhraseMatcher(Matcher):
         That probability sums to 1 in each photo, so it says where to look, and the learned score which photo it is.
         """
         photos = both.photos
-        learned = both.nodes.new_zeros(len(parts.role), *photos.mask.shape)
-        for role in ROLES:
-            chosen = parts.role == role
-            learned[chosen] = similarity(parts.vector[chosen], both.nodes[:, :, role])
+        by_role = (trust * parts.vector).split(one_hot(parts.role, len(ROLES)).sum(0).tolist())
+        learned = torch.cat(list(map(similarity, by_role, both.nodes.unbind(2))))
         if self.config.vectors != DETECTOR:
-            return trust * learned + self._prior(photos).log_softmax(-1)
-        words, row = torch.stack([parts.caption, parts.word]).unique(dim=1, return_inverse=True)
-        logits = (torch.einsum("cf,prf->cpr", both.vectors[*words], photos.features) + photos.shift) * photos.scale
-        return trust * learned + (logits + self._prior(photos)).log_softmax(-1)[row]
+            return learned + self._prior(photos).log_softmax(-1)
+        is_alone = self._is_alone(both)
+        logits = (torch.einsum("cf,prf->cpr", both.vectors[is_alone], photos.features) + photos.shift) * photos.scale
+        return learned + (logits + self._prior(photos)).log_softmax(-1)[_numbered(is_alone)[parts.caption, parts.word]]
 
     def _triples(self, both: Both) -> tuple[Triples, Float[Tensor, "part"]]:
         groups = []
@@ -164,6 +164,11 @@ class PhraseMatcher(Matcher):
         )
         vector, weights = self.triple(subject, as_other[triples.caption, triples.word], target)
         return [similarity(vector, both.nodes[:, :, half]) for half in (SUBJECT_HALF, OBJECT_HALF)], weights
+
+
+def _numbered(chosen: Bool[Tensor, "caption word"]) -> Int[Tensor, "caption word"]:
+    """Each chosen word's place among them."""
+    return chosen.flatten().cumsum(0).view_as(chosen) - 1
 
 
 class _TripleVectors(nn.Module):

@@ -33,4 +33,4 @@ def similarity(
     vectors: Float[Tensor, "part hidden"], nodes: Float[Tensor, "photo region hidden"]
 ) -> Float[Tensor, "part photo region"]:
     """Equation 1 of Lou et al. (2022), over a constant."""
-    return torch.einsum("ch,prh->cpr", vectors, nodes) / nodes.shape[-1]
+    return torch.einsum("ch,prh->cpr", vectors / nodes.shape[-1], nodes)

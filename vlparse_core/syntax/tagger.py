@@ -10,6 +10,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
+from vlparse_core.prefetch import alike
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
@@ -17,9 +18,11 @@ from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctua
 TAGGER = FolderFormat("tagger", version=1, made_by="python -m vlparse_core.training.tagger")
 UNKNOWN = 0
 _BUCKETS = 6000
+_SENTENCES_A_BATCH = 64
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "--", "—": "--", "…": "..."})
 
 
+@lru_cache(maxsize=100_000)
 def normalise(token: str) -> str:
     return regex.sub(r"\d", "0", token.translate(_PLAIN_MARKS).lower())
 
@@ -62,10 +65,17 @@ class Tagger(nn.Module):
     def forward(self, states: list[Tensor]) -> Float[Tensor, "sentence token tag"]:
         return self.output(self.dropout(torch.cat(states, -1)))
 
-    @torch.no_grad()
     def tag(self, tokens: Sequence[str]) -> tuple[str, ...]:
-        device = self.word.weight.device
-        return self.best_tags(tokens, self(self.states(self.encode(tokens)[None].to(device)))[0].cpu())
+        return self.tag_all([tokens])[0]
+
+    @torch.no_grad()
+    def tag_all(self, sentences: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
+        tags = {}
+        for places in alike(map(len, sentences), _SENTENCES_A_BATCH):
+            clues = torch.stack([self.encode(sentences[place]) for place in places]).to(self.word.weight.device)
+            for place, scores in zip(places, self(self.states(clues)).cpu(), strict=True):
+                tags[place] = self.best_tags(sentences[place], scores)
+        return [tags[place] for place in range(len(sentences))]
 
     def best_tags(self, tokens: Sequence[str], scores: Float[Tensor, "token tag"]) -> tuple[str, ...]:
         # Punctuation leaves the chart, so spelling has the last word on what it is. An apostrophe may be possessive.

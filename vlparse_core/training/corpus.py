@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from vlparse_core.errors import VlparseError, located
+from vlparse_core.prefetch import ahead, chunked
 from vlparse_core.progress import console, counted, track
 from vlparse_core.structure import Pair
-from vlparse_core.syntax.analyser import analyse
+from vlparse_core.syntax.analyser import analyse, with_tags
 from vlparse_core.syntax.node_types import TypedCaption
-from vlparse_core.vision.cache import FeatureCache, photo_key
+from vlparse_core.vision.cache import FeatureCache
+from vlparse_core.vision.regions import photo_key
 
 _MOST_HELD_OUT, _LEAST_HELD_OUT = 100, 5
+_BATCHES_A_POOL = 16  # Captions are sorted within a pool, so a batch still differs from epoch to epoch.
 _Item = TypeVar("_Item")
 
 
@@ -27,11 +30,11 @@ Group = list[Example]  # The captions of one photo.
 
 def read_groups(pairs: Sequence[Pair], cache: FeatureCache | None, language: str, longest: int) -> list[Group]:
     """With a cache, only the captions of its photos. Without one, all the captions and no photo."""
-    images = {pair.image for pair in pairs if pair.image and cache and Path(pair.image).is_file()}
-    keys = {image: photo_key(image) for image in images}
+    images = [image for image in {pair.image for pair in pairs} if image and cache and Path(image).is_file()]
+    keys = dict(zip(images, ahead(photo_key, images, depth=64, threads=4), strict=True))
     groups: dict[object, Group] = defaultdict(list)
     uncached = set()
-    for number, pair in enumerate(track(pairs, "Tagging captions")):
+    for number, pair in enumerate(track(with_tags(pairs, language), "Tagging captions", len(pairs))):
         key = keys.get(pair.image or "")
         if cache and (key is None or key not in cache):
             uncached.add(pair.image)
@@ -65,11 +68,20 @@ def with_shuffled_photos(groups: Sequence[Group], seed: int) -> list[Group]:
     return [[Example(other[photo], caption) for photo, caption in group] for group in groups]
 
 
-def batches(groups: Sequence[Group], size: int, chance: random.Random) -> list[list[Example]]:
-    """Every caption once, and no photo twice in a batch, where it would be its own negative."""
+def batches(
+    groups: Sequence[Sequence[int]], lengths: Sequence[int], size: int, chance: random.Random
+) -> list[list[int]]:
+    """Every caption once, by its number, among others of about its length.
+
+    No photo is twice in a batch, where it would be its own negative.
+    """
     rounds = defaultdict(list)
     for group in groups:
-        for turn, example in enumerate(chance.sample(group, len(group))):
-            rounds[turn].append(example)
-    shuffled = [chance.sample(examples, len(examples)) for examples in rounds.values()]
-    return [examples[start : start + size] for examples in shuffled for start in range(0, len(examples), size)]
+        for turn, caption in enumerate(chance.sample(group, len(group))):
+            rounds[turn].append(caption)
+    found = []
+    for captions in rounds.values():
+        pools = chunked(chance.sample(captions, len(captions)), _BATCHES_A_POOL * size)
+        own = [batch for pool in pools for batch in chunked(sorted(pool, key=lengths.__getitem__), size)]
+        found += chance.sample(own, len(own))
+    return found

@@ -8,15 +8,17 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from vlparse_core.prefetch import ahead
 from vlparse_core.progress import console, track
 from vlparse_core.store.folder import writing_file
+from vlparse_core.training.ranks import ALONE, Ranks
 
 Batch = TypeVar("Batch")
 Curve = list[dict[str, float]]  # A row an epoch.
@@ -47,7 +49,7 @@ def best_epoch(curve: Curve) -> int:
 def fit(
     model: nn.Module,
     batches: Callable[[random.Random, int], Sequence[Batch]],
-    losses: Callable[[Batch], dict[str, Tensor]],
+    losses: Callable[[Any], dict[str, Tensor]],
     *,
     epochs: int,
     learning_rate: float,
@@ -56,39 +58,51 @@ def fit(
     recipe: object,
     held_out: Callable[[], dict[str, float]] = dict,
     optimiser: torch.optim.Optimizer | None = None,
+    load: Callable[[Batch], Any] | None = None,
+    one_update_an_epoch: bool = False,
+    ranks: Ranks = ALONE,
 ) -> Curve:
     """Minimise `losses(batch)["total"]`, by default with Adam at a falling rate. The model ends at its best epoch.
 
     A `state` file left by the same `recipe` (settings and data, compared by `repr`) is resumed, to the same result.
+    With `load`, `losses` gets what that makes of a batch, on another thread and ahead of the step.
     """
     optimiser = optimiser or torch.optim.Adam(model.parameters(), learning_rate, fused=True)
     stamp = hashlib.sha256(repr((_STATE_VERSION, epochs, learning_rate, seed, recipe)).encode()).hexdigest()
     curve, best = _resume(state, stamp, model, optimiser)
+    losses = ranks.averaging(model, losses)
     for epoch in range(len(curve), epochs):
         chance = random.Random(f"{seed} {epoch}")
         torch.manual_seed(chance.getrandbits(32))
         steps = batches(chance, epoch)
-        means: dict[str, float] = defaultdict(float)
+        sums: dict[str, Tensor | float] = defaultdict(float)  # Tensors, since a number would wait for the GPU.
         model.train()
-        for step, batch in enumerate(track(steps, f"Epoch {epoch + 1} of {epochs}")):
+        loaded = ahead(load, steps) if load else steps
+        for step, batch in enumerate(track(loaded, f"Epoch {epoch + 1} of {epochs}", len(steps))):
             optimiser.param_groups[0]["lr"] = learning_rate * (1 - (epoch + step / len(steps)) / epochs)
-            optimiser.zero_grad()
             named = losses(batch)
-            named["total"].backward()
-            nn.utils.clip_grad_norm_(model.parameters(), 5.0)
-            optimiser.step()
+            (named["total"] / len(steps) if one_update_an_epoch else named["total"]).backward()
+            if not one_update_an_epoch or step == len(steps) - 1:
+                update(model, optimiser)
             for name, loss in named.items():
-                means[name] += loss.item() / len(steps)
+                sums[name] += loss.detach().double()
         model.eval()
-        means |= held_out()
+        means = {name: ranks.mean(torch.as_tensor(own)).item() / len(steps) for name, own in sums.items()} | held_out()
         console.print("  " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items() if name not in _UNSHOWN))
         curve.append({"epoch": epoch + 1, **means})
         if best_epoch(curve) == epoch + 1:
             best = {name: tensor.clone() for name, tensor in model.state_dict().items()}
-        _save(state, {"recipe": stamp, "curve": json.dumps(curve)}, model, optimiser, best)
+        if ranks.is_first:
+            _save(state, {"recipe": stamp, "curve": json.dumps(curve)}, model, optimiser, best)
     model.load_state_dict(best or model.state_dict())
     model.eval()
     return curve
+
+
+def update(model: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+    nn.utils.clip_grad_norm_(model.parameters(), 5.0)
+    optimiser.step()
+    optimiser.zero_grad()
 
 
 def _save(

@@ -1,73 +1,81 @@
 """The loss of a batch, and the figures on held-out captions that need no labels."""
 
-import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from vlparse_core.charts import DMVDistribution
-from vlparse_core.models.batch import batch_captions, batch_photos, batch_vectors
+from vlparse_core.device import has_bfloat16
+from vlparse_core.models.batch import Captions, Photos, StoredPhotos, with_whole_photo
+from vlparse_core.models.dropout import as_share
 from vlparse_core.models.matcher import Both
 from vlparse_core.models.parts import Matches
 from vlparse_core.models.tree_prior import harmonic
 from vlparse_core.models.vlgae import VLGAE
-from vlparse_core.training.corpus import Example, Group, batches
+from vlparse_core.training.feed import Batch, Feed
 from vlparse_core.training.losses import likelihood_loss, matching_loss
 from vlparse_core.training.recipe import Start, TrainingConfig
-from vlparse_core.vision.cache import FeatureCache
 
 _RECALL_RANKS = (1, 5)
 
 
 @dataclass(frozen=True)
 class Objective:
+    """The mean of the ranks' losses is the loss of the whole batch: each caption meets every rank's photos."""
+
     model: VLGAE
     config: TrainingConfig
-    cache: FeatureCache | None
-    vectors: Mapping[str, np.ndarray]
-    device: torch.device
+    feed: Feed
+    backend: str = "auto"
 
-    def losses(self, batch: Sequence[Example], is_first_epoch: bool = False) -> dict[str, Tensor]:
-        return self._losses_and_matches(batch, is_first_epoch)[0]
+    def losses(self, batch: Batch, is_first_epoch: bool = False) -> dict[str, Tensor]:
+        """On CUDA the matrix products are in bfloat16, which has float32's range and so needs no loss scaling."""
+        device = self.feed.device
+        is_mixed = device.type == "cuda" and has_bfloat16(device)
+        with torch.autocast(device.type, torch.bfloat16, is_mixed), as_share(batch.ranks.share(batch.size), batch.size):
+            return self._losses_and_matches(batch, is_first_epoch)[0]
 
     @torch.no_grad()
-    def held_out(self, groups: Sequence[Group]) -> dict[str, float]:
-        """The losses, and how often a caption ranks its own photo first, or among five, of the held-out photos."""
+    def held_out(self, batches: Sequence[Sequence[int]]) -> dict[str, float]:
+        """The losses, and how often a caption ranks its own photo first, or among five, of its batch's photos."""
         sums: dict[str, float] = defaultdict(float)
-        for batch in batches(groups, len(groups), random.Random(0)):
-            figures, matches = self._losses_and_matches(batch, False)
+        for rows in batches:
+            figures, matches = self._losses_and_matches(self.feed.load(rows), False)
             for name, figure in (figures | (_recalls(matches) if matches else {})).items():
-                sums[f"held_out_{name}"] += figure.item() * len(batch) / sum(map(len, groups))
+                sums[f"held_out_{name}"] += figure.item() * len(rows) / sum(map(len, batches))
         return dict(sums)
 
-    def _losses_and_matches(self, batch: Sequence[Example], is_first: bool) -> tuple[dict[str, Tensor], Matches | None]:
-        model, typed = self.model, [example.caption for example in batch]
-        captions = batch_captions(typed, model.vocabulary, self.device)
-        vectors = batch_vectors(typed, model.config, self.vectors, model.text_size, self.device)
-        photos = nodes = None
-        if model.matcher and self.cache:
-            photos = batch_photos([self.cache.regions(photo) for photo, _ in batch if photo], self.device)
-            nodes = model.matcher.nodes(photos)
+    def _losses_and_matches(self, batch: Batch, is_first: bool) -> tuple[dict[str, Tensor], Matches | None]:
+        model, ranks, own = self.model, batch.ranks, batch.ranks.share(batch.size)
+        captions, vectors = Captions(*map(self._sent, batch.captions)), self.feed.vectors[self._sent(batch.texts)]
+        all_photos = photos = nodes = None
+        if model.matcher and batch.photos:
+            stored = (ranks.gathered(self._sent(column), batch.size) for column in batch.photos)
+            all_photos = with_whole_photo(StoredPhotos(*stored))
+            nodes = model.matcher.nodes(photos := Photos(*(column[own] for column in all_photos)))
         is_blind = model.training and torch.rand(()) < self.config.words_alone
         scores = model.scores(captions, vectors, None if is_blind else photos, nodes)
         if is_first and not model.config.tree_prior and self.config.start != Start.UNIFORM:
             scores = model.prior(scores, captions) if self.config.start == Start.RULES else harmonic(scores)
-        lengths = captions.mask.sum(1)
-        trees = DMVDistribution(*scores, lengths)
-        figures = {"grammar": likelihood_loss(trees.log_partition, lengths)}
+        lengths, words = captions.mask.sum(1), batch.words / ranks.count
+        trees = DMVDistribution(*scores, lengths, self.backend)
+        figures = {"grammar": likelihood_loss(trees.log_partition, words)}
         if not model.training:  # The prior is no distribution, so a true likelihood goes without it.
-            own = DMVDistribution(*model.scores(captions, vectors, photos, nodes, with_prior=False), lengths)
-            figures["log_likelihood"] = -likelihood_loss(own.log_partition, lengths)
-        if not (model.matcher and photos) or nodes is None:
+            plain = DMVDistribution(*model.scores(captions, vectors, photos, nodes, with_prior=False), lengths)
+            figures["log_likelihood"] = -likelihood_loss(plain.log_partition, words)
+        if not (model.matcher and all_photos) or nodes is None:
             return {"total": figures["grammar"], **figures}, None
-        matches = model.matcher(Both(captions, vectors, trees.marginals, photos, nodes))
-        matching, weight = matching_loss(matches, model.config.posterior_weighting), self.config.matching_weight
+        matches = model.matcher(Both(captions, vectors, trees.marginals, all_photos, ranks.gathered(nodes, batch.size)))
+        matches = matches._replace(caption=matches.caption + own.start)
+        matching, weight = matching_loss(matches, model.config.posterior_weighting, ranks), self.config.matching_weight
         total = (1 - weight) * figures["grammar"] + weight * matching  # Equation 6.
         return {"total": total, **figures, "matching": matching}, matches
+
+    def _sent(self, tensor: Tensor) -> Tensor:
+        return tensor.to(self.feed.device, non_blocking=True)
 
 
 def _recalls(matches: Matches) -> dict[str, Tensor]:

@@ -5,10 +5,10 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.models.batch import texts
@@ -19,18 +19,20 @@ from vlparse_core.progress import console, counted
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Pair
-from vlparse_core.structure.sentence import word_positions
 from vlparse_core.training import corpus
 from vlparse_core.training.checkpoint import save_checkpoint
 from vlparse_core.training.em import ExpectationMaximisation
-from vlparse_core.training.loop import best_epoch, fit, state_path
+from vlparse_core.training.feed import Feed
+from vlparse_core.training.loop import Curve, best_epoch, fit, state_path
 from vlparse_core.training.objective import Objective
+from vlparse_core.training.ranks import ALONE, Ranks
 from vlparse_core.training.recipe import PhotoUse, Recipe
 from vlparse_core.vision.cache import FeatureCache, embed_all
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import TextEncoder
 
-_Step = tuple[list[list[corpus.Example]], bool]  # The batches of one update, and whether it is in the first epoch.
+_Groups = Sequence[Sequence[int]]
+_Step = tuple[list[int], float | None, bool]  # Captions, what divides their loss, and whether the epoch is the first.
 _EM_BATCH = 256
 
 
@@ -42,6 +44,7 @@ def train_on_dataset(
     photos: int | None = None,
     features: Path | None = None,
     reuse: bool = False,
+    ranks: Ranks = ALONE,
 ) -> None:
     pairs, model = dataset.pairs("train", photos), recipe.model
     if model.sees and not any(pair.image for pair in pairs):
@@ -50,7 +53,7 @@ def train_on_dataset(
     extractor = None
     if cache and model.vectors == DETECTOR:
         extractor = reopen_extractor(cache.record, f"The feature cache {cache.folder}", device)
-    train_vlgae(pairs, recipe, cache, open_vectors(model.vectors, extractor), output, device, reuse)
+    train_vlgae(pairs, recipe, cache, open_vectors(model.vectors, extractor), output, device, reuse, ranks)
 
 
 def train_vlgae(
@@ -61,6 +64,7 @@ def train_vlgae(
     output: Path,
     device: torch.device,
     reuse: bool = False,
+    ranks: Ranks = ALONE,
 ) -> None:
     """Write a checkpoint to `output`. After an interruption, the same call goes on from the last whole epoch.
 
@@ -79,7 +83,8 @@ def train_vlgae(
     if reuse and CHECKPOINT.holds(output) and CHECKPOINT.read(output)["training"].get("stamp") == stamp:
         return
     wanted = {text for group in groups for _, caption in group for text in texts(caption, recipe.model).values()}
-    vectors = (cache.phrase_vectors if cache else embed_all)(sorted(wanted), encoder) if encoder else {}
+    with ranks.first_alone():
+        vectors = (cache.phrase_vectors if cache else embed_all)(sorted(wanted), encoder) if encoder else {}
     if encoder and not any(vector.any() for vector in vectors.values()):
         raise VlparseError("The captions have no word that can be matched, or the vectors know none of them.")
     groups, held = corpus.hold_out(groups, config.held_out)
@@ -88,38 +93,49 @@ def train_vlgae(
     console.print(f"Training on {counted(len(captions), 'caption')}{photos}, with {sum(map(len, held)):,} held out.")
 
     counts = Counter(token.lower() for caption in captions for token in caption.tokens)
-    words = sorted(word for word, count in counts.items() if count > 2)
+    words = sorted(word for word, times in counts.items() if times > 2)
     torch.manual_seed(config.seed)
     text_size = len(next(iter(vectors.values()), ()))
     model = VLGAE(recipe.model, words, cache.record if cache else None, text_size).to(device)
-    objective, by_em = Objective(model, config, cache, vectors, device), recipe.model.grammar == Grammar.TABLE
-
-    def steps(chance: random.Random, epoch: int) -> list[_Step]:
-        batches = corpus.batches(groups, _EM_BATCH if by_em else config.batch_size, chance)
-        return [(batches, epoch == 0)] if by_em else [([batch], epoch == 0) for batch in batches]
-
-    def losses(step: _Step) -> dict[str, Tensor]:
-        """Weighted by their words, so that EM counts every word alike."""
-        batches, is_first_epoch = step
-        named = [objective.losses(batch, is_first_epoch) for batch in batches]
-        sizes = torch.tensor([sum(len(word_positions(one.caption.tags)) for one in batch) for batch in batches])
-        return {name: torch.stack([own[name] for own in named]) @ (sizes / sizes.sum()).to(device) for name in named[0]}
-
     curve = []
     if config.epochs and list(model.parameters()):
-        curve = fit(
-            model,
-            steps,
-            losses,
-            epochs=config.epochs,
-            learning_rate=config.learning_rate,
-            seed=config.seed,
-            state=state_path(output),
-            recipe=stamp,
-            held_out=lambda: objective.held_out(held),
-            optimiser=ExpectationMaximisation(model.parameters()) if by_em else None,
-        )
-    sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
-    outcome = {"chosen_epoch": best_epoch(curve), "stamp": stamp, "data": digest}
-    save_checkpoint(model, output, asdict(config) | sizes | outcome, curve)
-    state_path(output).unlink(missing_ok=True)
+        feed = Feed([example for group in (*groups, *held) for example in group], model, cache, vectors, device)
+        numbers = count()
+        own, others = ([[next(numbers) for _ in group] for group in part] for part in (groups, held))
+        curve = fit_model(Objective(model, config, feed), own, others, state_path(output), stamp, ranks)
+    if ranks.is_first:
+        sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
+        outcome = {"chosen_epoch": best_epoch(curve), "stamp": stamp, "data": digest}
+        save_checkpoint(model, output, asdict(config) | sizes | outcome, curve)
+        state_path(output).unlink(missing_ok=True)
+
+
+def fit_model(
+    objective: Objective, groups: _Groups, held: _Groups, state: Path, stamp: str, ranks: Ranks = ALONE
+) -> Curve:
+    """Groups hold the numbers of a photo's captions in the objective's feed."""
+    model, config, feed = objective.model, objective.config, objective.feed
+    by_em = model.config.grammar == Grammar.TABLE
+
+    def steps(chance: random.Random, epoch: int) -> list[_Step]:
+        batches = corpus.batches(groups, feed.lengths, _EM_BATCH if by_em else config.batch_size, chance)
+        # EM counts every word of the epoch alike.
+        words = sum(feed.lengths[row] for rows in batches for row in rows) / len(batches) if by_em else None
+        return [(rows, words, epoch == 0) for rows in batches]
+
+    held_batches = corpus.batches(held, feed.lengths, len(held), random.Random(0))
+    return fit(
+        model,
+        steps,
+        lambda loaded: objective.losses(*loaded),
+        epochs=config.epochs,
+        learning_rate=config.learning_rate,
+        seed=config.seed,
+        state=state,
+        recipe=stamp,
+        held_out=lambda: objective.held_out(held_batches),
+        optimiser=ExpectationMaximisation(model.parameters()) if by_em else None,
+        load=lambda step: (feed.load(step[0], ranks, step[1]), step[2]),
+        one_update_an_epoch=by_em,
+        ranks=ranks,
+    )

@@ -1,6 +1,5 @@
 """The feature cache: the regions of many photos, in memory-mapped shards."""
 
-import hashlib
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -8,33 +7,26 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from jaxtyping import Float
 
-from vlparse_core.errors import SetupError, VlparseError
-from vlparse_core.formats.photo import PhotoSource, photo_bytes, read_photo
+from vlparse_core.errors import VlparseError
+from vlparse_core.prefetch import chunked
 from vlparse_core.progress import track
 from vlparse_core.store.folder import FolderFormat, writing_file
 from vlparse_core.structure import Box
-from vlparse_core.vision.regions import BY_REGION, Extractor, ExtractorRecord, Regions, TextEncoder
+from vlparse_core.vision.extraction import extract
+from vlparse_core.vision.regions import BY_REGION, Extractor, ExtractorRecord, Regions, TextEncoder, content_key
 
 FEATURES = FolderFormat("features", version=2, made_by="vlparse features")
 _PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
 _PHRASES_A_STEP = 256
 
 
-def photo_key(photo: PhotoSource, boxes: Sequence[Box] | None = None) -> bytes:
-    """Photos go by their content, so one that moved is still found and one that changed is not."""
-    return _key(photo_bytes(photo) + np.array(boxes or (), "<f8").tobytes())
-
-
-def _key(data: bytes) -> bytes:
-    return hashlib.sha256(data).hexdigest()[:32].encode()
-
-
 def embed_all(phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
     """In steps of about one length, which spares padding."""
     ordered = sorted(set(phrases), key=lambda phrase: (len(phrase), phrase))
-    steps = [ordered[start : start + _PHRASES_A_STEP] for start in range(0, len(ordered), _PHRASES_A_STEP)]
+    steps = list(chunked(ordered, _PHRASES_A_STEP))
     vectors = [vector for step in track(steps, "Embedding phrases") for vector in encoder.embed_phrases(step)]
     return dict(zip(ordered, vectors, strict=True))
 
@@ -46,9 +38,8 @@ class FeatureCache:
         self.folder = folder
         self.record = ExtractorRecord(**FEATURES.read(folder)["extractor"])
         self._rows: dict[str, dict[bytes, tuple[Path, int]]] = {"regions": {}, "phrases": {}}
-        for kind in self._rows:
-            for shard in sorted(folder.glob(f"{kind}-*.npy")):
-                self._index(kind, shard)
+        self._shards: set[Path] = set()
+        self.refresh()
 
     @classmethod
     def open_or_create(cls, folder: Path, record: ExtractorRecord) -> "FeatureCache":
@@ -59,39 +50,37 @@ class FeatureCache:
         cache.record.check_same(record, f"The feature cache {folder}", "this one", "Use another folder.")
         return cache
 
-    def __contains__(self, key: bytes) -> bool:
+    def refresh(self) -> None:
+        """Take in the shards that other processes have added."""
+        for kind in self._rows:
+            for shard in sorted(set(self.folder.glob(f"{kind}-*.npy")) - self._shards):
+                self._index(kind, shard)
+
+    def __contains__(self, key: object) -> bool:
         return key in self._rows["regions"]
 
     def regions(self, key: bytes) -> Regions:
         row = self._row("regions", key)
         return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in BY_REGION))
 
+    def table(self, keys: Iterable[bytes]) -> "RegionTable":
+        return RegionTable([self._rows["regions"][key] for key in keys])
+
     def add_photos(
         self, images: Iterable[str], extractor: Extractor, given: Mapping[str, Sequence[Box]] | None = None
     ) -> list[str]:
         """Extract the photos that the cache lacks, with any `given` boxes. Returns a message for each that failed."""
-        problems, rows = [], {}
-        for image in track(list(dict.fromkeys(images)), "Finding regions"):
-            try:
-                key = photo_key(image, boxes := given.get(image) if given else None)
-                if key in self or key in rows or len(boxes or ()) > self.record.regions:
-                    continue
-                rows[key] = self._region_row(key, extractor.regions(read_photo(image), boxes, image))
-            except SetupError:
-                raise
-            except VlparseError as error:
-                problems.append(str(error))
-                continue
-            if len(rows) == _PHOTOS_A_SHARD:
-                self._add("regions", np.stack(list(rows.values())))
-                rows = {}
-        if rows:
-            self._add("regions", np.stack(list(rows.values())))
+        problems: list[str] = []
+        found = extract(track(list(dict.fromkeys(images)), "Finding regions"), given or {}, extractor, self, problems)
+        for shard in chunked((self._region_row(*photo) for photo in found), _PHOTOS_A_SHARD):
+            self._add("regions", np.stack(shard))
         return problems
 
     def phrase_vectors(self, phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
         """The encoder's vectors, kept here so that later training needs no pretrained model."""
-        keys = {phrase: _key(f"{encoder.source}{phrase}".encode()) for phrase in phrases}
+        keys = {phrase: content_key(f"{encoder.source}{phrase}".encode()) for phrase in phrases}
+        if any(key not in self._rows["phrases"] for key in keys.values()):
+            self.refresh()
         if missing := [phrase for phrase, key in keys.items() if key not in self._rows["phrases"]]:
             vectors = embed_all(missing, encoder)
             rows = np.zeros(len(missing), [("key", "S32"), ("vector", "<f2", len(vectors[missing[0]]))])
@@ -119,7 +108,7 @@ class FeatureCache:
 
     def _row(self, kind: str, key: bytes) -> np.void:
         shard, index = self._rows[kind][key]
-        return _mapped(shard)[index]
+        return _lately_mapped(shard)[index]
 
     def _add(self, kind: str, rows: np.ndarray) -> None:
         shard = self.folder / f"{kind}-{uuid.uuid4().hex}.npy"
@@ -128,12 +117,34 @@ class FeatureCache:
         self._index(kind, shard)
 
     def _index(self, kind: str, shard: Path) -> None:
+        self._shards.add(shard)
         self._rows[kind] |= {key: (shard, index) for index, key in enumerate(_mapped(shard)["key"].tolist())}
 
 
-@lru_cache(maxsize=128)  # Each map holds a file open, and a large cache has more shards than a process may open.
+class RegionTable:
+    """Photos by number, for reading at random. Their shards stay mapped, and the system keeps what it has room for."""
+
+    def __init__(self, places: Sequence[tuple[Path, int]]) -> None:
+        shards = {shard: _mapped(shard) for shard in {shard for shard, _ in places}}
+        self._dtype = shards[places[0][0]].dtype
+        # As bytes, since numpy copies records a field at a time.
+        as_bytes = {shard: rows.view(np.uint8).reshape(len(rows), -1) for shard, rows in shards.items()}
+        self._places = [(as_bytes[shard], index) for shard, index in places]
+
+    def rows(self, numbers: Iterable[int]) -> np.ndarray:
+        """As a shard holds them."""
+        places = (self._places[number] for number in numbers)
+        return np.concatenate([shard[index] for shard, index in places]).view(self._dtype)
+
+
 def _mapped(shard: Path) -> np.ndarray:
+    """Through Arrow, since numpy's maps each hold a file open, and a large cache has more than a process may open."""
     try:
-        return np.load(shard, mmap_mode="r")
+        header = np.load(shard, mmap_mode="r")
     except (ValueError, EOFError) as error:
         raise VlparseError(f"{shard} is damaged. Delete it and run `vlparse features` again.") from error
+    with pa.memory_map(str(shard)) as file:
+        return np.frombuffer(file.read_buffer(), header.dtype, len(header), header.offset)
+
+
+_lately_mapped = lru_cache(maxsize=8)(_mapped)  # Few, since the pages that were read count as the process's memory.

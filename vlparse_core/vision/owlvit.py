@@ -4,14 +4,15 @@ import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, UInt8
 from torch import Tensor
 from torch.nn.functional import elu, normalize
 
+from vlparse_core.device import has_bfloat16
 from vlparse_core.errors import SetupError
 from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.structure import Box
@@ -32,11 +33,16 @@ _MEAN, _DEVIATION = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258
 _LONGEST_PHRASE = 16  # Word pieces that the text tower has positions for.
 
 
+class _Square(NamedTuple):
+    pixels: Pixels
+    size: tuple[int, ...]  # The photo's own width and height.
+
+
 class OwlVit:
     """Loads, and if need be downloads, on first use.
 
-    The image tower runs in bfloat16 on processors that have it, which halves its time and changes its numbers a
-    little. `exact` keeps it in float32, so that results agree between machines.
+    The image tower runs in bfloat16 on processors and GPUs that have it, which halves its time and changes its
+    numbers a little. `exact` keeps it in float32, so that results agree between machines.
     """
 
     record = OWLVIT
@@ -44,30 +50,29 @@ class OwlVit:
 
     def __init__(self, device: torch.device, exact: bool = False) -> None:
         self._device = device
-        capabilities = torch.cpu.get_capabilities()
-        has_bfloat16 = device.type == "cpu" and (capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
-        self._dtype = torch.bfloat16 if has_bfloat16 and not exact else torch.float32
+        self._dtype = torch.bfloat16 if has_bfloat16(device) and not exact else torch.float32
+        self.batch_size = 32 if device.type == "cuda" else 1  # One photo's 577 patches already keep a CPU busy.
+
+    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
+        return self.regions_of([self.prepared(pixels)], [boxes])[0]
+
+    def prepared(self, pixels: Pixels) -> _Square:
+        return _Square(resized(pixels, self.record.image_size, self.record.image_size), pixels.shape[1::-1])
 
     @torch.no_grad()
-    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
+    def regions_of(self, photos: Sequence[_Square], boxes: Sequence[Sequence[Box] | None]) -> list[Regions]:
         """A region's confidence is its best logit over a fixed list of common caption nouns."""
-        from torchvision.ops import box_convert, box_iou, nms
+        from torchvision.ops import box_convert
 
-        patches, head = self._patches(pixels), self._model.class_head
+        patches, head = self._patches(np.stack([photo.pixels for photo in photos])), self._model.class_head
         features = normalize(head.dense0(patches), dim=-1)
-        shift, scale = head.logit_shift(patches)[:, 0], elu(head.logit_scale(patches))[:, 0] + 1
+        shift, scale = head.logit_shift(patches)[..., 0], elu(head.logit_scale(patches))[..., 0] + 1
         confidence = ((features @ self._nouns.T).amax(-1) + shift) * scale
-        size = patches.new_tensor([pixels.shape[1], pixels.shape[0]])
+        sizes = patches.new_tensor([photo.size for photo in photos])
         centred = (self._model.box_head(patches) + self._model.box_bias.to(self._device)).sigmoid()
-        corners = box_convert(centred, "cxcywh", "xyxy").clamp(0, 1) * size.repeat(2)
-        if boxes is None:
-            chosen = nms(corners, confidence, self.record.nms)[: self.record.regions]
-            corners = corners[chosen]
-        else:
-            given = corners.new_tensor(boxes)
-            chosen, corners = _closest_patches(box_iou(given, corners), confidence), given
-        parts = (size, corners, features[chosen], shift[chosen], scale[chosen], confidence[chosen])
-        return Regions(*(part.cpu().numpy() for part in parts))
+        corners = box_convert(centred, "cxcywh", "xyxy").clamp(0, 1) * sizes.repeat(1, 2)[:, None]
+        columns = (column.cpu() for column in (sizes, corners, features, shift, scale, confidence))
+        return [_chosen(given, *own) for given, *own in zip(boxes, *columns, strict=True)]
 
     @torch.no_grad()
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
@@ -78,12 +83,12 @@ class OwlVit:
         vectors = tower.text_projection(tower.text_model(pieces.input_ids, pieces.attention_mask).pooler_output)
         return normalize(vectors, dim=-1).cpu().numpy()
 
-    def _patches(self, pixels: Pixels) -> Float[Tensor, "patch hidden"]:
-        square = torch.from_numpy(resized(pixels, self.record.image_size, self.record.image_size)) / 255
-        standard = ((square - torch.tensor(_MEAN)) / torch.tensor(_DEVIATION)).permute(2, 0, 1)
+    def _patches(self, pixels: UInt8[np.ndarray, "photo height width rgb"]) -> Float[Tensor, "photo patch hidden"]:
+        squares = torch.from_numpy(pixels).to(self._device) / 255
+        standard = ((squares - squares.new_tensor(_MEAN)) / squares.new_tensor(_DEVIATION)).permute(0, 3, 1, 2)
         tower = self._model.owlvit.vision_model
-        states = tower.post_layernorm(tower(standard[None].to(self._device, self._dtype))[0])[0].float()
-        return self._model.layer_norm(states[1:] * states[:1])
+        states = tower.post_layernorm(tower(standard.to(self._dtype, memory_format=torch.contiguous_format))[0]).float()
+        return self._model.layer_norm(states[:, 1:] * states[:, :1])
 
     @cached_property
     def _nouns(self) -> Float[Tensor, "noun feature"]:
@@ -107,6 +112,28 @@ class OwlVit:
             raise SetupError(f"The detector in {folder} is damaged. Delete that folder and try again.") from error
         model.owlvit.vision_model.to(self._dtype)
         return model.to(self._device).eval()
+
+
+def _chosen(
+    boxes: Sequence[Box] | None,
+    size: Tensor,
+    corners: Tensor,
+    features: Tensor,
+    shift: Tensor,
+    scale: Tensor,
+    confidence: Tensor,
+) -> Regions:
+    """One photo's regions, out of a row for each of its patches."""
+    from torchvision.ops import box_iou, nms
+
+    if boxes is None:
+        chosen = nms(corners, confidence, OWLVIT.nms)[: OWLVIT.regions]
+        corners = corners[chosen]
+    else:
+        given = corners.new_tensor(boxes)
+        chosen, corners = _closest_patches(box_iou(given, corners), confidence), given
+    parts = (size, corners, features[chosen], shift[chosen], scale[chosen], confidence[chosen])
+    return Regions(*(part.numpy() for part in parts))
 
 
 def _closest_patches(iou: Float[Tensor, "box patch"], confidence: Float[Tensor, "patch"]) -> Int[Tensor, "box"]:

@@ -1,17 +1,27 @@
-"""What an extractor gives for a photo, and the record of which extractor that was."""
+"""What an extractor gives for a photo, the key that it goes by, and the record of which extractor that was."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from jaxtyping import Float
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.photo import Pixels
+from vlparse_core.formats.photo import PhotoSource, Pixels, photo_bytes
 from vlparse_core.structure import Box
 
 BY_REGION = ("boxes", "features", "shift", "scale", "confidence")  # The fields of `Regions` with a row a region.
+
+
+def photo_key(photo: PhotoSource, boxes: Sequence[Box] | None = None) -> bytes:
+    """Photos go by their content, so one that moved is still found and one that changed is not."""
+    return content_key(photo_bytes(photo) + np.array(boxes or (), "<f8").tobytes())
+
+
+def content_key(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest()[:32].encode()
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,18 @@ class Extractor(Protocol):
 
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
         """Propose regions, or describe the given boxes. `path` is the photo's, if it has one."""
+
+
+@runtime_checkable
+class BatchExtractor(Protocol):
+    """An extractor that takes `batch_size` photos at once."""
+
+    batch_size: int
+
+    def prepared(self, pixels: Pixels) -> Any:
+        """What it needs of a photo, at a small and fixed size. It is called on other threads."""
+
+    def regions_of(self, photos: Sequence[Any], boxes: Sequence[Sequence[Box] | None]) -> list[Regions]: ...
 
 
 @runtime_checkable
