@@ -14,7 +14,8 @@ from vlparse_app.charts import show_chart
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.dashboards import beliefs
 from vlparse_core.evaluation.slices.disagreements import differing_heads
-from vlparse_core.formats.photo import PhotoSource, Pixels
+from vlparse_core.formats.photo import PhotoSource
+from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.thumbnail import regions_picture
 from vlparse_core.render.view import Panel, View
 from vlparse_core.structure import Box, JointParse
@@ -35,7 +36,7 @@ class Subject:
 
     checkpoint: Path
     photo: PhotoSource | None
-    pixels: Pixels | None
+    pixels: Drawable | None
     caption: str | Sequence[str]
     stored: JointParse | None = None
     gold: JointParse | None = None
@@ -145,8 +146,7 @@ def grammar(checkpoint: Path, name: str, study: Study) -> None:
 
 
 def _grammar(checkpoint: Path, weights: str, study: Study) -> "GrammarTables":
-    parses = [one for one in study.parses if isinstance(one, JointParse)][:_GRAMMAR_CAPTIONS]
-    if not parses:
+    if not (parses := study.captions(_GRAMMAR_CAPTIONS)):
         raise VlparseError("This run has no parsed caption to read the grammar on. Choose another.")
     return loaders.parser(checkpoint).grammar((one.tokens, study.tags_of(one)) for one in parses)
 

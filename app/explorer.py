@@ -1,15 +1,17 @@
 """Explore's views of one run under one filter."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app import exports, listings, loaders, viewing, widgets
-from vlparse_core.evaluation.slices.filters import RUN_ORDER, Filter, Selection, select
+from vlparse_core.evaluation.flat.ragged import Indices
+from vlparse_core.evaluation.slices.filters import RUN_ORDER, Filter
 from vlparse_core.evaluation.slices.reasons import asked_for
+from vlparse_core.evaluation.slices.selection import Selection, select
 from vlparse_core.render.view import Order, View
 from vlparse_core.structure import Failure
 from vlparse_core.workbench.study import Study
@@ -29,9 +31,9 @@ class Explorer:
         return loaders.computed(select, loaders.analysis(self.study), self.wanted, self.sort)
 
     @cached_property
-    def numbers(self) -> Sequence[int]:
+    def numbers(self) -> Indices:
         is_whole = not self.wanted.settings and self.sort == RUN_ORDER
-        return range(len(self.study.run)) if is_whole else self.selection.sentences.index.tolist()
+        return np.arange(len(self.study.run)) if is_whole else self.selection.numbers
 
     def say_why_empty(self) -> None:
         if not self.wanted.settings:
@@ -44,13 +46,11 @@ class Explorer:
     def sentence(self, bar: DeltaGenerator) -> None:
         study, numbers = self.study, self.numbers
         is_new = widgets.is_new_listing("run", self.name) | widgets.is_new_listing("filter", (self.wanted, self.sort))
-        number = widgets.step_through(bar, numbers, max(len(study.run), max(numbers) + 1), is_new)
-        place = f"{numbers.index(number) + 1:,} of {len(numbers):,}" if number in numbers else "not in the filter"
-        bar.caption(place, width="stretch")
+        number = widgets.step_through(bar, numbers, max(len(study.run), int(numbers.max()) + 1), is_new)
+        place = widgets.place_among(numbers, number)
+        bar.caption("not in the filter" if place is None else f"{place + 1:,} of {len(numbers):,}", width="stretch")
         with_gold = viewing.wants_gold(bar, study)
-        if with_gold:
-            loaders.analysis(study)
-        sentence = study.sentence(number, with_gold)
+        sentence = loaders.sentence(study, number, with_gold)
         parse = sentence.parse
         if isinstance(parse, Failure):
             st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
@@ -77,13 +77,12 @@ class Explorer:
     def listing(self, bar: DeltaGenerator, is_gallery: bool) -> None:
         stepper = bar.container(horizontal=True, vertical_alignment="center", gap="xsmall")
         with_gold = viewing.wants_gold(bar, self.study)
-        listings.summary(self.selection, len(self.study.analysis.sentences), with_gold)
+        listings.summary(self.selection, with_gold)
+        listing = (self.name, self.wanted, self.sort, is_gallery)
         if is_gallery:
-            is_new = widgets.is_new_listing("page", (self.name, self.wanted, self.sort))
-            listings.gallery(self.study, self.selection, with_gold, stepper, is_new)
+            listings.gallery(self.study, self.selection, with_gold, stepper, listing)
         else:
-            stepper.space()
-            listings.table(self.selection)
+            listings.table(self.selection, stepper, listing)
         with bar.popover("Export"):
             self._save_all(exports.pick_format(), View(order=Order(st.session_state.get("order", "all"))), with_gold)
 

@@ -3,7 +3,8 @@
 import io
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,19 +14,21 @@ import streamlit as st
 
 from vlparse_app.widgets import plain
 from vlparse_core.evaluation.dashboards.chart import Chart
-from vlparse_core.evaluation.slices.filters import Selection
+from vlparse_core.evaluation.slices.selection import Selection
 from vlparse_core.evaluation.tables import Row
-from vlparse_core.formats.photo import Pixels
 from vlparse_core.formats.tables import to_csv, to_latex
 from vlparse_core.render.chart_pdf import chart_pdf
 from vlparse_core.render.figures import POINTS, Format, figure, nothing_to_draw
 from vlparse_core.render.linked_view import marks_of
+from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.view import Panel, View
 from vlparse_core.structure import JointParse
 from vlparse_core.workbench.pictures import Pictures, write_zip
-from vlparse_core.workbench.study import Study, sentence_table
+from vlparse_core.workbench.sentence_table import sentence_table, sentences_csv
+from vlparse_core.workbench.study import Study
 
 MOST_PICTURES = 500  # In one download, which the server holds in memory.
+_MOST_LATEX_ROWS = 10_000  # Some 200 pages.
 _NAMES = {kind: kind.upper() for kind in Format} | {Format.TIKZ: "TikZ"}
 _WIDTHS = {"column": "column, 7.7 cm", "page": "page, 16 cm"}
 
@@ -61,7 +64,7 @@ def pick_format() -> Choice:
     return Choice(kind, panels, width)
 
 
-def save_picture(choice: Choice, parse: JointParse, pixels: Pixels | None, view: View, stem: str) -> None:
+def save_picture(choice: Choice, parse: JointParse, pixels: Drawable | None, view: View, stem: str) -> None:
     view = replace(view, panels=choice.panels)
     if lack := nothing_to_draw(marks_of(parse, view), pixels is not None):
         st.caption(lack)
@@ -93,7 +96,7 @@ def save_selection(
         disabled=count > MOST_PICTURES or not choice.panels,
     )
     with st.container(horizontal=True, gap="xsmall"):
-        save_table(lambda: sentence_table(select()), stem_of(name), "Table as ")
+        save_table(lambda: sentence_table(select()), stem_of(name), "Table as ", count, lambda: sentences_csv(select()))
     limit = f"The app saves up to {MOST_PICTURES} pictures at once. " if count > MOST_PICTURES else ""
     st.caption(f"{limit}From a terminal:")
     command = ["vlparse", "export", str(study.run.folder), "--output", "pictures", "--format", choice.kind]
@@ -107,12 +110,23 @@ def save_selection(
     )
 
 
-def save_table(table: Callable[[], pd.DataFrame], stem: str, lead: str = "") -> None:
-    save(f"{lead}CSV", lambda: to_csv(table()).encode("utf-8-sig"), f"{stem}.csv", stem)
-    save(f"{lead}LaTeX", lambda: to_latex(table()), f"{stem}.tex", stem)
+def save_table(
+    table: Callable[[], pd.DataFrame],
+    stem: str,
+    lead: str = "",
+    rows: int = 0,
+    csv: Callable[[], Iterable[str]] | None = None,
+) -> None:
+    """A table that may be long gives its `rows`, and its `csv` in parts."""
+
+    def encoded() -> bytes:
+        return b"".join([BOM_UTF8, *(part.encode() for part in (csv() if csv else [to_csv(table())]))])
+
+    save(f"{lead}CSV", encoded, f"{stem}.csv", stem)
+    save(f"{lead}LaTeX", lambda: to_latex(table()), f"{stem}.tex", stem, disabled=rows > _MOST_LATEX_ROWS)
 
 
-def heading(title: str, table: Callable[[], pd.DataFrame], chart: Chart | None = None) -> None:
+def heading(title: str, table: Callable[[], pd.DataFrame], chart: Chart | None = None, rows: int = 0) -> None:
     """A chart's or a table's title, with its downloads."""
     bar, stem = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False), stem_of(title)
     bar.markdown(f"**{plain(title)}**", width="stretch")
@@ -120,7 +134,7 @@ def heading(title: str, table: Callable[[], pd.DataFrame], chart: Chart | None =
         if chart:
             for width, points in POINTS.items():
                 save(f"PDF for a {width}", partial(chart_pdf, chart, points), f"{stem}.pdf", stem)
-        save_table(table, stem)
+        save_table(table, stem, rows=rows)
 
 
 def text_table(title: str, rows: Sequence[Row]) -> None:

@@ -10,8 +10,8 @@ from vlparse_app import loaders, places
 from vlparse_app.places import IN_URL
 from vlparse_app.widgets import plain, warn_of_link
 from vlparse_core import VlparseError
-from vlparse_core.evaluation.slices.conditions import FIELDS
 from vlparse_core.evaluation.slices.filters import CHOICES, LONGEST, RANGES, SORTS, Filter
+from vlparse_core.evaluation.slices.items import FIELDS
 from vlparse_core.store.notes import LONGEST_NAME
 from vlparse_core.structure.sentence import PENN_TAGS
 

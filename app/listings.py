@@ -1,37 +1,41 @@
 """A filter's sentences as a gallery or a table, either of which leads to one of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from vlparse_app import places, widgets
+from vlparse_app import loaders, places, widgets
 from vlparse_app.widgets import plain
 from vlparse_core import VlparseError
-from vlparse_core.evaluation.slices.filters import Selection
-from vlparse_core.evaluation.slices.reasons import asked_for, sides, themes
-from vlparse_core.formats.photo import read_photo
+from vlparse_core.evaluation.slices.reasons import asked_for, sides
+from vlparse_core.evaluation.slices.selection import Selection
+from vlparse_core.evaluation.slices.themes import themes
 from vlparse_core.progress import counted
+from vlparse_core.render.reduced import FOR_A_CARD, read_reduced
 from vlparse_core.render.thumbnail import thumbnail
 from vlparse_core.structure import Failure, NodeType
-from vlparse_core.workbench.study import Study, sentence_table
+from vlparse_core.workbench.sentence_table import sentence_table
+from vlparse_core.workbench.study import Sentence, Study
 
 _CARDS_A_PAGE, _REASONS_A_CARD = 12, 2
+_ROWS_A_PAGE = 5000
 _FIGURES = {"DDA": "%.1f", "Zero-AA": "%.1f", "Confidence": "%.2f"}
 
 
-def summary(selection: Selection, of: int, with_gold: bool) -> None:
+def summary(selection: Selection, with_gold: bool) -> None:
     """How many pass and, with the gold, what their errors have in common."""
-    wanted = selection.filter
-    matches = f" · {len(selection.items):,} matching {wanted.unit}" if wanted.picks_items else ""
+    wanted, of = selection.filter, len(selection.analysis.sentences)
+    matches = f" · {selection.count:,} matching {wanted.unit}" if wanted.picks_items else ""
     for name, rate in selection.accuracy().items() if with_gold and not wanted.error else ():
         matches += f" · {rate.percent:.1f}% of {rate.count:,} {name} right"
     bar = widgets.toolbar("summary")
-    bar.markdown(f"**{len(selection.sentences):,} of {counted(of, 'sentence')}**{matches}")
+    bar.markdown(f"**{len(selection.numbers):,} of {counted(of, 'sentence')}**{matches}")
     bar.caption(plain(wanted.in_words), width="content")
-    if with_gold and (common := themes(selection, most=4)):
+    if with_gold and (common := loaders.computed(themes, selection, most=4)):
         bar = widgets.toolbar("themes")
         bar.caption("Commonest:", width="content")
         for theme in common:
@@ -39,14 +43,10 @@ def summary(selection: Selection, of: int, with_gold: bool) -> None:
             bar.button(label, on_click=places.set_filter, args=(theme.filter,), size="small")
 
 
-def gallery(study: Study, selection: Selection, with_gold: bool, bar: DeltaGenerator, starts_anew: bool) -> None:
-    numbers = selection.sentences.index
-    pages = -(-len(numbers) // _CARDS_A_PAGE)
-    page = widgets.step_through(bar, range(pages), pages, starts_anew, "page")
-    bar.caption(f"of {counted(pages, 'page')}", width="content")
+def gallery(study: Study, selection: Selection, with_gold: bool, bar: DeltaGenerator, listing: Hashable) -> None:
+    shown = selection.numbers[widgets.pick_page(bar, len(selection.numbers), _CARDS_A_PAGE, listing)]
     lost: list[str] = []
-    shown = numbers[page * _CARDS_A_PAGE :][:_CARDS_A_PAGE].tolist()
-    cards = [_card(study, selection, number, with_gold, lost) for number in shown]
+    cards = [_card(selection, one, lost) for one in study.sentences(shown.tolist(), with_gold, ranked=False)]
     if lost:
         st.warning(plain(f"{lost[0]} Cards without their photo: {len(lost)}."))
     widgets.view_component("gallery")(
@@ -54,9 +54,19 @@ def gallery(study: Study, selection: Selection, with_gold: bool, bar: DeltaGener
     )
 
 
-def table(selection: Selection) -> None:
-    st.caption("Click a row to open it, and a column's name to sort by it.")
-    rows_to_open(sentence_table(selection), f"table {selection.filter.query}", _open)
+def table(selection: Selection, bar: DeltaGenerator, listing: Hashable) -> None:
+    part = table_page(bar, len(selection.numbers), listing)
+    sorts = "to sort by it." if part == slice(None) else "to sort this page by it. The sidebar sorts them all."
+    st.caption(f"Click a row to open it, and a column's name {sorts}")
+    rows_to_open(sentence_table(selection, part), f"table {selection.filter.query} {part.start}", _open)
+
+
+def table_page(bar: DeltaGenerator, rows: int, listing: Hashable) -> slice:
+    """The browser is sent a long table a page at a time."""
+    if rows > _ROWS_A_PAGE:
+        return widgets.pick_page(bar, rows, _ROWS_A_PAGE, listing)
+    bar.space()
+    return slice(None)
 
 
 def rows_to_open(rows: pd.DataFrame, key: str, open_row: Callable[[Any], None], height: int = 500) -> None:
@@ -84,18 +94,19 @@ def _open(number: int | None) -> None:
         places.go_to("explore", view="Sentence", sentence=int(number) + 1)
 
 
-def _card(study: Study, selection: Selection, number: int, with_gold: bool, lost: list[str]) -> dict[str, Any]:
-    sentence, row = study.sentence(number, with_gold, ranked=False), selection.sentences.loc[number]
-    parse, marked = sentence.parse, selection.marked(number)
-    figures = [f"{name} {row[key]:.0f}" for key, name in (("dda", "DDA"), ("zero_aa", "Zero-AA")) if pd.notna(row[key])]
+def _card(selection: Selection, sentence: Sentence, lost: list[str]) -> dict[str, Any]:
+    number, parse, marked = sentence.number, sentence.parse, selection.marked(sentence.number)
+    row = selection.analysis.sentences.take([number])
+    percents = {"DDA": row["dda"][0], "Zero-AA": row["zero_aa"][0]}
+    figures = [f"{name} {percent:.0f}" for name, percent in percents.items() if not np.isnan(percent)]
     card = {"number": number, "svg": "", "figures": " · ".join([f"No. {number + 1}", *figures])}
     if isinstance(parse, Failure):
-        return card | {"words": [(row.caption, False)], "reasons": [f"Not parsed. {parse.error}"]}
+        return card | {"words": [(row.texts("caption")[0].as_py(), False)], "reasons": [f"Not parsed. {parse.error}"]}
     objects = [node.head for node in parse.scene_graph if node.type == NodeType.OBJECT]
     try:
         if sentence.image:
             gold = sentence.gold if marked and sides(selection.filter)[1] else None
-            card["svg"] = thumbnail(read_photo(sentence.image), parse, gold, marked or objects)
+            card["svg"] = thumbnail(read_reduced(sentence.image, FOR_A_CARD), parse, gold, marked or objects)
     except VlparseError as error:
         lost.append(str(error))
     found = asked_for(sentence.mistakes, selection, number) if marked else []

@@ -1,30 +1,39 @@
 """Cached loading. Torch comes in only through `parser`."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 import streamlit as st
+from cachetools import LRUCache, cached
 
 from vlparse_app import settings
 from vlparse_app.download import ensure_downloaded
 from vlparse_core import VlparseError
+from vlparse_core.evaluation.dashboards.figures import Figures
 from vlparse_core.evaluation.slices.analysis import Analysis
+from vlparse_core.evaluation.slices.selection import Selection
 from vlparse_core.formats.jsonl import read_pairs
-from vlparse_core.store.checkpoint import CHECKPOINT
+from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_of
 from vlparse_core.store.checkpoint import checkpoints as checkpoints_in
 from vlparse_core.store.notes import Notes
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Pair
-from vlparse_core.workbench.study import Study
+from vlparse_core.workbench.study import Sentence, Study
 
 if TYPE_CHECKING:
     from vlparse_core import Parser
 
 BUILT_IN = "built-in samples"
+_MOST_BYTES, _SMALL_RESULT = 96 * 2**20, 2**18
+_OPENINGS: WeakKeyDictionary[Study, Future[None]] = WeakKeyDictionary()
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -67,30 +76,74 @@ def study(name: str, lender: Study | None = None) -> Study:
     return _kept(fresh.stamp, fresh)
 
 
-@st.cache_resource(show_spinner=False, max_entries=8)
+@st.cache_resource(show_spinner=False, max_entries=8, validate=lambda study: study.is_intact)
 def _kept(stamp: str, _study: Study) -> Study:
     return _study
 
 
 def analysis(study: Study) -> Analysis:
-    with st.spinner("Reading the run…"):
-        return study.analysis
+    """A run with no index gets one in a thread of its own, so that a click meanwhile does not start it again."""
+    if (opening := _OPENINGS.setdefault(study, fresh := Future[None]())) is fresh:
+        Thread(target=_open, args=(study, opening), daemon=True).start()
+    if wait([opening], timeout=0.5).not_done:
+        shown = st.empty()
+        while wait([opening], timeout=0.25).not_done:
+            shown.progress(study.indexed, f"Indexing the run's {len(study.run):,} sentences. This happens once.")
+        shown.empty()
+    if error := opening.exception():
+        _OPENINGS.pop(study, None)  # The cause may have been mended by the next click.
+        raise error
+    return study.analysis
+
+
+def figures(study: Study) -> Figures:
+    analysis(study)
+    return study.figures
+
+
+def sentence(study: Study, number: int, with_gold: bool) -> Sentence:
+    if with_gold:
+        analysis(study)
+    return study.sentence(number, with_gold)
+
+
+def _open(study: Study, opening: Future[None]) -> None:
+    try:
+        study.findings  # noqa: B018
+        opening.set_result(None)
+    except Exception as error:
+        opening.set_exception(error)
+
+
+def _bytes_of(result: object) -> int:
+    """Roughly. Only selections and tables grow with a run."""
+    if isinstance(result, Selection):
+        return result.numbers.nbytes + result.matches.nbytes + result.picked.nbytes + _SMALL_RESULT
+    return sum(map(_bytes_of, result)) if isinstance(result, tuple) else sys.getsizeof(result) + _SMALL_RESULT
 
 
 def computed(
     function: Callable[_Arguments, _Result], *arguments: _Arguments.args, **options: _Arguments.kwargs
 ) -> _Result:
     """The result of a function of studies and analyses. It is shared, so nobody may change it."""
-    return _computed(f"{function.__module__}.{function.__qualname__}", function, arguments, options)
+    return _computed(function, *arguments, **options)
 
 
-@st.cache_resource(
-    show_spinner=False,
-    max_entries=96,
-    hash_funcs={Analysis: lambda one: str(one.stamp), Study: lambda one: one.stamp},
-)
-def _computed(name: str, _function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    return _function(*arguments, **options)
+@cached(LRUCache(_MOST_BYTES, _bytes_of), lock=Lock())
+def _computed(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    return function(*arguments, **options)
+
+
+def own_checkpoint(run: Run) -> Path | None:
+    """The one with the run's weights. They are hashed again only once a checkpoint has been written or removed."""
+    folders = [*checkpoints().values(), Path(run.checkpoint.get("folder") or "")]
+    written = [(one, CHECKPOINT.manifest(one).stat().st_mtime_ns) for one in folders if CHECKPOINT.holds(one)]
+    return _own_checkpoint(repr((run.folder.resolve(), run.written, written)), run) if run.checkpoint else None
+
+
+@st.cache_resource(show_spinner=False, max_entries=64)
+def _own_checkpoint(stamp: str, _run: Run) -> Path | None:
+    return checkpoint_of(_run.checkpoint, settings.models_folder())
 
 
 @st.cache_data(show_spinner=False)

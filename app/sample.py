@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app import exports, loaders, viewing, widgets
 from vlparse_app.places import IN_URL
-from vlparse_core.evaluation.slices.filters import Selection
-from vlparse_core.evaluation.slices.sampling import Drawn, shuffled_errors, tag_counts
+from vlparse_core.evaluation.slices.sampling import LARGEST_SAMPLE, Drawn, shuffled_errors, tag_counts
+from vlparse_core.evaluation.slices.selection import Selection
 from vlparse_core.render.view import View
 from vlparse_core.store.notes import Note
 from vlparse_core.structure import JointParse
@@ -24,27 +25,28 @@ def sample(name: str, study: Study, selection: Selection, bar: DeltaGenerator) -
         return
     stepper = bar.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
     with bar.popover("Size and seed"):
-        size = st.number_input("Errors to draw", 1, 1000, 30, key="size", **IN_URL)
+        size = st.number_input("Errors to draw", 1, LARGEST_SAMPLE, 30, key="size", **IN_URL)
         seed = st.number_input("Seed", 0, 2**31, 0, key="seed", **IN_URL)
-    errors = shuffled_errors(selection, seed)
+    with st.spinner("Drawing the sample…"):
+        errors, count = loaders.computed(shuffled_errors, selection, seed)
     if not (drawn := errors[:size]):
         st.info("No word that passes this filter is wrong.")
         return
     is_new = widgets.is_new_listing("drawn", (name, selection.filter, seed))
-    error = drawn[widgets.step_through(stepper, range(len(drawn)), len(drawn), is_new, "drawn")]
-    stepper.caption(f"of {len(drawn):,}, from {len(errors):,}", width="content")
+    error = drawn[widgets.step_through(stepper, np.arange(len(drawn)), len(drawn), is_new, "drawn")]
+    stepper.caption(f"of {len(drawn):,}, from {count:,}", width="content")
 
     notes, sentence = loaders.notes().on_errors(name), study.sentence(error.sentence)
     mistake = error.among(sentence.mistakes)
     height = viewing.reasons([mistake] if mistake else [])
-    _note_fields(name, _place(study, error), notes)
+    _note_fields(name, _places(study, [error])[0], notes)
     if isinstance(sentence.parse, JointParse):
         view = View(gold=sentence.gold, marked=error.tokens, candidates=3)
         widgets.linked_view(sentence.parse, widgets.photo_pixels(sentence.image), view, 230 + height)
     else:
         st.warning(widgets.plain(f"This input was not parsed. {sentence.parse.error}"))
 
-    own = [notes.get(_place(study, one), Note()) for one in drawn]
+    own = [notes.get(place, Note()) for place in _places(study, drawn)]
     counts = tag_counts([note.tags for note in own])
     exports.heading("Tag counts", lambda: counts)
     if len(counts):
@@ -84,19 +86,23 @@ def _note_fields(run: str, place: tuple[str, str], notes: Mapping[tuple[str, str
     right.text_input("Remark", key=remark, on_change=save, placeholder="A remark", label_visibility="collapsed")
 
 
-def _place(study: Study, error: Drawn) -> tuple[str, str]:
-    return study.analysis.sentences.id[error.sentence] or f"#{error.sentence + 1}", error.name
+def _places(study: Study, errors: Sequence[Drawn]) -> list[tuple[str, str]]:
+    ids = study.analysis.sentences.take([error.sentence for error in errors]).texts("id").to_pylist()
+    return [(name or f"#{error.sentence + 1}", error.name) for name, error in zip(ids, errors, strict=True)]
 
 
 def _table(study: Study, drawn: Sequence[Drawn], notes: Sequence[Note]) -> pd.DataFrame:
-    rows = []
-    for error, note in zip(drawn, notes, strict=True):
-        mistake, listed = (
-            error.among(study.sentence(error.sentence).mistakes),
-            study.analysis.sentences.loc[error.sentence],
-        )
-        about = (mistake.kind, mistake.reason) if mistake else ("no prediction", "")
-        rows.append(
-            (error.sentence + 1, listed.id, listed.caption, error.name, *about, "; ".join(note.tags), note.remark)
-        )
+    listed = study.analysis.sentences.take([error.sentence for error in drawn])
+    texts = (listed.texts(name).to_pylist() for name in ("id", "caption"))
+    reasons = loaders.computed(_reasons, study, tuple(drawn))
+    rows = [
+        (error.sentence + 1, name, caption, error.name, *about, "; ".join(note.tags), note.remark)
+        for error, name, caption, about, note in zip(drawn, *texts, reasons, notes, strict=True)
+    ]
     return pd.DataFrame(rows, columns=["Sentence", "Id", "Caption", "Error", "Kind", "Reason", "Tags", "Remark"])
+
+
+def _reasons(study: Study, drawn: Sequence[Drawn]) -> list[tuple[str, str]]:
+    sentences = study.sentences([error.sentence for error in drawn])
+    found = (error.among(sentence.mistakes) for error, sentence in zip(drawn, sentences, strict=True))
+    return [(one.kind, one.reason) if one else ("no prediction", "") for one in found]

@@ -58,9 +58,7 @@ def comparison(a: Study, b: Study, names: tuple[str, str]) -> None:
         remarks(["Intervals and p are of the paired bootstrap over photos.", *compared.remarks])
 
 
-def phrases(study: Study) -> None:
-    with st.spinner("Scoring the phrases…"):
-        card = study.phrase_scores
+def phrases(card: Scorecard) -> None:
     if not card.phrases:
         st.info("Phrase grounding needs gold with boxed phrases, as Flickr30k Entities has, and a run with boxes.")
         return

@@ -10,10 +10,10 @@ from vlparse_app import places, widgets
 from vlparse_app.places import IN_URL
 from vlparse_app.widgets import plain
 from vlparse_core.evaluation.slices.reasons import Mistake
-from vlparse_core.formats.photo import Pixels
 from vlparse_core.render.graphs import graph_dot, graph_page
 from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.partners import Marks
+from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.thumbnail import photo_alone
 from vlparse_core.render.view import Order, Panel, View
 from vlparse_core.structure import JointParse, NodeType
@@ -63,7 +63,7 @@ def _choice(label: str, options: Sequence[str], key: str) -> str:
     return st.segmented_control(label, options, default=options[0], required=True, key=key, **IN_URL)
 
 
-def show_parse(parse: JointParse, pixels: Pixels | None, view: View, graph: str, around: int) -> None:
+def show_parse(parse: JointParse, pixels: Drawable | None, view: View, graph: str, around: int) -> None:
     if graph == _GRAPHS[0]:
         return widgets.linked_view(parse, pixels, view, around)
     widgets.linked_view(parse, None, replace(view, panels=[Panel.TREE]), key="tree", hint="")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 from streamlit.delta_generator import DeltaGenerator
@@ -12,9 +13,12 @@ from vlparse_app import loaders
 from vlparse_app.places import IN_URL, asked_in_url, put_in_url
 from vlparse_app.settings import ASSETS, runs_folder
 from vlparse_core import VlparseError
-from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
+from vlparse_core.evaluation.flat.ragged import Indices
+from vlparse_core.formats.photo import PhotoSource, read_photo
+from vlparse_core.progress import counted
 from vlparse_core.render.linked_view import linked_view as draw
 from vlparse_core.render.partners import Marks
+from vlparse_core.render.reduced import Drawable, read_reduced
 from vlparse_core.render.view import View
 from vlparse_core.structure import JointParse
 from vlparse_core.workbench.study import Study
@@ -75,35 +79,46 @@ def is_new_listing(key: str, listing: Hashable) -> bool:
     return was != listing
 
 
-def step_through(
-    bar: DeltaGenerator, numbers: Sequence[int], most: int, starts_anew: bool, key: str = "sentence"
-) -> int:
+def place_among(numbers: Indices, number: int) -> int | None:
+    return next(iter(np.flatnonzero(numbers == number).tolist()), None)
+
+
+def step_through(bar: DeltaGenerator, numbers: Indices, most: int, starts_anew: bool, key: str = "sentence") -> int:
     """Back and Next go through `numbers`, and any other below `most` may be typed. All count from 0."""
     state = st.session_state
     asked = asked_in_url(key) or ""
     if asked.isdecimal() and len(asked) < 12 and 1 <= int(asked) <= most:
         state[key] = int(asked)
     elif starts_anew or asked or state.get(key, most + 1) > most:
-        state[key] = numbers[0] + 1
+        state[key] = int(numbers[0]) + 1
         if asked:
             st.warning(plain(f"There is no {key} {asked}: they run from 1 to {most:,}."))
 
     def step(by: int) -> None:
-        place = numbers.index(state[key] - 1) + by if state[key] - 1 in numbers else 0
-        state[key] = numbers[place % len(numbers)] + 1
+        place = place_among(numbers, state[key] - 1)
+        state[key] = int(numbers[0 if place is None else (place + by) % len(numbers)]) + 1
 
     bar.button("Back", on_click=step, args=(-1,), shortcut="Left", help="Or the left arrow key")
+    width = max(66, 32 + 9 * len(str(most)))
     number = bar.number_input(
-        key.capitalize(), 1, most, key=key, label_visibility="collapsed", width=66, persist_state="session"
+        key.capitalize(), 1, most, key=key, label_visibility="collapsed", width=width, persist_state="session"
     )
     bar.button("Next", on_click=step, args=(1,), shortcut="Right", help="Or the right arrow key")
     put_in_url(key, number)
     return int(number) - 1
 
 
+def pick_page(bar: DeltaGenerator, rows: int, a_page: int, listing: Hashable) -> slice:
+    """Of a listing, which starts at its first page whenever it changes."""
+    pages = -(-rows // a_page)
+    page = step_through(bar, np.arange(pages), pages, is_new_listing("page", listing), "page")
+    bar.caption(f"of {counted(pages, 'page')}", width="content")
+    return slice(page * a_page, (page + 1) * a_page)
+
+
 def linked_view(
     parse: JointParse,
-    pixels: Pixels | None,
+    pixels: Drawable | None,
     view: View | None = None,
     around: int = 170,
     key: str = "linked_view",
@@ -119,7 +134,7 @@ def picture(svg: str, around: int, key: str = "linked_view", hint: str | None = 
 
 def editable_view(
     parse: JointParse,
-    pixels: Pixels | None,
+    pixels: Drawable | None,
     view: View | None,
     key: str,
     on_change: Callable[[dict[str, Any]], None],
@@ -141,10 +156,10 @@ def editable_view(
     view_component("editor")(data=data, key=key, on_change_change=changed)
 
 
-def photo_pixels(photo: PhotoSource | None) -> Pixels | None:
-    """A photo that cannot be read costs a warning, and not the page."""
+def photo_pixels(photo: PhotoSource | None) -> Drawable | None:
+    """A photo that cannot be read costs a warning, and not the page. An upload is never kept."""
     try:
-        return None if photo is None else read_photo(photo)
+        return None if photo is None else read_photo(photo) if isinstance(photo, bytes) else read_reduced(photo)
     except VlparseError as error:
         st.warning(plain(f"{error} The parse is shown without its photo."))
         return None

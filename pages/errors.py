@@ -23,20 +23,20 @@ if study.judge is None:
 chosen = st.sidebar.multiselect(
     "Compare with", loaders.runs(), key="against", placeholder="No run", max_selections=5, select_all=False, **IN_URL
 )
-runs, others = {name: loaders.analysis(study)}, {}
+scores, runs = loaders.figures(study).scores, {name: study}
 for other in (one for one in chosen if one != name):
     try:
-        runs[other] = loaders.analysis(rival := loaders.study(other, study))
-        others[other] = rival
+        loaders.figures(rival := loaders.study(other, study))
+        runs[other] = rival
     except VlparseError as error:
         st.warning(widgets.plain(f"This run cannot be compared with {other}. {error}"))
 
-score_panels.headline(study.scores)
-score_panels.about_the_scores(study.scores)
+score_panels.headline(scores)
+score_panels.about_the_scores(scores)
 tab = widgets.pick_view(widgets.toolbar(), (*TABS, "Phrases"), "tab")
 if tab in TABS:
     TABS[tab](name, runs)
 else:
-    score_panels.phrases(study)
-for other, rival in others.items():
+    score_panels.phrases(scores)
+for other, rival in list(runs.items())[1:]:
     score_panels.comparison(study, rival, (name, other))

@@ -10,7 +10,7 @@ explorer = Explorer(name, study, *pick_filter())
 bar = widgets.toolbar()
 view = widgets.pick_view(bar, ("Sentence", "Gallery", "Table", "Sample"), "view")
 
-if not explorer.numbers:
+if not len(explorer.numbers):
     explorer.say_why_empty()
 elif view == "Sentence":
     explorer.sentence(bar)

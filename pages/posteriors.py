@@ -1,15 +1,14 @@
 """Posteriors: what a checkpoint believes of one sentence, and the grammar that it has learned."""
 
+import numpy as np
 import streamlit as st
 
 from vlparse_app import beliefs, loaders, viewing, widgets
-from vlparse_app.settings import models_folder
-from vlparse_core.store.checkpoint import checkpoint_of
 from vlparse_core.structure import Failure
 
 name, study = widgets.pick_run()
 run, state = study.run, st.session_state
-own = checkpoint_of(run.checkpoint, models_folder()) if run.checkpoint else None
+own = loaders.own_checkpoint(run)
 choices = {"the run's own": own} if own else {}
 choices |= loaders.checkpoints()
 if (asked := state.pop("own_checkpoint", None)) in choices:
@@ -34,9 +33,9 @@ else:
     if not len(run):
         st.info("This run has no sentences.")
         st.stop()
-    number = widgets.step_through(bar, range(len(run)), len(run), widgets.is_new_listing("run", name))
+    number = widgets.step_through(bar, np.arange(len(run)), len(run), widgets.is_new_listing("run", name))
     bar.caption(f"of {len(run):,}", width="stretch")
-    sentence = study.sentence(number, show in ("Arcs", "Trees") and viewing.wants_gold(bar, study, "verdicts"))
+    sentence = loaders.sentence(study, number, show in ("Arcs", "Trees") and viewing.wants_gold(bar, study, "verdicts"))
     parse = sentence.parse
     if isinstance(parse, Failure):
         st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))

@@ -6,7 +6,7 @@ from vlparse_app import exports, job_forms, jobs, listings, loaders, places, set
 from vlparse_app.charts import show_chart
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.dashboards.curves import curve_charts
-from vlparse_core.store.checkpoint import checkpoint_of, checkpoint_record
+from vlparse_core.store.checkpoint import checkpoint_record
 from vlparse_core.workbench.listing import run_table, settings_table
 from vlparse_core.workbench.tasks import Tasks
 
@@ -34,7 +34,7 @@ exports.heading("Runs", lambda: table)
 listings.rows_to_open(table, "runs", lambda row: places.go_to("runs", run=table.Run[row]), 250)
 
 record = study.run.checkpoint
-if record and "config" not in record and (folder := checkpoint_of(record, tasks.models)):
+if record and "config" not in record and (folder := loaders.own_checkpoint(study.run)):
     record = checkpoint_record(folder)  # An earlier format of run kept only the name and the hash.
 bar = widgets.toolbar("chosen")
 bar.markdown(f"##### {widgets.plain(name)}", width="stretch")

@@ -78,7 +78,7 @@ def planted():
 
 def places(items):
     """Each item's sentence and token, counted from 1."""
-    return set(zip(items.sentence + 1, items.token, strict=True))
+    return set(zip((items["sentence"] + 1).tolist(), items["token"].tolist(), strict=True))
 
 
 def _perfect(parse):

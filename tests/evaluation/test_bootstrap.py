@@ -8,8 +8,10 @@ import pytest
 
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.comparison import compare
-from vlparse_core.evaluation.join import join
+from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.scorecard import scorecard
+from vlparse_core.evaluation.scoring import Scoring
+from vlparse_core.formats.parse_table import Listed
 from vlparse_core.structure import JointParse
 
 
@@ -26,9 +28,13 @@ def dda(rights, seed=0, **options):
     return scorecard(sentences([True] * len(rights), **options), sentences(rights, **options), seed=seed).rates["dda"]
 
 
+def scored(gold, predicted):
+    return Scoring.of(Pairing.of(Listed(gold), Listed(predicted)))
+
+
 def compared(a, b):
     gold = sentences([True] * len(a))
-    return compare(join(gold, sentences(a)), join(gold, sentences(b))).differences["dda"]
+    return compare(scored(gold, sentences(a)), scored(gold, sentences(b))).differences["dda"]
 
 
 def around(centre, error):
@@ -59,8 +65,8 @@ def test_sentences_that_name_no_photo_are_drawn_one_by_one():
 
 
 def test_each_arc_length_has_its_interval():
-    row = scorecard(sentences([True] * 400), sentences(HALF)).by_length.loc["root"]
-    assert (row.arcs, row.dda, row.dda_interval) == (400, 50, around(50, 2.5))
+    rate = scorecard(sentences([True] * 400), sentences(HALF)).by_length["root"]["dda"]
+    assert (rate.count, rate.percent, rate.interval) == (400, 50, around(50, 2.5))
 
 
 def test_the_seed_fixes_the_interval():
@@ -93,7 +99,7 @@ def test_a_system_does_not_differ_from_itself():
 
 def test_runs_are_compared_on_the_sentences_that_both_golds_hold():
     gold = sentences([True] * 4)
-    result = compare(join(gold[:3], sentences([True, False, False])), join(gold[1:], gold))
+    result = compare(scored(gold[:3], sentences([True, False, False])), scored(gold[1:], gold))
     assert (result.differences["dda"].a.count, result.differences["dda"].points) == (2, 100)
     assert "Only those in both are compared" in " ".join(result.remarks)
 
@@ -101,11 +107,11 @@ def test_runs_are_compared_on_the_sentences_that_both_golds_hold():
 def test_runs_on_other_gold_are_refused():
     gold = sentences([True, True])
     with pytest.raises(VlparseError, match="different gold for sentence 1#0"):
-        compare(join(gold, gold), join(sentences([True, False]), gold))
+        compare(scored(gold, gold), scored(sentences([True, False]), gold))
     with pytest.raises(VlparseError, match="no sentence in common"):
-        compare(join(gold[:1], gold), join(gold[1:], gold))
+        compare(scored(gold[:1], gold), scored(gold[1:], gold))
 
 
 def test_a_system_without_trees_is_compared_on_its_boxes_alone(dog_parse):
-    result = compare([(dog_parse, dog_parse)], [(dog_parse, replace(dog_parse, heads=(None,) * 7))])
+    result = compare(scored([dog_parse], [dog_parse]), scored([dog_parse], [replace(dog_parse, heads=(None,) * 7)]))
     assert list(result.differences) == ["all", "object", "attribute", "relationship"]

@@ -4,22 +4,24 @@ import pytest
 
 from tests.planted import CAUSES, gold, perfect, places, planted
 from vlparse_core.evaluation.dashboards import alignments, arcs, beliefs, confidence
+from vlparse_core.evaluation.dashboards.chart import side_by_side
 from vlparse_core.evaluation.dashboards.curves import curve_charts
 from vlparse_core.evaluation.dashboards.slices import by_slice
 from vlparse_core.evaluation.scorecard import scorecard
 from vlparse_core.evaluation.slices.analysis import analyse
-from vlparse_core.evaluation.slices.filters import Filter, select
+from vlparse_core.evaluation.slices.filters import Filter
+from vlparse_core.evaluation.slices.selection import select
 
 ACCURACY = {
-    "recall": (lambda a: arcs.by_arc_length({"p": a}, "recall"), {"root": 1, "1": 1, "6": 1, "8+": 2}),
-    "precision": (lambda a: arcs.by_arc_length({"p": a}, "precision"), {"root": 1, "2": 2, "3": 1, "8+": 1}),
-    "left recall": (lambda a: arcs.by_arc_length({"p": a}, "recall", "left"), {"1": 1, "8+": 1}),
+    "recall": (lambda a: arcs.by_arc_length(a, "recall"), {"root": 1, "1": 1, "6": 1, "8+": 2}),
+    "precision": (lambda a: arcs.by_arc_length(a, "precision"), {"root": 1, "2": 2, "3": 1, "8+": 1}),
+    "left recall": (lambda a: arcs.by_arc_length(a, "recall", "left"), {"1": 1, "8+": 1}),
     "direction": (
-        lambda a: arcs.by_direction({"p": a}),
+        lambda a: arcs.by_direction(a),
         {"left recall": 2, "right recall": 2, "root recall": 1, "right precision": 4, "root precision": 1},
     ),
-    "sentence length": (lambda a: arcs.by_sentence_length({"p": a}), {"6–10": 1, "11–15": 2, "16–20": 2}),
-    "box size": (lambda a: alignments.by_box_size({"p": a}), {"32–64": 1, "64–128": 1}),
+    "sentence length": (lambda a: arcs.by_sentence_length(a), {"6–10": 1, "11–15": 2, "16–20": 2}),
+    "box size": (lambda a: alignments.by_box_size(a), {"32–64": 1, "64–128": 1}),
     "arc calibration": (
         lambda a: confidence.calibration(a, confidence.ARCS),
         {"0.5–0.7": 2, "0.7–0.9": 1, "0.9–0.99": 1, "0.99–0.999": 1},
@@ -51,17 +53,20 @@ def test_bars_count_the_planted_errors_and_lead_to_them(analysis, name):
 
 def test_the_bars_are_the_scorecards(analysis):
     card = scorecard(gold(), planted())
-    recall = arcs.by_arc_length({"p": analysis}, "recall").marks
-    assert [(mark.x, mark.rate.count) for mark in recall] == list(card.by_length.arcs.items())
-    assert [mark.rate.interval for mark in recall] == card.by_length.dda_interval.tolist()
-    orders = alignments.by_order({"p": analysis}).marks
+    recall = arcs.by_arc_length(analysis, "recall").marks
+    assert [(mark.x, mark.rate.count) for mark in recall] == [
+        (x, one["dda"].count) for x, one in card.by_length.items()
+    ]
+    assert [mark.rate.interval for mark in recall] == [one["dda"].interval for one in card.by_length.values()]
+    orders = alignments.by_order(analysis).marks
     assert [mark.rate for mark in orders] == [card.rates[mark.x.removesuffix(" order")] for mark in orders]
     assert [wrong(mark) for mark in orders[:3]] == [2, 2, 1]
     assert [len(led_to(analysis, mark)) for mark in orders] == list(map(wrong, orders))
 
 
 def test_several_runs_share_a_chart_and_each_bar_names_its_own(analysis):
-    chart = arcs.by_arc_length({"a": analysis, "b": analyse(perfect(), gold())}, "recall")
+    runs = {"a": analysis, "b": analyse(perfect(), gold())}
+    chart = side_by_side({name: arcs.by_arc_length(one, "recall") for name, one in runs.items()})
     assert [(mark.run, wrong(mark)) for mark in chart.marks if mark.x == "8+"] == [("a", 2), ("b", 0)]
     assert chart.table().iloc[-1][["Series", "Recall (%)"]].tolist() == ["b", 100]
 
@@ -92,8 +97,12 @@ def test_confusions(analysis):
 
 
 def test_the_most_confident_mistakes_come_first(analysis):
-    assert confidence.confident_mistakes(analysis, confidence.ARCS).Posterior.tolist() == [0.995, 0.95, 0.8, 0.6, 0.6]
-    assert confidence.confident_mistakes(analysis, confidence.ALIGNMENTS).index[0] == (0, 6)
+    of_arcs, of_boxes = (
+        confidence.mistakes_table(analysis, side, confidence.surest_wrong(analysis, side))
+        for side in (confidence.ARCS, confidence.ALIGNMENTS)
+    )
+    assert of_arcs.Posterior.tolist() == [0.995, 0.95, 0.8, 0.6, 0.6]
+    assert (of_boxes.index[0], of_boxes.Word.iloc[0]) == ((0, 0.7), "triangle")
 
 
 def test_the_calibration_error_is_the_weighted_gap():
@@ -102,7 +111,7 @@ def test_the_calibration_error_is_the_weighted_gap():
 
 
 def test_slices(analysis):
-    marks = by_slice({"p": analysis}, {"unsure": Filter(confidence=(0, 0.9))}).marks  # Sentences 3 and 7.
+    marks = by_slice(analysis, {"unsure": Filter(confidence=(0, 0.9))}).marks  # Sentences 3 and 7.
     assert (marks[0].x, marks[0].rate.right, marks[0].rate.count) == ("heads · unsure", 16, 19)
     assert wrong(marks[1]) == 1
 

@@ -7,9 +7,11 @@ import pytest
 from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.slices.analysis import analyse
-from vlparse_core.evaluation.slices.filters import Filter, select
-from vlparse_core.evaluation.slices.reasons import asked_for, mistakes, themes
+from vlparse_core.evaluation.slices.filters import Filter
+from vlparse_core.evaluation.slices.reasons import asked_for, mistakes
 from vlparse_core.evaluation.slices.sampling import shuffled_errors, tag_counts
+from vlparse_core.evaluation.slices.selection import select
+from vlparse_core.evaluation.slices.themes import themes
 from vlparse_core.structure import Failure
 
 
@@ -18,7 +20,7 @@ def found(analysis, query):
 
 
 def numbers(analysis, query, sort="run order"):
-    return (select(analysis, Filter.parse(query), sort).sentences.index + 1).tolist()
+    return (select(analysis, Filter.parse(query), sort).numbers + 1).tolist()
 
 
 def words_where(holds):
@@ -153,7 +155,7 @@ def test_a_run_without_gold_or_boxes_is_filtered_on_what_it_has():
     ],
 )
 def test_each_error_has_its_reason(analysis, number, query, reason):
-    every = mistakes(gold()[number - 1], planted()[number - 1])
+    every = mistakes(analysis, number - 1, gold()[number - 1], planted()[number - 1])
     (mistake,) = asked_for(every, select(analysis, Filter.parse(query)), number - 1)
     assert mistake.reason.startswith(reason)
 
@@ -174,8 +176,8 @@ def test_a_selection_knows_its_accuracy(analysis):
 
 def test_a_sample_is_seeded_and_holds_each_error_once(analysis):
     selection = select(analysis, Filter())
-    drawn = shuffled_errors(selection, 1)
-    assert drawn == shuffled_errors(selection, 1) != shuffled_errors(selection, 2)
+    drawn, count = shuffled_errors(selection, 1)
+    assert (drawn, count) == shuffled_errors(selection, 1) != shuffled_errors(selection, 2)
     expected = [*((*place, True) for place in WRONG_HEADS), *((*place, False) for place in CAUSES.values())]
     assert sorted((one.sentence + 1, *one.tokens, one.is_of_arc) for one in drawn) == sorted(expected)
 

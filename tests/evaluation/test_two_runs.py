@@ -7,25 +7,25 @@ from vlparse_core import VlparseError
 from vlparse_core.evaluation.scorecard import scorecard
 from vlparse_core.evaluation.seeds import seed_groups, spread_row
 from vlparse_core.evaluation.slices.analysis import analyse
-from vlparse_core.evaluation.slices.disagreements import disagreements, with_gains
+from vlparse_core.evaluation.slices.disagreements import disagreements
 
 
 def test_runs_disagree_just_where_errors_were_planted(analysis):
-    table, shared = disagreements(planted(), perfect()[::-1])
+    table, shared = disagreements(analysis.tables, analyse(perfect()[::-1], gold()).tables)
     counts = {row.Index + 1: (row.heads, row.alignments) for row in table.itertuples()}
     assert counts == {1: (0, 1), 2: (1, 0), 3: (2, 0), 4: (0, 1), 5: (0, 1), 6: (0, 1), 7: (1, 1), 10: (1, 0)}
     assert (shared, table.other_row[0]) == (300, 299)
-    assert with_gains(table, analysis, analyse(perfect()[::-1], gold())).dda[6] == 12.5
+    assert table.dda[6] == 12.5
 
 
 def test_a_text_only_run_disagrees_in_heads_alone():
     text_only = [replace(one, alignments=None, scene_graph=(), candidates=None) for one in planted()]
-    assert disagreements(text_only, perfect())[0].index.tolist() == [1, 2, 6, 9]
+    assert disagreements(analyse(text_only).tables, analyse(perfect()).tables)[0].index.tolist() == [1, 2, 6, 9]
 
 
-def test_runs_of_other_captions_are_refused(dog_parse):
+def test_runs_of_other_captions_are_refused(analysis, dog_parse):
     with pytest.raises(VlparseError, match="no caption in common"):
-        disagreements(planted(), [dog_parse])
+        disagreements(analysis.tables, analyse([dog_parse]).tables)
 
 
 def test_only_runs_that_differ_in_seed_alone_are_grouped():

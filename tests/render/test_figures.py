@@ -12,6 +12,7 @@ from pypdf import PdfReader
 from tests.planted import gold, planted
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.dashboards import alignments, arcs
+from vlparse_core.evaluation.dashboards.chart import side_by_side
 from vlparse_core.formats.photo import read_photo
 from vlparse_core.formats.tables import to_csv, to_latex
 from vlparse_core.render.chart_pdf import chart_pdf
@@ -97,7 +98,10 @@ def test_a_users_text_stays_text():
 @pytest.mark.parametrize(
     ("build", "texts"),
     [
-        (lambda analysis: arcs.by_arc_length({"one": analysis, "two": analysis}, "recall"), {"8+", "two", "Recall"}),
+        (
+            lambda analysis: side_by_side(dict.fromkeys(("one", "two"), arcs.by_arc_length(analysis, "recall"))),
+            {"8+", "two", "Recall"},
+        ),
         (arcs.wrong_attachments, {"VBN", "under"}),
         (arcs.head_tags, {"VBN", "ROOT"}),
         (alignments.by_threshold, {"0.5", "relationship"}),

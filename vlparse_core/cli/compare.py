@@ -20,21 +20,21 @@ def compare(
 ) -> None:
     """Compare two systems on the same gold, by the paired bootstrap over photos."""
     from vlparse_core.evaluation import comparison
-    from vlparse_core.evaluation.join import join
     from vlparse_core.evaluation.records import comparison_record
     from vlparse_core.evaluation.tables import comparison_rows
     from vlparse_core.store.predictions import Gold, Predictions
+    from vlparse_core.workbench.scoring import scoring_of
 
     golds = [Gold.read(gold)] if gold else []
-    first, second = (Predictions.read(path, ranked=phrases) for path in (a, b))
+    first, second = Predictions.read(a), Predictions.read(b)
     # A system with no gold of its own is scored on the other's.
     if not (golds := golds or list(filter(None, (first.own_gold(), second.own_gold())))):
         raise VlparseError(f"Neither {a} nor {b} has gold of its own. Give --gold FILE.")
     with located(a):
-        joined_a = join(golds[0].parses, first.parses)
+        of_a = scoring_of(first, golds[0], phrases=phrases)
     with located(b):
-        joined_b = join(golds[-1].parses, second.parses)
-    result = comparison.compare(joined_a, joined_b, phrases=phrases, seed=seed)
+        of_b = scoring_of(second, golds[-1], phrases=phrases)
+    result = comparison.compare(of_a, of_b, phrases=phrases, seed=seed)
     if as_json:
         echo(json.dumps(comparison_record(result)))
     else:

@@ -26,14 +26,15 @@ def evaluate(
     from vlparse_core.evaluation import tables
     from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
     from vlparse_core.evaluation.records import scorecard_record
-    from vlparse_core.evaluation.scorecard import scorecard
+    from vlparse_core.evaluation.scorecard import scorecard_of
     from vlparse_core.store.predictions import Gold, Predictions
+    from vlparse_core.workbench.scoring import scoring_of
 
     given = Gold.read(gold) if gold else None
-    system = Predictions.read(pred, ranked=phrases or lenient)
+    system = Predictions.read(pred)
     if not (truth := given or system.own_gold()):
         raise VlparseError(f"{pred} has no gold of its own. Give --gold FILE.")
-    card = scorecard(truth.parses, system.parses, phrases=phrases, lenient=lenient, seed=seed)
+    card = scorecard_of(scoring_of(system, truth, phrases=phrases, lenient=lenient), phrases=phrases, seed=seed)
     if as_json:
         record = scorecard_record(card, intervals=intervals, by_length=by_length, phrases=phrases, lenient=lenient)
         echo(json.dumps(record))

@@ -60,6 +60,6 @@ def export(
         exporting.write_table(selection, output)
         problems = []
     else:
-        rows = selection.sentences.gold_row if layer else selection.sentences.index
+        rows = study.analysis.sentences["gold_row"][selection.numbers] if layer else selection.numbers
         problems = export.export(source, output, layer.value if layer else None, rows=rows.tolist())[1]
-    finish(f"Wrote {output}, from {counted(len(selection.sentences), 'sentence')} of {source}.", problems)
+    finish(f"Wrote {output}, from {counted(len(selection.numbers), 'sentence')} of {source}.", problems)

@@ -1,4 +1,4 @@
-"""Dependency accuracy: one row for each scored gold arc, and its slice by arc length."""
+"""Arcs: their lengths, their accuracy by length, and prepositional attachment."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, count
@@ -6,10 +6,10 @@ from itertools import accumulate, compress, count
 import pandas as pd
 
 from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.outcomes import Outcome
+from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.structure import ROOT, JointParse
 from vlparse_core.structure.sentence import PREPOSITION_TAGS
-from vlparse_core.structure.tree import Heads, children
+from vlparse_core.structure.tree import children
 
 ROOT_BIN = "root"
 ATTACHMENT = "attachment"
@@ -30,26 +30,13 @@ class Words:
         return 0 if head == ROOT else max(abs(self._up_to[child] - self._up_to[head]), 1)
 
 
-def is_reversed(heads: Heads, head: int, child: int) -> bool:
-    """Whether the tree has this arc the other way round."""
-    return head != ROOT and heads[head - 1] == child
-
-
 def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
-    """Punctuation and unknown heads are not scored."""
-    rows = []
-    for sentence, (gold, predicted) in enumerate(joined):
-        words = Words(gold)
-        heads = predicted.heads if predicted else (None,) * len(gold.heads)
-        for token in words.tokens:
-            if (head := gold.heads[token - 1]) is not None:
-                directed = heads[token - 1] == head
-                undirected = directed or is_reversed(heads, head, token)
-                rows.append((sentence, gold.id, token, words.arc_length(head, token), directed, undirected))
-    return pd.DataFrame(rows, columns=["sentence", "id", "token", "length", "directed", "undirected"])
+    """A row for each scored gold arc. Punctuation and unknown heads are not scored."""
+    arcs = Scoring.of_joined(joined).arcs
+    return pd.DataFrame({name: arcs[name] for name in arcs.columns})
 
 
-def attachment_outcomes(joined: Sequence[Joined]) -> Iterator[Outcome[str]]:
+def attachment_outcomes(joined: Sequence[Joined]) -> Iterator[tuple[int, str, bool]]:
     """Whether each prepositional phrase has its gold head. Its top is the preposition or, as in UD, the noun."""
     for sentence, (gold, predicted) in enumerate(joined):
         tops = set()

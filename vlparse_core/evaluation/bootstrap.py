@@ -1,20 +1,20 @@
 """The percentile bootstrap over photos. A photo's sentences share its boxes and words, so they are drawn together."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float
 
-from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.outcomes import Interval, Key, Outcome, Rate
-from vlparse_core.structure import JointParse
+from vlparse_core.evaluation.outcomes import Interval, Key, Rate, Totals
 
 RESAMPLES = 2000
 _PERCENTILES = (2.5, 97.5)
-_DRAWS_A_BATCH = 2**20  # Bounds the memory, however many photos there are.
+# These bound the memory, however many photos and metrics there are.
+_DRAWS_A_BATCH, _TOTALS_A_PASS = 2**22, 2**22
+_DRAWS_IN_CACHE = 2**15  # The processor's.
+_EXACT_IN_FLOAT32 = 2**24
 
 
 @dataclass(frozen=True)
@@ -45,49 +45,28 @@ class Mean:
         return sum(self.runs) / len(self.runs)
 
 
-class _Totals(NamedTuple):
-    right: Int[np.ndarray, "photo"]
-    scored: Int[np.ndarray, "photo"]
-
-    def rate(self, interval: Interval | None = None) -> Rate:
-        return Rate(int(self.right.sum()), int(self.scored.sum()), interval)
+def rates_with_intervals(totals: Iterable[tuple[Key, Totals]], seed: int = 0) -> dict[Key, Rate]:
+    """A metric with nothing to score is left out. Drawing is most of the cost, so ask for many at once."""
+    return {key: replace(rate, interval=_interval(samples)) for key, rate, samples in _resampled(totals, seed)}
 
 
-def photo_numbers(joined: Sequence[Joined]) -> list[int]:
-    """Each sentence's photo, from 0: by its image, or else its id before `#`, or else a photo of its own."""
-    numbers: dict[str | int, int] = {}
-    return [numbers.setdefault(_photo(*one) or place, len(numbers)) for place, one in enumerate(joined)]
-
-
-def rates_with_intervals(outcomes: Iterable[Outcome[Key]], photos: Sequence[int], seed: int) -> dict[Key, Rate]:
-    totals = _by_photo(outcomes, photos)
-    return {key: totals[key].rate(_interval(samples)) for key, samples in _resampled(totals, seed).items()}
-
-
-def paired_differences(
-    a: Iterable[Outcome[Key]], b: Iterable[Outcome[Key]], photos: Sequence[int], seed: int
-) -> dict[Key, Difference]:
+def paired_differences(a: Mapping[Key, Totals], b: Mapping[Key, Totals], seed: int) -> dict[Key, Difference]:
     """Each resample scores both systems on the same photos. A metric that one of them lacks is left out."""
-    of_a, of_b = _by_photo(a, photos), _by_photo(b, photos)
-    gains = {key: _Totals(of_b[key].right - own.right, own.scored) for key, own in of_a.items() if key in of_b}
+    gains = ((key, Totals(b[key].right - own.right, own.scored)) for key, own in a.items() if key in b)
     return {
-        key: Difference(of_a[key].rate(), of_b[key].rate(), _interval(samples), _p(samples))
-        for key, samples in _resampled(gains, seed).items()
+        key: Difference(a[key].rate(), b[key].rate(), _interval(samples), _p(samples))
+        for key, _, samples in _resampled(gains, seed)
     }
 
 
-def over_seeds(
-    runs: Sequence[Iterable[Outcome[Key]]], photos: Sequence[int], less: Sequence[Iterable[Outcome[Key]]] = ()
-) -> dict[Key, Mean]:
+def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key, Totals]] = ()) -> dict[Key, Mean]:
     """The mean of several runs, each less its fellow in `less`. A resample draws both runs and photos anew."""
-    totals = [_by_photo(outcomes, photos) for outcomes in runs]
-    for own, outcomes in zip(totals, less, strict=bool(less)):
-        own |= {
-            key: _Totals(own[key].right - other.right, other.scored)
-            for key, other in _by_photo(outcomes, photos).items()
-        }
-    resampled, chance, means = [_resampled(own, 0) for own in totals], np.random.default_rng(1), {}
-    for key in totals[0]:
+    totals = [dict(own) for own in runs]
+    for own, others in zip(totals, less, strict=bool(less)):
+        own |= {key: Totals(own[key].right - other.right, other.scored) for key, other in others.items()}
+    resampled = [{key: samples for key, _, samples in _resampled(own.items(), 0)} for own in totals]
+    chance, means = np.random.default_rng(1), {}
+    for key in resampled[0]:
         samples = np.array([own[key] for own in resampled])
         drawn = np.take_along_axis(samples, chance.integers(len(runs), size=samples.shape), 0).mean(0)
         percents = tuple(float(100 * own[key].right.sum() / own[key].scored.sum()) for own in totals)
@@ -95,39 +74,35 @@ def over_seeds(
     return means
 
 
-def _photo(gold: JointParse, predicted: JointParse | None) -> str | None:
-    return gold.image or (predicted.image if predicted else None) or str(gold.id or "").rpartition("#")[0]
-
-
-def _by_photo(outcomes: Iterable[Outcome[Key]], photos: Sequence[int]) -> dict[Key, _Totals]:
-    size = max(photos) + 1
-    cells: dict[Key, list[int]] = defaultdict(list)
-    for sentence, key, right in outcomes:
-        cells[key].append(photos[sentence] + size * right)
-    counts = {key: np.bincount(own, minlength=2 * size).reshape(2, size) for key, own in cells.items()}
-    return {key: _Totals(right, wrong + right) for key, (wrong, right) in counts.items()}
-
-
-def _resampled(totals: Mapping[Key, _Totals], seed: int) -> dict[Key, Float[np.ndarray, "resample"]]:
+def _resampled(
+    totals: Iterable[tuple[Key, Totals]], seed: int
+) -> Iterator[tuple[Key, Rate, Float[np.ndarray, "resample"]]]:
     """Each metric's percentage in the resamples that hold any of its items. One photo shows no spread, so has none."""
-    if not totals:
-        return {}
-    table = np.array(list(totals.values()), float)  # [metric, right or scored, photo]
-    sums = np.concatenate([np.tensordot(table, times.T, 1) for times in _draws(table.shape[-1], seed)], -1)
-    percentages = {}
-    for key, (right, scored) in zip(totals, sums, strict=True):
-        kept = (scored > 0) & (np.count_nonzero(totals[key].scored) > 1)
-        percentages[key] = 100 * right[kept] / scored[kept]
-    return percentages
+    remaining = ((key, own) for key, own in totals if own.scored.any())
+    for first in remaining:
+        photos = len(first[1].scored)
+        metrics = dict(chain([first], islice(remaining, _TOTALS_A_PASS // photos)))
+        # Sums of whole numbers are exact in either type, and float32 takes half the time.
+        is_small = photos * max(int(own.scored.max()) for own in metrics.values()) <= _EXACT_IN_FLOAT32
+        table = np.array(list(metrics.values()), np.float32 if is_small else np.float64).reshape(-1, photos)
+        sums = np.concatenate([table @ times.T for times in _draws(photos, seed, table.dtype)], 1).astype(float)
+        for (key, own), (right, scored) in zip(metrics.items(), sums.reshape(-1, 2, RESAMPLES), strict=True):
+            kept = (scored > 0) & (np.count_nonzero(own.scored) > 1)
+            yield key, own.rate(), 100 * right[kept] / scored[kept]
 
 
-def _draws(photos: int, seed: int) -> Iterator[Int[np.ndarray, "resample photo"]]:
-    """How many times each photo is drawn, a batch of resamples at a time."""
-    chance, batch = np.random.default_rng(seed), max(_DRAWS_A_BATCH // photos, 1)
-    for done in range(0, RESAMPLES, batch):
-        drawn = chance.integers(photos, size=(min(batch, RESAMPLES - done), photos))
-        cells = drawn + photos * np.arange(len(drawn))[:, None]
-        yield np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
+def _draws(photos: int, seed: int, kind: np.dtype) -> Iterator[Float[np.ndarray, "resample photo"]]:
+    """How many times each photo is drawn, a batch of resamples at a time. Each batch overwrites the last."""
+    chance = np.random.default_rng(seed)
+    times = np.empty((min(max(_DRAWS_A_BATCH // photos, 1), RESAMPLES), photos), kind)
+    step = max(_DRAWS_IN_CACHE // photos, 1)
+    for done in range(0, RESAMPLES, len(times)):
+        batch = times[: RESAMPLES - done]
+        for rows in (batch[first : first + step] for first in range(0, len(batch), step)):
+            cells = chance.integers(photos, size=rows.shape)
+            cells[1:] += photos * np.arange(1, len(rows))[:, None]
+            rows[:] = np.bincount(cells.ravel(), minlength=rows.size).reshape(rows.shape)
+        yield batch
 
 
 def _interval(samples: Float[np.ndarray, "resample"]) -> Interval | None:

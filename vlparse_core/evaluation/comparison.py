@@ -1,18 +1,24 @@
 """Two systems on the same gold, by the paired bootstrap."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.arcs import arc_table
-from vlparse_core.evaluation.bootstrap import Difference, paired_differences, photo_numbers
+from vlparse_core.evaluation.bootstrap import Difference, paired_differences
 from vlparse_core.evaluation.coverage import coverage
-from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.metrics import TITLES, headline_outcomes
-from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_outcomes, ranking_depth
-from vlparse_core.structure import JointParse
+from vlparse_core.evaluation.flat.batch import SENTENCES_A_BATCH
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
+from vlparse_core.evaluation.metrics import TITLES
+from vlparse_core.evaluation.outcomes import Photos
+from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_totals
+from vlparse_core.evaluation.scoring import Scoring, photo_names
 
 _MEND = "`vlparse compare A B --gold FILE` scores both on one."
+# Gold is the same though its photos have moved, or it has lost what no metric reads.
+_SCORED = ("tokens", "tags", "heads", "relations", "alignments", "scene_graph", "boxed_phrases")
 
 
 @dataclass(frozen=True)
@@ -24,51 +30,58 @@ class Comparison:
     remarks: list[str]
 
 
-def compare(a: Sequence[Joined], b: Sequence[Joined], *, phrases: bool = False, seed: int = 0) -> Comparison:
+def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> Comparison:
     """Where the two golds hold different sentences, those in both are compared."""
     shared_a, shared_b = _shared(a, b)
-    either = [(gold, one or other) for (gold, one), (_, other) in zip(shared_a, shared_b, strict=True)]
-    photos, sides = photo_numbers(either), {"A": shared_a, "B": shared_b}
-    remarks, unmeasured = [coverage(either).of_gold], set[str]()
-    if len(either) < max(len(a), len(b)):
-        remarks.append(f"A has gold for {len(a):,} sentences and B for {len(b):,}. Only those in both are compared.")
-    for name, side in sides.items():
-        covered = coverage(side)
-        unmeasured |= covered.unmeasured.keys()
-        own = covered.of_predictions + (depth_remarks(ranking_depth(side)) if phrases else [])
-        remarks += [f"{name}: {remark}" for remark in own]
-
-    outcomes_a, outcomes_b = (headline_outcomes(side, arc_table(side)) for side in sides.values())
-    found = paired_differences(outcomes_a, outcomes_b, photos, seed)
-    by_phrase = {}
-    if phrases and all(map(ranking_depth, sides.values())):
-        overall_a, overall_b = (
-            (one for one in phrase_outcomes(side) if one[1].category is None) for side in sides.values()
+    of_a, of_b = a.sentences.take(shared_a), b.sentences.take(shared_b)
+    names = photo_names(of_a, pc.if_else(of_a["is_parsed"], of_a.texts("image"), of_b.texts("image")))
+    photos_a, photos_b = Photos.of(names, shared_a, len(a.sentences)), Photos.of(names, shared_b, len(b.sentences))
+    remarks, unmeasured = [coverage(of_a, photos_a.count).of_gold], set[str]()
+    if len(shared_a) < max(len(a.with_gold), len(b.with_gold)):
+        remarks.append(
+            f"A has gold for {len(a.with_gold):,} sentences and B for {len(b.with_gold):,}. "
+            "Only those in both are compared."
         )
-        by_phrase = paired_differences(overall_a, overall_b, photos, seed)
+    by_phrase = []
+    for name, scoring, sentences, photos in (("A", a, of_a, photos_a), ("B", b, of_b, photos_b)):
+        covered, depth = coverage(sentences, photos.count), scoring.depth(photos) if phrases else 0
+        unmeasured |= covered.unmeasured.keys()
+        remarks += [f"{name}: {one}" for one in covered.of_predictions + (depth_remarks(depth) if phrases else [])]
+        has_proposals = bool(sentences["has_proposals"].any())
+        by_phrase.append(
+            dict(phrase_totals(scoring.phrases, photos, has_proposals, by_category=False)) if depth else {}
+        )
+
+    found = paired_differences(dict(a.totals(photos_a)), dict(b.totals(photos_b)), seed)
     differences = {name: found[name] for name in TITLES if name in found.keys() - unmeasured}
-    lack = [] if differences or by_phrase else ["No metric measures both systems, so there is nothing to compare."]
-    return Comparison(differences, by_phrase, lack + remarks)
+    of_phrases = paired_differences(by_phrase[0], by_phrase[1], seed)
+    lack = [] if differences or of_phrases else ["No metric measures both systems, so there is nothing to compare."]
+    return Comparison(differences, of_phrases, lack + remarks)
 
 
-def _shared(a: Sequence[Joined], b: Sequence[Joined]) -> tuple[list[Joined], list[Joined]]:
-    by_name_a, by_name_b = _by_name(a), _by_name(b)
-    if not (names := [name for name in by_name_a if name in by_name_b]):
+def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
+    """The sentences of each that the other's gold has too, in the order of A's gold."""
+    if a.gold == b.gold:
+        return a.with_gold, b.with_gold
+    places = filled(pc.index_in(names := _names(a), _names(b)), NONE)
+    if not len(both := np.flatnonzero(places != NONE)):
         raise VlparseError(f"The two runs' golds have no sentence in common. {_MEND}")
-    for name in names:
-        if _scored_part(by_name_a[name][0]) != _scored_part(by_name_b[name][0]):
-            raise VlparseError(f"The two runs have different gold for sentence {name}. {_MEND}")
-    return [by_name_a[name] for name in names], [by_name_b[name] for name in names]
+    shared_a, shared_b = a.with_gold[both], b.with_gold[places[both]]
+    for first in range(0, len(both), SENTENCES_A_BATCH):
+        part = slice(first, first + SENTENCES_A_BATCH)
+        gold_a, gold_b = _gold(a, shared_a[part]), _gold(b, shared_b[part])
+        if not gold_a.equals(gold_b):
+            row = next(row for row in range(len(gold_a)) if not gold_a.slice(row, 1).equals(gold_b.slice(row, 1)))
+            raise VlparseError(f"The two runs have different gold for sentence {names[both[first + row]]}. {_MEND}")
+    return shared_a, shared_b
 
 
-def _by_name(joined: Sequence[Joined]) -> dict[str, Joined]:
-    """By id or, unless every sentence has its own, by number."""
-    by_id = {str(gold.id): (gold, predicted) for gold, predicted in joined if gold.id is not None}
-    return by_id if len(by_id) == len(joined) else {str(number): one for number, one in enumerate(joined, 1)}
+def _names(scoring: Scoring) -> pa.Array:
+    """Ids or, unless every sentence has its own, numbers."""
+    ids = scoring.sentences.take(scoring.with_gold).texts("gold_id")
+    return ids if pc.count_distinct(ids).as_py() == len(ids) else pa.array(np.arange(len(ids)) + 1).cast(pa.string())
 
 
-def _scored_part(gold: JointParse) -> JointParse:
-    """Gold is the same though its photos have moved, or it has lost what no metric reads."""
-    return replace(
-        gold, id=None, image=None, lemmas=None, rewriting=None, proposals=None, candidates=None, head_posteriors=None
-    )
+def _gold(scoring: Scoring, sentences: Indices) -> pa.Table:
+    assert scoring.gold is not None
+    return scoring.gold.take(scoring.sentences["gold_row"][sentences].astype(int), _SCORED).select(_SCORED)

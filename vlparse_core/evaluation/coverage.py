@@ -1,13 +1,10 @@
 """What a set of figures rests on: how much the gold covers, and what the predictions lack."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vlparse_core.evaluation.bootstrap import photo_numbers
-from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.metrics import ALIGNMENT_METRICS, TREE_METRICS
 from vlparse_core.progress import counted
-from vlparse_core.structure import Failure, JointParse
 
 _FEW_PHOTOS = 30
 
@@ -59,24 +56,18 @@ class Coverage:
         return [remark for remark, applies in remarks.items() if applies]
 
 
-def coverage(joined: Sequence[Joined], predictions: Sequence[JointParse | Failure] = ()) -> Coverage:
-    """`predictions` are all of the system's, with gold or without, and are needed only to count the latter."""
-    found = [predicted for _, predicted in joined if predicted]
-    words = [
-        (head, gold.alignment(token))
-        for gold, _ in joined
-        for token, head in enumerate(gold.heads, 1)
-        if not gold.is_punctuation(token)
-    ]
+def coverage(sentences: Table, photos: int, unscored: int = 0) -> Coverage:
+    """Of some rows of `Scoring.sentences`, all with gold."""
+    found = int(sentences["is_parsed"].sum())
     return Coverage(
-        sentences=len(joined),
-        photos=max(photo_numbers(joined)) + 1,
-        words=len(words),
-        with_head=sum(head is not None for head, _ in words),
-        with_alignment=sum(bool(alignment.type and alignment.boxes) for _, alignment in words),
-        missing=len(joined) - len(found),
-        unscored=max(sum(isinstance(parse, JointParse) for parse in predictions) - len(found), 0),
+        sentences=len(sentences),
+        photos=photos,
+        words=int(sentences["words"].sum()),
+        with_head=int(sentences["with_head"].sum()),
+        with_alignment=int(sentences["with_alignment"].sum()),
+        missing=len(sentences) - found,
+        unscored=unscored,
         # A system that failed on every sentence has earned its zeros.
-        has_trees=not found or any(parse.has_tree for parse in found),
-        has_boxes=not found or any(parse.has_boxes for parse in found),
+        has_trees=not found or bool(sentences["has_tree"].any()),
+        has_boxes=not found or bool(sentences["has_boxes"].any()),
     )

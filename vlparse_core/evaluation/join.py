@@ -1,37 +1,48 @@
 """Pairing gold with predictions."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
+from vlparse_core.formats.parse_table import id_table
 from vlparse_core.structure import Failure, JointParse, Pair
 
 Joined = tuple[JointParse, JointParse | None]  # Gold, and its prediction unless that is missing or failed.
+NO_GOLD = "The gold holds no sentences."
 _Row = TypeVar("_Row", bound=JointParse | Pair | Failure)
 
 
 def match_to_gold(gold: Sequence[JointParse | Failure], predicted: Sequence[_Row]) -> list[_Row | None]:
     """By id, or by order where a sentence has none. An id matches whether it was written as a number or as a string."""
-    if not any(isinstance(parse, JointParse) for parse in gold):
-        raise VlparseError("The gold holds no sentences.")
+    return [None if row == NONE else predicted[row] for row in matching_rows(id_table(gold), id_table(predicted))]
+
+
+def matching_rows(gold: pa.Table, predicted: pa.Table) -> Indices:
+    """As `match_to_gold`, from each side's `id` and `error`: for each gold row, the predicted one or NONE."""
+    if not gold["error"].null_count:
+        raise VlparseError(NO_GOLD)
     if not (_has_ids(gold) and _has_ids(predicted)):
         if len(predicted) > len(gold):
             raise VlparseError(
                 f"There are {len(predicted)} predictions for {len(gold)} gold sentences, so they cannot be joined by "
                 "order. Give every sentence an id, on both sides."
             )
-        return [*predicted, *[None] * (len(gold) - len(predicted))]
-    _by_id(gold, "gold")
-    by_id = _by_id(predicted, "predictions")
-    matches = [by_id.get(str(parse.id)) for parse in gold]
-    if not any(matches):
+        return np.append(np.arange(len(predicted)), np.full(len(gold) - len(predicted), NONE))
+    _check_distinct(gold, "gold")
+    _check_distinct(predicted, "predictions")
+    rows = filled(pc.index_in(gold["id"], predicted["id"].combine_chunks(), skip_nulls=True), NONE)
+    if (rows == NONE).all():
         raise VlparseError(
-            f"No id is on both sides: the first is {gold[0].id!r} in the gold and {predicted[0].id!r} predicted. "
-            "Use the gold of these captions."
+            f"No id is on both sides: the first is {gold['id'][0].as_py()!r} in the gold and "
+            f"{predicted['id'][0].as_py()!r} predicted. Use the gold of these captions."
         )
-    return matches
+    return rows
 
 
 def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | Failure]) -> list[Joined]:
@@ -40,28 +51,31 @@ def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | 
     for number, (truth, match) in enumerate(zip(gold, matches, strict=True), 1):
         if isinstance(truth, JointParse):
             prediction = match if isinstance(match, JointParse) else None
-            if prediction and folded(prediction) != folded(truth):
-                raise VlparseError(
-                    f"Sentence {number if truth.id is None else truth.id} has the tokens {' '.join(truth.tokens)!r} in "
-                    f"the gold but {' '.join(prediction.tokens)!r} in the predictions. Parse the gold's own tokens, "
-                    "or let `vlparse import FILE --gold GOLD` reconcile them."
-                )
+            if prediction and list(map(fold, prediction.tokens)) != list(map(fold, truth.tokens)):
+                raise other_tokens(number if truth.id is None else truth.id, truth.tokens, prediction.tokens)
             joined.append((truth, prediction))
     return joined
 
 
-def folded(parse: JointParse) -> list[str]:
-    return [unicodedata.normalize("NFC", token).casefold() for token in parse.tokens]
+def fold(token: str) -> str:
+    """Tokens agree but for letter case and the Unicode form of accents."""
+    return unicodedata.normalize("NFC", token).casefold()
 
 
-def _has_ids(parses: Sequence[_Row]) -> bool:
-    return all(parse.id is not None for parse in parses if not isinstance(parse, Failure)) and any(
-        parse.id is not None for parse in parses
+def other_tokens(sentence: object, gold: Sequence[str], predicted: Sequence[str]) -> VlparseError:
+    return VlparseError(
+        f"Sentence {sentence} has the tokens {' '.join(gold)!r} in the gold but {' '.join(predicted)!r} in the "
+        "predictions. Parse the gold's own tokens, or let `vlparse import FILE --gold GOLD` reconcile them."
     )
 
 
-def _by_id(parses: Sequence[_Row], side: str) -> dict[str, _Row]:
-    counts = Counter(str(parse.id) for parse in parses if parse.id is not None)
-    if repeated := [name for name, count in counts.items() if count > 1]:
-        raise VlparseError(f"The id {repeated[0]!r} stands more than once in the {side}. Give each sentence its own.")
-    return {str(parse.id): parse for parse in parses}
+def _has_ids(side: pa.Table) -> bool:
+    return side["id"].null_count < len(side) and not side["id"].filter(side["error"].is_null()).null_count
+
+
+def _check_distinct(side: pa.Table, name: str) -> None:
+    ids, counts = side["id"].drop_null().value_counts().flatten()
+    if len(repeated := ids.filter(pc.greater(counts, 1))):
+        raise VlparseError(
+            f"The id {repeated[0].as_py()!r} stands more than once in the {name}. Give each sentence its own."
+        )

@@ -1,13 +1,19 @@
-"""Outcomes, one for each item that a metric scores, and the rates that they add up to."""
+"""How many of a metric's items were right: in all, and in each photo."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from jaxtyping import Int
+
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, codes_of
 
 Key = TypeVar("Key", bound=Hashable)
-Outcome = tuple[int, Key, bool]  # The sentence's place among the joined ones, the metric, and whether it was right.
 Interval = tuple[float, float]
+_ITEMS_AT_ONCE = 2**18
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,43 @@ class Rate:
         return 100 * self.right / self.count if self.count else None
 
 
-def rates(outcomes: Iterable[Outcome[Key]]) -> dict[Key, Rate]:
-    seen = Counter((key, right) for _, key, right in outcomes)
-    return {key: Rate(seen[key, True], seen[key, True] + seen[key, False]) for key, _ in seen}
+class Totals(NamedTuple):
+    right: Int[np.ndarray, "photo"]
+    scored: Int[np.ndarray, "photo"]
+
+    def rate(self) -> Rate:
+        return Rate(int(self.right.sum()), int(self.scored.sum()))
+
+
+@dataclass(frozen=True)
+class Photos:
+    """Each sentence's photo, from 0. A sentence that is not counted has the number after the last."""
+
+    numbers: Indices
+    count: int
+
+    @classmethod
+    def of(cls, names: pa.Array, sentences: Indices, among: int) -> "Photos":
+        """Of some sentences, numbered in that order. One with no name is a photo of its own."""
+        codes = codes_of(names.dictionary_encode())
+        own, photos = pd.factorize(np.where(codes == NONE, len(codes) + np.arange(len(codes)), codes))
+        numbers = np.full(among, len(photos))
+        numbers[sentences] = own
+        return cls(numbers, len(photos))
+
+    def counts(self, sentences: Indices) -> Int[np.ndarray, "photo"]:
+        """Of items, from each one's sentence."""
+        counts = np.zeros(self.count + 1, np.int32)
+        for start in range(0, len(sentences), _ITEMS_AT_ONCE):
+            counts += np.bincount(self.numbers.take(sentences[start : start + _ITEMS_AT_ONCE]), minlength=len(counts))
+        return counts[:-1]
+
+    def totals(self, sentences: Indices, holds: Mask) -> Totals:
+        """From each item's sentence, and whether it was right."""
+        return Totals(self.counts(sentences.compress(holds)), self.counts(sentences))
+
+    def totals_by(self, keys: Indices, sentences: Indices, holds: Mask) -> Iterator[tuple[int, Totals]]:
+        """For each key that occurs, in order. Keys are small, and a negative one is left out."""
+        for key in range(int(keys.max(initial=0)) + 1):
+            if len(rows := np.flatnonzero(keys == key)):
+                yield key, self.totals(sentences.take(rows), holds.take(rows))

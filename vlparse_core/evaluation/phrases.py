@@ -1,13 +1,27 @@
 """Phrase grounding, as reported on Flickr30k Entities (Plummer et al., 2015). Node types play no part."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from vlparse_core.evaluation.alignments import IOU_THRESHOLD
-from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.outcomes import Outcome
-from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, NodeType
-from vlparse_core.structure.box import union
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vlparse_core.evaluation.columns import NO_NAME, Table
+from vlparse_core.evaluation.flat.batch import Batch
+from vlparse_core.evaluation.flat.boxes import OBJECT, Boxes, BoxLists
+from vlparse_core.evaluation.flat.parses import FlatParses
+from vlparse_core.evaluation.flat.ragged import (
+    NONE,
+    Indices,
+    codes_of,
+    filled,
+    lengths,
+    marked,
+    owners_of,
+    starts_of,
+)
+from vlparse_core.evaluation.outcomes import Photos, Totals
 
 RECALL_RANKS = {"recall@1": 1, "recall@5": 5, "recall@10": 10}
 PHRASE_METRICS = {name: name.capitalize() for name in RECALL_RANKS} | {
@@ -15,6 +29,7 @@ PHRASE_METRICS = {name: name.capitalize() for name in RECALL_RANKS} | {
     "upper_bound": "Upper bound",
 }
 PROTOCOLS = {"merged": "Merged box", "any": "Any box"}
+_UNRANKED = max(RECALL_RANKS.values()) + 1
 
 
 class PhraseMetric(NamedTuple):
@@ -25,36 +40,43 @@ class PhraseMetric(NamedTuple):
     name: str
 
 
-def phrase_outcomes(joined: Sequence[Joined]) -> Iterator[Outcome[PhraseMetric]]:
+def phrase_columns(batch: Batch) -> dict[str, Any]:
+    """A row for each gold phrase, with no category, and one more for each of its categories."""
+    heads, boxes, categories = _gold_phrases(batch.gold)
+    sentences = batch.layout.sentence[heads]
+    ranked, depths = _ranking(batch.predicted, heads)
+    columns = {"sentence": batch.first + sentences, "depth": depths}
+    targets = {"merged": (np.arange(len(heads)), boxes.unions()), "any": (owners_of(boxes.counts), boxes.boxes)}
+    for protocol, (phrases, own) in targets.items():
+        found, places = ranked.hits(phrases, own)
+        ranks = np.full(len(heads), _UNRANKED)
+        np.minimum.at(ranks, phrases[found], places - starts_of(ranked.counts)[phrases[found]] + 1)
+        points = marked(phrases[_points_at(ranked.nth(0).take(phrases, 1), own)], len(heads)) & (ranked.counts > 0)
+        proposals = batch.predicted.proposals
+        offered = phrases[proposals.cover(sentences[phrases], own)]
+        bound = np.where(
+            proposals.counts[sentences] > 0, *(marked(one, len(heads)) for one in (offered, phrases[found]))
+        )
+        columns |= {f"{protocol}_rank": ranks, f"{protocol}_pointing": points, f"{protocol}_upper_bound": bound}
+
+    names = categories.flatten().dictionary_encode()
+    phrases, codes = np.unique(np.stack([owners_of(lengths(categories)), codes_of(names)]), axis=1)
+    rows, codes = np.append(np.arange(len(heads)), phrases), np.append(np.full(len(heads), NONE), codes)
+    category = pa.DictionaryArray.from_arrays(pa.array(codes, pa.int32(), mask=codes == NONE), names.dictionary)
+    return {name: own[rows] for name, own in columns.items()} | {"category": category}
+
+
+def phrase_totals(
+    phrases: Table, photos: Photos, has_proposals: bool, by_category: bool = True
+) -> Iterator[tuple[PhraseMetric, Totals]]:
     """There is no upper bound unless the predictions have proposals."""
-    has_proposals = any(predicted and predicted.proposals for _, predicted in joined)
-    for sentence, (gold, predicted) in enumerate(joined):
-        for phrase in gold_phrases(gold):
-            ranked = _regions(_ranking(predicted, phrase.head))
-            on_offer = (predicted.proposals if predicted else None) or ranked
-            for protocol, targets in (("merged", (union(phrase.boxes),)), ("any", phrase.boxes)):
-                rights = {name: _finds(ranked[:rank], targets) for name, rank in RECALL_RANKS.items()}
-                rights["pointing"] = any(_points_at(box, target) for box in ranked[:1] for target in targets)
-                if has_proposals:
-                    rights["upper_bound"] = _finds(on_offer, targets)
-                for category in (None, *dict.fromkeys(phrase.categories)):
-                    for name, right in rights.items():
-                        yield sentence, PhraseMetric(protocol, category, name), right
-
-
-def gold_phrases(gold: JointParse) -> Sequence[BoxedPhrase]:
-    """The boxed phrases or, where the gold has none, the words that it aligns to objects."""
-    return gold.boxed_phrases or [
-        BoxedPhrase((token,), token, alignment.boxes)
-        for token, alignment in enumerate(gold.alignments or (), 1)
-        if alignment and alignment.type == NodeType.OBJECT and alignment.boxes
-    ]
-
-
-def ranking_depth(joined: Sequence[Joined]) -> int:
-    """The most candidates that any gold phrase is given. Recall at a greater rank can look no further."""
-    depths = (len(_ranking(predicted, phrase.head)) for gold, predicted in joined for phrase in gold_phrases(gold))
-    return max(depths, default=0)
+    for code, category in enumerate(phrases.names("category") if by_category else [None], NO_NAME):
+        own = phrases.where(phrases["category"] == code)
+        for protocol in PROTOCOLS:
+            rights = {name: own[f"{protocol}_rank"] <= rank for name, rank in RECALL_RANKS.items()}
+            rights |= {name: own[f"{protocol}_{name}"] for name in ("pointing", "upper_bound")[: 1 + has_proposals]}
+            for name, holds in rights.items():
+                yield PhraseMetric(protocol, category, name), photos.totals(own["sentence"], holds)
 
 
 def depth_remarks(depth: int) -> list[str]:
@@ -66,21 +88,41 @@ def depth_remarks(depth: int) -> list[str]:
     return [f"Candidates stop at rank {depth}, so {short} can look no further. {mend}"] if short else []
 
 
-def _ranking(predicted: JointParse | None, token: int) -> list[Alignment]:
-    if predicted is None:
-        return []
-    return [choice for choice in predicted.candidates_of(token) or [predicted.alignment(token)] if choice.boxes]
+def _gold_phrases(gold: FlatParses) -> tuple[Indices, BoxLists, pa.Array]:
+    """The heads, boxes and categories of the boxed phrases or, in a sentence with none, of the aligned objects."""
+    lists, layout = gold.column("boxed_phrases"), gold.layout
+    phrases, counts = lists.flatten(), lengths(lists)
+    objects = np.flatnonzero(
+        (gold.alignments.type == OBJECT) & gold.alignments.has_boxes & (counts == 0)[layout.sentence]
+    )
+    heads = layout.starts.repeat(counts) + filled(pc.struct_field(phrases, "head"), 0) - 1
+    boxes = [pc.struct_field(own, "boxes") for own in (phrases, gold.by_token("alignments", objects))]
+    categories = pc.struct_field(phrases, "categories")
+    return (
+        np.append(heads, objects),
+        BoxLists.of(pa.concat_arrays(boxes)),
+        pa.concat_arrays([categories, pa.nulls(len(objects), categories.type)]),
+    )
 
 
-def _regions(ranking: Sequence[Alignment]) -> list[Box]:
-    """A relationship stands for its subject's box. A region that comes again, as another type, takes no second rank."""
-    boxes = (choice.boxes[0] if choice.type == NodeType.RELATIONSHIP else union(choice.boxes) for choice in ranking)
-    return list(dict.fromkeys(boxes))
+def _ranking(predicted: FlatParses, heads: Indices) -> tuple[BoxLists, Indices]:
+    """Each phrase's regions, best first, and how many candidates it has. With none, its alignment stands in.
+
+    A relationship stands for its subject's box. A region that comes again, as another type, takes no second rank.
+    """
+    candidates, counts = predicted.candidates(heads)
+    bare = np.flatnonzero(counts == 0)
+    best = predicted.alignments.take(heads[bare])
+    owners = np.append(owners_of(counts), bare)
+    order = np.argsort(owners, kind="stable")
+    order = order[np.append(candidates.has_boxes, best.has_boxes)[order]]
+    owners, boxes = owners[order], np.append(candidates.first, best.first, 1).take(order, 1)
+    depths, is_new = np.bincount(owners, minlength=len(heads)), np.ones(len(owners), bool)
+    for back in range(1, depths.max(initial=0)):
+        is_new[back:] &= (owners[back:] != owners[:-back]) | (boxes[:, back:] != boxes[:, :-back]).any(0)
+    return BoxLists(boxes.compress(is_new, 1), np.bincount(owners[is_new], minlength=len(heads))), depths
 
 
-def _finds(boxes: Sequence[Box], targets: Sequence[Box]) -> bool:
-    return any(box.iou(target) >= IOU_THRESHOLD for box in boxes for target in targets)
-
-
-def _points_at(box: Box, target: Box) -> bool:
-    return target.x1 <= (box.x1 + box.x2) / 2 <= target.x2 and target.y1 <= (box.y1 + box.y2) / 2 <= target.y2
+def _points_at(boxes: Boxes, targets: Boxes) -> np.ndarray:
+    centres = (boxes[:2] + boxes[2:]) / 2
+    return ((targets[:2] <= centres) & (centres <= targets[2:])).all(0)

@@ -17,7 +17,7 @@ def scorecard_record(card: Scorecard, *, intervals: bool, by_length: bool, phras
     if intervals:
         record["intervals"] = {name: _rate(rate) for name, rate in card.rates.items()}
     if by_length:
-        record["by_length"] = card.by_length.to_dict("index")
+        record["by_length"] = {length: _length(rates) for length, rates in card.by_length.items()}
     if phrases:
         record["phrases"] = {"candidates": card.depth} | {one: _protocol(card, one) for one in PROTOCOLS}
     if lenient:
@@ -30,6 +30,11 @@ def comparison_record(comparison: Comparison) -> Record:
     for key, difference in comparison.phrases.items():
         record.setdefault("phrases", {}).setdefault(key.protocol, {})[key.name] = _difference(difference)
     return record
+
+
+def _length(rates: dict[str, Rate]) -> Record:
+    percents = {name: rate.right / rate.count * 100 for name, rate in rates.items()}
+    return {"arcs": rates["dda"].count, **percents, **{f"{name}_interval": one.interval for name, one in rates.items()}}
 
 
 def _protocol(card: Scorecard, protocol: str) -> Record:

@@ -1,34 +1,38 @@
 """Everything that `vlparse evaluate` and the Errors page show of one system."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-import pandas as pd
+import numpy as np
 
-from vlparse_core.evaluation.arcs import accuracy_by_arc_length, arc_table, length_bin
-from vlparse_core.evaluation.bootstrap import photo_numbers, rates_with_intervals
+from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.arcs import LONGEST_ARC, length_bin
+from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.coverage import Coverage, coverage
-from vlparse_core.evaluation.join import join
-from vlparse_core.evaluation.metrics import headline_outcomes, in_order
-from vlparse_core.evaluation.outcomes import Rate
-from vlparse_core.evaluation.phrases import PhraseMetric, phrase_outcomes, ranking_depth
+from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.join import NO_GOLD
+from vlparse_core.evaluation.metrics import in_order
+from vlparse_core.evaluation.outcomes import Rate, Totals
+from vlparse_core.evaluation.phrases import PhraseMetric, phrase_totals
+from vlparse_core.evaluation.scoring import Scoring
+from vlparse_core.formats.parse_table import Listed
 from vlparse_core.structure import Failure, JointParse
 
 
 @dataclass(frozen=True)
 class Scorecard:
-    """`depth` is the most candidates that the predictions rank for a phrase."""
+    """`by_length` has DDA and UDA for each bin of gold arcs. `depth` is the most candidates ranked for a phrase."""
 
     rates: dict[str, Rate]
-    by_length: pd.DataFrame
-    phrases: dict[PhraseMetric, Rate]
+    by_length: dict[str, dict[str, Rate]]
+    phrases: list[tuple[PhraseMetric, Rate]]
     depth: int
     coverage: Coverage
 
     def by_category(self, protocol: str) -> dict[str | None, dict[str, Rate]]:
         """The phrase metrics: of all phrases, under None, and then of each category, the commonest first."""
         rows: dict[str | None, dict[str, Rate]] = {}
-        for key, rate in sorted(self.phrases.items(), key=lambda item: (-item[1].count, item[0].category or "")):
+        for key, rate in sorted(self.phrases, key=lambda item: (-item[1].count, item[0].category or "")):
             if key.protocol == protocol:
                 rows.setdefault(key.category, {})[key.name] = rate
         return rows
@@ -42,21 +46,34 @@ def scorecard(
     lenient: bool = False,
     seed: int = 0,
 ) -> Scorecard:
-    joined = join(gold, predicted)
-    arcs, photos = arc_table(joined), photo_numbers(joined)
-    depth = ranking_depth(joined) if phrases else 0
-    return Scorecard(
-        rates=in_order(rates_with_intervals(headline_outcomes(joined, arcs, lenient), photos, seed)),
-        by_length=_by_length(arcs, photos, seed),
-        phrases=rates_with_intervals(phrase_outcomes(joined), photos, seed) if depth else {},
-        depth=depth,
-        coverage=coverage(joined, predicted),
-    )
+    """Of parses in memory."""
+    scoring = Scoring.of(Pairing.of(Listed(gold), Listed(predicted)), phrases=phrases, lenient=lenient)
+    return scorecard_of(scoring, phrases=phrases, seed=seed)
 
 
-def _by_length(arcs: pd.DataFrame, photos: Sequence[int], seed: int) -> pd.DataFrame:
-    table, bins = accuracy_by_arc_length(arcs), list(map(length_bin, arcs.length))
-    for name, rights in (("dda", arcs.directed), ("uda", arcs.undirected)):
-        rates = rates_with_intervals(zip(arcs.sentence, bins, rights, strict=True), photos, seed)
-        table[f"{name}_interval"] = [rates[length].interval for length in table.index]
-    return table
+def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> Scorecard:
+    if not len(scored := scoring.sentences.take(scoring.with_gold)):
+        raise VlparseError(NO_GOLD)
+    photos, arcs = scoring.photos, scoring.arcs
+    depth = scoring.depth(photos) if phrases else 0
+
+    def totals() -> Iterator[tuple[Hashable, Totals]]:
+        yield from scoring.totals(photos)
+        bins = np.minimum(arcs["length"], LONGEST_ARC)
+        for name, column in (("dda", "directed"), ("uda", "undirected")):
+            for length, own in photos.totals_by(bins, arcs["sentence"], arcs[column]):
+                yield (length_bin(length), name), own
+        if depth:
+            yield from phrase_totals(scoring.phrases, photos, bool(scored["has_proposals"].any()))
+
+    headline, by_length, by_phrase = {}, dict[str, dict[str, Rate]](), []
+    for key, rate in rates_with_intervals(totals(), seed).items():
+        match key:
+            case PhraseMetric():
+                by_phrase.append((key, rate))
+            case (str(length), str(name)):
+                by_length.setdefault(length, {})[name] = rate
+            case str():
+                headline[key] = rate
+    unscored = int(scoring.sentences["is_parsed"].sum() - scored["is_parsed"].sum())
+    return Scorecard(in_order(headline), by_length, by_phrase, depth, coverage(scored, photos.count, unscored))

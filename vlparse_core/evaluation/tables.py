@@ -29,13 +29,9 @@ def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
 
 def length_rows(card: Scorecard) -> list[Row]:
     return [
-        {
-            "Arc length": row.Index,
-            "Arcs": f"{row.arcs:,}",
-            "DDA": _with_interval(row.dda, row.dda_interval),
-            "UDA": _with_interval(row.uda, row.uda_interval),
-        }
-        for row in card.by_length.itertuples()
+        {"Arc length": length, "Arcs": f"{rates['dda'].count:,}"}
+        | {TITLES[name]: _with_interval(rate.percent, rate.interval) for name, rate in rates.items()}
+        for length, rates in card.by_length.items()
         if card.coverage.has_trees
     ]
 

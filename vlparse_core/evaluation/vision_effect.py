@@ -4,10 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from vlparse_core.evaluation.arcs import ATTACHMENT, arc_table, attachment_outcomes
-from vlparse_core.evaluation.bootstrap import Mean, over_seeds, photo_numbers
+import numpy as np
+
+from vlparse_core.evaluation.arcs import ATTACHMENT, attachment_outcomes
+from vlparse_core.evaluation.bootstrap import Mean, over_seeds
 from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.metrics import TREE_METRICS, tree_outcomes
+from vlparse_core.evaluation.metrics import TREE_METRICS
+from vlparse_core.evaluation.outcomes import Photos, Totals
+from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.evaluation.tables import Row, interval_text
 
 TRUE, SHUFFLED, NO_PHOTOS = CONDITIONS = ("true", "shuffled", "no")
@@ -57,14 +61,18 @@ class VisionEffect:
 
 def vision_effect(runs: Mapping[str, Sequence[Sequence[Joined]]]) -> VisionEffect:
     """For each condition, a run for each seed, all on the same gold."""
-    photos = photo_numbers(runs[TRUE][0])
-    outcomes = {
-        name: [[*tree_outcomes(arc_table(run)), *attachment_outcomes(run)] for run in own] for name, own in runs.items()
-    }
+    photos = Scoring.of_joined(runs[TRUE][0]).photos
+    totals = {name: [_totals(run, photos) for run in own] for name, own in runs.items()}
     return VisionEffect(
-        {name: over_seeds(own, photos) for name, own in outcomes.items()},
-        {name: over_seeds(outcomes[TRUE], photos, less=outcomes[name]) for name in (SHUFFLED, NO_PHOTOS)},
+        {name: over_seeds(own) for name, own in totals.items()},
+        {name: over_seeds(totals[TRUE], less=totals[name]) for name in (SHUFFLED, NO_PHOTOS)},
     )
+
+
+def _totals(run: Sequence[Joined], photos: Photos) -> dict[str, Totals]:
+    totals = {name: own for name, own in Scoring.of_joined(run).totals(photos) if name in TREE_METRICS}
+    sentences, rights = np.array([(one, right) for one, _, right in attachment_outcomes(run)], int).reshape(-1, 2).T
+    return totals | {ATTACHMENT: photos.totals(sentences, rights > 0)}
 
 
 def _cell(mean: Mean, style: str) -> str:

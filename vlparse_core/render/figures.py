@@ -5,11 +5,11 @@ from html import escape
 from importlib.resources import files
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.photo import Pixels
 from vlparse_core.render import svg
 from vlparse_core.render.graphs import graph_dot
 from vlparse_core.render.linked_view import WIDTH, lay_out, marks_of
 from vlparse_core.render.partners import Marks
+from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.tikz import tree_tikz
 from vlparse_core.render.upright_view import lay_out_upright
 from vlparse_core.render.view import Panel, View
@@ -32,7 +32,7 @@ class Format(StrEnum):
         return ".tex" if self == Format.TIKZ else f".{self}"
 
 
-def figure(parse: JointParse, pixels: Pixels | None, view: View, kind: Format, width: str = "column") -> bytes:
+def figure(parse: JointParse, pixels: Drawable | None, view: View, kind: Format, width: str = "column") -> bytes:
     """`width` is a PDF's, as a key of `POINTS`."""
     marks = marks_of(parse, view)
     if kind == Format.TIKZ:

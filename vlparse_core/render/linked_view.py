@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from vlparse_core.formats.photo import Pixels
 from vlparse_core.render import legend, svg
 from vlparse_core.render.graph_panel import draw_graph, lay_out_graph
 from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.render.partners import Marks, line
 from vlparse_core.render.photo_panel import draw_photo, fitted
+from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.tree_panel import TreePanel, draw_tree
 from vlparse_core.render.view import Order, Panel, View
 from vlparse_core.structure import Box, JointParse, Node, NodeType
@@ -19,7 +19,7 @@ _PANEL_GAP = 56
 _LINK_GAP = 16
 
 
-def linked_view(parse: JointParse, pixels: Pixels | None, view: View | None = None) -> str:
+def linked_view(parse: JointParse, pixels: Drawable | None, view: View | None = None) -> str:
     """Without pixels, the picture has the tree and the scene graph alone."""
     return lay_out(marks_of(parse, view), pixels, WIDTH).svg()
 
@@ -29,7 +29,7 @@ def marks_of(parse: JointParse, view: View | None) -> Marks:
     return Marks(view.trimmed(with_implied_graph(parse)), view)
 
 
-def lay_out(marks: Marks, pixels: Pixels | None, width: float) -> svg.Picture:
+def lay_out(marks: Marks, pixels: Drawable | None, width: float) -> svg.Picture:
     """It outgrows `width` if the words or the graph need that."""
     parse, panels, tall = marks.parse, marks.view.panels, _PANEL_HEIGHT * width
     pixels, nodes = pixels if Panel.PHOTO in panels else None, parse.scene_graph if Panel.GRAPH in panels else ()

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from vlparse_core.evaluation.slices.disagreements import differing_alignments, differing_heads
-from vlparse_core.formats.photo import Pixels
 from vlparse_core.render import legend, svg
 from vlparse_core.render.arcs import Arcs, Side
 from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.render.linked_view import WIDTH
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_panel import draw_photo, fitted
+from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.tree_panel import ROW_HEIGHT, WordRow
 from vlparse_core.render.view import View
 from vlparse_core.structure import Box, JointParse
@@ -18,7 +18,7 @@ _ROOM, _PHOTO_HEIGHT, _GAP = 100, 290, 30
 
 
 def pair_view(
-    a: JointParse, b: JointParse, names: tuple[str, str], pixels: Pixels | None, gold: JointParse | None = None
+    a: JointParse, b: JointParse, names: tuple[str, str], pixels: Drawable | None, gold: JointParse | None = None
 ) -> svg.Picture:
     """The words on which they differ are highlighted, and the arcs that they share are faint."""
     heads = differing_heads(a, b)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import cv2
 
-from vlparse_core.formats.photo import Pixels, resized
+from vlparse_core.formats.photo import resized
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
+from vlparse_core.render.reduced import Drawable, Reduced
 from vlparse_core.structure import Box, NodeType
 from vlparse_core.structure.box import union
 
@@ -33,12 +34,12 @@ class _Labelled(NamedTuple):
     ink: str
 
 
-def fitted(pixels: Pixels, width: float, height: float) -> tuple[float, float]:
+def fitted(pixels: Drawable, width: float, height: float) -> tuple[float, float]:
     scale = min(width / pixels.shape[1], height / pixels.shape[0])
     return scale * pixels.shape[1], scale * pixels.shape[0]
 
 
-def placed(box: Box, pixels: Pixels, frame: Box) -> Box:
+def placed(box: Box, pixels: Drawable, frame: Box) -> Box:
     """From the photo's pixels to the picture, cut to the frame."""
     scale = frame.width / pixels.shape[1]
     x1, x2 = (min(max(frame.x1 + scale * x, frame.x1), frame.x2) for x in (box.x1, box.x2))
@@ -46,7 +47,7 @@ def placed(box: Box, pixels: Pixels, frame: Box) -> Box:
     return Box(x1, y1, x2, y2)
 
 
-def image(pixels: Pixels, frame: Box) -> str:
+def image(pixels: Drawable, frame: Box) -> str:
     href = _jpeg(pixels, frame)
     return svg.element("image", href=href, x=frame.x1, y=frame.y1, width=frame.width, height=frame.height)
 
@@ -60,7 +61,7 @@ def outline(place: Box, colour: str) -> str:
     )
 
 
-def draw_photo(pixels: Pixels, marks: Marks, frame: Box) -> PhotoPanel:
+def draw_photo(pixels: Drawable, marks: Marks, frame: Box) -> PhotoPanel:
     # Large boxes lie under small ones, so that every box can be pointed at.
     shown = sorted(_labelled_boxes(marks), key=lambda one: -one.box.area)
     places = [placed(one.box, pixels, frame) for one in shown]
@@ -88,7 +89,7 @@ def draw_photo(pixels: Pixels, marks: Marks, frame: Box) -> PhotoPanel:
     return PhotoPanel("".join([image(pixels, frame), *outlines, *labels, *ranks]), boxes)
 
 
-def numbered_boxes(boxes: Sequence[tuple[Box, str]], pixels: Pixels, frame: Box, taken: Sequence[Box] = ()) -> str:
+def numbered_boxes(boxes: Sequence[tuple[Box, str]], pixels: Drawable, frame: Box, taken: Sequence[Box] = ()) -> str:
     """In white, each with its text."""
     places = [placed(box, pixels, frame) for box, _ in boxes]
     spots = place_labels(places, [svg.text_width(text, _LABEL_SIZE) + 10 for _, text in boxes], frame, taken)
@@ -126,7 +127,7 @@ def _labelled_boxes(marks: Marks) -> Iterator[_Labelled]:
         yield _Labelled(marks.missed_box(box), box, f"gold: {', '.join(names)}", svg.MISSED_ON_PHOTO, svg.DARK)
 
 
-def _candidates(token: int, pixels: Pixels, marks: Marks, frame: Box, taken: Sequence[Box]) -> str:
+def _candidates(token: int, pixels: Drawable, marks: Marks, frame: Box, taken: Sequence[Box]) -> str:
     """Each with its rank and score. They are hidden but for the view's word, until the page's script shows them."""
     boxes: dict[Box, list[str]] = defaultdict(list)
     for rank, one in enumerate(marks.parse.candidates_of(token)[: marks.view.candidates], 1):
@@ -164,8 +165,12 @@ def place_labels(
     return [spots.get(index) for index in range(len(boxes))]
 
 
-def _jpeg(pixels: Pixels, frame: Box) -> str:
+def _jpeg(pixels: Drawable, frame: Box) -> str:
     """At most twice the frame's size, which is sharp on a dense screen."""
+    if isinstance(pixels, Reduced):
+        if (size := (frame.width, frame.height)) not in pixels.encoded:
+            pixels.encoded[size] = _jpeg(pixels.pixels, frame)
+        return pixels.encoded[size]
     if pixels.shape[1] > 2 * frame.width:
         pixels = resized(pixels, max(round(2 * frame.width), 1), max(round(2 * frame.height), 1))
     _, data = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 88])

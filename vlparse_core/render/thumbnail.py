@@ -3,15 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from vlparse_core.evaluation.alignments import targets
-from vlparse_core.formats.photo import Pixels
 from vlparse_core.render import svg
 from vlparse_core.render.overlay import Overlay
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_panel import draw_photo, fitted, image, numbered_boxes, outline, placed
+from vlparse_core.render.reduced import Drawable, Reduced
 from vlparse_core.structure import Box, JointParse, NodeType
 
 
-def thumbnail(pixels: Pixels, parse: JointParse, gold: JointParse | None, tokens: Collection[int]) -> str:
+def thumbnail(pixels: Drawable, parse: JointParse, gold: JointParse | None, tokens: Collection[int]) -> str:
     """With the boxes of these tokens and, where they are wrong, the gold's."""
     overlay = Overlay.of(parse, gold)
     boxes: dict[Box, str] = {}
@@ -23,28 +23,29 @@ def thumbnail(pixels: Pixels, parse: JointParse, gold: JointParse | None, tokens
     return with_boxes(pixels, boxes, 230, 150)
 
 
-def with_boxes(pixels: Pixels, boxes: Mapping[Box, str], width: int, height: int) -> str:
+def with_boxes(pixels: Drawable, boxes: Mapping[Box, str], width: int, height: int) -> str:
     """Each box has its colour."""
     frame = Box(0, 0, *fitted(pixels, width, height))
     outlines = (outline(placed(box, pixels, frame), colour) for box, colour in boxes.items())
     return svg.Picture("".join([image(pixels, frame), *outlines]), frame.width, frame.height, "The photo").svg()
 
 
-def spotlight(pixels: Pixels, boxes: Collection[Box], colour: str) -> str:
+def spotlight(pixels: Drawable, boxes: Collection[Box], colour: str) -> str:
     """Dim but for the boxes."""
-    lit = pixels // 5 * 2
+    own = pixels.pixels if isinstance(pixels, Reduced) else pixels
+    lit, scale = own // 5 * 2, own.shape[1] / pixels.shape[1]
     for box in boxes:
-        x1, y1, x2, y2 = (max(round(edge), 0) for edge in box)
-        lit[y1:y2, x1:x2] = pixels[y1:y2, x1:x2]
-    return with_boxes(lit, dict.fromkeys(boxes, colour), 250, 190)
+        x1, y1, x2, y2 = (max(round(scale * edge), 0) for edge in box)
+        lit[y1:y2, x1:x2] = own[y1:y2, x1:x2]
+    return with_boxes(Reduced(lit, pixels.shape), dict.fromkeys(boxes, colour), 250, 190)
 
 
-def photo_alone(marks: Marks, pixels: Pixels) -> str:
+def photo_alone(marks: Marks, pixels: Drawable) -> str:
     frame = Box(0, 0, *fitted(pixels, 380, 330))
     return svg.Picture(draw_photo(pixels, marks, frame).drawing, frame.width, frame.height, "The photo").svg()
 
 
-def regions_picture(pixels: Pixels, boxes: Sequence[Box]) -> str:
+def regions_picture(pixels: Drawable, boxes: Sequence[Box]) -> str:
     """The boxes are numbered from 1."""
     frame = Box(0, 0, *fitted(pixels, 480, 420))
     numbered = numbered_boxes([(box, str(number)) for number, box in enumerate(boxes, 1)], pixels, frame)

@@ -1,12 +1,12 @@
 """The linked view with a word a line, which stays legible in a narrow column however long the caption."""
 
-from vlparse_core.formats.photo import Pixels
 from vlparse_core.render import legend, svg
 from vlparse_core.render.arcs import Arcs, Side, levels
 from vlparse_core.render.graph_panel import SIZE, draw_edge, draw_node
 from vlparse_core.render.linked_view import dashed, described
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_panel import draw_photo, fitted
+from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.tree_panel import TAG_SIZE, tag_text, underline, word_mark
 from vlparse_core.render.view import Panel
 from vlparse_core.structure import Box, Node
@@ -15,7 +15,7 @@ _ROW, _GAP, _LONGEST = 24, 14, 14
 _WIDEST = 400  # Of the lines. In a wider picture, the photo stands beside them.
 
 
-def lay_out_upright(marks: Marks, pixels: Pixels | None, width: float) -> svg.Picture:
+def lay_out_upright(marks: Marks, pixels: Drawable | None, width: float) -> svg.Picture:
     """Arcs stand left of the words, each node right of its word, and the graph's edges right of those."""
     pixels = pixels if Panel.PHOTO in marks.view.panels else None
     is_beside = pixels is not None and width >= 1.8 * _WIDEST

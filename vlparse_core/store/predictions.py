@@ -1,22 +1,21 @@
 """A system's predictions, from a run or a file, with the gold to score them on and the notes that go with both."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import read_parses
+from vlparse_core.formats.parse_table import Listed, ParseTable
 from vlparse_core.formats.photo import SAMPLE, synthetic_folder
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.run import Run
-from vlparse_core.structure import Failure, JointParse
 
 SYNTHETIC_RUNS = ("shipped", "trained")
 
 
 @dataclass(frozen=True)
 class Gold:
-    parses: Sequence[JointParse | Failure]
+    parses: ParseTable
     note: str
 
     @classmethod
@@ -24,32 +23,32 @@ class Gold:
         if DATASET.holds(path):
             files = " or ".join(map(str, sorted(path.glob("gold/*.jsonl")))) or "but it has no gold"
             raise VlparseError(f"{path} is a dataset. Give one split's file of gold, {files}.")
-        return cls(read_parses(path), dataset_note(path))
+        return cls(Listed(read_parses(path)), dataset_note(path))
 
 
 @dataclass(frozen=True)
 class Predictions:
     """`run` is None for a file."""
 
-    parses: Sequence[JointParse | Failure]
+    parses: ParseTable
     run: Run | None
 
     @classmethod
-    def read(cls, path: Path, ranked: bool) -> "Predictions":
-        """From a file, a run folder or a built-in run's name. `ranked` asks a run for its candidates and proposals."""
+    def read(cls, path: Path) -> "Predictions":
+        """From a file, a run folder or a built-in run's name."""
         built_in = synthetic_runs()
         if str(path).startswith(SAMPLE) and str(path) not in built_in:
             raise VlparseError(f"There is no built-in run {path}. Choose {' or '.join(built_in)}.")
         if (path := built_in.get(str(path), path)).is_dir():
-            return cls((run := Run.open(path)).parses_to_score(ranked), run)
-        return cls(read_parses(path), None)
+            return cls((run := Run.open(path)).parse_table, run)
+        return cls(Listed(read_parses(path)), None)
 
     @property
     def note(self) -> str:
         return "" if self.run is None else self.run.note
 
     def own_gold(self) -> Gold | None:
-        return Gold(self.run.gold(), self.note) if self.run is not None and self.run.has_gold else None
+        return Gold(self.run.gold_table, self.note) if self.run is not None and self.run.has_gold else None
 
 
 def synthetic_runs() -> dict[str, Path]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.slices.filters import Filter, Selection, select
-from vlparse_core.formats.tables import to_csv, to_latex
+from vlparse_core.evaluation.slices.filters import Filter
+from vlparse_core.evaluation.slices.selection import Selection, select
+from vlparse_core.formats.tables import to_latex
 from vlparse_core.render.figures import POINTS, Format
 from vlparse_core.render.view import Panel, View
 from vlparse_core.store.folder import writing_file
@@ -14,9 +15,10 @@ from vlparse_core.store.notes import Notes
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.workbench.pictures import Pictures, write_files
-from vlparse_core.workbench.study import Study, sentence_table
+from vlparse_core.workbench.sentence_table import sentence_table, sentences_csv
+from vlparse_core.workbench.study import Study
 
-TABLES = {".csv": to_csv, ".tex": to_latex}
+TABLES = (".csv", ".tex")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Drawing:
         if self.with_gold and not study.run.has_gold:
             raise VlparseError(f"{study.run.folder} has no gold to draw. Leave out --gold.")
         pictures = Pictures(study, selection, self.kind, self.view, self.with_gold, self.width)
-        suffix, numbers = output.suffix.lower(), selection.sentences.index
+        suffix, numbers = output.suffix.lower(), selection.numbers
         if suffix not in {one.suffix for one in Format}:
             write_files(output, pictures.files())
         elif suffix != self.kind.suffix:
@@ -54,7 +56,7 @@ class Drawing:
                 f"{output} holds one picture, and there are {len(numbers):,} sentences. "
                 f"Add --sentence N, or write to a folder with --format {self.kind}."
             )
-        elif (picture := pictures.picture(numbers[0])) is None:
+        elif (picture := pictures.picture(next(pictures.sentences()))) is None:
             raise VlparseError(pictures.problems[-1])
         else:
             with writing_file(output) as draft:
@@ -78,15 +80,16 @@ def selected(source: Path, query: str | None, saved: str | None, sentence: int |
     if sentence:
         if sentence > len(study.analysis.sentences):
             raise VlparseError(f"There is no sentence {sentence:,}. The run has {len(study.analysis.sentences):,}.")
-        selection = replace(selection, sentences=selection.sentences[selection.sentences.index == sentence - 1])
-    if selection.sentences.empty:
+        selection = replace(selection, numbers=selection.numbers[selection.numbers == sentence - 1])
+    if not len(selection.numbers):
         raise VlparseError("No sentence passes this filter, so nothing was written.")
     return study, selection
 
 
 def write_table(selection: Selection, output: Path) -> None:
-    with writing_file(output) as draft:
-        draft.write_bytes(TABLES[output.suffix.lower()](sentence_table(selection)).encode())
+    parts = sentences_csv(selection) if output.suffix.lower() == ".csv" else [to_latex(sentence_table(selection))]
+    with writing_file(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(parts)
 
 
 def _one_of(choices: Collection[str], given: str, what: str) -> str:

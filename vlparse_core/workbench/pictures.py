@@ -8,7 +8,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.slices.filters import Selection
+from vlparse_core.evaluation.slices.selection import Selection
 from vlparse_core.formats.photo import Pixels, read_photo
 from vlparse_core.formats.tables import to_csv
 from vlparse_core.progress import track
@@ -16,7 +16,8 @@ from vlparse_core.render.figures import Format, figure
 from vlparse_core.render.view import Panel, View
 from vlparse_core.store.folder import writing_file
 from vlparse_core.structure import Failure
-from vlparse_core.workbench.study import Sentence, Study, sentence_table
+from vlparse_core.workbench.sentence_table import sentence_table
+from vlparse_core.workbench.study import Sentence, Study
 
 INDEX = "sentences.csv"
 _File = tuple[str, bytes]
@@ -37,34 +38,36 @@ class Pictures:
     def files(self) -> Iterator[_File]:
         """The last is a table of the sentences, with each one's file and what it lacks."""
         names, lacks = [], []
-        for number in track(self.selection.sentences.index, "Drawing"):
-            known, sentence = len(self.problems), self.study.sentence(number, self.with_gold, ranked=False)
-            name = "-".join([f"{number + 1:05}", *re.findall(r"[A-Za-z0-9_]+", str(sentence.parse.id or ""))])[:80]
-            picture = self.picture(number)
+        for sentence in track(self.sentences(), "Drawing", len(self.selection.numbers)):
+            known, words = len(self.problems), re.findall(r"[A-Za-z0-9_]+", str(sentence.parse.id or ""))
+            name, picture = "-".join([f"{sentence.number + 1:05}", *words])[:80], self.picture(sentence)
             names.append("" if picture is None else name + self.kind.suffix)
             lacks.append(" ".join(self.problems[known:]))
             if picture is not None:
                 yield names[-1], picture
         yield INDEX, to_csv(sentence_table(self.selection).assign(File=names, Problem=lacks)).encode()
 
-    def picture(self, number: int) -> bytes | None:
-        sentence = self.study.sentence(number, self.with_gold, ranked=self.view.candidates > 0)
+    def sentences(self) -> Iterator[Sentence]:
+        return self.study.sentences(self.selection.numbers.tolist(), self.with_gold, ranked=self.view.candidates > 0)
+
+    def picture(self, sentence: Sentence) -> bytes | None:
+        number = sentence.number
         try:
             if isinstance(sentence.parse, Failure):
                 raise VlparseError(f"It was not parsed. {sentence.parse.error}")
             view = replace(self.view, gold=sentence.gold, marked=self.selection.marked(number))
-            return figure(sentence.parse, self._pixels(number, sentence), view, self.kind, self.width)
+            return figure(sentence.parse, self._pixels(sentence), view, self.kind, self.width)
         except VlparseError as error:
             self.problems.append(f"Sentence {number + 1}: {error}")
             return None
 
-    def _pixels(self, number: int, sentence: Sentence) -> Pixels | None:
+    def _pixels(self, sentence: Sentence) -> Pixels | None:
         if self.kind in (Format.TIKZ, Format.DOT) or Panel.PHOTO not in self.view.panels or not sentence.image:
             return None
         try:
             return read_photo(sentence.image)
         except VlparseError as error:
-            self.problems.append(f"Sentence {number + 1}: {error} It is drawn without.")
+            self.problems.append(f"Sentence {sentence.number + 1}: {error} It is drawn without.")
             return None
 
 

@@ -1,102 +1,113 @@
 """A run that is open for study. Each part is read when it is first needed."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
 
 from vlparse_core.evaluation.comparison import Comparison, compare
-from vlparse_core.evaluation.join import join
-from vlparse_core.evaluation.scorecard import Scorecard, scorecard
-from vlparse_core.evaluation.slices.analysis import NOT_PREDICTED, Analysis, analyse
-from vlparse_core.evaluation.slices.filters import Selection
+from vlparse_core.evaluation.dashboards.figures import Figures
+from vlparse_core.evaluation.flat.ragged import NONE
+from vlparse_core.evaluation.slices.analysis import Analysis
+from vlparse_core.evaluation.slices.items import NOT_PREDICTED
 from vlparse_core.evaluation.slices.reasons import Mistake, mistakes
+from vlparse_core.formats.parse_table import SCHEMA
 from vlparse_core.store.run import Run
 from vlparse_core.structure import Failure, JointParse
+from vlparse_core.workbench.indexing import Findings, findings
 
-COLUMNS = {
-    "id": "Id",
-    "caption": "Caption",
-    "length": "Words",
-    "dda": "DDA",
-    "zero_aa": "Zero-AA",
-    "confidence": "Confidence",
-    "matches": "Matches",
-    "error": "Not parsed",
-}
+_SENTENCES_A_READ = 128
 
 
-class Sentence(NamedTuple):
+@dataclass(frozen=True)
+class Sentence:
+    """It has `mistakes` if it has both a parse and gold."""
+
+    number: int
     parse: JointParse | Failure
     gold: JointParse | None
+    mistakes: Sequence[Mistake]
 
     @property
     def image(self) -> str | None:
-        return next((one.image for one in self if isinstance(one, JointParse) and one.image), None)
-
-    @property
-    def mistakes(self) -> list[Mistake]:
-        return mistakes(self.gold, self.parse) if self.gold and isinstance(self.parse, JointParse) else []
+        return next((one.image for one in (self.parse, self.gold) if isinstance(one, JointParse) and one.image), None)
 
 
 @dataclass(eq=False)
 class Study:
-    """`judge` is the run whose gold counts, if any. Sentences are numbered as in `Analysis`."""
+    """`judge` is the run whose gold counts, if any. Sentences are numbered as in `Analysis`.
+
+    `indexed` is the share of the index that is done, while it is being made.
+    """
 
     run: Run
     judge: Run | None
+    indexed: float = 0.0
+    _findings: Findings | None = None
 
     @classmethod
     def of(cls, run: Run, lender: Run | None = None) -> "Study":
         """A run with no gold of its own is scored on the lender's."""
         return cls(run, next((one for one in (run, lender) if one is not None and one.has_gold), None))
 
-    @property
+    @cached_property
     def stamp(self) -> str:
-        """A key for caches. It changes when either run is made again."""
-        return repr([(run.folder.resolve(), run.written) for run in (self.run, self.judge) if run is not None])
+        """A key for caches. It is another once either run has changed."""
+        files = [self.run.parse_table, *([] if self.judge is None else [self.judge.gold_table])]
+        return repr([self.run.written, *((one.path, one.signature) for one in files)])
 
-    @cached_property
-    def parses(self) -> list[JointParse | Failure]:
-        return self.run.parses_to_analyse()
+    @property
+    def findings(self) -> Findings:
+        if self._findings is None:  # In Python 3.11, a cached_property would hold up every other run meanwhile.
+            self._findings = findings(self.run, self.judge, lambda share: setattr(self, "indexed", share))
+        return self._findings
 
-    @cached_property
-    def gold(self) -> list[JointParse | Failure]:
-        return [] if self.judge is None else self.judge.gold()
+    @property
+    def is_intact(self) -> bool:
+        """Whether the index that it has opened, if any, is still there."""
+        return self._findings is None or self._findings.index is None or self._findings.index.folder.exists()
 
-    @cached_property
+    @property
     def analysis(self) -> Analysis:
-        return analyse(self.parses, self.gold)
+        return self.findings.analysis
 
-    @cached_property
-    def scores(self) -> Scorecard:
-        return scorecard(self.gold, self.parses)
-
-    @cached_property
-    def phrase_scores(self) -> Scorecard:
-        return scorecard(self.gold, self.run.parses_to_score(ranked=True), phrases=True)
+    @property
+    def figures(self) -> Figures:
+        return self.findings.figures
 
     def against(self, other: "Study") -> Comparison:
-        return compare(join(self.gold, self.parses), join(other.gold, other.parses))
+        return compare(self.analysis.scoring, other.analysis.scoring)
 
     def tags_of(self, parse: JointParse) -> list[str] | None:
         """To parse it again with. Another system's tags may be of any set, and are left to the tagger."""
         return [tag for tag in parse.tags if tag] if self.run.checkpoint and parse.tags and all(parse.tags) else None
 
+    def captions(self, most: int) -> list[JointParse]:
+        """The first that were parsed, with their tokens and tags alone."""
+        rows = np.flatnonzero((table := self.run.parse_table).ids()["error"].is_null())[:most]
+        return [one for one in table.read(rows, ("tokens", "tags")) if isinstance(one, JointParse)]
+
     def sentence(self, number: int, with_gold: bool = True, ranked: bool = True) -> Sentence:
         """A `ranked` parse has its candidates. Without its gold, it needs nothing else of the run."""
-        row = self.analysis.sentences.gold_row[number] if with_gold and self.judge is not None else -1
-        gold = self.gold[row] if row >= 0 else None
-        assert not isinstance(gold, Failure)
-        if number >= len(self.run):
-            return Sentence(Failure(gold.id if gold else None, NOT_PREDICTED), gold)
-        return Sentence(self.run.parse(number) if ranked else self.parses[number], gold)
+        return next(self.sentences([number], with_gold, ranked))
 
+    def sentences(self, numbers: Sequence[int], with_gold: bool = True, ranked: bool = True) -> Iterator[Sentence]:
+        columns = [name for name in SCHEMA.names if ranked or name != "candidates"]
+        for first in range(0, len(numbers), _SENTENCES_A_READ):
+            own = [int(number) for number in numbers[first : first + _SENTENCES_A_READ]]
+            rows, golds = [number for number in own if number < len(self.run)], self._gold(own) if with_gold else {}
+            parses = dict(zip(rows, self.run.parse_table.read(rows, columns), strict=True))
+            for number in own:
+                gold = golds.get(number)
+                parse = parses.get(number) or Failure(gold.id if gold else None, NOT_PREDICTED)
+                found = mistakes(self.analysis, number, gold, parse) if gold and isinstance(parse, JointParse) else []
+                yield Sentence(number, parse, gold, found)
 
-def sentence_table(selection: Selection) -> pd.DataFrame:
-    """As people read it: counted from 1, and without the columns that would be empty."""
-    table = selection.sentences[[name for name in COLUMNS if name != "matches" or selection.filter.picks_items]]
-    table = table.round({"dda": 1, "zero_aa": 1, "confidence": 3}).rename(columns=COLUMNS)
-    table.insert(0, "Sentence", table.index + 1)
-    return table.dropna(axis="columns", how="all") if len(table) else table
+    def _gold(self, numbers: list[int]) -> dict[int, JointParse]:
+        if self.judge is None:
+            return {}
+        rows = self.analysis.sentences["gold_row"]
+        numbers = [number for number in numbers if rows[number] != NONE]
+        read = zip(numbers, self.judge.gold_table.read(rows[numbers]), strict=True)
+        return {number: gold for number, gold in read if isinstance(gold, JointParse)}

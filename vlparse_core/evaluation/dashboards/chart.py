@@ -1,14 +1,12 @@
 """A chart's marks, each with its count, its interval and the filter that finds its sentences."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
-from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.outcomes import Rate
-from vlparse_core.evaluation.slices.analysis import Analysis
 from vlparse_core.evaluation.slices.filters import Filter
 
 Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong items there.
@@ -62,15 +60,7 @@ class Chart:
         return pd.DataFrame(rows)
 
 
-def rates_by(
-    analysis: Analysis, items: pd.DataFrame, keys: Iterable[Hashable], holds: pd.Series
-) -> dict[Hashable, Rate]:
-    """For each key, the share of its items for which something holds, with the scorecard's bootstrap over photos."""
-    outcomes = zip(items.sentence.tolist(), keys, holds.tolist(), strict=True)
-    return rates_with_intervals(outcomes, analysis.sentences.photo.tolist(), seed=0)
-
-
-def accuracy_marks(series: str, rates: dict[Hashable, Rate], bins: dict[Hashable, Bin]) -> Iterator[Mark]:
+def accuracy_marks(series: str, rates: Mapping[Any, Rate], bins: Mapping[Hashable, Bin]) -> Iterator[Mark]:
     """A mark leads to its errors or, if it has none, to all that it counts."""
     for key, (x, errors) in bins.items():
         if rate := rates.get(key):
@@ -78,5 +68,7 @@ def accuracy_marks(series: str, rates: dict[Hashable, Rate], bins: dict[Hashable
             yield Mark(series, x, rate.percent or 0, rate, found)
 
 
-def of_run(name: str, marks: Iterable[Mark]) -> list[Mark]:
-    return [replace(mark, run=name) for mark in marks]
+def side_by_side(charts: Mapping[str, Chart]) -> Chart:
+    """One chart with a series for each run, from the runs' own, by name."""
+    marks = [replace(mark, series=name, run=name) for name, chart in charts.items() for mark in chart.marks]
+    return replace(next(iter(charts.values())), marks=marks)

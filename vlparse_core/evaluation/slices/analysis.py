@@ -1,98 +1,84 @@
-"""A whole run as two tables, of its sentences and of their items. Every filter and dashboard reads these."""
+"""A whole run as tables, of its sentences and of their items. Every filter and dashboard reads these."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import get_type_hints
-from uuid import UUID, uuid4
 
-import pandas as pd
+import numpy as np
 
-from vlparse_core.evaluation.bootstrap import photo_numbers
-from vlparse_core.evaluation.coverage import coverage
-from vlparse_core.evaluation.join import join, match_to_gold
-from vlparse_core.evaluation.slices.items import RIGHT, Item, Unit, items_of
+from vlparse_core.evaluation.columns import Piece, Table, gathered
+from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.flat.ragged import Indices, starts_of
+from vlparse_core.evaluation.flat.verdicts import Verdicts
+from vlparse_core.evaluation.scoring import Scoring, scoring_piece
+from vlparse_core.evaluation.slices.disagreements import choices_piece
+from vlparse_core.evaluation.slices.items import MEMBERS, Unit, items_piece
+from vlparse_core.formats.parse_table import Listed, ParseTable
 from vlparse_core.structure import Failure, JointParse
 
-NUMBERS = frozenset(name for name, kind in get_type_hints(Item).items() if kind in (int, int | None, float | None))
-NOT_PREDICTED = "The run has no prediction for it."
 _Parses = Sequence[JointParse | Failure]
+_COLUMNS = ("tags", "relations", "heads", "head_posteriors", "alignments", "scene_graph", "proposals")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
     """Sentences count from 0: the run's rows, and then the gold sentences that it lacks.
 
-    `sentences.gold_row` is -1 where there is no gold. `sentences.photo` numbers the photos as the scorecard does.
+    Items are in the order of their sentences. `sentences["gold_row"]` is NONE where there is no gold.
     """
 
-    sentences: pd.DataFrame
-    items: pd.DataFrame
-    stamp: UUID = field(default_factory=uuid4)  # A key for caches, which need not hash the tables.
+    tables: Mapping[str, Table]
+    gold: ParseTable | None
 
-    @cached_property
-    def words(self) -> pd.DataFrame:
+    @property
+    def sentences(self) -> Table:
+        return self.tables["sentences"]
+
+    @property
+    def words(self) -> Table:
         return self.of(Unit.WORDS)
 
-    def of(self, unit: Unit) -> pd.DataFrame:
-        return self.items[self.items.unit == unit.value]
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring(self.tables, self.gold)
 
     @cached_property
-    def arcs(self) -> pd.DataFrame:
-        """The words whose head is scored."""
-        return self.words[self.words.arc.notna()]
+    def starts(self) -> dict[Unit, Indices]:
+        """Each sentence's first row among the items of each unit."""
+        return {unit: starts_of(self.counts(unit)) for unit in Unit}
+
+    def of(self, unit: Unit) -> Table:
+        return self.tables[unit.value]
+
+    def counts(self, unit: Unit) -> Indices:
+        return self.sentences["length" if unit == Unit.WORDS else unit.value]
+
+    def in_sentence(self, unit: Unit, sentence: int) -> Table:
+        return self.of(unit).take(self.starts[unit][sentence] + np.arange(self.counts(unit)[sentence]))
+
+    def figure(self, name: str) -> np.ndarray:
+        """Of each sentence. Its confidence is that of its least sure arc or, with no posteriors at all, alignment."""
+        return self.sentences[self._confidence if name == "confidence" else name]
 
     @cached_property
-    def aligned(self) -> pd.DataFrame:
-        """The words whose alignment is scored."""
-        return self.words[self.words.alignment.notna()]
+    def _confidence(self) -> str:
+        return "posterior" if self.sentences.known("posterior").any() else "score"
+
+
+def tokens_of(items: Table, unit: Unit) -> list[tuple[int, ...]]:
+    """A word's own, or the head words of a pair or a triple."""
+    return list(zip(*(items[name].tolist() for name in MEMBERS[unit]), strict=True))
+
+
+def analysis_pieces(pairing: Pairing) -> Iterator[Piece]:
+    """A run with no trees at all, or no boxes, is not judged on those."""
+    judges = pairing.offers()
+    for batch in pairing.batches(_COLUMNS if pairing.gold is None else (*_COLUMNS, "candidates")):
+        verdicts = Verdicts(batch)
+        yield items_piece(verdicts, *judges) | scoring_piece(verdicts, phrases=True) | choices_piece(batch)
 
 
 def analyse(parses: _Parses, gold: _Parses | None = None) -> Analysis:
-    """A run with no trees at all, or no boxes, is not judged on those."""
-    rows: list[tuple[JointParse | Failure | None, int, int]] = [(parse, -1, 0) for parse in parses]
-    judges_arcs = judges_boxes = False
-    if gold:
-        joined = join(gold, parses)
-        covered, photos = coverage(joined), iter(photo_numbers(joined))
-        judges_arcs, judges_boxes = covered.has_trees, covered.has_boxes
-        places = {id(parse): row for row, parse in enumerate(parses)}
-        for gold_row, match in enumerate(match_to_gold(gold, parses)):
-            if isinstance(gold[gold_row], JointParse):
-                if match is None:
-                    rows.append((None, gold_row, next(photos)))
-                else:
-                    rows[places[id(match)]] = (match, gold_row, next(photos))
-
-    sentences, items = [], []
-    for number, (row, gold_row, photo) in enumerate(rows):
-        truth = gold[gold_row] if gold and gold_row >= 0 else None
-        assert not isinstance(truth, Failure)
-        predicted = row if isinstance(row, JointParse) else None
-        either = predicted or truth
-        if either:
-            items += [(number, *item) for item in items_of(truth, predicted, judges_arcs, judges_boxes)]
-        name = next((str(one.id) for one in (row, truth) if one and one.id is not None), "")
-        image = next((one.image for one in (predicted, truth) if one and one.image), "")
-        error = row.error if isinstance(row, Failure) else None if row else NOT_PREDICTED
-        sentences.append((name, " ".join(either.tokens) if either else "", image, gold_row, photo, error))
-    table = pd.DataFrame(items, columns=["sentence", *Item._fields])
-    kinds = {name: float if name in NUMBERS else "category" for name in Item._fields if name != "tokens"}
-    table = table.astype(kinds | {"sentence": int, "token": int})
-    listed = pd.DataFrame(sentences, columns=["id", "caption", "image", "gold_row", "photo", "error"])
-    return Analysis(_with_figures(listed, table[table.unit == Unit.WORDS.value]), table)
-
-
-def _with_figures(sentences: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
-    """A sentence's confidence is that of its least sure arc or, in a run with no posteriors, alignment."""
-
-    def percent(verdicts: pd.Series) -> pd.Series:
-        return 100 * (verdicts.dropna() == RIGHT).groupby(words.sentence).mean()
-
-    sureness = words.posterior if words.posterior.notna().any() else words.score
-    return sentences.assign(
-        length=words.groupby("sentence").size().reindex(sentences.index, fill_value=0),
-        dda=percent(words.arc),
-        zero_aa=percent(words.alignment),
-        confidence=sureness.groupby(words.sentence).min(),
-    )
+    """Of parses in memory."""
+    pairing = Pairing.of(Listed(gold) if gold else None, Listed(parses))
+    return Analysis(gathered(analysis_pieces(pairing)), pairing.gold)

@@ -1,12 +1,12 @@
 """Why an alignment failed. Of the causes that apply, the first in `Cause` is given."""
 
-from dataclasses import replace
 from enum import StrEnum
 
-from vlparse_core.evaluation.alignments import IOU_THRESHOLD, is_grounded, targets
-from vlparse_core.evaluation.arcs import is_reversed
-from vlparse_core.structure import JointParse, NodeType
-from vlparse_core.structure.alignment import connecting_arcs
+import numpy as np
+
+from vlparse_core.evaluation.flat.boxes import RELATIONSHIP
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, marked
+from vlparse_core.evaluation.flat.verdicts import Groups, Verdicts
 
 
 class Cause(StrEnum):
@@ -18,44 +18,47 @@ class Cause(StrEnum):
     WRONG_BOX = "wrong box"
 
 
-def cause_of(gold: JointParse, predicted: JointParse | None, token: int) -> Cause | None:
-    """Of a scored word. None if it is right."""
-    if predicted is None:
-        return Cause.NO_PREDICTION
-    truth, guess = gold.alignment(token), predicted.alignment(token)
-    if is_grounded(truth, guess):
-        return None
-    if predicted.proposals and best_offer(gold, predicted, token) < IOU_THRESHOLD:
-        return Cause.NO_PROPOSAL
-    if truth.type != guess.type:
-        return Cause.WRONG_TYPE
-    if truth.type == NodeType.RELATIONSHIP and is_grounded(truth, replace(guess, boxes=guess.boxes[::-1])):
-        return Cause.SWAPPED
-    return Cause.WRONG_TREE if _is_misattached(gold, predicted, token) else Cause.WRONG_BOX
+CAUSES = tuple(cause.value for cause in Cause)
 
 
-def best_offer(gold: JointParse, predicted: JointParse, token: int) -> float:
-    """The IoU that the best choice among the proposals would reach."""
-    offers = predicted.proposals or ()
-    return min(max((target.iou(offer) for offer in offers), default=0) for target in targets(gold.alignment(token)))
+def word_causes(verdicts: Verdicts) -> Indices:
+    """For each token, its place in `CAUSES`; NONE if it is right, or is not scored."""
+    batch, is_wrong = verdicts.batch, verdicts.is_scored & ~verdicts.is_grounded
+    applies = {
+        Cause.NO_PREDICTION: ~batch.has_prediction,
+        Cause.NO_PROPOSAL: _lacks_proposal(verdicts, is_wrong),
+        Cause.WRONG_TYPE: batch.gold.alignments.type != batch.predicted.alignments.type,
+        Cause.SWAPPED: verdicts.is_swapped,
+        Cause.WRONG_TREE: _is_misattached(verdicts),
+        Cause.WRONG_BOX: True,
+    }
+    return np.select([is_wrong & applies[cause] for cause in Cause], range(len(CAUSES)), NONE)
 
 
-def argument_tokens(parse: JointParse, token: int) -> tuple[int, ...]:
-    """The head words of the objects that the token's attribute or relationship speaks of."""
-    heads = {node.id: node.head for node in parse.scene_graph}
-    nodes = sorted((node for node in parse.scene_graph if token in node.tokens), key=lambda node: node.head != token)
-    return tuple(heads[argument] for argument in nodes[0].arguments if argument is not None) if nodes else ()
+def group_causes(groups: Groups, of_words: Indices) -> Indices:
+    """A group fails for the first cause among its words or, if they are all right, for its tree."""
+    first = np.where(of_words == NONE, len(CAUSES), of_words)[groups.heads].min(0)
+    return np.where(first < len(CAUSES), first, np.where(groups.is_joined, NONE, CAUSES.index(Cause.WRONG_TREE)))
 
 
-def _is_misattached(gold: JointParse, predicted: JointParse, token: int) -> bool:
+def _lacks_proposal(verdicts: Verdicts, among: Mask) -> Mask:
+    """Whether the sentence has proposals, and they miss one of the token's gold boxes."""
+    truth, proposals = verdicts.batch.gold.alignments, verdicts.batch.predicted.proposals
+    sentence, lacks = verdicts.batch.layout.sentence, np.zeros(len(among), bool)
+    among = among & (proposals.counts > 0)[sentence]
+    for boxes, asked in ((truth.first, among), (truth.second, among & (truth.type == RELATIONSHIP))):
+        lacks[asked] |= ~proposals.cover(sentence[asked], boxes.compress(asked, 1))
+    return lacks
+
+
+def _is_misattached(verdicts: Verdicts) -> Mask:
     """Whether the word is tied to other objects than the gold's, and the tree lacks an arc that leads to those."""
-    wanted = argument_tokens(gold, token)
-    if not wanted or wanted == argument_tokens(predicted, token) or not predicted.has_tree:
-        return False
-    node = next(node for node in gold.scene_graph if token in node.tokens)
-    arguments = [other for other in gold.scene_graph if other.id in node.arguments]
-    children = {token, *(arc for other in arguments for arc in connecting_arcs(gold.heads, (node, other)))}
-    return any(
-        head is not None and predicted.heads[child - 1] != head and not is_reversed(predicted.heads, head, child)
-        for child, head in ((child, gold.heads[child - 1]) for child in children)
-    )
+    gold, predicted, nodes = verdicts.batch.gold, verdicts.batch.predicted, verdicts.batch.gold.nodes
+    is_lost, has_lost_arc = (gold.heads != NONE) & ~verdicts.is_undirected, np.zeros(len(nodes), bool)
+    for arguments in (nodes.first, nodes.second):
+        speakers = np.flatnonzero(arguments != NONE)
+        pairs, children = nodes.joining_arcs(speakers, arguments[speakers], gold.parents)
+        has_lost_arc |= marked(speakers[pairs[is_lost[children]]], len(nodes))
+    wanted = nodes.argument_heads
+    differs = (wanted[0] != NONE) & (wanted != predicted.nodes.argument_heads).any(0)
+    return differs & predicted.has_tree[gold.layout.sentence] & (is_lost | at(has_lost_arc, nodes.of_token, False))

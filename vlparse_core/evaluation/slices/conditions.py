@@ -4,22 +4,23 @@ import json
 import operator
 import re
 from collections.abc import Iterator
+from functools import partial
 
-import pandas as pd
+import numpy as np
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.slices.analysis import NUMBERS
-from vlparse_core.evaluation.slices.causes import Cause
-from vlparse_core.evaluation.slices.items import REVERSED, RIGHT, WRONG, Item
-from vlparse_core.structure import NodeType
+from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.flat.boxes import TYPES
+from vlparse_core.evaluation.flat.ragged import Mask
+from vlparse_core.evaluation.slices.causes import CAUSES
+from vlparse_core.evaluation.slices.items import ARC_VERDICTS, DIRECTIONS, FIELDS, NUMBERS, RIGHT, WRONG
 
-FIELDS = tuple(name for name in Item._fields if name not in ("unit", "tokens"))
 _CLOSED: dict[str, tuple[str, ...]] = {
-    "arc": (RIGHT, REVERSED, WRONG),
+    "arc": ARC_VERDICTS,
     "alignment": (RIGHT, WRONG),
-    "cause": tuple(Cause),
-    "type": tuple(NodeType),
-    **dict.fromkeys(("direction", "gold_direction"), ("left", "right", "root")),
+    "cause": CAUSES,
+    "type": TYPES,
+    **dict.fromkeys(("direction", "gold_direction"), DIRECTIONS),
 }
 _TESTS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "=": operator.eq, "<": operator.lt, ">": operator.gt}
 _CONDITION = re.compile(r'(\w+)\s*(<=|>=|!=|==?|<|>)\s*("(?:[^"\\]|\\["\\])*"|[^\s,"]+)[\s,]*(?:and\s+)?', re.I)
@@ -34,22 +35,24 @@ def where(**values: object) -> str:
     )
 
 
-def meeting(items: pd.DataFrame, conditions: str) -> pd.Series:
+def meeting(items: Table, conditions: str) -> Mask:
     """Whether each item meets them all. Letter case does not matter, and a field with no value meets none."""
-    meets = pd.Series(True, items.index)
+    meets = np.ones(len(items), bool)
     for name, sign, value in list(_parsed(conditions)):
-        column = items[name]
         if name in NUMBERS:
-            meets &= _TESTS[sign](column, _number(name, value))
+            meets &= _TESTS[sign](items[name], _number(name, value))
         elif sign in ("=", "!="):
             if name in _CLOSED and value.casefold() not in _CLOSED[name]:
                 raise VlparseError(f"There is no {name} {value!r}. Choose from {', '.join(_CLOSED[name])}.")
-            same = [own for own in column.cat.categories if own.casefold() == value.casefold()]
-            meets &= column.isin(same) == (sign == "=")
+            meets &= items.passing(name, partial(_is_spelt, value.casefold())) == (sign == "=")
         else:
             raise VlparseError(f"{name} is no number, so it takes = or != alone.")
-        meets &= column.notna()
+        meets &= items.known(name)
     return meets
+
+
+def _is_spelt(folded: str, text: str) -> bool:
+    return text.casefold() == folded
 
 
 def _parsed(conditions: str) -> Iterator[tuple[str, str, str]]:
@@ -66,6 +69,7 @@ def _parsed(conditions: str) -> Iterator[tuple[str, str, str]]:
 
 def _number(name: str, value: str) -> float:
     try:
-        return float(value)
+        number = float(value)
     except ValueError as error:
         raise VlparseError(f"{name} is a number, and {value!r} is not.") from error
+    return int(number) if number.is_integer() and abs(number) < 2**31 else number  # A narrow column stays narrow.

@@ -1,17 +1,26 @@
 """The sentences that two runs parse differently."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.alignments import is_grounded
 from vlparse_core.evaluation.arcs import Words
-from vlparse_core.evaluation.join import folded, match_to_gold
-from vlparse_core.evaluation.slices.analysis import Analysis
-from vlparse_core.structure import Failure, JointParse
+from vlparse_core.evaluation.columns import Piece, Table
+from vlparse_core.evaluation.flat.batch import Batch, folded_tokens
+from vlparse_core.evaluation.flat.boxes import Alignments
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, at, filled, members_of, starts_of
+from vlparse_core.evaluation.join import matching_rows
+from vlparse_core.structure import JointParse
 
-_Parses = Sequence[JointParse | Failure]
+_Tables = Mapping[str, Table]  # A run's, as in `Analysis`.
+_EDGES = [f"{box}_{edge}" for box in ("first", "second") for edge in ("x1", "y1", "x2", "y2")]
+_BETWEEN = "\x1f"  # Tokens, which may hold spaces.
+_SENTENCES_AT_ONCE = 2**13
 
 
 def differing_heads(a: JointParse, b: JointParse) -> list[int]:
@@ -29,31 +38,90 @@ def differing_alignments(a: JointParse, b: JointParse) -> list[int]:
     return [n for n, (one, other) in enumerate(pairs, 1) if (one.boxes or other.boxes) and not is_grounded(one, other)]
 
 
-def disagreements(a: _Parses, b: _Parses) -> tuple[pd.DataFrame, int]:
-    """A row for each, by its row in A; and how many sentences both runs parse, over the same tokens."""
-    rows, shared = [], 0
-    places = {id(parse): row for row, parse in enumerate(b)}
-    for row, (one, other) in enumerate(zip(a, _matches(a, b), strict=True)):
-        if isinstance(one, JointParse) and isinstance(other, JointParse) and folded(one) == folded(other):
-            shared += 1
-            heads, alignments = differing_heads(one, other), differing_alignments(one, other)
-            if heads or alignments:
-                rows.append((row, places[id(other)], len(heads), len(alignments)))
-    if not shared:
+def choices_piece(batch: Batch) -> Piece:
+    """What a run chose for each token, whatever the gold says."""
+    layout, own, chosen = batch.layout, batch.predicted, batch.predicted.alignments
+    tokens = pa.ListArray.from_arrays(np.append(layout.starts, len(layout)), folded_tokens(own.tokens))
+    edges = np.concatenate([chosen.first, chosen.second]).compress(chosen.has_boxes, 1)
+    return {
+        "choices": {
+            "row": batch.rows,
+            "id": own.column("id"),
+            "folded": pc.if_else(own.is_parsed, pc.binary_join(tokens, _BETWEEN), None),
+            "tokens": layout.counts,
+            "boxes": layout.count(chosen.has_boxes),
+        },
+        "chosen_heads": {"head": own.heads, "is_word": own.is_word},
+        "chosen_boxes": {"token": layout.token[chosen.has_boxes], "type": chosen.type[chosen.has_boxes]}
+        | dict(zip(_EDGES, edges, strict=True)),
+    }
+
+
+def disagreements(a: _Tables, b: _Tables) -> tuple[pd.DataFrame, int]:
+    """A row for each, by its row in A; and how many sentences both runs parse, over the same tokens.
+
+    `heads` and `alignments` count the words that differ. `dda` and `zero_aa` are B's figures less A's, in points.
+    """
+    rows = np.flatnonzero((matches := _matches(a, b)) != NONE)
+    folded = (side["choices"].take(own).texts("folded") for side, own in ((a, rows), (b, matches[rows])))
+    if not len(rows := rows[filled(pc.equal(*folded), False)]):
         raise VlparseError("These two runs have no caption in common. Predict both from the same split or file.")
-    return pd.DataFrame(rows, columns=["row", "other_row", "heads", "alignments"]).set_index("row"), shared
+    others = matches[rows]
+    parts = [slice(first, first + _SENTENCES_AT_ONCE) for first in range(0, len(rows), _SENTENCES_AT_ONCE)]
+    table = {"other_row": others}
+    for name, count, has in (("heads", _other_heads, "has_tree"), ("alignments", _other_boxes, "has_boxes")):
+        both = a["scored_sentences"][has][rows] & b["scored_sentences"][has][others]
+        table[name] = both * np.concatenate([count(a, b, rows[part], others[part]) for part in parts])
+    table |= {name: b["sentences"][name][others] - a["sentences"][name][rows] for name in ("dda", "zero_aa")}
+    return pd.DataFrame(table, pd.Index(rows, name="row"))[table["heads"] + table["alignments"] > 0], len(rows)
 
 
-def with_gains(table: pd.DataFrame, a: Analysis, b: Analysis) -> pd.DataFrame:
-    """Adds each sentence's id and caption, and B's figures less A's, in points."""
-    own, other = a.sentences.loc[table.index], b.sentences.loc[table.other_row].set_axis(table.index)
-    return table.assign(id=own.id, caption=own.caption, dda=other.dda - own.dda, zero_aa=other.zero_aa - own.zero_aa)
-
-
-def _matches(a: _Parses, b: _Parses) -> Sequence[JointParse | Failure | None]:
-    """As gold is joined or, where that finds nothing, by the captions' words and photos."""
+def _matches(a: _Tables, b: _Tables) -> Indices:
+    """For each row of A, one of B: as gold is joined or, where that finds nothing, by the words and the photo."""
     try:
-        return match_to_gold(a, b)
+        return matching_rows(_ids(a), _ids(b))
     except VlparseError:
-        by_words = {(one.image, *folded(one)): one for one in b if isinstance(one, JointParse)}
-        return [by_words.get((one.image, *folded(one))) if isinstance(one, JointParse) else None for one in a]
+        of_a, of_b = (
+            pc.binary_join_element_wise(
+                side["scored_sentences"].texts("image").fill_null(""), side["choices"].texts("folded"), _BETWEEN
+            )
+            for side in (a, b)
+        )
+        last_first = np.arange(len(of_b))[::-1]  # Of two that are alike, the later counts.
+        return at(last_first, filled(pc.index_in(of_a, of_b.take(last_first), skip_nulls=True), NONE), NONE)
+
+
+def _ids(run: _Tables) -> pa.Table:
+    ids = pa.table({"id": run["choices"].texts("id"), "error": run["sentences"].texts("error")})
+    return ids.filter(run["choices"]["row"] != NONE)
+
+
+def _other_heads(a: _Tables, b: _Tables, rows: Indices, others: Indices) -> Indices:
+    (pairs, own), (_, theirs) = members_of(a["choices"]["tokens"], rows), members_of(b["choices"]["tokens"], others)
+    one, other = a["chosen_heads"].take(own), b["chosen_heads"].take(theirs)
+    return np.bincount(pairs[one["is_word"] & (one["head"] != other["head"])], minlength=len(rows))
+
+
+def _other_boxes(a: _Tables, b: _Tables, rows: Indices, others: Indices) -> Indices:
+    """A token that has boxes in one run alone differs, and so does one whose two alignments do not agree."""
+    (pairs, own), (their_pairs, theirs) = (
+        members_of(a["choices"]["boxes"], rows),
+        members_of(b["choices"]["boxes"], others),
+    )
+    one, other, starts = (
+        a["chosen_boxes"].take(own),
+        b["chosen_boxes"].take(theirs),
+        starts_of(a["choices"]["tokens"][rows]),
+    )
+    positions = (starts[pairs] + one["token"], starts[their_pairs] + other["token"])
+    _, in_one, in_other = np.intersect1d(*positions, assume_unique=True, return_indices=True)
+    agree = _alignments(one.take(in_one)).agree(_alignments(other.take(in_other)))
+    counts = [
+        np.bincount(own, minlength=len(rows)) for own in (pairs, their_pairs, pairs[in_one], pairs[in_one[agree]])
+    ]
+    return counts[0] + counts[1] - counts[2] - counts[3]
+
+
+def _alignments(boxes: Table) -> Alignments:
+    first, second = np.split(np.stack([boxes[name] for name in _EDGES]), 2)
+    return Alignments(boxes["type"], np.ones(len(boxes), bool), first, second)

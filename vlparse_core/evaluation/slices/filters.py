@@ -1,23 +1,17 @@
-"""A filter, and the sentences and items of a run that pass it."""
+"""A filter, as the URL, the sidebar and `vlparse export` give it, and the orders to sort by."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-import pandas as pd
-
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.outcomes import Rate
-from vlparse_core.evaluation.slices.analysis import Analysis
-from vlparse_core.evaluation.slices.causes import Cause
-from vlparse_core.evaluation.slices.conditions import meeting
-from vlparse_core.evaluation.slices.items import REVERSED, RIGHT, WRONG, Unit
-from vlparse_core.evaluation.slices.patterns import in_pattern, in_phrases, spelt
+from vlparse_core.evaluation.slices.causes import CAUSES
+from vlparse_core.evaluation.slices.items import Unit
 from vlparse_core.structure import NodeType
 
 WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT = "wrong head", "reversed arc", "wrong alignment"
-ERRORS = (WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT, *(cause.value for cause in Cause))
+ERRORS = (WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT, *CAUSES)
 LONGEST = 60  # A range that ends here has no end.
 RUN_ORDER, IN_TURN = "run order", "each photo in turn"
 SORTS = {
@@ -89,63 +83,6 @@ class Filter:
 
     def narrowed(self, conditions: str) -> "Filter":
         return replace(self, where=f"{self.where} {conditions}".strip())
-
-
-@dataclass(frozen=True)
-class Selection:
-    """`sentences` are in the order asked for. `items` are those that matched, or all if the filter picks none."""
-
-    filter: Filter
-    sentences: pd.DataFrame
-    items: pd.DataFrame
-
-    def accuracy(self) -> dict[str, Rate]:
-        """Of the matches' heads and alignments, where the gold scores any."""
-        verdicts = {"heads": self.items.arc.dropna(), "alignments": self.items.alignment.dropna()}
-        scored = list(verdicts.items())[self.filter.unit != Unit.WORDS :]
-        return {name: Rate(int((own == RIGHT).sum()), len(own)) for name, own in scored if len(own)}
-
-    def marked(self, sentence: int) -> frozenset[int]:
-        """The tokens that made a sentence pass."""
-        own = self.items.tokens[self.items.sentence == sentence] if self.filter.picks_items else ()
-        return frozenset(token for tokens in own for token in tokens)
-
-
-def select(analysis: Analysis, wanted: Filter, sort: str = RUN_ORDER) -> Selection:
-    sentences = analysis.sentences
-    for name in wanted.settings.keys() & set(RANGES):
-        low, high = getattr(wanted, name)
-        is_open = name == "length" and high == LONGEST
-        sentences = sentences[sentences[name].between(low, float("inf") if is_open else high)]
-    items = _matching(analysis, wanted)
-    items = items[items.sentence.isin(sentences.index)]
-    if wanted.picks_items:
-        sentences = sentences.assign(matches=items.groupby("sentence").size()).dropna(subset="matches")
-    sentences = sentences.assign(matches=sentences.matches.astype(int) if wanted.picks_items else 0)
-    sentences = sentences.assign(turn=sentences.groupby("image").cumcount())
-    column, ascending = SORTS[sort]
-    return Selection(
-        wanted, sentences.rename_axis("sentence").sort_values(column, ascending=ascending, kind="stable"), items
-    )
-
-
-def _matching(analysis: Analysis, wanted: Filter) -> pd.DataFrame:
-    words, items = analysis.words, analysis.of(Unit(wanted.unit))
-    for text, search in ((wanted.words, in_phrases), (wanted.pattern, in_pattern)):
-        if text.strip():
-            items = items[_places(items).isin(_places(words[search(words, text)]))]
-    if wanted.tags:
-        items = items[spelt(items.tag, wanted.tags)]
-    if wanted.type:
-        items = items[items.type.isin(wanted.type)]
-    if kinds := wanted.error:
-        arcs = [WRONG, REVERSED] if WRONG_HEAD in kinds else [REVERSED] if REVERSED_ARC in kinds else []
-        items = items[items.arc.isin(arcs) | items.cause.isin(ERRORS if WRONG_ALIGNMENT in kinds else kinds)]
-    return items[meeting(items, wanted.where)]
-
-
-def _places(items: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_frame(items[["sentence", "token"]])
 
 
 def _value(name: str, given: Sequence[str], default: Any) -> Any:

@@ -1,18 +1,33 @@
-"""One sentence's words, pairs and triples, each with what was predicted and the gold's verdict on it."""
+"""A batch's sentences, words, pairs and triples as rows, each with what was predicted and the gold's verdict on it."""
 
-from collections.abc import Iterator
 from enum import StrEnum
-from math import sqrt
-from typing import NamedTuple
+from typing import Any
 
-from vlparse_core.evaluation.alignments import is_scored, overlap, scored_groups, targets
-from vlparse_core.evaluation.arcs import Words, is_reversed
-from vlparse_core.evaluation.slices.causes import Cause, cause_of
-from vlparse_core.structure import ROOT, JointParse
-from vlparse_core.structure.alignment import connecting_arcs
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vlparse_core.evaluation.columns import Piece, coded
+from vlparse_core.evaluation.flat.batch import Batch
+from vlparse_core.evaluation.flat.boxes import TYPES, area
+from vlparse_core.evaluation.flat.parses import FlatParses, given
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, starts_of, taken
+from vlparse_core.evaluation.flat.verdicts import Verdicts
+from vlparse_core.evaluation.slices.causes import CAUSES, group_causes, word_causes
+from vlparse_core.structure import ROOT
 
 ROOT_TAG, NO_TAG = "ROOT", "?"
-RIGHT, WRONG, REVERSED = "right", "wrong", "reversed"
+RIGHT, REVERSED, WRONG = ARC_VERDICTS = ("right", "reversed", "wrong")
+DIRECTIONS = ("left", "right", "root")
+NOT_PREDICTED = "The run has no prediction for it."
+# A pair or a triple has the fields of its attribute's or relationship's head word, but for the last three.
+# A verdict is missing where the gold is silent. `iou` is the highest threshold at which the item would be right.
+FIELDS = (
+    *("token", "word", "tag", "predicted_tag", "head", "head_tag", "length", "direction", "posterior"),
+    *("gold_head", "gold_head_tag", "gold_length", "gold_direction", "arc", "type", "score", "box_size"),
+    *("alignment", "iou", "cause"),
+)
+NUMBERS = frozenset({"token", "head", "length", "posterior", "gold_head", "gold_length", "score", "box_size", "iou"})
 
 
 class Unit(StrEnum):
@@ -23,110 +38,110 @@ class Unit(StrEnum):
     TRIPLES = "triples"
 
 
-class Item(NamedTuple):
-    """A pair or a triple has the fields of its attribute's or relationship's head word, but for the last five.
-
-    A verdict is None where the gold is silent. `iou` is the highest threshold at which the item would be right.
-    """
-
-    token: int
-    word: str
-    tag: str
-    predicted_tag: str | None
-    head: int | None
-    head_tag: str | None
-    length: int | None
-    direction: str | None
-    posterior: float | None
-    gold_head: int | None
-    gold_head_tag: str | None
-    gold_length: int | None
-    gold_direction: str | None
-    arc: str | None
-    type: str | None
-    score: float | None
-    box_size: float | None
-    unit: str
-    tokens: tuple[int, ...]
-    alignment: str | None
-    iou: float | None
-    cause: str | None
+MEMBERS = {Unit.WORDS: ("token",), Unit.PAIRS: ("first", "token"), Unit.TRIPLES: ("first", "token", "last")}
 
 
-def items_of(
-    gold: JointParse | None, predicted: JointParse | None, judges_arcs: bool = True, judges_boxes: bool = True
-) -> list[Item]:
-    """Tags, types and punctuation are the gold's where it has them. One of the two parses is given."""
-    either = gold or predicted
-    assert either is not None
-    words, tokens = Words(either), range(1, len(either.tokens) + 1)
-    tags = [ROOT_TAG, *(either.tag(token) or (predicted and predicted.tag(token)) or NO_TAG for token in tokens)]
-    is_word = set(words.tokens)
-
-    def arc(head: int | None, child: int) -> tuple[int | None, str | None, int | None, str | None]:
-        if head is None or child not in is_word:
-            return None, None, None, None
-        direction = "root" if head == ROOT else "left" if child < head else "right"
-        return head, tags[head], words.arc_length(head, child), direction
-
-    items = {}
-    for token in tokens:
-        truth = gold.alignment(token) if gold and judges_boxes and is_scored(gold.alignment(token)) else None
-        if token not in is_word and truth is None:
-            continue
-        guess = predicted.alignment(token) if predicted else None
-        own = arc(predicted.heads[token - 1] if predicted else None, token)
-        wanted = arc(gold.heads[token - 1] if gold else None, token)
-        cause = cause_of(gold, predicted, token) if gold and truth else None
-        items[token] = Item(
-            token,
-            either.tokens[token - 1],
-            tags[token],
-            predicted.tag(token) if predicted else None,
-            *own,
-            predicted.arc_posterior(token) if predicted else None,
-            *wanted,
-            _arc_verdict(predicted, wanted[0], token) if judges_arcs else None,
-            _type(token, gold, predicted),
-            guess.score if guess and guess.boxes else None,
-            min(sqrt(box.area) for box in targets(truth)) if truth else None,
-            Unit.WORDS.value,
-            (token,),
-            (WRONG if cause else RIGHT) if truth else None,
-            (overlap(truth, guess) if guess else 0.0) if truth else None,
-            cause.value if cause else None,
+def items_piece(verdicts: Verdicts, judges_arcs: bool, judges_boxes: bool) -> Piece:
+    """Tags, types and punctuation are the gold's where it has them. A punctuation mark is an item if it is aligned."""
+    batch, layout = verdicts.batch, verdicts.batch.layout
+    is_scored = verdicts.is_scored & judges_boxes
+    is_item, causes = batch.is_word | is_scored, word_causes(verdicts)
+    words, rows = _token_columns(verdicts, judges_arcs, is_scored, is_item), np.flatnonzero(is_item)
+    piece = {
+        Unit.WORDS.value: _rows(words, rows) | _judged(causes[rows], verdicts.overlap[rows], is_scored[rows]),
+        "sentences": _sentence_columns(verdicts, words, is_scored, is_item) | {"length": layout.count(is_item)},
+    }
+    places = np.cumsum(is_item) - 1 - starts_of(layout.count(is_item))[layout.sentence]  # Among the sentence's words.
+    for unit, groups in ((Unit.PAIRS, verdicts.pairs), (Unit.TRIPLES, verdicts.triples)):
+        kept = slice(None if judges_arcs and judges_boxes else 0)
+        heads, overlap = groups.heads[:, kept], verdicts.overlap[groups.heads].min(0) * groups.is_joined
+        piece[unit.value] = (
+            _rows({name: own for name, own in words.items() if name in ("sentence", *FIELDS)}, heads[1])
+            | dict(zip(MEMBERS[unit], layout.token[heads], strict=True))
+            | _judged(group_causes(groups, causes)[kept], overlap[kept], is_scored[heads[1]])
+            | {"place": places[heads[1]]}
         )
-    has_groups = gold is not None and judges_arcs and judges_boxes
-    return [*items.values(), *(_groups(gold, predicted, items) if gold and has_groups else ())]
+        piece["sentences"][unit.value] = np.bincount(layout.sentence[heads[1]], minlength=len(batch))
+    return piece
 
 
-def _arc_verdict(predicted: JointParse | None, head: int | None, child: int) -> str | None:
-    if head is None:
-        return None
-    if predicted and predicted.heads[child - 1] == head:
-        return RIGHT
-    return REVERSED if predicted and is_reversed(predicted.heads, head, child) else WRONG
+def _token_columns(verdicts: Verdicts, judges_arcs: bool, is_scored: Mask, is_item: Mask) -> dict[str, Any]:
+    batch = verdicts.batch
+    gold, predicted, truth = batch.gold, batch.predicted, batch.gold.alignments
+    tags = pc.coalesce(gold.tags, predicted.tags, NO_TAG)
+    is_judged = batch.is_word & (gold.heads != NONE) & judges_arcs
+    arcs = np.select([~is_judged, verdicts.is_directed, verdicts.is_undirected], [NONE, 0, 1], 2)
+    types = [own for side in (gold, predicted) for own in (side.alignments.type, _node_types(side))]
+    return {
+        "sentence": batch.first + batch.layout.sentence,
+        "token": batch.layout.token,
+        "word": pc.coalesce(gold.tokens, predicted.tokens).dictionary_encode(),
+        "tag": tags.dictionary_encode(),
+        "predicted_tag": predicted.by_token("tags").dictionary_encode(),
+        **_arc_columns(batch, predicted, tags, is_item),
+        "posterior": predicted.posteriors,
+        **{f"gold_{name}": own for name, own in _arc_columns(batch, gold, tags, is_item).items()},
+        "arc": coded(arcs, ARC_VERDICTS),
+        "type": coded(np.select([own != NONE for own in types], types, NONE), TYPES),
+        "score": predicted.scores,
+        "box_size": np.where(is_scored, np.sqrt(np.minimum(area(truth.first), area(truth.second))), np.nan),
+    }
 
 
-def _type(token: int, *parses: JointParse | None) -> str | None:
-    for parse in filter(None, parses):
-        in_graph = (node.type for node in parse.scene_graph if token in node.tokens)
-        if kind := parse.alignment(token).type or next(in_graph, None):
-            return kind.value
-    return None
+def _arc_columns(batch: Batch, side: FlatParses, tags: pa.Array, is_item: Mask) -> dict[str, Any]:
+    """`step` leads from a word's row to its head's, and is 0 if the head has none."""
+    heads, rows = np.where(batch.is_word, side.heads, NONE), np.cumsum(is_item)
+    parents = np.where(batch.is_word, side.parents, NONE)
+    directions = np.select([heads == NONE, heads == ROOT, batch.layout.token < heads], [NONE, 2, 0], 1)
+    return {
+        "head": heads,
+        "head_tag": pc.if_else(heads == ROOT, ROOT_TAG, taken(tags, parents)).dictionary_encode(),
+        "length": batch.arc_lengths(side),
+        "direction": coded(directions, DIRECTIONS),
+        "step": np.where(at(is_item, parents, False), rows[parents] - rows, 0),
+    }
 
 
-def _groups(gold: JointParse, predicted: JointParse | None, words: dict[int, Item]) -> Iterator[Item]:
-    """A group fails for the first cause among its words or, if they are all right, for its tree."""
-    for name, group in scored_groups(gold):
-        members = [words[node.head] for node in group.nodes]
-        is_joined = predicted is not None and bool(connecting_arcs(predicted.heads, group.nodes))
-        causes = {member.cause for member in members}
-        cause = next((cause for cause in Cause if cause in causes), None if is_joined else Cause.WRONG_TREE)
-        yield members[1]._replace(
-            unit=(Unit.PAIRS if name == "first" else Unit.TRIPLES).value,
-            tokens=tuple(member.token for member in members),
-            alignment=WRONG if cause else RIGHT,
-            iou=min(member.iou or 0.0 for member in members) * is_joined,
-            cause=cause.value if cause else None,
-        )
+def _node_types(side: FlatParses) -> Indices:
+    return at(side.nodes.type, side.nodes.of_token, NONE)
+
+
+def _judged(causes: Indices, overlap: np.ndarray, is_scored: Mask) -> dict[str, Any]:
+    return {
+        "alignment": coded(np.where(is_scored, causes != NONE, NONE), (RIGHT, WRONG)),
+        "iou": np.where(is_scored, overlap, np.nan),
+        "cause": coded(np.where(is_scored, causes, NONE), CAUSES),
+    }
+
+
+def _rows(columns: dict[str, Any], rows: Indices) -> dict[str, Any]:
+    return {name: own.take(rows) for name, own in columns.items()}
+
+
+def _sentence_columns(verdicts: Verdicts, words: dict[str, Any], is_scored: Mask, is_item: Mask) -> dict[str, Any]:
+    batch, layout = verdicts.batch, verdicts.batch.layout
+
+    def either(name: str) -> pa.Array:
+        return pc.coalesce(batch.predicted.column(name), batch.gold.column(name))
+
+    def percent(is_right: Mask, is_judged: Mask) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return 100 * (layout.count(is_right & is_judged) / layout.count(is_judged))
+
+    def least(name: str) -> np.ndarray:
+        found = np.full(len(batch), np.nan)
+        np.fmin.at(found, layout.sentence[is_item], words[name][is_item])
+        return found
+
+    images = pc.coalesce(*(given(side.column("image")) for side in (batch.predicted, batch.gold)))
+    return {
+        "id": either("id").fill_null(""),
+        "caption": pc.binary_join(either("tokens"), " ").fill_null(""),
+        "image": images.dictionary_encode(),
+        "error": pc.if_else(batch.rows == NONE, NOT_PREDICTED, batch.predicted.column("error")),
+        "gold_row": batch.gold_rows,
+        "dda": percent(verdicts.is_directed, np.asarray(words["arc"].is_valid())),
+        "zero_aa": percent(verdicts.is_grounded, is_scored),
+        "posterior": least("posterior"),
+        "score": least("score"),
+    }

@@ -1,15 +1,20 @@
 """A seeded sample of errors to read, and the counts of the tags that they were given."""
 
 import random
+from array import array
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from vlparse_core.evaluation.slices.filters import Selection
+from vlparse_core.evaluation.slices.analysis import tokens_of
 from vlparse_core.evaluation.slices.items import REVERSED, WRONG
 from vlparse_core.evaluation.slices.reasons import Mistake, sides
+from vlparse_core.evaluation.slices.selection import Selection
+
+LARGEST_SAMPLE = 1000
 
 
 class Drawn(NamedTuple):
@@ -28,17 +33,16 @@ class Drawn(NamedTuple):
         return next((one for one in mistakes if (one.tokens, one.is_of_arc) == (self.tokens, self.is_of_arc)), None)
 
 
-def shuffled_errors(selection: Selection, seed: int) -> list[Drawn]:
-    """A sample is the first of these, so a larger one keeps all that was read of a smaller."""
-    items, (arcs, alignments) = selection.items, sides(selection.filter)
-    errors = [
-        Drawn(sentence, tokens, is_of_arc)
-        for is_of_arc, is_wrong in ((True, items.arc.isin((WRONG, REVERSED))), (False, items.cause.notna()))
-        if (arcs if is_of_arc else alignments)
-        for sentence, tokens in zip(items.sentence[is_wrong], items.tokens[is_wrong], strict=True)
-    ]
-    random.Random(seed).shuffle(errors)
-    return errors
+def shuffled_errors(selection: Selection, seed: int) -> tuple[list[Drawn], int]:
+    """The largest sample, and how many errors there are. A sample is its start, so a larger one keeps a smaller."""
+    items, (arcs, alignments) = selection.table, sides(selection.filter)
+    of_arcs = np.flatnonzero(selection.picked & items.among("arc", (WRONG, REVERSED)) & arcs)
+    rows = np.append(of_arcs, np.flatnonzero(selection.picked & items.known("cause") & alignments))
+    random.Random(seed).shuffle(order := array("i", range(len(rows))))
+    places = np.array(order[:LARGEST_SAMPLE], int)
+    drawn = items.take(rows[places])
+    fields = (drawn["sentence"].tolist(), tokens_of(drawn, selection.unit), (places < len(of_arcs)).tolist())
+    return list(map(Drawn, *fields)), len(rows)
 
 
 def tag_counts(tags: Sequence[Collection[str]]) -> pd.DataFrame:

@@ -1,0 +1,144 @@
+"""Tables of millions of rows: narrow numbers, and small codes in place of texts that repeat."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import prod
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, codes_of, filled
+
+Piece = dict[str, dict[str, Any]]  # One batch's rows: arrays by column, by table.
+NO_NAME = 0  # The code for no text. A missing whole number is NONE, and a missing fraction NaN.
+_FEW_CODES = 6  # Comparing with each of so many is quicker than looking up.
+_MOST_CELLS = 2**20
+_BLOCK = 2**16  # `take` widens its indices first, and so many stay in the processor's cache.
+
+
+@dataclass(frozen=True)
+class Table:
+    """Or some `rows` of one, of which a column is gathered only when it is asked for."""
+
+    columns: Mapping[str, pa.Array]
+    rows: Indices | None = None
+    _names: dict[str, list[Any]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.columns[next(iter(self.columns))]) if self.rows is None else len(self.rows)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        """Numbers, or the codes of texts."""
+        column = self.columns[name]
+        whole = (column.indices if pa.types.is_dictionary(column.type) else column).to_numpy(zero_copy_only=False)
+        return whole if self.rows is None else whole.take(self.rows)
+
+    def names(self, name: str) -> list[Any]:
+        """The text for each code: None, and then the others in order."""
+        if name not in self._names:
+            self._names[name] = self.columns[name].dictionary.to_pylist()
+        return self._names[name]
+
+    def texts(self, name: str) -> pa.Array:
+        column = self.columns[name] if self.rows is None else self.columns[name].take(self.rows)
+        return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+
+    def take(self, rows: Sequence[int] | Indices) -> "Table":
+        return replace(self, rows=np.asarray(rows, np.intp) if self.rows is None else self.rows[rows])
+
+    def where(self, holds: Mask) -> "Table":
+        return self.take(np.flatnonzero(holds))
+
+    def known(self, name: str) -> Mask:
+        values = self[name]
+        if pa.types.is_dictionary(self.columns[name].type):
+            return values != NO_NAME
+        return ~np.isnan(values) if values.dtype.kind == "f" else values != NONE
+
+    def among(self, name: str, texts: Collection[str]) -> Mask:
+        return self.passing(name, texts.__contains__)
+
+    def passing(self, name: str, test: Callable[[str], object]) -> Mask:
+        """Each distinct text is tested once. A row with none fails."""
+        passes = np.array([False, *(bool(test(text)) for text in self.names(name)[1:])])
+        codes = self[name]
+        if passes.sum() > _FEW_CODES:
+            return looked_up(passes, codes)
+        found = np.zeros(len(codes), bool)
+        for code in np.flatnonzero(passes).tolist():
+            found |= codes == code
+        return found
+
+    def commonest(self, names: Sequence[str], most: int | None = None) -> list[tuple[tuple[str, ...], int]]:
+        """The texts that these columns have together, with their counts. Ties are in the order of the texts."""
+        sizes = [len(self.names(name)) for name in names]
+        cells = np.ravel_multi_index([self[name] for name in names], sizes)
+        if prod(sizes) <= _MOST_CELLS:
+            found = np.flatnonzero(counts := np.bincount(cells))
+            counts = counts[found]
+        else:
+            found, counts = np.unique(cells, return_counts=True)
+        codes = np.array(np.unravel_index(found, sizes))
+        order = np.argsort(-counts, kind="stable")
+        return [
+            (
+                tuple(self.names(name)[code] for name, code in zip(names, codes[:, place], strict=True)),
+                int(counts[place]),
+            )
+            for place in order[(codes != NO_NAME).all(0)[order]][:most]
+        ]
+
+
+def looked_up(values: np.ndarray, indices: Indices) -> np.ndarray:
+    found = np.empty(len(indices), values.dtype)
+    for start in range(0, len(indices), _BLOCK):
+        values.take(indices[start : start + _BLOCK], out=found[start : start + _BLOCK], mode="wrap")
+    return found
+
+
+def coded(codes: Indices, names: Sequence[str]) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(pa.array(codes, pa.int8(), mask=codes == NONE), list(map(str, names)))
+
+
+def record_batch(columns: Mapping[str, Any]) -> pa.RecordBatch:
+    """Every batch of a table has the same types."""
+    arrays = {name: own if isinstance(own, pa.Array) else pa.array(own) for name, own in columns.items()}
+    return pa.record_batch({name: _widened(own) for name, own in arrays.items()})
+
+
+def compact(column: pa.ChunkedArray) -> pa.Array:
+    """One array, of the narrowest type that holds the values."""
+    if pa.types.is_dictionary(column.type):
+        return _with_sorted_codes(column)
+    if pa.types.is_integer(column.type):
+        most = max(pc.max(column).as_py() or 0, 1)
+        return column.cast(pa.from_numpy_dtype(np.min_scalar_type(-most - 1))).combine_chunks()
+    return column.combine_chunks()
+
+
+def gathered(pieces: Iterable[Piece]) -> dict[str, Table]:
+    """In memory."""
+    batches: dict[str, list[pa.RecordBatch]] = {}
+    for piece in pieces:
+        for name, columns in piece.items():
+            batches.setdefault(name, []).append(record_batch(columns))
+    tables = {name: pa.Table.from_batches(own) for name, own in batches.items()}
+    return {name: Table({column: compact(own[column]) for column in own.column_names}) for name, own in tables.items()}
+
+
+def _widened(array: pa.Array) -> pa.Array:
+    return array.cast(pa.int32()) if pa.types.is_integer(array.type) else array
+
+
+def _with_sorted_codes(column: pa.ChunkedArray) -> pa.DictionaryArray:
+    dictionaries = pa.chunked_array([chunk.dictionary for chunk in column.chunks], pa.string())
+    names = dictionaries.unique().sort()
+    recoded = filled(pc.index_in(dictionaries, names), NONE) + 1
+    codes, done = np.empty(len(column), np.min_scalar_type(len(names))), 0
+    for chunk in column.chunks:
+        own, recoded = np.split(recoded, [len(chunk.dictionary)])
+        codes[done : done + len(chunk)] = at(own, codes_of(chunk), NO_NAME)
+        done += len(chunk)
+    return pa.DictionaryArray.from_arrays(codes, pa.concat_arrays([pa.nulls(1, pa.string()), names]))

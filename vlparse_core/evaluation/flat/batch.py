@@ -1,0 +1,137 @@
+"""Gold and predictions side by side, some hundreds of sentences at a time, so that memory does not grow with a run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.flat.parses import FlatParses, Layout
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, marked, taken
+from vlparse_core.evaluation.join import fold, matching_rows, other_tokens
+from vlparse_core.formats.parse_table import ParseTable, schema_of
+
+SENTENCES_A_BATCH = 1024
+_BASIC = ("id", "error", "image", "tokens")
+_GOLD = (*_BASIC, "tags", "relations", "heads", "alignments", "scene_graph", "boxed_phrases")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`first` is the number of its first sentence. `rows` and `gold_rows` are NONE where that side has none."""
+
+    first: int
+    rows: Indices
+    gold_rows: Indices
+    layout: Layout
+    gold: FlatParses
+    predicted: FlatParses
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def has_gold(self) -> Mask:
+        """For each token."""
+        return self.gold.is_parsed[self.layout.sentence]
+
+    @cached_property
+    def has_prediction(self) -> Mask:
+        return self.predicted.is_parsed[self.layout.sentence]
+
+    @cached_property
+    def is_word(self) -> Mask:
+        """Punctuation is the gold's, where there is gold."""
+        return np.where(self.has_gold, self.gold.is_word, self.predicted.is_word)
+
+    def arc_lengths(self, side: FlatParses) -> Indices:
+        """In words, and 0 for the root's arc. Punctuation has no arc."""
+        up_to = np.cumsum(self.is_word)
+        words = np.where(side.parents == NONE, 0, np.maximum(abs(up_to - up_to[side.parents]), 1))
+        return np.where(self.is_word & (side.heads != NONE), words, NONE)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Sentences count from 0: the predictions' rows, and then the gold sentences that they lack."""
+
+    gold: ParseTable | None
+    predicted: ParseTable
+    rows: Indices
+    gold_rows: Indices
+
+    @classmethod
+    def of(cls, gold: ParseTable | None, predicted: ParseTable) -> "Pairing":
+        rows, gold_rows = np.arange(len(predicted)), np.full(len(predicted), NONE)
+        if gold is None:
+            return cls(gold, predicted, rows, gold_rows)
+        matches = matching_rows(ids := gold.ids(), predicted.ids())
+        usable = np.flatnonzero(ids["error"].is_null())
+        found, lacking = usable[matches[usable] != NONE], usable[matches[usable] == NONE]
+        gold_rows[matches[found]] = found
+        return cls(gold, predicted, np.append(rows, np.full(len(lacking), NONE)), np.append(gold_rows, lacking))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
+        """With these further columns of the predictions. There is always one, though it be empty."""
+        for first in range(0, max(len(self), 1), SENTENCES_A_BATCH):
+            rows, gold_rows = (own[first : first + SENTENCES_A_BATCH] for own in (self.rows, self.gold_rows))
+            gold, predicted = _read(self.gold, gold_rows, _GOLD), _read(self.predicted, rows, (*_BASIC, *columns))
+            if _mismatch(gold, predicted, gold_rows):
+                raise next(filter(None, self._mismatches()))
+            layout = Layout(np.maximum(lengths(gold["tokens"]), lengths(predicted["tokens"])))
+            yield Batch(first, rows, gold_rows, layout, FlatParses(gold, layout), FlatParses(predicted, layout))
+
+    def offers(self) -> tuple[bool, bool]:
+        """Whether the predictions that have gold give any tree, and any box. If all of them failed, both count."""
+        rows = self.rows[(self.rows != NONE) & (self.gold_rows != NONE)]
+        has_parses = has_trees = has_boxes = False
+        for first in range(0, len(rows), SENTENCES_A_BATCH):
+            table = self.predicted.take(rows[first : first + SENTENCES_A_BATCH], ("tokens", "heads", "alignments"))
+            side = FlatParses(table, Layout(lengths(table["tokens"])))
+            has_parses |= bool(side.is_parsed.any())
+            has_trees, has_boxes = has_trees or bool(side.has_tree.any()), has_boxes or bool(side.has_boxes.any())
+            if has_trees and has_boxes:
+                break
+        return has_trees or not has_parses, has_boxes or not has_parses
+
+    def _mismatches(self) -> Iterator[VlparseError | None]:
+        """In the gold's order."""
+        order = np.argsort(self.gold_rows, kind="stable")
+        for own in np.split(order, range(SENTENCES_A_BATCH, len(order), SENTENCES_A_BATCH)):
+            gold, predicted = (
+                _read(self.gold, self.gold_rows[own], _BASIC),
+                _read(self.predicted, self.rows[own], _BASIC),
+            )
+            yield _mismatch(gold, predicted, self.gold_rows[own])
+
+
+def folded_tokens(tokens: pa.Array) -> pa.Array:
+    coded = tokens.dictionary_encode()
+    return pa.array(map(fold, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
+
+
+def _read(parses: ParseTable | None, rows: Indices, columns: Sequence[str]) -> pa.Table:
+    has = rows != NONE
+    table = schema_of(columns).empty_table() if parses is None else parses.take(rows[has], columns)
+    return taken(table.combine_chunks(), np.where(has, np.cumsum(has) - 1, NONE))
+
+
+def _mismatch(gold: pa.Table, predicted: pa.Table, gold_rows: Indices) -> VlparseError | None:
+    """The first sentence whose tokens are not the gold's."""
+    both = np.flatnonzero(filled(pc.and_(gold["tokens"].is_valid(), predicted["tokens"].is_valid()), False))
+    a, b = (side["tokens"].combine_chunks().take(both) for side in (gold, predicted))
+    if a.equals(b):
+        return None
+    is_as_long = lengths(a) == lengths(b)
+    differ = pc.not_equal(*(folded_tokens(side.filter(is_as_long).flatten()) for side in (a, b)))
+    sentences = np.flatnonzero(is_as_long).repeat(lengths(a)[is_as_long])[filled(differ, False)]
+    for place in np.flatnonzero(~is_as_long | marked(sentences, len(both)))[:1]:
+        name = gold["id"][both[place]].as_py()
+        return other_tokens(gold_rows[both[place]] + 1 if name is None else name, a[place].as_py(), b[place].as_py())
+    return None

@@ -1,0 +1,96 @@
+"""Many boxes and alignments at once. The arithmetic is that of `Box` and `alignments.overlap`, step for step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from jaxtyping import Float
+
+from vlparse_core.evaluation.alignments import IOU_THRESHOLD
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, marked, members_of, starts_of
+from vlparse_core.structure import NodeType
+
+Boxes = Float[np.ndarray, "corner box"]
+TYPES = tuple(kind.value for kind in NodeType)
+OBJECT, ATTRIBUTE, RELATIONSHIP = map(TYPES.index, (NodeType.OBJECT, NodeType.ATTRIBUTE, NodeType.RELATIONSHIP))
+
+
+def area(boxes: Boxes) -> Float[np.ndarray, "box"]:
+    x1, y1, x2, y2 = boxes
+    return np.maximum(x2 - x1, 0) * np.maximum(y2 - y1, 0)
+
+
+def iou(a: Boxes, b: Boxes) -> Float[np.ndarray, "box"]:
+    width, height = (
+        np.maximum(np.minimum(a[edge + 2], b[edge + 2]) - np.maximum(a[edge], b[edge]), 0) for edge in (0, 1)
+    )
+    shared = width * height
+    return np.divide(shared, area(a) + area(b) - shared, out=np.zeros_like(shared), where=shared != 0)
+
+
+def type_codes(names: pa.Array) -> Indices:
+    return filled(pc.index_in(names, pa.array(TYPES)), NONE)
+
+
+@dataclass(frozen=True)
+class BoxLists:
+    boxes: Boxes
+    counts: Indices
+
+    @classmethod
+    def of(cls, lists: pa.Array) -> "BoxLists":
+        edges = lists.flatten().flatten().to_numpy(zero_copy_only=False)
+        return cls(np.ascontiguousarray(edges.reshape(-1, 4).T), lengths(lists))
+
+    def nth(self, place: int) -> Boxes:
+        """A list that is too short gives a box with no area."""
+        padded = np.pad(self.boxes, ((0, 0), (0, 1)))
+        return padded.take(np.where(self.counts > place, starts_of(self.counts) + place, NONE), 1)
+
+    def unions(self) -> Boxes:
+        unions, several = self.nth(0), np.flatnonzero(self.counts > 1)
+        if len(several):
+            boxes, starts = self.boxes.take(members_of(self.counts, several)[1], 1), starts_of(self.counts[several])
+            unions[:2, several] = np.minimum.reduceat(boxes[:2], starts, 1)
+            unions[2:, several] = np.maximum.reduceat(boxes[2:], starts, 1)
+        return unions
+
+    def hits(self, chosen: Indices, targets: Boxes) -> tuple[Indices, Indices]:
+        """Each target is sought in its chosen list. Returns the target and the box of each find."""
+        owners, members = members_of(self.counts, chosen)
+        found = iou(self.boxes.take(members, 1), targets.repeat(self.counts[chosen], 1)) >= IOU_THRESHOLD
+        return owners[found], members[found]
+
+    def cover(self, chosen: Indices, targets: Boxes) -> Mask:
+        return marked(self.hits(chosen, targets)[0], len(chosen))
+
+
+@dataclass(frozen=True)
+class Alignments:
+    """`first` and `second` are a relationship's two boxes, or else both the union of all."""
+
+    type: Indices
+    has_boxes: Mask
+    first: Boxes
+    second: Boxes
+
+    @classmethod
+    def of(cls, structs: pa.Array) -> "Alignments":
+        kinds, lists = type_codes(pc.struct_field(structs, "type")), BoxLists.of(pc.struct_field(structs, "boxes"))
+        has_two, unions = kinds == RELATIONSHIP, lists.unions()
+        return cls(kinds, lists.counts > 0, *(np.where(has_two, lists.nth(place), unions) for place in (0, 1)))
+
+    @property
+    def swapped(self) -> "Alignments":
+        return Alignments(self.type, self.has_boxes, self.second, self.first)
+
+    def take(self, rows: Indices) -> "Alignments":
+        return Alignments(self.type[rows], self.has_boxes[rows], self.first.take(rows, 1), self.second.take(rows, 1))
+
+    def overlap(self, other: "Alignments") -> Float[np.ndarray, "alignment"]:
+        least = np.minimum(iou(self.first, other.first), iou(self.second, other.second))
+        return np.where(self.type == other.type, least, 0)
+
+    def agree(self, other: "Alignments") -> Mask:
+        return self.overlap(other) >= IOU_THRESHOLD

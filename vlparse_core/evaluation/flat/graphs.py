@@ -1,0 +1,126 @@
+"""The scene graphs of a batch. A token is known by its position among all the batch's tokens."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+
+from vlparse_core.evaluation.flat.boxes import ATTRIBUTE, RELATIONSHIP, type_codes
+from vlparse_core.evaluation.flat.ragged import (
+    NONE,
+    Indices,
+    Mask,
+    at,
+    filled,
+    first_of,
+    lengths,
+    marked,
+    members_of,
+    owners_of,
+)
+
+_IDS = ("id", "of", "subject", "object")
+_NODE = pa.struct({**dict.fromkeys((*_IDS, "head"), pa.int64()), "type": pa.string(), "tokens": pa.list_(pa.int64())})
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """`first` and `second` are the nodes that each speaks of. Node `owners[i]` has the token at `members[i]`."""
+
+    type: Indices
+    head: Indices
+    first: Indices
+    second: Indices
+    owners: Indices
+    members: Indices
+    tokens: int
+
+    @classmethod
+    def of(cls, graphs: pa.Array, starts: Indices, tokens: int) -> "Nodes":
+        """From each sentence's JSON, and the position of its first token."""
+        lists = _parsed(graphs)
+        nodes, sentences = lists.flatten(), owners_of(lengths(lists))
+        kinds, own = type_codes(pc.struct_field(nodes, "type")), pc.struct_field(nodes, "tokens")
+        owners, before = owners_of(lengths(own)), starts[sentences] - 1
+        ids = np.stack([filled(pc.struct_field(nodes, name), 0) for name in _IDS])
+        keys = np.unique(ids, return_inverse=True)[1].reshape(ids.shape) + sentences * ids.size
+        of, subject, target = (filled(pc.index_in(row, pa.array(keys[0])), NONE) for row in keys[1:])
+        return cls(
+            kinds,
+            before + filled(pc.struct_field(nodes, "head"), 0),
+            np.select([kinds == ATTRIBUTE, kinds == RELATIONSHIP], [of, subject], NONE),
+            np.where(kinds == RELATIONSHIP, target, NONE),
+            owners,
+            before[owners] + filled(own.flatten(), 0),
+            tokens,
+        )
+
+    def __len__(self) -> int:
+        return len(self.type)
+
+    @cached_property
+    def of_token(self) -> Indices:
+        """The first node that has each token."""
+        return first_of(self.members, self.owners, self.tokens)
+
+    @cached_property
+    def argument_heads(self) -> Indices:
+        """For each token, the heads of the two nodes that its own speaks of. One that the token heads comes first."""
+        is_head = self.head[self.owners] == self.members
+        headed = first_of(self.members[is_head], self.owners[is_head], self.tokens)
+        node = np.where(headed == NONE, self.of_token, headed)
+        return np.stack([at(self.head, at(side, node, NONE), NONE) for side in (self.first, self.second)])
+
+    def with_members(self, nodes: Indices, positions: Indices) -> "Nodes":
+        owners, members = np.concatenate([self.owners, nodes]), np.concatenate([self.members, positions])
+        order = np.argsort(owners, kind="stable")
+        return replace(self, owners=owners[order], members=members[order])
+
+    def joining_arcs(self, a: Indices, b: Indices, parents: Indices) -> tuple[Indices, Indices]:
+        """The arcs between the tokens of node `a[i]` and those of `b[i]`: each one's i, and its child."""
+        found = []
+        for one, other in ((a, b), (b, a)):
+            pairs, places = members_of(self._counts, one)
+            children = self.members[places]
+            sought = self._key(other[pairs], parents[children])
+            joins = at(self._keys, np.searchsorted(self._keys, sought), NONE) == sought
+            found.append(np.stack([pairs[joins], children[joins]]))
+        pairs, children = np.concatenate(found, 1)
+        return pairs, children
+
+    def are_joined(self, a: Indices, b: Indices, parents: Indices) -> Mask:
+        return marked(self.joining_arcs(a, b, parents)[0], len(a))
+
+    @cached_property
+    def _counts(self) -> Indices:
+        return np.bincount(self.owners, minlength=len(self))
+
+    @cached_property
+    def _keys(self) -> Indices:
+        return np.sort(self._key(self.owners, self.members))
+
+    def _key(self, nodes: Indices, positions: Indices) -> Indices:
+        return nodes * (self.tokens + 1) + positions + 1
+
+
+def _parsed(graphs: pa.Array) -> pa.Array:
+    lines = pc.binary_join_element_wise('{"nodes": ', graphs.fill_null("null"), "}\n", "")
+    text = "".join(lines.to_pylist()).encode()
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(text),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
+            pyarrow.json.ParseOptions(pa.schema({"nodes": pa.list_(_NODE)}), unexpected_field_behavior="ignore"),
+        )
+        return table["nodes"].combine_chunks()
+    except pa.ArrowInvalid:  # Some ids are strings.
+        return pa.array([_numbered(json.loads(one or "null") or []) for one in graphs.to_pylist()], pa.list_(_NODE))
+
+
+def _numbered(nodes: list[dict[str, object]]) -> list[dict[str, object]]:
+    numbers = {node["id"]: number for number, node in enumerate(nodes)}
+    return [node | {name: numbers.get(node.get(name)) for name in _IDS} for node in nodes]

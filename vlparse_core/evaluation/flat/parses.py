@@ -1,0 +1,139 @@
+"""The gold or the predictions of a batch, as arrays over its sentences and over its tokens."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from jaxtyping import Float
+
+from vlparse_core.evaluation.flat.boxes import Alignments, BoxLists
+from vlparse_core.evaluation.flat.graphs import Nodes
+from vlparse_core.evaluation.flat.ragged import (
+    NONE,
+    Indices,
+    Mask,
+    at,
+    filled,
+    lengths,
+    marked,
+    owners_of,
+    starts_of,
+    taken,
+    tested,
+)
+from vlparse_core.formats.parse_table import SCHEMA
+from vlparse_core.structure import ROOT
+from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
+
+
+class Layout:
+    """Where each sentence's tokens lie among the batch's. `sentence` and `token` are those of each position."""
+
+    def __init__(self, counts: Indices) -> None:
+        self.counts, self.starts, self.sentence = counts, starts_of(counts), owners_of(counts)
+        self.token = np.arange(len(self.sentence)) - self.starts[self.sentence] + 1
+
+    def __len__(self) -> int:
+        return len(self.sentence)
+
+    def count(self, holds: Mask) -> Indices:
+        """In each sentence."""
+        return np.bincount(self.sentence[holds], minlength=len(self.counts))
+
+    def any(self, holds: Mask) -> Mask:
+        return marked(self.sentence[holds], len(self.counts))
+
+
+@dataclass(frozen=True)
+class FlatParses:
+    """A sentence that this side lacks, and a column that was not read, are null throughout."""
+
+    table: pa.Table
+    layout: Layout
+
+    def column(self, name: str) -> pa.Array:
+        if name in self.table.column_names:
+            return self.table[name].combine_chunks()
+        return pa.nulls(len(self.table), SCHEMA.field(name).type)
+
+    def by_token(self, name: str, positions: Indices | None = None) -> pa.Array:
+        lists = self.column(name)
+        is_given = (lengths(lists) > 0)[self.layout.sentence]
+        places = np.where(is_given, np.cumsum(is_given) - 1, NONE)
+        return taken(lists.flatten(), places if positions is None else places[positions])
+
+    @cached_property
+    def is_parsed(self) -> Mask:
+        return filled(self.column("tokens").is_valid(), False)
+
+    @cached_property
+    def tokens(self) -> pa.Array:
+        return self.by_token("tokens")
+
+    @cached_property
+    def tags(self) -> pa.Array:
+        return given(self.by_token("tags"))
+
+    @cached_property
+    def heads(self) -> Indices:
+        return filled(self.by_token("heads"), NONE)
+
+    @cached_property
+    def parents(self) -> Indices:
+        """The position of each token's head, if that is a token."""
+        return np.where(self.heads > ROOT, np.arange(len(self.layout)) - self.layout.token + self.heads, NONE)
+
+    @cached_property
+    def is_word(self) -> Mask:
+        """The opposite of `JointParse.is_punctuation`."""
+        relations = given(self.by_token("relations"))
+        is_mark = tested(self.tags, lambda tag: tag.upper() in PUNCTUATION_TAGS)
+        untagged = np.flatnonzero(filled(self.tags.is_null(), True))
+        is_mark[untagged] = tested(self.tokens.take(untagged), looks_like_punctuation)
+        is_mark = np.where(relations.is_valid(), tested(relations, lambda name: name.lower() == "punct"), is_mark)
+        return self.is_parsed[self.layout.sentence] & ~is_mark
+
+    @cached_property
+    def posteriors(self) -> Float[np.ndarray, "token"]:
+        """Of the arc from each token's head."""
+        rows = self.by_token("head_posteriors")
+        widths = lengths(rows)
+        places = np.where((widths > 0) & (self.heads != NONE), starts_of(widths) + self.heads, NONE)
+        return at(filled(rows.flatten(), np.nan), places, np.nan)
+
+    @cached_property
+    def alignments(self) -> Alignments:
+        return Alignments.of(self.by_token("alignments"))
+
+    @cached_property
+    def scores(self) -> Float[np.ndarray, "token"]:
+        scores = filled(pc.struct_field(self.by_token("alignments"), "score"), np.nan)
+        return np.where(self.alignments.has_boxes, scores, np.nan)
+
+    @cached_property
+    def proposals(self) -> BoxLists:
+        return BoxLists.of(self.column("proposals"))
+
+    @cached_property
+    def nodes(self) -> Nodes:
+        return Nodes.of(self.column("scene_graph"), self.layout.starts, len(self.layout))
+
+    @cached_property
+    def has_tree(self) -> Mask:
+        return self.layout.any(self.heads != NONE)
+
+    @cached_property
+    def has_boxes(self) -> Mask:
+        return self.layout.any(self.alignments.has_boxes)
+
+    def candidates(self, positions: Indices) -> tuple[Alignments, Indices]:
+        """Those of some tokens, best first, and how many each has."""
+        lists = self.by_token("candidates", positions)
+        return Alignments.of(lists.flatten()), lengths(lists)
+
+
+def given(texts: pa.Array) -> pa.Array:
+    """An empty text counts as none."""
+    return pc.if_else(pc.equal(texts, ""), None, texts)

@@ -1,0 +1,75 @@
+"""Lists of lists, held as one flat array with each list's length."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from jaxtyping import Bool, Int
+
+Indices = Int[np.ndarray, "_"]
+Mask = Bool[np.ndarray, "_"]
+NONE = -1  # In place of an index, a head or a length.
+
+
+def starts_of(counts: Indices) -> Indices:
+    return np.cumsum(counts, dtype=np.int64) - counts
+
+
+def owners_of(counts: Indices) -> Indices:
+    """For each member, the list that it is in."""
+    return np.repeat(np.arange(len(counts)), counts)
+
+
+def spans(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:
+    """The ranges laid end to end: each member's range, and its index."""
+    owners = owners_of(counts)
+    return owners, np.arange(len(owners)) + (starts - starts_of(counts))[owners]
+
+
+def members_of(counts: Indices, chosen: Indices) -> tuple[Indices, Indices]:
+    """The `spans` of some of the lists."""
+    return spans(starts_of(counts)[chosen], counts[chosen])
+
+
+def marked(indices: Indices, size: int) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[indices] = True
+    return mask
+
+
+def first_of(owners: Indices, values: Indices, size: int) -> Indices:
+    """Each list's first value, or NONE."""
+    firsts = np.full(size, NONE)
+    found, places = np.unique(owners, return_index=True)
+    firsts[found] = values[places]
+    return firsts
+
+
+def at(values: np.ndarray, indices: Indices, missing: object) -> np.ndarray:
+    """With `missing` where the index is NONE."""
+    return np.append(values, np.array(missing, values.dtype))[indices]
+
+
+def lengths(lists: pa.Array) -> Indices:
+    return filled(pc.list_value_length(lists), 0).astype(np.int64)
+
+
+def filled(values: pa.Array, missing: object) -> np.ndarray:
+    return values.fill_null(missing).to_numpy(zero_copy_only=False)
+
+
+def taken(values: pa.Array | pa.Table, indices: Indices) -> pa.Array | pa.Table:
+    """With null where the index is NONE."""
+    is_whole = len(indices) == len(values) and (indices == np.arange(len(indices))).all()
+    return values if is_whole else values.take(pa.array(indices, mask=indices == NONE))
+
+
+def tested(texts: pa.Array, test: Callable[[str], object]) -> Mask:
+    """Each distinct text is tested once. A null fails."""
+    coded = texts.dictionary_encode()
+    return at(np.array([bool(test(text)) for text in coded.dictionary.to_pylist()], bool), codes_of(coded), False)
+
+
+def codes_of(coded: pa.DictionaryArray) -> Indices:
+    return filled(coded.indices, NONE)

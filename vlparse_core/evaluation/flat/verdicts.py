@@ -1,0 +1,106 @@
+"""What the gold says of each arc, alignment, pair and triple of a batch."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from vlparse_core.evaluation.alignments import IOU_THRESHOLD, LENIENT_CANDIDATES
+from vlparse_core.evaluation.flat.batch import Batch
+from vlparse_core.evaluation.flat.boxes import RELATIONSHIP
+from vlparse_core.evaluation.flat.graphs import Nodes
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, marked, spans, starts_of, tested
+from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS
+
+_PREPOSITIONS, _VERBS = PREPOSITION_TAGS | {"ADP"}, VERB_TAGS | {"VERB", "AUX"}  # Gold may have universal tags alone.
+
+
+class Groups(NamedTuple):
+    """Scored pairs or triples: the positions of their nodes' head words, and whether predicted arcs connect them."""
+
+    heads: Int[np.ndarray, "member group"]
+    is_joined: Mask
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """The arrays run over the batch's tokens."""
+
+    batch: Batch
+
+    @cached_property
+    def is_directed(self) -> Mask:
+        """Whether the predicted head is the gold one."""
+        gold, predicted = self.batch.gold, self.batch.predicted
+        return (gold.heads != NONE) & (predicted.heads == gold.heads)
+
+    @cached_property
+    def is_undirected(self) -> Mask:
+        """Whether the gold arc is predicted in either direction."""
+        return self.is_directed | (
+            at(self.batch.predicted.heads, self.batch.gold.parents, NONE) == self.batch.layout.token
+        )
+
+    @cached_property
+    def is_scored(self) -> Mask:
+        """Whether the gold aligns the token."""
+        return (self.batch.gold.alignments.type != NONE) & self.batch.gold.alignments.has_boxes
+
+    @cached_property
+    def overlap(self) -> Float[np.ndarray, "token"]:
+        return self.batch.gold.alignments.overlap(self.batch.predicted.alignments)
+
+    @cached_property
+    def is_grounded(self) -> Mask:
+        """Zero-AA."""
+        return self.overlap >= IOU_THRESHOLD
+
+    @cached_property
+    def is_swapped(self) -> Mask:
+        """Whether it would be grounded with its boxes in the other order."""
+        return self.batch.gold.alignments.agree(self.batch.predicted.alignments.swapped)
+
+    @cached_property
+    def is_leniently_grounded(self) -> Mask:
+        """As the paper's released scorer has it, any of five candidates will do, with its boxes in any order."""
+        scored = np.flatnonzero(self.is_scored)
+        candidates, counts = self.batch.predicted.candidates(scored)
+        owners, rows = spans(starts_of(counts), np.minimum(counts, LENIENT_CANDIDATES))
+        truth, offered = self.batch.gold.alignments.take(scored[owners]), candidates.take(rows)
+        found = scored[owners[truth.agree(offered) | truth.agree(offered.swapped)]]
+        return self.is_grounded | self.is_swapped | marked(found, len(self.batch.layout))
+
+    @cached_property
+    def pairs(self) -> Groups:
+        """Of First-AA: each argument, and then the node that speaks of it."""
+        arguments = np.stack([self._nodes.first, self._nodes.second], 1)
+        nodes, places = np.nonzero(arguments != NONE)
+        return self._scored(np.stack([arguments[nodes, places], nodes]))
+
+    @cached_property
+    def triples(self) -> Groups:
+        """Of Second-AA: subject, relationship and object."""
+        nodes = np.flatnonzero(self._nodes.type == RELATIONSHIP)
+        return self._scored(np.stack([self._nodes.first[nodes], nodes, self._nodes.second[nodes]]))
+
+    @cached_property
+    def _nodes(self) -> Nodes:
+        """The gold's. A preposition's node includes the verb that governs it."""
+        gold, nodes = self.batch.gold, self.batch.gold.nodes
+        is_governed = tested(gold.tags, _PREPOSITIONS.__contains__)
+        is_governed &= at(tested(gold.tags, _VERBS.__contains__), gold.parents, False)
+        governed = np.flatnonzero((nodes.type == RELATIONSHIP) & is_governed[nodes.head])
+        return nodes.with_members(governed, gold.parents[nodes.head[governed]])
+
+    def _scored(self, groups: Int[np.ndarray, "member group"]) -> Groups:
+        is_aligned = self.is_scored[self._nodes.head[groups]].all(0)
+        groups = groups[:, is_aligned & self._are_connected(groups, self.batch.gold.parents)]
+        return Groups(self._nodes.head[groups], self._are_connected(groups, self.batch.predicted.parents))
+
+    def _are_connected(self, groups: Int[np.ndarray, "member group"], parents: Indices) -> Mask:
+        """In any direction and shape."""
+        links = [self._nodes.are_joined(a, b, parents) for a, b in combinations(groups, 2)]
+        return np.sum(links, 0) >= len(groups) - 1

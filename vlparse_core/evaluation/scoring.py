@@ -1,0 +1,125 @@
+"""A system's outcome on every item that a metric scores, as tables that the scorecard and comparisons add up."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vlparse_core.evaluation.columns import Piece, Table, gathered
+from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.flat.boxes import TYPES
+from vlparse_core.evaluation.flat.parses import given
+from vlparse_core.evaluation.flat.ragged import NONE, Indices
+from vlparse_core.evaluation.flat.verdicts import Verdicts
+from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.outcomes import Photos, Totals
+from vlparse_core.evaluation.phrases import phrase_columns
+from vlparse_core.formats.parse_table import Listed, ParseTable
+from vlparse_core.structure import Failure
+
+_KINDS = (*TYPES, "first", "second")
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Sentences are numbered as in `Pairing`."""
+
+    tables: Mapping[str, Table]
+    gold: ParseTable | None
+
+    @classmethod
+    def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":
+        # Candidates and proposals are most of a run.
+        columns = ["heads", "alignments", *["candidates"] * (phrases or lenient), *["proposals"] * phrases]
+        pieces = (scoring_piece(Verdicts(batch), phrases, lenient) for batch in pairing.batches(columns))
+        return cls(gathered(pieces), pairing.gold)
+
+    @classmethod
+    def of_joined(cls, joined: Sequence[Joined]) -> "Scoring":
+        predicted = Listed([own or Failure(gold.id, "") for gold, own in joined])
+        return cls.of(Pairing(Listed([gold for gold, _ in joined]), predicted, *[np.arange(len(joined))] * 2))
+
+    @property
+    def sentences(self) -> Table:
+        return self.tables["scored_sentences"]
+
+    @property
+    def arcs(self) -> Table:
+        return self.tables["scored_arcs"]
+
+    @property
+    def phrases(self) -> Table:
+        return self.tables["scored_phrases"]
+
+    @cached_property
+    def with_gold(self) -> Indices:
+        """The sentences that have gold, in the gold's order."""
+        gold_rows = self.sentences["gold_row"]
+        return np.argsort(gold_rows, kind="stable")[np.count_nonzero(gold_rows == NONE) :]
+
+    @cached_property
+    def photos(self) -> Photos:
+        sentences = self.sentences.take(self.with_gold)
+        return Photos.of(photo_names(sentences, sentences.texts("image")), self.with_gold, len(self.sentences))
+
+    def totals(self, photos: Photos) -> Iterator[tuple[str, Totals]]:
+        """Of the headline metrics that have anything to score."""
+        arcs, aligned = self.arcs, self.tables["scored_alignments"]
+        for name, column in (("dda", "directed"), ("uda", "undirected")) if len(arcs) else ():
+            yield name, photos.totals(arcs["sentence"], arcs[column])
+        kinds = {
+            _KINDS[kind]: own for kind, own in photos.totals_by(*(aligned[n] for n in ("kind", "sentence", "right")))
+        }
+        if words := [own for kind, own in kinds.items() if kind in TYPES]:
+            yield "all", Totals(*np.sum(words, 0))
+        yield from kinds.items()
+
+    def depth(self, photos: Photos) -> int:
+        """The most candidates that any gold phrase is given. Recall at a greater rank can look no further."""
+        return int(self.phrases["depth"][photos.numbers[self.phrases["sentence"]] < photos.count].max(initial=0))
+
+
+def photo_names(sentences: Table, predicted: pa.Array) -> pa.Array:
+    """A sentence's photo is its gold's image, or else the predicted one, or else its id before `#`."""
+    ids = sentences.texts("gold_id")
+    stems = pc.struct_field(pc.extract_regex(ids, r"(?s)^(?P<photo>.*)#"), "photo")
+    return pc.coalesce(sentences.texts("gold_image"), predicted, given(stems))
+
+
+def scoring_piece(verdicts: Verdicts, phrases: bool, lenient: bool = False) -> Piece:
+    batch = verdicts.batch
+    gold, predicted, layout = batch.gold, batch.predicted, batch.layout
+    sentence, has_head = batch.first + layout.sentence, gold.is_word & (gold.heads != NONE)
+    is_right = verdicts.is_leniently_grounded if lenient else verdicts.is_grounded
+    scored = verdicts.is_scored
+    outcomes = [(sentence[scored], gold.alignments.type[scored], is_right[scored])]
+    for kind, (heads, is_joined) in enumerate((verdicts.pairs, verdicts.triples), len(TYPES)):
+        outcomes.append((sentence[heads[0]], np.full(len(is_joined), kind), is_joined & is_right[heads].all(0)))
+    piece: Piece = {
+        "scored_sentences": {
+            "gold_row": batch.gold_rows,
+            "gold_id": gold.column("id"),
+            "gold_image": given(gold.column("image")).dictionary_encode(),
+            "image": given(predicted.column("image")).dictionary_encode(),
+            "words": layout.count(gold.is_word),
+            "with_head": layout.count(has_head),
+            "with_alignment": layout.count(gold.is_word & scored),
+            "is_parsed": predicted.is_parsed,
+            "has_tree": predicted.has_tree,
+            "has_boxes": predicted.has_boxes,
+            "has_proposals": predicted.proposals.counts > 0,
+        },
+        "scored_arcs": {
+            "sentence": sentence[has_head],
+            "length": batch.arc_lengths(gold)[has_head],
+            "directed": verdicts.is_directed[has_head],
+            "undirected": verdicts.is_undirected[has_head],
+        },
+        "scored_alignments": dict(
+            zip(("sentence", "kind", "right"), map(np.concatenate, zip(*outcomes, strict=True)), strict=True)
+        ),
+    }
+    return piece | ({"scored_phrases": phrase_columns(batch)} if phrases else {})

@@ -1,0 +1,95 @@
+"""Parses as Arrow tables: a row a sentence, with the keys of `parses.jsonl` as columns."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+from jaxtyping import Int
+
+from vlparse_core.formats.jsonl import Record, from_record, to_record
+from vlparse_core.structure import Failure, JointParse
+
+_BOX = pa.list_(pa.float64())
+_TEXTS = pa.list_(pa.string())
+_ALIGNMENTS = pa.list_(pa.struct({"type": pa.string(), "boxes": pa.list_(_BOX), "score": pa.float64()}))
+SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "error": pa.string(),
+        "image": pa.string(),
+        "tokens": _TEXTS,
+        "tags": _TEXTS,
+        "heads": pa.list_(pa.int32()),
+        "relations": _TEXTS,
+        "head_posteriors": pa.list_(pa.list_(pa.float64())),
+        "alignments": _ALIGNMENTS,
+        "scene_graph": pa.string(),  # As JSON, since a node's id is a number or a string.
+        "proposals": pa.list_(_BOX),
+        "candidates": pa.list_(_ALIGNMENTS),
+        # Version 1 of a run lacks the columns below, and reads as if they were null.
+        "lemmas": _TEXTS,
+        "rewriting": pa.list_(pa.struct({"type": pa.string(), "parent": pa.int32(), "rule": pa.string()})),
+        "boxed_phrases": pa.list_(
+            pa.struct(
+                {"tokens": pa.list_(pa.int32()), "head": pa.int32(), "boxes": pa.list_(_BOX), "categories": _TEXTS}
+            )
+        ),
+    }
+)
+
+
+class ParseTable(Protocol):
+    """Parses that are read a few rows and columns at a time."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, rows: Int[np.ndarray, "row"], columns: Sequence[str]) -> pa.Table: ...
+
+    def ids(self) -> pa.Table:
+        """The columns `id` and `error` of every row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """A `ParseTable` of parses that are in memory."""
+
+    parses: Sequence[JointParse | Failure]
+
+    def __len__(self) -> int:
+        return len(self.parses)
+
+    def take(self, rows: Int[np.ndarray, "row"], columns: Sequence[str]) -> pa.Table:
+        return to_table((self.parses[row] for row in rows), columns)
+
+    def ids(self) -> pa.Table:
+        return id_table(self.parses)
+
+
+def id_table(parses: Sequence[object]) -> pa.Table:
+    """Of parses, failures or pairs."""
+    rows = [{"id": _name(getattr(one, "id", None)), "error": getattr(one, "error", None)} for one in parses]
+    return pa.Table.from_pylist(rows, schema_of(("id", "error")))
+
+
+def schema_of(columns: Sequence[str]) -> pa.Schema:
+    return pa.schema(map(SCHEMA.field, columns))
+
+
+def to_table(parses: Iterable[JointParse | Failure], columns: Sequence[str] = SCHEMA.names) -> pa.Table:
+    return pa.Table.from_pylist(list(map(_to_row, parses)), schema_of(columns))
+
+
+def from_table(table: pa.Table) -> list[JointParse | Failure]:
+    return [from_record(row | {"scene_graph": json.loads(row.get("scene_graph", "null"))}) for row in table.to_pylist()]
+
+
+def _to_row(parse: JointParse | Failure) -> Record:
+    record = to_record(parse)
+    return record | {"id": _name(parse.id), "scene_graph": json.dumps(record.get("scene_graph"))}
+
+
+def _name(name: str | int | None) -> str | None:
+    return None if name is None else str(name)

@@ -1,0 +1,40 @@
+"""Photos at no more than the size at which they are drawn, kept between pictures."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from vlparse_core.formats.photo import Pixels, photo_path, read_photo, resized
+
+FOR_A_FIGURE, FOR_A_CARD = 1700, 460  # The longer side: twice the widest frame, which is sharp on a dense screen.
+_MOST_BYTES = 96 * 2**20
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """`shape` is the whole photo's, in whose pixels boxes are given. `encoded` keeps its JPEG at each drawn size."""
+
+    pixels: Pixels
+    shape: tuple[int, ...]
+    encoded: dict[tuple[float, float], str] = field(default_factory=dict)
+
+
+Drawable = Pixels | Reduced
+
+
+def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> Drawable:
+    try:
+        found = photo_path(photo).stat()
+    except OSError:
+        return read_photo(photo)  # It says what is wrong.
+    return _reduced(photo, longest, (found.st_size, found.st_mtime_ns, found.st_ino))
+
+
+@cached(LRUCache(_MOST_BYTES, lambda one: 2 * one.pixels.nbytes), lock=Lock())
+def _reduced(photo: str | Path, longest: int, signature: tuple[int, ...]) -> Reduced:
+    pixels = read_photo(photo)
+    if (scale := longest / max(pixels.shape[:2])) >= 1:
+        return Reduced(pixels, pixels.shape)
+    return Reduced(resized(pixels, *(max(round(scale * side), 1) for side in pixels.shape[1::-1])), pixels.shape)

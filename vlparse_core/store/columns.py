@@ -1,0 +1,85 @@
+"""Tables on disk as an Arrow file a column, so that a reader maps just the columns that it uses."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+
+import pyarrow as pa
+from cachetools import LRUCache, cached
+
+from vlparse_core.errors import VlparseError
+
+_MOST_BYTES_MAPPED = 600 * 2**20  # A mapped page counts as the process's memory from when it is first read.
+
+
+@dataclass(frozen=True)
+class MappedColumns(Mapping[str, pa.Array]):
+    """Those that are `kept` stay mapped between uses. `stamp` tells apart the tables that a folder has held."""
+
+    folder: Path
+    table: str
+    names: Sequence[str]
+    stamp: str
+    kept: bool
+
+    def __getitem__(self, name: str) -> pa.Array:
+        if name not in self.names:
+            raise KeyError(name)
+        path = column_file(self.folder, self.table, name)
+        return _kept(path, self.stamp) if self.kept else _mapped(path)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+def column_file(folder: Path, table: str, name: str) -> Path:
+    return folder / f"{table}.{name}.arrow"
+
+
+def write_columns(
+    folder: Path, pieces: Iterable[Mapping[str, pa.RecordBatch]], joined: Callable[[pa.ChunkedArray], pa.Array]
+) -> dict[str, list[str]]:
+    """Each piece has some rows of each table. Memory holds one piece, and then one column. Returns their names."""
+    names: dict[str, list[str]] = {}
+    for piece in pieces:
+        for table, batch in piece.items():
+            names[table] = batch.schema.names
+            for name in names[table]:
+                _append(column_file(folder, table, name), batch.select([name]))
+    for table, columns in names.items():
+        for name in columns:
+            column = pa.record_batch({name: joined(_appended(path := column_file(folder, table, name)))})
+            with pa.ipc.new_file(str(path), column.schema) as writer:
+                writer.write_batch(column)
+    return names
+
+
+def _append(path: Path, batch: pa.RecordBatch) -> None:
+    """As a stream of its own, since there are more columns than a process may have open files."""
+    with path.open("ab") as file, pa.ipc.new_stream(file, batch.schema) as stream:
+        stream.write_batch(batch)
+
+
+def _appended(path: Path) -> pa.ChunkedArray:
+    chunks = []
+    with pa.OSFile(str(path)) as file:
+        while file.tell() < file.size():
+            chunks += pa.ipc.open_stream(file).read_all().column(0).chunks
+    return pa.chunked_array(chunks)
+
+
+def _mapped(path: Path) -> pa.Array:
+    try:
+        with pa.memory_map(str(path)) as file:
+            return pa.ipc.open_file(file).get_batch(0).column(0)
+    except (OSError, pa.ArrowInvalid) as error:
+        raise VlparseError(f"{path} is missing or damaged. Delete {path.parent}, and it is made again.") from error
+
+
+@cached(LRUCache(_MOST_BYTES_MAPPED, pa.Array.get_total_buffer_size), lock=Lock())
+def _kept(path: Path, stamp: str) -> pa.Array:
+    return _mapped(path)

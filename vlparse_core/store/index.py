@@ -1,0 +1,84 @@
+"""A run's index: tables and figures that were worked out from its files, and can be again."""
+
+import shutil
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import pyarrow as pa
+from filelock import FileLock
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.store.columns import MappedColumns, write_columns
+from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.parquet import StoredParses
+
+INDEX = FolderFormat("index", version=1, made_by="vlparse app")
+_FIGURES = "figures.json"
+
+
+@dataclass(frozen=True)
+class Index:
+    """`columns` are the names of each table's."""
+
+    folder: Path
+    columns: Mapping[str, Sequence[str]]
+    stamp: str
+
+    @classmethod
+    def open(cls, folder: Path, sources: Sequence[StoredParses]) -> "Index | None":
+        """None unless it is whole, and this release made it from these very bytes."""
+        try:
+            manifest = INDEX.read(folder)
+            is_current = (manifest["version"], manifest["release"]) == (INDEX.version, version("vlparse"))
+            is_whole = all((folder / name).stat().st_size == size for name, size in manifest["sizes"].items())
+            # Reading the files through takes a second or two, and is needed only if they were copied or touched.
+            is_theirs = is_current and all(
+                list(source.signature) == known["signature"] or source.digest == known["sha256"]
+                for source, known in zip(sources, manifest["sources"], strict=True)
+            )
+            return cls(folder, manifest["columns"], manifest["stamp"]) if is_whole and is_theirs else None
+        except (OSError, KeyError, TypeError, ValueError):
+            return None
+
+    @property
+    def figures(self) -> Path:
+        return self.folder / _FIGURES
+
+    def tables(self, kept: bool = True) -> dict[str, MappedColumns]:
+        return {name: MappedColumns(self.folder, name, own, self.stamp, kept) for name, own in self.columns.items()}
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Waits for any other thread or process that is making this index."""
+    folder.parent.mkdir(exist_ok=True)
+    with FileLock(folder.with_name(f"{folder.name}.lock")):
+        yield
+
+
+@contextmanager
+def writing_index(
+    folder: Path,
+    sources: Sequence[StoredParses],
+    pieces: Iterable[Mapping[str, pa.RecordBatch]],
+    joined: Callable[[pa.ChunkedArray], pa.Array],
+) -> Iterator[Index]:
+    """For the `sole_writer`. Yields a draft that has its tables, and takes `folder`'s place when the block succeeds."""
+    for old in (folder, *folder.parent.glob(f".{folder.name}.*")):  # With the drafts of writers that were killed.
+        shutil.rmtree(old, ignore_errors=True)
+    known = [{"signature": source.signature, "sha256": source.digest} for source in sources]
+    manifest: dict[str, object] = {
+        "release": version("vlparse"),
+        "stamp": (stamp := uuid.uuid4().hex),
+        "sources": known,
+    }
+    with INDEX.writing(folder, manifest) as draft:
+        columns = write_columns(draft, pieces, joined)
+        yield Index(draft, columns, stamp)
+        if [source.signature for source in sources] != [one["signature"] for one in known]:
+            raise VlparseError(f"{sources[0].path.parent} changed while it was being read. Open it again.")
+        manifest |= {"columns": columns, "sizes": {path.name: path.stat().st_size for path in draft.iterdir()}}

@@ -1,0 +1,144 @@
+"""A Parquet file of parses, of which only the rows and columns that are asked for are read."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from cachetools import LRUCache, cached
+from jaxtyping import Int
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.parse_table import SCHEMA, from_table, schema_of, to_table
+from vlparse_core.structure import Failure, JointParse
+
+_ROWS_A_GROUP = 128  # Showing one sentence reads one group.
+_GROUPS_A_READ = 16
+_MOST_GROUPS_KEPT = 13_000  # Of footers, which take about 25 kB a group: two runs of 400,000 sentences with gold.
+
+
+class Signature(NamedTuple):
+    """It changes whenever the file does."""
+
+    size: int
+    modified: int
+    changed: int
+
+
+class _Footer(NamedTuple):
+    metadata: pq.FileMetaData
+    starts: Int[np.ndarray, "group"]
+
+
+@dataclass(frozen=True, eq=False)
+class StoredParses:
+    """A `ParseTable`. Two are equal if their files have the same bytes."""
+
+    path: Path
+
+    def __len__(self) -> int:
+        with self._reading():
+            return _length(self.path, self.signature)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, StoredParses) and (self.path == other.path or self.digest == other.digest)
+
+    @property
+    def signature(self) -> Signature:
+        with self._reading():
+            found = self.path.stat()
+        return Signature(found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+
+    @property
+    def digest(self) -> str:
+        with self._reading():
+            return _digest(self.path, self.signature)
+
+    def ids(self) -> pa.Table:
+        with self._opened() as (file, _):
+            return file.read(["id", "error"], use_threads=False)
+
+    def take(self, rows: Int[np.ndarray, "row"], columns: Sequence[str]) -> pa.Table:
+        """A column that an earlier version lacks is null."""
+        order = np.argsort(rows, kind="stable")
+        with self._opened() as (file, starts):
+            parts = list(_parts(file, starts, rows[order], columns))
+        if not parts:
+            return schema_of(columns).empty_table()
+        table = pa.concat_tables(parts)
+        for name in set(columns) - set(table.column_names):
+            table = table.append_column(name, pa.nulls(len(table), SCHEMA.field(name).type))
+        return table if (np.diff(order) == 1).all() else table.take(np.argsort(order))
+
+    def read(
+        self, rows: Iterable[int] | None = None, columns: Sequence[str] = SCHEMA.names
+    ) -> list[JointParse | Failure]:
+        """These rows, in this order, or else all."""
+        wanted = np.arange(len(self)) if rows is None else np.fromiter(rows, np.int64)
+        if len(wanted) and not 0 <= wanted.min() <= wanted.max() < len(self):
+            raise IndexError("The run has no such row.")
+        step = _ROWS_A_GROUP * _GROUPS_A_READ
+        tables = (self.take(wanted[start : start + step], columns) for start in range(0, len(wanted), step))
+        return [parse for table in tables for parse in from_table(table)]
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[pq.ParquetFile, Int[np.ndarray, "group"]]]:
+        with self._reading():
+            metadata, starts = _footer(self.path, self.signature)
+            with pq.ParquetFile(self.path, metadata=metadata, pre_buffer=False) as file:
+                yield file, starts
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, pa.ArrowInvalid) as error:
+            raise VlparseError(f"{self.path} is missing or damaged. Run `vlparse predict` again.") from error
+
+
+def write_parquet(path: Path, parses: Iterable[JointParse | Failure]) -> None:
+    # Nothing reads a group's statistics, and they would swell the footer, which the writer holds until the end.
+    with pq.ParquetWriter(path, SCHEMA, compression="zstd", write_statistics=False) as writer:
+        remaining = iter(parses)
+        while len(group := to_table(islice(remaining, _ROWS_A_GROUP))):
+            writer.write_table(group)
+
+
+def _parts(
+    file: pq.ParquetFile, starts: Int[np.ndarray, "group"], rows: Int[np.ndarray, "row"], columns: Sequence[str]
+) -> Iterator[pa.Table]:
+    """The rows, which are sorted, from a few groups at a time."""
+    group_of = np.searchsorted(starts, rows, "right") - 1
+    groups = np.unique(group_of)
+    for first in range(0, len(groups), _GROUPS_A_READ):
+        own = groups[first : first + _GROUPS_A_READ]
+        sizes, inside = starts[own + 1] - starts[own], (own[0] <= group_of) & (group_of <= own[-1])
+        places = rows[inside] + (np.cumsum(sizes) - sizes - starts[own])[np.searchsorted(own, group_of[inside])]
+        table = file.read_row_groups(own.tolist(), columns, use_threads=False)
+        yield table.slice(places[0], len(places)) if (np.diff(places) == 1).all() else table.take(places)
+
+
+@cached(LRUCache(_MOST_GROUPS_KEPT, lambda one: min(len(one.starts), _MOST_GROUPS_KEPT // 2)), lock=Lock())
+def _footer(path: Path, signature: Signature) -> _Footer:
+    metadata = pq.read_metadata(path)
+    sizes = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
+    return _Footer(metadata, np.cumsum([0, *sizes]))
+
+
+@lru_cache(4096)
+def _length(path: Path, signature: Signature) -> int:
+    return _footer(path, signature).metadata.num_rows
+
+
+@lru_cache(256)
+def _digest(path: Path, signature: Signature) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
