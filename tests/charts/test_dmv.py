@@ -55,9 +55,9 @@ def test_agrees_with_enumeration(backend, lengths, seed, scale, forbid):
 
 @pytest.mark.parametrize("length", [1, 2, 9, 200])
 def test_zero_scores_count_the_projective_trees(backend, length):
-    trees = DMVDistribution(*random_scores(1, length, 0, scale=0), torch.tensor([length]), backend)
-    assert trees.log_partition.item() == pytest.approx(log(comb(3 * length - 2, length - 1) / length))
-    torch.testing.assert_close(trees.marginals.sum(-1), torch.ones(1, length, dtype=torch.float64))
+    trees = DMVDistribution(*random_scores(2, length, 0, scale=0), torch.tensor([length, 1]), backend)
+    assert trees.log_partition.tolist() == pytest.approx([log(comb(3 * length - 2, length - 1) / length), 0])
+    torch.testing.assert_close(trees.marginals[0].sum(-1), torch.ones(length, dtype=torch.float64))
 
 
 def test_a_long_planted_tree_is_the_best(backend):
@@ -72,18 +72,18 @@ def test_a_long_planted_tree_is_the_best(backend):
 @pytest.mark.parametrize("cost", [600, 700, 730, 745, 1000])
 def test_trees_far_below_the_best_scores_are_still_exact(backend, cost):
     """Each word would like the other as its head, which no tree allows. e to the -745 is float64's last number."""
-    root, attach, decision = random_scores(1, 2, 0, scale=0)
+    root, attach, decision = random_scores(2, 2, 0, scale=0)
     root[0] = torch.tensor([-cost, -cost - log(3)], dtype=torch.float64)
-    trees = DMVDistribution(root, attach, decision, torch.tensor([2]), backend)
-    assert trees.log_partition.item() == pytest.approx(log(4 / 3) - cost, abs=1e-9)
+    trees = DMVDistribution(root, attach, decision, torch.tensor([2, 2]), backend)
+    assert trees.log_partition.tolist() == pytest.approx([log(4 / 3) - cost, log(2)], abs=1e-9)
     assert trees.marginals[0, :, 0].tolist() == pytest.approx([0.75, 0.25])
 
 
 def test_float32_scores_of_a_thousand_lose_nothing(backend):
     """The shift adds 1000 to every tree for each word, and changes no posterior."""
-    root, attach, decision = (score.mul(8).round().float() / 8 for score in random_scores(1, 12, 5))
-    plain = DMVDistribution(root.double(), attach, decision, torch.tensor([12]), "reference")
-    shifted = DMVDistribution(root + 1000, attach + 1000, decision, torch.tensor([12]), backend)
+    root, attach, decision = (score.mul(8).round().float() / 8 for score in random_scores(2, 12, 5))
+    plain = DMVDistribution(root.double(), attach, decision, torch.tensor([12, 2]), "reference")
+    shifted = DMVDistribution(root + 1000, attach + 1000, decision, torch.tensor([12, 2]), backend)
     torch.testing.assert_close(shifted.marginals, plain.marginals.float())
 
 
@@ -93,13 +93,13 @@ def test_ties_still_give_a_tree(backend):
 
 
 def test_padding_is_ignored(backend):
-    root, attach, decision = random_scores(1, 5, 1)
-    short = DMVDistribution(root[:, :3], attach[:, :3, :3], decision[:, :3], torch.tensor([3]), backend)
+    root, attach, decision = random_scores(2, 5, 1)
+    short = DMVDistribution(root[:1, :3], attach[:1, :3, :3], decision[:1, :3], torch.tensor([3]), backend)
     expected = short.log_partition
-    root[:, 3:] = attach[:, 3:] = attach[:, :, 3:] = decision[:, 3:] = torch.nan
-    padded = DMVDistribution(root, attach, decision, torch.tensor([3]), backend)
-    torch.testing.assert_close(padded.log_partition, expected)
-    assert padded.marginals.sum().item() == pytest.approx(3)
+    root[0, 3:] = attach[0, 3:] = attach[0, :, 3:] = decision[0, 3:] = torch.nan
+    padded = DMVDistribution(root, attach, decision, torch.tensor([3, 5]), backend)
+    torch.testing.assert_close(padded.log_partition[:1], expected)
+    assert padded.marginals.sum((1, 2)).tolist() == pytest.approx([3, 5])
 
 
 def test_a_sentence_with_no_tree_spoils_no_other(backend):

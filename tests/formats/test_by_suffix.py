@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vlparse_core import VlparseError
-from vlparse_core.formats.by_suffix import read_pairs, read_parses, write_parses
+from vlparse_core.formats.by_suffix import each_pair, read_parses, write_parses
 from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, NodeType, Rewrite
 
 TEXTS = st.text(max_size=4) | st.sampled_from(["_", "#", "a  b", "a=b|c", "NOUN", "e\u0301", "\u2028", "# sent_id = x"])
@@ -69,7 +69,7 @@ def test_edited_columns_are_read_and_a_later_comment_is_refused(tmp_path, dog_pa
 def test_json_lines_may_be_named_json(tmp_path, lines, extra):
     (tmp_path / "a.json").write_text(f"{json.dumps(extra | {'tokens': ['Hi'], 'heads': [0]})}\n" * lines)
     assert read_parses(tmp_path / "a.json") == [JointParse(tokens=("Hi",), heads=(0,))] * lines
-    assert [pair.tokens for pair in read_pairs(tmp_path / "a.json")] == [("Hi",)] * lines
+    assert [pair.tokens for pair in list(each_pair(tmp_path / "a.json"))] == [("Hi",)] * lines
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -78,7 +78,7 @@ def test_vlparse_json_is_known_by_its_content(tmp_path, indent):
     (tmp_path / "a.json").write_text(json.dumps({"1": photo}, indent=indent))
     assert [(one.id, one.tokens, one.heads) for one in read_parses(tmp_path / "a.json")] == [("s", ("Hi",), (0,))]
     with pytest.raises(VlparseError, match="Make a dataset of it"):
-        read_pairs(tmp_path / "a.json")
+        list(each_pair(tmp_path / "a.json"))
 
 
 def test_universal_dependencies_survive_a_round_trip(data, tmp_path):

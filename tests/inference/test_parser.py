@@ -119,6 +119,8 @@ def test_an_unknown_checkpoint_or_device_lists_the_choices(options, message):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_cuda_parses_like_the_cpu(detector, parser):
-    here, there = (one.parse("sample:coffee", "A spoon beside a cup.") for one in (parser, Parser.load(device="cuda")))
+    here, there = (
+        one.parse("sample:coffee", "A spoon beside a cup.") for one in (parser, Parser.load(device="cuda", exact=True))
+    )
     assert here.heads == there.heads
     assert here.alignments[1].boxes[0].iou(there.alignments[1].boxes[0]) > 0.95

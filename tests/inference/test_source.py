@@ -22,7 +22,8 @@ def first_photos_gold(tmp_path):
         path = gold and tmp_path / "gold.jsonl"
         if path:
             write_parses(path, gold)
-        return dataset_source(tmp_path / "data", "dev", 1, path, None).gold
+        found = dataset_source(tmp_path / "data", "dev", 1, path, None).gold
+        return found and list(found)
 
     return kept
 

@@ -8,6 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.dense import DenseMatcher
 from vlparse_core.models.batch import ATTRIBUTE, OBJECT, RELATIONSHIP, Captions, Photos, batch_photos
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.geometry import IOU, OBJECT_INSIDE, SUBJECT_INSIDE, pair_geometry
@@ -80,6 +81,12 @@ def test_a_triple_unpruned_meets_every_pair_of_regions_and_pruned_a_part_of_them
         ).logsumexp(0)
     torch.testing.assert_close(matcher(both, kept=8).score[-1], dense)
     assert ((dense - 1.5 < (pruned := matcher(both).score[-1])) & (pruned < dense)).all()
+
+
+def test_the_benchmarks_dense_matcher_gives_the_unpruned_scores(matcher, both):
+    dense = DenseMatcher(matcher.config, 16, 16).eval()
+    dense.load_state_dict(matcher.state_dict())
+    torch.testing.assert_close(dense(both), matcher(both, kept=8))
 
 
 def test_a_relationship_has_a_direction(matcher, both):

@@ -1,10 +1,12 @@
 import csv
+import random
 import subprocess
 import sys
 from itertools import permutations
 from math import exp, log
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -96,6 +98,29 @@ def test_each_ablation_trains_another_model_that_parses(train, pairs, halves, cp
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_training_on_cuda_learns_too(train, accuracy, preset):
     assert accuracy(train("cuda", preset, torch.device("cuda"), epochs=25, learning_rate=0.005)) > 0.95
+
+
+def test_batches_hold_every_caption_once_among_its_like_and_no_photo_twice():
+    chance = random.Random(0)
+    groups, lengths = np.arange(3000).reshape(-1, 5).tolist(), [chance.randint(5, 25) for _ in range(3000)]
+    found = corpus.batches(groups, lengths, 16, chance)
+    assert sorted(caption for batch in found for caption in batch) == list(range(3000))
+    assert all(len({caption // 5 for caption in batch}) == len(batch) <= 16 for batch in found)
+    padded = sum(len(batch) * max(lengths[caption] for caption in batch) for batch in found)
+    assert padded < 1.1 * sum(lengths)  # Batches drawn at random would have 1.6 times the words.
+
+
+@pytest.mark.parametrize("preset", ["default", "paper", "maf"])
+def test_mixed_precision_changes_training_only_a_little(train, preset, monkeypatch):
+    """The CPU's autocast stands in for CUDA's."""
+
+    def losses(name):
+        return pd.read_csv(train(name, preset, epochs=5) / "curves.csv").total.tolist()
+
+    exact, autocast = losses("exact"), torch.autocast
+    monkeypatch.setattr(torch, "autocast", lambda device, dtype, _: autocast(device, dtype))
+    assert exact != (mixed := losses("mixed"))
+    assert mixed == pytest.approx(exact, abs=0.03)
 
 
 def test_the_seed_decides_the_weights(train):

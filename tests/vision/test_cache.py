@@ -3,6 +3,7 @@ from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 
 from vlparse_core import VlparseError
@@ -63,3 +64,12 @@ def test_phrase_vectors_are_kept_apart_for_each_encoder(cache, halves):
 def test_another_extractor_is_refused_by_its_difference(cache, halves):
     with pytest.raises(VlparseError, match=r"another extractor.*image_size 8, not 512"):
         FeatureCache.open_or_create(cache.folder, replace(halves.record, image_size=512))
+
+
+def test_a_table_of_many_shards_holds_no_file_open(tmp_path, cache, halves):
+    photos = [halves.draw(tmp_path / f"{shade}.png", shade, 7 - shade) for shade in range(8)]
+    for photo in photos:
+        cache.add_photos([photo], halves)
+    table = cache.table(map(photo_key, photos))
+    assert table.rows([5, 2])["features"][:, :2].argmax(-1).tolist() == [[5, 2], [2, 5]]
+    assert not [file for file in psutil.Process().open_files() if str(cache.folder) in file.path]

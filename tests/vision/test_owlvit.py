@@ -7,7 +7,9 @@ from vlparse_core.errors import SetupError
 from vlparse_core.formats.photo import read_photo
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import model_folder
+from vlparse_core.vision.extraction import extract
 from vlparse_core.vision.owlvit import OWLVIT
+from vlparse_core.vision.regions import photo_key
 
 
 def test_boxes_and_logits_agree_with_the_librarys_own_detection(detector, parser):
@@ -36,3 +38,14 @@ def test_a_failed_download_says_what_to_do(monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     with pytest.raises(SetupError, match="Could not download some/model"):
         model_folder("some/model")
+
+
+def test_a_batch_of_photos_gets_each_ones_own_regions(detector, parser, tmp_path, monkeypatch):
+    photos, given = ["sample:coffee", str(tmp_path / "lost.png"), "sample:cat"], [Box(10, 10, 200, 200)]
+    monkeypatch.setattr(extractor := parser.sight.extractor, "batch_size", 2)
+    found = dict(extract(photos, {"sample:cat": given}, extractor, (), problems := []))
+    for photo, boxes in (("sample:coffee", None), ("sample:cat", given)):
+        alone, batched = parser.sight.regions(photo, boxes), found[photo_key(photo, boxes)]
+        np.testing.assert_allclose(batched.boxes, alone.boxes, atol=0.05)
+        np.testing.assert_allclose(batched.features, alone.features, atol=1e-4)
+    assert ["lost.png" in problem for problem in problems] == [True]

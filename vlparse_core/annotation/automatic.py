@@ -29,7 +29,7 @@ def read_trees(path: Path, spacy_model: str | None) -> list[JointParse | Failure
     """A file's own trees or, with a spaCy model, that model's trees over its captions."""
     is_text = path.suffix.lower() == ".txt"
     if spacy_model:
-        pairs = [Pair(number, text) for number, text in numbered_lines(path)] if is_text else by_suffix.read_pairs(path)
+        pairs = [Pair(number, text) for number, text in numbered_lines(path)] if is_text else by_suffix.each_pair(path)
         trees = list(_parsed([_tokenised(pair) for pair in pairs], spacy_model))
     elif is_text:
         raise VlparseError(f"{path} is read as captions. Add --spacy en_core_web_sm, or end a CoNLL file in .conllu.")

@@ -26,7 +26,8 @@ def totals_and_counts(
     totals, words = np.empty(len(root)), lengths.cpu().long().contiguous().numpy()
 
     def fill(rows: np.ndarray) -> None:
-        if not best and words[rows[0]] <= scaled.LONGEST:
+        """One sentence would leave all lanes but one idle, and is as fast in log space."""
+        if not best and len(rows) > 1 and words[rows[0]] <= scaled.LONGEST:
             rows = rows[scaled.fill(arrays, words, rows, totals, counts)]
         if len(rows):
             log_space.fill(arrays, words, rows, totals, counts, best)

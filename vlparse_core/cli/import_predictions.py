@@ -37,7 +37,8 @@ def import_predictions(
     RUN.check_writable(output)
     if dataset:
         work = dataset_source(dataset, split or "dev", photos, gold, None)
-        captions, truth, about = Dataset.open(dataset).pairs(split or "dev"), work.gold, work.note
+        captions, about = Dataset.open(dataset).pairs(split or "dev"), work.note
+        truth = None if work.gold is None else list(work.gold)
     elif split or photos:
         raise VlparseError("--split and --photos choose from a dataset. Name it with --dataset.")
     elif gold:

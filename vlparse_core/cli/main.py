@@ -1,5 +1,6 @@
 """The entry point, and the one place where the command line catches a user's mistake."""
 
+import gc
 import sys
 
 import typer
@@ -50,6 +51,7 @@ commands.add_typer(neighborhood.commands, name="neighborhood")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # Or it scans a large file's millions of objects over and over.
     try:
         commands(arguments, prog_name="vlparse")
     except (VlparseError, OSError) as error:

@@ -28,7 +28,7 @@ def parse(
         options.check_apart(input, output)
 
     from vlparse_core.formats.jsonl import to_line, write_parses
-    from vlparse_core.inference.batch import parse_pairs
+    from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
     from vlparse_core.store.folder import writing_file
@@ -37,7 +37,7 @@ def parse(
     if input and output:
         problems: list[str] = []
         with writing_file(output) as draft:
-            write_parses(draft, noting_failures(parse_pairs(parser, file_source(input).pairs), problems))
+            write_parses(draft, noting_failures(parse_source(parser, file_source(input)), problems))
         finish(f"Wrote {output}.", problems)
     else:
         result = parser.parse(photo, caption or "")

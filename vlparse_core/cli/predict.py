@@ -25,13 +25,13 @@ def predict(
     exact: options.Exact = False,
 ) -> None:
     """Parse many captions into a run that the app can browse."""
-    from vlparse_core.evaluation.join import match_to_gold
     from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.gold_regions import with_gold_regions
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import dataset_source, file_source
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.store.run import RUN, write_run
+    from vlparse_core.training.ranks import joined
 
     RUN.check_writable(output)
     work = (
@@ -39,14 +39,17 @@ def predict(
         if source.is_dir()
         else file_source(source, gold, features)
     )
-    if work.gold is not None:  # Gold that does not fit is refused before the long work.
-        match_to_gold(work.gold, work.pairs)
+    work.check_gold()  # Before the long work.
     if gold_boxes or gold_scenes:
         work = with_gold_regions(work, gold_scenes, Dataset.open(source).scenes(split) if source.is_dir() else ())
-    parser = Parser.load(checkpoint, device, exact)
-    parser.candidates = candidates
     problems: list[str] = []
-    parses = noting_failures(parse_source(parser, work), problems)
-    about = {"note": f"{note} {work.note}".strip(), "prediction": work.record}
-    write_run(output, parses, work.gold, checkpoint=parser.checkpoint, **about)
+    with joined(device) as (ranks, place):
+        parser = Parser.load(checkpoint, str(place), exact)
+        parser.candidates = candidates
+        parses = noting_failures(parse_source(parser, work, ranks), problems)
+        if not ranks.is_first:
+            list(parses)  # They go to the first rank.
+            return
+        about = {"note": f"{note} {work.note}".strip(), "prediction": work.record}
+        write_run(output, parses, work.gold, checkpoint=parser.checkpoint, **about)
     finish(f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}", problems)

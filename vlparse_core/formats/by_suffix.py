@@ -1,12 +1,12 @@
 """Files of sentences, each read or written in the format that its name gives."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
-from vlparse_core.formats.conll import read_conll, write_conll
+from vlparse_core.formats.conll import each_sentence, write_conll
 from vlparse_core.formats.text import read_text
 from vlparse_core.formats.vlparse_json import read_vlparse_parses, write_vlparse_json
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
@@ -29,18 +29,22 @@ def is_vlparse_json(path: Path) -> bool:
 
 
 def read_parses(path: Path) -> list[JointParse | Failure]:
+    return list(each_parse(path))
+
+
+def each_parse(path: Path) -> Iterator[JointParse | Failure]:
     if is_vlparse_json(path):
-        return [*read_vlparse_parses(path)]
-    return [*read_conll(path)] if _is_conll(path) else jsonl.read_parses(path)
+        return iter(read_vlparse_parses(path))
+    return each_sentence(path) if _is_conll(path) else jsonl.each_parse(path)
 
 
-def read_pairs(path: Path) -> list[Pair | Failure]:
+def each_pair(path: Path) -> Iterator[Pair | Failure]:
     """From CoNLL come the ids and tokens alone: its tags and heads are what the parse will be scored against."""
     if is_vlparse_json(path):
         raise VlparseError(f"{path} is a vlparse.json, which has no photos. Make a dataset of it with `vlparse data`.")
-    return (
-        [Pair(tree.id, tokens=tree.tokens) for tree in read_conll(path)] if _is_conll(path) else jsonl.read_pairs(path)
-    )
+    if _is_conll(path):
+        return (Pair(tree.id, tokens=tree.tokens) for tree in each_sentence(path))
+    return jsonl.each_pair(path)
 
 
 def write_parses(

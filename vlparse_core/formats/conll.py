@@ -12,7 +12,7 @@ from conllu.exceptions import ParseException
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import parse_record, to_parse, to_record
-from vlparse_core.formats.text import read_text
+from vlparse_core.formats.text import each_line
 from vlparse_core.structure import Alignment, Box, JointParse, NodeType
 
 _VERSION = 1
@@ -30,17 +30,19 @@ def read_conll(path: Path, universal: bool = False) -> list[JointParse]:
 
     Tags are the language's own where the file has them, unless `universal` asks for UPOS.
     """
-    parses = []
+    return list(each_sentence(path, universal))
+
+
+def each_sentence(path: Path, universal: bool = False) -> Iterator[JointParse]:
     for number, lines in _blocks(path):
         with located(f"{path}, sentence at line {number}"):
-            parses.append(read_sentence(lines, universal))
-    return parses
+            parse = read_sentence(lines, universal)
+        yield parse
 
 
 def _blocks(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The lines of each sentence, with the number of the first."""
-    lines = enumerate((line.strip() for line in read_text(path).split("\n")), 1)
-    for filled, group in groupby(lines, key=lambda numbered: bool(numbered[1])):
+    for filled, group in groupby(each_line(path), key=lambda numbered: bool(numbered[1])):
         numbers, block = zip(*group, strict=True)
         if filled and not all(line.startswith("#") for line in block):
             yield numbers[0], list(block)

@@ -1,7 +1,7 @@
 """`pairs.jsonl`, `parses.jsonl` and a dataset's scenes: one JSON object a line."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,18 +21,20 @@ _NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.R
 
 
 def read_pairs(path: Path) -> list[Pair | Failure]:
+    return list(each_pair(path))
+
+
+def each_pair(path: Path) -> Iterator[Pair | Failure]:
     """One entry a line. A line that cannot be read becomes a failure, so that the others are kept."""
-    pairs: list[Pair | Failure] = []
     for number, line in numbered_lines(path):
         record: Record = {}
         try:
             record = parse_record(line)
             pair = validated(_PAIR, record)
-            pairs.append(replace(pair, image=anchored(pair.image, path.parent) if pair.image else None))
+            yield replace(pair, image=anchored(pair.image, path.parent) if pair.image else None)
         except VlparseError as error:
             name = record.get("id")
-            pairs.append(Failure(name if isinstance(name, str | int) else None, f"{path.name}, line {number}: {error}"))
-    return pairs
+            yield Failure(name if isinstance(name, str | int) else None, f"{path.name}, line {number}: {error}")
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
@@ -40,11 +42,14 @@ def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
 
 
 def read_parses(path: Path) -> list[JointParse | Failure]:
-    parses = []
+    return list(each_parse(path))
+
+
+def each_parse(path: Path) -> Iterator[JointParse | Failure]:
     for number, line in numbered_lines(path):
         with located(f"{path}, line {number}"):
-            parses.append(from_record(parse_record(line)))
-    return parses
+            parse = from_record(parse_record(line))
+        yield parse
 
 
 def write_parses(path: Path, parses: Iterable[JointParse | Failure]) -> None:

@@ -1,52 +1,54 @@
-"""Parsing many pairs, where one that fails does not stop the others."""
+"""Parsing a whole source, a chunk at a time, so that memory stays flat. Ranks take the chunks in turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
-from vlparse_core.errors import SetupError, VlparseError
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.jsonl import from_record, parse_record, to_line
 from vlparse_core.inference.parser import Parser
 from vlparse_core.inference.source import Source
+from vlparse_core.prefetch import chunked
 from vlparse_core.progress import console, track
 from vlparse_core.structure import Failure, JointParse, Pair
+from vlparse_core.syntax.analyser import with_tags
+from vlparse_core.training.ranks import ALONE, Ranks
+
+_CHUNK = 256
+_UNCACHED_CHUNK = 32  # The detector is slow, and progress shows a chunk at a time.
 
 
-def parse_source(parser: Parser, source: Source) -> Iterator[JointParse | Failure]:
-    """First fills the source's feature cache, since phrases are many times faster to embed together."""
+def parse_source(parser: Parser, source: Source, ranks: Ranks = ALONE) -> Iterator[JointParse | Failure]:
+    """One result for each pair, in order. Every rank goes through this, and the first alone gets the results."""
     if source.language not in (None, own := parser.config.language):
         warning = f"Warning: the model knows the language {own!r}, and the dataset declares {source.language!r}."
         console.print(f"{warning} Expect poor parses, or train a model on this dataset.", style="yellow")
     if source.features and parser.config.sees:
-        phrases: set[str] = set()
-        for pair in source.pairs:
-            if isinstance(pair, Pair) and pair.image:
-                with suppress(VlparseError):  # It fails again, and is reported, when it is parsed.
-                    phrases |= parser.phrases(pair.tokens or pair.text or "", pair.tags)
-        parser.sight.fill_cache(source.features, source.images, phrases, source.gold_boxes)
-    return parse_pairs(parser, source.pairs)
+        phrases = sorted(set(ranks.joined_lists(list(_phrases(parser, source, ranks)))))
+        parser.sight.fill_cache(source.features, source.images, phrases, source.gold_boxes, ranks)
+    return track(_parses(parser, source, ranks), "Parsing", source.size)
 
 
-def parse_pairs(parser: Parser, pairs: Sequence[Pair | Failure]) -> Iterator[JointParse | Failure]:
-    """One result for each pair, in order."""
-    for pair in track(pairs, "Parsing"):
-        yield pair if isinstance(pair, Failure) else _parse_pair(parser, pair)
+def _parses(parser: Parser, source: Source, ranks: Ranks) -> Iterator[JointParse | Failure]:
+    for chunk in _own_chunks(source.pairs, _UNCACHED_CHUNK if source.images and not source.features else _CHUNK, ranks):
+        parses = parser.parse_all(chunk)
+        lines = ranks.joined_lists([] if ranks.is_first else list(map(to_line, parses)))
+        if ranks.is_first:
+            yield from parses
+            yield from (from_record(parse_record(line)) for line in lines)
 
 
-def _parse_pair(parser: Parser, pair: Pair) -> JointParse | Failure:
-    caption = pair.tokens or pair.text
-    if pair.tokens is None and pair.text is None:
-        return Failure(pair.id, "There is no caption. Give `text` or `tokens`.")
-    try:
-        parse = parser.parse(
-            pair.image,
-            caption or "",
-            tags=pair.tags,
-            heads=pair.heads,
-            boxes=pair.boxes,
-            relationships=pair.relationships,
-        )
-    except SetupError:
-        raise
-    except VlparseError as error:
-        return Failure(pair.id, str(error))
-    return replace(parse, id=pair.id)
+def _phrases(parser: Parser, source: Source, ranks: Ranks) -> set[str]:
+    """To embed them all together, which is many times faster."""
+    phrases: set[str] = set()
+    chunks = _own_chunks(track(source.pairs, "Finding phrases", source.size), _CHUNK, ranks)
+    pairs = (pair for chunk in chunks for pair in chunk if isinstance(pair, Pair) and pair.image)
+    for pair in with_tags(pairs, parser.config.language):
+        with suppress(VlparseError):  # It fails again, and is reported, when it is parsed.
+            phrases |= parser.phrases(pair.tokens or pair.text or "", pair.tags)
+    return phrases
+
+
+def _own_chunks(pairs: Iterable[Pair | Failure], size: int, ranks: Ranks) -> Iterator[list[Pair | Failure]]:
+    """Every rank gets as many, of which the last may be empty. They are cut alike, however many ranks there are."""
+    for turn in chunked(chunked(pairs, size), ranks.count):
+        yield turn[ranks.index] if ranks.index < len(turn) else []

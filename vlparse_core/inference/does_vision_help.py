@@ -17,7 +17,7 @@ def does_vision_help(trials: Trials, recipe: Recipe, source: Source, seeds: int)
     if not recipe.model.sees or recipe.model.grammar != Grammar.NEURAL or not recipe.training.epochs:
         raise VlparseError("This model learns no trees from photos. Choose default, label-free or paper.")
     has_trees = any(any(gold.heads) for gold in source.gold or () if isinstance(gold, JointParse))
-    if len(set(source.images)) < 2 or not has_trees:
+    if len(source.images) < 2 or not has_trees:
         raise VlparseError("The split needs gold trees and two or more photos. Choose another --split, or give --gold.")
     runs: dict[str, list[list[Joined]]] = {condition: [] for condition in CONDITIONS}
     for seed in range(recipe.training.seed, recipe.training.seed + seeds):

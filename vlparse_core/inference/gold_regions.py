@@ -24,8 +24,8 @@ def with_gold_regions(source: Source, relationships: bool, scenes: Sequence[Scen
         boxes = {thing.id: thing.box for thing in scene.objects}
         graphs[scene.image].boxes |= set(boxes.values())
         graphs[scene.image].relationships |= {(boxes[one.subject], boxes[one.object]) for one in scene.relationships}
-    matches = match_to_gold(source.gold, source.pairs) if source.gold else []
-    for gold, pair in zip(source.gold or (), matches, strict=True):
+    golds = list(source.gold or ())
+    for gold, pair in zip(golds, match_to_gold(golds, list(source.pairs)) if golds else [], strict=True):
         if isinstance(gold, JointParse) and isinstance(pair, Pair) and pair.image:
             for truth in (one for one in gold.alignments or () if one and one.type and one.boxes):
                 is_pair = truth.type == NodeType.RELATIONSHIP

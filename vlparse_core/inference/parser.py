@@ -1,8 +1,9 @@
 """The parser: from a photo and a caption to a joint parse."""
 
-import operator
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +11,24 @@ import torch
 
 from vlparse_core.charts.forest import Forest
 from vlparse_core.device import pick_device
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.decoding import Decoded, Given, decode
-from vlparse_core.inference.encoded import Encoded
+from vlparse_core.inference.encoded import encode
 from vlparse_core.inference.grammar_tables import GrammarTables, grammar_tables
 from vlparse_core.inference.grounding import CANDIDATES
 from vlparse_core.inference.posteriors import Posteriors
+from vlparse_core.inference.request import Request, checked_request, typed_caption
 from vlparse_core.inference.sight import Sight
-from vlparse_core.models.batch import batch_captions, batch_photos, batch_vectors, texts
+from vlparse_core.models.batch import texts
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.render.notebook import DrawnParse
 from vlparse_core.store.checkpoint import checkpoint_record, find_checkpoint
-from vlparse_core.structure import Box, WhatIf
-from vlparse_core.structure.sentence import check_caption, check_one_a_token, word_positions
-from vlparse_core.structure.tree import check_tree
-from vlparse_core.syntax.analyser import analyse
+from vlparse_core.structure import Box, Failure, JointParse, Pair, WhatIf
+from vlparse_core.structure.sentence import word_positions
+from vlparse_core.syntax.analyser import with_tags
 from vlparse_core.syntax.node_types import TypedCaption
-from vlparse_core.syntax.tokeniser import tokenise
 from vlparse_core.training.checkpoint import load_checkpoint
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import Regions
@@ -70,16 +70,46 @@ class Parser:
         Given `tags` replace the tagger's, given `heads` are kept, and given `boxes` replace the detector's. Given
         `relationships`, each a subject's and an object's index among those boxes, are the only ones.
         """
-        heads = None if heads is None else _whole_numbers(heads)
-        typed = self._typed(caption, tags, heads)
-        has_boxes = boxes is not None and len(boxes) > 0
-        if photo is None and has_boxes:
-            raise VlparseError("There are boxes but no photo. Add the photo, or leave the boxes out.")
-        stated = None if relationships is None else _pairs_of(relationships, 0 if boxes is None else len(boxes))
+        request = checked_request(self.config.language, photo, caption, tags, heads, boxes, relationships)
         regions = None if photo is None else self.sight.regions(photo, boxes)
-        parse = self._decode(typed, regions, Given(heads, has_boxes, stated), WhatIf()).parse
-        own_tags = typed.tags if tags is None else tuple(str(tag).upper() for tag in tags)
-        return _with_photo(replace(parse, tags=own_tags), photo)
+        return request.answered(self._decode(request.caption, regions, request.given, WhatIf()).parse)
+
+    def parse_all(self, pairs: Sequence[Pair | Failure]) -> list[JointParse | Failure]:
+        """Of a few hundred pairs, in batches. One that fails does not stop the others."""
+        results: dict[int, JointParse | Failure] = {}
+
+        @contextmanager
+        def attempt(place: int) -> Iterator[None]:
+            try:
+                yield
+            except SetupError:
+                raise
+            except VlparseError as error:
+                results[place] = Failure(pairs[place].id, str(error))
+
+        self.sight.look_at(pair.image for pair in pairs if isinstance(pair, Pair) and pair.image and not pair.boxes)
+        regions_of = cache(self.sight.regions)  # A photo's captions are mostly neighbours.
+        asked: list[tuple[int, Request, Regions | None]] = []
+        for place, pair in enumerate(with_tags(pairs, self.config.language)):
+            with attempt(place):
+                if isinstance(pair, Failure):
+                    raise VlparseError(pair.error)
+                if pair.tokens is None and pair.text is None:
+                    raise VlparseError("There is no caption. Give `text` or `tokens`.")
+                caption = pair.tokens or pair.text or ""
+                request = checked_request(
+                    self.config.language, pair.image, caption, pair.tags, pair.heads, pair.boxes, pair.relationships
+                )
+                asked.append((place, request, None if pair.image is None else regions_of(pair.image, pair.boxes)))
+        inputs = [(request.caption, regions) for _, request, regions in asked]
+        for number, encoded in encode(self._model, self.sight, self._device, inputs):
+            place, request, regions = asked[number]
+            with attempt(place), torch.inference_mode():
+                decoded = decode(
+                    encoded, regions.proposals if regions else (), request.given, WhatIf(), self.candidates
+                )
+                results[place] = request.answered(decoded.parse, pairs[place].id)
+        return [results[place] for place in range(len(pairs))]
 
     def what_if(self, photo: PhotoSource | None, caption: str | Sequence[str], what_if: WhatIf) -> DrawnParse:
         """The parse that obeys `what_if`. A box that the detector did not propose is described by it, and offered."""
@@ -93,7 +123,8 @@ class Parser:
             as_offered = dict(zip(own, described.proposals, strict=True))
             what_if = replace(what_if, pins=tuple((token, as_offered.get(box, box)) for token, box in what_if.pins))
             regions = regions.followed_by(described)
-        return _with_photo(self._decode(self._typed(caption, None, None), regions, Given(), what_if).parse, photo)
+        request = checked_request(self.config.language, photo, caption, None, None, None, None)
+        return request.answered(self._decode(request.caption, regions, request.given, what_if).parse)
 
     def posteriors(
         self,
@@ -103,7 +134,7 @@ class Parser:
         boxes: Sequence[Box] | None = None,
     ) -> Posteriors:
         """The distributions behind the parse of these."""
-        typed = self._typed(caption, tags, None)
+        typed = typed_caption(self.config.language, caption, tags)
         regions = None if photo is None else self.sight.regions(photo, boxes)
         decoded = self._decode(typed, regions, Given(has_boxes=bool(boxes)), WhatIf())
         assert decoded.scores is not None
@@ -111,61 +142,16 @@ class Parser:
 
     def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> GrammarTables:
         """From the words alone, over captions that are given as tokens and tags."""
-        return grammar_tables(self._encode(self._typed(tokens, tags, None), None) for tokens, tags in captions)
+        inputs = [(typed_caption(self.config.language, tokens, tags), None) for tokens, tags in captions]
+        encoded = dict(encode(self._model, self.sight, self._device, inputs))
+        return grammar_tables(encoded[place] for place in range(len(inputs)))
 
     def phrases(self, caption: str | Sequence[str], tags: Sequence[str] | None) -> set[str]:
         """Those that parsing the caption will embed."""
-        return set(texts(self._typed(caption, tags, None), self.config).values())
+        return set(texts(typed_caption(self.config.language, caption, tags), self.config).values())
 
     @torch.no_grad()
     def _decode(self, typed: TypedCaption, regions: Regions | None, given: Given, what_if: WhatIf) -> Decoded:
         proposals = regions.proposals if regions else ()
-        return decode(self._encode(typed, regions), proposals, given, what_if, self.candidates)
-
-    def _encode(self, typed: TypedCaption, regions: Regions | None) -> Encoded:
-        model, config, device = self._model, self.config, self._device
-        vectors = None
-        if regions or config.reads_words:
-            known = self.sight.phrase_vectors(texts(typed, config).values())
-            vectors = batch_vectors([typed], config, known, model.text_size, device)
-        photos = batch_photos([regions], device) if regions else None
-        nodes = model.matcher.nodes(photos) if model.matcher and photos else None
-        return Encoded(model, typed, batch_captions([typed], model.vocabulary, device), vectors, photos, nodes)
-
-    def _typed(
-        self, caption: str | Sequence[str], tags: Sequence[str] | None, heads: Sequence[int] | None
-    ) -> TypedCaption:
-        tokens = tokenise(caption) if isinstance(caption, str) else _strings(caption, "the caption as a text or")
-        tags = None if tags is None else _strings(tags, "the tags")
-        check_caption(tokens)
-        check_one_a_token(tokens, tags=tags, heads=heads)
-        check_tree(heads or ())
-        return analyse(tokens, tags, self.config.language)
-
-
-def _with_photo(parse: DrawnParse, photo: PhotoSource | None) -> DrawnParse:
-    return replace(parse, image=None if photo is None or isinstance(photo, bytes) else str(photo), photo=photo)
-
-
-def _strings(items: Collection[str], what: str) -> tuple[str, ...]:
-    if isinstance(items, Collection) and all(isinstance(item, str) for item in items):
-        return tuple(map(str, items))
-    raise VlparseError(f"Give {what} as a list of strings.")
-
-
-def _whole_numbers(heads: Iterable[int]) -> tuple[int, ...]:
-    try:
-        return tuple(map(operator.index, heads))
-    except TypeError as error:
-        raise VlparseError("Give the heads as a list of whole numbers, one for each token.") from error
-
-
-def _pairs_of(relationships: Iterable[Iterable[int]], boxes: int) -> list[tuple[int, int]]:
-    mend = f"Give each relationship as two indices, from 0, among the {boxes} given boxes."
-    try:
-        pairs = [(operator.index(subject), operator.index(target)) for subject, target in relationships]
-    except (TypeError, ValueError) as error:
-        raise VlparseError(mend) from error
-    if not boxes or not all(0 <= index < boxes for pair in pairs for index in pair):
-        raise VlparseError(mend)
-    return pairs
+        _, encoded = next(encode(self._model, self.sight, self._device, [(typed, regions)]))
+        return decode(encoded, proposals, given, what_if, self.candidates)

@@ -10,8 +10,10 @@ from cachetools import LRUCache
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.structure import Box
+from vlparse_core.training.ranks import ALONE, Ranks
 from vlparse_core.vision.cache import FEATURES, FeatureCache
-from vlparse_core.vision.regions import Extractor, Regions, TextEncoder, photo_key
+from vlparse_core.vision.extraction import extract
+from vlparse_core.vision.regions import BatchExtractor, Extractor, Regions, TextEncoder, photo_key
 
 MAX_BOXES = 1000
 
@@ -23,21 +25,27 @@ class Sight:
         self.extractor, self.encoder = extractor, encoder
         self._cache: FeatureCache | None = None
         self._regions: LRUCache[bytes, Regions] = LRUCache(13_000, lambda regions: len(regions.boxes))
-        self._phrases: LRUCache[str, np.ndarray] = LRUCache(20_000)
+        self._phrases: LRUCache[str, np.ndarray] = LRUCache(5_000)
         self._lock = threading.Lock()  # The app's browsers share one parser.
 
     def fill_cache(
         self,
         folder: Path,
         images: Iterable[str],
-        phrases: Iterable[str] = (),
+        phrases: Sequence[str] = (),
         given: Mapping[str, Sequence[Box]] | None = None,
+        ranks: Ranks = ALONE,
     ) -> None:
         """Keep these photos' regions in a feature cache. A photo that cannot be read fails later, when it is parsed."""
         if self.extractor:
-            self._cache = FeatureCache.open_or_create(folder, self.extractor.record)
-            self._cache.add_photos([*images, *(given or ())], self.extractor, given)
-            self._phrases.update(self._cache.phrase_vectors(phrases, self.encoder) if self.encoder else {})
+            with ranks.first_alone():
+                self._cache = cache = FeatureCache.open_or_create(folder, self.extractor.record)
+            images = [*images, *(given or ())]
+            cache.add_photos(images[ranks.share(len(images))], self.extractor, given)
+            if self.encoder:
+                cache.add_phrases(phrases[ranks.share(len(phrases))], self.encoder)
+            ranks.wait()
+            cache.refresh()
 
     def read_cache(self, folder: Path) -> None:
         """Take regions from this feature cache, if it is still there and is this extractor's. Nothing is written."""
@@ -45,6 +53,15 @@ class Sight:
         if self.extractor and is_new and FEATURES.holds(folder):
             cache = FeatureCache(folder)
             self._cache = cache if cache.record == self.extractor.record else self._cache
+
+    def look_at(self, images: Iterable[str]) -> None:
+        """Run the extractor on a few photos together, before their regions are asked for."""
+        if isinstance(self.extractor, BatchExtractor):
+            with self._lock:
+                self._regions.update(extract(dict.fromkeys(images), {}, self.extractor, self, problems=[]))
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._regions or key in (self._cache or ())
 
     def regions(self, photo: PhotoSource, boxes: Sequence[Sequence[float]] | None = None) -> Regions | None:
         """None for a model that sees no photos."""
@@ -68,9 +85,11 @@ class Sight:
         wanted = sorted(set(phrases))
         with self._lock:
             vectors = {phrase: self._phrases[phrase] for phrase in wanted if phrase in self._phrases}
+            if self.encoder and self._cache:
+                vectors |= self._cache.known_vectors(set(wanted) - vectors.keys(), self.encoder)
             if self.encoder and (missing := [phrase for phrase in wanted if phrase not in vectors]):
                 vectors |= zip(missing, self.encoder.embed_phrases(missing), strict=True)
-                self._phrases.update(vectors)
+            self._phrases.update(vectors)
         return vectors
 
 

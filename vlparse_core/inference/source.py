@@ -1,64 +1,119 @@
 """What a run is predicted from: pairs, their gold, where their features are cached, and their dataset's note."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.join import match_to_gold
-from vlparse_core.formats.by_suffix import read_pairs, read_parses
+from vlparse_core.evaluation.join import matching_rows
+from vlparse_core.formats.by_suffix import each_pair, each_parse
+from vlparse_core.formats.parse_table import id_table
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.predictions import dataset_note
 from vlparse_core.structure import Box, Failure, JointParse, Pair
 
+_Item = TypeVar("_Item")
+_Gold = Iterable[JointParse | Failure]
+
+
+class _Survey(NamedTuple):
+    size: int
+    images: list[str]
+    has_boxes: bool
+    digest: str
+
 
 @dataclass(frozen=True)
 class Source:
-    pairs: Sequence[Pair | Failure]
-    gold: Sequence[JointParse | Failure] | None
+    """`pairs` and `gold` can be gone through many times. From files they are read each time, and never held whole."""
+
+    pairs: Iterable[Pair | Failure]
+    gold: _Gold | None
     features: Path | None
     note: str = ""
     language: str | None = None  # A file declares none.
     gold_boxes: Mapping[str, Sequence[Box]] | None = None  # By photo, where the pairs were given them.
 
     @property
+    def size(self) -> int:
+        return self._survey.size
+
+    @property
+    def images(self) -> list[str]:
+        """Those for the detector, each once."""
+        return self._survey.images
+
+    @property
     def record(self) -> dict[str, Any]:
         """What a run keeps of its source. The digest tells whether two runs were given the same."""
         return {
             "features": self.features and str(self.features.resolve()),
-            "given_boxes": any(isinstance(pair, Pair) and pair.boxes for pair in self.pairs),
-            "inputs": hashlib.sha256(repr(self.pairs).encode()).hexdigest(),
+            "given_boxes": self._survey.has_boxes,
+            "inputs": self._survey.digest,
         }
 
-    @property
-    def images(self) -> list[str]:
-        return [pair.image for pair in self.pairs if isinstance(pair, Pair) and pair.image and not pair.boxes]
+    def check_gold(self) -> None:
+        """Refuse gold that does not fit the pairs."""
+        if self.gold is not None:
+            matching_rows(id_table(self.gold), id_table(self.pairs))
+
+    @cached_property
+    def _survey(self) -> _Survey:
+        size, has_boxes = 0, False
+        images: dict[str, None] = {}
+        digest = hashlib.sha256(b"[")  # Of the `repr` of the pairs as a list, as stored runs have it.
+        for size, pair in enumerate(self.pairs, 1):
+            digest.update(f"{', ' * (size > 1)}{pair!r}".encode())
+            if isinstance(pair, Pair):
+                has_boxes |= bool(pair.boxes)
+                images |= {pair.image: None} if pair.image and not pair.boxes else {}
+        digest.update(b"]")
+        return _Survey(size, list(images), has_boxes, digest.hexdigest())
+
+
+@dataclass(frozen=True)
+class _Reread(Generic[_Item]):
+    read: Callable[[], Iterator[_Item]]
+
+    def __iter__(self) -> Iterator[_Item]:
+        return self.read()
+
+
+def _from_file(read: Callable[[Path], Iterator[_Item]], path: Path) -> Iterable[_Item]:
+    """A pipe can be read only once."""
+    return _Reread(lambda: read(path)) if path.is_file() else list(read(path))
 
 
 def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | None, features: Path | None) -> Source:
     dataset = Dataset.open(folder)
-    pairs, path = dataset.pairs(split, photos), gold or dataset.gold_file(split)
-    parses = read_parses(path) if path else None
-    if parses and photos:  # Sentences that were not asked for must not count as missed.
-        parses = _gold_of(pairs, parses, dataset.pairs(split))
+    dataset.check_split(split)
+    pairs, path = _Reread(lambda: dataset.each_pair(split, photos)), gold or dataset.gold_file(split)
+    parses = _from_file(each_parse, path) if path else None
+    if parses is not None and photos and any(parses):  # Sentences that were not asked for must not count as missed.
+        parses = _gold_of(pairs, parses, dataset.each_pair(split))
     # A split's own gold may pass these photos by, but gold that the user named is never dropped.
-    kept = parses if parses or gold else None
+    kept = parses if gold or any(parses or ()) else None
     return Source(pairs, kept, features or dataset.features, dataset.note, dataset.language)
 
 
-def _gold_of(
-    pairs: Sequence[Pair], gold: Sequence[JointParse | Failure], split: Sequence[Pair]
-) -> list[JointParse | Failure]:
+def _gold_of(pairs: Iterable[Pair], gold: _Gold, split: Iterable[Pair]) -> _Gold:
     """Gold without ids follows the order of `pairs` if it is just as long, and else that of the whole split."""
-    by_order = len(gold) == len(pairs) and any(parse.id is None for parse in gold)
-    asked = set(pairs)
-    matches = match_to_gold(gold, pairs if by_order else split)
-    return [parse for parse, match in zip(gold, matches, strict=True) if match in asked]
+    of_gold, asked = id_table(gold), id_table(pairs)
+    by_order = len(of_gold) == len(asked) and of_gold["id"].null_count
+    captions = asked if by_order else id_table(split)
+    is_asked = pc.is_in(captions["id"], asked["id"].combine_chunks()).to_numpy()
+    is_kept = np.isin(matching_rows(of_gold, captions), np.flatnonzero(is_asked))
+    return _Reread(lambda: compress(gold, is_kept))
 
 
 def file_source(path: Path, gold: Path | None = None, features: Path | None = None) -> Source:
-    if not (pairs := read_pairs(path)):
+    if not any(pairs := _from_file(each_pair, path)):
         raise VlparseError(f"{path} holds no captions.")
-    return Source(pairs, read_parses(gold) if gold else None, features, dataset_note(gold or path))
+    return Source(pairs, _from_file(each_parse, gold) if gold else None, features, dataset_note(gold or path))

@@ -36,17 +36,17 @@ class Trials:
     def scored(self, name: str, checkpoint: Path, source: Source) -> list[Joined]:
         folder = self.work / "runs" / name
         made_from = hashlib.sha256(
-            CHECKPOINT.manifest(checkpoint).read_bytes() + repr(source.pairs).encode()
+            CHECKPOINT.manifest(checkpoint).read_bytes() + repr(list(source.pairs)).encode()
         ).hexdigest()
         if not (RUN.holds(folder) and RUN.read(folder).get("made_from") == made_from):
             parser = Parser.load(checkpoint, self.device)
             parses = parse_source(parser, source)
             about = {"note": source.note, "made_from": made_from, "prediction": source.record}
             write_run(folder, parses, source.gold, checkpoint=parser.checkpoint, **about)
-        return join(source.gold or (), Run.open(folder).parses_to_score())
+        return join(list(source.gold or ()), Run.open(folder).parses_to_score())
 
 
 def with_shuffled_photos(source: Source, seed: int) -> Source:
-    other = deranged(list(dict.fromkeys(source.images)), seed)
+    other = deranged(source.images, seed)
     pairs = [replace(one, image=other.get(one.image or "")) if isinstance(one, Pair) else one for one in source.pairs]
     return replace(source, pairs=pairs, note=f"The photos are shuffled. {source.note}".strip())

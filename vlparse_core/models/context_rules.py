@@ -4,7 +4,6 @@ Each rule names arcs of an English caption, as a head's and a child's index, fro
 """
 
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 
 from vlparse_core.models.symbols import COMPOUND, FINITE_VERBS, NOUNS, VERBS, symbol
 from vlparse_core.structure import NodeType
@@ -106,7 +105,6 @@ def _subjects(caption: _Caption) -> _Arcs:
 RULES = {_prepositions: 0.4, _participles: 1.0, _conjuncts: 1.0, _clauses: 1.0, _subjects: 1.0}
 
 
-@lru_cache(maxsize=50_000)  # Every epoch asks again.
 def favoured_arcs(caption: TypedCaption) -> tuple[tuple[int, int, float], ...]:
     """Each with its rule's share."""
     uses = _Caption(caption)

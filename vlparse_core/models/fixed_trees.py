@@ -27,7 +27,8 @@ class FixedTrees(nn.Module):
     def forward(self, captions: Captions, context: None) -> Scores:
         (batch, length), device = captions.words.shape, captions.words.device
         if self.grammar == Grammar.RANDOM:
-            scores = noise((batch, length, length + 1), captions.words, captions.symbols)
+            rows = zip(captions.words, captions.symbols, strict=True)
+            scores = torch.stack([noise((length, length + 1), *row) for row in rows])
             root, attach = scores[..., 0], scores[..., 1:]
         else:
             position = torch.arange(length, device=device)

@@ -1,12 +1,13 @@
 """Dataset folders. Captions and gold lie in separate files, so that training never opens a tree or a box."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Literal
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
@@ -51,17 +52,25 @@ class Dataset:
         """Where the feature cache lies unless the user says otherwise."""
         return self.folder / "features"
 
-    def pairs(self, split: str, photos: int | None = None) -> list[Pair]:
-        """The captions of a split, or of its first `photos` photos."""
+    def check_split(self, split: str) -> None:
         if split not in self.splits:
             raise VlparseError(f"{self.folder} has no split {split!r}. It has {', '.join(self.splits)}.")
-        rows = pq.read_table(self.folder / _CAPTIONS, filters=[("split", "=", split)]).to_pylist()
-        kept = set(list(dict.fromkeys(row["image"] for row in rows))[:photos])
-        return [
-            Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tuple(row.get("tags") or ()) or None)
-            for row in rows
-            if row["image"] in kept
-        ]
+
+    def pairs(self, split: str, photos: int | None = None) -> list[Pair]:
+        return list(self.each_pair(split, photos))
+
+    def each_pair(self, split: str, photos: int | None = None) -> Iterator[Pair]:
+        """The captions of a split, or of its first `photos` photos."""
+        self.check_split(split)
+        kept: set[str | None] = set()
+        with pq.ParquetFile(self.folder / _CAPTIONS) as file:
+            for batch in file.iter_batches(1024, use_threads=False):
+                for row in batch.filter(pc.equal(batch["split"], split)).to_pylist():
+                    if photos and len(kept) < photos:
+                        kept.add(row["image"])
+                    if not photos or row["image"] in kept:
+                        tags = tuple(row.get("tags") or ()) or None
+                        yield Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tags)
 
     def gold_file(self, split: str) -> Path | None:
         return self._existing("gold", split)

@@ -17,11 +17,11 @@ from vlparse_core.vision.cache import FeatureCache
 
 
 class Batch(NamedTuple):
-    """One rank's share of a batch of `size` captions, on the host. The grammar's loss is divided by `words`."""
+    """One rank's share of a batch of `size` captions, on the host. `words` counts them all."""
 
     ranks: Ranks
     size: int
-    words: float
+    words: int
     captions: Captions
     texts: Int[Tensor, "caption word"]
     photos: StoredPhotos | None
@@ -51,7 +51,7 @@ class Feed:
         ]
         self._regions = cache.table([photo for photo, _ in examples if photo]) if cache and model.matcher else None
 
-    def load(self, rows: Sequence[int], ranks: Ranks = ALONE, words: float | None = None) -> Batch:
+    def load(self, rows: Sequence[int], ranks: Ranks = ALONE) -> Batch:
         """A batch too small to share is worked whole by every rank, which averages to the same."""
         ranks = ranks if len(rows) >= ranks.count else ALONE
         own = rows[ranks.share(len(rows))]
@@ -63,7 +63,7 @@ class Feed:
             stored = self._regions.rows(own)
             photos = StoredPhotos(*(self._staged(stored[name]) for name in StoredPhotos._fields))
         captions = Captions(*(self._staged(column.numpy()) for column in captions))
-        words = words or sum(self.lengths[row] for row in rows)
+        words = sum(self.lengths[row] for row in rows)
         return Batch(ranks, len(rows), words, captions, self._staged(numbers), photos)
 
     def _staged(self, array: np.ndarray) -> Tensor:

@@ -1,5 +1,6 @@
 """The processes that `torchrun` starts on one piece of work. Without it there is one, and nothing here communicates."""
 
+import atexit
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -94,13 +95,14 @@ def joined(device: str) -> Iterator[tuple[Ranks, torch.device]]:
                 "Start no more than that, and give --device cuda or --device cpu."
             )
         torch.cuda.set_device(place := torch.device("cuda", own))
-    dist.init_process_group("cpu:gloo,cuda:nccl" if place.type == "cuda" else "gloo", timeout=_PATIENCE)
+    if not dist.is_initialized():
+        dist.init_process_group("cpu:gloo,cuda:nccl" if place.type == "cuda" else "gloo", timeout=_PATIENCE)
+        atexit.register(dist.destroy_process_group)
     ranks = Ranks(dist.get_rank(), dist.get_world_size())
     console.quiet = not ranks.is_first
     try:
         yield ranks, place
         ranks.wait()
-        dist.destroy_process_group()
     finally:
         console.quiet = False
 
@@ -109,6 +111,8 @@ class _Step(nn.Module):
     def __init__(self, model: nn.Module, losses: Callable[[Any], Any]) -> None:
         super().__init__()
         self.model, self._losses = model, losses
+        # Only some steps leave parameters unused. If the first leaves none, DDP warns users against looking for them.
+        self.unused = nn.Parameter(next(model.parameters()).new_zeros(1))
 
     def forward(self, batch: Any) -> Any:
         return self._losses(batch)

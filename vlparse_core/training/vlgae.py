@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.models.batch import texts
@@ -22,7 +23,7 @@ from vlparse_core.structure import Pair
 from vlparse_core.training import corpus
 from vlparse_core.training.checkpoint import save_checkpoint
 from vlparse_core.training.em import ExpectationMaximisation
-from vlparse_core.training.feed import Feed
+from vlparse_core.training.feed import Batch, Feed
 from vlparse_core.training.loop import Curve, best_epoch, fit, state_path
 from vlparse_core.training.objective import Objective
 from vlparse_core.training.ranks import ALONE, Ranks
@@ -32,7 +33,7 @@ from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import TextEncoder
 
 _Groups = Sequence[Sequence[int]]
-_Step = tuple[list[int], float | None, bool]  # Captions, what divides their loss, and whether the epoch is the first.
+_Step = tuple[list[int], float, bool]  # Captions, the words of a mean batch, and whether the epoch is the first.
 _EM_BATCH = 256
 
 
@@ -119,15 +120,19 @@ def fit_model(
 
     def steps(chance: random.Random, epoch: int) -> list[_Step]:
         batches = corpus.batches(groups, feed.lengths, _EM_BATCH if by_em else config.batch_size, chance)
-        # EM counts every word of the epoch alike.
-        words = sum(feed.lengths[row] for rows in batches for row in rows) / len(batches) if by_em else None
-        return [(rows, words, epoch == 0) for rows in batches]
+        usual = sum(feed.lengths[row] for rows in batches for row in rows) / len(batches)
+        return [(rows, usual, epoch == 0) for rows in batches]
+
+    def losses(loaded: tuple[Batch, float, bool]) -> dict[str, Tensor]:
+        """Weighted by the batch's words, or a word of a short caption would count for more than one of a long."""
+        batch, usual, is_first_epoch = loaded
+        return {name: batch.words / usual * loss for name, loss in objective.losses(batch, is_first_epoch).items()}
 
     held_batches = corpus.batches(held, feed.lengths, len(held), random.Random(0))
     return fit(
         model,
         steps,
-        lambda loaded: objective.losses(*loaded),
+        losses,
         epochs=config.epochs,
         learning_rate=config.learning_rate,
         seed=config.seed,
@@ -135,7 +140,7 @@ def fit_model(
         recipe=stamp,
         held_out=lambda: objective.held_out(held_batches),
         optimiser=ExpectationMaximisation(model.parameters()) if by_em else None,
-        load=lambda step: (feed.load(step[0], ranks, step[1]), step[2]),
+        load=lambda step: (feed.load(step[0], ranks), *step[1:]),
         one_update_an_epoch=by_em,
         ranks=ranks,
     )

@@ -1,7 +1,7 @@
 """The feature cache: the regions of many photos, in memory-mapped shards."""
 
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -20,15 +20,22 @@ from vlparse_core.vision.regions import BY_REGION, Extractor, ExtractorRecord, R
 
 FEATURES = FolderFormat("features", version=2, made_by="vlparse features")
 _PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
-_PHRASES_A_STEP = 256
+_PHRASES_A_STEP, _PHRASES_A_SHARD = 256, 8192
 
 
 def embed_all(phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
+    return dict(_embedded(phrases, encoder))
+
+
+def _embedded(phrases: Iterable[str], encoder: TextEncoder) -> Iterator[tuple[str, Float[np.ndarray, "feature"]]]:
     """In steps of about one length, which spares padding."""
     ordered = sorted(set(phrases), key=lambda phrase: (len(phrase), phrase))
-    steps = list(chunked(ordered, _PHRASES_A_STEP))
-    vectors = [vector for step in track(steps, "Embedding phrases") for vector in encoder.embed_phrases(step)]
-    return dict(zip(ordered, vectors, strict=True))
+    for step in track(list(chunked(ordered, _PHRASES_A_STEP)), "Embedding phrases"):
+        yield from zip(step, encoder.embed_phrases(step), strict=True)
+
+
+def _phrase_key(phrase: str, encoder: TextEncoder) -> bytes:
+    return content_key(f"{encoder.source}{phrase}".encode())
 
 
 class FeatureCache:
@@ -76,17 +83,23 @@ class FeatureCache:
             self._add("regions", np.stack(shard))
         return problems
 
-    def phrase_vectors(self, phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
-        """The encoder's vectors, kept here so that later training needs no pretrained model."""
-        keys = {phrase: content_key(f"{encoder.source}{phrase}".encode()) for phrase in phrases}
-        if any(key not in self._rows["phrases"] for key in keys.values()):
-            self.refresh()
-        if missing := [phrase for phrase, key in keys.items() if key not in self._rows["phrases"]]:
-            vectors = embed_all(missing, encoder)
-            rows = np.zeros(len(missing), [("key", "S32"), ("vector", "<f2", len(vectors[missing[0]]))])
-            rows["key"], rows["vector"] = [keys[phrase] for phrase in vectors], list(vectors.values())
-            self._add("phrases", rows)
-        return {phrase: self._row("phrases", key)["vector"].astype(np.float32) for phrase, key in keys.items()}
+    def add_phrases(self, phrases: Iterable[str], encoder: TextEncoder) -> None:
+        """The encoder's vectors are kept here, so that later training needs no pretrained model."""
+        self.refresh()
+        missing = [phrase for phrase in phrases if _phrase_key(phrase, encoder) not in self._rows["phrases"]]
+        for shard in chunked(_embedded(missing, encoder) if missing else (), _PHRASES_A_SHARD):
+            rows = [(_phrase_key(phrase, encoder), vector) for phrase, vector in shard]
+            self._add("phrases", np.array(rows, [("key", "S32"), ("vector", "<f2", len(rows[0][1]))]))
+
+    def known_vectors(self, phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
+        """Of those phrases that the cache holds."""
+        keys = {phrase: key for phrase in phrases if (key := _phrase_key(phrase, encoder)) in self._rows["phrases"]}
+        by_shard = sorted(keys, key=lambda phrase: self._rows["phrases"][keys[phrase]][0].name)
+        return {phrase: self._row("phrases", keys[phrase])["vector"].astype(np.float32) for phrase in by_shard}
+
+    def phrase_vectors(self, phrases: Sequence[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
+        self.add_phrases(phrases, encoder)
+        return self.known_vectors(phrases, encoder)
 
     def _region_row(self, key: bytes, regions: Regions) -> np.ndarray:
         most = self.record.regions

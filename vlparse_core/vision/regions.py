@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -70,7 +71,7 @@ class Regions:
         columns = (np.concatenate([getattr(self, name), getattr(others, name)]) for name in BY_REGION)
         return Regions(self.size, *columns)
 
-    @property
+    @cached_property
     def proposals(self) -> tuple[Box, ...]:
         return tuple(Box(*(round(edge, 2) for edge in box)) for box in self.boxes.tolist())
 

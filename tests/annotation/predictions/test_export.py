@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from vlparse_core.formats.by_suffix import read_pairs, read_parses
+from vlparse_core.formats.by_suffix import each_pair, read_parses
 from vlparse_core.formats.jsonl import to_record
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.run import Run, write_run
@@ -57,7 +57,7 @@ def test_a_datasets_layers_and_splits(tmp_path, vlparse, exported, dataset, gold
         (g.tokens, {None}, None) for g in gold
     ]
     vlparse("export", dataset, "--layer", "captions", "--split", "train", "--output", tmp_path / "pairs.jsonl")
-    assert read_pairs(tmp_path / "pairs.jsonl") == Dataset.open(dataset).pairs("train")
+    assert list(each_pair(tmp_path / "pairs.jsonl")) == Dataset.open(dataset).pairs("train")
 
 
 @pytest.mark.parametrize(("name", "status", "count"), [("o.jsonl", 0, 2), ("o.conllu", 3, 1), ("o.json", 3, 1)])
