@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+WORK ?= $(HOME)/.cache/vlparse/bench
 
-.PHONY: app test lint install samples
+.PHONY: app test lint install samples bench bench-gpu
 
 app: $(INSTALLED)
 	$(BIN)/vlparse app $(ARGS)
@@ -19,6 +20,12 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-logo
 
 install: $(INSTALLED)
+
+bench: $(INSTALLED)
+	KINETO_LOG_LEVEL=6 $(BIN)/python -m benchmarks.speed "$(WORK)" $(ARGS)
+
+bench-gpu: $(INSTALLED)
+	$(BIN)/python -m benchmarks.gpu "$(WORK)"
 
 # The built-in run. Make it again whenever the shipped weights, the samples or the parser's output change.
 samples: $(INSTALLED)

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 import typer
 
-from benchmarks.speed import seconds
+from benchmarks.timing import seconds
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.groundings import read_groundings
 from vlparse_core.neighborhoods.induction import induce

@@ -1,44 +1,107 @@
-"""Speed, as ratios within one run: `python benchmarks/speed.py`."""
+"""Every ratio of docs/speed.md, each from one run: `python -m benchmarks.speed WORK [PART]...`.
 
-from collections.abc import Callable
-from statistics import median
-from time import perf_counter
+WORK keeps the generated features and runs for the next call.
+"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
 
 import torch
+import typer
 
-from vlparse_core import Parser
-from vlparse_core.charts import DMVDistribution
-from vlparse_core.formats.photo import read_photo
+from benchmarks import charts, training
+from benchmarks.timing import seconds
+from vlparse_core.progress import console
 
-
-def seconds(work: Callable[[int], object], repeats: int = 5) -> float:
-    """The median over `repeats` calls, after one that warms up. `work` is told which call it is."""
-    times = []
-    for call in range(repeats + 1):
-        start = perf_counter()
-        work(call)
-        times.append(perf_counter() - start)
-    return median(times[1:])
+CPU, CUDA = torch.device("cpu"), torch.device("cuda")
 
 
-def kernel_against_reference(batch: int = 16, words: int = 12) -> float:
-    scores = torch.randn(batch, words), torch.randn(batch, words, words, 2), torch.randn(batch, words, 2, 2, 2)
+class Part(StrEnum):
+    CHARTS = "charts"
+    STEP = "step"
+    RANKS = "ranks"
+    EDIT = "edit"
+    SCALING = "scaling"
+    BROWSING = "browsing"
+    GPU = "gpu"
 
-    def time_of(backend: str) -> float:
-        return seconds(lambda _: DMVDistribution(*scores, torch.full((batch,), words), backend).marginals)
 
-    return time_of("reference") / time_of("numba")
+def of_charts(work: Path, batch: int = 64, device: torch.device = CPU) -> None:
+    for words in charts.WORDS:
+        theirs, ours = charts.against_torch_struct(batch, words, device)
+        times = f"{1000 * ours:.2f} ms against {1000 * theirs:.1f}"
+        print(
+            f"Charts on {device}, {batch} sentences of {words} words: {theirs / ours:.0f} times torch-struct ({times})"
+        )
 
 
-def detector_against_caption_edit() -> float:
-    parser, pixels = Parser.load(), read_photo("sample:coffee")
+def of_step(work: Path) -> None:
+    (time, memory), (dense_time, dense_memory) = training.step_costs(work / "step")
+    print(
+        f"A training step, against reference charts with dense matching: {dense_time / time:.1f} times as fast "
+        f"({1000 * time:.0f} ms against {1000 * dense_time:.0f}), in 1/{dense_memory / memory:.1f} of the memory "
+        f"({memory / 1e6:.0f} MB against {dense_memory / 1e6:.0f})"
+    )
+    pace = training.captions_a_second(work / "small-corpus", 600, 32, CPU)
+    print(f"Training on one CPU thread, batch 32: {pace:,.0f} captions a second")
+
+
+def of_ranks(work: Path) -> None:
+    loss, gradient = training.rank_differences(work / "ranks")
+    print(f"Two ranks differ from one process by {loss:.0e} of the loss and {gradient:.0e} of the gradient")
+
+
+def of_edit(work: Path) -> None:
+    from vlparse_core import Parser
+    from vlparse_core.formats.photo import read_photo
+
+    parser, pixels = Parser.load(device="cpu"), read_photo("sample:coffee")
     colours = ["red", "brown", "white", "orange", "dark", "pale"]  # A new phrase each time, as in a real edit.
-    edit = seconds(lambda call: parser.parse("sample:coffee", f"A spoon lies beside a {colours[call]} cup on a table."))
     extractor = parser.sight.extractor
     assert extractor is not None
-    return seconds(lambda _: extractor.regions(pixels)) / edit
+    edit = seconds(lambda call: parser.parse("sample:coffee", f"A spoon lies beside a {colours[call]} cup on a table."))
+    detector = seconds(lambda _: extractor.regions(pixels))
+    times = f"{1000 * edit:.0f} ms against {1000 * detector:.0f}"
+    print(f"A parse after editing the caption: 1/{detector / edit:.1f} of a detector pass ({times})")
+
+
+def of_scaling(work: Path) -> None:
+    from benchmarks.scaling import command_costs
+
+    least, small, large = (command_costs(work / f"dataset-{size}", size) for size in (10, 2_000, 20_000))
+    for command, (start, _) in least.items():
+        (time, memory), (more_time, more_memory) = small[command], large[command]
+        print(
+            f"`{command}` on 20,000 captions against 2,000: {more_time / time:.1f} times the time ({more_time:.1f} s "
+            f"against {time:.1f}), or {(more_time - start) / (time - start):.1f} without its start, and "
+            f"{more_memory / memory:.2f} times the memory ({more_memory / 1e6:,.0f} MB against {memory / 1e6:,.0f})"
+        )
+
+
+def of_browsing(work: Path) -> None:
+    from benchmarks import browsing
+
+    browsing.main(work / "browsing")
+
+
+def of_gpu(work: Path) -> None:
+    if not torch.cuda.is_available():
+        print("Charts and training on a GPU: not measured, as there is none.")
+        return
+    of_charts(work, 256, CUDA)
+    pace = training.captions_a_second(work / "large-corpus", 20_000, 256, CUDA)
+    print(f"Training on {torch.cuda.get_device_name()}, batch 256: {pace:,.0f} captions a second")
+
+
+def main(work: Path, parts: Annotated[list[Part] | None, typer.Argument(show_default="all")] = None) -> None:
+    console.quiet = True
+    torch.set_num_threads(1)
+    measures = of_charts, of_step, of_ranks, of_edit, of_scaling, of_browsing, of_gpu
+    for part, measure in zip(Part, measures, strict=True):
+        if not parts or part in parts:
+            measure(work)
 
 
 if __name__ == "__main__":
-    print(f"Marginals, reference time over numba time: {kernel_against_reference():.0f}")
-    print(f"A detector pass over a parse after editing the caption: {detector_against_caption_edit():.1f}")
+    typer.run(main)
