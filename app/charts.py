@@ -17,6 +17,8 @@ from vlparse_core.render.svg import MISSED
 _WHISKERS = "#A0A0A0"  # Shows on every bar, in light and in dark.
 _MOST_LABELS = 18  # More figures than this would run into each other.
 _MOST_LABELLED_CELLS = 22
+_SMALL = {"size": 11}
+_Settings = dict[str, Any]
 _Numbered = Sequence[tuple[int, Mark]]
 
 
@@ -48,23 +50,27 @@ def show_chart(chart: Chart, run: str | None = None, height: int = 290) -> None:
 
 
 def plotly_figure(chart: Chart, height: int) -> go.Figure:
-    """Places are numbers on the axis, with their names as ticks. A point's `customdata` is its mark's index."""
-    figure = go.Figure().update_layout(
-        height=height,
-        margin={"t": 8, "b": 0, "l": 0, "r": 8},
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "font_size": 11},
-        showlegend=len(chart.series) > 1 and chart.kind != "cells",
-        scattermode="overlay" if chart.kind in ("lines", "cells") else "group",
-        hovermode="closest",
-        dragmode=False,
-    )
-    (_cells if chart.kind == "cells" else _rates)(figure, chart)
-    return figure.update_xaxes(fixedrange=True, zeroline=False).update_yaxes(fixedrange=True, zeroline=False)
+    """Places are numbers on the axis, with their names as ticks. A point's `customdata` is its mark's index.
+
+    It is put together as plain data, since each update of a figure takes Plotly some milliseconds.
+    """
+    traces, own = _cells(chart, height) if chart.kind == "cells" else _rates(chart)
+    layout = {
+        "height": height,
+        "margin": {"t": 8, "b": 0, "l": 0, "r": 40 if chart.kind == "ranking" else 8},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "font": _SMALL},
+        "showlegend": len(chart.series) > 1 and chart.kind != "cells",
+        "scattermode": "overlay" if chart.kind in ("lines", "cells") else "group",
+        "hovermode": "closest",
+        "dragmode": False,
+    }
+    axes = {name: own[name] | {"fixedrange": True, "zeroline": False} for name in ("xaxis", "yaxis")}
+    return go.Figure(traces, layout | own | axes)
 
 
-def _rates(figure: go.Figure, chart: Chart) -> None:
+def _rates(chart: Chart) -> tuple[list[_Settings], _Settings]:
     along, up = ("y", "x") if chart.kind == "ranking" else ("x", "y")
-    xs = chart.xs
+    xs, traces = chart.xs, []
     for name, colour in series_colours(chart).items():
         own = [(index, mark) for index, mark in enumerate(chart.marks) if mark.series == name]
         ends = [(mark.rate and mark.rate.interval) or (mark.value, mark.value) for _, mark in own]
@@ -79,22 +85,22 @@ def _rates(figure: go.Figure, chart: Chart) -> None:
         shared = {along: [xs.index(mark.x) for _, mark in own], "legendgroup": name, **_pointed(chart, own)}
         drawn = shared | {up: [mark.value for _, mark in own], "name": _text(name), f"error_{up}": whiskers}
         if chart.kind == "lines":
-            figure.add_scatter(**drawn, mode="lines+markers", marker={"color": colour, "size": 7})
+            traces.append(drawn | {"type": "scatter", "mode": "lines+markers", "marker": {"color": colour, "size": 7}})
             continue
-        shared |= (group := {"offsetgroup": name, "orientation": "h" if along == "y" else "v"})
-        figure.add_bar(**drawn, **group, marker_color=colour)
+        group = {"offsetgroup": name, "orientation": "h" if along == "y" else "v"}
         # A figure at each whisker's end, which also takes the click for a bar too short to hit.
-        figure.add_scatter(
-            **shared,
-            **{up: [high for _, high in ends]},
-            mode="markers+text",
-            marker={"opacity": 0, "size": 12},
-            text=[_label(chart, mark) for _, mark in own],
-            textposition="middle right" if along == "y" else "top center",
-            textfont_size=11,
-            cliponaxis=False,
-            showlegend=False,
-        )
+        figures = {
+            "type": "scatter",
+            up: [high for _, high in ends],
+            "mode": "markers+text",
+            "marker": {"opacity": 0, "size": 12},
+            "text": [_label(chart, mark) for _, mark in own],
+            "textposition": "middle right" if along == "y" else "top center",
+            "textfont": _SMALL,
+            "cliponaxis": False,
+            "showlegend": False,
+        }
+        traces += [drawn | group | {"type": "bar", "marker": {"color": colour}}, shared | group | figures]
     counts = _counts(chart) if along == "x" else {}
     ticks = [_text(x) if along == "y" or len(x) < 8 else _text(x).replace(" ", "<br>", 1) for x in xs]
     ticks = [
@@ -103,21 +109,22 @@ def _rates(figure: go.Figure, chart: Chart) -> None:
     ]
     step = -(-len(xs) // 12) if along == "x" else 1
     places = {"tickvals": list(range(len(xs)))[::step], "ticktext": ticks[::step], "tickangle": 0, "showgrid": False}
-    values: dict[str, Any] = {"title": chart.value_title}
+    values: _Settings = {"title": {"text": chart.value_title}}
     if chart.kind != "lines":
         highest = max(((mark.rate and mark.rate.interval) or (0, mark.value))[1] for mark in chart.marks)
         values["range"] = [0, (highest or 1) * (1.35 if along == "y" else 1.12)]
         values |= {"tickvals": list(range(0, 101, 20))} if highest > 70 else {}
     if along == "y":
-        figure.update_layout(margin_r=40)
-        figure.update_layout(yaxis=places | {"autorange": "reversed"}, xaxis=values, height=90 + 23 * len(chart.marks))
-    else:
-        figure.update_layout(
-            xaxis=places | {"title": chart.x_title + (", with counts" if counts else "")}, yaxis=values
-        )
+        return traces, {
+            "yaxis": places | {"autorange": "reversed"},
+            "xaxis": values,
+            "height": 90 + 23 * len(chart.marks),
+        }
+    title = {"text": chart.x_title + (", with counts" if counts else "")}
+    return traces, {"xaxis": places | {"title": title}, "yaxis": values}
 
 
-def _cells(figure: go.Figure, chart: Chart) -> None:
+def _cells(chart: Chart, height: int) -> tuple[list[_Settings], _Settings]:
     columns, rows = ({name: place for place, name in enumerate(names)} for names in (chart.xs, chart.series))
     values: list[list[float | None]] = [[None] * len(columns) for _ in rows]
     texts = [[""] * len(columns) for _ in rows]
@@ -126,28 +133,38 @@ def _cells(figure: go.Figure, chart: Chart) -> None:
         values[rows[mark.series]][columns[mark.x]] = mark.value
         if float(text) and len(columns) <= _MOST_LABELLED_CELLS:
             texts[rows[mark.series]][columns[mark.x]] = "1" if text == "1.00" else text.removeprefix("0")
-    colours = {
+    cells = {
+        "type": "heatmap",
+        "z": values,
+        "text": texts,
+        "texttemplate": "%{text}",
+        "textfont": _SMALL,
+        "xgap": 1,
+        "ygap": 1,
+        "hoverinfo": "skip",
         "colorscale": DARK_SCALE if st.context.theme.type == "dark" else SCALE,
         "colorbar": {"thickness": 8, "title": {"text": chart.value_title, "side": "right"}},
     }
-    figure.add_heatmap(
-        z=values, text=texts, texttemplate="%{text}", textfont_size=11, xgap=1, ygap=1, hoverinfo="skip", **colours
-    )
-    figure.add_scatter(  # A heat map's own cells cannot be selected.
-        x=[columns[mark.x] for mark in chart.marks],
-        y=[rows[mark.series] for mark in chart.marks],
-        mode="markers",
-        marker={"opacity": 0, "size": 16, "symbol": "square"},
+    points = {  # A heat map's own cells cannot be selected.
+        "type": "scatter",
+        "x": [columns[mark.x] for mark in chart.marks],
+        "y": [rows[mark.series] for mark in chart.marks],
+        "mode": "markers",
+        "marker": {"opacity": 0, "size": 16, "symbol": "square"},
         **_pointed(chart, list(enumerate(chart.marks))),
-    )
-    for row, column in chart.ringed:
-        x, y, ring = columns[column], rows[row], {"color": MISSED, "width": 2}
-        figure.add_shape(type="rect", x0=x - 0.5, x1=x + 0.5, y0=y - 0.5, y1=y + 0.5, line=ring)
+    }
+    ring = {"type": "rect", "line": {"color": MISSED, "width": 2}}
+    ringed = [(columns[column], rows[row]) for row, column in chart.ringed]
+    layout: _Settings = {
+        "height": max(height, 130 + 14 * len(rows)),
+        "shapes": [ring | {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5} for x, y in ringed],
+    }
     for axis, names, title in (("xaxis", columns, chart.x_title), ("yaxis", rows, chart.rows)):
         ends = [-0.5, len(names) - 0.5][:: 1 if axis == "xaxis" else -1]
-        ticks = {"tickvals": list(names.values()), "ticktext": list(map(_text, names)), "tickfont_size": 11}
-        figure.update_layout({axis: ticks | {"title": title, "range": ends, "showgrid": False}})
-    figure.update_layout(height=max(figure.layout.height, 130 + 14 * len(rows)), xaxis_side="top")
+        ticks = {"tickvals": list(names.values()), "ticktext": list(map(_text, names)), "tickfont": _SMALL}
+        layout[axis] = ticks | {"title": {"text": title}, "range": ends, "showgrid": False}
+    layout["xaxis"]["side"] = "top"
+    return [cells, points], layout
 
 
 def _pointed(chart: Chart, marks: _Numbered) -> dict[str, Any]:

@@ -63,18 +63,21 @@ class Table:
     def passing(self, name: str, test: Callable[[str], object]) -> Mask:
         """Each distinct text is tested once. A row with none fails."""
         passes = np.array([False, *(bool(test(text)) for text in self.names(name)[1:])])
-        codes = self[name]
-        if passes.sum() > _FEW_CODES:
+        codes, is_rare = self[name], 2 * passes.sum() < len(passes)
+        if len(few := np.flatnonzero(passes == is_rare)) > _FEW_CODES:
             return looked_up(passes, codes)
         found = np.zeros(len(codes), bool)
-        for code in np.flatnonzero(passes).tolist():
+        for code in few.tolist():
             found |= codes == code
-        return found
+        return found if is_rare else ~found
 
     def commonest(self, names: Sequence[str], most: int | None = None) -> list[tuple[tuple[str, ...], int]]:
         """The texts that these columns have together, with their counts. Ties are in the order of the texts."""
         sizes = [len(self.names(name)) for name in names]
-        cells = np.ravel_multi_index([self[name] for name in names], sizes)
+        cells = np.zeros(len(self), np.intp)
+        for name, size in zip(names, sizes, strict=True):
+            cells *= size
+            cells += self[name]
         if prod(sizes) <= _MOST_CELLS:
             found = np.flatnonzero(counts := np.bincount(cells))
             counts = counts[found]

@@ -1,4 +1,4 @@
-"""Photos at no more than the size at which they are drawn, kept between pictures."""
+"""Photos at about the size at which they are drawn, kept between pictures."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +9,7 @@ from cachetools import LRUCache, cached
 from vlparse_core.formats.photo import Pixels, photo_path, read_photo, resized
 
 FOR_A_FIGURE, FOR_A_CARD = 1700, 460  # The longer side: twice the widest frame, which is sharp on a dense screen.
+_NOT_WORTH_REDUCING = 0.7
 _MOST_BYTES = 96 * 2**20
 
 
@@ -35,6 +36,6 @@ def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> Drawable:
 @cached(LRUCache(_MOST_BYTES, lambda one: 2 * one.pixels.nbytes), lock=Lock())
 def _reduced(photo: str | Path, longest: int, signature: tuple[int, ...]) -> Reduced:
     pixels = read_photo(photo)
-    if (scale := longest / max(pixels.shape[:2])) >= 1:
+    if (scale := longest / max(pixels.shape[:2])) > _NOT_WORTH_REDUCING:
         return Reduced(pixels, pixels.shape)
     return Reduced(resized(pixels, *(max(round(scale * side), 1) for side in pixels.shape[1::-1])), pixels.shape)

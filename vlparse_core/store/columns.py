@@ -26,8 +26,7 @@ class MappedColumns(Mapping[str, pa.Array]):
     def __getitem__(self, name: str) -> pa.Array:
         if name not in self.names:
             raise KeyError(name)
-        path = column_file(self.folder, self.table, name)
-        return _kept(path, self.stamp) if self.kept else _mapped(path)
+        return _kept(self, name) if self.kept else _mapped(column_file(self.folder, self.table, name))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.names)
@@ -80,6 +79,10 @@ def _mapped(path: Path) -> pa.Array:
         raise VlparseError(f"{path} is missing or damaged. Delete {path.parent}, and it is made again.") from error
 
 
-@cached(LRUCache(_MOST_BYTES_MAPPED, pa.Array.get_total_buffer_size), lock=Lock())
-def _kept(path: Path, stamp: str) -> pa.Array:
-    return _mapped(path)
+@cached(
+    LRUCache(_MOST_BYTES_MAPPED, pa.Array.get_total_buffer_size),
+    key=lambda columns, name: (columns.stamp, columns.table, name),
+    lock=Lock(),
+)
+def _kept(columns: MappedColumns, name: str) -> pa.Array:
+    return _mapped(column_file(columns.folder, columns.table, name))

@@ -122,7 +122,7 @@ def _parts(
         own = groups[first : first + _GROUPS_A_READ]
         sizes, inside = starts[own + 1] - starts[own], (own[0] <= group_of) & (group_of <= own[-1])
         places = rows[inside] + (np.cumsum(sizes) - sizes - starts[own])[np.searchsorted(own, group_of[inside])]
-        table = file.read_row_groups(own.tolist(), columns, use_threads=False)
+        table = file.read_row_groups(own.tolist(), columns)
         yield table.slice(places[0], len(places)) if (np.diff(places) == 1).all() else table.take(places)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,11 +38,11 @@ class Run:
     def has_gold(self) -> bool:
         return (self.folder / _GOLD).exists()
 
-    @property
+    @cached_property
     def parse_table(self) -> StoredParses:
         return StoredParses(self.folder.resolve() / _PARSES)
 
-    @property
+    @cached_property
     def gold_table(self) -> StoredParses:
         return StoredParses(self.folder.resolve() / _GOLD)
 

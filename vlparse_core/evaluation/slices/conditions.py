@@ -40,19 +40,18 @@ def meeting(items: Table, conditions: str) -> Mask:
     meets = np.ones(len(items), bool)
     for name, sign, value in list(_parsed(conditions)):
         if name in NUMBERS:
-            meets &= _TESTS[sign](items[name], _number(name, value))
+            meets &= _TESTS[sign](items[name], _number(name, value)) & items.known(name)
         elif sign in ("=", "!="):
             if name in _CLOSED and value.casefold() not in _CLOSED[name]:
                 raise VlparseError(f"There is no {name} {value!r}. Choose from {', '.join(_CLOSED[name])}.")
-            meets &= items.passing(name, partial(_is_spelt, value.casefold())) == (sign == "=")
+            meets &= items.passing(name, partial(_passes, sign, value.casefold()))
         else:
             raise VlparseError(f"{name} is no number, so it takes = or != alone.")
-        meets &= items.known(name)
     return meets
 
 
-def _is_spelt(folded: str, text: str) -> bool:
-    return text.casefold() == folded
+def _passes(sign: str, folded: str, text: str) -> bool:
+    return _TESTS[sign](text.casefold(), folded)
 
 
 def _parsed(conditions: str) -> Iterator[tuple[str, str, str]]:

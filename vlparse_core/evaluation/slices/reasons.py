@@ -31,7 +31,7 @@ def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: Joi
     found = []
     for unit in Unit if predicted.has_tree and predicted.has_boxes else [Unit.WORDS]:
         items = analysis.in_sentence(unit, sentence)
-        verdicts = (items.texts(name).to_pylist() for name in ("arc", "cause"))
+        verdicts = (map(items.names(name).__getitem__, items[name]) for name in ("arc", "cause"))
         for tokens, arc, cause, iou in zip(tokens_of(items, unit), *verdicts, items["iou"], strict=True):
             if unit == Unit.WORDS and arc in (WRONG, REVERSED) and predicted.has_tree:
                 kind = REVERSED_ARC if arc == REVERSED else WRONG_HEAD

@@ -1,0 +1,102 @@
+"""A served app with its peak memory, and a visitor whose steps are timed by the browser's own clock."""
+
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event, Thread
+
+import psutil
+from playwright.sync_api import Browser, Locator
+
+_QUIET_MS = 400
+# A step runs from the key or the pointer's press until the script has ended and the last picture or chart is drawn.
+_CLOCK = """
+window.clock = { pressed: 0, drawn: 0 };
+for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (clock.pressed = performance.now()), true);
+const drawn = () => requestAnimationFrame(() => (clock.drawn = performance.now()));
+const attachShadow = Element.prototype.attachShadow;
+Element.prototype.attachShadow = function (options) {
+  const root = attachShadow.call(this, options);
+  new MutationObserver(drawn).observe(root, { childList: true, subtree: true });
+  return root;
+};
+new MutationObserver((changes) => {
+  if (changes.some((one) => one.attributeName || one.target.closest?.(".cartesianlayer"))) drawn();
+}).observe(document, { childList: true, subtree: true, attributeFilter: ["data-test-script-state"] });
+"""
+_IS_QUIET = f"""() => document.querySelector('[data-test-script-state="notRunning"]')
+  && clock.drawn > clock.pressed && performance.now() - clock.drawn > {_QUIET_MS}"""
+
+
+@dataclass
+class Server:
+    address: str
+    peak_bytes: int = 0
+
+
+@contextmanager
+def serving(runs: Path) -> Iterator[Server]:
+    """Its memory is the resident set of the Streamlit process, mapped files included, read every 20 ms."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [
+        str(Path(sys.executable).with_name("vlparse")),
+        "app",
+        "--no-browser",
+        f"--port={port}",
+        f"--runs={runs}",
+    ]
+    server, stopped = Server(f"http://127.0.0.1:{port}"), Event()
+
+    def watch(streamlit: psutil.Process) -> None:
+        while not stopped.wait(0.02):
+            server.peak_bytes = max(server.peak_bytes, streamlit.memory_info().rss)
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stderr and any(line.startswith("vlparse is at") for line in process.stderr)
+            Thread(target=sys.stderr.writelines, args=(process.stderr,), daemon=True).start()
+            Thread(target=watch, args=(psutil.Process(process.pid).children()[0],), daemon=True).start()
+            yield server
+        finally:
+            stopped.set()
+            process.terminate()
+            process.wait()
+
+
+class Visitor:
+    def __init__(self, browser: Browser, address: str) -> None:
+        self.address, self.page = address, browser.new_page(viewport={"width": 1440, "height": 900})
+        self.page.set_default_timeout(120_000)
+        self.page.add_init_script(_CLOCK)
+
+    def visit(self, route: str, shown: str = ".view > *") -> float:
+        """Returns the seconds until the page is drawn, with an element that `shown` selects."""
+        self.page.goto(self.address + route)
+        return self.settle(shown)
+
+    def timed(self, act: Callable[[], None], shown: str) -> float:
+        self.page.wait_for_timeout(_QUIET_MS)  # For whatever led up to it.
+        act()
+        return self.settle(shown)
+
+    def settle(self, shown: str) -> float:
+        self.page.wait_for_function(_IS_QUIET, polling=100)
+        self.page.locator(shown).first.wait_for(state="attached")
+        self.page.wait_for_function(_IS_QUIET, polling=100)
+        return self.page.evaluate("clock.drawn - clock.pressed") / 1000
+
+    def point_at(self, mark: Locator) -> None:
+        """Plotly finds a mark by where the pointer has been."""
+        box = mark.bounding_box()
+        assert box
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        self.page.locator(".hoverlayer .hovertext").wait_for()
+
+    def click(self) -> None:
+        self.page.mouse.down()
+        self.page.mouse.up()
