@@ -251,3 +251,11 @@ def test_a_links_filter_is_read_in_any_letter_case_and_a_mistyped_one_is_named(f
 def test_the_table_says_why_a_sentence_was_not_parsed(runs, opened):
     write_run(runs / "mine", [planted()[0], Failure("b", "The caption is empty.")], None)
     assert view(opened("explore"), "view", "Table").dataframe[0].value["Not parsed"][1] == "The caption is empty."
+
+
+def test_a_long_table_goes_to_the_browser_a_page_at_a_time(few, opened, monkeypatch):
+    monkeypatch.setattr("vlparse_app.listings._ROWS_A_PAGE", 5)
+    app = view(opened("explore"), "view", "Table")
+    assert labelled(app.button, "Back").click().run().dataframe[0].value.Sentence.tolist() == [11, 12]
+    assert app.multiselect(key="error").set_value(["reversed arc"]).run().dataframe[0].value.Sentence.tolist() == [3]
+    assert labelled(opened("compare").button, "Next").click().run().dataframe[0].value.Sentence.tolist() == [6, 7, 10]

@@ -12,7 +12,7 @@ from vlparse_core.evaluation.slices.reasons import asked_for, mistakes
 from vlparse_core.evaluation.slices.sampling import shuffled_errors, tag_counts
 from vlparse_core.evaluation.slices.selection import select
 from vlparse_core.evaluation.slices.themes import themes
-from vlparse_core.structure import Failure
+from vlparse_core.structure import Failure, JointParse
 
 
 def found(analysis, query):
@@ -78,6 +78,33 @@ def test_a_pattern_follows_predicted_arcs_or_the_golds(analysis):
     assert chains and found(analysis, "pattern=VBG > IN > NN") == found(analysis, "pattern=nn<IN<vbg") == chains
     assert found(analysis, "pattern=ROOT > triangle > is > yellow") == {(3, 2), (3, 10), (3, 11)}
     assert found(analysis, "pattern=gold: ROOT > triangle > is > yellow") == set()
+
+
+@pytest.mark.parametrize(
+    ("heads", "pattern", "tokens"),
+    [
+        ((3, 3, 0, 5, 3), "JJ < NN > JJ", {1, 2, 3}),  # The second noun has one adjective, which cannot be both.
+        ((3, 3, 0, 5, 3), "JJ < NN > NN > JJ", {1, 2, 3, 4, 5}),
+        ((3, 3, 0, 5, 3), "NN > JJ < NN", set()),  # A word has one head.
+        ((3, 3, 0, 5, 0), "NN < ROOT > NN", {3, 5}),
+        ((3, 3, 0, 5, 3), "* < ROOT > *", set()),
+        ((3, 2, 5, None, 3), "NN > NN > NN", set()),  # The nouns are each other's heads.
+        ((3, 2, 5, None, 3), "* > JJ", {1, 3}),
+    ],
+)
+def test_no_word_stands_twice_in_a_pattern(heads, pattern, tokens):
+    parse = JointParse(tokens=("big", "red", "box", "old", "lid"), tags=("JJ", "JJ", "NN", "JJ", "NN"), heads=heads)
+    assert found(analyse([parse, parse]), f"pattern={pattern}") == {(n, token) for n in (1, 2) for token in tokens}
+
+
+def test_a_scene_graphs_ids_may_be_strings(dog_parse):
+    def named(number):
+        return "dog" if number == 3 else number
+
+    ids = ("id", "of", "subject", "object")
+    nodes = tuple(replace(one, **{key: named(getattr(one, key)) for key in ids}) for one in dog_parse.scene_graph)
+    analysis = analyse([dog_parse], [replace(dog_parse, scene_graph=nodes)])
+    assert select(analysis, Filter(unit="pairs")).matches_in(0) == [(3, 2), (3, 5), (6, 5)]
 
 
 def test_ranges_keep_sentences(analysis):

@@ -26,7 +26,7 @@ def compare(
     from vlparse_core.workbench.scoring import scoring_of
 
     golds = [Gold.read(gold)] if gold else []
-    first, second = Predictions.read(a), Predictions.read(b)
+    first, second = (Predictions.read(path, ranked=phrases) for path in (a, b))
     # A system with no gold of its own is scored on the other's.
     if not (golds := golds or list(filter(None, (first.own_gold(), second.own_gold())))):
         raise VlparseError(f"Neither {a} nor {b} has gold of its own. Give --gold FILE.")

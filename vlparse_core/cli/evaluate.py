@@ -31,7 +31,7 @@ def evaluate(
     from vlparse_core.workbench.scoring import scoring_of
 
     given = Gold.read(gold) if gold else None
-    system = Predictions.read(pred)
+    system = Predictions.read(pred, ranked=phrases or lenient)
     if not (truth := given or system.own_gold()):
         raise VlparseError(f"{pred} has no gold of its own. Give --gold FILE.")
     card = scorecard_of(scoring_of(system, truth, phrases=phrases, lenient=lenient), phrases=phrases, seed=seed)

@@ -33,6 +33,7 @@ def import_predictions(
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.store.predictions import dataset_note
     from vlparse_core.store.run import RUN, write_run
+    from vlparse_core.workbench.indexing import index_run
 
     RUN.check_writable(output)
     if dataset:
@@ -59,6 +60,7 @@ def import_predictions(
     problems = [*imported.problems, *(one for one in failed if one.partition(": ")[2] not in listed)]
     note = f"{note or f'Imported from {file.name}.'} {about}".strip()
     write_run(output, parses, truth, note=note, problems=problems, warnings=imported.warnings)
+    index_run(output)
     lines = [
         f"Wrote {output}, with predictions for {len(parses) - len(failed):,} of {len(parses):,} captions. "
         f"Browse it with: vlparse app --runs {output.parent}",

@@ -32,6 +32,7 @@ def predict(
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.store.run import RUN, write_run
     from vlparse_core.training.ranks import joined
+    from vlparse_core.workbench.indexing import index_run
 
     RUN.check_writable(output)
     work = (
@@ -52,4 +53,5 @@ def predict(
             return
         about = {"note": f"{note} {work.note}".strip(), "prediction": work.record}
         write_run(output, parses, work.gold, checkpoint=parser.checkpoint, **about)
+    index_run(output)
     finish(f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}", problems)

@@ -17,7 +17,7 @@ from vlparse_core.evaluation.flat.verdicts import Verdicts
 from vlparse_core.evaluation.join import Joined
 from vlparse_core.evaluation.outcomes import Photos, Totals
 from vlparse_core.evaluation.phrases import phrase_columns
-from vlparse_core.formats.parse_table import Listed, ParseTable
+from vlparse_core.formats.parse_table import RANKED, Listed, ParseTable
 from vlparse_core.structure import Failure
 
 _KINDS = (*TYPES, "first", "second")
@@ -32,9 +32,8 @@ class Scoring:
 
     @classmethod
     def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":
-        # Candidates and proposals are most of a run.
-        columns = ["heads", "alignments", *["candidates"] * (phrases or lenient), *["proposals"] * phrases]
-        pieces = (scoring_piece(Verdicts(batch), phrases, lenient) for batch in pairing.batches(columns))
+        batches = pairing.batches(RANKED if phrases or lenient else ())
+        pieces = (scoring_piece(Verdicts(batch), phrases, lenient) for batch in batches)
         return cls(gathered(pieces), pairing.gold)
 
     @classmethod

@@ -1,8 +1,9 @@
 """Parses as Arrow tables: a row a sentence, with the keys of `parses.jsonl` as columns."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +13,7 @@ from jaxtyping import Int
 from vlparse_core.formats.jsonl import Record, from_record, to_record
 from vlparse_core.structure import Failure, JointParse
 
+_ROWS_AT_ONCE = 256
 _BOX = pa.list_(pa.float64())
 _TEXTS = pa.list_(pa.string())
 _ALIGNMENTS = pa.list_(pa.struct({"type": pa.string(), "boxes": pa.list_(_BOX), "score": pa.float64()}))
@@ -39,6 +41,9 @@ SCHEMA = pa.schema(
         ),
     }
 )
+# The columns that metrics read of the gold and of predictions. Candidates and proposals are most of a run.
+OF_GOLD = ("id", "error", "image", "tokens", "tags", "relations", "heads", "alignments", "scene_graph", "boxed_phrases")
+TO_SCORE, RANKED = ("id", "error", "image", "tokens", "heads", "alignments"), ("candidates", "proposals")
 
 
 class ParseTable(Protocol):
@@ -68,6 +73,27 @@ class Listed:
         return id_table(self.parses)
 
 
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """A `ParseTable` of some columns, in a small part of the memory that the parses would take."""
+
+    table: pa.Table
+
+    @classmethod
+    def of(cls, parses: Iterable[JointParse | Failure], columns: Sequence[str]) -> "Packed":
+        tables = [schema_of(columns).empty_table(), *tables_of(parses, _ROWS_AT_ONCE, columns)]
+        return cls(pa.concat_tables(tables).combine_chunks())
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def take(self, rows: Int[np.ndarray, "row"], columns: Sequence[str]) -> pa.Table:
+        return self.table.select(columns).take(rows)
+
+    def ids(self) -> pa.Table:
+        return self.table.select(["id", "error"])
+
+
 def id_table(parses: Sequence[object]) -> pa.Table:
     """Of parses, failures or pairs."""
     rows = [{"id": _name(getattr(one, "id", None)), "error": getattr(one, "error", None)} for one in parses]
@@ -80,6 +106,15 @@ def schema_of(columns: Sequence[str]) -> pa.Schema:
 
 def to_table(parses: Iterable[JointParse | Failure], columns: Sequence[str] = SCHEMA.names) -> pa.Table:
     return pa.Table.from_pylist(list(map(_to_row, parses)), schema_of(columns))
+
+
+def tables_of(
+    parses: Iterable[JointParse | Failure], rows: int, columns: Sequence[str] = SCHEMA.names
+) -> Iterator[pa.Table]:
+    """So many rows at a time."""
+    remaining = iter(parses)
+    while len(table := to_table(islice(remaining, rows), columns)):
+        yield table
 
 
 def from_table(table: pa.Table) -> list[JointParse | Failure]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from cachetools import LRUCache, cached
 from jaxtyping import Int
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.parse_table import SCHEMA, from_table, schema_of, to_table
+from vlparse_core.formats.parse_table import SCHEMA, from_table, schema_of, tables_of
 from vlparse_core.structure import Failure, JointParse
 
 _ROWS_A_GROUP = 128  # Showing one sentence reads one group.
@@ -107,8 +106,7 @@ class StoredParses:
 def write_parquet(path: Path, parses: Iterable[JointParse | Failure]) -> None:
     # Nothing reads a group's statistics, and they would swell the footer, which the writer holds until the end.
     with pq.ParquetWriter(path, SCHEMA, compression="zstd", write_statistics=False) as writer:
-        remaining = iter(parses)
-        while len(group := to_table(islice(remaining, _ROWS_A_GROUP))):
+        for group in tables_of(parses, _ROWS_A_GROUP):
             writer.write_table(group)
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.by_suffix import read_parses
-from vlparse_core.formats.parse_table import Listed, ParseTable
+from vlparse_core.formats.by_suffix import each_parse
+from vlparse_core.formats.parse_table import OF_GOLD, RANKED, TO_SCORE, Packed, ParseTable
 from vlparse_core.formats.photo import SAMPLE, synthetic_folder
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.run import Run
@@ -23,7 +23,7 @@ class Gold:
         if DATASET.holds(path):
             files = " or ".join(map(str, sorted(path.glob("gold/*.jsonl")))) or "but it has no gold"
             raise VlparseError(f"{path} is a dataset. Give one split's file of gold, {files}.")
-        return cls(Listed(read_parses(path)), dataset_note(path))
+        return cls(Packed.of(each_parse(path), OF_GOLD), dataset_note(path))
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class Predictions:
     run: Run | None
 
     @classmethod
-    def read(cls, path: Path) -> "Predictions":
-        """From a file, a run folder or a built-in run's name."""
+    def read(cls, path: Path, ranked: bool) -> "Predictions":
+        """From a file, a run folder or a built-in run's name. `ranked` keeps a file's candidates and proposals."""
         built_in = synthetic_runs()
         if str(path).startswith(SAMPLE) and str(path) not in built_in:
             raise VlparseError(f"There is no built-in run {path}. Choose {' or '.join(built_in)}.")
         if (path := built_in.get(str(path), path)).is_dir():
             return cls((run := Run.open(path)).parse_table, run)
-        return cls(Listed(read_parses(path)), None)
+        return cls(Packed.of(each_parse(path), TO_SCORE + RANKED * ranked), None)
 
     @property
     def note(self) -> str:

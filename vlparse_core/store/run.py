@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from vlparse_core.formats.parse_table import TO_SCORE
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.parquet import StoredParses, write_parquet
 from vlparse_core.structure import Failure, JointParse
@@ -57,7 +58,7 @@ class Run:
 
     def parses_to_score(self) -> list[JointParse | Failure]:
         """Every parse, with only the columns that the headline metrics read."""
-        return self.parse_table.read(columns=("id", "error", "image", "tokens", "heads", "alignments"))
+        return self.parse_table.read(columns=TO_SCORE)
 
     def gold(self) -> list[JointParse | Failure]:
         return self.gold_table.read()

@@ -12,11 +12,10 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.flat.parses import FlatParses, Layout
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, marked, taken
 from vlparse_core.evaluation.join import fold, matching_rows, other_tokens
-from vlparse_core.formats.parse_table import ParseTable, schema_of
+from vlparse_core.formats.parse_table import OF_GOLD, TO_SCORE, ParseTable, schema_of
 
 SENTENCES_A_BATCH = 1024
-_BASIC = ("id", "error", "image", "tokens")
-_GOLD = (*_BASIC, "tags", "relations", "heads", "alignments", "scene_graph", "boxed_phrases")
+_TOKENS = ("id", "tokens")
 
 
 @dataclass(frozen=True)
@@ -78,10 +77,10 @@ class Pairing:
         return len(self.rows)
 
     def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
-        """With these further columns of the predictions. There is always one, though it be empty."""
+        """With these columns of the predictions, beside `TO_SCORE`. There is always one, though it be empty."""
         for first in range(0, max(len(self), 1), SENTENCES_A_BATCH):
             rows, gold_rows = (own[first : first + SENTENCES_A_BATCH] for own in (self.rows, self.gold_rows))
-            gold, predicted = _read(self.gold, gold_rows, _GOLD), _read(self.predicted, rows, (*_BASIC, *columns))
+            gold, predicted = _read(self.gold, gold_rows, OF_GOLD), _read(self.predicted, rows, (*TO_SCORE, *columns))
             if _mismatch(gold, predicted, gold_rows):
                 raise next(filter(None, self._mismatches()))
             layout = Layout(np.maximum(lengths(gold["tokens"]), lengths(predicted["tokens"])))
@@ -105,8 +104,8 @@ class Pairing:
         order = np.argsort(self.gold_rows, kind="stable")
         for own in np.split(order, range(SENTENCES_A_BATCH, len(order), SENTENCES_A_BATCH)):
             gold, predicted = (
-                _read(self.gold, self.gold_rows[own], _BASIC),
-                _read(self.predicted, self.rows[own], _BASIC),
+                _read(self.gold, self.gold_rows[own], _TOKENS),
+                _read(self.predicted, self.rows[own], _TOKENS),
             )
             yield _mismatch(gold, predicted, self.gold_rows[own])
 

@@ -17,7 +17,7 @@ from vlparse_core.formats.parse_table import Listed, ParseTable
 from vlparse_core.structure import Failure, JointParse
 
 _Parses = Sequence[JointParse | Failure]
-_COLUMNS = ("tags", "relations", "heads", "head_posteriors", "alignments", "scene_graph", "proposals")
+_COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,25 @@
+import re
+
+import cv2
+import numpy as np
+
+from vlparse_core.render.reduced import FOR_A_CARD, read_reduced
+from vlparse_core.render.thumbnail import with_boxes
+from vlparse_core.structure import Box
+
+
+def test_boxes_keep_their_place_on_a_reduced_photo(tmp_path):
+    cv2.imwrite(str(path := tmp_path / "wide.png"), np.zeros((1000, 2000, 3), np.uint8))
+    photo = read_reduced(path, FOR_A_CARD)
+    assert photo.pixels.shape == (230, 460, 3)
+    drawn = re.search(r'<rect[^>]*class="stroke"[^>]*>', with_boxes(photo, {Box(1000, 0, 1500, 500): "red"}, 200, 200))[
+        0
+    ]
+    assert [float(re.search(f' {name}="(.*?)"', drawn)[1]) for name in ("x", "width", "height")] == [100, 50, 50]
+
+
+def test_a_photo_is_decoded_once_until_its_file_changes(tmp_path):
+    cv2.imwrite(str(path := tmp_path / "photo.png"), np.zeros((8, 8, 3), np.uint8))
+    assert read_reduced(path) is read_reduced(path)
+    cv2.imwrite(str(path), np.zeros((8, 90, 3), np.uint8))
+    assert read_reduced(path).shape == (8, 90, 3)
