@@ -31,4 +31,4 @@ def against_torch_struct(batch: int, words: int, device: torch.device) -> list[f
         trees = DMVDistribution(*scores, lengths)
         return (trees.log_partition[0] + trees.marginals[0, 0, 0]).item()
 
-    return [seconds(work, repeats=21) for work in (theirs, ours)]
+    return [seconds(work, repeats=101) for work in (theirs, ours)]

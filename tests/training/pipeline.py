@@ -8,7 +8,7 @@ from unittest.mock import patch
 from safetensors.torch import save_file
 
 from vlparse_core.cli.main import commands
-from vlparse_core.training import loop
+from vlparse_core.training import loop, vlgae
 
 MODELS = ("label-free", "paper", "maf", "dmv")
 
@@ -26,7 +26,7 @@ def train(work, output, model):
 
     options = ["--model", model, "--config", work / "settings.toml", "--features", output / "features"]
     options += [] if model == "dmv" else ["--vectors", work / "vectors.txt"]
-    with patch.object(loop, "update", watched), patch("vlparse_core.training.vlgae._EM_BATCH", 7):
+    with patch.object(loop, "update", watched), patch.multiple(vlgae, _EM_BATCH=7, _LEAST_BY_LENGTH=7):
         vlparse("train", work / "data", "--output", output / model, *options)
     flat = {f"{step} {name}": own for step, named in enumerate(gradients) for name, own in named.items()}
     save_file(flat, output / f"{model}-{os.environ.get('RANK', 0)}.safetensors")

@@ -103,7 +103,7 @@ def test_training_on_cuda_learns_too(train, accuracy, preset):
 def test_batches_hold_every_caption_once_among_its_like_and_no_photo_twice():
     chance = random.Random(0)
     groups, lengths = np.arange(3000).reshape(-1, 5).tolist(), [chance.randint(5, 25) for _ in range(3000)]
-    found = corpus.batches(groups, lengths, 16, chance)
+    found = corpus.batches(groups, 16, chance, lengths)
     assert sorted(caption for batch in found for caption in batch) == list(range(3000))
     assert all(len({caption // 5 for caption in batch}) == len(batch) <= 16 for batch in found)
     padded = sum(len(batch) * max(lengths[caption] for caption in batch) for batch in found)

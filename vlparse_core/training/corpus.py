@@ -69,19 +69,19 @@ def with_shuffled_photos(groups: Sequence[Group], seed: int) -> list[Group]:
 
 
 def batches(
-    groups: Sequence[Sequence[int]], lengths: Sequence[int], size: int, chance: random.Random
+    groups: Sequence[Sequence[int]], size: int, chance: random.Random, lengths: Sequence[int] | None = None
 ) -> list[list[int]]:
-    """Every caption once, by its number, among others of about its length.
+    """Every caption once, by its number, and no photo twice in a batch, where it would be its own negative.
 
-    No photo is twice in a batch, where it would be its own negative.
+    With `lengths`, a batch holds captions of about one length.
     """
     rounds = defaultdict(list)
     for group in groups:
         for turn, caption in enumerate(chance.sample(group, len(group))):
             rounds[turn].append(caption)
-    found = []
-    for captions in rounds.values():
-        pools = chunked(chance.sample(captions, len(captions)), _BATCHES_A_POOL * size)
-        own = [batch for pool in pools for batch in chunked(sorted(pool, key=lengths.__getitem__), size)]
-        found += chance.sample(own, len(own))
-    return found
+    shuffled = [chance.sample(captions, len(captions)) for captions in rounds.values()]
+    if lengths is None:
+        return [batch for captions in shuffled for batch in chunked(captions, size)]
+    pools = (pool for captions in shuffled for pool in chunked(captions, _BATCHES_A_POOL * size))
+    by_pool = [list(chunked(sorted(pool, key=lengths.__getitem__), size)) for pool in pools]
+    return [batch for own in by_pool for batch in chance.sample(own, len(own))]

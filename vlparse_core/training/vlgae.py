@@ -33,8 +33,9 @@ from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import TextEncoder
 
 _Groups = Sequence[Sequence[int]]
-_Step = tuple[list[int], float, bool]  # Captions, the words of a mean batch, and whether the epoch is the first.
+_Step = tuple[list[int], float, bool]  # Captions, their loss's weight, and whether the epoch is the first.
 _EM_BATCH = 256
+_LEAST_BY_LENGTH = 128  # Smaller batches have little padding to save, and ground worse when sorted.
 
 
 def train_on_dataset(
@@ -117,18 +118,21 @@ def fit_model(
     """Groups hold the numbers of a photo's captions in the objective's feed."""
     model, config, feed = objective.model, objective.config, objective.feed
     by_em = model.config.grammar == Grammar.TABLE
+    size = _EM_BATCH if by_em else config.batch_size
+    lengths = feed.lengths if size >= _LEAST_BY_LENGTH else None
 
     def steps(chance: random.Random, epoch: int) -> list[_Step]:
-        batches = corpus.batches(groups, feed.lengths, _EM_BATCH if by_em else config.batch_size, chance)
-        usual = sum(feed.lengths[row] for rows in batches for row in rows) / len(batches)
-        return [(rows, usual, epoch == 0) for rows in batches]
+        """Batches by length weigh as their words do, or a short caption's words would count for more."""
+        batches = corpus.batches(groups, size, chance, lengths)
+        words = [sum(lengths[row] for row in rows) if lengths else 1 for rows in batches]
+        mean = sum(words) / len(words)
+        return [(rows, own / mean, epoch == 0) for rows, own in zip(batches, words, strict=True)]
 
     def losses(loaded: tuple[Batch, float, bool]) -> dict[str, Tensor]:
-        """Weighted by the batch's words, or a word of a short caption would count for more than one of a long."""
-        batch, usual, is_first_epoch = loaded
-        return {name: batch.words / usual * loss for name, loss in objective.losses(batch, is_first_epoch).items()}
+        batch, weight, is_first_epoch = loaded
+        return {name: weight * loss for name, loss in objective.losses(batch, is_first_epoch).items()}
 
-    held_batches = corpus.batches(held, feed.lengths, len(held), random.Random(0))
+    held_batches = corpus.batches(held, len(held), random.Random(0))
     return fit(
         model,
         steps,
