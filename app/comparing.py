@@ -42,7 +42,7 @@ class Rivals:
         with st.spinner("Reading the runs…"):
             return *loaders.computed(_of_kind, a, b, kind), kind
 
-    def summary(self, bar: DeltaGenerator) -> None:
+    def summary(self) -> None:
         table, shared, kind = self.listed()
         if self.a.judge is None:
             st.info("Neither run has gold, so there are no scores to compare. Their disagreements are below.")
@@ -51,7 +51,7 @@ class Rivals:
         title = f"They disagree {kind}: {len(table):,} of {shared:,} sentences"
         exports.heading(title, lambda: self._rows(table), rows=len(table))
         if len(table):
-            part = listings.table_page(bar, len(table), (self.names, kind))
+            part = listings.table_page(widgets.toolbar("pages"), len(table), (self.names, kind))
             listings.rows_to_open(
                 self._rows(table, part),
                 f"disagreements {part.start}",

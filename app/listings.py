@@ -56,6 +56,7 @@ def gallery(study: Study, selection: Selection, with_gold: bool, bar: DeltaGener
 
 def table(selection: Selection, bar: DeltaGenerator, listing: Hashable) -> None:
     part = table_page(bar, len(selection.numbers), listing)
+    bar.space()  # It holds the toolbar's other controls to the right.
     sorts = "to sort by it." if part == slice(None) else "to sort this page by it. The sidebar sorts them all."
     st.caption(f"Click a row to open it, and a column's name {sorts}")
     rows_to_open(sentence_table(selection, part), f"table {selection.filter.query} {part.start}", _open)
@@ -63,10 +64,7 @@ def table(selection: Selection, bar: DeltaGenerator, listing: Hashable) -> None:
 
 def table_page(bar: DeltaGenerator, rows: int, listing: Hashable) -> slice:
     """The browser is sent a long table a page at a time."""
-    if rows > _ROWS_A_PAGE:
-        return widgets.pick_page(bar, rows, _ROWS_A_PAGE, listing)
-    bar.space()
-    return slice(None)
+    return widgets.pick_page(bar, rows, _ROWS_A_PAGE, listing) if rows > _ROWS_A_PAGE else slice(None)
 
 
 def rows_to_open(rows: pd.DataFrame, key: str, open_row: Callable[[Any], None], height: int = 500) -> None:

@@ -1,6 +1,5 @@
 """The entry script, and the one place where the app catches a user's mistake. `vlparse app` starts it."""
 
-import gc
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from vlparse_core import VlparseError
 
 FOLDER = Path(str(files("vlparse_app.pages")))
 
-gc.set_threshold(100_000)  # An open run is millions of small objects, which the collector would walk again and again.
 st.set_page_config(page_title="vlparse", page_icon="🌳", layout="wide", initial_sidebar_state=270)
 st.logo(ASSETS / "logo.svg", size="large")
 st.html(ASSETS / "app.css")

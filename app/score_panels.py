@@ -20,8 +20,9 @@ _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of
 def headline(card: Scorecard) -> None:
     """A tile for each metric that measures something."""
     row = st.container(horizontal=True, gap="xsmall", key="tiles")
+    width = 106 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
     for name, rate in _measured(card):
-        tile = row.container(gap=None, width=106)
+        tile = row.container(gap=None, width=width)
         tile.metric(_SHORT.get(name, TITLES[name]), f"{rate.percent:.1f}%")
         tile.caption(f"{rate.right:,} of {rate.count:,}  \n{tables.interval_text(rate.interval)}")
 

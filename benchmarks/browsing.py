@@ -18,6 +18,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.browser import Visitor, serving
 from benchmarks.generated_runs import WORDS, generate_run
 from vlparse_core.evaluation.slices.filters import ERRORS, SORTS
+from vlparse_core.store.notes import Notes
 from vlparse_core.store.run import INDEXES, RUN
 from vlparse_core.workbench.indexing import index_run
 
@@ -26,6 +27,11 @@ REPEATS = 7
 Step = Callable[[Visitor, int], float]  # From the number of the repeat, the seconds that it took.
 _SHOWN = {"Sentence": ".mark.word", "Gallery": ".card"}
 _TABS = ("Alignments", "Confusions", "Confidence", "Arcs")
+_ONCE = (
+    ("a saved slice", "/errors?tab=Slices", ".barlayer .point"),
+    ("the table", "/?view=Table", "canvas"),
+    ("a sample", "/?view=Sample", ".mark.word"),
+)
 _TYPED = {  # Each is common, since a filter costs more the more it finds.
     "words": ("Words", [f"{WORDS['NN'][n]}, {WORDS['IN'][n % 5]}" for n in range(2 * REPEATS)]),
     "phrase": ("Words", [f"{one} {other} *" for other in ("a", "the") for one in WORDS["IN"][:REPEATS]]),
@@ -55,19 +61,19 @@ def main(work: Path) -> None:
         chromium = stack.enter_context(sync_playwright()).chromium.launch(executable_path=shutil.which("chromium"))
         servers = [stack.enter_context(serving(folder)) for folder in folders]
         visitors = [Visitor(chromium, server.address) for server in servers]
-        _browse(visitors)
+        _browse(visitors, folders)
         peaks = [server.peak_bytes / 1e6 for server in servers]
     print(f"{'Peak memory of the server':<36}" + "".join(f"{peak:>9,.0f} MB" for peak in peaks))
 
 
-def _browse(visitors: list[Visitor]) -> None:
+def _browse(visitors: list[Visitor], folders: list[Path]) -> None:
     def measure(name: str, step: Step, start: str | None = None, repeats: int = REPEATS) -> None:
         for visitor in visitors if start else ():
             visitor.visit(start or "")
         times = [[step(visitor, repeat) for visitor in visitors] for repeat in range(repeats)]
         _report(name, list(map(list, zip(*times, strict=True))))
 
-    measure("First visit to Explore", lambda one, _: one.visit("/?gold=true", _SHOWN["Sentence"]), repeats=1)
+    measure("First visit to Explore", partial(_visit, "/?gold=true", _SHOWN["Sentence"]), repeats=1)
     measure("Next sentence", _next)
     measure("Next sentence, within a filter", _next, "/?gold=true&error=wrong+box&sort=lowest+DDA")
     for place, (view, shown) in enumerate(_SHOWN.items()):
@@ -79,9 +85,17 @@ def _browse(visitors: list[Visitor]) -> None:
         measure(f"New filter, {view}: error", partial(_error, kinds, shown), f"{start}&tags=NN*&tags=IN&tags=JJ")
         measure(f"New filter, {view}: range", partial(_range, shown), start)
         measure(f"New filter, {view}: sort", partial(_sort, shown), f"{start}&error=wrong+head")
-    measure("First visit to Errors", lambda one, _: one.visit("/errors", ".barlayer .point"), repeats=1)
+    measure("First visit to Errors", partial(_visit, "/errors", ".barlayer .point"), repeats=1)
     measure("Dashboard: another tab", _tab, repeats=2 * len(_TABS))
     measure("Dashboard: a bar to its sentences", _bar)
+    for folder in folders:
+        Notes.of(folder).save_slice("long arcs", "where=gold_length>=8")
+    for name, route, shown in _ONCE:
+        measure(f"First view of {name}", partial(_visit, route, shown), repeats=1)
+
+
+def _visit(route: str, shown: str, visitor: Visitor, _: int) -> float:
+    return visitor.visit(route, shown)
 
 
 def _next(visitor: Visitor, _: int) -> float:

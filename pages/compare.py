@@ -18,6 +18,6 @@ if part == "Seeds":
 elif name == other:
     st.info("Choose another run of the same sentences as B. The two built-in synthetic runs make a pair to try.")
 elif part == "Summary":
-    rivals.summary(bar)
+    rivals.summary()
 else:
     rivals.sentence(bar)

@@ -50,7 +50,7 @@ def app(
         "browser.gatherUsageStats": "false",
         "client.toolbarMode": "viewer",
         "global.disableWidgetStateDuplicationWarning": "true",  # Links between pages set widgets that have defaults.
-        "runner.postScriptGC": "false",  # Or every click walks all the open runs.
+        "runner.postScriptGC": "false",  # Or every click walks every object of the process.
         "logger.hideWelcomeMessage": "true",
         "theme.light.primaryColor": "#0072B2",
         "theme.dark.primaryColor": "#2E96D6",

@@ -94,7 +94,7 @@ class Packed:
         return self.table.select(["id", "error"])
 
 
-def id_table(parses: Sequence[object]) -> pa.Table:
+def id_table(parses: Iterable[object]) -> pa.Table:
     """Of parses, failures or pairs."""
     rows = [{"id": _name(getattr(one, "id", None)), "error": getattr(one, "error", None)} for one in parses]
     return pa.Table.from_pylist(rows, schema_of(("id", "error")))

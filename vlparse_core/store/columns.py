@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 
 from vlparse_core.errors import VlparseError
 
-_MOST_BYTES_MAPPED = 600 * 2**20  # A mapped page counts as the process's memory from when it is first read.
+_MOST_BYTES_MAPPED = 384 * 2**20  # A mapped page counts as the process's memory from when it is first read.
 
 
 @dataclass(frozen=True)
