@@ -43,8 +43,10 @@ def of_step(work: Path) -> None:
         f"({1000 * time:.0f} ms against {1000 * dense_time:.0f}), in 1/{dense_memory / memory:.1f} of the memory "
         f"({memory / 1e6:.0f} MB against {dense_memory / 1e6:.0f})"
     )
-    pace = training.captions_a_second(work / "small-corpus", 600, 32, CPU)
-    print(f"Training on one CPU thread, batch 32: {pace:,.0f} captions a second")
+    pace, by_length = (training.captions_a_second(work / "small-corpus", 600, 32, CPU, on) for on in (False, True))
+    print(
+        f"Training on the CPU, batch 32: {pace:,.0f} captions a second, and {by_length / pace:.2f} times that by length"
+    )
 
 
 def of_ranks(work: Path) -> None:

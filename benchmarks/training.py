@@ -53,7 +53,7 @@ def step_costs(work: Path, batch: int = 16) -> list[tuple[float, float]]:
     ]
 
 
-def captions_a_second(work: Path, photos: int, batch: int, device: torch.device) -> float:
+def captions_a_second(work: Path, photos: int, batch: int, device: torch.device, by_length: bool = False) -> float:
     """Over the second of three epochs of `train`, with its loading, its held-out scores and its saved state."""
     pairs, cache = generate(work, photos)
     starts: dict[str, float] = {}
@@ -62,7 +62,7 @@ def captions_a_second(work: Path, photos: int, batch: int, device: torch.device)
         starts.setdefault(description, perf_counter())
 
     progress.listeners.append(note)
-    recipe = _RECIPE.changed(batch_size=batch, epochs=3)
+    recipe = _RECIPE.changed(batch_size=batch, epochs=3, by_length=by_length)
     state_path(work / "model").unlink(missing_ok=True)
     train_vlgae(pairs, recipe, cache, RandomExtractor(), work / "model", device)
     progress.listeners.remove(note)

@@ -25,8 +25,9 @@ def train(work, output, model):
         update(module, optimiser)
 
     options = ["--model", model, "--config", work / "settings.toml", "--features", output / "features"]
+    options += ["--by-length"] * (model == "paper")
     options += [] if model == "dmv" else ["--vectors", work / "vectors.txt"]
-    with patch.object(loop, "update", watched), patch.multiple(vlgae, _EM_BATCH=7, _LEAST_BY_LENGTH=7):
+    with patch.object(loop, "update", watched), patch.object(vlgae, "_EM_BATCH", 7):
         vlparse("train", work / "data", "--output", output / model, *options)
     flat = {f"{step} {name}": own for step, named in enumerate(gradients) for name, own in named.items()}
     save_file(flat, output / f"{model}-{os.environ.get('RANK', 0)}.safetensors")

@@ -123,6 +123,12 @@ def test_mixed_precision_changes_training_only_a_little(train, preset, monkeypat
     assert mixed == pytest.approx(exact, abs=0.03)
 
 
+def test_batching_by_length_is_recorded_and_is_another_training(train):
+    plain, by_length = (CHECKPOINT.read(train(f"{on}", epochs=0, by_length=on))["training"] for on in (False, True))
+    assert (plain.get("by_length"), by_length["by_length"]) == (None, True)
+    assert plain["stamp"] != by_length["stamp"]
+
+
 def test_the_seed_decides_the_weights(train):
     first, again, other = (read_weights(train(f"{n}", epochs=1, seed=seed)) for n, seed in enumerate((3, 3, 4)))
     np.testing.assert_equal(again, first)

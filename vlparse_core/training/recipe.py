@@ -43,6 +43,7 @@ class TrainingConfig:
     start: Start = Start.HARMONIC
     photo_use: PhotoUse = PhotoUse.TRUE
     seed: int = 0
+    by_length: bool = field(default=False, repr=False)  # Off, since it costs accuracy in grounding.
 
 
 _Config = TypeVar("_Config", ModelConfig, TrainingConfig)

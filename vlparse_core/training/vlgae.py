@@ -35,7 +35,6 @@ from vlparse_core.vision.regions import TextEncoder
 _Groups = Sequence[Sequence[int]]
 _Step = tuple[list[int], float, bool]  # Captions, their loss's weight, and whether the epoch is the first.
 _EM_BATCH = 256
-_LEAST_BY_LENGTH = 128  # Smaller batches have little padding to save, and ground worse when sorted.
 
 
 def train_on_dataset(
@@ -79,9 +78,10 @@ def train_vlgae(
     if config.photo_use == PhotoUse.SHUFFLED and cache:
         groups = corpus.with_shuffled_photos(groups, config.seed)
     data = [[(key, one.tokens, one.tags) for key, one in group] for group in groups]
-    stamp = hashlib.sha256(
-        repr((recipe, cache and cache.record, encoder and encoder.source, data)).encode()
-    ).hexdigest()
+    # `by_length` is named only where it is set, so that stored stamps and settings without it still match.
+    settings = {name: value for name, value in asdict(config).items() if value or name != "by_length"}
+    made_from = recipe, cache and cache.record, encoder and encoder.source, data, *settings.keys() & {"by_length"}
+    stamp = hashlib.sha256(repr(made_from).encode()).hexdigest()
     if reuse and CHECKPOINT.holds(output) and CHECKPOINT.read(output)["training"].get("stamp") == stamp:
         return
     wanted = {text for group in groups for _, caption in group for text in texts(caption, recipe.model).values()}
@@ -108,7 +108,7 @@ def train_vlgae(
     if ranks.is_first:
         sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
         outcome = {"chosen_epoch": best_epoch(curve), "stamp": stamp, "data": digest}
-        save_checkpoint(model, output, asdict(config) | sizes | outcome, curve)
+        save_checkpoint(model, output, settings | sizes | outcome, curve)
         state_path(output).unlink(missing_ok=True)
 
 
@@ -119,7 +119,7 @@ def fit_model(
     model, config, feed = objective.model, objective.config, objective.feed
     by_em = model.config.grammar == Grammar.TABLE
     size = _EM_BATCH if by_em else config.batch_size
-    lengths = feed.lengths if size >= _LEAST_BY_LENGTH else None
+    lengths = feed.lengths if by_em or config.by_length else None
 
     def steps(chance: random.Random, epoch: int) -> list[_Step]:
         """Batches by length weigh as their words do, or a short caption's words would count for more."""
