@@ -12,6 +12,7 @@ from vlparse_core.formats.photo import anchored
 from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.folder import writing_file
+from vlparse_core.store.parquet import StoredParses
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
@@ -33,8 +34,9 @@ def export(
     """
     source = synthetic_runs().get(str(source), source)
     _check_output(source, output)
-    parses, scenes = _read(source, layer, splits)
-    parses = parses if rows is None else [parses[row] for row in rows if 0 <= row < len(parses)]
+    found, scenes = _read(source, layer, splits)
+    wanted = range(len(found)) if rows is None else [row for row in rows if 0 <= row < len(found)]
+    parses = found.read(wanted) if isinstance(found, StoredParses) else [found[row] for row in wanted]
     if not any(isinstance(parse, JointParse) for parse in parses):
         raise VlparseError(f"{source} holds no parse.")
     suffix = output.suffix.lower()
@@ -55,7 +57,7 @@ def _check_output(source: Path, output: Path) -> None:
         raise VlparseError(f"{output} is the source, or one of its own files. Choose another name.")
 
 
-def _read(source: Path, layer: Layer | None, splits: Sequence[str]) -> tuple[_Parses, list[Scene]]:
+def _read(source: Path, layer: Layer | None, splits: Sequence[str]) -> tuple[_Parses | StoredParses, list[Scene]]:
     if DATASET.holds(source):
         return _read_dataset(Dataset.open(source), layer or "gold", splits)
     if source.is_dir() and not RUN.holds(source):
@@ -63,9 +65,9 @@ def _read(source: Path, layer: Layer | None, splits: Sequence[str]) -> tuple[_Pa
     if splits:
         raise VlparseError(f"{source} is not a dataset, so it has no splits. Leave out --split.")
     if not layer:
-        return Run.open(source).parses() if source.is_dir() else read_parses(source), []
+        return Run.open(source).parse_table if source.is_dir() else read_parses(source), []
     if layer == "gold" and source.is_dir() and (run := Run.open(source)).has_gold:
-        return run.gold(), []
+        return run.gold_table, []
     raise VlparseError(f"{source} has no {layer} to choose. Leave out --layer.")
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from jaxtyping import Int
 
 from vlparse_core.formats.jsonl import Record, from_record, to_record
+from vlparse_core.prefetch import chunked
 from vlparse_core.structure import Failure, JointParse
 
 _ROWS_AT_ONCE = 256
@@ -96,8 +97,10 @@ class Packed:
 
 def id_table(parses: Iterable[object]) -> pa.Table:
     """Of parses, failures or pairs."""
-    rows = [{"id": _name(getattr(one, "id", None)), "error": getattr(one, "error", None)} for one in parses]
-    return pa.Table.from_pylist(rows, schema_of(("id", "error")))
+    rows = ({"id": _name(getattr(one, "id", None)), "error": getattr(one, "error", None)} for one in parses)
+    schema = schema_of(("id", "error"))
+    batches = (pa.RecordBatch.from_pylist(chunk, schema) for chunk in chunked(rows, 16 * _ROWS_AT_ONCE))
+    return pa.Table.from_batches(batches, schema)
 
 
 def schema_of(columns: Sequence[str]) -> pa.Schema:
