@@ -16,7 +16,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	@# mypy does not read package-dir, so a link gives app/ the name that it installs under.
 	mkdir -p .venv/names && ln -sfn ../../app .venv/names/vlparse_app
-	MYPYPATH=.venv/names $(BIN)/mypy -p vlparse_core -p vlparse_app -p pages -p benchmarks -p scripts
+	MYPYPATH=.venv/names $(BIN)/mypy -n 2 -p vlparse_core -p vlparse_app -p pages -p benchmarks -p scripts
 	$(BIN)/lint-imports --no-logo
 
 install: $(INSTALLED)

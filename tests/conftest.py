@@ -23,8 +23,12 @@ from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-if not torch.cuda.is_available():
+if find_spec("triton") and not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"  # Triton reads it when it is first imported.
+    from triton.runtime.interpreter import InterpreterOptions, interpreter_builder
+
+    # The interpreter spends half its time on checks for overflow, whose results it then drops.
+    interpreter_builder.options = InterpreterOptions(sanitize_overflow=False)
 
 
 def unavailable(reason):

@@ -9,6 +9,9 @@ from vlparse_core import Parser
 from vlparse_core.annotation.datasets.flickr import import_flickr
 from vlparse_core.evaluation.metrics import evaluate
 from vlparse_core.formats.conll import read_conll
+from vlparse_core.inference.batch import parse_source
+from vlparse_core.inference.source import Source
+from vlparse_core.structure import Pair
 from vlparse_core.syntax.tagger import Tagger
 
 DEV_TREES = ["flickr/dev.conllu", "coco_trees/dev.conllx"]
@@ -17,7 +20,8 @@ DEV_TREES = ["flickr/dev.conllu", "coco_trees/dev.conllx"]
 @pytest.mark.parametrize("name", DEV_TREES)
 def test_the_tagger_reaches_its_floor(data, name):
     tagger, trees = Tagger.load(), read_conll(data / name)
-    assert np.concatenate([np.equal(tagger.tag(tree.tokens), tree.tags) for tree in trees]).mean() >= 0.965
+    tags = tagger.tag_all([tree.tokens for tree in trees])
+    assert np.equal(np.concatenate(tags), np.concatenate([tree.tags for tree in trees])).mean() >= 0.965
 
 
 @pytest.mark.parametrize("name", DEV_TREES)
@@ -31,10 +35,11 @@ def test_both_shipped_models_reach_their_floors_of_grounding(data, detector, tmp
     imported = import_flickr(data / "flickr")
     assert {split: len(pairs) for split, pairs in imported.pairs.items()} == {"train": 30455, "dev": 2500, "test": 2500}
     golds = imported.gold["dev"][:200]
+    source = Source(
+        [Pair(gold.id, tokens=gold.tokens, image=gold.image) for gold in golds], None, tmp_path / "features"
+    )
     for name, objects, relationships in (("default", 65, 36), ("label-free", 52, 25)):
-        parser = Parser.load(name, device="cpu")
-        parser.sight.fill_cache(tmp_path / "features", [gold.image for gold in golds])
-        rates = evaluate([(gold, parser.parse(gold.image, gold.tokens)) for gold in golds])
+        rates = evaluate(list(zip(golds, parse_source(Parser.load(name, device="cpu"), source), strict=True)))
         assert rates["object"].count > 450
         assert rates["object"].percent >= objects
         assert rates["relationship"].percent >= relationships
