@@ -23,7 +23,7 @@ from vlparse_core.workbench.study import Sentence, Study
 
 _CARDS_A_PAGE, _REASONS_A_CARD = 12, 2
 _ROWS_A_PAGE = 5000
-_FIGURES = {"DDA": "%.1f", "Zero-AA": "%.1f", "Confidence": "%.2f"}
+_FIGURES = {"Sentences": "localized", "DDA": "%.1f", "Zero-AA": "%.1f", "Confidence": "%.2f"}
 
 
 def summary(selection: Selection, with_gold: bool) -> None:

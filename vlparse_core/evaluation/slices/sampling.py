@@ -38,6 +38,7 @@ def shuffled_errors(selection: Selection, seed: int) -> tuple[list[Drawn], int]:
     items, (arcs, alignments) = selection.table, sides(selection.filter)
     of_arcs = np.flatnonzero(selection.picked & items.among("arc", (WRONG, REVERSED)) & arcs)
     rows = np.append(of_arcs, np.flatnonzero(selection.picked & items.known("cause") & alignments))
+    # A partial draw would be faster, but would give a seed other errors than those that users have tagged.
     random.Random(seed).shuffle(order := array("i", range(len(rows))))
     places = np.array(order[:LARGEST_SAMPLE], int)
     drawn = items.take(rows[places])
