@@ -17,13 +17,13 @@ expect.set_options(timeout=90_000)
 
 @pytest.fixture(scope="session")
 def serving(chromium):
-    """Runs `vlparse app` in a folder and gives its address. The server is then killed, with no chance to tidy up."""
+    """Runs `vlparse app OPTIONS` in a folder and gives its address. It is then killed, with no chance to tidy up."""
 
     @contextmanager
-    def serve(folder):
+    def serve(folder, *options):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        command = [Path(sys.executable).with_name("vlparse"), "app", "--no-browser", "--port", str(port)]
+        command = [Path(sys.executable).with_name("vlparse"), "app", "--no-browser", "--port", str(port), *options]
         with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, process_group=0) as server:
             try:
                 assert any(line.startswith("vlparse is at") for line in server.stderr)
