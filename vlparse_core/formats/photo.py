@@ -19,6 +19,7 @@ PhotoSource = str | Path | bytes
 
 MAX_MEGAPIXELS = 120
 MAX_MEGABYTES = 100
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".tif", ".tiff")
 SAMPLE = "sample:"
 SAMPLES = {
     "motorcycle": "motorcycle_left.png",

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.photo import PHOTO_SUFFIXES
 
-_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
 _ABSOLUTE = re.compile(r"[/\\~]|\w+:[/\\]")  # A path from the root or a drive, or a URL.
 
 
@@ -26,7 +26,7 @@ def photo_ids(images: Iterable[str]) -> dict[str, str]:
 def photo_stem(name: str) -> str:
     """A name without its folders and its photo suffix."""
     last = name.replace("\\", "/").rpartition("/")[2]
-    return last.rpartition(".")[0] if last.lower().endswith(_SUFFIXES) else last
+    return last.rpartition(".")[0] if last.lower().endswith(PHOTO_SUFFIXES) else last
 
 
 class PhotoFolders:
@@ -78,7 +78,7 @@ def _photos_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
     if folder.resolve() not in seen:
         seen.add(folder.resolve())
         for path in sorted(path for path in folder.glob("*") if not path.name.startswith(".")):
-            if path.suffix.lower() in _SUFFIXES:
+            if path.suffix.lower() in PHOTO_SUFFIXES:
                 yield path
             elif path.is_dir():
                 yield from _photos_under(path, seen)
