@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import ModuleType
 from typing import Literal
 
@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.store.folder import FolderFormat, writing_file
+from vlparse_core.store.drafts import writing_file
+from vlparse_core.store.folder import UNREADABLE, FolderFormat
 from vlparse_core.structure import JointParse, Pair, Scene
 from vlparse_core.structure.sentence import ENGLISH
 
@@ -44,8 +45,9 @@ class Dataset:
 
     @classmethod
     def open(cls, folder: Path) -> "Dataset":
-        manifest = DATASET.read(folder)
-        return cls(folder, tuple(manifest["splits"]), manifest.get("note", ""), manifest.get("language", ENGLISH))
+        manifest = DATASET.read(folder, splits=list, note=str | None, language=str | None)
+        splits = tuple(map(str, manifest["splits"]))
+        return cls(folder, splits, manifest.get("note") or "", manifest.get("language") or ENGLISH)
 
     @property
     def features(self) -> Path:
@@ -63,14 +65,11 @@ class Dataset:
         """The captions of a split, or of its first `photos` photos."""
         self.check_split(split)
         kept: set[str | None] = set()
-        with pq.ParquetFile(self.folder / _CAPTIONS) as file:
-            for batch in file.iter_batches(1024, use_threads=False):
-                for row in batch.filter(pc.equal(batch["split"], split)).to_pylist():
-                    if photos and len(kept) < photos:
-                        kept.add(row["image"])
-                    if not photos or row["image"] in kept:
-                        tags = tuple(row.get("tags") or ()) or None
-                        yield Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tags)
+        for pair in self._captions(split):
+            if photos and len(kept) < photos:
+                kept.add(pair.image)
+            if not photos or pair.image in kept:
+                yield pair
 
     def gold_file(self, split: str) -> Path | None:
         return self._existing("gold", split)
@@ -92,6 +91,16 @@ class Dataset:
         with writing_file(path) as draft:
             _jsonl().write_parses(draft, parses)
         return path
+
+    def _captions(self, split: str) -> Iterator[Pair]:
+        try:
+            with pq.ParquetFile(self.folder / _CAPTIONS) as file:
+                for batch in file.iter_batches(1024, use_threads=False):
+                    for row in batch.filter(pc.equal(batch["split"], split)).to_pylist():
+                        tags = tuple(row.get("tags") or ()) or None
+                        yield Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tags)
+        except UNREADABLE as error:
+            raise DATASET.damaged(self.folder / _CAPTIONS) from error
 
     def _parses(self, layer: str, split: str) -> list[JointParse]:
         path = self._existing(layer, split)
@@ -123,7 +132,9 @@ def write_dataset(folder: Path, contents: Contents) -> None:
 
 
 def _layer_file(folder: Path, layer: str, split: str) -> Path:
-    return folder / layer / f"{split}.jsonl"
+    if PureWindowsPath(name := f"{split}.jsonl").name != name:  # Windows has every separator that others have.
+        raise VlparseError(f"{split!r} cannot name a split, since it is a path. Use a word such as train or dev.")
+    return folder / layer / name
 
 
 def _jsonl() -> ModuleType:

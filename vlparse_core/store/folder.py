@@ -2,15 +2,20 @@
 
 import json
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import UnionType
 from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.text import read_text
+from vlparse_core.store.drafts import finish_replacing, finish_replacing_in, writing_file, writing_folder
+
+__all__ = ["FolderFormat", "writing_file"]
+# What Arrow and the code that follows it make of a damaged table.
+UNREADABLE = (OSError, ValueError, KeyError, TypeError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -29,27 +34,36 @@ class FolderFormat:
         """Those in a folder, newest first; or the folder itself, if it is one."""
         if self.holds(folder):
             return [folder]
+        finish_replacing_in(folder)
         found = [one for one in folder.glob("[!.]*") if self.holds(one)]
         return sorted(found, key=lambda one: self.manifest(one).stat().st_mtime, reverse=True)
 
-    def read(self, folder: Path) -> dict[str, Any]:
-        """The manifest, after checking that this release can open the folder."""
+    def read(self, folder: Path, **kinds: type | UnionType) -> dict[str, Any]:
+        """The manifest, if this release can open the folder, and these keys hold such values. A missing one is None."""
+        finish_replacing(folder)
         if not self.holds(folder):
             raise VlparseError(f"{folder} is not a {self.kind} folder. `{self.made_by}` makes one.")
+        text = read_text(self.manifest(folder))
         try:
-            manifest = json.loads(read_text(self.manifest(folder)))
+            manifest = json.loads(text)
             newer = manifest["version"] > self.version
-        except (json.JSONDecodeError, KeyError, TypeError) as error:
-            raise VlparseError(f"{self.manifest(folder)} is damaged. Run `{self.made_by}` again.") from error
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise self.damaged(self.manifest(folder)) from error
         if newer:
             raise VlparseError(
                 f"{folder} has {self.kind} format {manifest['version']}, and this release reads up to "
                 f"{self.version}. Upgrade vlparse."
             )
+        if not all(isinstance(manifest.get(key), kind) for key, kind in kinds.items()):
+            raise self.damaged(self.manifest(folder))
         return manifest
+
+    def damaged(self, file: Path) -> VlparseError:
+        return VlparseError(f"{file} is missing or damaged. Copy it again, or run `{self.made_by}` again.")
 
     def check_writable(self, folder: Path) -> None:
         """Only an empty folder or one of this kind may be replaced."""
+        finish_replacing(folder)
         if folder.exists() and not self.holds(folder) and (folder.is_file() or any(folder.iterdir())):
             raise VlparseError(f"{folder} already exists and is not a {self.kind} folder. Choose another place.")
 
@@ -60,15 +74,10 @@ class FolderFormat:
         Whatever else the old folder holds, such as a model card or notes, is kept, but for the names in `owned`.
         """
         self.check_writable(folder)
-        folder = folder.resolve()
-        draft = _beside(folder)
-        draft.mkdir(parents=True)
-        try:
+        with writing_folder(folder) as draft:
             yield draft
-            text = json.dumps({"version": self.version, **manifest}, indent=1, ensure_ascii=False)
-            self.manifest(draft).write_text(text + "\n", encoding="utf-8")
             if folder.exists():
-                written = [*owned, *(entry.name for entry in draft.iterdir())]
+                written = [*owned, self.manifest(draft).name, *(entry.name for entry in draft.iterdir())]
                 shutil.copytree(
                     folder,
                     draft,
@@ -76,32 +85,5 @@ class FolderFormat:
                     dirs_exist_ok=True,
                     ignore=lambda parent, _: written if Path(parent) == folder else [],
                 )
-                old = folder.rename(_beside(folder))
-                draft.rename(folder)
-                shutil.rmtree(old)
-            else:
-                draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-
-
-@contextmanager
-def writing_file(path: Path) -> Iterator[Path]:
-    """Yield a draft file that takes `path`'s place when the block succeeds."""
-    if path.is_dir():
-        raise VlparseError(f"{path} is a folder. Give the name of a file to write.")
-    if path.exists() and not path.is_file():  # A pipe or a terminal cannot be replaced, only written to.
-        yield path
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = _beside(path)
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _beside(path: Path) -> Path:
-    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
+            text = json.dumps({"version": self.version, **manifest}, indent=1, ensure_ascii=False)
+            self.manifest(draft).write_text(text + "\n", encoding="utf-8")  # Last, so that no other draft has one.

@@ -17,7 +17,8 @@ from typing import Any
 import psutil
 
 from vlparse_core.errors import SOME_FAILED, STOPPED, VlparseError
-from vlparse_core.store.folder import FolderFormat, writing_file
+from vlparse_core.store.drafts import writing_file
+from vlparse_core.store.folder import FolderFormat
 
 JOB = FolderFormat("job", version=1, made_by="vlparse app")
 _RUNNER = "vlparse_core.cli.job"
@@ -52,7 +53,7 @@ class Job:
 
     @classmethod
     def open(cls, folder: Path) -> "Job":
-        manifest = JOB.read(folder)
+        manifest = JOB.read(folder, title=str, commands=list, output=str)
         return cls(folder, manifest["title"], manifest["commands"], Path(manifest["output"]))
 
     @property
@@ -93,7 +94,7 @@ class Job:
             (self.folder / name).unlink(missing_ok=True)
         with (self.folder / _LOG).open("ab") as log:
             process = psutil.Popen(
-                [sys.executable, "-u", "-m", _RUNNER, str(self.folder)],
+                [sys.executable, "-P", "-u", "-m", _RUNNER, str(self.folder)],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -127,7 +128,7 @@ class Job:
         return None
 
     def _read(self, name: str) -> Any:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, ValueError):  # A machine that lost power may leave the file empty.
             return json.loads((self.folder / name).read_bytes())
 
     def _write(self, name: str, value: object) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 from vlparse_core.errors import VlparseError
@@ -14,6 +15,7 @@ from vlparse_core.store.folder import FolderFormat
 NOTES = FolderFormat("notes", version=1, made_by="vlparse app")
 LONGEST_NAME = 60
 _DATABASE = "notes.sqlite"
+_CREATING = Lock()  # Or a second browser's first note could replace the database that holds the first one's.
 _SCHEMA = """
 CREATE TABLE slices (name TEXT PRIMARY KEY, query TEXT NOT NULL);
 CREATE TABLE errors (
@@ -66,12 +68,16 @@ class Notes:
 
     def _write(self, query: str, *values: str) -> None:
         try:
-            if not NOTES.holds(self.folder):
-                with NOTES.writing(self.folder, {}) as draft, closing(sqlite3.connect(draft / _DATABASE)) as database:
-                    database.executescript(_SCHEMA)
-        except OSError as error:
-            raise VlparseError(f"Nothing can be saved in {self.folder}: {error.strerror}.") from error
+            with _CREATING:
+                if not NOTES.holds(self.folder):
+                    self._create()
+        except (OSError, sqlite3.Error) as error:
+            raise VlparseError(f"Nothing can be saved in {self.folder}: {error}.") from error
         self._execute(query, values)
+
+    def _create(self) -> None:
+        with NOTES.writing(self.folder, {}) as draft, closing(sqlite3.connect(draft / _DATABASE)) as database:
+            database.executescript(_SCHEMA)
 
     def _execute(self, query: str, values: Sequence[str]) -> list[Any]:
         NOTES.read(self.folder)

@@ -17,6 +17,7 @@ from jaxtyping import Int
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.parse_table import SCHEMA, from_table, schema_of, tables_of
+from vlparse_core.store.folder import UNREADABLE
 from vlparse_core.structure import Failure, JointParse
 
 _ROWS_A_GROUP = 128  # Showing one sentence reads one group.
@@ -86,7 +87,8 @@ class StoredParses:
             raise IndexError("The run has no such row.")
         step = _ROWS_A_GROUP * _GROUPS_A_READ
         tables = (self.take(wanted[start : start + step], columns) for start in range(0, len(wanted), step))
-        return [parse for table in tables for parse in from_table(table)]
+        with self._reading():
+            return [parse for table in tables for parse in from_table(table)]
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[pq.ParquetFile, Int[np.ndarray, "group"]]]:
@@ -99,7 +101,7 @@ class StoredParses:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, pa.ArrowInvalid) as error:
+        except UNREADABLE as error:
             raise VlparseError(f"{self.path} is missing or damaged. Run `vlparse predict` again.") from error
 
 

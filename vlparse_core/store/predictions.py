@@ -8,6 +8,7 @@ from vlparse_core.formats.by_suffix import each_parse
 from vlparse_core.formats.parse_table import OF_GOLD, RANKED, TO_SCORE, Packed, ParseTable
 from vlparse_core.formats.photo import SAMPLE, synthetic_folder
 from vlparse_core.store.dataset import DATASET, Dataset
+from vlparse_core.store.drafts import finish_replacing
 from vlparse_core.store.run import Run
 
 SYNTHETIC_RUNS = ("shipped", "trained")
@@ -39,7 +40,8 @@ class Predictions:
         built_in = synthetic_runs()
         if str(path).startswith(SAMPLE) and str(path) not in built_in:
             raise VlparseError(f"There is no built-in run {path}. Choose {' or '.join(built_in)}.")
-        if (path := built_in.get(str(path), path)).is_dir():
+        finish_replacing(path := built_in.get(str(path), path))
+        if path.is_dir():
             return cls((run := Run.open(path)).parse_table, run)
         return cls(Packed.of(each_parse(path), TO_SCORE + RANKED * ranked), None)
 

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import validated
 from vlparse_core.formats.text import read_text
-from vlparse_core.store.folder import writing_file
+from vlparse_core.store.drafts import writing_file
 
 Record = TypeVar("Record")
 

@@ -72,7 +72,7 @@ class Refinement:
 
     @classmethod
     def open(cls, folder: Path) -> "Refinement":
-        manifest = REFINEMENT.read(folder)
+        manifest = REFINEMENT.read(folder, annotators=int, source=str)
         return cls(folder, manifest["annotators"], Path(manifest["source"]))
 
     @property

@@ -27,8 +27,8 @@ class Run:
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
-        manifest = RUN.read(folder)
-        return cls(folder, manifest.get("checkpoint", {}), manifest.get("note", ""), manifest.get("prediction", {}))
+        record = RUN.read(folder, checkpoint=dict | None, note=str | None, prediction=dict | None)
+        return cls(folder, record.get("checkpoint") or {}, record.get("note") or "", record.get("prediction") or {})
 
     @property
     def written(self) -> float:

@@ -10,7 +10,7 @@ from vlparse_core.evaluation.slices.selection import Selection, select
 from vlparse_core.formats.tables import to_latex
 from vlparse_core.render.figures import POINTS, Format
 from vlparse_core.render.view import Panel, View
-from vlparse_core.store.folder import writing_file
+from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.notes import Notes
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run

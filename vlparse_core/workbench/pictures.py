@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
@@ -14,7 +15,7 @@ from vlparse_core.formats.tables import to_csv
 from vlparse_core.progress import track
 from vlparse_core.render.figures import Format, figure
 from vlparse_core.render.view import Panel, View
-from vlparse_core.store.folder import writing_file
+from vlparse_core.store.drafts import writing_file, writing_folder
 from vlparse_core.structure import Failure
 from vlparse_core.workbench.sentence_table import sentence_table
 from vlparse_core.workbench.study import Sentence, Study
@@ -85,6 +86,6 @@ def write_files(output: Path, files: Iterable[_File]) -> None:
         return
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise VlparseError(f"{output} already exists. Choose a new folder, or NAME.zip.")
-    output.mkdir(parents=True, exist_ok=True)
-    for name, content in files:
-        (output / name).write_bytes(content)
+    with nullcontext(output) if output.exists() else writing_folder(output) as folder:  # A shell may stand in it.
+        for name, content in files:
+            (folder / name).write_bytes(content)
