@@ -35,22 +35,28 @@ def serving(chromium):
     return serve
 
 
-@pytest.fixture
-def new_page(chromium):
-    """Each page is a browser of its own to the app, with a made-up webcam. None may ask anything of another server."""
+@pytest.fixture(scope="module")
+def browser(chromium):
     flags = ["--disable-background-networking", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+    flags += ["--disable-gpu", "--disable-software-rasterizer"]  # Or it spends its time imitating a GPU.
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=flags) as launched:
+        yield launched
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each page is a browser of its own to the app, with a made-up webcam. None may ask anything of another server."""
     asked = []
 
     def open_page(width=1440, height=900):
-        page = browser.new_page(viewport={"width": width, "height": height})
+        page = browser.new_page(viewport={"width": width, "height": height}, reduced_motion="reduce")
         page.on("request", lambda request: asked.append(request.url))
         page.on("websocket", lambda connection: asked.append(connection.url))
         return page
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
-        yield open_page
-        browser.close()
+    yield open_page
+    for context in browser.contexts:
+        context.close()
     servers = {urlsplit(url).netloc for url in asked if not url.startswith(("data:", "blob:", "file:"))}
     assert {server.partition(":")[0] for server in servers} <= {"127.0.0.1"}
 
