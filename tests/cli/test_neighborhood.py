@@ -57,6 +57,7 @@ def test_induce_takes_one_grounding_of_a_table_and_asks_which(vlparse):
         ("a.txt", "dog,A dog runs.\ndog,Outside, a dog barks.\n"),
         ("a.txt", "my dog\tA dog runs.\nmy dog\tOutside, a dog barks.\n"),
         ("a.txt", "A dog runs.\nOutside, a dog barks."),
+        ("a.txt", "\nText\nA dog runs.\nOutside, a dog barks."),
         ("a.mrg", "(S\t(NP (DT A) (NN dog))\n\t(VBZ runs))\n(S\t(RB Outside) (DT a) (NN dog) (VBZ barks))"),
     ],
 )
@@ -79,6 +80,31 @@ def test_a_line_that_cannot_be_parsed_is_named_and_the_rest_are_kept(vlparse, fo
         part in said
         for part in ("from 1 description.", "Line 2: There are no", "Line 3: The sentence has 101", "Line 4")
     )
+
+
+@pytest.mark.parametrize(
+    ("top", "cause"),
+    [
+        ("Bild,Beschreibung\n", "line 1: This seems to be a header"),
+        ("grounding,sentence,by\ndog,A dog, wet,me\n", "line 2: it has 4 cells"),
+    ],
+)
+def test_a_row_of_a_table_that_is_no_description_is_named_and_the_rest_are_kept(folder, top, cause):
+    (folder / "a.csv").write_text(f"{top}dog,A dog runs.\ndog,A dog barks.\n")
+    problems = []
+    assert read_grounding(folder / "a.csv", None, problems) == ["A dog runs.", "A dog barks."]
+    assert [cause in problem for problem in problems] == [True]
+
+
+def test_too_many_rounds_are_refused_before_the_file_is_read(vlparse):
+    status, _, said = vlparse("neighborhood", "induce", "absent.txt", "--output", "g.json", "-S", 7)
+    assert (status, "runs from 0 to 6" in said) == (1, True)
+
+
+def test_a_query_with_too_many_cells_is_rejected_in_its_place(recognize):
+    queries = ["grounding,sentence,by", "cook,The lady, slicing,me", "cook,The lady is slicing an onion.,me"]
+    status, rows, said = recognize("both.tsv", queries, "--method", "tfidf")
+    assert (status, [row[3] for row in rows], "line 2, rejected: it has 4" in said) == (3, ["reject", "accept"], True)
 
 
 @pytest.mark.parametrize("options", [(), ("--finite-state",)])

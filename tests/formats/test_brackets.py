@@ -42,6 +42,13 @@ def test_a_tree_past_the_limit_is_refused():
         from_brackets("(S " * 5000 + "(NN a)" + ")" * 5000)
 
 
+def test_a_deep_tree_over_many_lines_costs_no_other(tmp_path):
+    (tmp_path / "a.mrg").write_text("(S\n" * 10**5 + "(NN a)" + ")" * 10**5 + f"\n{CLEAN}")
+    problems = []
+    assert list(map(to_brackets, read_trees(tmp_path / "a.mrg", problems))) == [CLEAN]
+    assert problems == ["a.mrg, line 1: The tree is over 150 brackets deep, which is the limit."]
+
+
 def test_all_of_masc_opens_but_its_one_malformed_tree(data):
     problems = []
     assert sum(len(read_trees(path, problems)) for path in (data / "masc").glob("*.mrg")) > 30_000

@@ -6,36 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.formats.samples import parses
 from vlparse_core import VlparseError
 from vlparse_core.formats.by_suffix import each_pair, read_parses, write_parses
-from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, NodeType, Rewrite
-
-TEXTS = st.text(max_size=4) | st.sampled_from(["_", "#", "a  b", "a=b|c", "NOUN", "e\u0301", "\u2028", "# sent_id = x"])
-EDGES = st.lists(st.floats(-1e20, 1e20), min_size=4, max_size=4).map(lambda edges: Box(*sorted(edges)))
-ALIGNMENTS = st.builds(
-    Alignment, st.sampled_from([None, *NodeType]), st.just(()) | st.tuples(EDGES, EDGES), st.floats(0, 1)
-)
-
-
-@st.composite
-def parses(draw):
-    length = draw(st.integers(1, 3))
-
-    def column(values):
-        return st.tuples(*[values] * length)
-
-    rewrites = st.builds(Rewrite, st.none(), st.just(1), TEXTS)
-    return JointParse(
-        id=draw(st.none() | st.integers(0, 9) | TEXTS),
-        image=draw(st.none() | TEXTS),
-        tokens=draw(column(TEXTS)),
-        heads=draw(column(st.none() | st.integers(0, length))),
-        alignments=draw(st.none() | column(st.none() | ALIGNMENTS)),
-        candidates=draw(st.none() | column(st.tuples(ALIGNMENTS))),
-        rewriting=draw(st.none() | column(rewrites)),
-        boxed_phrases=draw(st.none() | st.just((BoxedPhrase((1,), 1, (Box(0, 0, 1, 1),), ("people",)),))),
-        **{name: draw(st.none() | column(st.none() | TEXTS)) for name in ("tags", "relations", "lemmas")},
-    )
+from vlparse_core.structure import JointParse
 
 
 @pytest.mark.parametrize("suffix", [".jsonl", ".conllu"])

@@ -62,6 +62,17 @@ def test_a_box_that_is_not_two_corners_names_its_line(tmp_path, key, box):
         read_parses(tmp_path / "g.jsonl")
 
 
+def test_a_node_names_another_by_a_number_or_a_string(tmp_path, dog_parse):
+    (tmp_path / "g.jsonl").write_text(json.dumps(to_record(dog_parse)).replace('"subject": 3', '"subject": "3"'))
+    assert read_parses(tmp_path / "g.jsonl") == [dog_parse]
+
+
+def test_a_parent_outside_the_caption_names_its_line(tmp_path):
+    (tmp_path / "g.jsonl").write_text('{"tokens": ["a"], "rewriting": [{"type": null, "parent": 2, "rule": ""}]}')
+    with pytest.raises(VlparseError, match="line 1: Each parent in rewriting"):
+        read_parses(tmp_path / "g.jsonl")
+
+
 def test_a_node_type_reads_in_any_letter_case(tmp_path, dog_parse):
     line = json.dumps(to_record(dog_parse))
     (tmp_path / "g.jsonl").write_text(line.replace('"type": "attribute"', '"type": "Attribute "'))

@@ -34,7 +34,7 @@ def read_trees(path: Path, spacy_model: str | None) -> list[JointParse | Failure
     elif is_text:
         raise VlparseError(f"{path} is read as captions. Add --spacy en_core_web_sm, or end a CoNLL file in .conllu.")
     else:
-        trees = by_suffix.read_parses(path)
+        trees = list(by_suffix.each_usable_parse(path, []))  # Each failure holds its own cause.
     return [
         replace(tree, image=anchored(tree.image, path.parent)) if isinstance(tree, JointParse) and tree.image else tree
         for tree in trees

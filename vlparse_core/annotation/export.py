@@ -7,7 +7,7 @@ from typing import Literal
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
-from vlparse_core.formats.by_suffix import read_parses, write_parses
+from vlparse_core.formats.by_suffix import each_usable_parse, write_parses
 from vlparse_core.formats.photo import anchored
 from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset
@@ -34,7 +34,8 @@ def export(
     """
     source = synthetic_runs().get(str(source), source)
     _check_output(source, output)
-    found, scenes = _read(source, layer, splits)
+    problems: list[str] = []
+    found, scenes = _read(source, layer, splits, problems)
     wanted = range(len(found)) if rows is None else [row for row in rows if 0 <= row < len(found)]
     parses = found.read(wanted) if isinstance(found, StoredParses) else [found[row] for row in wanted]
     if not any(isinstance(parse, JointParse) for parse in parses):
@@ -46,8 +47,8 @@ def export(
         if layer == "captions" and suffix == ".jsonl":
             captions = (one for one in parses if isinstance(one, JointParse))
             jsonl.write_pairs(draft, (Pair(one.id, tokens=one.tokens, image=one.image) for one in captions))
-            return len(parses), []
-        return len(parses), write_parses(draft, parses, scenes, suffix=suffix)
+            return len(parses), problems
+        return len(parses), problems + write_parses(draft, parses, scenes, suffix=suffix)
 
 
 def _check_output(source: Path, output: Path) -> None:
@@ -57,7 +58,9 @@ def _check_output(source: Path, output: Path) -> None:
         raise VlparseError(f"{output} is the source, or one of its own files. Choose another name.")
 
 
-def _read(source: Path, layer: Layer | None, splits: Sequence[str]) -> tuple[_Parses | StoredParses, list[Scene]]:
+def _read(
+    source: Path, layer: Layer | None, splits: Sequence[str], problems: list[str]
+) -> tuple[_Parses | StoredParses, list[Scene]]:
     if DATASET.holds(source):
         return _read_dataset(Dataset.open(source), layer or "gold", splits)
     if source.is_dir() and not RUN.holds(source):
@@ -65,7 +68,7 @@ def _read(source: Path, layer: Layer | None, splits: Sequence[str]) -> tuple[_Pa
     if splits:
         raise VlparseError(f"{source} is not a dataset, so it has no splits. Leave out --split.")
     if not layer:
-        return Run.open(source).parse_table if source.is_dir() else read_parses(source), []
+        return Run.open(source).parse_table if source.is_dir() else list(each_usable_parse(source, problems, [])), []
     if layer == "gold" and source.is_dir() and (run := Run.open(source)).has_gold:
         return run.gold_table, []
     raise VlparseError(f"{source} has no {layer} to choose. Leave out --layer.")

@@ -29,8 +29,8 @@ def rewrite(
 
     if output and facts:
         raise VlparseError("--facts prints, and --output writes a file. Give one of them.")
-    if output and output.resolve() == source.resolve():
-        raise VlparseError(f"The output would replace the input, {source}. Give it another name.")
+    if output:
+        options.check_apart(source, output)
     problems: list[str] = []
     parses = list(noting_failures(map(rewritten, read_trees(source, spacy)), problems))
     if not parses:

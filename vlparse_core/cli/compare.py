@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from vlparse_core.cli import figures
+from vlparse_core.cli.report import list_problems
 from vlparse_core.errors import VlparseError, located
 
 
@@ -19,20 +20,21 @@ def compare(
     seed: figures.Seed = 0,
 ) -> None:
     """Compare two systems on the same gold, by the paired bootstrap over photos."""
+    from vlparse_core.annotation.predictions.to_score import Sides
     from vlparse_core.evaluation import comparison
     from vlparse_core.evaluation.records import comparison_record
     from vlparse_core.evaluation.tables import comparison_rows
-    from vlparse_core.store.predictions import Gold, Predictions
     from vlparse_core.workbench.scoring import scoring_of
 
-    golds = [Gold.read(gold)] if gold else []
-    first, second = (Predictions.read(path, ranked=phrases) for path in (a, b))
+    sides = Sides()
+    golds = [sides.gold(gold)] if gold else []
+    first, second = (sides.predictions(path, ranked=phrases) for path in (a, b))
     # A system with no gold of its own is scored on the other's.
     if not (golds := golds or list(filter(None, (first.own_gold(), second.own_gold())))):
         raise VlparseError(f"Neither {a} nor {b} has gold of its own. Give --gold FILE.")
-    with located(a):
+    with located(a), sides.joining(golds[0], first):
         of_a = scoring_of(first, golds[0], phrases=phrases)
-    with located(b):
+    with located(b), sides.joining(golds[-1], second):
         of_b = scoring_of(second, golds[-1], phrases=phrases)
     result = comparison.compare(of_a, of_b, phrases=phrases, seed=seed)
     if as_json:
@@ -40,4 +42,5 @@ def compare(
     else:
         figures.print_table(comparison_rows(result))
     systems = [f"A is {a}. {first.note}".strip(), f"B is {b}. {second.note}".strip()]
-    figures.print_remarks([*systems, *result.remarks, golds[0].note], as_json)
+    figures.print_remarks([*systems, *result.remarks, *sides.remarks, golds[0].note], as_json)
+    list_problems(sides.problems)

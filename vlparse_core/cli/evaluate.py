@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option, echo
 
 from vlparse_core.cli import figures
+from vlparse_core.cli.report import list_problems
 from vlparse_core.errors import VlparseError
 
 _LENIENT = "Lenient: any of five candidates counts, with its boxes in either order. These are not the headline metrics."
@@ -23,18 +24,21 @@ def evaluate(
     seed: figures.Seed = 0,
 ) -> None:
     """Score predictions against gold."""
+    from vlparse_core.annotation.predictions.to_score import Sides
     from vlparse_core.evaluation import tables
     from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
     from vlparse_core.evaluation.records import scorecard_record
     from vlparse_core.evaluation.scorecard import scorecard_of
-    from vlparse_core.store.predictions import Gold, Predictions
     from vlparse_core.workbench.scoring import scoring_of
 
-    given = Gold.read(gold) if gold else None
-    system = Predictions.read(pred, ranked=phrases or lenient)
+    sides = Sides()
+    given = sides.gold(gold) if gold else None
+    system = sides.predictions(pred, ranked=phrases or lenient)
     if not (truth := given or system.own_gold()):
         raise VlparseError(f"{pred} has no gold of its own. Give --gold FILE.")
-    card = scorecard_of(scoring_of(system, truth, phrases=phrases, lenient=lenient), phrases=phrases, seed=seed)
+    with sides.joining(truth, system):
+        scoring = scoring_of(system, truth, phrases=phrases, lenient=lenient)
+    card = scorecard_of(scoring, phrases=phrases, seed=seed)
     if as_json:
         record = scorecard_record(card, intervals=intervals, by_length=by_length, phrases=phrases, lenient=lenient)
         echo(json.dumps(record))
@@ -44,4 +48,5 @@ def evaluate(
         for protocol, title in PROTOCOLS.items():
             figures.print_table(tables.phrase_rows(card, protocol, "\n"), f"{title}: % (95% interval)")
     remarks = [card.coverage.of_gold, *card.coverage.of_predictions, *(depth_remarks(card.depth) if phrases else ())]
-    figures.print_remarks([*remarks, _LENIENT if lenient else "", system.note, truth.note], as_json)
+    figures.print_remarks([*remarks, *sides.remarks, _LENIENT if lenient else "", system.note, truth.note], as_json)
+    list_problems(sides.problems)

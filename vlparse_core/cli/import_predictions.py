@@ -28,7 +28,7 @@ def import_predictions(
     """Turn another system's predictions into a run that the app can browse."""
     from vlparse_core.annotation.predictions.importing import captions_of, import_parses
     from vlparse_core.evaluation.join import join
-    from vlparse_core.formats.by_suffix import read_parses
+    from vlparse_core.formats.by_suffix import each_usable_parse
     from vlparse_core.inference.source import dataset_source
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.store.predictions import dataset_note
@@ -36,6 +36,7 @@ def import_predictions(
     from vlparse_core.workbench.indexing import index_run
 
     RUN.check_writable(output)
+    of_gold: list[str] = []
     if dataset:
         work = dataset_source(dataset, split or "dev", photos, gold, None)
         captions, about = Dataset.open(dataset).pairs(split or "dev"), work.note
@@ -43,7 +44,7 @@ def import_predictions(
     elif split or photos:
         raise VlparseError("--split and --photos choose from a dataset. Name it with --dataset.")
     elif gold:
-        truth, about = read_parses(gold), dataset_note(gold)
+        truth, about = list(each_usable_parse(gold, of_gold)), dataset_note(gold)
         captions = captions_of(truth, gold)
     else:
         captions, truth, about = None, None, ""
@@ -57,7 +58,7 @@ def import_predictions(
     failed: list[str] = []
     parses = list(noting_failures(parses, failed))
     listed = set(imported.problems)  # An entry that cannot be read may stand in the run as a failure too.
-    problems = [*imported.problems, *(one for one in failed if one.partition(": ")[2] not in listed)]
+    problems = [*of_gold, *imported.problems, *(one for one in failed if one.partition(": ")[2] not in listed)]
     note = f"{note or f'Imported from {file.name}.'} {about}".strip()
     write_run(output, parses, truth, note=note, problems=problems, warnings=imported.warnings)
     index_run(output)

@@ -48,7 +48,8 @@ def recognize(
     training, rows, asked = read_groundings(train, problems), read_descriptions(queries), {}
     for index, row in enumerate(rows):
         with noted(problems), located(f"{row.place}, rejected"):
-            asked[index] = Query(find_grounding(row.grounding, training), query_words(row.sentence))
+            words = query_words(row.checked_sentence())
+            asked[index] = Query(find_grounding(row.grounding, training), words)
     if method == "default":
         verdicts = methods.by_default(training, list(asked.values()), finite_state)
     elif method == "grammar":

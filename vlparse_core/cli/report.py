@@ -20,6 +20,11 @@ def noting_failures(results: Iterable[JointParse | Failure], problems: list[str]
 
 def finish(message: str, problems: Sequence[str]) -> None:
     console.print(message)
+    list_problems(problems)
+
+
+def list_problems(problems: Sequence[str]) -> None:
+    """Ends the command, if there are any."""
     if problems:
         console.print(f"{len(problems):,} of the inputs failed, and any others were kept:", style="yellow")
         for problem in problems[:_SHOWN]:

@@ -32,5 +32,7 @@ def silver(
         lines.append(f"  {name}: {len(found):,} of {len(captions[name]):,} captions")
     if untyped := sum(not (tree.relations and tree.tags) for found in result.found.values() for tree in found):
         lines.append(f"Trees without tags or relations, which cannot be rewritten: {untyped:,}.")
+    if result.cycles:
+        lines.append(f"Trees in which a cycle was cut: {len(result.cycles):,}. The first: {result.cycles[0]}")
     lines.append(f"They replace any earlier silver of these captions. To link them: vlparse annotate align {dataset}")
     finish("\n".join(lines), result.problems)

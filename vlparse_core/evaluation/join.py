@@ -27,7 +27,7 @@ def matching_rows(gold: pa.Table, predicted: pa.Table) -> Indices:
     """As `match_to_gold`, from each side's `id` and `error`: for each gold row, the predicted one or NONE."""
     if not gold["error"].null_count:
         raise VlparseError(NO_GOLD)
-    if not (_has_ids(gold) and _has_ids(predicted)):
+    if is_by_order(gold, predicted):
         if len(predicted) > len(gold):
             raise VlparseError(
                 f"There are {len(predicted)} predictions for {len(gold)} gold sentences, so they cannot be joined by "
@@ -43,6 +43,10 @@ def matching_rows(gold: pa.Table, predicted: pa.Table) -> Indices:
             f"{predicted['id'][0].as_py()!r} predicted. Use the gold of these captions."
         )
     return rows
+
+
+def is_by_order(gold: pa.Table, predicted: pa.Table) -> bool:
+    return not (_has_ids(gold) and _has_ids(predicted))
 
 
 def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | Failure]) -> list[Joined]:

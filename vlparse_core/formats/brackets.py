@@ -50,14 +50,15 @@ def bracketed_parts(text: str) -> Iterator[tuple[int, str]]:
     Where the text's brackets do not balance, one in the first column starts afresh, so a bad tree spoils no other.
     """
     is_balanced = text.count("(") == text.count(")")
-    part, first = "", 1
+    pieces, depth, first = [], 0, 1
     for piece in _TREE_START.split(text):
-        part += piece
-        if not is_balanced or part.count("(") <= part.count(")"):
-            if part.strip():
+        pieces.append(piece)
+        depth += piece.count("(") - piece.count(")")
+        if not is_balanced or depth <= 0:
+            if (part := "".join(pieces)).strip():
                 yield first, part
-            part, first = "", first + part.count("\n")
-    if part.strip():
+            pieces, depth, first = [], 0, first + part.count("\n")
+    if (part := "".join(pieces)).strip():
         yield first, part
 
 
@@ -65,7 +66,8 @@ def from_brackets(text: str) -> list[Constituent]:
     """Without traces, markup, function tags, indices and the root's wrapper. Labels are put in capitals."""
     trees: list[Constituent] = []
     stack: list[tuple[str, list[Constituent]]] = [("", trees)]
-    for tag, word, label, closing, stray in _PIECE.findall(text):
+    for piece in _PIECE.finditer(text):
+        tag, word, label, closing, stray = piece.groups("")
         if stray:
             raise VlparseError(f"{stray[:40]!r} stands outside a (TAG word) pair. Give each word its own tag.")
         if closing:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
-from vlparse_core.formats.conll import each_sentence, write_conll
+from vlparse_core.formats.conll import stated_sentences, write_conll
+from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing, despite_faults
 from vlparse_core.formats.text import read_text
-from vlparse_core.formats.vlparse_json import read_vlparse_parses, write_vlparse_json
+from vlparse_core.formats.vlparse_json import stated_gold, write_vlparse_json
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 _OBJECT_OF_OBJECTS = re.compile(r'\{\s*"[^"]*"\s*:\s*\{')
@@ -33,9 +34,19 @@ def read_parses(path: Path) -> list[JointParse | Failure]:
 
 
 def each_parse(path: Path) -> Iterator[JointParse | Failure]:
+    return all_or_nothing(stated_parses(path))
+
+
+def each_usable_parse(
+    path: Path, problems: list[str], cycles: list[str] | None = None
+) -> Iterator[JointParse | Failure]:
+    return despite_faults(stated_parses(path), problems, cycles)
+
+
+def stated_parses(path: Path) -> Iterator[StatedParse]:
     if is_vlparse_json(path):
-        return iter(read_vlparse_parses(path))
-    return each_sentence(path) if _is_conll(path) else jsonl.each_parse(path)
+        return stated_gold(path)
+    return stated_sentences(path) if _is_conll(path) else jsonl.stated_parses(path)
 
 
 def each_pair(path: Path) -> Iterator[Pair | Failure]:
@@ -43,7 +54,8 @@ def each_pair(path: Path) -> Iterator[Pair | Failure]:
     if is_vlparse_json(path):
         raise VlparseError(f"{path} is a vlparse.json, which has no photos. Make a dataset of it with `vlparse data`.")
     if _is_conll(path):
-        return (Pair(tree.id, tokens=tree.tokens) for tree in each_sentence(path))
+        trees = each_usable_parse(path, [], cycles=[])
+        return (Pair(tree.id, tokens=tree.tokens) if isinstance(tree, JointParse) else tree for tree in trees)
     return jsonl.each_pair(path)
 
 

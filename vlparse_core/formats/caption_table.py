@@ -26,13 +26,17 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
         place = f"{path.name}, line {number}"
         with noted(problems):
             if len(row) > len(header):
-                raise VlparseError(
-                    f"{place}: it has {len(row)} cells, and the table {len(header)} columns. "
-                    f'Put "quotation marks" around a caption that holds {separator!r}.'
-                )
+                raise VlparseError(f"{place}: {too_many_cells(row, header, separator)}")
             if row != header:  # Tables that were put end to end repeat it.
                 captions += columns.read(row + [""] * (len(header) - len(row)), place)
     return captions
+
+
+def too_many_cells(row: list[str], header: list[str], separator: str) -> str:
+    return (
+        f"it has {len(row)} cells, and the table {len(header)} columns. "
+        f'Put "quotation marks" around a text that holds {separator!r}.'
+    )
 
 
 def _layout(path: Path, lines: list[str], names: ColumnNames) -> tuple[str, int, list[str], Columns]:

@@ -1,23 +1,27 @@
 """CoNLL-U and CoNLL-X. Alignments lie in MISC, and whatever else the columns cannot hold in a `# vlparse` comment."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
-import conllu
 import regex
 from conllu.exceptions import ParseException
+from conllu.parser import parse_dict_value, parse_id_value, parse_int_value
 
 from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.blocks import Block, RowError, blocks, check_numbers
 from vlparse_core.formats.jsonl import parse_record, to_parse, to_record
-from vlparse_core.formats.text import each_line
-from vlparse_core.structure import Alignment, Box, JointParse, NodeType
+from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing
+from vlparse_core.formats.text import numbered_lines
+from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
+from vlparse_core.structure.tree import check_tree
 
 _VERSION = 1
-_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-_PASSED_OVER = dict.fromkeys(("feats", "deps"), lambda *_: None)  # CoNLL-X has other things there.
+_COLUMNS = 10
+_SEPARATOR = re.compile(r"\t| {2,}")
 _UNIVERSAL_TAGS = frozenset(
     {"ADJ", "ADV", "INTJ", "NOUN", "PROPN", "VERB"}
     | {"ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "SCONJ", "PUNCT", "SYM", "X"}
@@ -25,55 +29,79 @@ _UNIVERSAL_TAGS = frozenset(
 _GAP = regex.compile(r"[\s\p{Cc}]+")
 
 
-def read_conll(path: Path, universal: bool = False) -> list[JointParse]:
-    """One parse a sentence, named by its `sent_id`. Multiword tokens and empty nodes are passed over.
-
-    Tags are the language's own where the file has them, unless `universal` asks for UPOS.
-    """
-    return list(each_sentence(path, universal))
-
-
-def each_sentence(path: Path, universal: bool = False) -> Iterator[JointParse]:
-    for number, lines in _blocks(path):
-        with located(f"{path}, sentence at line {number}"):
-            parse = read_sentence(lines, universal)
-        yield parse
+class _Word(NamedTuple):
+    line: int
+    id: int | None
+    form: str
+    lemma: str
+    upos: str
+    xpos: str
+    head: int | None
+    relation: str
+    alignment: Alignment | None
 
 
-def _blocks(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The lines of each sentence, with the number of the first."""
-    for filled, group in groupby(each_line(path), key=lambda numbered: bool(numbered[1])):
-        numbers, block = zip(*group, strict=True)
-        if filled and not all(line.startswith("#") for line in block):
-            yield numbers[0], list(block)
+def read_conll(path: Path) -> list[JointParse]:
+    """Stops at a sentence that cannot be read."""
+    return [parse for parse in all_or_nothing(stated_sentences(path)) if isinstance(parse, JointParse)]
 
 
-def read_sentence(lines: list[str], universal: bool = False) -> JointParse:
-    try:
-        sentence = conllu.parse_token_and_metadata("\n".join(lines), fields=_COLUMNS, field_parsers=_PASSED_OVER)
-    except ParseException as error:
-        raise VlparseError(f"This is not CoNLL, whose columns are separated by tabs. {error}") from error
-    words = [word for word in sentence if not isinstance(word["id"], tuple)]
-    if any("head" not in word for word in words):
-        raise VlparseError("A row has fewer than seven columns. CoNLL has the head in the seventh.")
-    if [word["id"] for word in words] != list(range(1, len(words) + 1)):
-        raise VlparseError("The tokens are not numbered 1, 2, 3 and so on. Put a blank line between sentences.")
-    alignments = tuple(_alignment(word.get("misc") or {}) for word in words)
+def stated_sentences(path: Path, universal: bool = False) -> Iterator[StatedParse]:
+    for block in blocks(numbered_lines(path)):
+        parse, fault = None, ""
+        try:
+            parse = read_sentence(block, universal)
+            check_tree(parse.heads)
+        except VlparseError as error:
+            fault = f"{path}, line {block.line_of(error)}: {error}"
+        yield StatedParse(parse or Failure(block.comments.get("sent_id"), fault), fault)
+
+
+def read_sentence(block: Block, universal: bool = False) -> JointParse:
+    """Named by its `sent_id`. Tags are the language's own where the file has them, unless `universal` asks for UPOS."""
+    words = [word for line, row in block.rows if (word := _word(line, row))]
+    if not words:
+        raise VlparseError("The sentence has no words, but only multiword tokens or empty nodes.")
+    check_numbers((word.line, word.id) for word in words)
+    alignments = tuple(word.alignment for word in words)
     parse = JointParse(
-        id=sentence.metadata.get("sent_id"),
-        image=sentence.metadata.get("image"),
-        tokens=tuple(word["form"] for word in words),
-        tags=_column(word["upos"] if universal else _given(word["xpos"]) or word["upos"] for word in words),
-        heads=tuple(word["head"] for word in words),
-        relations=_column(word.get("deprel") for word in words),
-        lemmas=_column(word["lemma"] for word in words),
+        id=block.comments.get("sent_id"),
+        image=block.comments.get("image"),
+        tokens=tuple(word.form for word in words),
+        tags=_column(word.upos if universal else _given(word.xpos) or word.upos for word in words),
+        heads=tuple(word.head for word in words),
+        relations=_column(word.relation for word in words),
+        lemmas=_column(word.lemma for word in words),
         alignments=alignments if any(alignments) else None,
     )
-    return _with_comment(parse, comment) if (comment := sentence.metadata.get("vlparse")) else parse
+    return _with_comment(parse, comment) if (comment := block.comments.get("vlparse")) else parse
+
+
+def _word(line: int, row: str) -> _Word | None:
+    """None for a multiword token or an empty node. Spaces separate cells only in a row that lacks some of its tabs."""
+    cells = row.split("\t") if row.count("\t") >= _COLUMNS - 1 else _SEPARATOR.split(row)
+    if len(cells) == 1:
+        raise RowError(line, "This is not CoNLL, whose columns are separated by tabs.")
+    name, form, lemma, upos, xpos, _, head, relation, _, misc, *_ = [
+        *(cell.strip(" ") or cell for cell in cells),
+        *["_"] * (_COLUMNS - len(cells)),
+    ]
+    try:
+        if isinstance(number := parse_id_value(name), tuple):
+            return None
+        if len(cells) < 7:
+            raise VlparseError("The row has fewer than seven columns. CoNLL has the head in the seventh.")
+        alignment = _alignment(parse_dict_value(misc) or {})
+        return _Word(line, number, form, lemma, upos, xpos, parse_int_value(head), relation, alignment)
+    except VlparseError as error:
+        raise RowError(line, str(error)) from error
+    except (ParseException, ValueError) as error:
+        cause = f"CoNLL has numbers in its first and seventh columns, and this row {name[:20]!r} and {head[:20]!r}."
+        raise RowError(line, cause) from error
 
 
 def _given(value: str | None) -> str | None:
-    return None if value == "_" else value
+    return None if value in ("", "_") else value
 
 
 def _column(cells: Iterable[str | None]) -> tuple[str | None, ...] | None:
@@ -111,7 +139,8 @@ def _lines(parse: JointParse) -> list[str]:
     comments.append(f"# text = {' '.join(_cell(token, ' ') for token in parse.tokens)}")
     comments += [f"# image = {_cell(parse.image, ' ')}"] if parse.image else []
     rows = [_row(parse, token) for token in range(1, len(parse.tokens) + 1)]
-    held = to_record(read_sentence([*comments, *rows]))
+    (block,) = blocks(enumerate([*comments, *rows]))
+    held = to_record(read_sentence(block))
     rest = {key: value for key, value in to_record(parse).items() if value != held.get(key)}
     comments += [f"# vlparse = {json.dumps({'version': _VERSION, **rest})}"] if rest else []
     return [*comments, *rows]

@@ -8,18 +8,28 @@ from typing import NamedTuple
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.caption_columns import CAPTION_KEYS, PHOTO_KEYS, column_key
-from vlparse_core.formats.caption_table import ROWS_ABOVE_HEADER, SEPARATORS, table_rows
+from vlparse_core.formats.caption_table import ROWS_ABOVE_HEADER, SEPARATORS, table_rows, too_many_cells
 from vlparse_core.formats.text import read_text
 
 _GROUNDING = ("grounding", "groundingid", "video", "videoid", "vid", "clip", *PHOTO_KEYS)
 _SENTENCE = (*CAPTION_KEYS, "query", "tree")
+_PLAIN_HEADERS = ("sentence", "caption", "description")
+_LIST_TOP = 10
 _NEW_ROW = r"\S+"  # What a line starts with when it is a row, and no second line of a cell.
 
 
 class Description(NamedTuple):
+    """`fault` says why the row cannot be used, if it cannot."""
+
     grounding: str
     sentence: str
     place: str = ""
+    fault: str = ""
+
+    def checked_sentence(self) -> str:
+        if self.fault:
+            raise VlparseError(self.fault)
+        return self.sentence
 
 
 def read_descriptions(path: Path) -> list[Description]:
@@ -58,6 +68,30 @@ def descriptions_in(text: str, path: Path) -> list[Description]:
         number = next(number for number, row in tops[separator] if len(row) == 1)
         raise VlparseError(f"{path}, line {number}: expected a grounding, a tab and a sentence.")
     return _without_header(path, list(table_rows(lines, separator, 0, _NEW_ROW)), separator)
+
+
+def without_header(text: str) -> str:
+    """A list of sentences or trees, with any header and the title above that left blank, so that lines keep count."""
+    lines = text.split("\n")
+    names = [
+        (index, column_key(line).removesuffix("s")) for index, line in enumerate(lines[:_LIST_TOP]) if line.strip()
+    ]
+    for index, name in names:
+        # Below the top line, a word such as "text" is likelier a description than a header.
+        if name in _PLAIN_HEADERS or (index == names[0][0] and name in _SENTENCE and name != "tree"):
+            return "\n" * (index + 1) + "\n".join(lines[index + 1 :])
+    return text
+
+
+def with_header_doubted(descriptions: Sequence[Description]) -> list[Description]:
+    """A header with unknown names passes for a row: one bare word, above groundings that all have several rows."""
+    groups = list(by_grounding(descriptions).values())
+    if len(groups) > 1 and len(groups[0]) == 1 and all(len(group) > 1 for group in groups[1:]):
+        first = descriptions[0]
+        if re.fullmatch(r"\w+", first.sentence) or column_key(first.grounding) in _GROUNDING:
+            fault = "This seems to be a header, and is left out. Call the columns `grounding` and `sentence`."
+            return [first._replace(fault=fault), *descriptions[1:]]
+    return list(descriptions)
 
 
 def by_grounding(descriptions: Iterable[Description]) -> dict[str, list[Description]]:
@@ -111,15 +145,12 @@ def _under_header(
     descriptions = []
     for number, row in rows:
         row += [""] * (len(keys) - len(row))
-        if len(row) > len(keys) and sentence < len(keys) - 1:
-            raise VlparseError(
-                f"{path}, line {number}: it has {len(row)} cells, and the table {len(keys)} columns. "
-                f'Put "quotation marks" around a sentence that holds {separator!r}.'
-            )
+        is_shifted = len(row) > len(keys) and sentence < len(keys) - 1
         is_english = "language" not in keys or re.match("(?i)en|$", row[keys.index("language")])
-        if is_english and list(map(column_key, row)) != keys:
+        if (is_shifted or is_english) and list(map(column_key, row)) != keys:
             name = "_".join(row[column] for column in (grounding, *clip))
-            descriptions.append(_description(path, number, name, [row[sentence], *row[len(keys) :]], separator))
+            read = _description(path, number, name, [row[sentence], *row[len(keys) :]], separator)
+            descriptions.append(read._replace(fault=too_many_cells(row, keys, separator)) if is_shifted else read)
     return descriptions
 
 

@@ -7,13 +7,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.json_file import noted
 from vlparse_core.formats.text import numbered_lines, read_text
 from vlparse_core.structure import Box
 from vlparse_core.structure.box import check_corners
 
 # Not the csv module: published files have bare quotation marks, so only a caption quoted whole is a spreadsheet's.
 _CAPTION = re.compile(
-    r'"?(?P<photo>[^#\t]+?)#(?P<number>\d+)"?(?:[\s,;]+(?:"(?P<quoted>(?:[^"]|"")*)"[,;]*|(?P<text>[^\t]*)))?'
+    r'"?(?P<photo>[^#\t]+?)#(?P<number>\d{1,9})"?(?:[\s,;]+(?:"(?P<quoted>(?:[^"]|"")*)"[,;]*|(?P<text>[^\t]*)))?'
 )
 _NAMES_A_PHOTO = re.compile(r"\S#\d|\.jpe?g", re.IGNORECASE)
 _PHRASE_START = re.compile(r"\[/EN#(\d+)/(\S*)", re.IGNORECASE)
@@ -38,26 +39,33 @@ def read_split(path: Path) -> list[str]:
     return [photo_id(line) for _, line in numbered_lines(path)]
 
 
-def read_token_file(path: Path) -> list[tuple[str, int, str]]:
-    """The photo id, caption number and caption of each `photo.jpg#0<TAB>caption` line, below any title or header."""
+def read_token_file(path: Path, problems: list[str] | None = None) -> list[tuple[str, int, str]]:
+    """The photo id, caption number and caption of each `photo.jpg#0<TAB>caption` line, below any title or header.
+
+    A bad line goes into `problems` or, without that, is an error.
+    """
     captions, lines = [], list(numbered_lines(path))
     first = next((index for index, (_, line) in enumerate(lines) if _NAMES_A_PHOTO.search(line)), 0)
     for number, line in lines[first:]:
         if not line.strip(",;"):  # An empty row.
             continue
         if not (match := _CAPTION.fullmatch(line)):
-            raise VlparseError(f"{path}, line {number}: expected two columns: `photo.jpg#0`, a tab and the caption.")
+            fault = f"{path}, line {number}: expected two columns: `photo.jpg#0`, a tab and the caption."
+            if problems is None:
+                raise VlparseError(fault)
+            problems.append(fault)
+            continue
         text = match["quoted"].replace('""', '"') if match["quoted"] else match["text"] or ""
         captions.append((photo_id(match["photo"]), int(match["number"]), text))
     return captions
 
 
-def read_sentences(path: Path) -> list[tuple[tuple[str, ...], list[Phrase]]]:
-    """The tokens and phrases of each line of a file in `Sentences/`."""
-    sentences = []
-    for number, line in numbered_lines(path):
-        with located(f"{path}, line {number}"):
-            sentences.append(_sentence(line))
+def read_sentences(path: Path, problems: list[str]) -> dict[int, tuple[tuple[str, ...], list[Phrase]]]:
+    """The tokens and phrases of each line of a file in `Sentences/`, by its caption's number, from 0."""
+    sentences = {}
+    for caption, (number, line) in enumerate(numbered_lines(path)):
+        with noted(problems), located(f"{path}, line {number}"):
+            sentences[caption] = _sentence(line)
     return sentences
 
 

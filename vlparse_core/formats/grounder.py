@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import AliasChoices, Field, FiniteFloat, TypeAdapter
+from pydantic import AliasChoices, Field, FiniteFloat
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.box_conventions import Size
-from vlparse_core.formats.jsonl import Record, as_record, validated
+from vlparse_core.formats.jsonl import Record, adapter_of, as_record, validated
 
 _Boxes = tuple[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat], ...]
 _Side = Annotated[FiniteFloat, Field(gt=0)]
@@ -67,7 +67,7 @@ class GroundedCaption(_OfPhoto):
             raise VlparseError("A `token_range` needs the `tokens` that it counts. Give them, or use `char_range`.")
 
 
-_CAPTION, _PROPOSALS = TypeAdapter(GroundedCaption), TypeAdapter(Proposals)
+_CAPTION, _PROPOSALS = adapter_of(GroundedCaption), adapter_of(Proposals)
 
 
 def is_grounded_caption(record: Record) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, model_validator
 
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.jsonl import validated
+from vlparse_core.formats.jsonl import TOO_DEEP, validated
 from vlparse_core.formats.text import read_text
 
 _Row = TypeVar("_Row", bound="Row")
@@ -43,7 +43,11 @@ def read_json(path: Path, ignoring: str | None = None) -> Any:
 
     try:
         return json.loads(read_text(path), object_pairs_hook=as_record)
-    except (json.JSONDecodeError, RecursionError) as error:
+    except RecursionError as error:
+        raise VlparseError(f"{path}: {TOO_DEEP}") from error
+    except VlparseError:
+        raise
+    except ValueError as error:  # Also of a number with thousands of digits.
         raise VlparseError(f"{path} is not JSON. {error}.") from error
 
 
@@ -66,8 +70,9 @@ def good_rows(
 ) -> Iterator[tuple[str, _Row]]:
     """Each row with its key, or its number from 1. A bad one goes into `problems`, under `name` and that key."""
     for key, record in records.items() if isinstance(records, Mapping) else enumerate(records, 1):
+        key = str(key).encode(errors="backslashreplace").decode()  # A lone surrogate could not be stored.
         with noted(problems):
-            yield str(key).strip(), as_row(kind, record, f"{name} {key}")
+            yield key.strip(), as_row(kind, record, f"{name} {key}")
 
 
 @cache

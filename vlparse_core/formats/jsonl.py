@@ -6,18 +6,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.photo import anchored
+from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing
 from vlparse_core.formats.text import numbered_lines
 from vlparse_core.structure import Failure, JointParse, NodeType, Pair, Scene
+from vlparse_core.structure.tree import check_tree
 
 Record = dict[str, Any]
 _Value = TypeVar("_Value")
-_PAIR, _PARSE, _FAILURE = TypeAdapter(Pair), TypeAdapter(JointParse), TypeAdapter(Failure)
-_SCENE = TypeAdapter(Scene)
+TOO_DEEP = "Its lists and objects are nested past the limit of about 1,000 levels."
 _NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.RELATIONSHIP: ("subject", "object")}
+
+
+def adapter_of(kind: type[_Value]) -> TypeAdapter[_Value]:
+    """A bound on length makes pydantic decode each text, and so refuse a lone surrogate, which UTF-8 cannot hold."""
+    return TypeAdapter(kind | None, config=ConfigDict(str_min_length=0))  # A bare dataclass takes no config.
+
+
+_PAIR, _PARSE, _FAILURE, _SCENE = adapter_of(Pair), adapter_of(JointParse), adapter_of(Failure), adapter_of(Scene)
 
 
 def read_pairs(path: Path) -> list[Pair | Failure]:
@@ -33,8 +42,7 @@ def each_pair(path: Path) -> Iterator[Pair | Failure]:
             pair = validated(_PAIR, record)
             yield replace(pair, image=anchored(pair.image, path.parent) if pair.image else None)
         except VlparseError as error:
-            name = record.get("id")
-            yield Failure(name if isinstance(name, str | int) else None, f"{path.name}, line {number}: {error}")
+            yield _failure(record, f"{path.name}, line {number}: {error}")
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
@@ -42,14 +50,19 @@ def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
 
 
 def read_parses(path: Path) -> list[JointParse | Failure]:
-    return list(each_parse(path))
+    return list(all_or_nothing(stated_parses(path)))
 
 
-def each_parse(path: Path) -> Iterator[JointParse | Failure]:
+def stated_parses(path: Path) -> Iterator[StatedParse]:
     for number, line in numbered_lines(path):
-        with located(f"{path}, line {number}"):
-            parse = from_record(parse_record(line))
-        yield parse
+        record: Record = {}
+        parse, fault = None, ""
+        try:
+            parse = from_record(record := parse_record(line))
+            check_tree(parse.heads if isinstance(parse, JointParse) else ())
+        except VlparseError as error:
+            fault = f"{path}, line {number}: {error}"
+        yield StatedParse(parse or _failure(record, fault), fault)
 
 
 def write_parses(path: Path, parses: Iterable[JointParse | Failure]) -> None:
@@ -92,14 +105,38 @@ def to_parse(record: Record) -> JointParse:
     given = {key: value for key, value in record.items() if value is not None}
     if isinstance(given.get("tokens"), list):  # Gold for grounding alone has no heads.
         given.setdefault("heads", [None] * len(given["tokens"]))
+    if isinstance(given.get("scene_graph"), list):
+        given["scene_graph"] = _with_ids_alike(given["scene_graph"])
     return validated(_PARSE, given)
+
+
+def _with_ids_alike(nodes: list[Any]) -> list[Any]:
+    """A node may name another by "3" where that one's id is 3, or the other way round."""
+    ids = [node["id"] for node in nodes if isinstance(node, dict) and isinstance(node.get("id"), str | int)]
+    spelt: dict[object, object] = {str(name): name for name in ids} | {name: name for name in ids}
+
+    def named(node: Record) -> Record:
+        names = ((key, node[key]) for key in ("of", "subject", "object") if isinstance(node.get(key), str | int))
+        return {key: spelt.get(name, spelt.get(str(name), name)) for key, name in names}
+
+    return [node | named(node) if isinstance(node, dict) else node for node in nodes]
+
+
+def _failure(record: Record, fault: str) -> Failure:
+    """With the record's id, if that much can be read."""
+    try:
+        return validated(_FAILURE, {"id": record.get("id"), "error": fault})
+    except VlparseError:
+        return Failure(None, fault)
 
 
 def parse_record(line: str) -> Record:
     """One line's object, with its keys in lower case."""
     try:
         record = json.loads(line)
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise VlparseError(TOO_DEEP) from error
+    except ValueError as error:
         cause = str(error).replace("line 1 ", "")  # The caller names the file's line.
         raise VlparseError(f"This is not JSON. {cause}. Write one object a line.") from error
     return as_record(record)
@@ -119,5 +156,8 @@ def validated(adapter: TypeAdapter[_Value], record: object) -> _Value:
         first = error.errors()[0]
         if cause := first.get("ctx", {}).get("error"):
             raise VlparseError(str(cause)) from error
-        key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
+        parts = (part for part in first["loc"] if part not in ("str", "constrained-str"))  # Branches of a union.
+        key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
+        if first["type"] == "string_unicode":
+            raise VlparseError(f"`{key}` holds half of an emoji or other character. Remove it.") from error
         raise VlparseError(f"`{key}`: {first['msg'].replace('tuple', 'list')}.") from error

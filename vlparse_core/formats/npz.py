@@ -1,6 +1,5 @@
 """One photo's regions as NumPy saves them, under our names or those of bottom-up attention's extractors."""
 
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +12,12 @@ _NAMES = (("boxes", "bbox", "bboxes"), ("features", "x", "feats"), ("confidence"
 def read_regions(path: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Boxes [N, 4], features [N, D] and log confidences [N]. Confidences that all lie in 0 to 1 are probabilities."""
     try:
-        with np.load(path) as file:
+        with path.open("rb") as opened, np.load(opened) as file:
             keys = {key.lower(): key for key in file.files}
             boxes, features, confidence = (
                 next((file[keys[name]].astype(np.float32) for name in names if name in keys), None) for names in _NAMES
             )
-    except (ValueError, TypeError, EOFError, OSError, zipfile.BadZipFile) as error:
+    except Exception as error:  # A damaged archive fails in zipfile, zlib or NumPy, each with errors of its own.
         raise VlparseError(f"{path} is no .npz file of numbers. Save it with numpy.savez.") from error
     if boxes is None or features is None:
         raise VlparseError(f"{path} needs the arrays `boxes` and `features`, and has {', '.join(keys) or 'none'}.")

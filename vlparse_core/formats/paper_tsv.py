@@ -1,14 +1,12 @@
 """The predictions of Lou et al. (2022): `ID FORM POS HEAD ALIGN`, with candidates such as `obj 3|attr 3|rel 3-5`."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.formats.blocks import Block, RowError, check_numbers
 from vlparse_core.structure import JointParse, NodeType
 
 _ROW = re.compile(r"\d+\t")
-_COMMENT = re.compile(r"#\s*(sent_id|image)\s*=\s*(.+)")
 _CANDIDATE = re.compile(r"(obj|attr|img)\s*(\d{1,9})|(rel)\s*(\d{1,9})\s*-\s*(\d{1,9})")
 _TYPES = {"obj": NodeType.OBJECT, "attr": NodeType.ATTRIBUTE, "rel": NodeType.RELATIONSHIP}
 
@@ -21,34 +19,33 @@ class Pick:
     proposals: tuple[int, ...] = ()
 
 
-def is_paper_tsv(lines: Sequence[str]) -> bool:
+def is_paper_tsv(block: Block) -> bool:
     """CoNLL has seven columns or more."""
-    return next((4 <= len(line.split("\t")) < 7 for line in lines if _ROW.match(line)), False)
+    return next((4 <= len(row.split("\t")) < 7 for _, row in block.rows if _ROW.match(row)), False)
 
 
-def read_sentence(lines: Sequence[str]) -> tuple[JointParse, tuple[tuple[Pick, ...], ...]]:
+def read_sentence(block: Block) -> tuple[JointParse, tuple[tuple[Pick, ...], ...]]:
     """The tree, and each token's candidates. `# sent_id =` and `# image =` are read as in CoNLL-U."""
-    comments = {found[1]: found[2] for line in lines if (found := _COMMENT.fullmatch(line))}
-    rows = [[cell.strip() for cell in line.split("\t")] for line in lines if not line.startswith("#")]
-    if any(len(row) < 4 or not re.fullmatch(r"\d{1,9}|_", row[3]) for row in rows):
-        raise VlparseError("Each row needs ID, FORM, POS, a number as HEAD, and ALIGN, with tabs between them.")
-    if [row[0] for row in rows] != [str(number) for number in range(1, len(rows) + 1)]:
-        raise VlparseError("The tokens are not numbered 1, 2, 3 and so on.")
+    rows = {line: [cell.strip() for cell in row.split("\t")] for line, row in block.rows}
+    for line, row in rows.items():
+        if len(row) < 4 or not re.fullmatch(r"\d{1,9}|_", row[3]):
+            raise RowError(line, "Each row needs ID, FORM, POS, a number as HEAD, and ALIGN, with tabs between them.")
+    check_numbers((line, row[0]) for line, row in rows.items())
     tree = JointParse(
-        id=comments.get("sent_id"),
-        image=comments.get("image"),
-        tokens=tuple(row[1] for row in rows),
-        tags=tuple(None if row[2] in ("", "_") else row[2] for row in rows),
-        heads=tuple(None if row[3] == "_" else int(row[3]) for row in rows),
+        id=block.comments.get("sent_id"),
+        image=block.comments.get("image"),
+        tokens=tuple(row[1] for row in rows.values()),
+        tags=tuple(None if row[2] in ("", "_") else row[2] for row in rows.values()),
+        heads=tuple(None if row[3] == "_" else int(row[3]) for row in rows.values()),
     )
-    return tree, tuple(_picks(row[4] if len(row) > 4 else "") for row in rows)
+    return tree, tuple(_picks(line, row[4] if len(row) > 4 else "") for line, row in rows.items())
 
 
-def _picks(cell: str) -> tuple[Pick, ...]:
+def _picks(line: int, cell: str) -> tuple[Pick, ...]:
     picks = []
     for candidate in filter(None, (part.strip(" _") for part in cell.lower().split("|"))):
         if not (match := _CANDIDATE.fullmatch(candidate)):
-            raise VlparseError(f"{candidate!r} is not a candidate. Write `obj 3`, `attr 3` or `rel 3-5`.")
+            raise RowError(line, f"{candidate!r} is not a candidate. Write `obj 3`, `attr 3` or `rel 3-5`.")
         kind, *indices = filter(None, match.groups())
         picks.append(Pick(_TYPES[kind], tuple(map(int, indices))) if kind in _TYPES else Pick())
     return tuple(picks)

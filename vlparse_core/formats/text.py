@@ -1,35 +1,37 @@
 """Text files."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
 
 from vlparse_core.errors import VlparseError
 
-
-@contextmanager
-def _opened(path: Path) -> Iterator[TextIO]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            yield file
-    except UnicodeDecodeError as error:
-        raise VlparseError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise VlparseError(f"Cannot read {path}: {error.strerror}.") from error
+_ENCODING = "utf-8-sig"
 
 
 def read_text(path: Path) -> str:
-    with _opened(path) as file:
-        return file.read()
-
-
-def each_line(path: Path) -> Iterator[tuple[int, str]]:
-    """Stripped, with their numbers from 1."""
-    with _opened(path) as file:
-        yield from enumerate(map(str.strip, file), 1)
+    try:
+        return path.read_text(encoding=_ENCODING)
+    except (UnicodeDecodeError, OSError) as error:
+        raise _unreadable(path, error, 0) from error
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Those that are not blank."""
-    return ((number, line) for number, line in each_line(path) if line)
+    """Those that are not blank, stripped, with their numbers from 1."""
+    number = 0
+    try:
+        with path.open(encoding=_ENCODING) as file:
+            for number, line in enumerate(map(str.strip, file), 1):
+                if line:
+                    yield number, line
+    except (UnicodeDecodeError, OSError) as error:
+        raise _unreadable(path, error, number) from error
+
+
+def _unreadable(path: Path, error: UnicodeDecodeError | OSError, lines_read: int) -> VlparseError:
+    if isinstance(error, OSError):
+        return VlparseError(f"Cannot read {path}: {error.strerror}.")
+    line = lines_read + len(error.object[: error.start + 1].splitlines())
+    return VlparseError(
+        f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8. "
+        'In Excel, that is Save As with the type "CSV UTF-8", and not "CSV" or "Unicode Text".'
+    )

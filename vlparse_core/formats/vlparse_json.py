@@ -12,10 +12,11 @@ from vlparse_core.formats.json_file import as_row, good_rows, noted, read_json
 from vlparse_core.formats.jsonl import Record
 from vlparse_core.formats.photo_names import photo_ids
 from vlparse_core.formats.photo_size import Size, photo_size
+from vlparse_core.formats.stated_parse import StatedParse
 from vlparse_core.formats.vlparse_schema import PIXEL_DECIMALS, Photo, Sentence
 from vlparse_core.formats.vlparse_spans_in import read_sentence
 from vlparse_core.formats.vlparse_spans_out import GrowingScene, scored_boxes, write_sentence
-from vlparse_core.structure import Box, JointParse, Node, Scene, SceneObject, SceneRelationship
+from vlparse_core.structure import Box, Failure, JointParse, Node, Scene, SceneObject, SceneRelationship
 
 _COCO_NAME = re.compile(r"(?:COCO_\w+_)?(\d{12})")
 _FAR_OUTSIDE = 110  # Per cent of the photo. A drawn box may overhang a little.
@@ -41,13 +42,25 @@ class Entry:
         with located(self.place):
             return Scene(image, objects, tuple(SceneRelationship(row.subject, row.label, row.object) for row in rows))
 
+    def sentences(self, size: Size) -> Iterator[StatedParse]:
+        try:
+            boxes = {thing.id: thing.box for thing in self.scene(self.id, size).objects}
+        except VlparseError as error:
+            yield StatedParse(Failure(None, str(error)), str(error))
+            return
+        for key, record in self.photo.sentence.items():
+            name, place = self.id_prefix + key, f"{self.place}, sentence {key}"
+            try:
+                sentence = as_row(Sentence, record, place)
+                with located(place):
+                    yield StatedParse(replace(read_sentence(sentence, boxes, self.photo.relationship), id=name))
+            except VlparseError as error:
+                yield StatedParse(Failure(name, str(error)), str(error))
+
     def parses(self, size: Size, problems: list[str]) -> list[JointParse]:
-        boxes = {thing.id: thing.box for thing in self.scene(self.id, size).objects}
-        parses = []
-        for key, sentence in good_rows(Sentence, self.photo.sentence, f"{self.place}, sentence", problems):
-            with noted(problems), located(f"{self.place}, sentence {key}"):
-                parses.append(replace(read_sentence(sentence, boxes, self.photo.relationship), id=self.id_prefix + key))
-        return parses
+        sentences = list(self.sentences(size))
+        problems += [fault for _, fault in sentences if fault]
+        return [parse for parse, _ in sentences if isinstance(parse, JointParse)]
 
 
 def read_entries(path: Path, problems: list[str]) -> list[Entry]:
@@ -64,13 +77,12 @@ def read_entries(path: Path, problems: list[str]) -> list[Entry]:
     return [Entry(key, photo, f"{name} {key}", f"{key}#" if is_shared else "") for key, photo in photos.items()]
 
 
-def read_vlparse_parses(path: Path) -> list[JointParse]:
-    """The gold, in pixels of the sizes that the file states and without photos. Any fault in the file is an error."""
+def stated_gold(path: Path) -> Iterator[StatedParse]:
+    """In pixels of the sizes that the file states, and without photos. One failure stands for a photo that is bad."""
     problems: list[str] = []
-    parses = [parse for entry in read_entries(path, problems) for parse in entry.parses(entry.photo.size, problems)]
-    if problems:
-        raise VlparseError(problems[0])
-    return parses
+    for entry in read_entries(path, problems):
+        yield from entry.sentences(entry.photo.size)
+    yield from (StatedParse(Failure(None, problem), problem) for problem in problems)
 
 
 def write_vlparse_json(path: Path, parses: Sequence[JointParse], scenes: Sequence[Scene] = ()) -> list[str]:

@@ -1,6 +1,6 @@
 """Files of descriptions, by grounding."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError, located
@@ -11,6 +11,7 @@ from vlparse_core.formats.descriptions import (
     find_grounding,
     is_table,
     read_descriptions,
+    with_header_doubted,
 )
 from vlparse_core.formats.json_file import noted
 from vlparse_core.formats.text import read_text
@@ -22,7 +23,7 @@ def read_groundings(path: Path, problems: list[str]) -> dict[str, list[Source]]:
     files = sorted(path.glob("sents_*.txt")) if path.is_dir() else [path]
     if not files:
         raise VlparseError(f"{path} has no sents_*.txt. Give MSVD's folder, or a table of groundings and sentences.")
-    return _grouped(path, (row for file in files for row in read_descriptions(file)), problems)
+    return _grouped(path, [row for file in files for row in read_descriptions(file)], problems)
 
 
 def groundings_in(text: str, path: Path, problems: list[str]) -> dict[str, list[Source]]:
@@ -44,14 +45,14 @@ def read_grounding(path: Path, name: str | None, problems: list[str]) -> list[So
     return groundings[find_grounding(name, groundings) if name else first]
 
 
-def _grouped(path: Path, descriptions: Iterable[Description], problems: list[str]) -> dict[str, list[Source]]:
+def _grouped(path: Path, descriptions: Sequence[Description], problems: list[str]) -> dict[str, list[Source]]:
     groundings: dict[str, list[Source]] = {}
-    for name, rows in by_grounding(descriptions).items():
+    for name, rows in by_grounding(with_header_doubted(descriptions)).items():
         for row in rows:
             with noted(problems), located(row.place):
                 if not name:
                     raise VlparseError("It names no grounding.")
-                source = source_of(row.sentence)
+                source = source_of(row.checked_sentence())
                 groundings.setdefault(name, []).append(source)
     if not groundings:
         raise _unusable(path, problems)

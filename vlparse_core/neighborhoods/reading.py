@@ -8,6 +8,7 @@ import regex
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.brackets import bracketed_parts, from_brackets
+from vlparse_core.formats.descriptions import without_header
 from vlparse_core.formats.json_file import noted
 from vlparse_core.neighborhoods.treebank import Parses
 from vlparse_core.structure.constituent import Constituent
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 Source = str | Constituent
 _TREE = regex.compile(r"\s*\(\s*[^\s()]*\s*\(")
-_HEADER = regex.compile(r"(?i)(.*\n){0,9}?[^\w\n]*(sentence|caption|description)s?[^\w\n]*\n")  # And any title above.
 _LEAST_SHARE = 0.01  # Of a further parse.
 
 
@@ -40,8 +40,7 @@ def query_words(text: str) -> Words:
 
 def sources_in(text: str, problems: list[str]) -> list[Source]:
     """A description a line, or trees, which may run over several. One that cannot be used goes into `problems`."""
-    if header := _HEADER.match(text):
-        text = "\n" * header[0].count("\n") + text[header.end() :]
+    text = without_header(text)
     sources, lines = [], text.split("\n")
     if is_bracketed(text) and not any(line[:1].isalnum() for line in lines):
         for number, part in bracketed_parts(text):

@@ -48,6 +48,8 @@ class JointParse:
         check_range(self.heads)
         check_corners(self.proposals or ())
         check_scene_graph(self.scene_graph, len(self.tokens))
+        if not all(0 <= said.parent <= len(self.tokens) for said in self.rewriting or ()):
+            raise VlparseError(f"Each parent in rewriting must be one of the {len(self.tokens)} tokens.")
         for phrase in self.boxed_phrases or ():
             check_corners(phrase.boxes)
             if not (phrase.boxes and all(1 <= token <= len(self.tokens) for token in (phrase.head, *phrase.tokens))):

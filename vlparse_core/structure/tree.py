@@ -9,18 +9,31 @@ ROOT = 0
 Heads = Sequence[int | None]
 
 
+class HeadError(VlparseError):
+    """It keeps the token, so that a reader can name the token's line."""
+
+    def __init__(self, token: int, cause: str) -> None:
+        super().__init__(cause)
+        self.token = token
+
+
 def check_range(heads: Heads) -> None:
     for token, head in enumerate(heads, 1):
         if head is not None and not 0 <= head <= len(heads):
-            raise VlparseError(f"Token {token} has head {head}, but heads run from 0 (the root) to {len(heads)}.")
+            raise HeadError(token, f"Token {token} has head {head}, but heads run from 0 (the root) to {len(heads)}.")
 
 
 def check_tree(heads: Heads) -> None:
-    """Refuse heads that are out of range or form a cycle. Arcs may cross."""
+    """Refuse heads that are out of range or form a cycle, in linear time. Arcs may cross."""
     check_range(heads)
-    for token in range(1, len(heads) + 1):
-        if token in ancestors(heads, token):
-            raise VlparseError(f"The heads form a cycle through token {token}. Every token must lead to the root, 0.")
+    reached_from: dict[int, int] = {}
+    for start in range(1, len(heads) + 1):
+        token = start
+        while token and token not in reached_from:
+            reached_from[token], token = start, heads[token - 1] or ROOT
+        if reached_from.get(token) == start:
+            cause = f"The heads form a cycle through token {token}. Every token must lead to the root, 0."
+            raise HeadError(token, cause)
 
 
 def ancestors(heads: Heads, token: int) -> Iterator[int]:

@@ -73,15 +73,31 @@ def test_a_reference_tree_picks_the_head_noun(entities):
     ("files", "message"),
     [
         ({"Sentences/7.txt": "[/EN#1/people A man runs"}, "7.txt, line 1: .* no closing"),
-        ({"Annotations/7.xml": "<annotation>"}, "7.xml is not well-formed"),
-        ({"a.token.txt": "7.jpg#0\tA dog\nnonsense"}, "a.token.txt, line 2: expected"),
-        ({"a.token.txt": "7.jpg#0\tA dog\ta remark"}, "a.token.txt, line 1: expected two columns"),
         ({"val.txt": "8"}, "split lists .* name none"),
     ],
 )
 def test_a_fault_names_its_file(entities, files, message):
     with pytest.raises(VlparseError, match=message):
         import_flickr(lay_out(entities, files))
+
+
+@pytest.mark.parametrize(
+    ("files", "message", "captions", "with_gold"),
+    [
+        ({"Annotations/7.xml": "<annotation>"}, "7.xml is not well-formed", ["7#0"], 0),
+        ({"a.token.txt": "nonsense.jpg\n7.jpg#1\tA dog"}, "a.token.txt, line 1: expected", ["7#1", "7#0"], 1),
+        ({"a.token.txt": "7.jpg#1\tA dog\ta remark"}, "a.token.txt, line 1: expected two columns", ["7#0"], 1),
+        ({"Sentences/7.txt": "[/EN#1/people Men\n[/EN#2/other Cars]"}, "7.txt, line 1: The phrase", ["7#1"], 1),
+        ({"a.conllu": "# sent_id = 7#0\n1\tA\t_\t_\t_\t_\t1"}, "a.conllu, line 2: The heads form a", ["7#0"], 1),
+        ({"a.conllu": "# sent_id = 7#0\n1\tA\t_\t_\t_\t_\t0"}, "The tree of 7#0 has other tokens", ["7#0"], 1),
+    ],
+)
+def test_a_bad_line_tree_or_file_of_boxes_is_listed_and_the_rest_kept(
+    imported, entities, files, message, captions, with_gold
+):
+    status, dataset, said = imported("flickr", source=lay_out(entities, files))
+    assert (status, [pair.id for pair in dataset.pairs("dev")], len(dataset.gold("dev"))) == (3, captions, with_gold)
+    assert message in said
 
 
 def test_a_typed_tree_gives_attribute_and_relationship_gold(entities):

@@ -158,6 +158,20 @@ def test_boxes_of_another_convention_are_refused_with_the_ones_that_fit(imported
     assert (status, advice in errors, parses) == (1, True, None)
 
 
+def test_a_bad_line_of_proposals_costs_no_other(imported, written):
+    offers = written("boxes.jsonl", "{", {"image": "dog", "boxes": [GRASS, DOG, SKY]})
+    status, errors, (parse,) = imported(written("p.tsv", TSV), "--proposals", offers, "--photos", 1)
+    assert (status, parse.alignment(3).boxes, "boxes.jsonl, line 1: This is not JSON" in errors) == (3, (DOG,), True)
+
+
+def test_shares_of_a_missing_photo_cost_no_other_caption(imported, written):
+    span = {"phrase": "dog", "boxes": [[0.05, 0.1, 0.25, 0.5]]}
+    path = written("g.jsonl", grounded(span, image="lost.png"), grounded(span))
+    status, errors, parses = imported(path, "--units", "0-1", onto=())
+    assert (status, [parse.alignment(3).boxes for parse in parses]) == (3, [(), (DOG,)])
+    assert "g.jsonl, line 1: Boxes in 0-1 need the photo's size" in errors
+
+
 def test_one_box_inside_out_keeps_its_rank_and_is_mentioned(imported, written):
     spans = [{"phrase": "dog", "boxes": [[50, 10, 10, 50], DOG]}, {"phrase": "grass", "boxes": [GRASS, SKY] * 5}]
     spans.append({"phrase": "a", "boxes": [[x, 0, 200, 100] for x in range(10)]})

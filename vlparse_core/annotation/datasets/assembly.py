@@ -89,7 +89,7 @@ class Assembly:
             with noted(self.problems), located(caption.place):
                 tokens = tokenise(caption.words) if isinstance(caption.words, str) else caption.words
                 check_caption(tokens)
-                if any("\ud800" <= character <= "\udfff" for token in tokens for character in token):
+                if any("\ud800" <= character <= "\udfff" for character in "".join((*tokens, caption.id or ""))):
                     raise VlparseError("The caption holds half of an emoji or other character. Remove it.")
                 yield Pair(caption.id if keeps_ids else f"{name}#{number}", tokens=tokens, image=self._image(key))
         yield from (Pair(parse.id, tokens=parse.tokens, image=self._image(key)) for parse in self._photos[key].gold)

@@ -9,7 +9,7 @@ from vlparse_core.annotation.datasets.assembly import Assembly
 from vlparse_core.annotation.datasets.sources import find_photos, named_or_found, none_found, photos_for
 from vlparse_core.annotation.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.conll import read_conll
+from vlparse_core.formats.conll import stated_sentences
 from vlparse_core.formats.json_file import noted
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse
@@ -23,9 +23,12 @@ def import_treebank(source: Path, prefix: str, language: str, images: Path | Non
     problems: list[str] = []
     rows = []
     for path in _files(source, prefix):
-        for number, parse in enumerate(read_conll(path, universal=language != ENGLISH), 1):
-            with noted(problems), located(f"{path.name}, sentence {parse.id or number}"):
-                rows.append((path, number, _checked(parse, language)))
+        for number, (parse, fault) in enumerate(stated_sentences(path, universal=language != ENGLISH), 1):
+            if fault:
+                problems.append(fault)
+            elif isinstance(parse, JointParse):
+                with noted(problems), located(f"{path.name}, sentence {parse.id or number}"):
+                    rows.append((path, number, _checked(parse, language)))
     names = [parse.image for _, _, parse in rows if parse.image]
     photos, lost = find_photos(names, photos_for(source, images)) if names else ({}, [])
     if names and not photos:

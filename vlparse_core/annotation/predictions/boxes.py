@@ -66,16 +66,19 @@ def with_boxes(
     warnings += _check_boxes(placed, convention)
     if not proposals and any(any(one.picks) for one in predictions):
         warnings.append("ALIGN holds indices into the proposals, so without --proposals only the trees were taken.")
-    parses = []
+    parses, unsized = [], list[str]()
     for one in placed:
         parse = one.prediction.parse
         if spans := one.prediction.spans:
-            with located(one.prediction.place):
+            with noted(unsized), located(one.prediction.place):
                 parse = with_spans(parse, spans, convention, one.span_frame)
         if proposals:
             with noted(problems), located(one.prediction.place):
                 parse = _with_proposals(parse, one, convention)
         parses.append(parse)
+    if unsized and not any(parse.has_boxes for parse in parses):
+        raise VlparseError(unsized[0])
+    problems += unsized
     return parses
 
 

@@ -37,7 +37,7 @@ def import_parses(
         for entry, caption in zip(entries, wanted, strict=True)
         if isinstance(entry, Prediction)
     ]
-    offers = ProposalFile(proposals) if proposals else None
+    offers = ProposalFile(proposals, reading.problems) if proposals else None
     boxed = iter(with_boxes(found, convention, offers, reading.problems, reading.warnings))
     parses: list[JointParse | Failure] = []
     retokenised = 0
@@ -51,7 +51,7 @@ def import_parses(
             retokenised += len(tokens) != len(entry.parse.tokens) and any(entry.parse.heads)
     if retokenised:
         reading.warnings.append(f"Trees that were carried over to their captions' own tokens: {retokenised:,}.")
-    return Imported(parses, list(dict.fromkeys(reading.problems)), reading.warnings)
+    return Imported(parses, list(dict.fromkeys(reading.problems)), reading.warnings + reading.cycles)
 
 
 def captions_of(gold: Sequence[JointParse | Failure], path: Path) -> list[Pair]:

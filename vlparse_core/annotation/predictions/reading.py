@@ -1,6 +1,5 @@
 """A file of predictions in any of the formats, which its content tells apart."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +10,12 @@ from vlparse_core.annotation.predictions.prediction import Prediction
 from vlparse_core.annotation.predictions.spans import span_prediction
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
+from vlparse_core.formats.blocks import Block, blocks
 from vlparse_core.formats.text import numbered_lines
 from vlparse_core.structure import Failure, JointParse
 from vlparse_core.structure.sentence import check_caption
+from vlparse_core.structure.tree import check_tree
 
-_FIRST_ROW = re.compile(r"1(-\d+)?\s")
-_ROW_NUMBER = re.compile(r"\d{0,9}")
-_HEADER = re.compile(r"id\s+form\s", re.IGNORECASE)
 _PREDICTED = {"heads", "alignments", "candidates", "error"}
 
 
@@ -29,6 +27,7 @@ class Reading:
     entries: dict[int, Prediction | Failure] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    cycles: list[str] = field(default_factory=list)
 
     @property
     def in_order(self) -> list[Prediction | Failure]:
@@ -39,21 +38,40 @@ class Reading:
         return [entry for entry in self.in_order if isinstance(entry, Prediction)]
 
     @contextmanager
-    def entry(self, line: int) -> Iterator[str]:
-        """Yields the entry's place. A bad entry is listed, and the others are kept."""
-        place = f"{self.path.name}, line {line}"
+    def entry(self, line: int, block: Block | None = None) -> Iterator[None]:
+        """A bad entry is listed, and the others are kept."""
         try:
-            yield place
+            yield
         except VlparseError as error:
-            self.problems.append(f"{place}: {error}")
+            self.problems.append(f"{self.place(block.line_of(error) if block else line)}: {error}")
             self.entries[line] = Failure(None, self.problems[-1])
+
+    def take(
+        self,
+        line: int,
+        parse: JointParse | Failure,
+        picks: tuple[tuple[paper_tsv.Pick, ...], ...] = (),
+        block: Block | None = None,
+    ) -> None:
+        """Heads that form a cycle stay, and are named in `cycles`."""
+        if isinstance(parse, JointParse):
+            check_caption(parse.tokens)
+            try:
+                check_tree(parse.heads)
+            except VlparseError as error:
+                self.cycles.append(f"{self.place(block.line_of(error) if block else line)}: {error}")
+        self.entries[line] = parse if isinstance(parse, Failure) else Prediction(self.place(line), parse, picks=picks)
+
+    def place(self, line: int) -> str:
+        return f"{self.path.name}, line {line}"
 
 
 def read_predictions(path: Path) -> Reading:
     reading, lines = Reading(path), list(numbered_lines(path))
     if by_suffix.is_vlparse_json(path):
-        for number, parse in enumerate(by_suffix.read_parses(path), 1):
-            reading.entries[number] = _entry(f"{path.name}, sentence {parse.id}", parse)
+        for number, parse in enumerate(by_suffix.each_usable_parse(path, reading.problems), 1):
+            place = f"{path.name}, sentence {parse.id}"
+            reading.entries[number] = parse if isinstance(parse, Failure) else Prediction(place, parse)
     elif path.suffix.lower().startswith(".json") or any(line.startswith("{") for _, line in lines[:1]):
         _read_json_lines(lines, reading)
     else:
@@ -63,46 +81,20 @@ def read_predictions(path: Path) -> Reading:
     return reading
 
 
-def _entry(
-    place: str, parse: JointParse | Failure, picks: tuple[tuple[paper_tsv.Pick, ...], ...] = ()
-) -> Prediction | Failure:
-    if isinstance(parse, Failure):
-        return parse
-    check_caption(parse.tokens)
-    return Prediction(place, parse, picks=picks)
-
-
 def _read_columns(lines: list[tuple[int, str]], reading: Reading) -> None:
-    for number, block in _sentences(lines):
-        with reading.entry(number) as place:
+    for block in blocks(lines):
+        with reading.entry(block.line, block):
             if paper_tsv.is_paper_tsv(block):
-                reading.entries[number] = _entry(place, *paper_tsv.read_sentence(block))
+                reading.take(block.line, *paper_tsv.read_sentence(block), block=block)
             else:
-                reading.entries[number] = _entry(place, conll.read_sentence(block))
-
-
-def _sentences(lines: list[tuple[int, str]]) -> list[tuple[int, list[str]]]:
-    """A sentence starts where its numbers do, so it needs no blank line. A title and a header are passed over."""
-    top = next((index for index, (_, line) in enumerate(lines) if _FIRST_ROW.match(line)), 0)
-    sentences: list[tuple[int, list[str]]] = []
-    is_under_way, last_number, last_row = True, 0, 0
-    for index, (number, line) in enumerate(lines):
-        if _HEADER.match(line) or (index < top and not line.startswith("#")):
-            continue
-        row = int(digits[0] or 0) if (digits := _ROW_NUMBER.match(line)) else 0
-        is_apart = number > last_number + 1 and row not in (last_row, last_row + 1)
-        if not sentences or (is_under_way and (is_apart or line.startswith("#") or _FIRST_ROW.match(line))):
-            sentences.append((number, []))
-        sentences[-1][1].append(line)
-        is_under_way, last_number, last_row = not line.startswith(("#", "1-", "0.")), number, row
-    return [(number, block) for number, block in sentences if not all(line.startswith("#") for line in block)]
+                reading.take(block.line, conll.read_sentence(block), block=block)
 
 
 def _read_json_lines(lines: list[tuple[int, str]], reading: Reading) -> None:
     """Lines that each hold one span of the same caption make one prediction."""
     captions: dict[object, list[tuple[int, grounder.GroundedCaption]]] = defaultdict(list)
     for number, line in lines:
-        with reading.entry(number) as place:
+        with reading.entry(number):
             record = jsonl.parse_record(line)
             if grounder.is_grounded_caption(record):
                 part = grounder.to_grounded_caption(record)
@@ -111,7 +103,7 @@ def _read_json_lines(lines: list[tuple[int, str]], reading: Reading) -> None:
             elif _PREDICTED.isdisjoint(record):
                 raise VlparseError("Nothing is predicted here. Give `heads`, `alignments`, or `spans` with `boxes`.")
             else:
-                reading.entries[number] = _entry(place, jsonl.from_record(record))
+                reading.take(number, jsonl.from_record(record))
     for parts in captions.values():
         number, caption = parts[0]
         caption = replace(caption, spans=tuple(span for _, part in parts for span in part.spans))
@@ -120,5 +112,6 @@ def _read_json_lines(lines: list[tuple[int, str]], reading: Reading) -> None:
                 f"{reading.path}, line {number}: a `token_range` starts at 0. Give the first and the last token, "
                 "counted from 1."
             )
-        with reading.entry(number) as place:
+        with reading.entry(number):
+            place = reading.place(number)
             reading.entries[number] = span_prediction(place, caption, reading.problems, reading.warnings)

@@ -23,6 +23,7 @@ class Trees:
 
     found: dict[str, list[JointParse]]
     problems: list[str] = field(default_factory=list)
+    cycles: list[str] = field(default_factory=list)  # They are cut.
 
 
 def trees_from_spacy(model: str, captions: Captions) -> Trees:
@@ -49,7 +50,7 @@ def trees_from_file(path: Path, captions: Captions) -> Trees:
         if len(captions) == 1 or 2 * len(found[split]) >= len(pairs):
             ids = {tree.id for tree in found[split]}
             problems += [f"{pair.id}: {path.name} has no tree for it." for pair in pairs if pair.id not in ids]
-    return Trees(found, problems)
+    return Trees(found, problems, reading.cycles)
 
 
 def attach(dataset: Dataset, split: str, trees: Sequence[JointParse]) -> None:

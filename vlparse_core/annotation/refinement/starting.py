@@ -8,7 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.by_suffix import read_parses
+from vlparse_core.formats.by_suffix import each_usable_parse
 from vlparse_core.formats.photo import anchored
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.refinement import Refinement, check_unused, write_refinement
@@ -71,7 +71,7 @@ def _read(source: Path, split: str) -> list[JointParse | Failure]:
         replace(parse, image=anchored(parse.image, source.parent))
         if isinstance(parse, JointParse) and parse.image
         else parse
-        for parse in read_parses(source)
+        for parse in each_usable_parse(source, [], cycles=[])  # A cycle is for the annotators to mend.
     ]
 
 

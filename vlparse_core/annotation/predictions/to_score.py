@@ -1,0 +1,57 @@
+"""The two sides of `evaluate` and `compare`, read so that a bad sentence of a file costs no other."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.join import is_by_order
+from vlparse_core.formats.by_suffix import each_usable_parse
+from vlparse_core.formats.parse_table import OF_GOLD, RANKED, TO_SCORE, Packed
+from vlparse_core.store.predictions import Gold, Predictions, dataset_note
+
+
+@dataclass(frozen=True)
+class Sides:
+    """`problems` are gold that is not scored and predictions that count as wrong. `cycles` are scored arc by arc."""
+
+    problems: list[str] = field(default_factory=list)
+    cycles: list[str] = field(default_factory=list)
+
+    def gold(self, path: Path) -> Gold:
+        if path.is_dir():
+            return Gold.read(path)
+        return Gold(Packed.of(each_usable_parse(path, self.problems), OF_GOLD), dataset_note(path))
+
+    def predictions(self, path: Path, ranked: bool) -> Predictions:
+        if path.is_dir() or not path.exists():
+            return Predictions.read(path, ranked)
+        parses = each_usable_parse(path, self.problems, self.cycles)
+        return Predictions(Packed.of(parses, TO_SCORE + RANKED * ranked), None)
+
+    @property
+    def remarks(self) -> list[str]:
+        """To stand with the figures, wherever they are saved."""
+        remarks = {
+            f"Bad sentences, which are not scored if gold and count as wrong if predicted: {len(self.problems):,}.": (
+                self.problems
+            ),
+            f"Predictions that are no trees, and are scored arc by arc: {len(self.cycles):,}. "
+            f"The first: {''.join(self.cycles[:1])}": self.cycles,
+        }
+        return [remark for remark, applies in remarks.items() if applies]
+
+    @contextmanager
+    def joining(self, gold: Gold, system: Predictions) -> Iterator[None]:
+        """Where the sides do not fit, a bad sentence is the likeliest cause: it may be half of one, or two."""
+        if not self.problems:
+            yield
+            return
+        ids = gold.parses.ids(), system.parses.ids()
+        try:
+            if ids[0]["error"].null_count < len(ids[0]) > len(ids[1]) and is_by_order(*ids):
+                raise VlparseError("The gold has more entries than the predictions, so their order cannot join them.")
+            yield
+        except VlparseError as error:
+            raise VlparseError(f"{error} Mend this first: {self.problems[0]}") from error
