@@ -54,6 +54,8 @@ class Job:
     @classmethod
     def open(cls, folder: Path) -> "Job":
         manifest = JOB.read(folder, title=str, commands=list, output=str)
+        if not all(isinstance(command, list) for command in manifest["commands"]):
+            raise JOB.damaged(JOB.manifest(folder))
         return cls(folder, manifest["title"], manifest["commands"], Path(manifest["output"]))
 
     @property
@@ -100,6 +102,7 @@ class Job:
                 stderr=log,
                 env=os.environ | {"PYTHONIOENCODING": "utf-8", "NO_COLOR": "1"},
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # The same for Windows: its own console.
             )
         self._write(_PROCESS, process.pid)
         while process.poll() is None and not self._process():  # Its command line is empty for a moment.
@@ -114,7 +117,8 @@ class Job:
                     psutil.wait_procs([stubborn], _PATIENCE)
 
     def note_progress(self, doing: str, done: int, total: int | None) -> None:
-        self._write(_PROGRESS, (doing, done, total))
+        with suppress(PermissionError):  # Windows replaces no file that a page is reading. The next note will do.
+            self._write(_PROGRESS, (doing, done, total))
 
     def note_status(self, status: int) -> None:
         self._write(_STATUS, status)
@@ -128,7 +132,7 @@ class Job:
         return None
 
     def _read(self, name: str) -> Any:
-        with suppress(FileNotFoundError, ValueError):  # A machine that lost power may leave the file empty.
+        with suppress(OSError, ValueError):  # A machine that lost power may leave the file empty.
             return json.loads((self.folder / name).read_bytes())
 
     def _write(self, name: str, value: object) -> None:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vlparse_core.errors import VlparseError
-from vlparse_core.formats.jsonl import from_record, to_line
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.jsonl import parse_record, to_line, to_parse
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.structure import JointParse
 
@@ -203,7 +203,7 @@ def _transaction(folder: Path, mode: str) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(address, _PATIENCE, uri=True, isolation_level="IMMEDIATE")) as database, database:
             database.execute("PRAGMA foreign_keys = ON")
             yield database
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         raise VlparseError(f"Cannot use {path}: {error}. Check that it is there, whole and writable.") from error
 
 
@@ -212,6 +212,5 @@ def _key(name: str) -> str:
 
 
 def _parse(line: str) -> JointParse:
-    parse = from_record(json.loads(line))
-    assert isinstance(parse, JointParse)
-    return parse
+    with located(f"A parse in {_DATABASE} is damaged"):
+        return to_parse(parse_record(line))
