@@ -91,3 +91,12 @@ def test_a_mistake_is_named_and_writes_nothing(export, tmp_path, arguments, mess
     status, _, error = export(*arguments)
     assert (status, message in " ".join(error.split())) == (1, True)
     assert [one.name for one in tmp_path.iterdir()] == ["runs"]
+
+
+def test_an_id_is_no_path_and_no_formula(export, tmp_path):
+    parse = replace(planted()[0], id="=../../../escaped", tokens=("=1+1", *planted()[0].tokens[1:]))
+    write_run(tmp_path / "runs/odd", [parse], None)
+    assert export("a/b", "--format", "dot", run="odd")[0] == 0
+    assert sorted(path.name for path in (tmp_path / "a").rglob("*")) == ["00001-escaped.dot", "b", "sentences.csv"]
+    (row,) = rows(tmp_path / "a/b/sentences.csv")
+    assert (row["Id"], row["Caption"][:5]) == ("'=../../../escaped", "'=1+1")

@@ -14,7 +14,7 @@ from vlparse_core import VlparseError
 from vlparse_core.evaluation.dashboards import alignments, arcs
 from vlparse_core.evaluation.dashboards.chart import side_by_side
 from vlparse_core.formats.photo import read_photo
-from vlparse_core.formats.tables import to_csv, to_latex
+from vlparse_core.formats.tables import latex_text, to_csv, to_latex
 from vlparse_core.render.chart_pdf import chart_pdf
 from vlparse_core.render.figures import Format, figure
 from vlparse_core.render.graphs import graph_page
@@ -93,6 +93,12 @@ def test_a_users_text_stays_text():
     assert b"</script><b>" not in drawn(Format.HTML, parse) + graph_page(marks_of(parse, None)).encode()
     assert r'label="&lt;/script&gt;&lt;b&gt;\"x\"\\&amp;%$_{"' in drawn(Format.DOT, parse).decode()
     assert r"\textbackslash{}{\char38}\%\$\_\{" in drawn(Format.TIKZ, parse).decode()
+
+
+def test_latex_sets_quotes_and_hyphens_as_typed():
+    assert (
+        latex_text("\"a\" `b' ''c--d\x07") == r"{\ttfamily\char34}a{\ttfamily\char34} \textasciigrave{}b' '{}'c-{}-d "
+    )
 
 
 @pytest.mark.parametrize(

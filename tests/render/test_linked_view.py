@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from vlparse_core.render.linked_view import linked_view
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_panel import place_labels
-from vlparse_core.structure import Box
+from vlparse_core.structure import Box, JointParse
 
 PIXELS = np.zeros((100, 100, 3), np.uint8)
 
@@ -70,3 +70,13 @@ def test_labels_stay_in_the_photo_and_off_one_another(corners):
     spots = place_labels([Box(x, y, x + 20, y + 20) for x, y, _ in corners], [width for *_, width in corners], frame)
     assert all(spot.overlap(frame) == spot.area for spot in spots)
     assert not any(one.overlap(other) for one, other in combinations(spots, 2))
+
+
+@pytest.mark.parametrize(
+    ("tokens", "order"), [("כלב חום רץ", [3, 2, 1]), ("Rex كلب يركض", [3, 2, 1]), ("a כלב barks", [1, 2, 3])]
+)
+def test_a_caption_is_set_in_its_scripts_direction(tokens, order):
+    picture = drawn(JointParse(tokens=tuple(tokens.split()), heads=(3, 1, 0)), None)
+    words = [picture.find(f".//*[@data-name='word-{token}']/{{*}}text") for token in order]
+    assert [word.text for word in words] == [tokens.split()[token - 1] for token in order]
+    assert sorted(words, key=lambda word: float(word.get("x"))) == words

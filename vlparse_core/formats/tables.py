@@ -16,16 +16,17 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        '"': r"{\ttfamily\char34}",  # The text fonts have only curly ones.
+        "`": r"\textasciigrave{}",
         "−": "$-$",
         "≥": r"$\geq$",
-        "\n": " ",
-        "\r": " ",
     }
+    | dict.fromkeys(map(chr, [*range(32), 127]), " ")
 )
 
 
 def latex_text(text: str) -> str:
-    return text.translate(_LATEX)
+    return re.sub(r"([-',])(?=\1)", r"\1{}", text.translate(_LATEX))  # Or two would be set as a dash or a quote.
 
 
 def engine_remark(text: str) -> list[str]:

@@ -75,7 +75,7 @@ class Arcs:
                 further = sum(h == head and (t - child) * (child - head) > 0 for h, t in self._levels)
                 offset = min(7 + 4 * further, 15) + 3 * (head in both)
                 top, start = 8 + self._step * self._levels[span], centres[head - 1]
-                start += spread * (offset if child > head else -offset)
+                start += spread * (offset if centres[child - 1] > start else -offset)
                 steps = side.bracket(start, end, top)
             middle = side.at((start + end) / 2, top - 10 * (head == ROOT))
             name = self._root_name(side, end, svg.MISSED if span in self._missed else svg.INK) * (head == ROOT)

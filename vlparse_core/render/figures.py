@@ -1,7 +1,6 @@
 """A parse as a file for a paper, a slide or a web page."""
 
 from enum import StrEnum
-from html import escape
 from importlib.resources import files
 
 from vlparse_core.errors import VlparseError
@@ -76,7 +75,8 @@ def _page(picture: svg.Picture) -> str:
         (assets / name).read_text(encoding="utf-8") for name in ("picture.css", "picture.js", "linked_view.js")
     )
     return (
-        f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>{escape(picture.description)}</title>\n'
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        f"<title>{svg.escaped(picture.description)}</title>\n"
         f"<style>:root {{ --st-text-color: {svg.DARK}; --st-font: {svg.FONT}; }}\n{style}</style>\n"
         f'<body>\n<div class="view">{picture.svg()}</div><div class="status"></div>\n<script type="module">\n'
         f'{shared}{own}const svg = document.querySelector(".view").innerHTML;\n'

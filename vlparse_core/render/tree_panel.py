@@ -1,7 +1,10 @@
 """The caption in a row, with its arcs above it."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from unicodedata import bidirectional
 
 from vlparse_core.render import svg
 from vlparse_core.render.arcs import Arcs, Side
@@ -38,6 +41,8 @@ class WordRow:
         self._size, self._slots, self.width = size, slots, max(width, edges[-1])
         left = (self.width - edges[-1]) / 2
         self.centres = [left + edge + (slot + gap) / 2 for edge, slot in zip(edges, slots, strict=False)]
+        if _reads_leftwards(parse.tokens):
+            self.centres = [self.width - centre for centre in self.centres]
 
     def draw(self, marks: Marks, top: float) -> str:
         has_tree, drawing = marks.parse.has_tree, []
@@ -85,6 +90,12 @@ def underline(marks: Marks, token: int, left: float, right: float, y: float) -> 
 
 def tag_text(marks: Marks, token: int, x: float, y: float, anchor: str) -> str:
     return svg.text(marks.parse.tag(token) or "", x, y, TAG_SIZE, fill=svg.INK, fill_opacity=0.65, text_anchor=anchor)
+
+
+def _reads_leftwards(tokens: Sequence[str]) -> bool:
+    """By most of its letters, since a Hebrew or Arabic caption may begin with a name in Latin ones."""
+    directions = Counter(map(bidirectional, "".join(tokens)))
+    return directions["R"] + directions["AL"] > directions["L"]
 
 
 def _type(parse: JointParse, token: int) -> NodeType | None:
