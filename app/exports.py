@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from vlparse_app.widgets import plain
+from vlparse_app import settings
+from vlparse_app.widgets import plain, remarks
 from vlparse_core.evaluation.dashboards.chart import Chart
 from vlparse_core.evaluation.slices.selection import Selection
 from vlparse_core.evaluation.tables import Row
@@ -98,6 +99,8 @@ def save_selection(
     with st.container(horizontal=True, gap="xsmall"):
         save_table(lambda: sentence_table(select()), stem_of(name), "Table as ", count, lambda: sentences_csv(select()))
     limit = f"The app saves up to {MOST_PICTURES} pictures at once. " if count > MOST_PICTURES else ""
+    if settings.is_demo():
+        return remarks([limit])
     st.caption(f"{limit}From a terminal:")
     command = ["vlparse", "export", str(study.run.folder), "--output", "pictures", "--format", choice.kind]
     command += [*(["--filter", query] if query else []), *(["--gold"] if with_gold else [])]

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from vlparse_app import loaders, places
+from vlparse_app import loaders, places, settings
 from vlparse_app.places import IN_URL
 from vlparse_app.widgets import plain, warn_of_link
 from vlparse_core import VlparseError
@@ -56,8 +56,9 @@ def pick_filter() -> tuple[Filter, str]:
     if linked and linked != wanted:  # The widgets read a URL more strictly, and drop what they do not know.
         state.filter_to_set = linked
         st.rerun()
-    with st.sidebar.expander("Slices"):
-        _slices(wanted)
+    if not settings.is_demo():
+        with st.sidebar.expander("Slices"):
+            _slices(wanted)
     if wanted.settings:
         st.sidebar.button("Clear the filter", on_click=places.set_filter, args=(nothing,), width="stretch")
     return wanted, sort

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from vlparse_app import loaders
+from vlparse_app import loaders, settings
 from vlparse_app.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo import SAMPLE, PhotoSource
@@ -33,7 +33,7 @@ def pick_photos() -> tuple[list[Photo], str]:
         state[f"kept {name}"] = [Photo("webcam" if name == "camera" else one.name, one.getvalue()) for one in files]
         state.pop("borrowed", None)
 
-    about = "JPEG, PNG, WebP, BMP or TIFF. They stay on this machine."
+    about = "JPEG, PNG, WebP, HEIC, BMP or TIFF. They are kept in memory, and never written to disk."
     shown = {
         "uploader": st.sidebar.file_uploader(
             "Your photos", accept_multiple_files=True, key="uploader", on_change=keep, args=("uploader",), help=about
@@ -81,7 +81,6 @@ def paired(photos: list[Photo], captions: list[str]) -> list[tuple[Photo, str]]:
     """Every photo with every caption or, if there are as many of each and the user leaves it so, in order."""
     in_order = len(photos) == len(captions) > 1 and st.sidebar.toggle("Pair them in order", True)
     if (count := len(photos) * (1 if in_order else len(captions))) > MOST_PAIRS:
-        raise VlparseError(
-            f"These make {count:,} pairs, and this page takes {MOST_PAIRS}. For more, import them under Runs."
-        )
+        mend = "Remove some." if settings.is_demo() else "For more, import them under Runs."
+        raise VlparseError(f"These make {count:,} pairs, and this page takes {MOST_PAIRS}. {mend}")
     return list(zip(photos, captions, strict=True) if in_order else product(photos, captions))

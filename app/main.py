@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from vlparse_app import places, widgets
-from vlparse_app.settings import ASSETS
+from vlparse_app import demo, places, widgets
+from vlparse_app.settings import ASSETS, is_demo
 from vlparse_core import VlparseError
 
 FOLDER = Path(str(files("vlparse_app.pages")))
@@ -19,8 +19,12 @@ st.container(key="script").html(f"<script>{script}</script>", unsafe_allow_javas
 pages = {
     name: st.Page(FOLDER / f"{name}.py", title=name.capitalize(), url_path=name, default=name == "explore")
     for name in places.PAGES
+    if name != "refine" or not is_demo()
 }
 page = st.navigation(list(pages.values()), position="top")
+if is_demo():
+    demo.welcome(page.title)
+    demo.reset_button()
 places.note_opening(page.title)
 places.keep_place()
 if (wanted := places.wanted_page()) and pages[wanted] is not page:
@@ -28,5 +32,5 @@ if (wanted := places.wanted_page()) and pages[wanted] is not page:
 places.arrive()
 try:
     page.run()
-except VlparseError as error:
+except (VlparseError, OSError) as error:
     st.error(widgets.plain(str(error)))

@@ -81,9 +81,10 @@ def sweeps() -> None:
     folders = settings.runs_folder(), settings.ASSETS / "sweeps"
     files = [path for folder in folders for path in sorted(folder.glob(f"*{_SUFFIX}"))]
     sweep = SWEEP.read(st.sidebar.selectbox("Sweep", files, format_func=lambda path: path.name.removesuffix(_SUFFIX)))
-    st.sidebar.caption("For one of your own:")
-    command = f"vlparse neighborhood sweep descriptions.tsv --output {settings.runs_folder() / f'mine{_SUFFIX}'}"
-    st.sidebar.code(command, "bash", wrap_lines=True)
+    if not settings.is_demo():
+        st.sidebar.caption("For one of your own:")
+        command = f"vlparse neighborhood sweep descriptions.tsv --output {settings.runs_folder() / f'mine{_SUFFIX}'}"
+        st.sidebar.code(command, "bash", wrap_lines=True)
     widgets.remarks([sweep.summary])
     charts = sweep_charts(sweep)
     for pair in (charts[:2], charts[2:]):

@@ -25,5 +25,9 @@ def models_folder() -> Path:
     return Path(os.environ.get("VLPARSE_MODELS", "models"))
 
 
+def is_demo() -> bool:
+    return bool(os.environ.get("VLPARSE_DEMO"))
+
+
 def device() -> str:
     return os.environ.get("VLPARSE_DEVICE", "auto")

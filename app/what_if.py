@@ -12,7 +12,7 @@ from vlparse_app.inputs import Photo
 from vlparse_app.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.annotation.refinement.drafts import word_name
-from vlparse_core.evaluation.arcs import Words
+from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.slices.disagreements import differing_alignments, differing_heads
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.render.view import View
@@ -55,21 +55,20 @@ class Trial:
     def undo(self, keep: int = -1) -> None:
         del self.steps[max(keep % len(self.steps), 1) :]
 
-    def decode(self, parser: "Parser") -> JointParse:
+    def decode(self, parser: "Parser", unwished: JointParse) -> JointParse:
         """A step that no parse can obey is taken back, with a warning."""
-        while True:
+        while len(self.steps) > 1:
             try:
                 return parser.what_if(self.photo.source, self.caption, self.wishes)
             except VlparseError as error:
-                if len(self.steps) == 1:
-                    raise
                 self.undo()
                 st.warning(plain(f"That step is taken back. {error}"))
+        return unwished
 
 
 def controls(trial: Trial, parse: JointParse, photos: Sequence[Photo]) -> None:
     state, token, name = st.session_state, trial.selected, partial(word_name, parse)
-    words, bar = Words(parse).tokens, widgets.toolbar("wishes")
+    words, bar = word_tokens(parse), widgets.toolbar("wishes")
     shared: dict[str, Any] = {"label_visibility": "collapsed", "width": 150}
 
     def choice(

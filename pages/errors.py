@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from vlparse_app import dashboards, loaders, score_panels, widgets
+from vlparse_app import dashboards, loaders, score_panels, settings, widgets
 from vlparse_app.places import IN_URL
 from vlparse_core import VlparseError
 
@@ -11,8 +11,7 @@ TABS = {
     "Alignments": dashboards.of_alignments,
     "Confusions": dashboards.of_confusions,
     "Confidence": dashboards.of_confidence,
-    "Slices": dashboards.of_slices,
-}
+} | ({} if settings.is_demo() else {"Slices": dashboards.of_slices})
 
 name, study = widgets.pick_run()
 if study.judge is None:

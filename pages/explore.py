@@ -1,6 +1,6 @@
 """Explore: filter a run, and read its sentences in the linked view."""
 
-from vlparse_app import widgets
+from vlparse_app import settings, widgets
 from vlparse_app.explorer import Explorer
 from vlparse_app.filtering import pick_filter
 from vlparse_app.sample import sample
@@ -8,7 +8,7 @@ from vlparse_app.sample import sample
 name, study = widgets.pick_run()
 explorer = Explorer(name, study, *pick_filter())
 bar = widgets.toolbar()
-view = widgets.pick_view(bar, ("Sentence", "Gallery", "Table", "Sample"), "view")
+view = widgets.pick_view(bar, ["Sentence", "Gallery", "Table", *["Sample"] * (not settings.is_demo())], "view")
 
 if not len(explorer.numbers):
     explorer.say_why_empty()

@@ -65,7 +65,7 @@ parse = parsed(photo, caption)
 if bar.toggle("What if", key="what_if", persist_state="session"):
     trial, before = what_if.Trial.of(photo, caption), parse
     with st.spinner("Decoding again…"):
-        parse = trial.decode(parser)
+        parse = trial.decode(parser, before)
     if trial.photo != photo:
         photo, pixels = trial.photo, pixels_of(trial.photo)
     what_if.controls(trial, parse, list(dict.fromkeys([*photos, *inputs.samples()])))

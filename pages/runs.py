@@ -16,7 +16,7 @@ FORMS = {
 }
 
 tasks = Tasks(settings.datasets_folder(), settings.models_folder(), settings.runs_folder(), settings.device())
-view = widgets.pick_view(widgets.toolbar(), ("Runs", *FORMS), "do")
+view = "Runs" if settings.is_demo() else widgets.pick_view(widgets.toolbar(), ("Runs", *FORMS), "do")
 if view in FORMS:
     jobs.watch(tasks)
     for column, form in zip(st.columns(2), FORMS[view], strict=True):
@@ -28,7 +28,8 @@ if view in FORMS:
     st.stop()
 
 name, study = widgets.pick_run()
-jobs.watch(tasks)
+if not settings.is_demo():
+    jobs.watch(tasks)
 table = run_table(loaders.readable_runs())
 exports.heading("Runs", lambda: table)
 listings.rows_to_open(table, "runs", lambda row: places.go_to("runs", run=table.Run[row]), 250)

@@ -259,3 +259,16 @@ def test_a_long_table_goes_to_the_browser_a_page_at_a_time(few, opened, monkeypa
     assert labelled(app.button, "Back").click().run().dataframe[0].value.Sentence.tolist() == [11, 12]
     assert app.multiselect(key="error").set_value(["reversed arc"]).run().dataframe[0].value.Sentence.tolist() == [3]
     assert labelled(opened("compare").button, "Next").click().run().dataframe[0].value.Sentence.tolist() == [6, 7, 10]
+
+
+def test_the_demo_has_no_job_no_path_and_nothing_that_saves(few, opened, runs, monkeypatch):
+    monkeypatch.setenv("VLPARSE_DEMO", "1")
+    monkeypatch.setattr("vlparse_app.demo.welcome", lambda page: None)  # It would lead to Parse, and load the model.
+    app = opened("runs", do="Import")
+    assert app.dataframe[0].value.Run[0] == "planted"
+    assert not (app.segmented_control or app.text_input or app.get("file_uploader") or "Jobs" in said(app))
+    app = opened("explore", view="Sample")
+    assert app.segmented_control(key="view").options == ["Sentence", "Gallery", "Table"]
+    assert not (app.code or app.get("form") or app.session_state.view == "Sample")
+    with pytest.raises(ValueError, match="refine"):
+        opened("refine")

@@ -7,7 +7,8 @@ import subprocess
 import sys
 import time
 import webbrowser
-from importlib.resources import files
+from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,8 @@ from vlparse_core.cli import options
 from vlparse_core.errors import VlparseError
 from vlparse_core.progress import console
 
-_ADDRESS = "127.0.0.1"
+_THIS_MACHINE = "127.0.0.1"
+_EVERYWHERE = {"0.0.0.0": _THIS_MACHINE, "::": "::1"}  # With the address at which this machine finds it.
 _PORTS = range(8501, 8551)
 
 
@@ -32,30 +34,39 @@ def app(
     port: Annotated[int | None, Option(min=1, max=65535, show_default="the first free one from 8501")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
     device: options.Device = "auto",
+    host: Annotated[str, Option(help="The address to listen on. 0.0.0.0 lets other machines in.")] = _THIS_MACHINE,
+    demo: Annotated[
+        bool, Option("--demo", help="For a poster or a shared server: open on Parse, and let visitors save nothing.")
+    ] = False,
 ) -> None:
     """Open the workbench in the browser."""
     from vlparse_core.formats.photo import MAX_MEGABYTES
 
     if runs and not runs.is_dir():
         console.print(f"There is no folder {runs} yet, so only the built-in run will show.", style="yellow")
-    free = next((number for number in ([port] if port else _PORTS) if not _is_listening(number)), None)
+    if not _is_private(host) and not demo:
+        warning = "Whoever reaches this address can start jobs on this machine's files. --demo turns that off."
+        console.print(warning, style="yellow")
+    near = _EVERYWHERE.get(host, host)
+    free = next((number for number in ([port] if port else _PORTS) if not _is_listening(near, number)), None)
     if free is None:
         raise VlparseError(f"Port {port or _PORTS[0]} is in use. Choose another with --port.")
     settings = {
-        "server.address": _ADDRESS,
+        "server.address": host,
         "server.port": free,
         "server.headless": "true",  # Or Streamlit asks for an e-mail address before it starts.
         "server.fileWatcherType": "none",
         "server.maxUploadSize": MAX_MEGABYTES,
         "browser.gatherUsageStats": "false",
         "client.toolbarMode": "viewer",
+        "client.showErrorDetails": "none" if demo else "full",
         "global.disableWidgetStateDuplicationWarning": "true",  # Links between pages set widgets that have defaults.
         "runner.postScriptGC": "false",  # Or every click walks every object of the process.
         "logger.hideWelcomeMessage": "true",
         "theme.light.primaryColor": "#0072B2",
         "theme.dark.primaryColor": "#2E96D6",
     }
-    command = [sys.executable, "-m", "streamlit", "run", str(files("vlparse_app") / "main.py")]
+    command = [sys.executable, "-P", "-m", "vlparse_app.server"]  # -P: the user's random.py must not hide Python's.
     command += [f"--{name}={value}" for name, value in settings.items()]
     environment = os.environ | {
         "VLPARSE_RUNS": str(runs or "runs"),
@@ -63,19 +74,31 @@ def app(
         "VLPARSE_DATASETS": str(data),
         "VLPARSE_MODELS": str(models),
         "VLPARSE_DEVICE": device,
+        "VLPARSE_DEMO": "1" * demo,
     }
     with subprocess.Popen(command, env=environment) as server:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: server.terminate())
-        while server.poll() is None and not _is_listening(free):
+        while server.poll() is None and not _is_listening(near, free):
             time.sleep(0.1)
         if server.poll() is None:
-            console.print(f"vlparse is at http://{_ADDRESS}:{free}. Ctrl+C stops it.")
+            address = f"http://[{near}]:{free}" if ":" in near else f"http://{near}:{free}"
+            console.print(f"vlparse is at {address}. Ctrl+C stops it.")
             if not no_browser:
-                webbrowser.open(f"http://{_ADDRESS}:{free}")
+                webbrowser.open(address)
     raise typer.Exit(max(server.returncode, 0))
 
 
-def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((_ADDRESS, port)) == 0
+def _is_private(host: str) -> bool:
+    """Whether this machine alone can reach it. An address that is not this machine's is refused."""
+    try:
+        with socket.create_server((host, 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+            return ip_address(probe.getsockname()[0]).is_loopback
+    except (OSError, TypeError) as error:
+        raise VlparseError(f"Cannot listen on {host!r}. Give one of this machine's addresses, or 0.0.0.0.") from error
+
+
+def _is_listening(host: str, port: int) -> bool:
+    with suppress(OSError), socket.create_connection((host, port), timeout=0.5):  # Windows takes 2 s to be refused.
+        return True
+    return False

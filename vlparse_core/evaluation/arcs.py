@@ -1,33 +1,23 @@
 """Arcs: their lengths, their accuracy by length, and prepositional attachment."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, compress, count
 
 import pandas as pd
 
+from vlparse_core.evaluation.flat.verdicts import GOLD_PREPOSITIONS
 from vlparse_core.evaluation.join import Joined
 from vlparse_core.evaluation.scoring import Scoring
-from vlparse_core.structure import ROOT, JointParse
-from vlparse_core.structure.sentence import PREPOSITION_TAGS
+from vlparse_core.structure import JointParse
 from vlparse_core.structure.tree import children
 
 ROOT_BIN = "root"
 ATTACHMENT = "attachment"
-_PREPOSITIONS = PREPOSITION_TAGS | {"ADP"}
 LONGEST_ARC = 8
 
 
-class Words:
-    """A sentence's tokens without its punctuation."""
-
-    def __init__(self, parse: JointParse) -> None:
-        is_word = [not parse.is_punctuation(token) for token in range(1, len(parse.tokens) + 1)]
-        self.tokens = list(compress(count(1), is_word))
-        self._up_to = [0, *accumulate(is_word)]
-
-    def arc_length(self, head: int, child: int) -> int:
-        """In words, and 0 for the root's arc."""
-        return 0 if head == ROOT else max(abs(self._up_to[child] - self._up_to[head]), 1)
+def word_tokens(parse: JointParse) -> list[int]:
+    """Those that are no punctuation."""
+    return [token for token in range(1, len(parse.tokens) + 1) if not parse.is_punctuation(token)]
 
 
 def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
@@ -41,7 +31,7 @@ def attachment_outcomes(joined: Sequence[Joined]) -> Iterator[tuple[int, str, bo
     for sentence, (gold, predicted) in enumerate(joined):
         tops = set()
         for token, head in enumerate(gold.heads, 1):
-            if gold.tag(token) in _PREPOSITIONS and head is not None:
+            if gold.tag(token) in GOLD_PREPOSITIONS and head is not None:
                 if gold.relations and gold.relations[token - 1] == "case":
                     tops.add(head)
                 elif children(gold.heads, token):

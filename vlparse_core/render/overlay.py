@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from vlparse_core.evaluation.alignments import is_grounded, is_scored, targets
-from vlparse_core.evaluation.arcs import Words
+from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.structure import Box, JointParse, NodeType
 
 
@@ -24,7 +24,7 @@ class Overlay:
         """What the parse lacks altogether, its tree or its boxes, is shown as missed."""
         if gold is None:
             return cls()
-        heads = {token: gold.heads[token - 1] for token in Words(gold).tokens}
+        heads = {token: gold.heads[token - 1] for token in word_tokens(gold)}
         arcs = {token: head for token, head in heads.items() if head is not None and head != parse.heads[token - 1]}
         scored = [token for token in range(1, len(gold.tokens) + 1) if is_scored(gold.alignment(token))]
         grounded = {token: is_grounded(gold.alignment(token), parse.alignment(token)) for token in scored}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Float
 
-from vlparse_core.evaluation.arcs import Words
+from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.dashboards.chart import Chart, Mark
 from vlparse_core.evaluation.slices.conditions import where
 from vlparse_core.evaluation.slices.filters import Filter
@@ -18,7 +18,7 @@ _MOST_SYMBOLS = 16
 
 def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Chart:
     """The parse has posteriors. The gold's heads are ringed."""
-    words, rows = Words(parse).tokens, parse.head_posteriors or ()
+    words, rows = word_tokens(parse), parse.head_posteriors or ()
     marks = [Mark(_name(parse, t), _name(parse, h), rows[t - 1][h]) for t in words for h in (ROOT, *words) if h != t]
     places = [_name(parse, head) for head in (ROOT, *words)]
     arcs = enumerate(gold.heads if gold else (), 1)

@@ -15,7 +15,8 @@ from vlparse_core.evaluation.flat.graphs import Nodes
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, marked, spans, starts_of, tested
 from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS
 
-_PREPOSITIONS, _VERBS = PREPOSITION_TAGS | {"ADP"}, VERB_TAGS | {"VERB", "AUX"}  # Gold may have universal tags alone.
+# Gold may have universal tags alone.
+GOLD_PREPOSITIONS, _VERBS = PREPOSITION_TAGS | {"ADP"}, VERB_TAGS | {"VERB", "AUX"}
 
 
 class Groups(NamedTuple):
@@ -90,7 +91,7 @@ class Verdicts:
     def _nodes(self) -> Nodes:
         """The gold's. A preposition's node includes the verb that governs it."""
         gold, nodes = self.batch.gold, self.batch.gold.nodes
-        is_governed = tested(gold.tags, _PREPOSITIONS.__contains__)
+        is_governed = tested(gold.tags, GOLD_PREPOSITIONS.__contains__)
         is_governed &= at(tested(gold.tags, _VERBS.__contains__), gold.parents, False)
         governed = np.flatnonzero((nodes.type == RELATIONSHIP) & is_governed[nodes.head])
         return nodes.with_members(governed, gold.parents[nodes.head[governed]])

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.alignments import is_grounded
-from vlparse_core.evaluation.arcs import Words
+from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.columns import Piece, Table
 from vlparse_core.evaluation.flat.batch import Batch, folded_tokens
 from vlparse_core.evaluation.flat.boxes import Alignments
@@ -27,7 +27,7 @@ def differing_heads(a: JointParse, b: JointParse) -> list[int]:
     """None differ if one parse has no tree."""
     if not (a.has_tree and b.has_tree):
         return []
-    return [token for token in Words(a).tokens if a.heads[token - 1] != b.heads[token - 1]]
+    return [token for token in word_tokens(a) if a.heads[token - 1] != b.heads[token - 1]]
 
 
 def differing_alignments(a: JointParse, b: JointParse) -> list[int]:
