@@ -1,13 +1,16 @@
 """Filters, reasons and samples, on planted errors. Other counts come from plain loops over the gold."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.slices.analysis import analyse
-from vlparse_core.evaluation.slices.filters import Filter
+from vlparse_core.evaluation.slices.filters import CHOICES, Filter
 from vlparse_core.evaluation.slices.reasons import asked_for, mistakes
 from vlparse_core.evaluation.slices.sampling import shuffled_errors, tag_counts
 from vlparse_core.evaluation.slices.selection import select
@@ -212,3 +215,39 @@ def test_a_sample_is_seeded_and_holds_each_error_once(analysis):
 def test_tags_are_counted_among_the_tagged_with_wilsons_interval():
     counts = tag_counts([["a"]] * 5 + [["b"]] * 5 + [[]] * 3)
     assert counts.iloc[0].tolist() == ["a", 5, 10, 50.0, 23.7, 76.3]
+
+
+def ranges(low, high):
+    return st.tuples(*[(st.integers if isinstance(low, int) else st.floats)(low, high)] * 2).map(sorted).map(tuple)
+
+
+@given(
+    st.builds(
+        Filter,
+        words=st.text(),
+        pattern=st.text(),
+        where=st.text(),
+        tags=st.lists(st.sampled_from(["NN", "PRP$", "VB*", "-LRB-"])).map(tuple),
+        error=st.lists(st.sampled_from(CHOICES["error"])).map(tuple),
+        unit=st.sampled_from(CHOICES["unit"]),
+        length=ranges(1, 60),
+        confidence=ranges(0.0, 1.0),
+    )
+)
+@example(Filter(confidence=(1e-05, 1.0)))
+def test_a_filter_comes_back_from_its_query(wanted):
+    assert Filter.parse(wanted.query) == Filter.parse(f"http://127.0.0.1:8501/?run=a&{wanted.query}") == wanted
+
+
+KEYS = ["", "http://", "words=", "pattern=", "where=", "tags=", "length=", "confidence=", "unit="]
+PIECES = [*'&=<>|*[]"\\,%-/ ', "gold:", "NN", "word", "length", "1e999", "nan", "9" * 30, "%00", "%ff", "!=", "\ud800"]
+
+
+def test_a_mistyped_filter_selects_or_gives_the_projects_error(analysis):
+    @given(st.sampled_from(KEYS), st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
+    @example("http://", "[")
+    def check(key, text):
+        with suppress(VlparseError):
+            assert set(numbers(analysis, key + text)) <= set(range(1, 301))
+
+    check()  # Inside, or a failure would print the whole analysis.

@@ -1,9 +1,10 @@
 """A filter, as the URL, the sidebar and `vlparse export` give it, and the orders to sort by."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.slices.causes import CAUSES
@@ -74,7 +75,7 @@ class Filter:
         """From a query such as `pattern=VBG > IN&length=10&length=20`, or from the app's whole URL."""
         text = text.strip()
         is_url = text.startswith(("http://", "https://", "/", "?"))
-        given = parse_qs(urlsplit(text).query if is_url else text, keep_blank_values=True)
+        given = parse_qs(text.partition("#")[0].partition("?")[2] if is_url else text, keep_blank_values=True)
         values = {name.strip().lower(): own for name, own in given.items()}
         names = [one.name for one in fields(cls)]
         if not is_url and (unknown := values.keys() - set(names)):  # A URL holds the run and the view too.
@@ -88,7 +89,7 @@ class Filter:
 def _value(name: str, given: Sequence[str], default: Any) -> Any:
     if name in RANGES:
         try:
-            low, high = sorted(type(default[0])(end) for one in given for end in one.split("-"))
+            low, high = sorted(type(default[0])(end) for one in given for end in re.split(r"(?<!e)-", one))
         except ValueError as error:
             raise VlparseError(f"Give {name} as its two ends, such as {name}={default[0]}-{default[1]}.") from error
         if not default[0] <= low <= high <= default[1]:
