@@ -1,23 +1,16 @@
 """Photos: from a file, bytes or a sample's name to upright RGB pixels."""
 
-import io
 import re
-import threading
-import warnings
 from importlib.resources import files
 from pathlib import Path
 
 import cv2
-import numpy as np
-from jaxtyping import UInt8
-from PIL import Image
 
 from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.photo_decoding import Pixels, decode_photo
 
-Pixels = UInt8[np.ndarray, "height width rgb"]
 PhotoSource = str | Path | bytes
 
-MAX_MEGAPIXELS = 120
 MAX_MEGABYTES = 100
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".tif", ".tiff")
 SAMPLE = "sample:"
@@ -29,7 +22,6 @@ SAMPLES = {
     "cameraman": "camera.png",
     "rocket": "rocket.jpg",
 }
-_WARNINGS = threading.Lock()  # `catch_warnings` changes them for every thread.
 
 
 def photo_path(image: str | Path) -> Path:
@@ -59,44 +51,25 @@ def photo_bytes(source: PhotoSource) -> bytes:
         return source
     if not isinstance(source, str | Path):
         raise VlparseError(f"Give the photo as a path or a file's bytes, not as {type(source).__name__}.")
-    path = photo_path(source)
+    path, most = photo_path(source), MAX_MEGABYTES * 2**20
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_MEGABYTES * 2**20 + 1)
-    except OSError as error:
-        raise VlparseError(f"Cannot read the photo {source}: {error.strerror}.") from error
-    if len(data) > MAX_MEGABYTES * 2**20:
+            size = path.stat().st_size  # 0 for a pipe.
+            data = file.read(size or most + 1) if size <= most else None
+    except (OSError, ValueError) as error:
+        raise VlparseError(f"Cannot read the photo {source}: {getattr(error, 'strerror', error)}.") from error
+    if data is None or len(data) > most:
         raise VlparseError(f"{source} is larger than the limit of {MAX_MEGABYTES} MB for a photo. Scale it down.")
     return data
 
 
 def read_photo(source: PhotoSource) -> Pixels:
-    """The pixels as a viewer shows them, turned by the EXIF orientation."""
+    """The pixels as a viewer shows them: turned by the EXIF orientation, and on white where they are transparent."""
     data = photo_bytes(source)
     if isinstance(source, bytes):
-        return _decode(data)
+        return decode_photo(data)
     with located(source):
-        return _decode(data)
-
-
-def _decode(data: bytes) -> Pixels:
-    too_large = VlparseError(f"The photo is larger than the limit of {MAX_MEGAPIXELS} megapixels. Scale it down.")
-    damaged = VlparseError("The photo is damaged or cut short. Save it again as JPEG or PNG.")
-    try:  # Pillow reads the size from the header, before any memory is taken.
-        with _WARNINGS, warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as header:
-            width, height = header.size
-    except Image.DecompressionBombError as error:
-        raise too_large from error
-    except Image.UnidentifiedImageError as error:
-        raise VlparseError("This file is not a photo in JPEG, PNG, WebP, BMP or TIFF format.") from error
-    except OSError as error:
-        raise damaged from error
-    if width * height > MAX_MEGAPIXELS * 1e6:
-        raise too_large
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
-    if pixels is None:
-        raise damaged
-    return pixels
+        return decode_photo(data)
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:

@@ -1,14 +1,10 @@
 """A photo's size, read from its header alone."""
 
-import warnings
 from typing import NamedTuple
-
-from PIL import ExifTags, Image
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import photo_path
-
-_QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations.
+from vlparse_core.formats.photo_decoding import exif_turn, opened_photo
 
 
 class Size(NamedTuple):
@@ -28,10 +24,10 @@ class Size(NamedTuple):
 def photo_size(image: str) -> Size:
     """The size of the upright photo, after its EXIF rotation."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(photo_path(image)) as photo:
-            is_turned = photo.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS
+        with photo_path(image).open("rb") as file, opened_photo(file) as photo:
+            is_turned = exif_turn(photo).swaps_axes
             return Size(photo.height, photo.width) if is_turned else Size(photo.width, photo.height)
-    except (OSError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError) as error:
         raise VlparseError(
             f"Cannot read the size of the photo {image}: it is missing, damaged or too large."
         ) from error
