@@ -1,8 +1,5 @@
 """A served app with its peak memory, and a visitor whose steps are timed by the browser's own clock."""
 
-import socket
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +8,8 @@ from threading import Event, Thread
 
 import psutil
 from playwright.sync_api import Browser, Locator
+
+from scripts import served
 
 _QUIET_MS = 400
 # A step runs from the key or the pointer's press until the script has ended and the last picture or chart is drawn.
@@ -41,31 +40,19 @@ class Server:
 @contextmanager
 def serving(runs: Path) -> Iterator[Server]:
     """Its memory is the resident set of the Streamlit process, mapped files included, read every 20 ms."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [
-        str(Path(sys.executable).with_name("vlparse")),
-        "app",
-        "--no-browser",
-        f"--port={port}",
-        f"--runs={runs}",
-    ]
-    server, stopped = Server(f"http://127.0.0.1:{port}"), Event()
+    stopped = Event()
 
     def watch(streamlit: psutil.Process) -> None:
         while not stopped.wait(0.02):
             server.peak_bytes = max(server.peak_bytes, streamlit.memory_info().rss)
 
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with served.serving([*served.APP, f"--runs={runs}"]) as app:
+        server = Server(app.address)
+        Thread(target=watch, args=(psutil.Process(app.process).children()[0],), daemon=True).start()
         try:
-            assert process.stderr and any(line.startswith("vlparse is at") for line in process.stderr)
-            Thread(target=sys.stderr.writelines, args=(process.stderr,), daemon=True).start()
-            Thread(target=watch, args=(psutil.Process(process.pid).children()[0],), daemon=True).start()
             yield server
         finally:
             stopped.set()
-            process.terminate()
-            process.wait()
 
 
 class Visitor:

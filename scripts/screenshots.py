@@ -1,15 +1,13 @@
-"""Takes the docs' screenshots, of the built-in runs: `python scripts/screenshots.py`. Needs Chromium."""
+"""Takes the docs' screenshots, of the built-in runs: `python -m scripts.screenshots`. Needs Chromium."""
 
 import io
-import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
+
+from scripts.served import launched, serving
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -45,12 +43,5 @@ def take(page: Page, address: str) -> None:
 
 
 if __name__ == "__main__":
-    command = [str(Path(sys.executable).with_name("vlparse")), "app", "--no-browser"]
-    with TemporaryDirectory() as empty, subprocess.Popen(command, cwd=empty, stderr=subprocess.PIPE, text=True) as app:
-        try:
-            found = next(filter(None, (re.match(r"vlparse is at (\S+)\.", line) for line in app.stderr or ())))
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                take(browser.new_page(viewport={"width": 1280, "height": 800}), found[1])
-        finally:
-            app.terminate()
+    with TemporaryDirectory() as empty, serving(folder=Path(empty)) as served, launched() as browser:
+        take(browser.new_page(viewport={"width": 1280, "height": 800}), served.address)

@@ -1,5 +1,4 @@
 import os
-import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 import torch
 from hypothesis import settings
 
+from scripts.served import find_chromium
 from tests import planted
 from vlparse_core import Parser
 from vlparse_core.annotation.word_vectors import WordVectors
@@ -70,8 +70,7 @@ def spacy_model():
 
 @pytest.fixture(scope="session")
 def chromium():
-    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None) or unavailable("Chromium is not on the PATH")
+    return find_chromium() or unavailable("Chromium is not on the PATH")
 
 
 @pytest.fixture(scope="session")

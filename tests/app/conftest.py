@@ -9,8 +9,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
+
+from scripts.served import launched
 
 expect.set_options(timeout=90_000)
 
@@ -37,10 +39,8 @@ def serving(chromium):
 
 @pytest.fixture(scope="module")
 def browser(chromium):
-    flags = ["--disable-background-networking", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
-    flags += ["--disable-gpu", "--disable-software-rasterizer"]  # Or it spends its time imitating a GPU.
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=flags) as launched:
-        yield launched
+    with launched("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream") as with_webcam:
+        yield with_webcam
 
 
 @pytest.fixture

@@ -1,0 +1,134 @@
+"""Installs the last commit as a user would, and uses it: `python -m scripts.check_install WORK`. Needs Chromium.
+
+WORK is a folder outside the checkout. Only compiled Python stays there, for the next time.
+"""
+
+import json
+import os
+import shutil
+import sys
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from urllib.request import urlopen
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from filelock import FileLock
+from playwright.sync_api import Browser, expect
+
+from scripts.environment import PIP, UV, Environment, installed, run
+from scripts.examples import commands_in, python_in
+from scripts.served import launched
+from vlparse_core.structure import Box
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+PLATFORMS = ("aarch64-apple-darwin", "x86_64-pc-windows-msvc")
+DOCS = ("README.md", "docs/tutorial.md")
+# A page's route, and something that it draws only with its assets and checkpoints.
+SHOWN = {"": '.mark.word[aria-label^="helmet "]', "parse": '.mark.box[aria-label*="helmet"]'}
+ALSO_SHOWN = {"errors?run=synthetic-shipped": ".barlayer .point", "neighborhoods": ".aligned .phrase"}
+CUP = Box(170, 15, 412, 305)
+
+
+def require(holds: object, complaint: str) -> None:
+    if not holds:
+        raise SystemExit(complaint)
+
+
+def check_platforms(clone: Path) -> None:
+    """With no compiler, by the lower bounds and by the tested versions."""
+    variables = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "15.0"}
+    for platform in PLATFORMS:
+        for pins in ((), ("--constraints", "requirements.txt")):
+            options = ("--python-platform", platform, "--only-binary", ":all:", *pins)
+            run(*UV, "pip", "compile", "pyproject.toml", *options, folder=clone, variables=variables)
+        print(f"The dependencies resolve for {platform}.", flush=True)
+
+
+def check_files(names: Iterable[str], clone: Path) -> None:
+    """The names are those of every tracked file in the packages' folders, and of no other."""
+    folders = tomllib.loads((clone / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["package-dir"]
+    tracked = {
+        str(package.replace(".", "/") / PurePosixPath(name).relative_to(folder))
+        for package, folder in folders.items()
+        for name in run("git", "ls-files", "-z", folder, folder=clone).split("\0")[:-1]
+    }
+    held = {name for name in names if ".dist-info/" not in name}
+    require(
+        held == tracked, f"The install lacks {sorted(tracked - held)}, and should not hold {sorted(held - tracked)}."
+    )
+
+
+def check_parse(environment: Environment, folder: Path) -> None:
+    arguments = ("parse", "sample:coffee", "A white cup on a table.", "--svg", "cup.svg")
+    parse = json.loads(environment.run("vlparse", *arguments, folder=folder))
+    require(parse["heads"] == [3, 3, 0, 3, 6, 4, 3], f"The caption got the heads {parse['heads']}.")
+    cup = Box(*parse["alignments"][2]["boxes"][0])
+    require(cup.iou(CUP) > 0.5, f"The cup is at {CUP}, not at {cup}.")
+    picture = ElementTree.parse(folder / "cup.svg").getroot()
+    require({"cup", "table"} <= set(picture.itertext()), "The SVG lacks the caption's words.")
+    require(picture.find(".//{*}image") is not None, "The SVG lacks the photo.")
+
+
+def check_app(environment: Environment, folder: Path, browser: Browser, shown: dict[str, str]) -> None:
+    with environment.serving("app", folder=folder) as served, browser.new_page(reduced_motion="reduce") as page:
+        require(served.address.startswith("http://127.0.0.1:"), f"The app is at {served.address}.")
+        faults = page.locator("[data-testid=stException], [data-testid=stAlertContentError]")
+        for route, selector in shown.items():
+            page.goto(f"{served.address}/{route}")
+            expect(page.locator(selector).or_(faults).first).to_be_attached(timeout=300_000)
+            require(not faults.count(), f"The page /{route} says: {faults.all_inner_texts()}")
+
+
+def check_docs(environment: Environment, clone: Path) -> None:
+    text = "\n".join((clone / name).read_text("utf-8") for name in DOCS)
+    commands, programs = commands_in(text), python_in(text)
+    require(commands and programs, "The docs have lost their examples.")
+    for arguments in commands:
+        print("  vlparse", *arguments, flush=True)
+        if arguments[0] == "app":
+            with environment.serving(*arguments, folder=clone) as served, urlopen(served.address, timeout=60) as answer:
+                require(b"<html" in answer.read(), "The app sent no page.")
+        else:
+            environment.run("vlparse", *arguments, folder=clone)
+    for program in programs:
+        environment.run("python", "-P", "-c", program, folder=clone)  # -P: the installed package, not the clone's.
+
+
+def check_installs(scratch: Path, bytecode: Path, browser: Browser) -> None:
+    """Everything starts from clones, so the checkout is left as it is."""
+    run("git", "clone", CHECKOUT, source := scratch / "source", folder=scratch)
+    run("git", "clone", source, fresh := scratch / "fresh", folder=scratch)
+    check_platforms(source)
+    run(*PIP, "wheel", "--no-deps", "--wheel-dir", scratch, source, folder=scratch)
+    (wheel,) = scratch.glob("*.whl")
+    with ZipFile(wheel) as archive:
+        check_files(archive.namelist(), source)
+
+    for is_wheel, target in ((True, str(wheel)), (False, f"git+{source.as_uri()}")):
+        (empty := scratch / f"empty-{is_wheel}").mkdir()
+        with installed(target, wheel, source / "requirements.txt", scratch, bytecode) as environment:
+            check_parse(environment, empty)
+            check_app(environment, empty, browser, SHOWN | ALSO_SHOWN if is_wheel else SHOWN)
+            print(f"After `pip install {target}`, parse and app work.", flush=True)
+            if not is_wheel:
+                check_docs(environment, fresh)
+                print(f"The examples of {' and '.join(DOCS)} run in a fresh clone.", flush=True)
+
+
+def main(work: Path) -> None:
+    require(not work.is_relative_to(CHECKOUT), "Give a folder outside the checkout.")
+    work.mkdir(parents=True, exist_ok=True)
+    scratch = work / "install-check"
+    with FileLock(work / "install-check.lock"), launched() as browser:
+        shutil.rmtree(scratch, ignore_errors=True)  # What a killed check left.
+        scratch.mkdir()
+        try:
+            check_installs(scratch, work / "bytecode", browser)
+        finally:
+            shutil.rmtree(scratch)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
