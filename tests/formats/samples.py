@@ -40,7 +40,7 @@ WORDS = st.text("abé犬7", min_size=1, max_size=3)
 SENTENCES = some(WORDS | st.sampled_from(["a,", "b;", "é|a", "7'", 'a"']), 2).map(" ".join)
 BOXES = st.builds(lambda x, y, w, h: Box(x, y, x + w, y + h), *[st.integers(2, 40)] * 4)
 IDS = st.integers(1, 99)
-SPELLINGS = st.sampled_from([int, str])  # Of an id in JSON.
+SPELLINGS = st.sampled_from([int, str, float])  # Of an id in JSON.
 
 
 @st.composite
@@ -278,7 +278,7 @@ def vlparse_json(draw):
         "relationship": {"1": {"from": draw(SPELLINGS)(1), "to": 1, "label": "on"}},
         "sentence": {"s": {"text": text, "pos": ["JJ", "NN"], "dephead": [2, 0]}},
     }
-    record["sentence"]["s"]["span"] = {"1": span | {"of": None, "alignment": [draw(SPELLINGS)(1)]}}
+    record["sentence"]["s"]["span"] = {"1": span | {"of": None, "alignment": [draw(st.sampled_from([1, "1"]))]}}
     bare = JointParse(id="s", tokens=(attribute, noun), tags=("JJ", "NN"), heads=(2, 0))
     return json_lines({"7": record}), [
         replace(

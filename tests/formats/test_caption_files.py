@@ -40,7 +40,7 @@ def test_each_way_of_saving_gives_the_same_captions(tmp_path, suffix, text):
 
 @pytest.mark.parametrize("separator", ",\t")
 def test_stray_quotation_marks_stay_text_and_swallow_no_row(tmp_path, separator):
-    rows = [("a.jpg", '"Stop" on a sign'), ("b.jpg", '"Open'), ("c.jpg", 'A pizza of 12"'), ("d.jpg", '"Open')]
+    rows = [("a.jpg", '"Stop" on a sign'), ("b.jpg", '"Open'), ("c.heic", 'A pizza of 12"'), ("d.jpg", '"Open')]
     assert read(tmp_path, "\n".join(map(separator.join, [("image", "caption"), *rows]))) == (rows, [])
 
 
@@ -62,6 +62,11 @@ def test_a_row_that_cannot_be_read_for_sure_is_listed_by_its_line(tmp_path):
         "captions.csv, line 4: it has 3 c",
         "captions.csv, line 5: it names n",
     ]
+
+
+def test_a_photos_number_reads_alike_however_json_writes_it(tmp_path):
+    lines = [f'{{"image": {number}, "text": "A dog"}}' for number in ("7", '"7"', "7.0")]
+    assert read(tmp_path, "\n".join(lines), "jsonl") == ([("7", "A dog")] * 3, [])
 
 
 def test_json_lines_keep_given_tokens_and_list_bad_lines(tmp_path):

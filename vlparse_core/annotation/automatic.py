@@ -9,7 +9,6 @@ from vlparse_core.annotation.rewriting.graph import rewrite
 from vlparse_core.annotation.spacy_trees import spacy_trees
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import by_suffix
-from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.text import numbered_lines
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Dataset
@@ -35,10 +34,7 @@ def read_trees(path: Path, spacy_model: str | None) -> list[JointParse | Failure
         raise VlparseError(f"{path} is read as captions. Add --spacy en_core_web_sm, or end a CoNLL file in .conllu.")
     else:
         trees = list(by_suffix.each_usable_parse(path, []))  # Each failure holds its own cause.
-    return [
-        replace(tree, image=anchored(tree.image, path.parent)) if isinstance(tree, JointParse) and tree.image else tree
-        for tree in trees
-    ]
+    return [by_suffix.with_photo_anchored(tree, path) for tree in trees]
 
 
 def aligned_silver(

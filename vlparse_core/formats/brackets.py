@@ -16,14 +16,14 @@ DEEPEST = 150
 _LEAF = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\s*\)")
 _PIECE = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)")
 _TREE_START = re.compile(r"^(?=\()", re.MULTILINE)
-_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_ESCAPES |= {"**LL**": "(", "**RR**": ")"}
+ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+ESCAPES |= {"**LL**": "(", "**RR**": ")"}
 _NOT_WORDS = {"-NONE-", "CODE"}
 _WRAPPERS = {"", "ROOT", "TOP", "S1"}
 
 
 def unescape(token: str) -> str:
-    return _ESCAPES.get(token, token)
+    return ESCAPES.get(token, token)
 
 
 def read_tagged(path: Path) -> list[list[tuple[str, str]]]:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
 from vlparse_core.formats.conll import stated_sentences, write_conll
+from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing, despite_faults
 from vlparse_core.formats.text import read_text
 from vlparse_core.formats.vlparse_json import stated_gold, write_vlparse_json
@@ -34,16 +36,16 @@ def read_parses(path: Path) -> list[JointParse | Failure]:
 
 
 def each_parse(path: Path) -> Iterator[JointParse | Failure]:
-    return all_or_nothing(stated_parses(path))
+    return all_or_nothing(_stated(path))
 
 
 def each_usable_parse(
     path: Path, problems: list[str], cycles: list[str] | None = None
 ) -> Iterator[JointParse | Failure]:
-    return despite_faults(stated_parses(path), problems, cycles)
+    return despite_faults(_stated(path), problems, cycles)
 
 
-def stated_parses(path: Path) -> Iterator[StatedParse]:
+def _stated(path: Path) -> Iterator[StatedParse]:
     if is_vlparse_json(path):
         return stated_gold(path)
     return stated_sentences(path) if _is_conll(path) else jsonl.stated_parses(path)
@@ -57,6 +59,13 @@ def each_pair(path: Path) -> Iterator[Pair | Failure]:
         trees = each_usable_parse(path, [], cycles=[])
         return (Pair(tree.id, tokens=tree.tokens) if isinstance(tree, JointParse) else tree for tree in trees)
     return jsonl.each_pair(path)
+
+
+def with_photo_anchored(parse: JointParse | Failure, path: Path) -> JointParse | Failure:
+    """The file at `path` names photos from its own folder."""
+    if isinstance(parse, Failure) or not parse.image:
+        return parse
+    return replace(parse, image=anchored(parse.image, path.parent))
 
 
 def write_parses(

@@ -9,7 +9,7 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.caption_columns import ColumnNames, Columns, no_columns
 from vlparse_core.formats.caption_table import read_caption_table
 from vlparse_core.formats.coco import Coco, as_coco
-from vlparse_core.formats.json_file import noted, read_json
+from vlparse_core.formats.json_file import noted, plain_number, read_json
 from vlparse_core.formats.jsonl import parse_record
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.formats.text import numbered_lines
@@ -57,7 +57,7 @@ def _captions(record: Any, names: ColumnNames, place: str) -> list[StatedCaption
     """As in `pairs.jsonl`, `tokens` count before a text."""
     if not isinstance(record, dict):
         raise VlparseError(f"{place}: expected an object, {{…}}, here.")
-    given = {key: value for key, value in record.items() if value is not None}
+    given = {key: plain_number(value) for key, value in record.items() if value is not None}
     if not names.caption and isinstance(tokens := given.get("tokens"), list):
         if not all(isinstance(token, str) for token in tokens):
             raise VlparseError(f"{place}: `tokens` must be a list of texts.")

@@ -9,17 +9,18 @@ from pathlib import Path
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.caption_columns import ColumnNames, Columns, no_columns
 from vlparse_core.formats.json_file import noted
+from vlparse_core.formats.photo import PHOTO_SUFFIXES
 from vlparse_core.formats.photo_names import photo_stem
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.formats.text import read_text
 
 SEPARATORS = "\t,;|"
 ROWS_ABOVE_HEADER = 20
-_PHOTO_CELL = r"[^\n]*\.(jpe?g|png|webp)"
+_PHOTO_CELL = rf"[^\n]*({'|'.join(map(re.escape, PHOTO_SUFFIXES))})"
 
 
 def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption]:
-    lines = [line + "\n" for line in read_text(path).split("\n")]
+    lines = read_text(path).split("\n")
     separator, start, header, columns = _layout(path, lines, names)
     captions = []
     for number, row in table_rows(lines, separator, start):
@@ -65,7 +66,7 @@ def table_rows(
     """
     swallowed = re.compile(rf"\n{first_cell}\s*{re.escape(separator)}", re.IGNORECASE)
     while start < len(lines):
-        rest = (lines[index].rstrip(" \n") + "\n" for index in range(start, len(lines)))
+        rest = (lines[index].rstrip(" ") + "\n" for index in range(start, len(lines)))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             row, taken = next(reader), reader.line_num

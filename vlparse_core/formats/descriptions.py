@@ -38,7 +38,7 @@ def read_descriptions(path: Path) -> list[Description]:
 
 def is_table(text: str, path: Path) -> bool:
     """Rather than a list of sentences or trees. Without a header, a comma counts only where no prose has one."""
-    tops = _tops(_lines(text))
+    tops = _tops(text.split("\n"))
     if any(_is_header(row) for rows in tops.values() for _, row in rows):
         return True
     marks = SEPARATORS if path.suffix.lower() in (".csv", ".tsv") else "\t"
@@ -49,7 +49,7 @@ def is_table(text: str, path: Path) -> bool:
 
 def descriptions_in(text: str, path: Path) -> list[Description]:
     """A header is optional. Without one, all that follows the first separator is the sentence."""
-    lines = _lines(text)
+    lines = text.split("\n")
     tops = _tops(lines)
     if not all(tops.values()):
         raise VlparseError(f"{path} is empty.")
@@ -108,10 +108,6 @@ def find_grounding(name: str, groundings: Collection[str]) -> str:
         longer = [f" One is called {one!r}." for one in groundings if name and one.startswith(name)]
         raise VlparseError(f"No descriptions have the grounding {name[:60]!r}.{''.join(longer[:1])}")
     return found
-
-
-def _lines(text: str) -> list[str]:
-    return [line + "\n" for line in text.split("\n")]
 
 
 def _tops(lines: list[str]) -> dict[str, list[tuple[int, list[str]]]]:

@@ -27,7 +27,12 @@ class Row(BaseModel):
     def _given(cls, record: Any) -> Any:
         if not isinstance(record, dict):
             raise VlparseError("Expected an object, {…}, here.")
-        return {key.strip().lower(): value for key, value in record.items() if value is not None}
+        return {key.strip().lower(): plain_number(value) for key, value in record.items() if value is not None}
+
+
+def plain_number(value: Any) -> Any:
+    """pandas saves the id 7 as 7.0 if its column has a gap."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def read_json(path: Path, ignoring: str | None = None) -> Any:

@@ -152,6 +152,8 @@ def validated(adapter: TypeAdapter[_Value], record: object) -> _Value:
     """The value, or the project's error with the key at fault."""
     try:
         return adapter.validate_python(record)
+    except RecursionError as error:
+        raise VlparseError(TOO_DEEP) from error
     except ValidationError as error:
         first = error.errors()[0]
         if cause := first.get("ctx", {}).get("error"):

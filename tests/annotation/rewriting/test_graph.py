@@ -3,8 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vlparse_core import VlparseError
+from vlparse_core.annotation.rewriting.conventions import typed_words
 from vlparse_core.annotation.rewriting.facts import facts
 from vlparse_core.annotation.rewriting.graph import rewrite
+from vlparse_core.annotation.rewriting.repairs import repair
 from vlparse_core.structure import JointParse, NodeType
 
 
@@ -130,6 +132,13 @@ def test_facts_have_lemmas_and_the_active_voice(typed_tree):
 def test_a_tree_without_relations_is_refused():
     with pytest.raises(VlparseError, match="needs each word's head, relation and tag"):
         rewrite(JointParse(tokens=("a", "dog"), tags=("DT", "NN"), heads=(2, 0)))
+
+
+@pytest.mark.parametrize("words", ["next/VBZ/0/prep to/IN/1/aux", "next/NN/3/dobj to/TO/3/aux log/VB/0/root"])
+def test_no_repair_hangs_a_word_from_itself(typed_tree, words):
+    sentence = typed_words(tree := typed_tree(words))
+    repair(sentence)
+    assert tuple(word.head.token if word.head else 0 for word in sentence) == tree.heads
 
 
 FORMS = "dog group of in front next to is not it who 's by swimming dark blue and building"

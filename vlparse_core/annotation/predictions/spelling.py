@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
+from vlparse_core.formats import brackets
 from vlparse_core.formats.photo_names import photo_stem
 
-_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
-_ESCAPES = _BRACKETS | {"**ll**": "(", "**rr**": ")", "\\/": "/", "@-@": "-", "–": "-", "—": "--", "‘": "'", "’": "'"}
+_ESCAPES = {escape.lower(): bracket for escape, bracket in brackets.ESCAPES.items()}
+_ESCAPES |= {"\\/": "/", "@-@": "-", "–": "-", "—": "--", "‘": "'", "’": "'"}
 _ESCAPES |= dict.fromkeys(("``", "''", "“", "”"), '"') | {"`": "'"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
 _ENTITY = re.compile(r"&#?\w+;")

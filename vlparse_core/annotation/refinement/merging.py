@@ -15,7 +15,6 @@ from vlparse_core.store.refinement import Answer, Refinement, Settlement
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.alignment import head_alignments
 
-_METRICS = ("dda", "uda", "all", "object", "attribute", "relationship", "first", "second")
 _LISTED = 12
 
 
@@ -77,7 +76,7 @@ class Score:
 
     def cells(self) -> dict[str, str]:
         """A table's column, with each rate beside its count."""
-        rates = {TITLES[name]: rate for name, rate in self.rates.items() if name in _METRICS and rate.count}
+        rates = {TITLES[name]: rate for name, rate in self.rates.items() if rate.count}
         counts = {"Samples answered": f"{self.answers:,}", "Samples scored": f"{self.scored:,}"}
         return counts | {
             title: f"{rate.percent:.1f}% ({rate.right:,} of {rate.count:,})" for title, rate in rates.items()

@@ -8,8 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.by_suffix import each_usable_parse
-from vlparse_core.formats.photo import anchored
+from vlparse_core.formats.by_suffix import each_usable_parse, with_photo_anchored
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.refinement import Refinement, check_unused, write_refinement
 from vlparse_core.store.run import RUN, Run
@@ -67,12 +66,8 @@ def _read(source: Path, split: str) -> list[JointParse | Failure]:
         return Run.open(source).parses()
     if source.is_dir():
         raise VlparseError(f"{source} is neither a run nor a dataset. Give one of those, or a file of parses.")
-    return [
-        replace(parse, image=anchored(parse.image, source.parent))
-        if isinstance(parse, JointParse) and parse.image
-        else parse
-        for parse in each_usable_parse(source, [], cycles=[])  # A cycle is for the annotators to mend.
-    ]
+    parses = each_usable_parse(source, [], cycles=[])  # A cycle is for the annotators to mend.
+    return [with_photo_anchored(parse, source) for parse in parses]
 
 
 def _split(dataset: Dataset, split: str) -> Iterator[JointParse]:

@@ -25,7 +25,8 @@ def _activity_as_noun(word: Word) -> None:
 def _next_to_as_infinitive(word: Word) -> None:
     """There is no verb in "next to log cabin"."""
     to = word.following
-    if word.form == "next" and to and to.relation == "aux" and (verb := to.head) and word.head in (verb, verb.head):
+    verb = to.head if word.form == "next" and to and to.relation == "aux" else None
+    if to and verb and word not in (verb, verb.child("dobj")) and word.head in (verb, verb.head):
         word.head = verb.head
         noun = verb.child("dobj") or verb
         verb.head, verb.relation, verb.tag = noun, "compound", "NN"
