@@ -82,10 +82,8 @@ def _word(line: int, row: str) -> _Word | None:
     cells = row.split("\t") if row.count("\t") >= _COLUMNS - 1 else _SEPARATOR.split(row)
     if len(cells) == 1:
         raise RowError(line, "This is not CoNLL, whose columns are separated by tabs.")
-    name, form, lemma, upos, xpos, _, head, relation, _, misc, *_ = [
-        *(cell.strip(" ") or cell for cell in cells),
-        *["_"] * (_COLUMNS - len(cells)),
-    ]
+    padded = [cell.strip(" ") or cell for cell in cells] + ["_"] * _COLUMNS
+    name, form, lemma, upos, xpos, _, head, relation, _, misc = padded[:_COLUMNS]
     try:
         if isinstance(number := parse_id_value(name), tuple):
             return None

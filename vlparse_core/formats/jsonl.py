@@ -23,7 +23,8 @@ _NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.R
 
 def adapter_of(kind: type[_Value]) -> TypeAdapter[_Value]:
     """A bound on length makes pydantic decode each text, and so refuse a lone surrogate, which UTF-8 cannot hold."""
-    return TypeAdapter(kind | None, config=ConfigDict(str_min_length=0))  # A bare dataclass takes no config.
+    optional: Any = kind | None  # A bare dataclass takes no config.
+    return TypeAdapter(optional, config=ConfigDict(str_min_length=0))
 
 
 _PAIR, _PARSE, _FAILURE, _SCENE = adapter_of(Pair), adapter_of(JointParse), adapter_of(Failure), adapter_of(Scene)
