@@ -1,3 +1,4 @@
+import gc
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,7 +9,6 @@ import pytest
 import torch
 from hypothesis import settings
 
-from scripts.served import find_chromium
 from tests import planted
 from vlparse_core import Parser
 from vlparse_core.annotation.word_vectors import WordVectors
@@ -21,6 +21,10 @@ from vlparse_core.vision.download import model_folder
 from vlparse_core.vision.owlvit import OWLVIT
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
+# Files, and fixtures that make a file slow.
+SLOW = {"flickr", "browser", "test_dmv.py", "test_jobs.py", "test_models.py", "test_ranks.py", "test_real_gold.py"}
+
+gc.set_threshold(100_000)  # As the command line does. Or importing a library walks all earlier ones, over and over.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 if find_spec("triton") and not torch.cuda.is_available():
@@ -29,6 +33,12 @@ if find_spec("triton") and not torch.cuda.is_available():
 
     # The interpreter spends half its time on checks for overflow, whose results it then drops.
     interpreter_builder.options = InterpreterOptions(sanitize_overflow=False)
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that no worker ends with one while the other waits."""
+    slow = {item.path for item in items if SLOW & {item.path.name, *item.fixturenames}}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 def unavailable(reason):
@@ -70,6 +80,8 @@ def spacy_model():
 
 @pytest.fixture(scope="session")
 def chromium():
+    from scripts.served import find_chromium  # On use, so that the other tests need no Playwright.
+
     return find_chromium() or unavailable("Chromium is not on the PATH")
 
 

@@ -1,5 +1,6 @@
-"""The shipped weights against their floors. These use the dev splits, so that test stays for reporting."""
+"""The shipped weights against their floors, and the gold that sets them. Floors use dev: test is for reporting."""
 
+import hashlib
 import json
 
 import numpy as np
@@ -15,6 +16,30 @@ from vlparse_core.structure import Failure, Pair
 from vlparse_core.syntax.tagger import Tagger
 
 DEV_TREES = ["flickr/dev.conllu", "coco_trees/dev.conllx"]
+# Models are tuned against this gold. A change to the rules that moves it makes their figures incomparable.
+FROZEN = {"dev": "da7940bc5d480982", "test": "4e266db238a2be45"}
+
+
+@pytest.fixture(scope="module")
+def flickr(data):
+    return import_flickr(data / "flickr")
+
+
+def test_flickr_dev_has_about_the_expected_gold_of_each_order(flickr):
+    expected = {"object": 6400, "attribute": 2070, "relationship": 3090}
+    expected |= {"first": 2070 + 2 * 3090, "second": 3090}  # Nearly every relationship gives two pairs and a triple.
+    rates = evaluate([(parse, parse) for parse in flickr.gold["dev"]])
+    assert {name: rates[name].count for name in expected} == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.parametrize("split", FROZEN)
+def test_flickr_gold_is_frozen(flickr, split):
+    nodes = sorted(
+        (parse.id, node.head, node.type.value, node.tokens, node.arguments, [float(x) for x in node.box or ()])
+        for parse in flickr.gold[split]
+        for node in parse.scene_graph
+    )
+    assert hashlib.sha256(repr(nodes).encode()).hexdigest()[:16] == FROZEN[split]
 
 
 @pytest.mark.parametrize("name", DEV_TREES)
@@ -32,10 +57,9 @@ def test_trees_from_tokens_alone_reach_their_floor(data, name, tmp_path, vlparse
     assert json.loads(output)["dda"] >= 86
 
 
-def test_both_shipped_models_reach_their_floors_of_grounding(data, detector, tmp_path):
-    imported = import_flickr(data / "flickr")
-    assert {split: len(pairs) for split, pairs in imported.pairs.items()} == {"train": 30455, "dev": 2500, "test": 2500}
-    golds = imported.gold["dev"][:200]
+def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, tmp_path):
+    assert {split: len(pairs) for split, pairs in flickr.pairs.items()} == {"train": 30455, "dev": 2500, "test": 2500}
+    golds = flickr.gold["dev"][:200]
     pairs = [Pair(gold.id, tokens=gold.tokens, image=gold.image) for gold in golds]
     source = Source(pairs, None, tmp_path / "features")
     for name, objects, relationships in (("default", 65, 36), ("label-free", 52, 25)):

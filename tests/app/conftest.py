@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -35,6 +36,13 @@ def serving(chromium):
                     os.killpg(server.pid, signal.SIGKILL)
 
     return serve
+
+
+@pytest.fixture(scope="module")
+def address(planted_runs, serving, tmp_path_factory):
+    """Of an app with its own copy of the planted runs."""
+    with serving(shutil.copytree(planted_runs, tmp_path_factory.mktemp("work") / "runs").parent) as served:
+        yield served
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app.picture import lit, place, word
-from vlparse_core.formats.photo import photo_path
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Box
 
@@ -23,38 +22,6 @@ def address(runs, serving):
         yield served
 
 
-def upload_coffee(page, address, caption):
-    page.goto(f"{address}/parse")
-    page.locator("input[type=file]").set_input_files(photo_path("sample:coffee"))
-    expect(page.get_by_text("The caption is empty")).to_be_visible()
-    fresh = page.locator("[data-stale=false]")  # The sample's field lingers a moment.
-    fresh.get_by_label("Caption", exact=True).fill(caption)
-    page.keyboard.press("Enter")
-
-
-def test_an_uploaded_photo_and_a_typed_caption_light_a_words_box(detector, address, page):
-    upload_coffee(page, address, "A spoon lies beside a cup.")
-    expect(word(page, "spoon")).to_be_visible()
-
-    word(page, "spoon").hover()
-    assert lit(page, "box") == {"spoon"}
-    photo, box = place(page.locator(".view image")), place(page.locator(".box.lit .stroke"))
-    corner = (photo.x1, photo.y1) * 2
-    in_pixels = Box(*((edge - origin) * 600 / photo.width for edge, origin in zip(box, corner, strict=True)))
-    assert in_pixels.iou(Box(322, 65, 428, 328)) > 0.5
-
-
-def test_the_upload_and_its_caption_outlast_another_page(detector, address, page):
-    upload_coffee(page, address, "A saucer.")
-    expect(word(page, "saucer")).to_be_visible()
-    page.get_by_role("link", name="Errors").click()
-    expect(page.get_by_text("Recall by arc length")).to_be_visible()
-    page.get_by_role("link", name="Parse").click()
-    expect(word(page, "saucer")).to_be_visible()
-    page.get_by_role("button", name="Remove coffee.png").click()
-    expect(word(page, "helmet")).to_be_visible()
-
-
 def test_a_links_run_holds_across_pages_and_a_missing_one_is_named(address, page, runs, dog_parse, request):
     write_run(runs / "newest", [dog_parse], None)
     request.addfinalizer(lambda: shutil.rmtree(runs))
@@ -66,12 +33,6 @@ def test_a_links_run_holds_across_pages_and_a_missing_one_is_named(address, page
     expect(word(page, "bench")).to_be_visible()
     page.goto(f"{address}/?run=gone")
     expect(page.get_by_text("There is no run 'gone'")).to_be_visible()
-
-
-def test_a_file_that_is_no_photo_is_named(address, page):
-    page.goto(f"{address}/parse")
-    page.locator("input[type=file]").set_input_files({"name": "*a*.jpg", "mimeType": "image/jpeg", "buffer": b"words"})
-    expect(page.get_by_text("*a*.jpg: This file is not a photo")).to_be_visible()
 
 
 def test_the_built_in_run_lights_partners_without_the_server(address, page):

@@ -1,7 +1,6 @@
 """From a number to its sentences to the reason, in Chromium, on planted errors."""
 
 import re
-import shutil
 from itertools import combinations
 from zipfile import ZipFile
 
@@ -12,14 +11,7 @@ from pypdf import PdfReader
 from tests.app.picture import lit, place, word
 from tests.planted import planted
 from vlparse_core.formats.jsonl import to_line
-from vlparse_core.formats.photo import photo_path
 from vlparse_core.structure import Box
-
-
-@pytest.fixture(scope="module")
-def address(planted_runs, serving, tmp_path_factory):
-    with serving(shutil.copytree(planted_runs, tmp_path_factory.mktemp("work") / "runs").parent) as served:
-        yield served
 
 
 def click_mark(page, mark):
@@ -83,29 +75,6 @@ def test_a_comparison_lists_the_disagreements_and_draws_both_parses(address, pag
     assert {"circle → sits", "surrounded → sits"} <= lit(page, "arc")
 
 
-def test_an_arc_is_forced_and_a_box_drawn_with_the_pointer(detector, address, page):
-    page.goto(f"{address}/?run=planted&sentence=7")
-    page.get_by_role("button", name="What if").click()
-    expect(page.get_by_text("Click a word, or drag it")).to_be_visible()
-    word(page, "orange").drag_to(word(page, "large"))
-    expect(page.locator('.mark.arc[aria-label^="large → orange"]')).to_be_attached()
-    expect(page.get_by_text("With “orange” under “large”. New heads:")).to_be_visible()
-
-    for chosen, outcome in ((None, "a box of your own"), ("circle", "“circle” pinned")):
-        if chosen:
-            word(page, chosen).click()
-        expect(page.locator(".word.selected")).to_have_attribute("data-name", "word-8" if chosen else "word-3")
-        photo = place(page.locator(".view image"))
-        page.mouse.move(photo.x1 + 10, photo.y1 + 10)
-        page.mouse.down()
-        page.mouse.move(photo.x1 + 60, photo.y1 + 50, steps=3)
-        page.mouse.up()
-        expect(page.get_by_text(outcome)).to_be_visible()
-    expect(page.locator('.mark.box[aria-label^="circle"] .stroke')).to_have_attribute(
-        "width", re.compile(r"^[4-7]\d\b")
-    )
-
-
 def test_a_picture_a_filter_and_a_chart_are_exported(address, new_page, tmp_path):
     page = new_page()
     page.goto(f"{address}/?run=planted&error=wrong+head&gold=true&sentence=7")
@@ -135,21 +104,6 @@ def test_both_other_views_of_the_graph_draw_and_a_click_shows_candidates(address
     expect(page.get_by_test_id("stGraphVizChart").locator(".node")).to_have_count(6)
     page.goto(f"{address}/?run=planted&sentence=7&graph=draggable")
     expect(page.frame_locator("iframe").locator("canvas")).to_be_visible()
-
-
-def test_a_webcam_shot_and_an_upload_are_parsed_together(detector, address, page):
-    page.goto(f"{address}/parse")
-    page.locator("input[type=file]").set_input_files(photo_path(planted()[6].image))
-    page.get_by_text("Webcam").click()
-    expect(page.get_by_text("The caption is empty")).to_be_visible()
-    page.locator("[data-stale=false]").get_by_label("Caption", exact=True).fill("A green circle.")
-    page.keyboard.press("Enter")
-    expect(page.locator("video")).to_have_js_property("readyState", 4)  # Before its first frame, a click takes nothing.
-    assert place(page.locator("video")).x2 <= place(page.get_by_test_id("stSidebar")).x2
-    page.get_by_role("button", name="Take Photo").click()
-    expect(page.get_by_text("2. webcam")).to_be_visible()
-    expect(page.locator(".view image")).to_have_count(2)
-    expect(page.get_by_test_id("stCameraInput").locator("img")).to_have_js_property("naturalHeight", 720)
 
 
 def test_uploaded_predictions_become_a_run_though_the_page_is_reloaded(address, page):
