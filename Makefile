@@ -3,13 +3,13 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 WORK ?= $(HOME)/.cache/vlparse/bench
 
-.PHONY: app test lint install samples bench bench-gpu
+.PHONY: app test lint check-install install samples bench bench-gpu
 
 app: $(INSTALLED)
 	$(BIN)/vlparse app $(ARGS)
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -18,6 +18,9 @@ lint: $(INSTALLED)
 	mkdir -p .venv/names && ln -sfn ../../app .venv/names/vlparse_app
 	MYPYPATH=.venv/names $(BIN)/mypy -n 2 -p vlparse_core -p vlparse_app -p pages -p benchmarks -p scripts
 	$(BIN)/lint-imports --no-logo
+
+check-install: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/python -m scripts.check_install "$(HOME)/.cache/vlparse"
 
 install: $(INSTALLED)
 

@@ -1,6 +1,6 @@
 """Installs the last commit as a user would, and uses it: `python -m scripts.check_install WORK`. Needs Chromium.
 
-WORK is a folder outside the checkout. Only compiled Python stays there, for the next time.
+WORK is a folder outside the checkout. Only compiled Python and kernels stay there, for the next time.
 """
 
 import json
@@ -8,26 +8,30 @@ import os
 import shutil
 import sys
 import tomllib
-from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from importlib.metadata import Distribution
 from pathlib import Path, PurePosixPath
-from urllib.request import urlopen
 from xml.etree import ElementTree
-from zipfile import ZipFile
 
 from filelock import FileLock
 from playwright.sync_api import Browser, expect
 
 from scripts.environment import PIP, UV, Environment, installed, run
 from scripts.examples import commands_in, python_in
-from scripts.served import launched
+from scripts.served import Served, launched
 from vlparse_core.structure import Box
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PLATFORMS = ("aarch64-apple-darwin", "x86_64-pc-windows-msvc")
 DOCS = ("README.md", "docs/tutorial.md")
 # A page's route, and something that it draws only with its assets and checkpoints.
-SHOWN = {"": '.mark.word[aria-label^="helmet "]', "parse": '.mark.box[aria-label*="helmet"]'}
-ALSO_SHOWN = {"errors?run=synthetic-shipped": ".barlayer .point", "neighborhoods": ".aligned .phrase"}
+FIRST_PAGE = {"": '.mark.word[aria-label^="helmet "]'}
+PAGES = FIRST_PAGE | {
+    "parse": '.mark.box[aria-label*="helmet"]',
+    "errors?run=sample:synthetic-shipped": ".barlayer .point",
+    "neighborhoods": ".aligned .phrase",
+}
+FAULTS = "[data-testid=stException], [data-testid=stAlertContentError], [data-testid=stAlertContentWarning]"
 CUP = Box(170, 15, 412, 305)
 
 
@@ -46,18 +50,17 @@ def check_platforms(clone: Path) -> None:
         print(f"The dependencies resolve for {platform}.", flush=True)
 
 
-def check_files(names: Iterable[str], clone: Path) -> None:
-    """The names are those of every tracked file in the packages' folders, and of no other."""
+def check_files(environment: Environment, clone: Path) -> None:
+    """pip installed every tracked file of the packages' folders, and no other."""
     folders = tomllib.loads((clone / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["package-dir"]
     tracked = {
         str(package.replace(".", "/") / PurePosixPath(name).relative_to(folder))
         for package, folder in folders.items()
         for name in run("git", "ls-files", "-z", folder, folder=clone).split("\0")[:-1]
     }
-    held = {name for name in names if ".dist-info/" not in name}
-    require(
-        held == tracked, f"The install lacks {sorted(tracked - held)}, and should not hold {sorted(held - tracked)}."
-    )
+    (record,) = environment.folder.glob("lib/*/site-packages/vlparse-*.dist-info")
+    held = {str(file) for file in Distribution.at(record).files or () if file.parts[0] not in (record.name, "..")}
+    require(held == tracked, f"The install lacks {sorted(tracked - held)}, and adds {sorted(held - tracked)}.")
 
 
 def check_parse(environment: Environment, folder: Path) -> None:
@@ -71,49 +74,47 @@ def check_parse(environment: Environment, folder: Path) -> None:
     require(picture.find(".//{*}image") is not None, "The SVG lacks the photo.")
 
 
-def check_app(environment: Environment, folder: Path, browser: Browser, shown: dict[str, str]) -> None:
-    with environment.serving("app", folder=folder) as served, browser.new_page(reduced_motion="reduce") as page:
+def check_app(app: AbstractContextManager[Served], browser: Browser, shown: dict[str, str]) -> None:
+    with app as served, browser.new_page(reduced_motion="reduce") as page:
         require(served.address.startswith("http://127.0.0.1:"), f"The app is at {served.address}.")
-        faults = page.locator("[data-testid=stException], [data-testid=stAlertContentError]")
+        faults = page.locator(FAULTS)
         for route, selector in shown.items():
             page.goto(f"{served.address}/{route}")
             expect(page.locator(selector).or_(faults).first).to_be_attached(timeout=300_000)
             require(not faults.count(), f"The page /{route} says: {faults.all_inner_texts()}")
 
 
-def check_docs(environment: Environment, clone: Path) -> None:
+def check_docs(environment: Environment, clone: Path, browser: Browser) -> None:
     text = "\n".join((clone / name).read_text("utf-8") for name in DOCS)
     commands, programs = commands_in(text), python_in(text)
     require(commands and programs, "The docs have lost their examples.")
     for arguments in commands:
         print("  vlparse", *arguments, flush=True)
         if arguments[0] == "app":
-            with environment.serving(*arguments, folder=clone) as served, urlopen(served.address, timeout=60) as answer:
-                require(b"<html" in answer.read(), "The app sent no page.")
+            check_app(environment.serving(*arguments, folder=clone), browser, FIRST_PAGE)
         else:
             environment.run("vlparse", *arguments, folder=clone)
     for program in programs:
         environment.run("python", "-P", "-c", program, folder=clone)  # -P: the installed package, not the clone's.
 
 
-def check_installs(scratch: Path, bytecode: Path, browser: Browser) -> None:
+def check_installs(scratch: Path, compiled: Path, browser: Browser) -> None:
     """Everything starts from clones, so the checkout is left as it is."""
     run("git", "clone", CHECKOUT, source := scratch / "source", folder=scratch)
     run("git", "clone", source, fresh := scratch / "fresh", folder=scratch)
     check_platforms(source)
     run(*PIP, "wheel", "--no-deps", "--wheel-dir", scratch, source, folder=scratch)
     (wheel,) = scratch.glob("*.whl")
-    with ZipFile(wheel) as archive:
-        check_files(archive.namelist(), source)
 
-    for is_wheel, target in ((True, str(wheel)), (False, f"git+{source.as_uri()}")):
-        (empty := scratch / f"empty-{is_wheel}").mkdir()
-        with installed(target, wheel, source / "requirements.txt", scratch, bytecode) as environment:
+    for way, target in (("wheel", str(wheel)), ("git", f"git+{source.as_uri()}")):
+        (empty := scratch / way).mkdir()
+        with installed(target, wheel, source / "requirements.txt", scratch, compiled) as environment:
+            check_files(environment, source)
             check_parse(environment, empty)
-            check_app(environment, empty, browser, SHOWN | ALSO_SHOWN if is_wheel else SHOWN)
+            check_app(environment.serving("app", folder=empty), browser, PAGES if way == "wheel" else FIRST_PAGE)
             print(f"After `pip install {target}`, parse and app work.", flush=True)
-            if not is_wheel:
-                check_docs(environment, fresh)
+            if way == "git":
+                check_docs(environment, fresh, browser)
                 print(f"The examples of {' and '.join(DOCS)} run in a fresh clone.", flush=True)
 
 
@@ -125,7 +126,7 @@ def main(work: Path) -> None:
         shutil.rmtree(scratch, ignore_errors=True)  # What a killed check left.
         scratch.mkdir()
         try:
-            check_installs(scratch, work / "bytecode", browser)
+            check_installs(scratch, work / "compiled", browser)
         finally:
             shutil.rmtree(scratch)
 

@@ -35,7 +35,7 @@ class Environment:
 
 
 @contextmanager
-def installed(source: str, wheel: Path, pins: Path, scratch: Path, bytecode: Path) -> Iterator[Environment]:
+def installed(source: str, wheel: Path, pins: Path, scratch: Path, compiled: Path) -> Iterator[Environment]:
     """`pip install SOURCE`, once uv has linked what the wheel declares from its cache: pip would unpack 6 GB.
 
     Environments take turns in one place, and so share their compiled Python and kernels, which are kept by path.
@@ -43,8 +43,8 @@ def installed(source: str, wheel: Path, pins: Path, scratch: Path, bytecode: Pat
     folder = scratch / "environment"
     variables = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VLPARSE_"))}
     variables |= {
-        "PYTHONPYCACHEPREFIX": str(bytecode),
-        "NUMBA_CACHE_DIR": str(scratch / "kernels"),
+        "PYTHONPYCACHEPREFIX": str(compiled / "bytecode"),
+        "NUMBA_CACHE_DIR": str(compiled / "kernels"),
         "BROWSER": "true",  # A program that opens nothing.
     }
     python = ("--python", folder / "bin" / "python")
