@@ -15,6 +15,10 @@ from vlparse_core.syntax.tokeniser import tokenise
         ("A St. Bernard in the U.S. at 10:30", "A St. Bernard in the U.S. at 10:30"),
         ("A dog 's  ball\n.", "A dog 's ball ."),
         ("café👍🏽", "café 👍🏽"),
+        ("🇫🇷🇩🇪🇮", "🇫🇷 🇩🇪 🇮"),
+        ("\u202bכלב רץ\u200f.\u202c", "כלב רץ ."),
+        ("A base\u00adball", "A baseball"),
+        ("A man‘s ‘hat’", "A man ‘s ‘ hat ’"),
     ],
 )
 def test_tokens_follow_the_treebank(text, tokens):

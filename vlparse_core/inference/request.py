@@ -9,11 +9,10 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.decoding import Given
 from vlparse_core.render.notebook import DrawnParse
-from vlparse_core.structure.sentence import check_caption, check_one_a_token
+from vlparse_core.structure.sentence import check_one_a_token
 from vlparse_core.structure.tree import check_tree
-from vlparse_core.syntax.analyser import analyse
+from vlparse_core.syntax.analyser import analyse, checked_tokens
 from vlparse_core.syntax.node_types import TypedCaption
-from vlparse_core.syntax.tokeniser import tokenise
 
 
 class Request(NamedTuple):
@@ -51,9 +50,8 @@ def checked_request(
 def typed_caption(
     language: str, caption: str | Sequence[str], tags: Sequence[str] | None = None, heads: Sequence[int] | None = None
 ) -> TypedCaption:
-    tokens = tokenise(caption) if isinstance(caption, str) else _strings(caption, "the caption as a text or")
+    tokens = checked_tokens(caption if isinstance(caption, str) else _strings(caption, "the caption as a text or"))
     tags = None if tags is None else _strings(tags, "the tags")
-    check_caption(tokens)
     check_one_a_token(tokens, tags=tags, heads=heads)
     check_tree(heads or ())
     return analyse(tokens, tags, language)

@@ -16,6 +16,7 @@ from vlparse_core.models.symbols import SYMBOLS, symbol
 from vlparse_core.structure import NodeType
 from vlparse_core.structure.sentence import word_positions
 from vlparse_core.syntax.node_types import TypedCaption
+from vlparse_core.syntax.tokeniser import word_of
 from vlparse_core.vision.regions import Regions
 
 UNKNOWN = 0
@@ -64,7 +65,7 @@ class Photos(NamedTuple):
 def phrases(caption: TypedCaption) -> dict[int, str]:
     """What the text tower reads for each token that is matched, by index: an object's phrase, or another's own word."""
     others = {
-        index: token.lower()
+        index: word_of(token)
         for index, token in enumerate(caption.tokens)
         if caption.types[index] in (NodeType.ATTRIBUTE, NodeType.RELATIONSHIP)
     }
@@ -74,7 +75,7 @@ def phrases(caption: TypedCaption) -> dict[int, str]:
 def texts(caption: TypedCaption, config: ModelConfig) -> dict[int, str]:
     """What a model needs pretrained vectors of, by index."""
     if config.reads_words:
-        return {index: caption.tokens[index].lower() for index in word_positions(caption.tags)}
+        return {index: word_of(caption.tokens[index]) for index in word_positions(caption.tags)}
     return {} if config.vectors == NO_VECTORS else phrases(caption)
 
 
@@ -82,12 +83,17 @@ def caption_row(caption: TypedCaption, vocabulary: Mapping[str, int]) -> Caption
     parts = {index: _PARTS[kind] for index in phrases(caption) if (kind := caption.types[index])}
     place = {index: place for place, index in enumerate(word_positions(caption.tags))}
     words = [
-        (vocabulary.get(caption.tokens[i].lower(), UNKNOWN), _SYMBOL_NUMBERS[symbol(caption, i)], parts.get(i, NO_PART))
+        (_number(caption.tokens[i], vocabulary), _SYMBOL_NUMBERS[symbol(caption, i)], parts.get(i, NO_PART))
         for i in place
     ]
     # Given tags may make punctuation of any word.
     arcs = [(place[h], place[c], share) for h, c, share in favoured_arcs(caption) if h in place and c in place]
     return CaptionRow(np.array(words, np.int32), tuple(arcs))
+
+
+def _number(token: str, vocabulary: Mapping[str, int]) -> int:
+    """An older checkpoint may know a word only with a curly apostrophe."""
+    return vocabulary.get(word := word_of(token)) or vocabulary.get(word.replace("'", "’"), UNKNOWN)
 
 
 def padded_captions(rows: Sequence[CaptionRow]) -> Captions:

@@ -1,6 +1,7 @@
 """From tokens to typed captions, with given tags or the tagger's."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
@@ -8,14 +9,30 @@ from typing import TypeVar
 from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.structure import Failure, Pair
-from vlparse_core.structure.sentence import ENGLISH, MAX_TOKENS, PENN_TAGS
+from vlparse_core.structure.sentence import ENGLISH, PENN_TAGS, check_caption
 from vlparse_core.syntax.node_types import TypedCaption, type_caption
 from vlparse_core.syntax.tagger import Tagger
 from vlparse_core.syntax.tokeniser import tokenise
 from vlparse_core.syntax.universal import AS_PENN, type_universal
 
+MAX_CHARACTERS = 50_000  # One endless token would pass the limit on tokens, and hold up the text encoder.
 _CAPTIONS_A_CHUNK = 1024
 _Entry = TypeVar("_Entry", Pair, Pair | Failure)
+
+
+def checked_tokens(caption: str | Sequence[str]) -> tuple[str, ...]:
+    """Of a text, or as they are given. A caption that cannot be parsed is refused."""
+    text = caption if isinstance(caption, str) else "".join(caption)
+    if len(text) > MAX_CHARACTERS:
+        raise VlparseError(f"The caption has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}. Split it.")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise VlparseError(
+            f"Character {error.start + 1} of the caption is broken: half an emoji, or not UTF-8. Type it again."
+        ) from error
+    check_caption(tokens := tokenise(caption) if isinstance(caption, str) else tuple(caption))
+    return tokens
 
 
 def analyse(tokens: Sequence[str], tags: Sequence[str] | None, language: str) -> TypedCaption:
@@ -39,12 +56,11 @@ def analyse(tokens: Sequence[str], tags: Sequence[str] | None, language: str) ->
 def with_tags(pairs: Iterable[_Entry], language: str) -> Iterator[_Entry]:
     """Pairs that have no tags get the tagger's, which takes many captions several times faster than one by one."""
     for chunk in chunked(pairs, _CAPTIONS_A_CHUNK):
-        untagged = {
-            place: tokens
-            for place, pair in enumerate(chunk)
-            if isinstance(pair, Pair) and pair.tags is None and language == ENGLISH
-            if 0 < len(tokens := pair.tokens or tokenise(pair.text or "")) <= MAX_TOKENS
-        }
+        untagged = {}
+        for place, pair in enumerate(chunk):
+            if isinstance(pair, Pair) and pair.tags is None and language == ENGLISH:
+                with suppress(VlparseError):  # It fails again, and is reported, when it is used.
+                    untagged[place] = checked_tokens(pair.tokens or pair.text or "")
         tags = dict(zip(untagged, _tagger().tag_all(list(untagged.values())), strict=True)) if untagged else {}
         for place, pair in enumerate(chunk):
             yield replace(pair, tags=tags[place]) if isinstance(pair, Pair) and place in tags else pair

@@ -13,6 +13,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from vlparse_core.formats.brackets import unescape
+from vlparse_core.prefetch import chunked
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
 from vlparse_core.structure.constituent import Constituent
@@ -62,8 +63,7 @@ class ConstituencyParser(nn.Module):
             by_length[len(tokens)].append(index)
         parsed: dict[int, list[tuple[Constituent, float]]] = {}
         for length, indices in by_length.items():
-            size = 1 + _SPANS_A_BATCH // length**2
-            for batch in (indices[start : start + size] for start in range(0, len(indices), size)):
+            for batch in chunked(indices, 1 + _SPANS_A_BATCH // length**2):
                 parsed.update(zip(batch, self._of_one_length([sentences[index] for index in batch], n), strict=True))
         return [parsed[index] for index in range(len(sentences))]
 

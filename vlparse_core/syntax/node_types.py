@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from vlparse_core.structure import NodeType
 from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, NOUN_TAGS, PREPOSITION_TAGS, VERB_TAGS
+from vlparse_core.syntax.tokeniser import word_of
 
 _AUXILIARIES = {"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m", "has", "have", "had"}
 _AUXILIARIES |= {"do", "does", "did"}
@@ -42,7 +43,7 @@ class TypedCaption:
 
 def type_caption(tokens: Sequence[str], tags: Sequence[str]) -> TypedCaption:
     """Nouns are objects, adjectives and numbers attributes, and verbs and prepositions relationships."""
-    words = [token.lower().replace("’", "'") for token in tokens]
+    words = list(map(word_of, tokens))
     auxiliaries = frozenset(index for index in range(len(words)) if _is_auxiliary(words, tags, index))
     types = [None if index in auxiliaries else _type(words, tags, index) for index in range(len(words))]
     return TypedCaption(tuple(tokens), tuple(tags), tuple(types), auxiliaries, _mentions(words, tags, types))
@@ -54,7 +55,7 @@ def is_plural(caption: TypedCaption, index: int) -> bool:
 
 
 def is_copula(token: str) -> bool:
-    return token.lower().replace("’", "'") in {"is", "are", "was", "were", "am", "be", "'s", "'re", "'m"}
+    return word_of(token) in {"is", "are", "was", "were", "am", "be", "'s", "'re", "'m"}
 
 
 def _at(items: Sequence[str], index: int) -> str:

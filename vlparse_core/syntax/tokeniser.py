@@ -10,16 +10,28 @@ _TOKEN = regex.compile(
       (?:\p{L}\.){2,}                                     # U.S., a.m.
     | (?:mr|mrs|ms|dr|st|mt|jr|vs|etc)\.(?=\s*\S)         # abbreviations, unless they end the caption
     | \d+(?:[.,:/]\d+)+                                   # 3.5, 1,000, 10:30
-    | \w+(?=n['’]t\b) | n['’]t\b                          # does n't
-    | ['’](?:s|re|ve|ll|d|m)\b                            # dog 's
-    | \w+(?:(?:[-&]|['’](?!(?:s|re|ve|ll|d|m)\b))\w+)*    # t-shirt, o'clock
+    | \w+(?=n't\b) | n't\b                                # does n't
+    | '(?:s|re|ve|ll|d|m)\b                               # dog 's
+    | \w+(?:(?:[-&]|'(?!(?:s|re|ve|ll|d|m)\b))\w+)*       # t-shirt, o'clock
     | \.{2,} | -{2,} | `` | ''
+    | \p{Regional_Indicator}{2}\p{Grapheme_Extend}*       # a flag, of which \X takes a row in quadratic time
     | (?=\S)\X                                            # any other mark or emoji, whole
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
 _INVISIBLE = regex.compile(r"[\p{Cc}\u200b\ufeff]")
+_HINTS = regex.compile(r"[\p{Bidi_Control}\u00ad\u2060]")  # Of direction and of line breaks, which may lie in a word.
 
 
 def tokenise(text: str) -> tuple[str, ...]:
-    return tuple(_TOKEN.findall(_INVISIBLE.sub(" ", text)))
+    text = _INVISIBLE.sub(" ", _HINTS.sub("", text))
+    return tuple(text[found.start() : found.end()] for found in _TOKEN.finditer(_straight(text)))
+
+
+def word_of(token: str) -> str:
+    """As vocabularies and text encoders know it."""
+    return _straight(token).lower()
+
+
+def _straight(text: str) -> str:
+    return text.replace("’", "'").replace("‘", "'")

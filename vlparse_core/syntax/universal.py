@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from vlparse_core.structure import NodeType
 from vlparse_core.syntax.node_types import Mention, TypedCaption
+from vlparse_core.syntax.tokeniser import word_of
 
 AS_PENN = {
     **{"ADJ": "JJ", "ADP": "IN", "ADV": "RB", "AUX": "MD", "CCONJ": "CC", "DET": "DT", "INTJ": "UH", "NOUN": "NN"},
@@ -27,5 +28,5 @@ def type_universal(tokens: Sequence[str], tags: Sequence[str]) -> TypedCaption:
             start -= 1
         while end < len(types) and types[end] == NodeType.ATTRIBUTE:
             end += 1
-        mentions.append(Mention(range(noun, noun + 1), range(start, end), " ".join(tokens[start:end]).lower()))
+        mentions.append(Mention(range(noun, noun + 1), range(start, end), word_of(" ".join(tokens[start:end]))))
     return TypedCaption(tuple(tokens), tuple(AS_PENN[tag] for tag in tags), types, frozenset(), tuple(mentions))

@@ -12,6 +12,7 @@ from torch.nn.functional import cross_entropy
 
 from vlparse_core.formats.brackets import read_tagged
 from vlparse_core.formats.flickr import read_token_file
+from vlparse_core.prefetch import chunked
 from vlparse_core.structure.sentence import PENN_TAGS
 from vlparse_core.syntax.tagger import UNKNOWN, Tagger, normalise
 from vlparse_core.syntax.tokeniser import tokenise
@@ -68,11 +69,7 @@ def batches_of_one_length(
     by_length = defaultdict(list)
     for item in items:
         by_length[length_of(item)].append(item)
-    steps = [
-        group[start : start + 1 + 600 // length]
-        for length, group in by_length.items()
-        for start in range(0, len(group), 1 + 600 // length)
-    ]
+    steps = [step for length, group in by_length.items() for step in chunked(group, 1 + 600 // length)]
     return chance.sample(steps, len(steps))
 
 
