@@ -20,4 +20,4 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except VlparseError as error:
-        raise VlparseError(f"{place}: {error}") from error
+        raise (SetupError if isinstance(error, SetupError) else VlparseError)(f"{place}: {error}") from error

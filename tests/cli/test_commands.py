@@ -23,7 +23,9 @@ def parse_file(tmp_path, vlparse):
 
 
 def test_captions_alone_parse_without_the_detector(parse_file, monkeypatch):
-    monkeypatch.setattr("vlparse_core.vision.owlvit.model_folder", lambda model: pytest.fail("asked for the detector"))
+    monkeypatch.setattr(
+        "vlparse_core.vision.download.model_folder", lambda model: pytest.fail("asked for the detector")
+    )
     status, (raw, given), _ = parse_file(
         {"id": 1, "text": "A dog runs."},
         {"id": "b", "tokens": ["dogs", "bark"], "tags": ["NNS", "NN"], "heads": [0, 1]},

@@ -66,6 +66,33 @@ def test_another_extractor_is_refused_by_its_difference(cache, halves):
         FeatureCache.open_or_create(cache.folder, replace(halves.record, image_size=512))
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:-1],
+        lambda data: data[:40],
+        lambda data: data.replace(b"(3, 16)", b"(3, 8) "),  # As from another extractor's cache.
+        lambda data: data.replace(b"[(", b"[["),
+    ],
+)
+def test_a_damaged_shard_is_named_and_deleting_it_mends_the_cache(tmp_path, cache, halves, damage):
+    cache.add_photos([photo := halves.draw(tmp_path / "a.png", 1, 2)], halves)
+    (shard,) = cache.folder.glob("regions-*")
+    shard.write_bytes(damage(shard.read_bytes()))
+    with pytest.raises(VlparseError, match=f"{shard.name} is damaged. Delete it"):
+        FeatureCache(cache.folder)
+    shard.unlink()
+    (mended := FeatureCache(cache.folder)).add_photos([photo], halves)
+    assert mended.regions(photo_key(photo)).features.argmax(-1).tolist() == [1, 2]
+
+
+def test_a_damaged_record_is_named(cache):
+    (cache.folder / "features.json").write_text('{"version": 2, "extractor": {"name": "halves"}}')
+    with pytest.raises(VlparseError, match=r"features\.json is damaged"):
+        FeatureCache(cache.folder)
+
+
 def test_a_table_of_many_shards_holds_no_file_open(tmp_path, cache, halves):
     photos = [halves.draw(tmp_path / f"{shade}.png", shade, 7 - shade) for shade in range(8)]
     for photo in photos:

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from transformers import CLIPTokenizer, OwlViTForObjectDetection, OwlViTImageProcessorPil
 
-from vlparse_core.errors import SetupError
 from vlparse_core.formats.photo import read_photo
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import model_folder
@@ -31,13 +31,13 @@ def test_boxes_and_logits_agree_with_the_librarys_own_detection(detector, parser
     assert np.all(np.diff(regions.confidence) <= 0)
 
 
-def test_a_failed_download_says_what_to_do(monkeypatch):
-    def offline(*arguments, **options):
-        raise ConnectionError
-
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
-    with pytest.raises(SetupError, match="Could not download some/model"):
-        model_folder("some/model")
+def test_one_white_pixel_with_nothing_to_detect_still_parses_and_draws(detector, parser, tmp_path):
+    Image.new("RGB", (1, 1), "white").save(tmp_path / "blank.png")
+    parse = parser.parse(tmp_path / "blank.png", "A dog on a mat")
+    assert parse.heads == (2, 0, 2, 5, 3)
+    assert all(box.is_proper and min(box) >= 0 and max(box) <= 1 for box in parse.proposals)
+    assert parse.alignments[1].boxes[0] in parse.proposals
+    assert "<image" in parse.svg()
 
 
 def test_a_batch_of_photos_gets_each_ones_own_regions(detector, parser, tmp_path, monkeypatch):

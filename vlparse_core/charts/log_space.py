@@ -2,13 +2,11 @@
 
 import numpy as np
 from jaxtyping import Float
-from numba import njit
 
 from vlparse_core.charts.scores import GO, HAS_CHILD, LEFT, NO_CHILD, RIGHT, STOP, Scores
+from vlparse_core.kernels import inlined, kernel
 
 Three = tuple[np.ndarray, np.ndarray, np.ndarray]
-kernel = njit(cache=True, nogil=True)
-inlined = njit(cache=True, nogil=True, forceinline=True)
 
 
 class FilledChart:

@@ -17,8 +17,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from vlparse_core.charts.log_space import Three, kernel
+from vlparse_core.charts.log_space import Three
 from vlparse_core.charts.scores import GO, HAS_CHILD, LEFT, NO_CHILD, RIGHT, STOP
+from vlparse_core.kernels import kernel
 
 _LOG_TREES_A_WORD, _LOG_UNDERFLOW, _LOG_MARGIN = np.log(6.75), -708.0, 60.0
 LANES = 16

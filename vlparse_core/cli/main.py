@@ -1,5 +1,6 @@
 """The entry point, and the one place where the command line catches a user's mistake."""
 
+import errno
 import gc
 import sys
 
@@ -18,6 +19,7 @@ from vlparse_core.cli import (
     neighborhood,
     parse,
     predict,
+    prepare,
     recognition,
     refinement,
     shapes,
@@ -25,7 +27,7 @@ from vlparse_core.cli import (
     syntax,
     train,
 )
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import STOPPED, VlparseError
 from vlparse_core.progress import console
 
 commands = typer.Typer(
@@ -34,8 +36,9 @@ commands = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (app.app, parse.parse, features.features, train.train, predict.predict, evaluate.evaluate):
+for command in (app.app, prepare.prepare, parse.parse, features.features, train.train, predict.predict):
     commands.command()(command)
+commands.command()(evaluate.evaluate)
 commands.command()(compare.compare)
 commands.command()(does_vision_help.does_vision_help)
 commands.command("import")(import_predictions.import_predictions)
@@ -48,12 +51,29 @@ annotate.commands.add_typer(refinement.commands)
 commands.add_typer(annotate.commands, name="annotate")
 neighborhood.commands.add_typer(recognition.commands)
 commands.add_typer(neighborhood.commands, name="neighborhood")
+_RESUMING = ("prepare", "features", "train", "does-vision-help")
 
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # Or it scans a large file's millions of objects over and over.
     try:
         commands(arguments, prog_name="vlparse")
-    except (VlparseError, OSError) as error:
-        console.print(f"Error: {error}", style="red")
+    except BaseException as error:
+        if _follows_ctrl_c(error):
+            resumes = next(iter(arguments or sys.argv[1:]), None) in _RESUMING
+            console.print("Stopped." + " Run the same command again to go on." * resumes, style="yellow")
+            sys.exit(STOPPED)
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            console.print("Error: The disk is full. Free some space, and run the same command again.", style="red")
+        elif isinstance(error, VlparseError | OSError):
+            console.print(f"Error: {error}", style="red")
+        else:
+            raise
         sys.exit(1)
+
+
+def _follows_ctrl_c(error: BaseException | None) -> bool:
+    """Typer turns it into an exit, and a numba kernel that is returning into a SystemError."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from vlparse_core.cli import options
-from vlparse_core.progress import console
+from vlparse_core.cli.report import finish
 
 
 def train(
@@ -54,5 +54,6 @@ def train(
         second_order=second_order,
     )
     with joined(device) as (ranks, place):
-        train_on_dataset(data, recipe, output, place, photos, features, ranks=ranks)
-        console.print(f"Wrote {output}.")
+        problems = train_on_dataset(data, recipe, output, place, photos, features, ranks=ranks)
+    if ranks.is_first:
+        finish(f"Wrote {output}.", problems)

@@ -13,7 +13,7 @@ from torch import Tensor
 from vlparse_core.charts import DMVDistribution
 from vlparse_core.charts.constraints import constrained
 from vlparse_core.charts.scores import Scores
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.inference.evidence import Evidence
 from vlparse_core.inference.punctuation import chart_columns, token_heads, token_posteriors
 from vlparse_core.inference.sight import Sight
@@ -84,6 +84,11 @@ def encode(
     config = model.config
     read = [caption for caption, regions in inputs if regions or config.reads_words]
     known = sight.phrase_vectors(text for caption in read for text in texts(caption, config).values())
+    if sizes := {len(vector) for vector in known.values()} - {model.text_size}:
+        raise SetupError(
+            f"The vectors {config.vectors} have {min(sizes)} numbers a word, and the checkpoint was trained on "
+            f"{model.text_size}. Restore them, or train it again."
+        )
     shapes = ((len(word_positions(caption.tags)), regions and len(regions.boxes)) for caption, regions in inputs)
     for places in alike(shapes, _BATCH):
         typed, regions = [inputs[place][0] for place in places], [own for place in places if (own := inputs[place][1])]

@@ -24,7 +24,7 @@ from vlparse_core.models.batch import texts
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.render.notebook import DrawnParse
-from vlparse_core.store.checkpoint import checkpoint_record, find_checkpoint
+from vlparse_core.store.checkpoint import checkpoint_record, find_checkpoint, needed_file
 from vlparse_core.structure import Box, Failure, JointParse, Pair, WhatIf
 from vlparse_core.structure.sentence import word_positions
 from vlparse_core.syntax.analyser import with_tags
@@ -50,9 +50,12 @@ class Parser:
         """Load a shipped checkpoint by name, or a folder. `exact` keeps the detector in float32."""
         folder, place = find_checkpoint(checkpoint), pick_device(device)
         model = load_checkpoint(folder)
-        subject = f"The checkpoint {checkpoint}"
-        extractor = reopen_extractor(model.extractor, subject, place, exact) if model.extractor else None
-        sight = Sight(extractor, open_vectors(model.config.vectors, extractor))
+        extractor = None
+        if record := model.extractor:
+            what = "Faster R-CNN weights" if record.sha256 else ".npz files"
+            source = needed_file(folder, record.model, what) if record.is_from_files else None
+            extractor = reopen_extractor(record, f"The checkpoint {checkpoint}", place, exact, source)
+        sight = Sight(extractor, open_vectors(model.config.vectors, extractor, folder))
         return cls(model, sight, place, checkpoint_record(folder))
 
     def parse(

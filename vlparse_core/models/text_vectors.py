@@ -1,6 +1,5 @@
 """Pretrained vectors of words and phrases: from an encoder on the Hugging Face hub, or from a GloVe text file."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,10 +14,12 @@ from torch.nn.functional import normalize
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.glove import read_glove
 from vlparse_core.models.config import DETECTOR, NO_VECTORS
-from vlparse_core.vision.download import model_folder
+from vlparse_core.progress import console
+from vlparse_core.store.checkpoint import CHECKPOINT, VECTORS_HASH, needed_file
+from vlparse_core.store.weights import file_hash
+from vlparse_core.vision.download import pretrained
 from vlparse_core.vision.regions import Extractor, TextEncoder
 
-_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json")
 _HUB_NAME = re.compile(r"[\w.-]+/[\w.-]+")
 
 
@@ -26,15 +27,15 @@ def is_file_name(source: str) -> bool:
     return not _HUB_NAME.fullmatch(source) or source.lower().endswith((".txt", ".vec")) or Path(source).is_file()
 
 
-def open_vectors(source: str, extractor: Extractor | None) -> TextEncoder | None:
-    """For a model's `vectors`. Nothing is read or downloaded before the first phrase."""
+def open_vectors(source: str, extractor: Extractor | None, checkpoint: Path | None = None) -> TextEncoder | None:
+    """For a new model's `vectors`, or a `checkpoint`'s. Nothing is read or downloaded before the first phrase."""
     if source == NO_VECTORS:
         return None
     if source == DETECTOR:
         if not isinstance(extractor, TextEncoder):
             raise VlparseError("Only OWL-ViT has a text tower. Use --model label-free, or give --vectors.")
         return extractor
-    return GloVe(Path(source)) if is_file_name(source) else HubEncoder(source)
+    return GloVe(Path(source), checkpoint) if is_file_name(source) else HubEncoder(source)
 
 
 class HubEncoder:
@@ -52,24 +53,20 @@ class HubEncoder:
     @cached_property
     def _encoder(self) -> tuple[Any, Any]:
         from transformers import AutoModel, AutoTokenizer
-        from transformers.utils.logging import disable_progress_bar
 
-        disable_progress_bar()
-        folder = model_folder(self.source, files=_FILES)
-        return AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder).eval()
+        return pretrained(AutoTokenizer, self.source), pretrained(AutoModel, self.source).eval()
 
 
 class GloVe:
     """A phrase is the mean of its known words, and zero if it has none."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, checkpoint: Path | None = None) -> None:
+        self._path, self._checkpoint = path, checkpoint
 
     @cached_property
     def source(self) -> str:
         """By content, so that a feature cache never serves the vectors of a file that has since changed."""
-        with self._existing.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_hash(self._existing)
 
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
         rows, table = self._table
@@ -78,10 +75,16 @@ class GloVe:
 
     @property
     def _existing(self) -> Path:
+        if self._checkpoint:
+            return needed_file(self._checkpoint, str(self._path), "word vectors")
         if not self._path.is_file():
             raise SetupError(f"The word vectors {self._path} are neither a file nor a name such as owner/model.")
         return self._path
 
     @cached_property
     def _table(self) -> tuple[dict[str, int], np.ndarray]:
+        trained_on = self._checkpoint and CHECKPOINT.read(self._checkpoint).get("training", {}).get(VECTORS_HASH)
+        if trained_on and trained_on != self.source:
+            warning = f"Warning: {self._existing} has changed since {self._checkpoint} was trained."
+            console.print(f"{warning} Unless it only gained words, restore it or train again.", style="yellow")
         return read_glove(self._existing)

@@ -2,16 +2,18 @@
 
 import csv
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.text import read_text
+from vlparse_core.store.drafts import finish_replacing
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.weights import SHIPPED, weights_hash
 
 CHECKPOINT = FolderFormat("checkpoint", version=2, made_by="vlparse train")
 CURVES = "curves.csv"
+VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file.
 
 
 def checkpoints(folder: Path | None = None) -> dict[str, Path]:
@@ -25,21 +27,37 @@ def find_checkpoint(name_or_folder: str | Path) -> Path:
     shipped = checkpoints()
     if name_or_folder in shipped:
         return shipped[str(name_or_folder)]
+    finish_replacing(Path(name_or_folder))
     if not Path(name_or_folder).exists():
         raise VlparseError(f"There is no checkpoint {name_or_folder}. Give a folder, or one of: {', '.join(shipped)}.")
     return Path(name_or_folder)
+
+
+def needed_file(folder: Path, recorded: str, what: str) -> Path:
+    """The user's own file or folder that a checkpoint was trained with: where it was, or else inside the checkpoint."""
+    inside = folder / PureWindowsPath(recorded).name  # It takes either system's separators.
+    if found := next(filter(Path.exists, (Path(recorded), inside)), None):
+        return found
+    raise SetupError(
+        f"The checkpoint {folder} needs the {what} that were at {recorded}. "
+        f"Put them back, or copy or link them to {inside}."
+    )
 
 
 def checkpoint_record(folder: Path) -> dict[str, Any]:
     """What a run keeps of its checkpoint, so that its settings and curves outlast that."""
     manifest, curves = CHECKPOINT.read(folder), folder / CURVES
     rows = csv.DictReader(read_text(curves).splitlines()) if curves.exists() else ()
+    try:
+        curve = [{name: float(value) for name, value in row.items()} for row in rows]
+    except (ValueError, TypeError, csv.Error) as error:
+        raise VlparseError(f"{curves} is damaged. Delete it, since parsing does not need it.") from error
     return {
         "name": folder.resolve().name,
         "sha256": weights_hash(folder),
         "folder": None if folder.parent == SHIPPED else str(folder.resolve()),
         **{key: manifest.get(key) for key in ("config", "extractor", "training")},
-        "curves": [{name: float(value) for name, value in row.items()} for row in rows],
+        "curves": curve,
     }
 
 

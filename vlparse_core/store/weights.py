@@ -39,4 +39,9 @@ def read_weights(folder: Path) -> dict[str, np.ndarray]:
 
 
 def weights_hash(folder: Path) -> str:
-    return hashlib.sha256((folder / _FILE).read_bytes()).hexdigest()
+    return file_hash(folder / _FILE)
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -3,14 +3,15 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import ahead, chunked
 from vlparse_core.progress import console, counted, track
 from vlparse_core.structure import Pair
-from vlparse_core.syntax.analyser import analyse, with_tags
+from vlparse_core.structure.sentence import MAX_TOKENS
+from vlparse_core.syntax.analyser import analyse, checked_tokens, with_tags
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.regions import photo_key
@@ -28,26 +29,44 @@ class Example(NamedTuple):
 Group = list[Example]  # The captions of one photo.
 
 
-def read_groups(pairs: Sequence[Pair], cache: FeatureCache | None, language: str, longest: int) -> list[Group]:
-    """With a cache, only the captions of its photos. Without one, all the captions and no photo."""
-    images = [image for image in {pair.image for pair in pairs} if image and cache and Path(image).is_file()]
-    keys = dict(zip(images, ahead(photo_key, images, depth=64, threads=4), strict=True))
+def read_groups(
+    pairs: Sequence[Pair], cache: FeatureCache | None, language: str, longest: int, problems: list[str]
+) -> list[Group]:
+    """With a cache, only the captions of its photos, and without one all. A bad caption goes to `problems`."""
+    images = [image for image in {pair.image for pair in pairs} if image and cache]
+    keys = dict(zip(images, ahead(_key_if_readable, images, depth=64, threads=4), strict=True))
     groups: dict[object, Group] = defaultdict(list)
-    uncached = set()
+    uncached, too_long = set(), 0
     for number, pair in enumerate(track(with_tags(pairs, language), "Tagging captions", len(pairs))):
         key = keys.get(pair.image or "")
         if cache and (key is None or key not in cache):
             uncached.add(pair.image)
-        elif pair.tokens and len(pair.tokens) <= longest:
-            with located(f"Caption {pair.id}"):
-                groups[key or pair.image or number].append(Example(key, analyse(pair.tokens, pair.tags, language)))
+        elif pair.tokens and longest < len(pair.tokens) <= MAX_TOKENS:
+            too_long += 1
+        elif pair.tokens:
+            try:
+                caption = analyse(checked_tokens(pair.tokens), pair.tags, language)
+            except VlparseError as error:
+                problems.append(f"Caption {pair.id}: {error}")
+            else:
+                groups[key or pair.image or number].append(Example(key, caption))
+    if problems and len(groups) < (2 if cache else 1):
+        raise VlparseError(problems[0])
     if cache and len(groups) < 2:
         raise VlparseError(f"Training needs two or more photos in {cache.folder}. Run `vlparse features` first.")
     if not groups:
         raise VlparseError(f"The train split has no caption of up to {longest} tokens.")
     if uncached:
         console.print(f"Left out {counted(len(uncached), 'photo')}, missing or without cached features.")
+    if too_long:
+        console.print(f"Passed over {counted(too_long, 'caption')} of more than {longest} tokens.")
     return list(groups.values())
+
+
+def _key_if_readable(image: str) -> bytes | None:
+    with suppress(VlparseError):
+        return photo_key(image)
+    return None
 
 
 def hold_out(groups: Sequence[Group], share: float) -> tuple[list[Group], list[Group]]:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from vlparse_core.prefetch import ahead
@@ -112,7 +112,7 @@ def _save(
     for index, moments in optimiser.state_dict()["state"].items():
         tensors |= {f"adam/{index}/{name}": moment for name, moment in moments.items()}
     with writing_file(path) as draft:
-        save_file(tensors, draft, metadata)
+        draft.write_bytes(save(tensors, metadata))  # `save_file` would hide a full disk in an error of its own.
 
 
 def _resume(
@@ -121,9 +121,13 @@ def _resume(
     """Restore the model and the optimiser, and return the curve and the best weights so far."""
     if not path.exists():
         return [], {}
-    with safe_open(path, "pt") as file:
-        metadata = file.metadata()
-    if metadata["recipe"] != stamp:
+    try:
+        with safe_open(path, "pt") as file:
+            metadata = file.metadata() or {}
+    except SafetensorError:
+        console.print(f"{path} is damaged, so this training starts afresh.")
+        return [], {}
+    if metadata.get("recipe") != stamp:
         console.print("The unfinished training here had other settings or data, so this one starts afresh.")
         return [], {}
     tensors, curve = load_file(path), json.loads(metadata["curve"])

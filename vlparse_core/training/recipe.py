@@ -13,9 +13,7 @@ from vlparse_core.formats.text import read_text
 from vlparse_core.models.config import DETECTOR, NO_VECTORS, Grammar, Matching, ModelConfig
 from vlparse_core.models.text_vectors import is_file_name
 from vlparse_core.structure.sentence import ENGLISH
-
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+from vlparse_core.vision.download import MINILM, MULTILINGUAL
 
 
 class Start(StrEnum):
@@ -96,11 +94,7 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
 
 def _baseline(grammar: Grammar, matching: Matching, vectors: str, **settings: Any) -> Recipe:
     plain = dict.fromkeys(("lexical", "tree_prior", "box_prior", "joint_decoding", "minimum_risk"), False)
-    chosen = {
-        "grammar": grammar,
-        "matching": matching,
-        "vectors": vectors,
-    }
+    chosen = {"grammar": grammar, "matching": matching, "vectors": vectors}
     unweighted = dict.fromkeys(("context_bonus", "group_share", "feedback"), 0)
     return Recipe().changed(**plain | chosen | unweighted).changed(**settings)
 

@@ -14,12 +14,13 @@ from torch import Tensor
 from vlparse_core.errors import VlparseError
 from vlparse_core.models.batch import texts
 from vlparse_core.models.config import DETECTOR, Grammar
-from vlparse_core.models.text_vectors import open_vectors
+from vlparse_core.models.text_vectors import GloVe, open_vectors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.progress import console, counted
-from vlparse_core.store.checkpoint import CHECKPOINT
+from vlparse_core.store.checkpoint import CHECKPOINT, VECTORS_HASH
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Pair
+from vlparse_core.syntax.tokeniser import word_of
 from vlparse_core.training import corpus
 from vlparse_core.training.checkpoint import save_checkpoint
 from vlparse_core.training.em import ExpectationMaximisation
@@ -30,7 +31,7 @@ from vlparse_core.training.ranks import ALONE, Ranks
 from vlparse_core.training.recipe import PhotoUse, Recipe
 from vlparse_core.vision.cache import FeatureCache, embed_all
 from vlparse_core.vision.extractors import reopen_extractor
-from vlparse_core.vision.regions import TextEncoder
+from vlparse_core.vision.regions import OWN_FEATURES, FileExtractor, TextEncoder
 
 _Groups = Sequence[Sequence[int]]
 _Step = tuple[list[int], float, bool]  # Captions, their loss's weight, and whether the epoch is the first.
@@ -46,15 +47,26 @@ def train_on_dataset(
     features: Path | None = None,
     reuse: bool = False,
     ranks: Ranks = ALONE,
-) -> None:
+) -> list[str]:
+    """Returns a message for each input that failed."""
     pairs, model = dataset.pairs("train", photos), recipe.model
     if model.sees and not any(pair.image for pair in pairs):
         raise VlparseError(f"{dataset.folder} has no photos to train on. Use --model dmv or --model d-ndmv.")
     cache = FeatureCache(features or dataset.features) if model.sees else None
-    extractor = None
-    if cache and model.vectors == DETECTOR:
+    extractor, problems = None, []
+    # A cache of the user's own features is enough to train on once they are gone.
+    if cache and (model.vectors == DETECTOR or _has_own_features(cache)):
         extractor = reopen_extractor(cache.record, f"The feature cache {cache.folder}", device)
-    train_vlgae(pairs, recipe, cache, open_vectors(model.vectors, extractor), output, device, reuse, ranks)
+    encoder = open_vectors(model.vectors, extractor)
+    if cache and isinstance(extractor, FileExtractor):
+        with ranks.first_alone():
+            cache.refresh()
+            problems = cache.revise(list(dict.fromkeys(pair.image for pair in pairs if pair.image)), extractor)
+    return problems + train_vlgae(pairs, recipe, cache, encoder, output, device, reuse, ranks)
+
+
+def _has_own_features(cache: FeatureCache) -> bool:
+    return cache.record.name == OWN_FEATURES and any(Path(cache.record.model).rglob("*.[nN][pP][zZ]"))
 
 
 def train_vlgae(
@@ -66,14 +78,16 @@ def train_vlgae(
     device: torch.device,
     reuse: bool = False,
     ranks: Ranks = ALONE,
-) -> None:
+) -> list[str]:
     """Write a checkpoint to `output`. After an interruption, the same call goes on from the last whole epoch.
 
     A model that sees no photos takes no cache. With `reuse`, a checkpoint of the same settings and data stays.
+    Returns a message for each caption that failed.
     """
     CHECKPOINT.check_writable(output)
     config = recipe.training
-    groups = corpus.read_groups(pairs, cache, recipe.model.language, config.longest)
+    problems: list[str] = []
+    groups = corpus.read_groups(pairs, cache, recipe.model.language, config.longest, problems)
     digest = hashlib.sha256(repr([(key, one.tokens) for group in groups for key, one in group]).encode()).hexdigest()
     if config.photo_use == PhotoUse.SHUFFLED and cache:
         groups = corpus.with_shuffled_photos(groups, config.seed)
@@ -81,9 +95,9 @@ def train_vlgae(
     # `by_length` is named only where it is set, so that stored stamps and settings without it still match.
     settings = {name: value for name, value in asdict(config).items() if value or name != "by_length"}
     made_from = recipe, cache and cache.record, encoder and encoder.source, data, *settings.keys() & {"by_length"}
-    stamp = hashlib.sha256(repr(made_from).encode()).hexdigest()
+    stamp = hashlib.sha256(repr((*made_from, *(cache.revisions if cache else ()))).encode()).hexdigest()
     if reuse and CHECKPOINT.holds(output) and CHECKPOINT.read(output)["training"].get("stamp") == stamp:
-        return
+        return problems
     wanted = {text for group in groups for _, caption in group for text in texts(caption, recipe.model).values()}
     with ranks.first_alone():
         vectors = (cache.phrase_vectors if cache else embed_all)(sorted(wanted), encoder) if encoder else {}
@@ -94,7 +108,7 @@ def train_vlgae(
     photos = f" of {counted(len(groups), 'photo')}" if cache else ""
     console.print(f"Training on {counted(len(captions), 'caption')}{photos}, with {sum(map(len, held)):,} held out.")
 
-    counts = Counter(token.lower() for caption in captions for token in caption.tokens)
+    counts = Counter(word_of(token) for caption in captions for token in caption.tokens)
     words = sorted(word for word, times in counts.items() if times > 2)
     torch.manual_seed(config.seed)
     text_size = len(next(iter(vectors.values()), ()))
@@ -108,8 +122,10 @@ def train_vlgae(
     if ranks.is_first:
         sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
         outcome = {"chosen_epoch": best_epoch(curve), "stamp": stamp, "data": digest}
+        outcome |= {VECTORS_HASH: encoder.source} if isinstance(encoder, GloVe) else {}
         save_checkpoint(model, output, settings | sizes | outcome, curve)
         state_path(output).unlink(missing_ok=True)
+    return problems
 
 
 def fit_model(

@@ -1,26 +1,39 @@
 """The feature cache: the regions of many photos, in memory-mapped shards."""
 
+import io
+import time
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 from jaxtyping import Float
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
-from vlparse_core.progress import track
+from vlparse_core.progress import console, counted, track
 from vlparse_core.store.folder import FolderFormat, writing_file
 from vlparse_core.structure import Box
 from vlparse_core.vision.extraction import extract
-from vlparse_core.vision.regions import BY_REGION, Extractor, ExtractorRecord, Regions, TextEncoder, content_key
+from vlparse_core.vision.regions import (
+    BY_REGION,
+    Extractor,
+    ExtractorRecord,
+    FileExtractor,
+    Regions,
+    TextEncoder,
+    content_key,
+    photo_key,
+)
+from vlparse_core.vision.shards import RegionTable, damaged, lately_mapped, mapped, region_layout
 
 FEATURES = FolderFormat("features", version=2, made_by="vlparse features")
 _PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
 _PHRASES_A_STEP, _PHRASES_A_SHARD = 256, 8192
+_REVISED = "revised"  # With the time after it, it sorts past every other name, and the last shard with a key counts.
 
 
 def embed_all(phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
@@ -43,7 +56,15 @@ class FeatureCache:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.record = ExtractorRecord(**FEATURES.read(folder)["extractor"])
+        try:
+            self.record = ExtractorRecord(**FEATURES.read(folder)["extractor"])
+            self._layout = region_layout(self.record)
+        except VlparseError:
+            raise
+        except (KeyError, TypeError, ValueError) as error:
+            raise VlparseError(
+                f"{FEATURES.manifest(folder)} is damaged. Delete its folder and run `vlparse features` again."
+            ) from error
         self._rows: dict[str, dict[bytes, tuple[Path, int]]] = {"regions": {}, "phrases": {}}
         self._shards: set[Path] = set()
         self.refresh()
@@ -70,18 +91,37 @@ class FeatureCache:
         row = self._row("regions", key)
         return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in BY_REGION))
 
-    def table(self, keys: Iterable[bytes]) -> "RegionTable":
+    def table(self, keys: Iterable[bytes]) -> RegionTable:
         return RegionTable([self._rows["regions"][key] for key in keys])
 
     def add_photos(
         self, images: Iterable[str], extractor: Extractor, given: Mapping[str, Sequence[Box]] | None = None
     ) -> list[str]:
         """Extract the photos that the cache lacks, with any `given` boxes. Returns a message for each that failed."""
-        problems: list[str] = []
-        found = extract(track(list(dict.fromkeys(images)), "Finding regions"), given or {}, extractor, self, problems)
+        images = list(dict.fromkeys(images))
+        problems = self.revise(images, extractor, given) if isinstance(extractor, FileExtractor) else []
+        found = extract(track(images, "Finding regions"), given or {}, extractor, self, problems)
         for shard in chunked((self._region_row(*photo) for photo in found), _PHOTOS_A_SHARD):
             self._add("regions", np.stack(shard))
         return problems
+
+    def revise(
+        self, images: Sequence[str], extractor: FileExtractor, given: Mapping[str, Sequence[Box]] | None = None
+    ) -> list[str]:
+        """Replace the regions of those photos whose files have changed. Returns a message for each that failed."""
+        problems: list[str] = []
+        changed = 0
+        for shard in chunked(self._changed_rows(images, extractor, given or {}, problems), _PHOTOS_A_SHARD):
+            self._add("regions", np.stack(shard), f"{_REVISED}-{time.time_ns():020}-")
+            changed += len(shard)
+        if changed:
+            console.print(f"The features of {counted(changed, 'photo')} had changed, and were read again.")
+        return problems
+
+    @property
+    def revisions(self) -> list[str]:
+        """Whatever was made from the cache is stale once these differ."""
+        return sorted(shard.name for shard in self._shards if _REVISED in shard.name)
 
     def add_phrases(self, phrases: Iterable[str], encoder: TextEncoder) -> None:
         """The encoder's vectors are kept here, so that later training needs no pretrained model."""
@@ -101,19 +141,27 @@ class FeatureCache:
         self.add_phrases(phrases, encoder)
         return self.known_vectors(phrases, encoder)
 
+    def _changed_rows(
+        self, images: Sequence[str], extractor: FileExtractor, given: Mapping[str, Sequence[Box]], problems: list[str]
+    ) -> Iterator[np.ndarray]:
+        """Copies of one photo share a row, which stands if any of their files still gives it."""
+        copies = defaultdict(list)
+        for image in images:
+            with suppress(VlparseError):  # Extraction reports a photo that cannot be read.
+                copies[photo_key(image, given.get(image))].append(image)
+        for key in filter(self.__contains__, copies):
+            stored, rows = self._row("regions", key), []
+            for image in copies[key]:
+                try:
+                    if regions := extractor.reread(image, np.array(stored["size"]), given.get(image)):
+                        rows.append(self._region_row(key, regions))
+                except VlparseError as error:
+                    problems.append(str(error))
+            if rows and not any(_alike(row, stored) for row in rows):
+                yield rows[-1]
+
     def _region_row(self, key: bytes, regions: Regions) -> np.ndarray:
-        most = self.record.regions
-        row = np.zeros(
-            (),
-            [
-                ("key", "S32"),
-                ("count", "<i4"),
-                ("size", "<f4", 2),
-                ("boxes", "<f4", (most, 4)),
-                ("features", "<f2", (most, self.record.dimension)),
-                *((name, "<f4", most) for name in ("shift", "scale", "confidence")),
-            ],
-        )
+        row = np.zeros((), self._layout)
         row["key"], row["count"], row["size"] = key, len(regions.boxes), regions.size
         for name in BY_REGION:
             row[name][: len(regions.boxes)] = getattr(regions, name)
@@ -121,43 +169,23 @@ class FeatureCache:
 
     def _row(self, kind: str, key: bytes) -> np.void:
         shard, index = self._rows[kind][key]
-        return _lately_mapped(shard)[index]
+        return lately_mapped(shard)[index]
 
-    def _add(self, kind: str, rows: np.ndarray) -> None:
-        shard = self.folder / f"{kind}-{uuid.uuid4().hex}.npy"
-        with writing_file(shard) as draft, draft.open("wb") as file:
-            np.save(file, rows)
+    def _add(self, kind: str, rows: np.ndarray, mark: str = "") -> None:
+        shard = self.folder / f"{kind}-{mark}{uuid.uuid4().hex}.npy"
+        np.save(data := io.BytesIO(), rows)  # Writing to a file itself, NumPy would not say that the disk is full.
+        with writing_file(shard) as draft:
+            draft.write_bytes(data.getbuffer())
         self._index(kind, shard)
 
     def _index(self, kind: str, shard: Path) -> None:
+        rows = mapped(shard)
+        if not (rows.dtype == self._layout if kind == "regions" else rows.dtype.names == ("key", "vector")):
+            raise damaged(shard)
         self._shards.add(shard)
-        self._rows[kind] |= {key: (shard, index) for index, key in enumerate(_mapped(shard)["key"].tolist())}
+        self._rows[kind] |= {key: (shard, index) for index, key in enumerate(rows["key"].tolist())}
 
 
-class RegionTable:
-    """Photos by number, for reading at random. Their shards stay mapped, and the system keeps what it has room for."""
-
-    def __init__(self, places: Sequence[tuple[Path, int]]) -> None:
-        shards = {shard: _mapped(shard) for shard in {shard for shard, _ in places}}
-        self._dtype = shards[places[0][0]].dtype
-        # As bytes, since numpy copies records a field at a time.
-        as_bytes = {shard: rows.view(np.uint8).reshape(len(rows), -1) for shard, rows in shards.items()}
-        self._places = [(as_bytes[shard], index) for shard, index in places]
-
-    def rows(self, numbers: Iterable[int]) -> np.ndarray:
-        """As a shard holds them."""
-        places = (self._places[number] for number in numbers)
-        return np.concatenate([shard[index] for shard, index in places]).view(self._dtype)
-
-
-def _mapped(shard: Path) -> np.ndarray:
-    """Through Arrow, since numpy's maps each hold a file open, and a large cache has more than a process may open."""
-    try:
-        header = np.load(shard, mmap_mode="r")
-    except (ValueError, EOFError) as error:
-        raise VlparseError(f"{shard} is damaged. Delete it and run `vlparse features` again.") from error
-    with pa.memory_map(str(shard)) as file:
-        return np.frombuffer(file.read_buffer(), header.dtype, len(header), header.offset)
-
-
-_lately_mapped = lru_cache(maxsize=8)(_mapped)  # Few, since the pages that were read count as the process's memory.
+def _alike(row: np.ndarray, stored: np.void) -> bool:
+    """But for rounding, which differs between machines."""
+    return all(np.allclose(row[name], stored[name], rtol=2e-3, atol=1e-6) for name in BY_REGION)

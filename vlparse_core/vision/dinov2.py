@@ -8,7 +8,7 @@ import torch
 
 from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.structure import Box
-from vlparse_core.vision.download import model_folder
+from vlparse_core.vision.download import DINOV2, pretrained
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 NAME = "selective-search"
@@ -17,7 +17,7 @@ _PATCH = 14
 
 
 class SearchWithDino:
-    record = ExtractorRecord(NAME, "facebook/dinov2-small", 336, regions=50, nms=0.7, nouns="", dimension=384)
+    record = ExtractorRecord(NAME, DINOV2, 336, regions=50, nms=0.7, nouns="", dimension=384)
 
     def __init__(self, device: torch.device) -> None:
         self._device = device
@@ -44,8 +44,6 @@ class SearchWithDino:
 
     @cached_property
     def _model(self) -> Any:
-        from transformers import AutoModel, logging
+        from transformers import AutoModel
 
-        logging.disable_progress_bar()
-        folder = model_folder(self.record.model, files=("config.json",))
-        return AutoModel.from_pretrained(folder).to(self._device).eval()
+        return pretrained(AutoModel, self.record.model).to(self._device).eval()

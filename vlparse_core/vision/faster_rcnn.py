@@ -1,9 +1,8 @@
 """Regions from torchvision's Faster R-CNN (Ren et al., 2015). Its labels stay inside it."""
 
-import hashlib
-import pickle
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,10 @@ import torch
 
 from vlparse_core.errors import SetupError
 from vlparse_core.formats.photo import Pixels
+from vlparse_core.store.weights import file_hash
 from vlparse_core.structure import Box
 from vlparse_core.vision.regions import ExtractorRecord, Regions
+from vlparse_core.vision.torch_weights import downloaded, read_state
 
 NAME, PUBLISHED = "faster-rcnn", "fasterrcnn_resnet50_fpn COCO_V1"
 
@@ -21,8 +22,10 @@ class FasterRcnn:
     """`weights` is a state dict of `fasterrcnn_resnet50_fpn` with any classes. Else the published ones download."""
 
     def __init__(self, device: torch.device, weights: Path | None = None) -> None:
+        if weights and not weights.is_file():
+            raise SetupError(f"The Faster R-CNN weights {weights} are missing. Put the file there.")
         self._device, self._weights = device, weights
-        model, digest = (str(weights.resolve()), _digest(weights)) if weights else (PUBLISHED, "")
+        model, digest = (str(weights.resolve()), file_hash(weights)) if weights else (PUBLISHED, "")
         self.record = ExtractorRecord(NAME, model, 800, regions=50, nms=0.6, nouns="", dimension=1024, sha256=digest)
 
     @torch.no_grad()
@@ -55,26 +58,29 @@ class FasterRcnn:
 
     @cached_property
     def _model(self) -> Any:
-        from torchvision.models.detection import fasterrcnn_resnet50_fpn
+        """Built here, since torchvision's own loading would unpickle its download with no restriction."""
+        from torchvision.models.detection import FasterRCNN
+        from torchvision.models.detection.backbone_utils import resnet_fpn_backbone
+        from torchvision.ops import FrozenBatchNorm2d
 
-        if self._weights is None:
-            try:
-                return fasterrcnn_resnet50_fpn(weights="COCO_V1").to(self._device).eval()
-            except OSError as error:
-                raise SetupError("Could not download Faster R-CNN. Give a file of its weights with --from.") from error
+        state = read_state(weights := self._weights or published_weights())
+        norm = FrozenBatchNorm2d if self._weights else partial(FrozenBatchNorm2d, eps=0.0)  # As those were trained.
         try:
-            state = torch.load(self._weights, map_location="cpu", weights_only=True)
-            state = state.get("model", state)  # As torchvision's training scripts save it.
             classes = len(state["roi_heads.box_predictor.cls_score.bias"])
-            model = fasterrcnn_resnet50_fpn(weights=None, weights_backbone=None, num_classes=classes)
+            model = FasterRCNN(resnet_fpn_backbone(backbone_name="resnet50", weights=None, norm_layer=norm), classes)
             model.load_state_dict(state)
-        except (pickle.UnpicklingError, EOFError, RuntimeError, KeyError, AttributeError, IndexError) as error:
-            raise SetupError(f"{self._weights} is no state dict of torchvision's fasterrcnn_resnet50_fpn.") from error
+        except (RuntimeError, KeyError, TypeError, IndexError) as error:
+            raise SetupError(f"{weights} is no state dict of torchvision's fasterrcnn_resnet50_fpn.") from error
         return model.to(self._device).eval()
 
 
-def _digest(weights: Path) -> str:
-    if not weights.is_file():
-        raise SetupError(f"The Faster R-CNN weights {weights} are missing. Put the file there.")
-    with weights.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def published_weights() -> Path:
+    from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
+
+    try:
+        return downloaded(FasterRCNN_ResNet50_FPN_Weights.COCO_V1.url)
+    except (OSError, HTTPException, RuntimeError) as error:
+        raise SetupError(
+            "Could not download Faster R-CNN. Check the connection and the free disk space, and run "
+            "`vlparse prepare --all`. Or give a file of its weights with --from."
+        ) from error

@@ -13,16 +13,15 @@ from torch import Tensor
 from torch.nn.functional import elu, normalize
 
 from vlparse_core.device import has_bfloat16
-from vlparse_core.errors import SetupError
 from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.structure import Box
-from vlparse_core.vision.download import model_folder
+from vlparse_core.vision.download import OWL_VIT, pretrained
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 NOUNS = (files("vlparse_core.vision") / "nouns.txt").read_text(encoding="utf-8").split()
 OWLVIT = ExtractorRecord(
     name="owlvit",
-    model="google/owlvit-base-patch32",
+    model=OWL_VIT,
     image_size=768,
     regions=50,
     nms=0.6,
@@ -98,18 +97,13 @@ class OwlVit:
     def _tokeniser(self) -> Any:
         from transformers import CLIPTokenizer
 
-        return CLIPTokenizer.from_pretrained(model_folder(self.record.model))
+        return pretrained(CLIPTokenizer, self.record.model)
 
     @cached_property
     def _model(self) -> Any:
-        from transformers import OwlViTForObjectDetection, logging
+        from transformers import OwlViTForObjectDetection
 
-        folder = model_folder(self.record.model)
-        logging.disable_progress_bar()
-        try:
-            model: Any = OwlViTForObjectDetection.from_pretrained(folder, use_safetensors=True)
-        except OSError as error:
-            raise SetupError(f"The detector in {folder} is damaged. Delete that folder and try again.") from error
+        model = pretrained(OwlViTForObjectDetection, self.record.model)
         model.owlvit.vision_model.to(self._dtype)
         return model.to(self._device).eval()
 

@@ -14,6 +14,7 @@ from vlparse_core.formats.photo import PhotoSource, Pixels, photo_bytes
 from vlparse_core.structure import Box
 
 BY_REGION = ("boxes", "features", "shift", "scale", "confidence")  # The fields of `Regions` with a row a region.
+OWN_FEATURES = "npz"  # That extractor's name.
 
 
 def photo_key(photo: PhotoSource, boxes: Sequence[Box] | None = None) -> bytes:
@@ -37,6 +38,11 @@ class ExtractorRecord:
     nouns: str
     dimension: int
     sha256: str = ""  # Of weights that the user gave as a file.
+
+    @property
+    def is_from_files(self) -> bool:
+        """Whether `model` is the path of the user's own weights or features."""
+        return bool(self.sha256) or self.name == OWN_FEATURES
 
     def check_same(self, other: "ExtractorRecord", subject: str, other_subject: str, mend: str) -> None:
         theirs = asdict(other)
@@ -93,6 +99,14 @@ class BatchExtractor(Protocol):
         """What it needs of a photo, at a small and fixed size. It is called on other threads."""
 
     def regions_of(self, photos: Sequence[Any], boxes: Sequence[Sequence[Box] | None]) -> list[Regions]: ...
+
+
+@runtime_checkable
+class FileExtractor(Protocol):
+    """An extractor that reads a photo's regions from a file, which may change while the photo stays the same."""
+
+    def reread(self, path: str, size: np.ndarray, boxes: Sequence[Box] | None) -> Regions | None:
+        """The regions of a photo whose size is known. None if it has no file."""
 
 
 @runtime_checkable

@@ -1,0 +1,38 @@
+"""`vlparse prepare`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from vlparse_core.cli.report import finish
+from vlparse_core.errors import SetupError
+from vlparse_core.progress import console
+
+
+def prepare(
+    everything: Annotated[
+        bool, Option("--all", help="Also the other extractors, the multilingual vectors and the aligner's.")
+    ] = False,
+    checkpoint: Annotated[list[str] | None, Option(help="Also what this checkpoint needs. May be repeated.")] = None,
+    vectors: Annotated[list[str] | None, Option(help="Also this text encoder of the hub. May be repeated.")] = None,
+) -> None:
+    """Download the pretrained models and compile the kernels. After this, nothing needs the network."""
+    from vlparse_core.inference.preparation import compile_kernels, models_of
+    from vlparse_core.vision import download, faster_rcnn
+
+    wanted = dict(download.NEEDED)
+    if everything:
+        wanted |= download.OPTIONAL | {faster_rcnn.PUBLISHED: "Faster R-CNN's weights"}
+    for name in checkpoint or ():
+        wanted |= {model: f"for {name}" for model in models_of(name) if model not in wanted}
+    wanted |= {model: "word vectors" for model in vectors or () if model not in wanted}
+    problems = []
+    for model, use in wanted.items():
+        try:
+            place = faster_rcnn.published_weights() if model == faster_rcnn.PUBLISHED else download.model_folder(model)
+            console.print(f"{model}, {use}, is in {place}.")
+        except SetupError as error:
+            problems.append(str(error))
+    console.print("Compiling the kernels, which takes a minute or two the first time.")
+    compile_kernels()
+    finish("The kernels are ready." if problems else "Everything is ready, and works without the network.", problems)

@@ -1,0 +1,38 @@
+"""What `vlparse prepare` does ahead of the first parse."""
+
+import numpy as np
+import torch
+
+from vlparse_core.charts import DMVDistribution
+from vlparse_core.charts.forest import Forest
+from vlparse_core.charts.scores import Scores
+from vlparse_core.models.config import DETECTOR, NO_VECTORS
+from vlparse_core.models.text_vectors import is_file_name
+from vlparse_core.neighborhoods.chart import ChartParser
+from vlparse_core.neighborhoods.finite_state import Automaton
+from vlparse_core.neighborhoods.induction import induce
+from vlparse_core.store.checkpoint import find_checkpoint
+from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.training.checkpoint import load_checkpoint
+
+
+def models_of(checkpoint: str) -> list[str]:
+    """The pretrained models that it would download."""
+    model = load_checkpoint(find_checkpoint(checkpoint))
+    models = [model.extractor.model] if model.extractor and not model.extractor.is_from_files else []
+    vectors = model.config.vectors
+    return models if vectors in (DETECTOR, NO_VECTORS) or is_file_name(vectors) else [*models, vectors]
+
+
+def compile_kernels() -> None:
+    """Numba compiles a kernel for the types that it is called with, so each is called as the product calls it."""
+    for dtype in (torch.float32, torch.float64):
+        scores = Scores(*(torch.zeros(2, *shape, dtype=dtype) for shape in ((3,), (3, 3, 2), (3, 2, 2, 2))))
+        trees = DMVDistribution(*scores, torch.tensor([3, 3]))
+        _ = trees.marginals, trees.argmax
+    Forest(Scores(*(score[:1] for score in scores))).sample(np.random.default_rng(0))
+
+    words = ("a", "dog", "runs")
+    parser = ChartParser(induce([" ".join(words)], Induction(rounds=1)).grammar)
+    parser.usage(leaves := parser.leaves(words))
+    Automaton(parser).log_probability(leaves)
