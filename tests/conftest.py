@@ -29,10 +29,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 if find_spec("triton") and not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"  # Triton reads it when it is first imported.
-    from triton.runtime.interpreter import InterpreterOptions, interpreter_builder
-
-    # The interpreter spends half its time on checks for overflow, whose results it then drops.
-    interpreter_builder.options = InterpreterOptions(sanitize_overflow=False)
 
 
 def pytest_collection_modifyitems(items):
