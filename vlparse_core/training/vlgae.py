@@ -53,7 +53,8 @@ def train_on_dataset(
     if model.sees and not any(pair.image for pair in pairs):
         raise VlparseError(f"{dataset.folder} has no photos to train on. Use --model dmv or --model d-ndmv.")
     cache = FeatureCache(features or dataset.features) if model.sees else None
-    extractor, problems = None, []
+    extractor = None
+    problems: list[str] = []
     # A cache of the user's own features is enough to train on once they are gone.
     if cache and (model.vectors == DETECTOR or _has_own_features(cache)):
         extractor = reopen_extractor(cache.record, f"The feature cache {cache.folder}", device)

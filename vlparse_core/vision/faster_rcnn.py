@@ -43,7 +43,8 @@ class FasterRcnn:
             features = heads.box_head(heads.box_roi_pool(maps, [corners], images.image_sizes))
             logits, deltas = heads.box_predictor(features)
             confidence, best = logits.log_softmax(-1)[:, 1:].max(-1)
-            return features, confidence, heads.box_coder.decode(deltas, [corners])[torch.arange(len(best)), best + 1]
+            by_class = heads.box_coder.decode(deltas, [corners]).view(*logits.shape, 4)  # Even with no proposal.
+            return features, confidence, by_class[torch.arange(len(best)), best + 1]
 
         if boxes is None:
             _, confidence, moved = describe(model.rpn(images, maps)[0][0])
