@@ -1,6 +1,4 @@
-import json
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -8,8 +6,6 @@ from vlparse_core import VlparseError
 from vlparse_core.store.dataset import Contents, Dataset, write_dataset
 from vlparse_core.store.run import RUN, Run, write_run
 from vlparse_core.structure import Box, BoxedPhrase, Failure, Pair, Rewrite, Scene, SceneObject, SceneRelationship
-
-VERSION_1 = Path(__file__).with_name("version_1")
 
 
 def test_a_run_gives_back_each_row_and_its_gold(tmp_path, dog_parse):
@@ -48,12 +44,6 @@ def test_a_folder_of_something_else_is_not_replaced(tmp_path, dog_parse):
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
 
 
-def test_a_newer_format_is_refused_by_name(tmp_path):
-    (tmp_path / "run.json").write_text(json.dumps({"version": 99}))
-    with pytest.raises(VlparseError, match="run format 99"):
-        Run.open(tmp_path)
-
-
 def test_a_dataset_gives_the_captions_of_its_first_photos(tmp_path, dog_parse):
     train = [Pair(f"{photo}#{n}", tokens=("A", "dog"), image=f"{photo}.jpg") for photo in "bac" for n in range(2)]
     write_dataset(tmp_path, Contents({"train": train, "dev": train[:1]}, {"dev": [dog_parse]}))
@@ -62,20 +52,6 @@ def test_a_dataset_gives_the_captions_of_its_first_photos(tmp_path, dog_parse):
     assert (dataset.gold_file("train"), dataset.gold_file("dev").name) == (None, "dev.jsonl")
     with pytest.raises(VlparseError, match="It has train, dev"):
         dataset.pairs("test")
-
-
-def test_folders_of_version_1_open_whole(dog_parse):
-    dataset, run = Dataset.open(VERSION_1 / "dataset"), Run.open(VERSION_1 / "run")
-    assert dataset.pairs("dev") == [Pair("dog", tokens=dog_parse.tokens, image="sample:cat")]
-    assert (dataset.gold("dev"), dataset.silver("dev"), dataset.scenes("dev")) == ([dog_parse], [], [])
-    assert (run.parses(), run.gold()) == ([dog_parse, Failure("cat", "The caption is empty.")], [dog_parse])
-    assert (run.note, run.parses_to_score()[0].heads) == ("A note", dog_parse.heads)
-
-
-def test_a_run_of_version_2_opens_whole(dog_parse):
-    run = Run.open(VERSION_1.with_name("version_2") / "run")
-    assert (run.parses(), run.gold()) == ([dog_parse, Failure("cat", "The caption is empty.")], [dog_parse])
-    assert (run.note, run.checkpoint["name"], run.prediction) == ("A note", "mine", {})
 
 
 def test_lemmas_rewriting_and_phrases_are_stored_with_a_run(tmp_path, dog_parse):
@@ -92,3 +68,10 @@ def test_silver_is_added_beside_a_datasets_scenes(tmp_path, dog_parse):
     dataset = Dataset.open(tmp_path)
     dataset.write_parses("silver", "dev", [dog_parse])
     assert (dataset.scenes("dev"), dataset.silver("dev"), dataset.gold("dev")) == ([scene], [dog_parse], [])
+
+
+@pytest.mark.parametrize("split", ["../../escaped", "..\\escaped", "C:escaped"])
+def test_a_split_is_no_path(tmp_path, dog_parse, split):
+    with pytest.raises(VlparseError, match="cannot name a split"):
+        write_dataset(tmp_path / "data", Contents({split: []}, {split: [dog_parse]}))
+    assert list(tmp_path.iterdir()) == []

@@ -11,11 +11,16 @@ from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.text import read_text
-from vlparse_core.store.drafts import finish_replacing, finish_replacing_in, writing_file, writing_folder
+from vlparse_core.store.drafts import finish_replacing, finish_replacing_in, writing_folder
 
-__all__ = ["FolderFormat", "writing_file"]
 # What Arrow and the code that follows it make of a damaged table.
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, NotImplementedError)
+
+
+def too_new(subject: object, kind: str, version: object, latest: int) -> VlparseError:
+    return VlparseError(
+        f"{subject} has {kind} format {version}, and this release reads up to {latest}. Upgrade vlparse."
+    )
 
 
 @dataclass(frozen=True)
@@ -50,10 +55,7 @@ class FolderFormat:
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise self.damaged(self.manifest(folder)) from error
         if newer:
-            raise VlparseError(
-                f"{folder} has {self.kind} format {manifest['version']}, and this release reads up to "
-                f"{self.version}. Upgrade vlparse."
-            )
+            raise too_new(folder, self.kind, manifest["version"], self.version)
         if not all(isinstance(manifest.get(key), kind) for key, kind in kinds.items()):
             raise self.damaged(self.manifest(folder))
         return manifest

@@ -11,6 +11,7 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import validated
 from vlparse_core.formats.text import read_text
 from vlparse_core.store.drafts import writing_file
+from vlparse_core.store.folder import too_new
 
 Record = TypeVar("Record")
 
@@ -36,10 +37,7 @@ class FileFormat(Generic[Record]):
         if not is_this_kind:
             raise VlparseError(f"This is not a {self.kind} file, or it is damaged. `{self.made_by}` makes one.")
         if is_newer:
-            raise VlparseError(
-                f"It has {self.kind} format {fields['version']}, and this release reads up to {self.version}. "
-                "Upgrade vlparse."
-            )
+            raise too_new("It", self.kind, fields["version"], self.version)
         return validated(TypeAdapter(self.schema), fields)
 
     def write(self, path: Path, record: Record) -> None:

@@ -12,12 +12,14 @@ from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import load as load_tensors
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from vlparse_core.prefetch import ahead
 from vlparse_core.progress import console, track
-from vlparse_core.store.folder import writing_file
+from vlparse_core.store.drafts import writing_file
+from vlparse_core.store.folder import too_new
 from vlparse_core.training.ranks import ALONE, Ranks
 
 Batch = TypeVar("Batch")
@@ -93,7 +95,8 @@ def fit(
         if best_epoch(curve) == epoch + 1:
             best = {name: tensor.clone() for name, tensor in model.state_dict().items()}
         if ranks.is_first:
-            _save(state, {"recipe": stamp, "curve": json.dumps(curve)}, model, optimiser, best)
+            metadata = {"version": str(_STATE_VERSION), "recipe": stamp, "curve": json.dumps(curve)}
+            _save(state, metadata, model, optimiser, best)
     model.load_state_dict(best or model.state_dict())
     model.eval()
     return curve
@@ -127,10 +130,13 @@ def _resume(
     except SafetensorError:
         console.print(f"{path} is damaged, so this training starts afresh.")
         return [], {}
+    if (version := metadata.get("version", "")).isdecimal() and int(version) > _STATE_VERSION:
+        raise too_new(path, "training", version, _STATE_VERSION)
     if metadata.get("recipe") != stamp:
         console.print("The unfinished training here had other settings or data, so this one starts afresh.")
         return [], {}
-    tensors, curve = load_file(path), json.loads(metadata["curve"])
+    tensors = load_tensors(path.read_bytes())  # Not mapped, or Windows could not replace the file.
+    curve = json.loads(metadata["curve"])
     best = {key.removeprefix("best/"): tensors.pop(key) for key in list(tensors) if key.startswith("best/")}
     moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
     for key in [key for key in tensors if key.startswith("adam/")]:

@@ -1,0 +1,208 @@
+"""Each folder `version_N` holds what the code of that version wrote. Add to them, and never make one again."""
+
+import json
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.store.line import fit_line
+from vlparse_core import Parser, VlparseError
+from vlparse_core.formats.by_suffix import read_parses
+from vlparse_core.inference.sight import Sight
+from vlparse_core.neighborhoods.background import BACKGROUND, Background
+from vlparse_core.neighborhoods.sweep import SWEEP
+from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_record
+from vlparse_core.store.dataset import DATASET, Dataset
+from vlparse_core.store.grammar import GRAMMAR, read_grammar
+from vlparse_core.store.job import JOB, Job
+from vlparse_core.store.notes import NOTES, Notes
+from vlparse_core.store.refinement import REFINEMENT, Refinement
+from vlparse_core.store.run import RUN, Run
+from vlparse_core.store.weights import SHIPPED
+from vlparse_core.structure import Box, BoxedPhrase, Failure, Pair, Rewrite, Scene, SceneObject, SceneRelationship
+from vlparse_core.syntax.constituency import CONSTITUENCY, ConstituencyParser
+from vlparse_core.syntax.tagger import TAGGER, Tagger
+from vlparse_core.training.checkpoint import load_checkpoint
+from vlparse_core.vision.cache import FEATURES, FeatureCache
+from vlparse_core.vision.regions import photo_key
+
+PHOTO = Path(__file__).with_name("version_1") / "photo.png"
+
+
+def stored(version, name):
+    return Path(__file__).with_name(f"version_{version}") / name
+
+
+def whole_dataset(folder):
+    dataset = Dataset.open(folder)
+    return [read(split) for split in dataset.splits for read in (dataset.pairs, dataset.gold, dataset.scenes)]
+
+
+def whole_run(folder):
+    return (run := Run.open(folder)).parses(), run.has_gold and run.gold()
+
+
+def whole_cache(folder):
+    return photo_key(PHOTO, None) in (cache := FeatureCache(folder)) and cache.regions(photo_key(PHOTO, None))
+
+
+def whole_refinement(folder):
+    refinement = Refinement.open(folder)
+    saved = [*refinement.answers(), *refinement.settlements()]
+    return refinement.samples(range(1, len(refinement) + 1)), [one.parse for one in saved], refinement.left_out()
+
+
+def whole_job(folder):
+    return (job := Job.open(folder)).state, job.progress, job.script
+
+
+OF_USERS = {
+    DATASET: whole_dataset,
+    RUN: whole_run,
+    FEATURES: whole_cache,
+    CHECKPOINT: lambda folder: (load_checkpoint(folder), checkpoint_record(folder)),
+    REFINEMENT: whole_refinement,
+    NOTES: lambda folder: (Notes(folder).slices(), Notes(folder).on_errors("mine")),
+    JOB: whole_job,
+    GRAMMAR: read_grammar,
+    SWEEP: SWEEP.read,
+}
+SHIPPED_ONLY = {TAGGER: Tagger.load, CONSTITUENCY: ConstituencyParser.load, BACKGROUND: Background.load}
+
+
+def fixture_of(layout, version):
+    if layout in SHIPPED_ONLY:
+        return SHIPPED / layout.kind
+    return stored(version, f"{layout.kind}.json" if layout in (GRAMMAR, SWEEP) else layout.kind)
+
+
+def manifest_of(layout, path):
+    return path if path.is_file() else layout.manifest(path)
+
+
+def copied(path, folder):
+    return Path((shutil.copy if path.is_file() else shutil.copytree)(path, folder / path.name))
+
+
+def kind_of(layout):
+    return layout.kind
+
+
+@pytest.mark.parametrize("layout", OF_USERS, ids=kind_of)
+def test_every_version_so_far_has_a_fixture_that_opens(layout, tmp_path_factory):
+    for version in range(1, layout.version + 1):
+        path = copied(fixture_of(layout, version), tmp_path_factory.mktemp("copy"))
+        assert json.loads(manifest_of(layout, path).read_bytes())["version"] == version
+        assert OF_USERS[layout](path)
+
+
+@pytest.mark.parametrize("layout", OF_USERS | SHIPPED_ONLY, ids=kind_of)
+def test_a_newer_version_is_refused_by_name(layout, tmp_path):
+    manifest = manifest_of(layout, path := copied(fixture_of(layout, layout.version), tmp_path))
+    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"version": layout.version + 1}))
+    message = f"has {layout.kind} format {layout.version + 1}, and this release reads up to {layout.version}. Upgrade"
+    with pytest.raises(VlparseError, match=f"{re.escape(str(path))}.*{message}"):
+        (OF_USERS | SHIPPED_ONLY)[layout](path)
+
+
+@pytest.mark.parametrize("layout", OF_USERS, ids=kind_of)
+@settings(suppress_health_check=[HealthCheck.too_slow])
+@given(data=st.data())
+def test_a_damaged_copy_opens_or_gives_the_projects_error(layout, tmp_path_factory, data):
+    path = copied(fixture_of(layout, layout.version), tmp_path_factory.mktemp("damaged"))
+    files = [path] if path.is_file() else sorted(filter(Path.is_file, path.rglob("*")))
+    file = files[data.draw(st.integers(0, len(files) - 1))]
+    content = file.read_bytes()
+    harm = data.draw(st.sampled_from(["lost", "cut", "changed", *["retyped"] * content.startswith(b'{\n "version"')]))
+    place = data.draw(st.integers(0, len(content) - 1))
+    if harm == "lost":
+        file.unlink()
+    elif harm == "retyped":
+        record = json.loads(content)
+        value = data.draw(st.sampled_from([None, -1, "x", [], [1], {}, {"x": 1}]))
+        file.write_text(json.dumps(record | {data.draw(st.sampled_from(sorted(record))): value}))
+    else:
+        rest = b"" if harm == "cut" else data.draw(st.binary(min_size=1, max_size=1)) + content[place + 1 :]
+        file.write_bytes(content[:place] + rest)
+    try:
+        OF_USERS[layout](path)
+    except VlparseError as error:
+        assert path.name in str(error)
+
+
+def test_a_dataset_of_version_1_opens_whole(dog_parse):
+    dataset = Dataset.open(stored(1, "dataset"))
+    assert dataset.pairs("dev") == [Pair("dog", tokens=dog_parse.tokens, image="sample:cat")]
+    assert (dataset.gold("dev"), dataset.silver("dev"), dataset.scenes("dev")) == ([dog_parse], [], [])
+
+
+@pytest.mark.parametrize(
+    ("version", "language", "tags"),
+    [(2, "en", None), (3, "fr", ("DET", "ADJ", "NOUN", "VERB", "ADP", "NOUN", "PUNCT"))],
+)
+def test_a_later_dataset_opens_whole(dog_parse, version, language, tags):
+    dataset = Dataset.open(stored(version, "dataset"))
+    things = (SceneObject("1", "dog", Box(0, 0, 1, 1), ("brown",)), SceneObject("2", "grass", Box(0, 0, 9, 9)))
+    assert dataset.pairs("dev") == [Pair("dog", tokens=dog_parse.tokens, image="sample:cat", tags=tags)]
+    assert (dataset.note, dataset.language, dataset.gold("dev")) == ("A note", language, [dog_parse])
+    assert dataset.silver("dev") == [replace(dog_parse, heads=(2, 3, 4, 0, 4, 5, 4))]
+    assert dataset.scenes("dev") == [Scene("sample:cat", things, (SceneRelationship("1", "on", "2"),))]
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_run_opens_with_its_parses_and_its_note(dog_parse, version):
+    run = Run.open(stored(version, "run"))
+    assert (run.parses(), run.note) == ([dog_parse, Failure("cat", "The caption is empty.")], "A note")
+    assert run.parse_table.read([0], ("id", "tokens", "heads"))[0].heads == dog_parse.heads
+
+
+def test_a_run_opens_with_its_gold_and_what_its_version_kept_of_the_checkpoint(dog_parse):
+    first, second, third = (Run.open(stored(version, "run")) for version in (1, 2, 3))
+    assert first.gold() == second.gold() == [dog_parse]
+    assert (second.checkpoint["name"], second.prediction) == ("mine", {})
+    phrase = BoxedPhrase((1, 2, 3), 3, (Box(0, 0, 1, 1), Box(2, 2, 3, 3)), ("animals",))
+    more = {"lemmas": dog_parse.tokens, "rewriting": (Rewrite(None, 3, "a"),) * 7, "boxed_phrases": (phrase,)}
+    assert third.gold() == [replace(dog_parse, **more)]
+    assert [row["total"] for row in third.checkpoint["curves"]] == [1.621, 1.4156, 1.2372]
+    assert (third.checkpoint["config"]["hidden"], third.prediction["inputs"]) == (8, "0" * 16)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_checkpoint_and_a_feature_cache_parse_as_they_did(halves, cpu, tmp_path, version):
+    (then,) = read_parses(stored(version, "checkpoint-parse.jsonl"))
+    sight = Sight(halves, halves)
+    halves.embed_phrases = None  # The cache has them all.
+    phrases = ["a big dog", "a cat", "big", "sits", "near"]
+    sight.fill_cache(copied(stored(version, "features"), tmp_path), [str(PHOTO)], phrases)
+    now = Parser(load_checkpoint(stored(version, "checkpoint")), sight, cpu, {}).parse(PHOTO, then.tokens)
+    assert (now.heads, now.scene_graph, halves.calls) == (then.heads, then.scene_graph, 0)
+    np.testing.assert_allclose(now.head_posteriors, then.head_posteriors, atol=1e-4)
+    np.testing.assert_allclose(*([one.score for one in parse.alignments] for parse in (now, then)), atol=1e-4)
+
+
+def test_conll_u_with_a_comment_of_version_1_opens_whole(dog_parse):
+    assert read_parses(stored(1, "parses.conllu")) == [dog_parse]
+
+
+def test_conll_u_with_a_newer_comment_is_refused_by_name(tmp_path):
+    (path := tmp_path / "newer.conllu").write_text(
+        stored(1, "parses.conllu").read_text().replace('"version": 1', '"version": 2')
+    )
+    with pytest.raises(VlparseError, match=r"reads version 1, not 2\. Upgrade"):
+        read_parses(path)
+
+
+def test_an_unfinished_training_of_version_2_resumes_and_a_newer_one_is_refused_and_kept(tmp_path, capsys):
+    state = copied(stored(2, "line.unfinished.safetensors"), tmp_path)
+    assert fit_line(state) == [pytest.approx(row) for row in fit_line(tmp_path / "afresh")]
+    assert "Resuming after epoch 1." in capsys.readouterr().err
+    state.write_bytes(newer := state.read_bytes().replace(b'"version":"2"', b'"version":"3"'))
+    with pytest.raises(VlparseError, match="has training format 3, and this release reads up to 2"):
+        fit_line(state)
+    assert state.read_bytes() == newer
