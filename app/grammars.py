@@ -21,6 +21,7 @@ from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import Grammar
 
 _MOST_GROUNDED = 40  # Descriptions. Each takes a parse with the photo.
+_ENOUGH = 5  # Descriptions, as many as a photo of Flickr or COCO has.
 
 
 class Shown(NamedTuple):
@@ -115,7 +116,8 @@ def yields(shown: Shown) -> None:
                 type="tertiary",
                 icon=":material/arrow_forward:",
             )
-    widgets.remarks([remark(found)])
+    few = "From so few descriptions, many new sentences make no sense. Add more in the sidebar."
+    widgets.remarks([remark(found), few * (len(neighborhood.descriptions) < _ENOUGH)])
 
 
 def regions(shown: Shown) -> None:

@@ -4,6 +4,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -75,6 +76,11 @@ def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
         "More captions", key=f"more from {first}", placeholder="One a line", height=68, persist_state="session"
     )
     return [line.strip() for line in [caption, *more.splitlines()] if line.strip()]
+
+
+def is_in_another_script(caption: str) -> bool:
+    """Than the Latin one, by most of its letters."""
+    return 2 * len(regex.findall(r"\p{Latin}", caption)) < sum(map(str.isalpha, caption))
 
 
 def paired(photos: list[Photo], captions: list[str]) -> list[tuple[Photo, str]]:

@@ -11,6 +11,7 @@ from vlparse_core.formats.jsonl import to_line
 from vlparse_core.formats.photo import Pixels, read_photo
 from vlparse_core.render.view import View, ungrounded_below
 from vlparse_core.structure import JointParse
+from vlparse_core.structure.sentence import ENGLISH
 
 photos, first = inputs.pick_photos()
 bar = widgets.toolbar()
@@ -73,6 +74,8 @@ if bar.toggle("What if", key="what_if", persist_state="session"):
     what_if.picture(trial, parse := ungrounded_below(parse, least), pixels, view)
 else:
     widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + 55 * (len(pairs) > 1))
+if parser.config.language == ENGLISH and inputs.is_in_another_script(caption):
+    st.warning("This checkpoint reads English, so its parse of another script means little.")
 if parser.sight.extractor is None:
     st.caption("This checkpoint sees no photos, so it grounds no word.")
 elif photo.source is None:

@@ -6,6 +6,7 @@ from vlparse_app import exports, job_forms, jobs, listings, loaders, places, set
 from vlparse_app.charts import show_chart
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.dashboards.curves import curve_charts
+from vlparse_core.render.svg import shortened
 from vlparse_core.store.checkpoint import checkpoint_record
 from vlparse_core.workbench.listing import run_table, settings_table
 from vlparse_core.workbench.tasks import Tasks
@@ -32,7 +33,8 @@ if not settings.is_demo():
     jobs.watch(tasks)
 table = run_table(loaders.readable_runs())
 exports.heading("Runs", lambda: table)
-listings.rows_to_open(table, "runs", lambda row: places.go_to("runs", run=table.Run[row]), 250)
+shown = table.assign(Note=[shortened(note, 72) for note in table.Note])  # The sidebar has the chosen one's in full.
+listings.rows_to_open(shown, "runs", lambda row: places.go_to("runs", run=table.Run[row]), 250)
 
 record = study.run.checkpoint
 if record and "config" not in record and (folder := loaders.own_checkpoint(study.run)):

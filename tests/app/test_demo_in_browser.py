@@ -63,7 +63,7 @@ def test_it_opens_on_what_if_writes_no_upload_to_disk_and_resets(address, page, 
     upload(page, "mine.bmp", np.zeros((1000, 1000, 3), np.uint8))
     describe(page, "A secret.")
     expect(word(page, "secret")).to_be_visible()
-    assert server.io_counters().write_chars - before < 100_000
+    assert server.io_counters().write_chars - before < 1_000_000  # The photo has 3 MB.
 
     page.get_by_role("button", name="Reset the demo").click()
     expect(word(page, "helmet")).to_be_visible()

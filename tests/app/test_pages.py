@@ -175,6 +175,12 @@ def test_editing_the_caption_does_not_run_the_detector_again(detector, opened, m
     assert "limit is 250" in app.text_input[0].set_value("dog " * 300).run().error[0].value
 
 
+def test_a_caption_in_another_script_is_parsed_with_a_warning(detector, opened):
+    app = opened("parse")
+    assert "reads English" not in said(app)
+    assert "reads English" in said(labelled(app.text_input, "Caption").set_value("Rex бежит по траве").run())
+
+
 def test_several_captions_are_parsed_at_once_and_a_bad_one_costs_no_other(detector, opened):
     app = opened("parse")
     app.text_area[0].set_value("A flag.\r\n\r\n" + "dog " * 300 + "\nA helmet.").run()
