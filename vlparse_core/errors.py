@@ -21,3 +21,12 @@ def located(place: object) -> Iterator[None]:
         yield
     except VlparseError as error:
         raise (SetupError if isinstance(error, SetupError) else VlparseError)(f"{place}: {error}") from error
+
+
+@contextmanager
+def noted(problems: list[str]) -> Iterator[None]:
+    """End the block at a project error and keep its message, so that a batch goes on to its next row."""
+    try:
+        yield
+    except VlparseError as error:
+        problems.append(str(error))

@@ -15,7 +15,6 @@ from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
 
 from tests.cli.own_files import FEATURES, TRAIN, write_corpus
 from vlparse_core import Parser
-from vlparse_core.annotation import word_vectors
 from vlparse_core.errors import SetupError
 from vlparse_core.inference.preparation import models_of
 from vlparse_core.neighborhoods.meaning import ENCODER
@@ -116,7 +115,7 @@ def test_prepare_fetches_what_the_shipped_checkpoints_and_the_pages_need_and_the
 
 def test_prepare_all_fetches_the_rest(hub, vlparse):
     assert vlparse("prepare", "--all")[0] == 0
-    assert all(map(is_downloaded, [*OPTIONAL, word_vectors.MODEL]))
+    assert all(map(is_downloaded, OPTIONAL))
     assert [path.read_bytes() for path in Path("torch/hub/checkpoints").iterdir()] == [CONTENT]
 
 

@@ -1,5 +1,6 @@
 """Files as users have them, through the commands: untidy ones read as clean ones do, and a bad row costs no other."""
 
+import io
 import json
 from pathlib import Path
 from xml.etree import ElementTree
@@ -270,3 +271,17 @@ def test_no_name_in_a_file_leads_an_import_out_of_its_folder(vlparse, tmp_path, 
 def test_a_split_that_is_a_path_is_refused(vlparse, split):
     status, _, said = vlparse("data", "conllu", "clean.conllu", "--split", split, "--output", "set")
     assert (status, "cannot name a split" in said or "neither a name" in said, Path("set").exists()) == (1, True, False)
+
+
+def test_predict_lists_a_bad_gold_sentence_once_and_is_scored_on_the_others(vlparse):
+    status, _, said = vlparse("predict", "clean.conllu", "--gold", put("bad.conllu", around(BEYOND)), "--output", "run")
+    assert (status, said.count(f"bad.conllu, {OUT_OF_RANGE}")) == (3, 1)
+    assert (
+        json.loads(vlparse("evaluate", "--pred", "run", "--json", "--intervals")[1])["intervals"]["dda"]["count"] == 7
+    )
+
+
+def test_output_is_utf_8_whatever_the_code_page(vlparse, monkeypatch):
+    monkeypatch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert vlparse("compare", "clean.conllu", "clean.conllu", "--gold", "clean.conllu")[0] == 0
+    assert "B − A" in output.buffer.getvalue().decode()

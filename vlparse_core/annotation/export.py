@@ -11,7 +11,7 @@ from vlparse_core.formats.by_suffix import each_usable_parse, write_parses
 from vlparse_core.formats.photo import anchored
 from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset
-from vlparse_core.store.folder import writing_file
+from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.parquet import StoredParses
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run

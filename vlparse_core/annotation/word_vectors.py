@@ -6,8 +6,8 @@ import numpy as np
 from jaxtyping import Float
 
 from vlparse_core.models.text_vectors import HubEncoder
+from vlparse_core.vision.download import MPNET
 
-MODEL = "sentence-transformers/all-mpnet-base-v2"
 _PROMPT = "a photo of a {}"  # It draws out a word's visible sense: alone, "rider" is far from "man".
 _UNRELATED = 0.39  # The mean cosine between the labels of GQA's scene graphs.
 
@@ -16,7 +16,7 @@ class WordVectors:
     """Each label is embedded once, as the mean of its pieces. The model loads with the first."""
 
     def __init__(self) -> None:
-        self._encoder = HubEncoder(MODEL)
+        self._encoder = HubEncoder(MPNET)
         self._vectors: dict[str, np.ndarray] = {}
 
     def similarity(self, one: Sequence[str], other: Sequence[str]) -> Float[np.ndarray, "one other"]:

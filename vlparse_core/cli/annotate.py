@@ -25,7 +25,7 @@ def rewrite(
     """Give every word a node type and a parent, and name the rule that did."""
     from vlparse_core.annotation.automatic import read_trees, rewritten
     from vlparse_core.formats.by_suffix import write_parses
-    from vlparse_core.store.folder import writing_file
+    from vlparse_core.store.drafts import writing_file
 
     if output and facts:
         raise VlparseError("--facts prints, and --output writes a file. Give one of them.")

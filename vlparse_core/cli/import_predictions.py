@@ -41,6 +41,7 @@ def import_predictions(
         work = dataset_source(dataset, split or "dev", photos, gold, None)
         captions, about = Dataset.open(dataset).pairs(split or "dev"), work.note
         truth = None if work.gold is None else list(work.gold)
+        of_gold += dict.fromkeys(work.bad_gold)
     elif split or photos:
         raise VlparseError("--split and --photos choose from a dataset. Name it with --dataset.")
     elif gold:

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import io
 import sys
 
 import typer
@@ -36,14 +37,21 @@ commands = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (app.app, prepare.prepare, parse.parse, features.features, train.train, predict.predict):
-    commands.command()(command)
-commands.command()(evaluate.evaluate)
-commands.command()(compare.compare)
-commands.command()(does_vision_help.does_vision_help)
-commands.command("import")(import_predictions.import_predictions)
-commands.command()(export.export)
-commands.command()(syntax.syntax)
+for name, command in {
+    "app": app.app,
+    "prepare": prepare.prepare,
+    "parse": parse.parse,
+    "features": features.features,
+    "train": train.train,
+    "predict": predict.predict,
+    "evaluate": evaluate.evaluate,
+    "compare": compare.compare,
+    "does-vision-help": does_vision_help.does_vision_help,
+    "import": import_predictions.import_predictions,
+    "export": export.export,
+    "syntax": syntax.syntax,
+}.items():
+    commands.command(name)(command)
 data.commands.command()(shapes.shapes)
 data.commands.command()(silver.silver)
 commands.add_typer(data.commands, name="data")
@@ -56,6 +64,8 @@ _RESUMING = ("prepare", "features", "train", "does-vision-help")
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # Or it scans a large file's millions of objects over and over.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Or Windows writes a redirected output in its code page.
     try:
         commands(arguments, prog_name="vlparse")
     except BaseException as error:

@@ -85,7 +85,7 @@ def export(grammar: _Grammar, output: Annotated[Path, Option(help="A .pcfg for N
     """Write a grammar in NLTK's PCFG notation, or its hypergraph for Graphviz."""
     from vlparse_core.formats.pcfg import to_pcfg
     from vlparse_core.render.hypergraph import hypergraph_dot
-    from vlparse_core.store.folder import writing_file
+    from vlparse_core.store.drafts import writing_file
     from vlparse_core.store.grammar import read_grammar
 
     options.check_apart(grammar, output)

@@ -31,7 +31,7 @@ def parse(
     from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
-    from vlparse_core.store.folder import writing_file
+    from vlparse_core.store.drafts import writing_file
 
     parser = Parser.load(checkpoint, device, exact)
     if input and output:

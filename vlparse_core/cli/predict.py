@@ -54,4 +54,7 @@ def predict(
         about = {"note": f"{note} {work.note}".strip(), "prediction": work.record}
         write_run(output, parses, work.gold, checkpoint=parser.checkpoint, **about)
     index_run(output)
-    finish(f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}", problems)
+    finish(
+        f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}",
+        [*dict.fromkeys(work.bad_gold), *problems],
+    )

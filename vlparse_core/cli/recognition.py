@@ -31,8 +31,8 @@ def recognize(
     across: options.Across = False,
 ) -> None:
     """Print each query with its score and `accept` or `reject`."""
+    from vlparse_core.errors import noted
     from vlparse_core.formats.descriptions import find_grounding, read_descriptions
-    from vlparse_core.formats.json_file import noted
     from vlparse_core.neighborhoods import methods
     from vlparse_core.neighborhoods.groundings import read_groundings
     from vlparse_core.neighborhoods.reading import query_words

@@ -17,12 +17,12 @@ def syntax(
     tokenized: Annotated[bool, Option("--tokenized", help="Split the sentences at spaces alone.")] = False,
 ) -> None:
     """Give each sentence a Penn Treebank bracketing, with tags."""
+    from vlparse_core.errors import noted
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.formats.descriptions import is_table
-    from vlparse_core.formats.json_file import noted
     from vlparse_core.formats.text import read_text
     from vlparse_core.neighborhoods.reading import is_bracketed
-    from vlparse_core.store.folder import writing_file
+    from vlparse_core.store.drafts import writing_file
     from vlparse_core.structure.constituent import Constituent
     from vlparse_core.structure.sentence import check_caption
     from vlparse_core.syntax.constituency import ConstituencyParser

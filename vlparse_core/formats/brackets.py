@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.json_file import noted
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.text import read_text
 from vlparse_core.structure.constituent import UNLABELLED, Constituent
 

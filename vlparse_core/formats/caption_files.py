@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.caption_columns import ColumnNames, Columns, no_columns
 from vlparse_core.formats.caption_table import read_caption_table
 from vlparse_core.formats.coco import Coco, as_coco
-from vlparse_core.formats.json_file import noted, plain_number, read_json
+from vlparse_core.formats.json_file import plain_number, read_json
 from vlparse_core.formats.jsonl import parse_record
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.formats.text import numbered_lines

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.caption_columns import ColumnNames, Columns, no_columns
-from vlparse_core.formats.json_file import noted
 from vlparse_core.formats.photo import PHOTO_SUFFIXES
 from vlparse_core.formats.photo_names import photo_stem
 from vlparse_core.formats.stated_caption import StatedCaption

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import NonNegativeFloat
 
-from vlparse_core.errors import VlparseError
-from vlparse_core.formats.json_file import Row, as_row, good_rows, noted, read_json
+from vlparse_core.errors import VlparseError, noted
+from vlparse_core.formats.json_file import Row, as_row, good_rows, read_json
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.formats.stated_scene import SizedRow, StatedScene, stated_scene
 from vlparse_core.structure import Box, SceneObject

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.json_file import noted
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.text import numbered_lines, read_text
 from vlparse_core.structure import Box
 from vlparse_core.structure.box import check_corners

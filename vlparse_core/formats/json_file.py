@@ -3,14 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, model_validator
 
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.jsonl import TOO_DEEP, validated
 from vlparse_core.formats.text import read_text
 
@@ -54,15 +53,6 @@ def read_json(path: Path, ignoring: str | None = None) -> Any:
         raise
     except ValueError as error:  # Also of a number with thousands of digits.
         raise VlparseError(f"{path} is not JSON. {error}.") from error
-
-
-@contextmanager
-def noted(problems: list[str]) -> Iterator[None]:
-    """End the block at a project error and keep its message, so that a batch goes on to its next row."""
-    try:
-        yield
-    except VlparseError as error:
-        problems.append(str(error))
 
 
 def as_row(kind: type[_Row], record: object, place: object) -> _Row:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.json_file import as_row, good_rows, noted, read_json
+from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.json_file import as_row, good_rows, read_json
 from vlparse_core.formats.jsonl import Record
 from vlparse_core.formats.photo_names import photo_ids
 from vlparse_core.formats.photo_size import Size, photo_size

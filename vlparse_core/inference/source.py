@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.join import matching_rows
-from vlparse_core.formats.by_suffix import each_pair, each_parse
+from vlparse_core.formats.by_suffix import each_pair, each_parse, each_usable_parse
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.predictions import dataset_note
@@ -40,6 +40,7 @@ class Source:
     note: str = ""
     language: str | None = None  # A file declares none.
     gold_boxes: Mapping[str, Sequence[Box]] | None = None  # By photo, where the pairs were given them.
+    bad_gold: list[str] = field(default_factory=list)  # Each reading of the gold adds its bad sentences.
 
     @property
     def size(self) -> int:
@@ -95,12 +96,13 @@ def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | No
     dataset = Dataset.open(folder)
     dataset.check_split(split)
     pairs, path = _Reread(lambda: dataset.each_pair(split, photos)), gold or dataset.gold_file(split)
-    parses = _from_file(each_parse, path) if path else None
+    bad: list[str] = []
+    parses = _from_file(partial(each_usable_parse, problems=bad) if gold else each_parse, path) if path else None
     if parses is not None and photos and any(parses):  # Sentences that were not asked for must not count as missed.
         parses = _gold_of(pairs, parses, dataset.each_pair(split))
     # A split's own gold may pass these photos by, but gold that the user named is never dropped.
     kept = parses if gold or any(parses or ()) else None
-    return Source(pairs, kept, features or dataset.features, dataset.note, dataset.language)
+    return Source(pairs, kept, features or dataset.features, dataset.note, dataset.language, bad_gold=bad)
 
 
 def _gold_of(pairs: Iterable[Pair], gold: _Gold, split: Iterable[Pair]) -> _Gold:
@@ -116,4 +118,6 @@ def _gold_of(pairs: Iterable[Pair], gold: _Gold, split: Iterable[Pair]) -> _Gold
 def file_source(path: Path, gold: Path | None = None, features: Path | None = None) -> Source:
     if not any(pairs := _from_file(each_pair, path)):
         raise VlparseError(f"{path} holds no captions.")
-    return Source(pairs, _from_file(each_parse, gold) if gold else None, features, dataset_note(gold or path))
+    bad: list[str] = []
+    parses = _from_file(partial(each_usable_parse, problems=bad), gold) if gold else None
+    return Source(pairs, parses, features, dataset_note(gold or path), bad_gold=bad)

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float
-from numba import njit
 
+from vlparse_core.kernels import kernel
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import START, UNARY, UNSEEN, Grammar
 
@@ -91,7 +91,7 @@ class ChartParser:
         return below(int(tops.argmax()), 0, len(words)) if tops.any() else None
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _inside(
     leaves: np.ndarray,
     phrases: np.ndarray,
@@ -128,7 +128,7 @@ def _inside(
     return chart
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _outside(
     chart: np.ndarray,
     start: np.ndarray,

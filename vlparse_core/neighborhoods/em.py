@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
-from numba import njit
 
+from vlparse_core.kernels import kernel
 from vlparse_core.neighborhoods.treebank import NO_NODE, Forest
 from vlparse_core.structure.grammar import START, Grammar, summed
 
@@ -79,7 +79,7 @@ class Refined:
         return starts, rules.astype(np.uint16)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _inside(
     nodes: np.ndarray, starts: np.ndarray, rules: np.ndarray, probabilities: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -100,7 +100,7 @@ def _inside(
     return inside, sums, log_scales
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _outside(
     nodes: np.ndarray,
     starts: np.ndarray,

@@ -10,9 +10,9 @@ References:
 
 import numpy as np
 from jaxtyping import Float
-from numba import njit
 from scipy import sparse
 
+from vlparse_core.kernels import kernel
 from vlparse_core.neighborhoods.chart import ChartParser, Leaves
 
 _DEEPEST = 40  # Symbols are counted down to this depth, so that a grammar that may never end has finite counts.
@@ -52,7 +52,7 @@ def _closure(step: Float[np.ndarray, "symbol symbol"]) -> Float[np.ndarray, "sym
     return np.ascontiguousarray(np.linalg.inv(np.eye(len(step)) - step.T).T)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _forward(
     leaves: np.ndarray,
     start: np.ndarray,

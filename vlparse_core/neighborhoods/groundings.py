@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.descriptions import (
     Description,
     by_grounding,
@@ -13,7 +13,6 @@ from vlparse_core.formats.descriptions import (
     read_descriptions,
     with_header_doubted,
 )
-from vlparse_core.formats.json_file import noted
 from vlparse_core.formats.text import read_text
 from vlparse_core.neighborhoods.reading import Source, source_of, sources_in
 

@@ -9,7 +9,9 @@ from jaxtyping import Float
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+from vlparse_core.vision.download import MINILM
+
+ENCODER = MINILM
 ENCODED, MEANING = 384, 128  # Dimensions.
 _ENDINGS = 512
 _COMMON = 1e-3  # A word this frequent says half as much about a grounding as a rare one.

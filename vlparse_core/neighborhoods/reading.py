@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.brackets import bracketed_parts, from_brackets
 from vlparse_core.formats.descriptions import without_header
-from vlparse_core.formats.json_file import noted
 from vlparse_core.neighborhoods.treebank import Parses
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.neighborhood import LONGEST_DESCRIPTION, Words

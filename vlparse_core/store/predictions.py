@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.by_suffix import each_parse
+from vlparse_core.formats.by_suffix import each_usable_parse
 from vlparse_core.formats.parse_table import OF_GOLD, RANKED, TO_SCORE, Packed, ParseTable
 from vlparse_core.formats.photo import SAMPLE, synthetic_folder
 from vlparse_core.store.dataset import DATASET, Dataset
@@ -20,11 +20,11 @@ class Gold:
     note: str
 
     @classmethod
-    def read(cls, path: Path) -> "Gold":
+    def read(cls, path: Path, problems: list[str]) -> "Gold":
         if DATASET.holds(path):
             files = " or ".join(map(str, sorted(path.glob("gold/*.jsonl")))) or "but it has no gold"
             raise VlparseError(f"{path} is a dataset. Give one split's file of gold, {files}.")
-        return cls(Packed.of(each_parse(path), OF_GOLD), dataset_note(path))
+        return cls(Packed.of(each_usable_parse(path, problems), OF_GOLD), dataset_note(path))
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Predictions:
     run: Run | None
 
     @classmethod
-    def read(cls, path: Path, ranked: bool) -> "Predictions":
+    def read(cls, path: Path, ranked: bool, problems: list[str], cycles: list[str]) -> "Predictions":
         """From a file, a run folder or a built-in run's name. `ranked` keeps a file's candidates and proposals."""
         built_in = synthetic_runs()
         if str(path).startswith(SAMPLE) and str(path) not in built_in:
@@ -43,7 +43,7 @@ class Predictions:
         finish_replacing(path := built_in.get(str(path), path))
         if path.is_dir():
             return cls((run := Run.open(path)).parse_table, run)
-        return cls(Packed.of(each_parse(path), TO_SCORE + RANKED * ranked), None)
+        return cls(Packed.of(each_usable_parse(path, problems, cycles), TO_SCORE + RANKED * ranked), None)
 
     @property
     def note(self) -> str:

@@ -15,7 +15,8 @@ from jaxtyping import Float
 from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.progress import console, counted, track
-from vlparse_core.store.folder import FolderFormat, writing_file
+from vlparse_core.store.drafts import writing_file
+from vlparse_core.store.folder import FolderFormat
 from vlparse_core.structure import Box
 from vlparse_core.vision.extraction import extract
 from vlparse_core.vision.regions import (

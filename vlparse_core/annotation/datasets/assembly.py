@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from vlparse_core.annotation.datasets.splits import SPLITS, Splitting, drawn, split_name
-from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.json_file import noted
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.photo_names import photo_ids
 from vlparse_core.formats.photo_size import size_as_stated
 from vlparse_core.formats.stated_caption import StatedCaption

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vlparse_core.annotation.datasets.entities import NOTE, with_boxed_phrases
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats import flickr
 from vlparse_core.formats.conll import stated_sentences
-from vlparse_core.formats.json_file import noted
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse, Pair

@@ -8,9 +8,8 @@ from pathlib import Path
 from vlparse_core.annotation.datasets.assembly import Assembly
 from vlparse_core.annotation.datasets.sources import find_photos, named_or_found, none_found, photos_for
 from vlparse_core.annotation.datasets.splits import Splitting, split_in
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.conll import stated_sentences
-from vlparse_core.formats.json_file import noted
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.sentence import ENGLISH, check_caption

@@ -5,9 +5,8 @@ from pathlib import Path
 from vlparse_core.annotation.datasets.assembly import Assembly
 from vlparse_core.annotation.datasets.sources import named_or_found, none_found, photos_for
 from vlparse_core.annotation.datasets.splits import Splitting, split_in
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.coco import coco_file_names
-from vlparse_core.formats.json_file import noted
 from vlparse_core.formats.photo_names import PhotoFolders
 from vlparse_core.formats.photo_size import size_as_stated
 from vlparse_core.formats.stated_scene import StatedScene

@@ -8,10 +8,9 @@ from vlparse_core.annotation.predictions.prediction import Prediction
 from vlparse_core.annotation.predictions.proposals import ProposalFile, picked
 from vlparse_core.annotation.predictions.spans import with_candidates, with_spans
 from vlparse_core.annotation.predictions.spelling import photo_of
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.box_conventions import Convention, Frame, Numbers, Size
 from vlparse_core.formats.grounder import Proposals
-from vlparse_core.formats.json_file import noted
 from vlparse_core.formats.photo_size import photo_size
 from vlparse_core.structure import JointParse
 

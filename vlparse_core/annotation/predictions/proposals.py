@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vlparse_core.annotation.predictions.spelling import photo_keys
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.grounder import Proposals, to_proposals
-from vlparse_core.formats.json_file import noted
 from vlparse_core.formats.jsonl import parse_record
 from vlparse_core.formats.paper_tsv import Pick
 from vlparse_core.formats.text import numbered_lines

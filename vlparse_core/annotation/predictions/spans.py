@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from vlparse_core.annotation.predictions.prediction import PlacedSpan, Prediction
 from vlparse_core.annotation.predictions.spelling import caption_letters, letter_ranges, letters
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.box_conventions import Convention, Frame
 from vlparse_core.formats.grounder import GroundedCaption, Span
-from vlparse_core.formats.json_file import noted
 from vlparse_core.structure import Alignment, JointParse, Node, NodeType
 from vlparse_core.structure.sentence import check_caption
 from vlparse_core.syntax.tokeniser import tokenise

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.join import is_by_order
-from vlparse_core.formats.by_suffix import each_usable_parse
-from vlparse_core.formats.parse_table import OF_GOLD, RANKED, TO_SCORE, Packed
-from vlparse_core.store.predictions import Gold, Predictions, dataset_note
+from vlparse_core.store.predictions import Gold, Predictions
 
 
 @dataclass(frozen=True)
@@ -20,15 +18,10 @@ class Sides:
     cycles: list[str] = field(default_factory=list)
 
     def gold(self, path: Path) -> Gold:
-        if path.is_dir():
-            return Gold.read(path)
-        return Gold(Packed.of(each_usable_parse(path, self.problems), OF_GOLD), dataset_note(path))
+        return Gold.read(path, self.problems)
 
     def predictions(self, path: Path, ranked: bool) -> Predictions:
-        if path.is_dir() or not path.exists():
-            return Predictions.read(path, ranked)
-        parses = each_usable_parse(path, self.problems, self.cycles)
-        return Predictions(Packed.of(parses, TO_SCORE + RANKED * ranked), None)
+        return Predictions.read(path, ranked, self.problems, self.cycles)
 
     @property
     def remarks(self) -> list[str]:

@@ -8,7 +8,7 @@ from vlparse_core.annotation.refinement.drafts import as_draft, box_of, with_gra
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import write_parses
 from vlparse_core.store.dataset import DATASET, Dataset
-from vlparse_core.store.folder import writing_file
+from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.structure import BoxedPhrase, JointParse
 from vlparse_core.structure.alignment import head_alignments
