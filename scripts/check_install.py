@@ -16,7 +16,7 @@ from xml.etree import ElementTree
 from filelock import FileLock
 from playwright.sync_api import Browser, expect
 
-from scripts.environment import PIP, UV, Environment, installed, run
+from scripts.environment import UV, Environment, installed, run
 from scripts.examples import commands_in, python_in
 from scripts.served import Served, launched
 from vlparse_core.structure import Box
@@ -103,7 +103,7 @@ def check_installs(scratch: Path, compiled: Path, browser: Browser) -> None:
     run("git", "clone", CHECKOUT, source := scratch / "source", folder=scratch)
     run("git", "clone", source, fresh := scratch / "fresh", folder=scratch)
     check_platforms(source)
-    run(*PIP, "wheel", "--no-deps", "--wheel-dir", scratch, source, folder=scratch)
+    run(*UV, "build", "--wheel", "--out-dir", scratch, source, folder=scratch)
     (wheel,) = scratch.glob("*.whl")
 
     for way, target in (("wheel", str(wheel)), ("git", f"git+{source.as_uri()}")):

@@ -42,15 +42,11 @@ def installed(source: str, wheel: Path, pins: Path, scratch: Path, compiled: Pat
     """
     folder = scratch / "environment"
     variables = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VLPARSE_"))}
-    variables |= {
-        "PYTHONPYCACHEPREFIX": str(compiled / "bytecode"),
-        "NUMBA_CACHE_DIR": str(compiled / "kernels"),
-        "BROWSER": "true",  # A program that opens nothing.
-    }
     python = ("--python", folder / "bin" / "python")
     run(*UV, "venv", "--python", sys.executable, folder, folder=scratch)
     run(*UV, "pip", "install", *python, "--constraints", pins, wheel, folder=scratch)
     run(*UV, "pip", "uninstall", *python, "vlparse", folder=scratch)
-    run(*PIP, *python, "install", "--no-compile", source, folder=scratch, variables=variables)
-    yield Environment(folder, variables)
+    run(*PIP, *python, "install", source, folder=scratch, variables=variables | {"PIP_COMPILE": "false"})
+    caches = {"PYTHONPYCACHEPREFIX": str(compiled / "bytecode"), "NUMBA_CACHE_DIR": str(compiled / "kernels")}
+    yield Environment(folder, variables | caches | {"BROWSER": "true"})  # `true` is a browser that opens nothing.
     shutil.rmtree(folder)
