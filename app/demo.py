@@ -4,12 +4,14 @@ import streamlit as st
 
 from vlparse_app import loaders, places
 from vlparse_core.progress import track
+from vlparse_core.vision.download import OWL_VIT, model_folder
 
 _RELOAD = "<script>location.replace(new URL('parse', location.href))</script>"
 
 
 def warm_up() -> None:
     """Loads the model, compiles the kernels and looks at the samples, so that the first visitor waits for none."""
+    model_folder(OWL_VIT)  # With its progress in the terminal, since there is no page yet.
     parser = loaders.parser(loaders.checkpoints()["default"])
     for photo, captions in track(loaders.sample_captions().items(), "Warming up"):
         parser.parse(photo, captions[0])
