@@ -10,11 +10,11 @@ import torch
 from hypothesis import settings
 
 from tests import planted
+from tests.in_memory import analyse
 from vlparse_core import Parser
 from vlparse_core.annotation.word_vectors import WordVectors
 from vlparse_core.cli.main import main
 from vlparse_core.errors import SetupError
-from vlparse_core.evaluation.slices.analysis import analyse
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.vision.download import model_folder

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import pytest
 
-from vlparse_core.evaluation.scorecard import scorecard
+from tests.in_memory import scorecard
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 
 OBJECT, ATTRIBUTE, RELATIONSHIP = NodeType

@@ -2,13 +2,12 @@
 
 import pytest
 
+from tests.in_memory import analyse, scorecard
 from tests.planted import CAUSES, gold, perfect, places, planted
 from vlparse_core.evaluation.dashboards import alignments, arcs, beliefs, confidence
 from vlparse_core.evaluation.dashboards.chart import side_by_side
 from vlparse_core.evaluation.dashboards.curves import curve_charts
 from vlparse_core.evaluation.dashboards.slices import by_slice
-from vlparse_core.evaluation.scorecard import scorecard
-from vlparse_core.evaluation.slices.analysis import analyse
 from vlparse_core.evaluation.slices.filters import Filter
 from vlparse_core.evaluation.slices.selection import select
 

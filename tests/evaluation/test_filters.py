@@ -7,9 +7,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from tests.in_memory import analyse
 from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
 from vlparse_core import VlparseError
-from vlparse_core.evaluation.slices.analysis import analyse
 from vlparse_core.evaluation.slices.filters import CHOICES, Filter
 from vlparse_core.evaluation.slices.reasons import asked_for, mistakes
 from vlparse_core.evaluation.slices.sampling import shuffled_errors, tag_counts

@@ -11,8 +11,8 @@ from dataclasses import replace
 
 import pytest
 
+from tests.in_memory import scorecard
 from vlparse_core.evaluation.phrases import depth_remarks
-from vlparse_core.evaluation.scorecard import scorecard
 from vlparse_core.structure import Alignment, Box, BoxedPhrase, Failure, JointParse, NodeType
 
 MEN, BOTH = (Box(0, 0, 10, 30), Box(40, 0, 50, 30)), Box(0, 0, 50, 30)

@@ -2,11 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from tests.in_memory import analyse, scorecard
 from tests.planted import gold, perfect, planted
 from vlparse_core import VlparseError
-from vlparse_core.evaluation.scorecard import scorecard
 from vlparse_core.evaluation.seeds import seed_groups, spread_row
-from vlparse_core.evaluation.slices.analysis import analyse
 from vlparse_core.evaluation.slices.disagreements import disagreements
 
 

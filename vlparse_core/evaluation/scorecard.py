@@ -1,6 +1,6 @@
 """Everything that `vlparse evaluate` and the Errors page show of one system."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +9,11 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.arcs import LONGEST_ARC, length_bin
 from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.coverage import Coverage, coverage
-from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.join import NO_GOLD
 from vlparse_core.evaluation.metrics import in_order
 from vlparse_core.evaluation.outcomes import Rate, Totals
 from vlparse_core.evaluation.phrases import PhraseMetric, phrase_totals
 from vlparse_core.evaluation.scoring import Scoring
-from vlparse_core.formats.parse_table import Listed
-from vlparse_core.structure import Failure, JointParse
 
 
 @dataclass(frozen=True)
@@ -36,19 +33,6 @@ class Scorecard:
             if key.protocol == protocol:
                 rows.setdefault(key.category, {})[key.name] = rate
         return rows
-
-
-def scorecard(
-    gold: Sequence[JointParse | Failure],
-    predicted: Sequence[JointParse | Failure],
-    *,
-    phrases: bool = False,
-    lenient: bool = False,
-    seed: int = 0,
-) -> Scorecard:
-    """Of parses in memory."""
-    scoring = Scoring.of(Pairing.of(Listed(gold), Listed(predicted)), phrases=phrases, lenient=lenient)
-    return scorecard_of(scoring, phrases=phrases, seed=seed)
 
 
 def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> Scorecard:

@@ -1,22 +1,20 @@
 """A whole run as tables, of its sentences and of their items. Every filter and dashboard reads these."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from vlparse_core.evaluation.columns import Piece, Table, gathered
+from vlparse_core.evaluation.columns import Piece, Table
 from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.flat.ragged import Indices, starts_of
 from vlparse_core.evaluation.flat.verdicts import Verdicts
 from vlparse_core.evaluation.scoring import Scoring, scoring_piece
 from vlparse_core.evaluation.slices.disagreements import choices_piece
 from vlparse_core.evaluation.slices.items import MEMBERS, Unit, items_piece
-from vlparse_core.formats.parse_table import Listed, ParseTable
-from vlparse_core.structure import Failure, JointParse
+from vlparse_core.formats.parse_table import ParseTable
 
-_Parses = Sequence[JointParse | Failure]
 _COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
 
 
@@ -76,9 +74,3 @@ def analysis_pieces(pairing: Pairing) -> Iterator[Piece]:
     for batch in pairing.batches(_COLUMNS if pairing.gold is None else (*_COLUMNS, "candidates")):
         verdicts = Verdicts(batch)
         yield items_piece(verdicts, *judges) | scoring_piece(verdicts, phrases=True) | choices_piece(batch)
-
-
-def analyse(parses: _Parses, gold: _Parses | None = None) -> Analysis:
-    """Of parses in memory."""
-    pairing = Pairing.of(Listed(gold) if gold else None, Listed(parses))
-    return Analysis(gathered(analysis_pieces(pairing)), pairing.gold)

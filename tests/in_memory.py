@@ -1,0 +1,18 @@
+"""Scores and analyses of parses that are in no file."""
+
+from vlparse_core.evaluation.columns import gathered
+from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.scorecard import scorecard_of
+from vlparse_core.evaluation.scoring import Scoring
+from vlparse_core.evaluation.slices.analysis import Analysis, analysis_pieces
+from vlparse_core.formats.parse_table import Listed
+
+
+def scorecard(gold, predicted, *, phrases=False, lenient=False, seed=0):
+    scoring = Scoring.of(Pairing.of(Listed(gold), Listed(predicted)), phrases=phrases, lenient=lenient)
+    return scorecard_of(scoring, phrases=phrases, seed=seed)
+
+
+def analyse(parses, gold=None):
+    pairing = Pairing.of(Listed(gold) if gold else None, Listed(parses))
+    return Analysis(gathered(analysis_pieces(pairing)), pairing.gold)
