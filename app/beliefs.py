@@ -45,7 +45,7 @@ class Subject:
     features: str | None = None
 
     def posteriors(self) -> "Posteriors":
-        parser = loaders.parser(self.checkpoint)
+        parser = loaders.parser(self.checkpoint, for_photos=self.pixels is not None)
         if self.features:
             parser.sight.read_cache(Path(self.features))
         photo = self.photo if self.pixels is not None else None
@@ -130,7 +130,8 @@ def grammar(checkpoint: Path, name: str, study: Study) -> None:
     side = st.sidebar.radio("Attach on the", ("left", "right"), 1, horizontal=True)
     valence = st.sidebar.radio("As the head's child", ("first", "later"), horizontal=True)
     with st.spinner("Reading the grammar…"):
-        tables = loaders.computed(_grammar, checkpoint, loaders.parser(checkpoint).checkpoint["sha256"], study)
+        weights = loaders.parser(checkpoint, for_photos=False).checkpoint["sha256"]
+        tables = loaders.computed(_grammar, checkpoint, weights, study)
     attach, stop = st.columns([3, 2])
     with attach:
         show_chart(beliefs.attach_chart(tables.likely_attachments(side, valence), side), name, 470)
@@ -148,7 +149,8 @@ def grammar(checkpoint: Path, name: str, study: Study) -> None:
 def _grammar(checkpoint: Path, weights: str, study: Study) -> "GrammarTables":
     if not (parses := study.captions(_GRAMMAR_CAPTIONS)):
         raise VlparseError("This run has no parsed caption to read the grammar on. Choose another.")
-    return loaders.parser(checkpoint).grammar((one.tokens, study.tags_of(one)) for one in parses)
+    parser = loaders.parser(checkpoint, for_photos=False)
+    return parser.grammar((one.tokens, study.tags_of(one)) for one in parses)
 
 
 def _check_length(parse: JointParse) -> None:

@@ -14,6 +14,7 @@ from vlparse_core import VlparseError
 from vlparse_core.formats.photo import SAMPLE, PhotoSource
 
 MOST_PAIRS = 20
+_NO_PHOTO = "no photo"
 
 
 class Photo(NamedTuple):
@@ -56,10 +57,11 @@ def pick_photos() -> tuple[list[Photo], str]:
     borrowed = state.get("borrowed")  # A photo and a caption from another page.
     if borrowed:
         st.sidebar.button("Leave this sentence", on_click=state.pop, args=("borrowed",), width="stretch")
-        return [Photo(Path(borrowed[0] or "no photo").name, borrowed[0])], borrowed[1]
-    names = dict(samples())
+        return [Photo(Path(borrowed[0] or _NO_PHOTO).name, borrowed[0])], borrowed[1]
+    names = dict(samples()) | {_NO_PHOTO: None}
     sample = st.sidebar.selectbox("Or a sample", names, key="sample", disabled=bool(own), persist_state="session")
-    return (own, "") if own else ([Photo(sample, names[sample])], loaders.sample_captions()[SAMPLE + sample][0])
+    first = loaders.sample_captions().get(SAMPLE + sample, ["A brown dog sits on the grass."])[0]
+    return (own, "") if own else ([Photo(sample, names[sample])], first)
 
 
 def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:

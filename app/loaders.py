@@ -155,10 +155,10 @@ def sample_captions() -> dict[str, list[str]]:
     return dict(captions)
 
 
-def parser(checkpoint: Path) -> "Parser":
-    """Its detector is downloaded first, with the progress on the page."""
+def parser(checkpoint: Path, for_photos: bool = True) -> "Parser":
+    """For photos, its detector is downloaded first, with the progress on the page."""
     loaded = _parser(checkpoint, CHECKPOINT.manifest(checkpoint).stat().st_mtime)
-    if (extractor := loaded.sight.extractor) and extractor.record.name == "owlvit":
+    if for_photos and (extractor := loaded.sight.extractor) and extractor.record.name == "owlvit":
         ensure_downloaded(extractor.record.model)
     return loaded
 

@@ -33,4 +33,4 @@ places.arrive()
 try:
     page.run()
 except (VlparseError, OSError) as error:
-    st.error(widgets.plain(str(error)))
+    st.error(widgets.message(str(error)))

@@ -30,9 +30,14 @@ def plain(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
 
 
+def message(text: str) -> str:
+    """Markdown for one of the core's, which quotes a command as a terminal would."""
+    return plain(re.sub(r"`((?:vlparse |predict |--)[^`]*)`", r"“\1”", text))
+
+
 def remarks(sentences: Iterable[str]) -> None:
     if text := " ".join(filter(None, sentences)):
-        st.caption(plain(re.sub(r"`((?:vlparse |predict |--)[^`]*)`", r"“\1”", text)))  # The terminal's way to quote.
+        st.caption(message(text))
 
 
 def toolbar(key: str = "toolbar") -> DeltaGenerator:

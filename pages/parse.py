@@ -39,7 +39,10 @@ if not captions:
     st.stop()
 
 pairs = inputs.paired(photos, captions)
-parser = loaders.parser(checkpoints[checkpoint])
+parser = loaders.parser(checkpoints[checkpoint], for_photos=any(photo.source is not None for photo in photos))
+remark = st.empty()  # It holds its place, so that the picture beneath is not made anew.
+if parser.config.language == ENGLISH and any(map(inputs.is_in_another_script, captions)):
+    remark.warning("This checkpoint reads English, so its parse of another script means little.")
 chosen = "1"
 if len(pairs) > 1:
     numbers = ["All", *(str(number) for number in range(1, len(pairs) + 1))]
@@ -74,12 +77,10 @@ if bar.toggle("What if", key="what_if", persist_state="session"):
     what_if.picture(trial, parse := ungrounded_below(parse, least), pixels, view)
 else:
     widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + 55 * (len(pairs) > 1))
-if parser.config.language == ENGLISH and inputs.is_in_another_script(caption):
-    st.warning("This checkpoint reads English, so its parse of another script means little.")
 if parser.sight.extractor is None:
     st.caption("This checkpoint sees no photos, so it grounds no word.")
 elif photo.source is None:
-    st.caption("This caption came with no photo, or it has moved, so the words are parsed alone.")
+    st.caption("There is no photo, or it has moved, so the words are parsed alone.")
 
 own = {"own_caption": caption, "own_photo": photo.source, "own_checkpoint": checkpoint}
 bar.button(

@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from tests.planted import gold, perfect, planted
+from vlparse_core.errors import SetupError
 from vlparse_core.store.job import State, jobs_in
 from vlparse_core.store.notes import Note, Notes
 from vlparse_core.store.run import write_run
@@ -179,6 +180,17 @@ def test_a_caption_in_another_script_is_parsed_with_a_warning(detector, opened):
     app = opened("parse")
     assert "reads English" not in said(app)
     assert "reads English" in said(labelled(app.text_input, "Caption").set_value("Rex бежит по траве").run())
+
+
+def test_without_the_detector_parse_says_what_to_run_and_still_parses_words_alone(opened, monkeypatch):
+    def offline(model):
+        raise SetupError("Run `vlparse prepare`.")
+
+    monkeypatch.setattr("vlparse_app.loaders.ensure_downloaded", offline)
+    app = opened("parse")
+    assert said(app) == "Run “vlparse prepare”."
+    assert "the words are parsed alone" in said(app.selectbox(key="sample").set_value("no photo").run())
+    assert not app.error
 
 
 def test_several_captions_are_parsed_at_once_and_a_bad_one_costs_no_other(detector, opened):
