@@ -38,7 +38,7 @@ def test_a_typed_sentence_gets_both_verdicts(figure_1):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("", "Type a few descriptions"), ("A dog.\n?!", "Line 2: There are no words")]
+    ("text", "message"), [("", "Type a few descriptions"), ("A dog.\n?!", "Descriptions, line 2: There are no words")]
 )
 def test_unusable_descriptions_get_a_message(opened, text, message):
     assert message in said(opened("neighborhoods").sidebar.text_area[0].set_value(text).run())

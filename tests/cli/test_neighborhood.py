@@ -78,7 +78,12 @@ def test_a_line_that_cannot_be_parsed_is_named_and_the_rest_are_kept(vlparse, fo
     assert status == 3
     assert all(
         part in said
-        for part in ("from 1 description.", "Line 2: There are no", "Line 3: The sentence has 101", "Line 4")
+        for part in (
+            "from 1 description.",
+            ".txt, line 2: There are no",
+            ".txt, line 3: The sentence has 101",
+            ".txt, line 4",
+        )
     )
 
 

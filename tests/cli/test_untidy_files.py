@@ -285,3 +285,26 @@ def test_output_is_utf_8_whatever_the_code_page(vlparse, monkeypatch):
     monkeypatch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
     assert vlparse("compare", "clean.conllu", "clean.conllu", "--gold", "clean.conllu")[0] == 0
     assert "B − A" in output.buffer.getvalue().decode()
+
+
+def test_conll_2009_is_named_and_not_read_as_having_no_trees(scored):
+    rows = "1 Dogs dog dog NNS NNS _ _ 2 2 SBJ SBJ _ _\n2 bark bark bark VBP VBP _ _ 0 0 ROOT ROOT _ _\n"
+    status, _, said = scored("clean.conllu", put("old.conll", rows.replace(" ", "\t")))
+    assert (status, "old.conll, line 1: This looks like CoNLL-2009" in said) == (1, True)
+
+
+def test_conll_under_another_name_is_told_its_suffix(scored):
+    assert "CoNLL needs a name that ends in .conllu" in scored("clean.conllu", put("trees.txt", CLEAN))[2]
+
+
+def test_an_imported_bad_sentence_is_listed_once_and_its_caption_keeps_the_cause(vlparse):
+    status, _, said = vlparse("import", put("bad.conllu", around(BEYOND)), "--gold", "clean.conllu", "--output", "run")
+    assert (status, "1 of the inputs failed" in said) == (3, True)
+    assert OUT_OF_RANGE in Run.open(Path("run")).parses()[1].error
+
+
+def test_a_missing_photo_is_named_with_its_first_line(vlparse):
+    table = put("photos/captions.csv", "image,caption\ndog.png,A dog.\ngone.png,A cat.\ngone.png,A kitten.\n")
+    Image.new("RGB", (4, 4)).save("photos/dog.png")
+    status, _, said = vlparse("data", "folder", table, "--output", "set")
+    assert (status, "captions.csv, line 3: The photo 'gone.png' is not under" in said) == (3, True)

@@ -4,6 +4,7 @@ import errno
 import gc
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -37,7 +38,7 @@ commands = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for name, command in {
+_PLAIN: dict[str, Callable[..., None]] = {
     "app": app.app,
     "prepare": prepare.prepare,
     "parse": parse.parse,
@@ -50,7 +51,8 @@ for name, command in {
     "import": import_predictions.import_predictions,
     "export": export.export,
     "syntax": syntax.syntax,
-}.items():
+}
+for name, command in _PLAIN.items():
     commands.command(name)(command)
 data.commands.command()(shapes.shapes)
 data.commands.command()(silver.silver)

@@ -81,7 +81,10 @@ def write_parses(
             return _left_out(parses, "CoNLL-U")
         case ".json":
             return _left_out(parses, "vlparse.json") + write_vlparse_json(path, _parsed(parses), scenes)
-    raise VlparseError("The output's name gives its format. End it in .jsonl, .conllu or, for vlparse.json, .json.")
+    raise VlparseError(
+        "The output's name gives its format. End it in .jsonl, .conllu or, for vlparse.json, .json. "
+        "`vlparse export --help` has a run's tables and pictures too."
+    )
 
 
 def _parsed(parses: Sequence[JointParse | Failure]) -> list[JointParse]:

@@ -20,7 +20,7 @@ from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
 from vlparse_core.structure.tree import check_tree
 
 _VERSION = 1
-_COLUMNS = 10
+_COLUMNS, _COLUMNS_2009 = 10, 12
 _SEPARATOR = re.compile(r"\t| {2,}")
 _UNIVERSAL_TAGS = frozenset(
     {"ADJ", "ADV", "INTJ", "NOUN", "PROPN", "VERB"}
@@ -89,12 +89,16 @@ def _word(line: int, row: str) -> _Word | None:
             return None
         if len(cells) < 7:
             raise VlparseError("The row has fewer than seven columns. CoNLL has the head in the seventh.")
+        if len(cells) >= _COLUMNS_2009 and not head.isdigit() and any(map(str.isdigit, cells[8:10])):
+            raise VlparseError(
+                "This looks like CoNLL-2009, with heads in the ninth or tenth column. Save it as CoNLL-X."
+            )
         alignment = _alignment(parse_dict_value(misc) or {})
         return _Word(line, number, form, lemma, upos, xpos, parse_int_value(head), relation, alignment)
     except VlparseError as error:
         raise RowError(line, str(error)) from error
     except (ParseException, ValueError) as error:
-        cause = f"CoNLL has numbers in its first and seventh columns, and this row {name[:20]!r} and {head[:20]!r}."
+        cause = f"CoNLL has numbers in its first and seventh columns, but this row has {name[:20]!r} and {head[:20]!r}."
         raise RowError(line, cause) from error
 
 

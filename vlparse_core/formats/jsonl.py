@@ -139,7 +139,8 @@ def parse_record(line: str) -> Record:
         raise VlparseError(TOO_DEEP) from error
     except ValueError as error:
         cause = str(error).replace("line 1 ", "")  # The caller names the file's line.
-        raise VlparseError(f"This is not JSON. {cause}. Write one object a line.") from error
+        hint = " CoNLL needs a name that ends in .conllu." * ("\t" in line or line.startswith("# "))
+        raise VlparseError(f"This is not JSON. {cause}. Write one object a line.{hint}") from error
     return as_record(record)
 
 

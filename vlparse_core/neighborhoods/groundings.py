@@ -29,7 +29,7 @@ def groundings_in(text: str, path: Path, problems: list[str]) -> dict[str, list[
     """From a table, or from a plain list, which is one grounding without a name."""
     if is_table(text, path):
         return _grouped(path, descriptions_in(text, path), problems)
-    if sources := sources_in(text, problems):
+    if sources := sources_in(text, path.name, problems):
         return {"": sources}
     raise _unusable(path, problems)
 

@@ -37,17 +37,17 @@ def query_words(text: str) -> Words:
     return words_of(_tree_or_text(text))
 
 
-def sources_in(text: str, problems: list[str]) -> list[Source]:
+def sources_in(text: str, name: str, problems: list[str]) -> list[Source]:
     """A description a line, or trees, which may run over several. One that cannot be used goes into `problems`."""
     text = without_header(text)
     sources, lines = [], text.split("\n")
     if is_bracketed(text) and not any(line[:1].isalnum() for line in lines):
         for number, part in bracketed_parts(text):
-            with noted(problems), located(f"Line {number}"):
+            with noted(problems), located(f"{name}, line {number}"):
                 sources += [checked(tree) for tree in from_brackets(part)]
     else:
         for number, line in enumerate(lines, 1):
-            with noted(problems), located(f"Line {number}"):
+            with noted(problems), located(f"{name}, line {number}"):
                 sources += [source_of(line)] if line.strip() else []
     return sources
 

@@ -41,7 +41,9 @@ def import_folder(
         split = _split_of(table) if len(tables) > 1 else None
         rows += [(paths[one.photo], replace(one, split=one.split or split)) for one in stated if one.photo in paths]
         problems += faults
-        missing += [f"{table.name}: {fault}" for fault in lost]
+        first_places = {one.photo: one.place for one in reversed(stated)}
+        unfound = (photo for photo in dict.fromkeys(one.photo for one in stated) if photo not in paths)
+        missing += [f"{first_places[photo]}: {fault}" for photo, fault in zip(unfound, lost, strict=True)]
     if not rows:
         raise none_found(missing)
     assembly = Assembly(problems + missing)

@@ -71,9 +71,16 @@ def _by_caption(reading: Reading, captions: Sequence[Pair]) -> list[Prediction |
     reading.problems.extend(joined.unmatched)
     reading.warnings.extend(joined.warnings)
     causes = {str(one.id): one.error for one in reading.in_order if isinstance(one, Failure) and one.id is not None}
+    pairs = list(zip(captions, joined.matches, strict=True))
+    lacking = [place for place, (caption, match) in enumerate(pairs) if not match and str(caption.id) not in causes]
+    unread = [one.error for one in reading.in_order if isinstance(one, Failure) and one.id is None]
+    by_place = (
+        dict(zip(lacking, unread, strict=True)) if len(lacking) == len(unread) else {}
+    )  # They are these captions'.
+    missing = f"{reading.path.name} has no prediction for it."
     return [
-        match or Failure(caption.id, causes.get(str(caption.id), f"{reading.path.name} has no prediction for it."))
-        for caption, match in zip(captions, joined.matches, strict=True)
+        match or Failure(caption.id, causes.get(str(caption.id)) or by_place.get(place, missing))
+        for place, (caption, match) in enumerate(pairs)
     ]
 
 
