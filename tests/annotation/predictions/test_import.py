@@ -66,14 +66,21 @@ def test_trees_in_another_order_case_and_tokenisation_score_in_full(imported, wr
 
 
 def test_what_did_not_match_is_listed_and_a_missing_caption_counts_as_wrong(imported, written, conll, scores, tmp_path):
-    beheaded = conll(*MEN_TREE).partition("\n")[2]
-    status, errors, parses = imported(written("t.conllu", conll(*DOG_TREE), beheaded, *[conll("a cow", (2, 0))] * 11))
+    status, errors, parses = imported(written("t.conllu", conll(*DOG_TREE), *[conll("a cow", (2, 0))] * 11))
     assert (status, parses[1]) == (3, Failure("men#0", "t.conllu has no prediction for it."))
     assert scores()["dda"] == pytest.approx(100 * 6 / 14, abs=0.01)
-    assert "t.conllu, line 8: The tokens are not numbered" in errors
-    assert "t.conllu, line 19: 'a cow' is none of the captions." in errors
+    assert "t.conllu, line 8: 'a cow' is none of the captions." in errors
     problems = json.loads((tmp_path / "run/run.json").read_text())["problems"]
-    assert (len(problems), problems[-1]) == (13, "men#0: t.conllu has no prediction for it.")
+    assert (len(problems), problems[-1]) == (12, "men#0: t.conllu has no prediction for it.")
+
+
+def test_a_bad_sentence_is_listed_once_and_its_caption_counts_as_wrong(imported, written, conll, scores, tmp_path):
+    beheaded = conll(*MEN_TREE).partition("\n")[2]
+    status, errors, parses = imported(written("t.conllu", conll(*DOG_TREE), beheaded))
+    cause = "t.conllu, line 8: The tokens are not numbered 1, 2, 3 and so on. This should be 1."
+    assert (status, parses[1], errors.count(cause)) == (3, Failure("men#0", cause), 1)
+    assert scores()["dda"] == pytest.approx(100 * 6 / 14, abs=0.01)
+    assert json.loads((tmp_path / "run/run.json").read_text())["problems"] == [cause]
 
 
 def test_a_system_s_own_failure_keeps_its_cause(imported, written, gold):

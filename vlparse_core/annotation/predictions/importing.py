@@ -74,9 +74,8 @@ def _by_caption(reading: Reading, captions: Sequence[Pair]) -> list[Prediction |
     pairs = list(zip(captions, joined.matches, strict=True))
     lacking = [place for place, (caption, match) in enumerate(pairs) if not match and str(caption.id) not in causes]
     unread = [one.error for one in reading.in_order if isinstance(one, Failure) and one.id is None]
-    by_place = (
-        dict(zip(lacking, unread, strict=True)) if len(lacking) == len(unread) else {}
-    )  # They are these captions'.
+    # Unread entries that have no id are taken for the captions that lack one, where there are as many of each.
+    by_place = dict(zip(lacking, unread, strict=True)) if len(lacking) == len(unread) else {}
     missing = f"{reading.path.name} has no prediction for it."
     return [
         match or Failure(caption.id, causes.get(str(caption.id)) or by_place.get(place, missing))
