@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.stated_parse import all_or_nothing
 from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.folder import UNREADABLE, FolderFormat
 from vlparse_core.structure import JointParse, Pair, Scene
@@ -75,15 +76,23 @@ class Dataset:
         return self._existing("gold", split)
 
     def gold(self, split: str) -> list[JointParse]:
-        return self._parses("gold", split)
+        return list(self.each_parse("gold", split))
 
     def silver(self, split: str) -> list[JointParse]:
         """Structures that no person has checked: an outside parser's trees, and their automatic alignments."""
-        return self._parses("silver", split)
+        return list(self.each_parse("silver", split))
 
     def scenes(self, split: str) -> list[Scene]:
-        path = self._existing("scenes", split)
-        return _jsonl().read_scenes(path) if path else []
+        return list(self.each_scene(split))
+
+    def each_parse(self, layer: Literal["gold", "silver"], split: str) -> Iterator[JointParse]:
+        if path := self._existing(layer, split):
+            parses = all_or_nothing(_jsonl().stated_parses(path))
+            yield from (parse for parse in parses if isinstance(parse, JointParse))
+
+    def each_scene(self, split: str) -> Iterator[Scene]:
+        if path := self._existing("scenes", split):
+            yield from _jsonl().read_scenes(path)
 
     def write_parses(self, layer: Literal["gold", "silver"], split: str, parses: Iterable[JointParse]) -> Path:
         """Replace one split's gold or silver, and leave the rest of the folder as it is."""
@@ -101,10 +110,6 @@ class Dataset:
                         yield Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tags)
         except UNREADABLE as error:
             raise DATASET.damaged(self.folder / _CAPTIONS) from error
-
-    def _parses(self, layer: str, split: str) -> list[JointParse]:
-        path = self._existing(layer, split)
-        return [parse for parse in _jsonl().read_parses(path) if isinstance(parse, JointParse)] if path else []
 
     def _existing(self, layer: str, split: str) -> Path | None:
         path = _layer_file(self.folder, layer, split)

@@ -81,14 +81,22 @@ class StoredParses:
     def read(
         self, rows: Iterable[int] | None = None, columns: Sequence[str] = SCHEMA.names
     ) -> list[JointParse | Failure]:
-        """These rows, in this order, or else all."""
+        return list(self.each(rows, columns))
+
+    def each(
+        self, rows: Iterable[int] | None = None, columns: Sequence[str] = SCHEMA.names
+    ) -> Iterator[JointParse | Failure]:
+        """These rows, in this order, or else all. Memory holds a few of them at a time."""
         wanted = np.arange(len(self)) if rows is None else np.fromiter(rows, np.int64)
         if len(wanted) and not 0 <= wanted.min() <= wanted.max() < len(self):
             raise IndexError("The run has no such row.")
         step = _ROWS_A_GROUP * _GROUPS_A_READ
-        tables = (self.take(wanted[start : start + step], columns) for start in range(0, len(wanted), step))
-        with self._reading():
-            return [parse for table in tables for parse in from_table(table)]
+        for start in range(0, len(wanted), step):
+            table = self.take(wanted[start : start + step], columns)
+            for first in range(0, len(table), _ROWS_A_GROUP):
+                with self._reading():
+                    parses = from_table(table.slice(first, _ROWS_A_GROUP))
+                yield from parses
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[pq.ParquetFile, Int[np.ndarray, "group"]]]:
