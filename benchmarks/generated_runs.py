@@ -18,7 +18,7 @@ from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, Node
 from vlparse_core.structure.alignment import head_alignments
 
 CAPTIONS_A_PHOTO, PROPOSALS, CANDIDATES = 5, 50, 5
-_DISTINCT = 10_000  # Sentences. A larger run repeats them, with ids and photos of its own.
+DISTINCT = 10_000  # Sentences. A larger run repeats them, with ids and photos of its own.
 _WIDTH, _HEIGHT = 640, 480
 _CATEGORIES = ("people", "clothing", "bodyparts", "animals", "vehicles", "instruments", "scene", "other")
 _STEMS = ["".join(parts) for parts in product("bdfgklmnprstvz", "aeiou", "bdgklmnrst", ("a", "o", "el", "in", "um"))]
@@ -39,8 +39,8 @@ _ZIPF = list(accumulate(1 / rank for rank in range(1, len(_STEMS) + 1)))
 def generate_run(folder: Path, sentences: int, seed: int = 0) -> None:
     """With gold, and with no index. The seed changes the predictions alone."""
     photos = folder.resolve().parent / ".photos"
-    _draw_photos(photos, -(-sentences // CAPTIONS_A_PHOTO))
-    pairs = list(_pairs(min(sentences, _DISTINCT), seed))
+    draw_photos(photos, -(-sentences // CAPTIONS_A_PHOTO))
+    pairs = list(predictions_with_gold(min(sentences, DISTINCT), seed))
     draft = folder.with_name(f".{folder.name}")
     write_run(draft, (parse for parse, _ in pairs), (gold for _, gold in pairs), note="Generated, for timing.")
     run = Run.open(draft)
@@ -49,7 +49,7 @@ def generate_run(folder: Path, sentences: int, seed: int = 0) -> None:
     draft.rename(folder)
 
 
-def _draw_photos(folder: Path, count: int) -> None:
+def draw_photos(folder: Path, count: int) -> None:
     """Each has a name of its own, so that no cache knows it, and is a link to one of a few files."""
     folder.mkdir(parents=True, exist_ok=True)
     for number, name in enumerate(SAMPLES):
@@ -76,7 +76,7 @@ def _repeat(path: Path, sentences: int, photos: Path) -> None:
     pq.write_table(table, path, a_group, compression="zstd", write_statistics=False)
 
 
-def _pairs(count: int, seed: int) -> Iterator[tuple[JointParse, JointParse]]:
+def predictions_with_gold(count: int, seed: int) -> Iterator[tuple[JointParse, JointParse]]:
     world, errors = random.Random(0), random.Random(seed + 1)
     for number in range(count):
         if number % CAPTIONS_A_PHOTO == 0:

@@ -1,26 +1,15 @@
 """`predict`, `import` and `evaluate` as whole commands, on generated datasets of two sizes."""
 
-import sys
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryFile
-from time import perf_counter, sleep
-from typing import NamedTuple
 
-import psutil
-
+from benchmarks.cost import Cost, command_cost
 from benchmarks.generated_corpus import CAPTIONS_A_PHOTO, RandomExtractor, generate
 from vlparse_core.models.batch import phrases
 from vlparse_core.store.dataset import Contents, write_dataset
 from vlparse_core.structure import Alignment, Box, JointParse, NodeType, Pair
 from vlparse_core.structure.sentence import ENGLISH
 from vlparse_core.syntax.analyser import analyse, with_tags
-
-
-class Cost(NamedTuple):
-    seconds: float
-    peak_bytes: int
 
 
 def command_costs(work: Path, captions: int) -> dict[str, Cost]:
@@ -31,12 +20,12 @@ def command_costs(work: Path, captions: int) -> dict[str, Cost]:
     cache.add_phrases({phrase for caption in typed for phrase in phrases(caption).values()}, RandomExtractor())
     write_dataset(data := work / "dataset", Contents({"dev": pairs}, {"dev": list(map(_gold, pairs))}))
 
-    predicting = _vlparse("predict", data, "--features", cache.folder, "--output", work / "run", "--device", "cpu")
-    _vlparse("export", work / "run", "--output", file := work / "parses.jsonl")
+    predicting = command_cost("predict", data, "--features", cache.folder, "--output", work / "run", "--device", "cpu")
+    command_cost("export", work / "run", "--output", file := work / "parses.jsonl")
     return {
         "predict": predicting,
-        "import": _vlparse("import", file, "--dataset", data, "--output", work / "imported"),
-        "evaluate": _vlparse("evaluate", "--pred", file, "--gold", data / "gold" / "dev.jsonl"),
+        "import": command_cost("import", file, "--dataset", data, "--output", work / "imported"),
+        "evaluate": command_cost("evaluate", "--pred", file, "--gold", data / "gold" / "dev.jsonl"),
     }
 
 
@@ -46,17 +35,3 @@ def _gold(pair: Pair) -> JointParse:
     return JointParse(
         id=pair.id, image=pair.image, tokens=tokens, heads=tuple(range(len(tokens))), alignments=alignments
     )
-
-
-def _vlparse(*arguments: object) -> Cost:
-    """Its memory is the resident set, mapped files included, read every 10 ms."""
-    command, peak, start = [sys.executable, "-m", "vlparse_core", *map(str, arguments)], 0, perf_counter()
-    with TemporaryFile("w+") as output, psutil.Popen(command, stdout=output, stderr=output) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, process.memory_info().rss)
-            sleep(0.01)
-        if process.returncode:
-            output.seek(0)
-            sys.exit(output.read())
-    return Cost(perf_counter() - start, peak)

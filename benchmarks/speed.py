@@ -23,6 +23,7 @@ class Part(StrEnum):
     RANKS = "ranks"
     EDIT = "edit"
     SCALING = "scaling"
+    MEMORY = "memory"
     BROWSING = "browsing"
     GPU = "gpu"
 
@@ -81,6 +82,12 @@ def of_scaling(work: Path) -> None:
         )
 
 
+def of_memory(work: Path) -> None:
+    from benchmarks import memory
+
+    memory.measure(work)
+
+
 def of_browsing(work: Path) -> None:
     from benchmarks import browsing
 
@@ -99,7 +106,7 @@ def of_gpu(work: Path) -> None:
 def main(work: Path, parts: Annotated[list[Part] | None, typer.Argument(show_default="all")] = None) -> None:
     console.quiet = True
     torch.set_num_threads(1)
-    measures = of_charts, of_step, of_ranks, of_edit, of_scaling, of_browsing, of_gpu
+    measures = of_charts, of_step, of_ranks, of_edit, of_scaling, of_memory, of_browsing, of_gpu
     for part, measure in zip(Part, measures, strict=True):
         if not parts or part in parts:
             measure(work)
