@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, model_validator
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.jsonl import TOO_DEEP, validated
+from vlparse_core.formats.json_stream import TOO_DEEP
+from vlparse_core.formats.jsonl import refuse_authors_layout, validated
 from vlparse_core.formats.text import read_text
 
 _Row = TypeVar("_Row", bound="Row")
@@ -46,13 +47,15 @@ def read_json(path: Path, ignoring: str | None = None) -> Any:
         return record
 
     try:
-        return json.loads(read_text(path), object_pairs_hook=as_record)
+        value = json.loads(read_text(path), object_pairs_hook=as_record)
     except RecursionError as error:
         raise VlparseError(f"{path}: {TOO_DEEP}") from error
     except VlparseError:
         raise
     except ValueError as error:  # Also of a number with thousands of digits.
         raise VlparseError(f"{path} is not JSON. {error}.") from error
+    refuse_authors_layout(path, value[0] if isinstance(value, list) and value else value)
+    return value
 
 
 def as_row(kind: type[_Row], record: object, place: object) -> _Row:

@@ -1,7 +1,9 @@
-"""`pairs.jsonl`, `parses.jsonl` and a dataset's scenes: one JSON object a line."""
+"""`pairs.jsonl`, `parses.jsonl` and a dataset's scenes: one JSON object a line or, when read, a JSON array too."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,15 +11,17 @@ from typing import Any, TypeVar
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing
-from vlparse_core.formats.text import numbered_lines
+from vlparse_core.formats.text import text_pieces
 from vlparse_core.structure import Failure, JointParse, NodeType, Pair, Scene
 from vlparse_core.structure.tree import check_tree
 
 Record = dict[str, Any]
 _Value = TypeVar("_Value")
-TOO_DEEP = "Its lists and objects are nested past the limit of about 1,000 levels."
+_AUTHORS_KEYS = {"coco_id", "obj", "rel", "txt2sg"}
+_JSON_START = re.compile(r"\{|\[\s*([{\]]|$)")
 _NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.RELATIONSHIP: ("subject", "object")}
 
 
@@ -30,13 +34,45 @@ def adapter_of(kind: type[_Value]) -> TypeAdapter[_Value]:
 _PAIR, _PARSE, _FAILURE, _SCENE = adapter_of(Pair), adapter_of(JointParse), adapter_of(Failure), adapter_of(Scene)
 
 
+def numbered_records(path: Path) -> Iterator[tuple[int, str]]:
+    """Each record's first line, from 1, and its text for `parse_record`, which refuses a bad one.
+
+    The file holds a record a line, an array of records, or indented records one after another. In an array on one
+    line, records share their number.
+    """
+    for count, (number, text) in enumerate(record_texts(path)):
+        if not count and "txt2sg" in text:
+            record: Record = {}
+            with suppress(VlparseError):
+                record = parse_record(text)
+            refuse_authors_layout(path, record)
+        yield number, text
+
+
+def starts_as_json(path: Path) -> bool:
+    """Whether the file opens an object, or an array of objects. A pipe loses what is read of it here."""
+    start = next((piece.strip() for piece in text_pieces(path) if not piece.isspace()), "")
+    return bool(_JSON_START.match(start))
+
+
+def refuse_authors_layout(path: Path, record: object) -> None:
+    """The paper's `eval.py` reads another layout than the one that its authors published as the schema."""
+    if isinstance(record, dict) and "txt2sg" in record and len(_AUTHORS_KEYS.intersection(record)) > 1:
+        raise VlparseError(
+            f"{path} has the layout that the VLParse authors' eval.py reads, a list of {{coco_id, obj, rel, txt2sg}}, "
+            "which vlparse does not read. It reads the published schema of vlparse.json, which maps each photo's id "
+            "to its `image`, `box`, `relationship` and `sentence`. Give a file in that schema, or write the "
+            "sentences as parses.jsonl or CoNLL-U."
+        )
+
+
 def read_pairs(path: Path) -> list[Pair | Failure]:
     return list(each_pair(path))
 
 
 def each_pair(path: Path) -> Iterator[Pair | Failure]:
-    """One entry a line. A line that cannot be read becomes a failure, so that the others are kept."""
-    for number, line in numbered_lines(path):
+    """One entry a record. A record that cannot be read becomes a failure, so that the others are kept."""
+    for number, line in numbered_records(path):
         record: Record = {}
         try:
             record = parse_record(line)
@@ -47,7 +83,8 @@ def each_pair(path: Path) -> Iterator[Pair | Failure]:
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
-    path.write_bytes(b"".join(_PAIR.dump_json(pair, exclude_none=True) + b"\n" for pair in pairs))
+    with path.open("wb") as file:
+        file.writelines(_PAIR.dump_json(pair, exclude_none=True) + b"\n" for pair in pairs)
 
 
 def read_parses(path: Path) -> list[JointParse | Failure]:
@@ -55,7 +92,7 @@ def read_parses(path: Path) -> list[JointParse | Failure]:
 
 
 def stated_parses(path: Path) -> Iterator[StatedParse]:
-    for number, line in numbered_lines(path):
+    for number, line in numbered_records(path):
         record: Record = {}
         parse, fault = None, ""
         try:
@@ -72,15 +109,19 @@ def write_parses(path: Path, parses: Iterable[JointParse | Failure]) -> None:
 
 
 def read_scenes(path: Path) -> list[Scene]:
-    scenes = []
-    for number, line in numbered_lines(path):
+    return list(each_scene(path))
+
+
+def each_scene(path: Path) -> Iterator[Scene]:
+    for number, line in numbered_records(path):
         with located(f"{path}, line {number}"):
-            scenes.append(validated(_SCENE, parse_record(line)))
-    return scenes
+            scene = validated(_SCENE, parse_record(line))
+        yield scene
 
 
 def write_scenes(path: Path, scenes: Iterable[Scene]) -> None:
-    path.write_bytes(b"".join(_SCENE.dump_json(scene) + b"\n" for scene in scenes))
+    with path.open("wb") as file:
+        file.writelines(_SCENE.dump_json(scene) + b"\n" for scene in scenes)
 
 
 def to_line(parse: JointParse | Failure) -> str:
@@ -132,7 +173,9 @@ def _failure(record: Record, fault: str) -> Failure:
 
 
 def parse_record(line: str) -> Record:
-    """One line's object, with its keys in lower case."""
+    """One record's object, with its keys in lower case."""
+    if isinstance(line, BrokenRecord):
+        raise VlparseError(line.cause)
     try:
         record = json.loads(line)
     except RecursionError as error:
@@ -146,7 +189,7 @@ def parse_record(line: str) -> Record:
 
 def as_record(value: object) -> Record:
     if not isinstance(value, dict):
-        raise VlparseError("This is JSON but not an object. Write one {…} a line, with no list around them.")
+        raise VlparseError("This is JSON but not an object. Write each record as {…}, one a line or all in one list.")
     return {key.strip().lower(): item for key, item in value.items()}
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 
+PIECE = 2**16  # Characters.
 _ENCODING = "utf-8-sig"
 
 
@@ -25,6 +26,18 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                     yield number, line
     except (UnicodeDecodeError, OSError) as error:
         raise _unreadable(path, error, number) from error
+
+
+def text_pieces(path: Path) -> Iterator[str]:
+    """The whole text, a line at a time. A line longer than `PIECE` comes in several pieces."""
+    lines_read = 0
+    try:
+        with path.open(encoding=_ENCODING) as file:
+            while piece := file.readline(PIECE):
+                lines_read += piece[-1] == "\n"
+                yield piece
+    except (UnicodeDecodeError, OSError) as error:
+        raise _unreadable(path, error, lines_read) from error
 
 
 def _unreadable(path: Path, error: UnicodeDecodeError | OSError, lines_read: int) -> VlparseError:
