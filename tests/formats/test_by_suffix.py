@@ -60,3 +60,31 @@ def test_universal_dependencies_survive_a_round_trip(data, tmp_path):
     write_parses(tmp_path / "a.conllu", trees)
     assert read_parses(tmp_path / "a.conllu") == trees
     assert "# vlparse" not in (tmp_path / "a.conllu").read_text()
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_indented_records_that_start_with_an_object_are_no_vlparse_json(tmp_path, count):
+    (tmp_path / "a.json").write_text(json.dumps({"meta": {"by": 1}, "tokens": ["Hi"], "heads": [0]}, indent=2) * count)
+    assert read_parses(tmp_path / "a.json") == [JointParse(tokens=("Hi",), heads=(0,))] * count
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"1": PHOTO,\n "1": PHOTO}', "the key '1' stands twice"),
+        ('{"1": PHOTO,\n "2" PHOTO}', "Expecting ':' at line 2, column 6"),
+        ('{"1": PHOTO\n "2": PHOTO}', "Expecting ',' or '}' at line 2, column 2"),
+        ('{"1": PHOTO,\n "2": {"image"', "Expecting ':' delimiter at line 2, column 15"),
+        ('{"1": PHOTO}\n{"2": PHOTO}', "Extra data at line 2, column 1"),
+        ('{"1": {"obj": [], "rel": [], "txt2sg": []}}', "the VLParse authors' eval.py"),
+    ],
+)
+def test_a_fault_in_the_outer_object_of_vlparse_json_is_named(tmp_path, text, message):
+    (tmp_path / "a.json").write_text(text.replace("PHOTO", '{"image": {"width": 9, "height": 9}, "sentence": {}}'))
+    with pytest.raises(VlparseError, match=message):
+        read_parses(tmp_path / "a.json")
+
+
+def test_conllu_is_refused_if_no_sentence_has_words(tmp_path):
+    with pytest.raises(VlparseError, match="nothing that CoNLL-U can hold"):
+        write_parses(tmp_path / "a.conllu", iter([JointParse(tokens=(), heads=())]))

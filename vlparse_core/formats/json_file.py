@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, model_validator
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.json_stream import TOO_DEEP
+from vlparse_core.formats.json_stream import TOO_DEEP, member_texts
 from vlparse_core.formats.jsonl import refuse_authors_layout, validated
 from vlparse_core.formats.text import read_text
 
@@ -37,25 +37,43 @@ def plain_number(value: Any) -> Any:
 
 def read_json(path: Path, ignoring: str | None = None) -> Any:
     """Every value under the key `ignoring` is dropped as it is read, to save memory."""
+    value = _decoded(read_text(path), path, ignoring)
+    refuse_authors_layout(path, value[0] if isinstance(value, list) and value else value)
+    return value
 
+
+def each_member(path: Path) -> Iterator[tuple[str, Any]]:
+    """The keys and values of the object that a file holds, one at a time."""
+    keys: set[str] = set()
+    for key, text in member_texts(path):
+        if key in keys:
+            raise _stands_twice(path, key)
+        keys.add(key)
+        refuse_authors_layout(path, value := _decoded(text, path))
+        yield key, value
+
+
+def _decoded(text: str, path: Path, ignoring: str | None = None) -> Any:
     def as_record(items: list[tuple[str, Any]]) -> dict[str, Any]:
         record = dict(items)
         if len(record) < len(items):
             ((key, _),) = Counter(key for key, _ in items).most_common(1)
-            raise VlparseError(f"{path}: the key {key!r} stands twice in one object. Remove or rename one.")
+            raise _stands_twice(path, key)
         record.pop(ignoring or "", None)
         return record
 
     try:
-        value = json.loads(read_text(path), object_pairs_hook=as_record)
+        return json.loads(text, object_pairs_hook=as_record)
     except RecursionError as error:
         raise VlparseError(f"{path}: {TOO_DEEP}") from error
     except VlparseError:
         raise
     except ValueError as error:  # Also of a number with thousands of digits.
         raise VlparseError(f"{path} is not JSON. {error}.") from error
-    refuse_authors_layout(path, value[0] if isinstance(value, list) and value else value)
-    return value
+
+
+def _stands_twice(path: Path, key: str) -> VlparseError:
+    return VlparseError(f"{path}: the key {key!r} stands twice in one object. Remove or rename one.")
 
 
 def as_row(kind: type[_Row], record: object, place: object) -> _Row:

@@ -13,7 +13,7 @@ TOO_DEEP = "Its lists and objects are nested past the limit of about 1,000 level
 _LONGEST_BROKEN = 2**23  # Characters in which the end of a broken record is sought.
 _LOOKAHEAD = 64  # A value or a fault this near the end of what was read may only be cut short.
 _DECODER = json.JSONDecoder()
-_GAP = re.compile(r"[\s,]*")
+_SPACES, _SPACES_AND_COMMAS = re.compile(r"\s*"), re.compile(r"[\s,]*")
 _ARRAY = re.compile(r"\[([ \t]*[{\n]|[^\n]*\s*\Z)")
 _INDENTED_OBJECT = re.compile(r"\{([^\n]*[^}\s])?[ \t]*\n\s*([^{\s]|[ \t]\{)")
 _BRACKET_OR_COMMA = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[][{},]')  # Strings are matched to be passed over.
@@ -40,6 +40,11 @@ def record_texts(path: Path) -> Iterator[tuple[int, str]]:
     if _ARRAY.match(start) or _INDENTED_OBJECT.match(start):
         return _Window(path, pieces).records()
     return _lines(pieces)
+
+
+def member_texts(path: Path) -> Iterator[tuple[str, str]]:
+    """Each key of the one object that the file holds, with its value's text. Any fault of syntax ends the reading."""
+    return _Window(path, text_pieces(path)).members()
 
 
 def _head(pieces: Iterator[str]) -> list[str]:
@@ -72,7 +77,7 @@ class _Window:
     def records(self) -> Iterator[tuple[int, str]]:
         """The items of the arrays, and the values that stand outside any. A comma too many or too few costs nothing."""
         in_array, last_line = False, 0
-        while first := self._next():
+        while first := self._next(_SPACES_AND_COMMAS):
             if first == ("]" if in_array else "["):
                 in_array = not in_array
                 self._take(1)
@@ -83,9 +88,9 @@ class _Window:
                 if not (isinstance(value, dict) or _END_OF_VALUE.match(self.text, self.at + length)):
                     raise json.JSONDecodeError("Expecting an object", self.text, self.at)
                 yield line, self._take(length)
+            except VlparseError:
+                raise
             except (ValueError, RecursionError) as error:
-                if isinstance(error, VlparseError):
-                    raise
                 cause = self._cause(error)
                 text = self._take(self._broken_length(cause, starts_line=line > last_line))
                 is_whole = self.at < len(self.text)
@@ -93,6 +98,32 @@ class _Window:
             in_array, last_line = in_array and is_whole, self.line
         if in_array:
             yield last_line or 1, BrokenRecord("", "The list has no closing ]. The file may have been cut short.")
+
+    def members(self) -> Iterator[tuple[str, str]]:
+        try:
+            self._expect("{")
+            if not (is_open := self._next(_SPACES) != "}"):
+                self._take(1)
+            while is_open:
+                self._expect('"', length=0)
+                key, length = self._decoded()
+                self._take(length)
+                self._expect(":")
+                self._next(_SPACES)
+                yield str(key), self._take(self._decoded()[1])
+                is_open = self._expect(",", "}") == ","
+            if self._next(_SPACES):
+                raise json.JSONDecodeError("Extra data", self.text, self.at)
+        except VlparseError:
+            raise
+        except (ValueError, RecursionError) as error:
+            raise VlparseError(f"{self.path}: {self._cause(error)}") from error
+
+    def _expect(self, *marks: str, length: int = 1) -> str:
+        """The next character that is no space, which must be one of the marks."""
+        if self._next(_SPACES) not in marks:
+            raise json.JSONDecodeError(f"Expecting {' or '.join(map(repr, marks))}", self.text, self.at)
+        return self._take(length)
 
     def _read_on(self) -> bool:
         """Whether there was more. What is unread at least doubles, so that a long record is decoded few times."""
@@ -117,10 +148,10 @@ class _Window:
         self.at += length
         return self.text[self.at - length : self.at]
 
-    def _next(self) -> str:
-        """The character after any spaces and commas, which are passed. It is empty at the end of the file."""
+    def _next(self, gap: re.Pattern[str]) -> str:
+        """The character after the gap, which is passed. It is empty at the end of the file."""
         while True:
-            if found := _GAP.match(self.text, self.at):
+            if found := gap.match(self.text, self.at):
                 self._take(len(found[0]))
             if self.at < len(self.text) or not self._read_on():
                 return self.text[self.at : self.at + 1]

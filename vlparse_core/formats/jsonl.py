@@ -14,7 +14,7 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing
-from vlparse_core.formats.text import text_pieces
+from vlparse_core.formats.text import opening
 from vlparse_core.structure import Failure, JointParse, NodeType, Pair, Scene
 from vlparse_core.structure.tree import check_tree
 
@@ -51,8 +51,7 @@ def numbered_records(path: Path) -> Iterator[tuple[int, str]]:
 
 def starts_as_json(path: Path) -> bool:
     """Whether the file opens an object, or an array of objects. A pipe loses what is read of it here."""
-    start = next((piece.strip() for piece in text_pieces(path) if not piece.isspace()), "")
-    return bool(_JSON_START.match(start))
+    return bool(_JSON_START.match(opening(path)))
 
 
 def refuse_authors_layout(path: Path, record: object) -> None:

@@ -40,6 +40,15 @@ def text_pieces(path: Path) -> Iterator[str]:
         raise _unreadable(path, error, lines_read) from error
 
 
+def opening(path: Path) -> str:
+    """The first thousand characters or more, from the first that is no space."""
+    start = ""
+    for piece in text_pieces(path):
+        if len(start := (start + piece).lstrip()) >= 1000:
+            break
+    return start
+
+
 def _unreadable(path: Path, error: UnicodeDecodeError | OSError, lines_read: int) -> VlparseError:
     if isinstance(error, OSError):
         return VlparseError(f"Cannot read {path}: {error.strerror}.")

@@ -2,23 +2,30 @@
 
 import json
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.json_file import as_row, good_rows, read_json
-from vlparse_core.formats.jsonl import Record
-from vlparse_core.formats.photo_names import photo_ids
+from vlparse_core.formats.json_file import as_row, each_member, good_rows
+from vlparse_core.formats.json_stream import member_texts
+from vlparse_core.formats.jsonl import Record, numbered_records
+from vlparse_core.formats.photo_groups import PhotoGroup, by_photo
 from vlparse_core.formats.photo_size import Size, photo_size
 from vlparse_core.formats.stated_parse import StatedParse
+from vlparse_core.formats.text import opening
 from vlparse_core.formats.vlparse_schema import PIXEL_DECIMALS, Photo, Sentence
 from vlparse_core.formats.vlparse_spans_in import read_sentence
 from vlparse_core.formats.vlparse_spans_out import GrowingScene, scored_boxes, write_sentence
-from vlparse_core.structure import Box, Failure, JointParse, Node, Scene, SceneObject, SceneRelationship
+from vlparse_core.structure import Failure, JointParse, Node, Scene, SceneObject, SceneRelationship
 
 _COCO_NAME = re.compile(r"(?:COCO_\w+_)?(\d{12})")
+_OBJECT_OF_OBJECTS = re.compile(r'\{\s*"[^"]*"\s*:\s*\{')
 _FAR_OUTSIDE = 110  # Per cent of the photo. A drawn box may overhang a little.
 
 
@@ -63,63 +70,100 @@ class Entry:
         return [parse for parse, _ in sentences if isinstance(parse, JointParse)]
 
 
+def maps_photos(path: Path) -> bool:
+    """Whether the file is one object whose values are objects, as far as its first photo or its first fault.
+
+    A record of JSON Lines may start with an object too, but not all of its values are objects.
+    """
+    if not _OBJECT_OF_OBJECTS.match(opening(path)):
+        return False
+    with suppress(VlparseError):
+        for _, text in member_texts(path):
+            if not text.startswith("{"):
+                return False
+            if {"image", "sentence"} <= json.loads(text).keys():
+                break
+    return True
+
+
 def read_entries(path: Path, problems: list[str]) -> list[Entry]:
-    """Where photos share sentence ids, as when each counts from 0, every id becomes `PHOTO#ID`."""
-    records = read_json(path)
-    if not (records and isinstance(records, dict)):
+    return list(each_entry(path, problems))
+
+
+def each_entry(path: Path, problems: list[str]) -> Iterator[Entry]:
+    """A photo at a time. Where photos share sentence ids, as when each counts from 0, every id becomes `PHOTO#ID`."""
+    if not (opening(path).startswith("{") and any(member_texts(path))):
+        next(numbered_records(path), None)  # It names the layout of the authors' eval.py.
         raise VlparseError(f"{path} is not a vlparse.json, which maps each photo's id to its `image` and `sentence`.")
-    name = f"{path.name}, photo"
-    photos = dict(good_rows(Photo, records, name, problems))
-    with located(path):
-        _check_percentages([box.corners for photo in photos.values() for box in photo.box.values()])
-    keys = [key for photo in photos.values() for key in photo.sentence]
-    is_shared = len(set(keys)) < len(keys)
-    return [Entry(key, photo, f"{name} {key}", f"{key}#" if is_shared else "") for key, photo in photos.items()]
+    is_shared = _survey(path)
+    for key, photo in _photos(path, problems):
+        yield Entry(key, photo, f"{path.name}, photo {key}", f"{key}#" if is_shared else "")
+
+
+def _photos(path: Path, problems: list[str]) -> Iterator[tuple[str, Photo]]:
+    for key, record in each_member(path):
+        yield from good_rows(Photo, {key: record}, f"{path.name}, photo", problems)
+
+
+def _survey(path: Path) -> bool:
+    """Whether photos share sentence ids. The same first reading refuses boxes that are not percentages."""
+    ids, reaches = array("q"), Counter[str]()
+    for _, photo in _photos(path, []):
+        ids.extend(map(hash, photo.sentence))
+        for reach in (max(box.corners) for box in photo.box.values()):
+            reaches["fraction" if reach <= 1 else "pixel" if reach > _FAR_OUTSIDE else "percent"] += 1
+    mend = "Give percentages of the photo."
+    if set(reaches) == {"fraction"}:
+        raise VlparseError(f"{path}: Every box lies within 0 to 1, so they seem to be fractions. {mend}")
+    if reaches["pixel"] > reaches.total() / 4:
+        raise VlparseError(f"{path}: Many boxes reach far past 100, so they seem to be pixels. {mend}")
+    return len(np.unique(ids)) < len(ids)
 
 
 def stated_gold(path: Path) -> Iterator[StatedParse]:
     """In pixels of the sizes that the file states, and without photos. One failure stands for a photo that is bad."""
     problems: list[str] = []
-    for entry in read_entries(path, problems):
+    for entry in each_entry(path, problems):
         yield from entry.sentences(entry.photo.size)
     yield from (StatedParse(Failure(None, problem), problem) for problem in problems)
 
 
-def write_vlparse_json(path: Path, parses: Sequence[JointParse], scenes: Sequence[Scene] = ()) -> list[str]:
+def write_vlparse_json(path: Path, parses: Iterable[JointParse], scenes: Iterable[Scene] = ()) -> list[str]:
     """Returns what was left out, and what will read back otherwise. Each sentence is read back to find that."""
     problems: list[str] = []
-    by_image = defaultdict(list)
-    for number, parse in enumerate(parses, 1):
-        if parse.image:
-            by_image[parse.image].append(parse)
-        else:
-            problems.append(f"Sentence {number if parse.id is None else parse.id} has no photo, and was left out.")
-    scene_of = {scene.image: scene for scene in scenes}
-    coco_ids = {image: int(match[1]) for image in by_image if (match := _COCO_NAME.fullmatch(Path(image).stem))}
-    records: Record = {}
-    for image, name in photo_ids(by_image).items():
-        key = str(coco_ids[image]) if image in coco_ids and str(coco_ids[image]) not in records else name
-        with noted(problems):
-            if key in records:
-                raise VlparseError(f"The photo {image} was left out, since another has its id, {key}.")
-            size = photo_size(image)
-            ids = {"coco_id": coco_ids.get(image), "vg_id": _genome_id(Path(image))}
-            scene = scene_of.get(image, Scene(image, ()))
-            records[key] = {
-                "image": ids | {"height": size.height, "width": size.width},
-                **_annotations(key, size, by_image[image], scene, problems),
-            }
-    if not any(record["sentence"] for record in records.values()):
-        raise VlparseError(f"There is nothing that vlparse.json can hold. {' '.join(problems[:1])}".strip())
-    path.write_text(json.dumps(records, ensure_ascii=False) + "\n", encoding="utf-8")
+    has_sentence = False
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for count, (key, record) in enumerate(_records(by_photo(_with_photos(parses, problems), scenes), problems)):
+            file.write((", " if count else "{") + json.dumps({key: record}, ensure_ascii=False)[1:-1])
+            has_sentence = has_sentence or bool(record["sentence"])
+        if not has_sentence:
+            raise VlparseError(f"There is nothing that vlparse.json can hold. {' '.join(problems[:1])}".strip())
+        file.write("}\n")
     return problems
 
 
-def _check_percentages(boxes: Sequence[Box]) -> None:
-    if boxes and all(max(box) <= 1 for box in boxes):
-        raise VlparseError("Every box lies within 0 to 1, so they seem to be fractions. Give percentages of the photo.")
-    if sum(max(box) > _FAR_OUTSIDE for box in boxes) > len(boxes) / 4:
-        raise VlparseError("Many boxes reach far past 100, so they seem to be pixels. Give percentages of the photo.")
+def _with_photos(parses: Iterable[JointParse], problems: list[str]) -> Iterator[JointParse]:
+    """Those that have a photo, less their largest parts, which the format does not hold."""
+    for number, parse in enumerate(parses, 1):
+        if parse.image:
+            yield replace(parse, head_posteriors=None, proposals=None, candidates=None)
+        else:
+            problems.append(f"Sentence {number if parse.id is None else parse.id} has no photo, and was left out.")
+
+
+def _records(groups: Iterable[PhotoGroup], problems: list[str]) -> Iterator[tuple[str, Record]]:
+    keys: set[str] = set()
+    for name, scene, parses in groups:
+        image = scene.image
+        coco_id = int(match[1]) if (match := _COCO_NAME.fullmatch(Path(image).stem)) else None
+        key = name if coco_id is None or str(coco_id) in keys else str(coco_id)
+        with noted(problems):
+            if key in keys:
+                raise VlparseError(f"The photo {image} was left out, since another has its id, {key}.")
+            size = photo_size(image)
+            row = {"coco_id": coco_id, "vg_id": _genome_id(Path(image)), "height": size.height, "width": size.width}
+            yield key, {"image": row, **_annotations(key, size, parses, scene, problems)}
+            keys.add(key)
 
 
 def _genome_id(image: Path) -> int | None:

@@ -42,7 +42,9 @@ class Predictions:
             raise VlparseError(f"There is no built-in run {path}. Choose {' or '.join(built_in)}.")
         finish_replacing(path := built_in.get(str(path), path))
         if path.is_dir():
-            return cls((run := Run.open(path)).parse_table, run)
+            if not len((run := Run.open(path)).parse_table):
+                raise VlparseError(f"{path} holds no sentence. Make the run again, or give another.")
+            return cls(run.parse_table, run)
         return cls(Packed.of(each_usable_parse(path, problems, cycles), TO_SCORE + RANKED * ranked), None)
 
     @property
