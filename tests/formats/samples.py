@@ -130,6 +130,32 @@ def caption_json(draw, as_lines):
 
 
 @st.composite
+def caption_lists(draw):
+    photo, texts = draw(WORDS), draw(some(SENTENCES))
+    cell = draw(st.sampled_from([texts, np.array(texts), repr(np.array(texts, dtype=object)), list(np.array(texts))]))
+    return table([("image", "caption"), (photo, cell)], ","), [(photo, text) for text in texts]
+
+
+@st.composite
+def kaggle_results(draw):
+    captions = draw(some(st.tuples(WORDS.map("{}.jpg".format), some(WORDS).map(" ".join))))
+    rows = [f"{photo}| {n}{draw(st.sampled_from(['| ', '   ']))}{text}" for n, (photo, text) in enumerate(captions)]
+    return lines(["image_name| comment_number| comment", *rows]), captions
+
+
+@st.composite
+def karpathy(draw):
+    photo, split, texts = draw(WORDS), draw(st.sampled_from(["val", "restval"])), draw(some(SENTENCES))
+    image = {"filename": photo, "split": split, "sentences": [{"raw": text, "tokens": ["x"]} for text in texts]}
+    image |= draw(st.sampled_from([{}, {"cocoid": 7}, {"cocoid": "7"}]))
+    return json_lines({"images": [image], "dataset": "coco"}), [(photo, text, split) for text in texts]
+
+
+def sidecar():
+    return some(SENTENCES).map(lambda texts: (lines(texts), texts))
+
+
+@st.composite
 def descriptions(draw):
     rows = draw(some(st.tuples(IDS.map("v{}".format), SENTENCES), 2))
     header = draw(st.sampled_from([[("grounding", "sentence")], []]))

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from vlparse_core.formats.caption_columns import ColumnNames
 from vlparse_core.formats.caption_files import read_captions
 
 CLEAN = [("a.jpg", "A dog, wet"), ("a.jpg", "A café"), ("b.jpg", "NA")]
+RECORDS = [{"image": photo, "caption": text} for photo, text in CLEAN]
 
 
 def read(folder, text, suffix="csv"):
@@ -32,6 +34,12 @@ def read(folder, text, suffix="csv"):
         ("jsonl", '{"Image": "a.jpg", "captions": ["A dog, wet", "A café"]}\n\n{"file_name": "b.jpg", "text": "NA"}'),
         ("json", '[{"image": "a.jpg", "caption": ["A dog, wet", "A café"]}, {"image": "b.jpg", "caption": "NA"}]'),
         ("json", '{"a.jpg": ["A dog, wet", "A café"], "b.jpg": "NA"}'),
+        ("csv", "image_name| comment_number| comment\na.jpg| 0| A dog, wet\na.jpg| 1   A café\nb.jpg| 0| NA"),
+        ("csv", 'image_name,comment_number,comment\na.jpg,0,"A dog, wet"\na.jpg,1   A café,\nb.jpg,0,NA'),
+        ("csv", """image,caption\na.jpg,"['A dog, wet'\n 'A café']"\nb.jpg,['NA']"""),
+        ("json", json.dumps(RECORDS, indent=2)),
+        ("jsonl", json.dumps(RECORDS, indent=2)),
+        ("json", "\n".join(map(json.dumps, RECORDS))),
     ],
 )
 def test_each_way_of_saving_gives_the_same_captions(tmp_path, suffix, text):
@@ -81,3 +89,18 @@ def test_json_lines_keep_given_tokens_and_list_bad_lines(tmp_path):
 def test_a_table_without_its_columns_is_refused(tmp_path, text, message):
     with pytest.raises(VlparseError, match=message):
         read(tmp_path, text)
+
+
+def test_a_row_that_lacks_a_separator_is_not_said_to_have_an_empty_caption(tmp_path):
+    captions, problems = read(tmp_path, "image|year|caption\na.jpg|1999 A dog\nb.jpg 1999 A cat\nc.jpg|1999|\nd.jpg")
+    assert captions == [("c.jpg", ""), ("d.jpg", "")]
+    assert [problem[:42] for problem in problems] == [f"captions.csv, line {n}: it has too few cells" for n in (2, 3)]
+
+
+def test_a_json_file_of_one_record_is_no_map_from_photos(tmp_path):
+    assert read(tmp_path, json.dumps(RECORDS[0]), "json") == (CLEAN[:1], [])
+
+
+def test_label_studios_full_json_is_named(tmp_path):
+    _, (problem,) = read(tmp_path, '[{"id": 1, "data": {"image": "a.jpg"}, "annotations": []}]', "json")
+    assert "Export it as JSON-MIN or CSV" in problem

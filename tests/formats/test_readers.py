@@ -15,7 +15,8 @@ from vlparse_core.annotation.predictions.proposals import ProposalFile
 from vlparse_core.annotation.predictions.reading import read_predictions
 from vlparse_core.formats import brackets, by_suffix, flickr, jsonl, visual_genome
 from vlparse_core.formats.caption_columns import ColumnNames
-from vlparse_core.formats.caption_files import read_captions
+from vlparse_core.formats.caption_files import each_caption, read_captions
+from vlparse_core.formats.caption_sidecar import read_sidecar
 from vlparse_core.formats.coco import Coco, read_coco
 from vlparse_core.formats.descriptions import read_descriptions
 from vlparse_core.formats.glove import read_glove
@@ -59,6 +60,14 @@ def pairs(path, problems):
 def captions(path, problems):
     read = read_captions(path, ColumnNames(), problems)
     return read if isinstance(read, Coco) else [(caption.photo, caption.words) for caption in read]
+
+
+def karpathy(path, problems):
+    return [(one.photo, one.words, one.split) for one in each_caption(read_captions(path, ColumnNames(), problems))]
+
+
+def sidecar(path, _):
+    return [caption.words for caption in read_sidecar(path, "a.jpg", path.name)]
 
 
 def coco(path, problems):
@@ -114,6 +123,10 @@ READERS = [
     Reader("captions.csv", captions, samples.caption_table()),
     Reader("captions.jsonl", captions, samples.caption_json(as_lines=True)),
     Reader("captions.json", captions, samples.caption_json(as_lines=False)),
+    Reader("lists.csv", captions, samples.caption_lists()),
+    Reader("results.csv", captions, samples.kaggle_results()),
+    Reader("dataset_coco.json", karpathy, samples.karpathy()),
+    Reader("photo.txt", sidecar, samples.sidecar()),
     Reader("coco.json", coco, samples.coco()),
     Reader("gqa.json", scenes(read_gqa_scenes), samples.gqa()),
     Reader("scene_graphs.json", scenes(genome), samples.genome()),

@@ -1,13 +1,15 @@
 """Which columns of a table, or keys of a JSON object, hold a photo's name and its captions."""
 
-import ast
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import VlparseError, located
+from vlparse_core.formats.caption_lists import ELIDED, listed_texts
+from vlparse_core.formats.names import folded
 from vlparse_core.formats.stated_caption import StatedCaption
 
 # In order of preference, and without case, spaces or underscores.
@@ -16,11 +18,13 @@ PHOTO_KEYS = (
     *(word + end for end in ("path", "filepath", "file", "filename") for word in _PHOTO_WORDS),
     *("filename", "filepath", "path", "file"),
     *(word + end for end in ("", "s", "name", "id", "url") for word in _PHOTO_WORDS),
+    "captioning",  # Label Studio's template for captions calls the photo so.
     *("name", "url", "id"),
 )
 CAPTION_KEYS = ("caption", "captiontext", "sentence", "text", "description", "comment", "alttext", "raw")
 _SPLIT = ("split", "set", "subset", "partition")
 _ID = ("captionid", "sentenceid", "sentid", "id")
+_SEVERAL_TEXTS = re.compile(r'\s*\{\s*"text"\s*:')
 
 
 @dataclass(frozen=True)
@@ -55,13 +59,15 @@ class Columns:
                 return cls(photo, captions, first(_SPLIT), None if own_id == photo else own_id)
         return None
 
-    def read(self, row: Sequence[object], place: str) -> list[StatedCaption]:
+    def read(self, row: Sequence[object], place: str, problems: list[str]) -> list[StatedCaption]:
+        """The row's captions. A list that lacks some of its own is noted in `problems`."""
+
         def text(column: int | None) -> str:
             return "" if column is None or row[column] is None else str(row[column]).strip()
 
         if not text(self.photo):
             raise VlparseError(f"{place}: it names no photo. Give the photo in every row.")
-        texts = [caption for column in self.captions for caption in _captions(row[column], place)] or [""]
+        texts = [caption for column in self.captions for caption in _captions(row[column], place, problems)] or [""]
         own_id = text(self.id) if len(texts) == 1 else ""
         return [StatedCaption(place, text(self.photo), one, own_id or None, text(self.split) or None) for one in texts]
 
@@ -74,11 +80,17 @@ def no_columns(header: Sequence[str], names: ColumnNames) -> str:
     )
 
 
-def _captions(cell: object, place: str) -> list[str]:
-    """A cell may hold a list, which pandas saves as Python writes it."""
-    if isinstance(cell, str) and re.fullmatch(r"""\s*\[\s*['"].*['"]\s*\]\s*""", cell, re.DOTALL):
-        with suppress(ValueError, SyntaxError):
-            cell = ast.literal_eval(cell.strip())
+def _captions(cell: object, place: str, problems: list[str]) -> list[str]:
+    """The texts of a cell, which may hold a list. Label Studio writes several as `{"text": […]}`."""
+    if isinstance(cell, str) and _SEVERAL_TEXTS.match(cell):
+        with suppress(ValueError, RecursionError):
+            cell = json.loads(cell)
+    if isinstance(cell, dict) and list(cell) == ["text"]:
+        cell = cell["text"]
+    if isinstance(cell, str):
+        with located(place):
+            cell, is_elided = listed_texts(cell)
+        problems += [f"{place}: {ELIDED}"] * is_elided
     items: list[Any] = cell if isinstance(cell, list) else [] if cell is None else [cell]
     if not all(isinstance(item, str) for item in items):
         raise VlparseError(f"{place}: a caption must be a text, or a list of texts.")
@@ -86,4 +98,4 @@ def _captions(cell: object, place: str) -> list[str]:
 
 
 def column_key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", folded(name))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,9 @@ from vlparse_core.formats.caption_columns import ColumnNames, Columns, no_column
 from vlparse_core.formats.caption_table import read_caption_table
 from vlparse_core.formats.coco import Coco, as_coco
 from vlparse_core.formats.json_file import plain_number, read_json
-from vlparse_core.formats.jsonl import parse_record
+from vlparse_core.formats.jsonl import numbered_records, parse_record
+from vlparse_core.formats.karpathy import as_karpathy, is_karpathy, is_karpathy_image, karpathy_captions
 from vlparse_core.formats.stated_caption import StatedCaption
-from vlparse_core.formats.text import numbered_lines
 from vlparse_core.formats.visual_genome import region_descriptions
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -20,7 +21,7 @@ SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".txt", *_SPREADSHEETS
 
 
 def read_captions(path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption] | Coco:
-    """COCO's own file comes back whole, since its ids join it to Visual Genome."""
+    """A file's captions. Those that have COCO's ids come back keyed by them, which joins them to Visual Genome."""
     suffix = path.suffix.lower()
     if suffix in _SPREADSHEETS:
         raise VlparseError(f"{path} is a spreadsheet's own file. Save it as CSV UTF-8.")
@@ -28,9 +29,27 @@ def read_captions(path: Path, names: ColumnNames, problems: list[str]) -> list[S
         return list(_json_lines(path, names, problems))
     if suffix != ".json":
         return read_caption_table(path, names, problems)
-    records = read_json(path, ignoring="segmentation")
+    try:
+        records = read_json(path, ignoring="segmentation")
+    except VlparseError as error:
+        if isinstance(error.__cause__, JSONDecodeError) and error.__cause__.msg == "Extra data":
+            return list(_json_lines(path, names, problems))  # pandas and Hugging Face call JSON Lines `.json` too.
+        raise
+    return _json_captions(records, path, names, problems)
+
+
+def each_caption(read: list[StatedCaption] | Coco) -> list[StatedCaption]:
+    """What `read_captions` gave, as one list."""
+    return [one for own in read.captions.values() for one in own] if isinstance(read, Coco) else read
+
+
+def _json_captions(records: Any, path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption] | Coco:
+    if is_karpathy(records):
+        return as_karpathy(records, path, problems)
     if _has(records, "annotations"):
         return as_coco(records, path, problems)
+    if isinstance(records, dict) and Columns.named(list(records), names):
+        records = [records]
     if isinstance(records, dict):
         records, names = [{"image": photo, "caption": text} for photo, text in records.items()], ColumnNames()
     if not isinstance(records, list):
@@ -40,32 +59,36 @@ def read_captions(path: Path, names: ColumnNames, problems: list[str]) -> list[S
     captions = []
     for number, record in enumerate(records, 1):
         with noted(problems):
-            captions += _captions(record, names, f"{path.name}, entry {number}")
+            captions += _captions(record, names, f"{path.name}, entry {number}", problems)
     return captions
 
 
 def _json_lines(path: Path, names: ColumnNames, problems: list[str]) -> Iterator[StatedCaption]:
-    for number, line in numbered_lines(path):
+    for number, line in numbered_records(path):
         place = f"{path.name}, line {number}"
         with noted(problems):
             with located(place):
                 record = parse_record(line)
-            yield from _captions(record, names, place)
+            yield from _captions(record, names, place, problems)
 
 
-def _captions(record: Any, names: ColumnNames, place: str) -> list[StatedCaption]:
+def _captions(record: Any, names: ColumnNames, place: str, problems: list[str]) -> list[StatedCaption]:
     """As in `pairs.jsonl`, `tokens` count before a text."""
     if not isinstance(record, dict):
         raise VlparseError(f"{place}: expected an object, {{…}}, here.")
+    if is_karpathy_image(record) and names == ColumnNames():
+        return karpathy_captions(record, place, problems)
+    if isinstance(record.get("data"), dict) and "annotations" in record and not Columns.named(list(record), names):
+        raise VlparseError(f"{place}: this is a task of Label Studio's full JSON. Export it as JSON-MIN or CSV.")
     given = {key: plain_number(value) for key, value in record.items() if value is not None}
     if not names.caption and isinstance(tokens := given.get("tokens"), list):
         if not all(isinstance(token, str) for token in tokens):
             raise VlparseError(f"{place}: `tokens` must be a list of texts.")
-        (caption,) = _captions(given | {"tokens": ""}, replace(names, caption="tokens"), place)
+        (caption,) = _captions(given | {"tokens": ""}, replace(names, caption="tokens"), place, problems)
         return [replace(caption, words=tuple(tokens))]
     if not (columns := Columns.named(list(given), names)):
         raise VlparseError(f"{place}: {no_columns(list(given), names)}")
-    return columns.read(list(given.values()), place)
+    return columns.read(list(given.values()), place, problems)
 
 
 def _has(record: object, key: str) -> bool:

@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError, noted
-from vlparse_core.formats.caption_columns import ColumnNames, Columns, no_columns
+from vlparse_core.formats.caption_columns import ColumnNames, Columns, column_key, no_columns
 from vlparse_core.formats.photo import PHOTO_SUFFIXES
 from vlparse_core.formats.photo_names import photo_stem
+from vlparse_core.formats.photo_paths import plain_file_name
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.formats.text import read_text
 
@@ -27,8 +28,13 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
         with noted(problems):
             if len(row) > len(header):
                 raise VlparseError(f"{place}: {too_many_cells(row, header, separator)}")
+            if len(row) <= columns.captions[0]:
+                row = _with_caption_parted(row, header, columns)
+            if _lacks_a_separator(row, lines[number - 1], separator, columns):
+                mend = f"Put {separator!r} between its cells."
+                raise VlparseError(f"{place}: it has too few cells for the table's {len(header)} columns. {mend}")
             if row != header:  # Tables that were put end to end repeat it.
-                captions += columns.read(row + [""] * (len(header) - len(row)), place)
+                captions += columns.read(row + [""] * (len(header) - len(row)), place, problems)
     return captions
 
 
@@ -37,6 +43,20 @@ def too_many_cells(row: list[str], header: list[str], separator: str) -> str:
         f"it has {len(row)} cells, and the table {len(header)} columns. "
         f'Put "quotation marks" around a text that holds {separator!r}.'
     )
+
+
+def _with_caption_parted(row: list[str], header: list[str], columns: Columns) -> list[str]:
+    """The row, with any caption that ran into its number set apart, as in one row of Kaggle's Flickr30k."""
+    is_numbered = len(row) == columns.captions[0] and column_key(header[len(row) - 1]).endswith(("number", "index"))
+    if is_numbered and (joined := re.fullmatch(r"(\d+)\s+(.+)", row[-1])):
+        return [*row[:-1], *joined.groups()]
+    return row
+
+
+def _lacks_a_separator(row: list[str], line: str, separator: str, columns: Columns) -> bool:
+    """Whether the row ends before its caption's column. A photo's name alone is rather a row with an empty caption."""
+    is_short = max(len(row) - 1, line.count(separator)) < columns.captions[0]
+    return is_short and not (len(row) == 1 and _is_photo(row[0]))
 
 
 def _layout(path: Path, lines: list[str], names: ColumnNames) -> tuple[str, int, list[str], Columns]:
@@ -82,4 +102,4 @@ def table_rows(
 
 
 def _is_photo(cell: str) -> bool:
-    return not cell.endswith(photo_stem(cell))
+    return photo_stem(file := plain_file_name(cell)) != file

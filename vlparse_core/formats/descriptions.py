@@ -8,14 +8,20 @@ from typing import NamedTuple
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.caption_columns import CAPTION_KEYS, PHOTO_KEYS, column_key
+from vlparse_core.formats.caption_lists import ELIDED, listed_texts
 from vlparse_core.formats.caption_table import ROWS_ABOVE_HEADER, SEPARATORS, table_rows, too_many_cells
+from vlparse_core.formats.names import folded
 from vlparse_core.formats.text import read_text
 
 _GROUNDING = ("grounding", "groundingid", "video", "videoid", "vid", "clip", *PHOTO_KEYS)
 _SENTENCE = (*CAPTION_KEYS, "query", "tree")
 _PLAIN_HEADERS = ("sentence", "caption", "description")
 _LIST_TOP = 10
+_COLUMN_NAME = re.compile(r"[^\s.!?]*(?: [^\s.!?]+){0,2}")
+_NUMBERS = re.compile(r"[-\d.,:]*\d")
+_NO_SENTENCES = "Put the descriptions in a column, under a header that calls the columns `grounding` and `sentence`."
 _NEW_ROW = r"\S+"  # What a line starts with when it is a row, and no second line of a cell.
+_Tops = dict[str, list[tuple[int, list[str]]]]
 
 
 class Description(NamedTuple):
@@ -39,12 +45,12 @@ def read_descriptions(path: Path) -> list[Description]:
 def is_table(text: str, path: Path) -> bool:
     """Rather than a list of sentences or trees. Without a header, a comma counts only where no prose has one."""
     tops = _tops(text.split("\n"))
-    if any(_is_header(row) for rows in tops.values() for _, row in rows):
+    if any(_is_header(row) for rows in tops.values() for _, row in rows) or _header_without_sentences(tops):
         return True
     marks = SEPARATORS if path.suffix.lower() in (".csv", ".tsv") else "\t"
     if any(2 * sum(len(row) > 1 and row[0][:1] not in "()" for _, row in tops[one]) > len(tops[one]) for one in marks):
         return True
-    return len(tops["\t"]) > 1 and all(re.match(r"[\w.-]+[,;][^\s\d]", row[0]) for _, row in tops["\t"])
+    return len(tops["\t"]) > 1 and all(re.match(r"[\w.-]+[,;]([^\s\d]|\S*$)", row[0]) for _, row in tops["\t"])
 
 
 def descriptions_in(text: str, path: Path) -> list[Description]:
@@ -58,6 +64,10 @@ def descriptions_in(text: str, path: Path) -> list[Description]:
             if _is_header(header):
                 below = table_rows(lines, separator, number, _NEW_ROW)
                 return _under_header(path, list(map(column_key, header)), below, separator)
+    if found := _header_without_sentences(tops):
+        number, header = found
+        shown = ", ".join(repr(cell) for cell in header[:8])
+        raise VlparseError(f"{path}, line {number}: the table has no sentence column, only {shown}. {_NO_SENTENCES}")
 
     def fit(mark: str) -> tuple[int, int]:
         """The separator splits the most rows, and comes first in them."""
@@ -84,33 +94,39 @@ def without_header(text: str) -> str:
 
 
 def with_header_doubted(descriptions: Sequence[Description]) -> list[Description]:
-    """A header with unknown names passes for a row: one bare word, above groundings that all have several rows."""
+    """The descriptions, with a fault on a first row that seems to be a header with unknown names.
+
+    That is a bare word beside a name such as `video`, or either of the two above groundings that all have several rows.
+    """
     groups = list(by_grounding(descriptions).values())
-    if len(groups) > 1 and len(groups[0]) == 1 and all(len(group) > 1 for group in groups[1:]):
+    if len(groups) > 1 and len(groups[0]) == 1:
         first = descriptions[0]
-        if re.fullmatch(r"\w+", first.sentence) or column_key(first.grounding) in _GROUNDING:
+        signs = bool(re.fullmatch(r"\w+", folded(first.sentence))), column_key(first.grounding) in _GROUNDING
+        if all(signs) or (any(signs) and all(len(group) > 1 for group in groups[1:])):
             fault = "This seems to be a header, and is left out. Call the columns `grounding` and `sentence`."
             return [first._replace(fault=fault), *descriptions[1:]]
     return list(descriptions)
 
 
 def by_grounding(descriptions: Iterable[Description]) -> dict[str, list[Description]]:
-    """Letter case does not tell groundings apart. Each keeps its first spelling."""
+    """Neither letter case nor Unicode form tells groundings apart. Each keeps its first spelling."""
     groups: dict[str, list[Description]] = {}
     for description in descriptions:
-        groups.setdefault(description.grounding.casefold(), []).append(description)
+        groups.setdefault(folded(description.grounding), []).append(description)
     return {group[0].grounding: group for group in groups.values()}
 
 
 def find_grounding(name: str, groundings: Collection[str]) -> str:
-    found = name if name in groundings else next((one for one in groundings if one.casefold() == name.casefold()), None)
+    """The spelling that a name has among the groundings."""
+    wanted = folded(name)
+    found = name if name in groundings else next((one for one in groundings if folded(one) == wanted), None)
     if found is None:
-        longer = [f" One is called {one!r}." for one in groundings if name and one.startswith(name)]
+        longer = [f" One is called {one!r}." for one in groundings if name and folded(one).startswith(wanted)]
         raise VlparseError(f"No descriptions have the grounding {name[:60]!r}.{''.join(longer[:1])}")
     return found
 
 
-def _tops(lines: list[str]) -> dict[str, list[tuple[int, list[str]]]]:
+def _tops(lines: list[str]) -> _Tops:
     """The first rows, under each separator."""
     return {mark: list(islice(table_rows(lines, mark, 0, _NEW_ROW), ROWS_ABOVE_HEADER)) for mark in SEPARATORS}
 
@@ -120,6 +136,47 @@ def _is_header(row: list[str]) -> bool:
     return not (keys.isdisjoint(_GROUNDING) or keys.isdisjoint(_SENTENCE))
 
 
+def _header_without_sentences(tops: _Tops) -> tuple[int, list[str]] | None:
+    """The line and the cells of a header that names the groundings' column, in a table that has none for sentences."""
+    split = {number for rows in tops.values() for number, row in rows if len(row) > 1}
+    for rows in tops.values():
+        for index, (number, header) in enumerate(rows):
+            below = [row for _, row in rows[index + 1 :]]
+            if len(header) > 1:
+                if _heads_no_sentences(header, below):
+                    return number, header
+                break  # Only titles stand above a header.
+            is_one_column = number not in split and 2 * sum(line in split for line, _ in rows[index:]) <= len(below)
+            if is_one_column and _heads_groundings_alone(header[0], below, is_first=not index):
+                return number, header
+    return None
+
+
+def _heads_no_sentences(header: list[str], below: list[list[str]]) -> bool:
+    """Of two columns, the second may hold sentences under a name of the user's own."""
+    keys = list(map(column_key, header))
+    is_header = (
+        not set(keys).isdisjoint(_GROUNDING)
+        and all(_COLUMN_NAME.fullmatch(cell) for cell in header)
+        and 2 * sum(len(row) > 1 for row in below) >= len(below)
+        and not (keys[0] and any(column_key(row[0]) == keys[0] for row in below))  # Or a grounding is called "photo".
+    )
+    return is_header and not (len(keys) == 2 and keys[0] in _GROUNDING and _ends_in_sentences(below))
+
+
+def _heads_groundings_alone(name: str, below: list[list[str]], is_first: bool) -> bool:
+    """A line such as "photo" may be a description, which "grounding" and "video_id" are not."""
+    key = column_key(name)
+    if key == "grounding":
+        return True
+    is_header = key.endswith("id") or (is_first and bool(below))
+    return key in _GROUNDING and is_header and not _ends_in_sentences(below)
+
+
+def _ends_in_sentences(rows: list[list[str]]) -> bool:
+    return 2 * sum(len(row[-1].split()) > 1 for row in rows) >= max(len(rows), 1)
+
+
 def _without_header(path: Path, rows: list[tuple[int, list[str]]], separator: str) -> list[Description]:
     whole = [(number, row) for number, row in rows if len(row) > 1]
     mend = "Put the grounding and then the sentence, or add a header that calls them `grounding` and `sentence`."
@@ -127,9 +184,12 @@ def _without_header(path: Path, rows: list[tuple[int, list[str]]], separator: st
         raise VlparseError(f"{path}: its rows have over two cells. {mend}")
     if all(row[0].count(" ") > 1 and " " not in row[-1] for _, row in whole):
         raise VlparseError(f"{path}: its sentences seem to come first. {mend}")
+    top, *rest = ("".join(row[1:]) for _, row in whole)
+    if " " not in top and all(map(_NUMBERS.fullmatch, rest or [top])):
+        raise VlparseError(f"{path}: the table has no sentence column, only names and numbers. {_NO_SENTENCES}")
     names = {row[0] for _, row in whole}
     untitled = ((number, row) for number, row in rows if number >= whole[0][0] or row[0] in names)
-    return [_description(path, number, row[0], row[1:], separator) for number, row in untitled]
+    return [one for number, row in untitled for one in _descriptions(path, number, row[0], row[1:], separator)]
 
 
 def _under_header(
@@ -145,11 +205,18 @@ def _under_header(
         is_english = "language" not in keys or re.match("(?i)en|$", row[keys.index("language")])
         if (is_shifted or is_english) and list(map(column_key, row)) != keys:
             name = "_".join(row[column] for column in (grounding, *clip))
-            read = _description(path, number, name, [row[sentence], *row[len(keys) :]], separator)
-            descriptions.append(read._replace(fault=too_many_cells(row, keys, separator)) if is_shifted else read)
+            read = _descriptions(path, number, name, [row[sentence], *row[len(keys) :]], separator)
+            descriptions += [read[0]._replace(fault=too_many_cells(row, keys, separator))] if is_shifted else read
     return descriptions
 
 
-def _description(path: Path, number: int, grounding: str, cells: Sequence[str], separator: str) -> Description:
-    sentence = " ".join(f"{separator} ".join(cells).split())
-    return Description(" ".join(grounding.split()), sentence, f"{path.name}, line {number}")
+def _descriptions(path: Path, number: int, grounding: str, cells: Sequence[str], separator: str) -> list[Description]:
+    """One for the row, or one for each sentence of a list in its cell."""
+    row = Description(" ".join(grounding.split()), f"{separator} ".join(cells), f"{path.name}, line {number}")
+    try:
+        sentences, is_elided = listed_texts(row.sentence)
+        read = [row._replace(sentence=sentence) for sentence in sentences or [""]]
+        read += [row._replace(sentence="...", fault=ELIDED)] * is_elided
+    except VlparseError as error:
+        read = [row._replace(fault=str(error))]
+    return [one._replace(sentence=" ".join(one.sentence.split())) for one in read]
