@@ -1,8 +1,8 @@
-"""A photo's size, read from its header alone."""
+"""A photo's size, and whether it is a photo at all, read from its header alone."""
 
 from typing import NamedTuple
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.photo import photo_path
 from vlparse_core.formats.photo_decoding import exif_turn, opened_photo
 
@@ -19,6 +19,15 @@ class Size(NamedTuple):
         small, large = sorted((self, other))
         across, down = small.width / large.width, small.height / large.height
         return abs(across - down) <= 1 / large.width + 1 / large.height
+
+
+def check_photo(image: str) -> None:
+    """Refuse a file that does not start as a photo does. Damage further on shows only when it is decoded."""
+    try:
+        with photo_path(image).open("rb") as file, located(image), opened_photo(file):
+            pass
+    except OSError as error:
+        raise VlparseError(f"Cannot read the photo {image}: {error.strerror}.") from error
 
 
 def photo_size(image: str) -> Size:

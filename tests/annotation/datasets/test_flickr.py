@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 
 from vlparse_core import VlparseError
 from vlparse_core.annotation.datasets.flickr import import_flickr
@@ -13,7 +14,10 @@ BOXES = """<annotation>
 def lay_out(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(text.encode())
+        if name.lower().endswith(".jpg"):
+            Image.new("RGB", (8, 6)).save(folder / name)
+        else:
+            (folder / name).write_bytes(text.encode())
     return folder
 
 
@@ -122,3 +126,44 @@ def test_a_typed_tree_gives_attribute_and_relationship_gold(entities):
         (("other",), 1),
     ]
     assert "rule-derived" in imported.note
+
+
+KAGGLE = "image_name| comment_number| comment\n1.jpg| 0| A boy , in red .\n2.jpg| 0| A cat .\n2.jpg| 1   A mat .\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"results.csv": KAGGLE},
+        {"results.csv": KAGGLE, "images/results.csv": KAGGLE, "images/again/1.jpg": "", "images/again/2.jpg": ""},
+        {"captions.txt": 'image,caption\n1.jpg,"A boy , in red ."\n2.jpg,A cat .\n2.jpg,A mat .\n'},
+    ],
+)
+@pytest.mark.parametrize("names_the_file", [False, True])
+def test_kaggles_tables_give_what_a_token_file_does(tmp_path, files, names_the_file):
+    lay_out(tmp_path, {"images/1.jpg": "", "images/2.jpg": "", "train.txt": "1", "val.txt": "2"} | files)
+    imported = import_flickr(tmp_path / next(iter(files)) if names_the_file else tmp_path)
+    assert {split: [(one.id, " ".join(one.tokens)) for one in own] for split, own in imported.pairs.items()} == {
+        "train": [("1#0", "A boy , in red .")],
+        "dev": [("2#0", "A cat ."), ("2#1", "A mat .")],
+    }
+    assert imported.left_out == []
+
+
+def test_two_different_photos_of_one_id_are_listed(tmp_path):
+    lay_out(tmp_path, {"results.csv": KAGGLE, "images/1.jpg": "", "images/2.jpg": "", "small/2.jpg": ""})
+    Image.new("RGB", (4, 3)).save(tmp_path / "small/2.jpg")
+    imported = import_flickr(tmp_path)
+    assert [pair.id for pair in imported.pairs["train"]] == ["1#0"]
+    assert ["The photo '2' could be" in problem for problem in imported.left_out] == [True]
+    assert len(import_flickr(tmp_path, tmp_path / "images").pairs["train"]) == 3
+
+
+@pytest.mark.parametrize("odd", range(5))
+def test_any_file_may_spell_an_id_in_the_other_unicode_form(tmp_path, odd):
+    sentences, boxes, listed, photo, tree = ("cafe\u0301" if n == odd else "caf\u00e9" for n in range(5))
+    files = {f"Sentences/{sentences}.txt": "[/EN#1/people Men]", f"Annotations/{boxes}.xml": BOXES, "val.txt": listed}
+    files |= {f"{photo}.jpg": "", "a.conllu": f"# sent_id = {tree}#0\n1\tMen\t_\t_\t_\t_\t0\t_\t_\t_\n"}
+    imported = import_flickr(lay_out(tmp_path, files))
+    (pair,), (gold,) = imported.pairs["dev"], imported.gold["dev"]
+    assert (gold.id, gold.heads, gold.scene_graph[0].box) == (pair.id, (0,), Box(0, 0, 8, 6))

@@ -120,3 +120,36 @@ def test_a_refusal_names_the_mend_and_writes_nothing(imported, put, tmp_path, fi
     status, _, said = imported("folder", *options)
     assert (status, (tmp_path / "dataset").exists()) == (1, False)
     assert message in said
+
+
+def test_label_studios_table_finds_the_photos_that_were_uploaded(imported, put):
+    put("my dog.jpg"), put("1.jpg")
+    row = '7,1,"{""text"": [""A dog"", ""A pet""]}",/data/upload/1/0a1b2c3d-my_dog.jpg,1'
+    put("project-1.csv", f"annotation_id,annotator,caption,captioning,id\n{row}")
+    status, dataset, _ = imported("folder")
+    assert (status, by_split(dataset)) == (0, {"train": ["A dog", "A pet"]})
+    assert photos_by_split(dataset) == {"train": {"my dog.jpg"}}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [
+        ("/corpus/train/1.jpg", "/corpus/val/1.jpg", ["Second"]),
+        ("/corpus/a/1.jpg", "/corpus/b/1.jpg", []),
+        ("/data/upload/1/0a1b2c3d-1.jpg", "/data/upload/1/ffffffff-1.jpg", []),
+        ("/home/anna/val/1.jpg", "/home/ben/val/1.jpg", ["First", "Second"]),
+        ("/corpus/a/1.jpg", "C:\\b\\1.jpg", ["First", "Second"]),
+        ("https://photos.example/1.jpg?key=a", "https://photos.example/1.jpg?key=b", ["First", "Second"]),
+    ],
+)
+def test_two_photos_of_another_machine_do_not_become_one(imported, put, first, second, kept):
+    put("val/1.jpg"), put("2.jpg")
+    put("captions.csv", f"{first},First\n{second},Second\n2.jpg,Other")
+    _, dataset, said = imported("folder", "--split", "dev")
+    assert (by_split(dataset)["dev"], said.count("name two photos")) == ([*kept, "Other"], 2 - len(kept))
+
+
+def test_a_relative_path_with_other_folders_is_refused_with_the_photo_that_it_may_mean(imported, put):
+    photo, _ = put("photos/a.jpg"), put("captions.csv", "images/a.jpg,One")
+    status, _, said = imported("folder")
+    assert (status, f"If it is {photo}, correct the folders" in said) == (1, True)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from vlparse_core.annotation.datasets.splits import SPLITS, Splitting, drawn, split_name
 from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo_names import photo_ids
-from vlparse_core.formats.photo_size import size_as_stated
+from vlparse_core.formats.photo_size import check_photo, size_as_stated
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.formats.stated_scene import StatedScene
 from vlparse_core.progress import track
@@ -25,12 +26,23 @@ class _Photo:
     scene: StatedScene | None = None
 
 
+def caption_tokens(caption: StatedCaption) -> tuple[str, ...]:
+    """The caption's tokens, after checking that they can be stored and parsed."""
+    with located(caption.place):
+        tokens = tokenise(caption.words) if isinstance(caption.words, str) else caption.words
+        check_caption(tokens)
+        if any("\ud800" <= character <= "\udfff" for character in "".join((*tokens, caption.id or ""))):
+            raise VlparseError("The caption holds half of an emoji or other character. Remove it.")
+    return tokens
+
+
 class Assembly:
     """Photos are known by their paths or, in a dataset without photos, by the names that the files give them."""
 
     def __init__(self, problems: list[str], has_photos: bool = True) -> None:
         self.problems, self.has_photos = problems, has_photos
         self._photos = defaultdict[str, _Photo](_Photo)
+        self._spellings: dict[str, str] = {}
 
     def add(
         self,
@@ -40,7 +52,7 @@ class Assembly:
         scene: StatedScene | None = None,
         gold: Iterable[JointParse] = (),
     ) -> None:
-        known = self._photos[photo]
+        known = self._photos[photo if self.has_photos else self._spellings.setdefault(composed(photo), photo)]
         known.splits += [split] if split else []
         known.captions += captions
         known.gold += gold
@@ -49,13 +61,16 @@ class Assembly:
     def contents(self, splitting: Splitting, note: str = "", shares: tuple[int, ...] = (80, 10, 10)) -> Contents:
         """`shares` serve where neither the user nor the files give splits."""
         names = photo_ids(self._photos)
-        given = Counter(caption.id for photo in self._photos.values() for caption in photo.captions)
+        ids = (caption.id for photo in self._photos.values() for caption in photo.captions)
+        given = Counter(name and composed(name) for name in ids)
         keeps_ids = None not in given and max(given.values(), default=0) == 1
         pairs, scenes = {}, {}
         for key, photo in track(self._photos.items(), "Reading photos"):
-            pairs[key] = list(self._pairs(key, names[key], keeps_ids))
-            if photo.scene and self.has_photos:
-                with noted(self.problems):
+            with noted(self.problems):
+                if self.has_photos:
+                    check_photo(key)
+                pairs[key] = list(self._pairs(key, names[key], keeps_ids))
+                if photo.scene and self.has_photos:
                     scenes[key] = self._scene(key, photo.scene)
         kept = {key: names[key] for key in pairs if pairs[key] or key in scenes}
         if not kept:
@@ -85,11 +100,8 @@ class Assembly:
 
     def _pairs(self, key: str, name: str, keeps_ids: bool) -> Iterator[Pair]:
         for number, caption in enumerate(self._photos[key].captions):
-            with noted(self.problems), located(caption.place):
-                tokens = tokenise(caption.words) if isinstance(caption.words, str) else caption.words
-                check_caption(tokens)
-                if any("\ud800" <= character <= "\udfff" for character in "".join((*tokens, caption.id or ""))):
-                    raise VlparseError("The caption holds half of an emoji or other character. Remove it.")
+            with noted(self.problems):
+                tokens = caption_tokens(caption)
                 yield Pair(caption.id if keeps_ids else f"{name}#{number}", tokens=tokens, image=self._image(key))
         yield from (Pair(parse.id, tokens=parse.tokens, image=self._image(key)) for parse in self._photos[key].gold)
 

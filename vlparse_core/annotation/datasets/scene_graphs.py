@@ -13,7 +13,9 @@ from vlparse_core.formats.caption_columns import ColumnNames
 from vlparse_core.formats.caption_files import read_captions
 from vlparse_core.formats.coco import Coco
 from vlparse_core.formats.gqa import read_gqa_scenes
+from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo_names import PhotoFolders, photo_stem
+from vlparse_core.formats.photo_paths import plain_file_name
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.formats.stated_scene import StatedScene
 from vlparse_core.formats.visual_genome import ImageData, read_genome_scenes, read_image_data
@@ -49,7 +51,7 @@ def import_genome(source: Path, captions: Sequence[Path], images: Path | None, s
         paths = [path for path in paths if not path.name.lower().startswith(("objects", "relationships"))]
     data = _image_data(source, problems)
     stated = _captions(captions or files_in(source, "region_descriptions*.json"), data, problems)
-    scenes = read_genome_scenes(paths, problems, lambda photo: not stated or photo in stated)
+    scenes = read_genome_scenes(paths, problems, lambda photo: not stated or composed(photo) in stated)
     sized = {
         photo: replace(scene, size=data[photo].size) if photo in data else scene for photo, scene in scenes.items()
     }
@@ -63,7 +65,7 @@ def _image_data(source: Path, problems: list[str]) -> dict[str, ImageData]:
 
 
 def _captions(paths: Sequence[Path], data: Mapping[str, ImageData], problems: list[str]) -> _Captions:
-    """By Visual Genome's id of the photo, which is GQA's too."""
+    """By Visual Genome's id of the photo, which is GQA's too, in composed form."""
     by_photo = defaultdict(list)
     for path in dict.fromkeys(paths):
         faults: list[str] = []
@@ -73,7 +75,7 @@ def _captions(paths: Sequence[Path], data: Mapping[str, ImageData], problems: li
             raise VlparseError(f"{path} has no captions of these photos. {' '.join(faults[:1])}".strip())
         problems += faults
         for caption in captions:
-            by_photo[photo_stem(caption.photo)].append(caption)
+            by_photo[composed(photo_stem(plain_file_name(caption.photo)))].append(caption)
     return dict(by_photo)
 
 
@@ -91,7 +93,7 @@ def _shared_with_coco(coco: Coco, data: Mapping[str, ImageData], path: Path) -> 
 
 def _assembled(graphs: Sequence[_Graphs], captions: _Captions, photos: PhotoFolders, problems: list[str]) -> Assembly:
     """With captions, only the photos that have both a caption and a scene are taken."""
-    known = {photo for part in graphs for photo in part.scenes}
+    known = {composed(photo) for part in graphs for photo in part.scenes}
     strays = [
         f"{own[0].place}: the photo {key!r} has no scene graph." for key, own in captions.items() if key not in known
     ]
@@ -100,12 +102,13 @@ def _assembled(graphs: Sequence[_Graphs], captions: _Captions, photos: PhotoFold
     if captions and (bare := known - captions.keys()):
         console.print(f"Passed over the photos without a caption: {len(bare):,} of {len(known):,}.")
     problems += strays
-    found = [find_photos((key for key in part.scenes if key in captions or not captions), photos) for part in graphs]
+    wanted = [[key for key in part.scenes if composed(key) in captions or not captions] for part in graphs]
+    found = [find_photos(keys, photos) for keys in wanted]
     if not any(paths for paths, _ in found):
         raise none_found(fault for _, faults in found for fault in faults)
     assembly = Assembly(problems)
     for part, (paths, faults) in zip(graphs, found, strict=True):
         problems += [f"{part.name}: {fault}" for fault in faults]
         for key, image in paths.items():
-            assembly.add(image, part.split, captions.get(key, ()), part.scenes[key])
+            assembly.add(image, part.split, captions.get(composed(key), ()), part.scenes[key])
     return assembly

@@ -4,8 +4,10 @@ import hashlib
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.names import composed
 
 SPLITS = ("train", "dev", "test")
 _SPELLINGS = {
@@ -37,7 +39,7 @@ class Splitting:
 
 def split_name(text: str) -> str:
     """A split's name becomes a file's, so it is held to a plain word."""
-    name = text.strip().lower()
+    name = composed(text).strip().lower()
     if not re.fullmatch(r"\w[\w-]{0,39}", name):
         raise VlparseError(f"{text!r} cannot name a split. Use one word, such as train, dev or test.")
     return _SPELLINGS.get(name, name)
@@ -45,8 +47,13 @@ def split_name(text: str) -> str:
 
 def split_in(file_name: str) -> str | None:
     """The one split that a name such as `captions_val2017.json` speaks of."""
-    found = {_SPELLINGS[word] for word in re.findall(r"[a-z]+", file_name.lower()) if word in _SPELLINGS}
+    found = {_SPELLINGS[word] for word in re.findall(r"[a-z]+", composed(file_name).lower()) if word in _SPELLINGS}
     return found.pop() if len(found) == 1 else None
+
+
+def split_of_file(path: Path) -> str | None:
+    """The split that a file's name speaks of, or else its folder's."""
+    return split_in(path.name) or split_in(path.parent.name)
 
 
 def drawn(photos: Collection[str], shares: tuple[int, ...], seed: int) -> dict[str, str]:

@@ -10,6 +10,7 @@ from vlparse_core.annotation.datasets.sources import find_photos, named_or_found
 from vlparse_core.annotation.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.conll import stated_sentences
+from vlparse_core.formats.names import composed
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.sentence import ENGLISH, check_caption
@@ -32,10 +33,12 @@ def import_treebank(source: Path, prefix: str, language: str, images: Path | Non
     photos, lost = find_photos(names, photos_for(source, images)) if names else ({}, [])
     if names and not photos:
         raise none_found(lost)
-    assembly, ids = Assembly(problems + lost, has_photos=bool(names)), Counter(parse.id for _, _, parse in rows)
+    assembly = Assembly(problems + lost, has_photos=bool(names))
+    ids = Counter(composed(str(parse.id)) for _, _, parse in rows if parse.id is not None)
     tags = {}
     for path, number, parse in rows:
-        name = str(parse.id) if parse.id is not None and ids[parse.id] == 1 else f"{path.stem}-{number}"
+        is_unique = parse.id is not None and ids[composed(str(parse.id))] == 1
+        name = str(parse.id) if is_unique else f"{path.stem}-{number}"
         if photo := photos.get(parse.image or "") if names else name:
             assembly.add(photo, split_in(path.name), gold=[replace(parse, id=name)])
             tags[name] = None if language == ENGLISH else tuple(str(tag).upper() for tag in parse.tags or ())

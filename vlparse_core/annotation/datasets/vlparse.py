@@ -8,7 +8,7 @@ from vlparse_core.annotation.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.coco import coco_file_names
 from vlparse_core.formats.photo_names import PhotoFolders
-from vlparse_core.formats.photo_size import size_as_stated
+from vlparse_core.formats.photo_size import check_photo, size_as_stated
 from vlparse_core.formats.stated_scene import StatedScene
 from vlparse_core.formats.vlparse_json import Entry, read_entries
 from vlparse_core.progress import console
@@ -38,6 +38,7 @@ def import_vlparse(source: Path, images: Path | None, splitting: Splitting) -> C
     for entry in entries:
         with noted(problems):
             if image := found.get(entry.id):
+                check_photo(image)
                 size = size_as_stated(image, entry.photo.size)
                 scene = StatedScene(entry.scene(image, size))
                 assembly.add(image, split, scene=scene, gold=entry.parses(size, problems))

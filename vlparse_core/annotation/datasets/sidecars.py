@@ -1,0 +1,96 @@
+"""Which `.txt` files hold the captions of the photo that they are named after, and those captions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from vlparse_core.annotation.datasets.sources import find_photos
+from vlparse_core.errors import VlparseError, noted
+from vlparse_core.formats.caption_columns import ColumnNames
+from vlparse_core.formats.caption_files import each_caption, read_captions
+from vlparse_core.formats.caption_sidecar import read_sidecar
+from vlparse_core.formats.names import folded
+from vlparse_core.formats.photo_names import PhotoFolders
+from vlparse_core.formats.photo_paths import plain_file_name
+from vlparse_core.formats.stated_caption import StatedCaption
+
+_ABOUT_THE_FOLDER = re.compile(r"(read[ _]?me|licen[cs]e|copying|citation|changelog)([-_.]\w\w)?", re.IGNORECASE)
+
+
+@dataclass
+class Sidecars:
+    """`files` are named after photos, and `others` are the `.txt` files that are not, or that hold a table.
+
+    With `anywhere`, a file's photo need not lie beside it.
+    """
+
+    photos: PhotoFolders
+    anywhere: bool
+    files: list[Path] = field(default_factory=list)
+    others: list[Path] = field(default_factory=list)
+
+    @classmethod
+    def among(cls, paths: Iterable[Path], photos: PhotoFolders, names: ColumnNames, anywhere: bool) -> "Sidecars":
+        sidecars = cls(photos, anywhere)
+        for path in paths:
+            is_sidecar = sidecars._has_photo(path) and not names_photos(path, names, photos)
+            (sidecars.files if is_sidecar else sidecars.others).append(path)
+        return sidecars
+
+    def captions(self, folder: Path, problems: list[str]) -> list[StatedCaption]:
+        """Each has its photo's full path. Messages name a file from `folder`."""
+        # A file that lies elsewhere is taken for a path to its photo, so that captions/val/1.txt finds val/1.jpg.
+        apart = {path: str(path.absolute().with_suffix("")) for path in self.files if not self._beside(path)}
+        found, faults = find_photos(apart.values(), self.photos)
+        problems += faults
+        captions = []
+        for path in self.files:
+            with noted(problems):
+                name = _shown(path, folder)
+                if photo := found.get(apart[path]) if path in apart else self._photo_beside(path, name):
+                    captions += read_sidecar(path, photo, name)
+        return captions
+
+    def _has_photo(self, path: Path) -> bool:
+        return bool(self._beside(path) or (self.anywhere and self.photos.namesakes(path.stem)))
+
+    def _beside(self, path: Path) -> list[Path]:
+        return self._by_place.get((path.parent.resolve(), folded(path.stem)), [])
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[Path, str], list[Path]]:
+        """The photos by their folder and their name, with its suffix and without."""
+        folders = {folder: folder.resolve() for folder in {path.parent for path in self.photos.paths.values()}}
+        photos = defaultdict(list)
+        for path in self.photos.paths.values():
+            for name in (path.stem, path.name):
+                photos[folders[path.parent], folded(name)].append(path)
+        return photos
+
+    def _photo_beside(self, path: Path, name: str) -> str:
+        beside = self._beside(path)
+        first, *others = [photo for photo in beside if path.stem in (photo.stem, photo.name)] or beside
+        if others:
+            raise VlparseError(f"{name} could be for {first.name} or {others[0].name}. Call it as in {first.name}.txt.")
+        return str(first)
+
+
+def names_photos(path: Path, names: ColumnNames, photos: PhotoFolders) -> bool:
+    """Whether a file holds a table with a caption of one of the photos."""
+    with suppress(VlparseError):
+        stated = each_caption(read_captions(path, names, []))
+        return any(photos.namesakes(plain_file_name(caption.photo), padded=True) for caption in stated)
+    return False
+
+
+def is_about_the_folder(path: Path) -> bool:
+    """Whether the file is a README, a licence or the like."""
+    return bool(_ABOUT_THE_FOLDER.fullmatch(path.stem))
+
+
+def _shown(path: Path, folder: Path) -> str:
+    return str(next((path.relative_to(top) for top in (folder, folder.resolve()) if path.is_relative_to(top)), path))
