@@ -1,14 +1,21 @@
 """`vlparse import`"""
 
+import gc
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Argument, Option
 
 from vlparse_core.cli import options
-from vlparse_core.cli.report import finish, noting_failures
+from vlparse_core.cli.report import PROBLEMS_SHOWN, finish, noting_failures
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.box_conventions import Convention, Layout, Units
+from vlparse_core.structure import Failure, JointParse, Pair
+
+if TYPE_CHECKING:
+    from vlparse_core.annotation.predictions.importing import SpooledGold
 
 _WARNINGS_SHOWN = 5
 
@@ -20,54 +27,90 @@ def import_predictions(
     split: Annotated[str | None, Option(help="The dataset's split.", show_default="dev")] = None,
     photos: options.Photos = None,
     gold: Annotated[Path | None, Option(help="Gold to keep with the run.", show_default="the split's")] = None,
-    proposals: Annotated[Path | None, Option(help="JSON Lines of each photo's `image` and `boxes`.")] = None,
+    proposals: Annotated[Path | None, Option(help="Each photo's `image` and `boxes`, or {id: boxes}, as JSON.")] = None,
     boxes: Annotated[Layout, Option(case_sensitive=False, help="The order of a box's numbers.")] = Layout.XYXY,
     units: Annotated[Units, Option(case_sensitive=False, help="What a box's numbers measure.")] = Units.PIXELS,
     note: Annotated[str, Option(help="A line that the app shows with the run.", show_default="the file's name")] = "",
 ) -> None:
     """Turn another system's predictions into a run that the app can browse."""
-    from vlparse_core.annotation.predictions.importing import captions_of, import_parses
-    from vlparse_core.evaluation.join import join
+    from vlparse_core.store.kinds import RUN
+    from vlparse_core.workbench.indexing import index_run
+
+    RUN.check_writable(output)
+    target = _target(dataset, split, photos, gold)
+    note = f"{note or f'Imported from {file.name}.'} {target.note}".strip()
+    ending = _write(output, file, target, Convention(boxes, units), proposals, note)
+    del target  # Indexing takes more memory than all before it, so nothing else is held meanwhile.
+    gc.collect()
+    index_run(output)
+    finish(*ending)
+
+
+class _Target(NamedTuple):
+    """What a file is imported onto. With `asked`, only the captions of those ids are kept."""
+
+    captions: Iterable[Pair] | None
+    gold: "SpooledGold | None"
+    bad_gold: list[str]
+    note: str = ""
+    asked: set[str | int | None] | None = None
+
+    def keeps(self, row: Pair | JointParse | Failure) -> bool:
+        return self.asked is None or row.id in self.asked
+
+
+def _target(dataset: Path | None, split: str | None, photos: int | None, gold: Path | None) -> _Target:
+    from vlparse_core.annotation.predictions.importing import SpooledGold
     from vlparse_core.formats.by_suffix import each_usable_parse
     from vlparse_core.inference.source import dataset_source
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.store.predictions import dataset_note
-    from vlparse_core.store.run import RUN, write_run
-    from vlparse_core.workbench.indexing import index_run
 
-    RUN.check_writable(output)
-    of_gold: list[str] = []
     if dataset:
         work = dataset_source(dataset, split or "dev", photos, gold, None)
-        captions, about = Dataset.open(dataset).pairs(split or "dev"), work.note
-        truth = None if work.gold is None else list(work.gold)
-        of_gold += dict.fromkeys(work.bad_gold)
-    elif split or photos:
+        truth = None if work.gold is None else SpooledGold(work.gold)
+        # The whole split is joined, so that predictions for its other photos are no strangers.
+        captions = Dataset.open(dataset).each_pair(split or "dev")
+        asked = {pair.id for pair in work.pairs} if photos else None
+        return _Target(captions, truth, list(dict.fromkeys(work.bad_gold)), work.note, asked)
+    if split or photos:
         raise VlparseError("--split and --photos choose from a dataset. Name it with --dataset.")
-    elif gold:
-        truth, about = list(each_usable_parse(gold, of_gold)), dataset_note(gold)
-        captions = captions_of(truth, gold)
-    else:
-        captions, truth, about = None, None, ""
-    imported = import_parses(file, captions, Convention(boxes, units), proposals)
-    parses = imported.parses
-    if photos:  # The whole split was joined, so that predictions for its other photos are no strangers.
-        asked = {pair.id for pair in work.pairs}
-        parses = [parse for parse in parses if parse.id in asked]
-    if truth is not None:  # Gold that does not fit is refused.
-        join(truth, parses)
-    failed: list[str] = []
-    parses = list(noting_failures(parses, failed))
-    listed = set(imported.problems)  # An entry that cannot be read may stand in the run as a failure too.
-    problems = [*of_gold, *imported.problems, *(one for one in failed if one.partition(": ")[2] not in listed)]
-    note = f"{note or f'Imported from {file.name}.'} {about}".strip()
-    write_run(output, parses, truth, note=note, problems=problems, warnings=imported.warnings)
-    index_run(output)
+    if not gold:
+        return _Target(None, None, [])
+    bad_gold: list[str] = []
+    truth = SpooledGold(each_usable_parse(gold, bad_gold))
+    return _Target(truth.as_captions(gold.parent), truth, bad_gold, dataset_note(gold))
+
+
+def _write(
+    output: Path, file: Path, target: _Target, convention: Convention, proposals: Path | None, note: str
+) -> tuple[str, list[str], int]:
+    """Writes the run. Returns what to say of it, its first problems, and their whole number."""
+    from vlparse_core.annotation.predictions.importing import Import
+    from vlparse_core.store.kinds import RUN
+    from vlparse_core.store.run import write_run
+
+    imported = Import(file, target.captions, convention, proposals)
+    if target.gold:
+        target.gold.check_fits(filter(target.keeps, imported.captions()))
+    problems, failed, count = list[str](), list[str](), 0
+
+    def rows() -> Iterator[JointParse | Failure]:
+        nonlocal count
+        for row in noting_failures(filter(target.keeps, imported.parses()), failed):
+            count += 1
+            yield row
+        listed = set(imported.problems)  # An entry that cannot be read may stand in the run as a failure too.
+        unlisted = (one for one in failed if one.partition(": ")[2] not in listed)
+        problems.extend(chain(target.bad_gold, imported.problems, unlisted))
+
+    gold = target.gold.parses if target.gold else None
+    write_run(output, rows(), gold, note=note, problems=problems, warnings=imported.warnings)
     lines = [
-        f"Wrote {output}, with predictions for {len(parses) - len(failed):,} of {len(parses):,} captions. "
+        f"Wrote {output}, with predictions for {count - len(failed):,} of {count:,} captions. "
         f"Browse it with: vlparse app --runs {output.parent}",
         *imported.warnings[:_WARNINGS_SHOWN],
     ]
     if problems or len(imported.warnings) > _WARNINGS_SHOWN:
         lines.append(f"{RUN.manifest(output)} lists every problem and warning.")
-    finish("\n".join(lines), problems)
+    return "\n".join(lines), problems[:PROBLEMS_SHOWN], len(problems)

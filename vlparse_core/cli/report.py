@@ -8,7 +8,7 @@ from vlparse_core.errors import SOME_FAILED
 from vlparse_core.progress import console
 from vlparse_core.structure import Failure, JointParse
 
-_SHOWN = 10
+PROBLEMS_SHOWN = 10
 
 
 def noting_failures(results: Iterable[JointParse | Failure], problems: list[str]) -> Iterator[JointParse | Failure]:
@@ -18,17 +18,17 @@ def noting_failures(results: Iterable[JointParse | Failure], problems: list[str]
         yield result
 
 
-def finish(message: str, problems: Sequence[str]) -> None:
+def finish(message: str, problems: Sequence[str], count: int = 0) -> None:
     console.print(message)
-    list_problems(problems)
+    list_problems(problems, count)
 
 
-def list_problems(problems: Sequence[str]) -> None:
-    """Ends the command, if there are any."""
-    if problems:
-        console.print(f"{len(problems):,} of the inputs failed, and any others were kept:", style="yellow")
-        for problem in problems[:_SHOWN]:
+def list_problems(problems: Sequence[str], count: int = 0) -> None:
+    """Ends the command, if there are any. `count` is their number, where `problems` are only the first."""
+    if count := count or len(problems):
+        console.print(f"{count:,} of the inputs failed, and any others were kept:", style="yellow")
+        for problem in problems[:PROBLEMS_SHOWN]:
             console.print(f"  {problem}")
-        if len(problems) > _SHOWN:
-            console.print(f"  and {len(problems) - _SHOWN:,} more.")
+        if count > PROBLEMS_SHOWN:
+            console.print(f"  and {count - PROBLEMS_SHOWN:,} more.")
         raise typer.Exit(SOME_FAILED)

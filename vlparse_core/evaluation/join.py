@@ -19,7 +19,7 @@ _Row = TypeVar("_Row", bound=JointParse | Pair | Failure)
 
 
 def match_to_gold(gold: Sequence[JointParse | Failure], predicted: Sequence[_Row]) -> list[_Row | None]:
-    """By id, or by order where a sentence has none. An id matches whether it was written as a number or as a string."""
+    """By id, or by order where a sentence has none. An id matches as a number or a string, in any Unicode form."""
     return [None if row == NONE else predicted[row] for row in matching_rows(id_table(gold), id_table(predicted))]
 
 
@@ -34,9 +34,8 @@ def matching_rows(gold: pa.Table, predicted: pa.Table) -> Indices:
                 "order. Give every sentence an id, on both sides."
             )
         return np.append(np.arange(len(predicted)), np.full(len(gold) - len(predicted), NONE))
-    _check_distinct(gold, "gold")
-    _check_distinct(predicted, "predictions")
-    rows = filled(pc.index_in(gold["id"], predicted["id"].combine_chunks(), skip_nulls=True), NONE)
+    wanted, offered = _distinct_ids(gold, "gold"), _distinct_ids(predicted, "predictions")
+    rows = filled(pc.index_in(wanted, offered, skip_nulls=True), NONE)
     if (rows == NONE).all():
         raise VlparseError(
             f"No id is on both sides: the first is {gold['id'][0].as_py()!r} in the gold and "
@@ -55,10 +54,17 @@ def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | 
     for number, (truth, match) in enumerate(zip(gold, matches, strict=True), 1):
         if isinstance(truth, JointParse):
             prediction = match if isinstance(match, JointParse) else None
-            if prediction and list(map(fold, prediction.tokens)) != list(map(fold, truth.tokens)):
-                raise other_tokens(number if truth.id is None else truth.id, truth.tokens, prediction.tokens)
+            if prediction:
+                check_tokens(number, truth, prediction)
             joined.append((truth, prediction))
     return joined
+
+
+def check_tokens(number: int, gold: JointParse | Pair, predicted: JointParse | Pair) -> None:
+    """Refuse a prediction over other tokens than those of the gold, which is sentence `number`, counted from 1."""
+    theirs, own = gold.tokens or (), predicted.tokens or ()
+    if theirs != own and list(map(fold, theirs)) != list(map(fold, own)):
+        raise other_tokens(number if gold.id is None else gold.id, theirs, own)
 
 
 def fold(token: str) -> str:
@@ -77,9 +83,11 @@ def _has_ids(side: pa.Table) -> bool:
     return side["id"].null_count < len(side) and not side["id"].filter(side["error"].is_null()).null_count
 
 
-def _check_distinct(side: pa.Table, name: str) -> None:
-    ids, counts = side["id"].drop_null().value_counts().flatten()
+def _distinct_ids(side: pa.Table, name: str) -> pa.Array:
+    """The side's ids, all in one Unicode form. One that stands twice is refused."""
+    every = pc.utf8_normalize(side["id"].combine_chunks(), "NFD")
+    ids, counts = every.drop_null().value_counts().flatten()
     if len(repeated := ids.filter(pc.greater(counts, 1))):
-        raise VlparseError(
-            f"The id {repeated[0].as_py()!r} stands more than once in the {name}. Give each sentence its own."
-        )
+        written = side["id"][pc.index(every, repeated[0]).as_py()].as_py()
+        raise VlparseError(f"The id {written!r} stands more than once in the {name}. Give each sentence its own.")
+    return every

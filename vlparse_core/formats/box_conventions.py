@@ -1,9 +1,9 @@
 """The ways in which grounders write a box, and the check that a file's boxes bear out the stated one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import product
+from itertools import islice, product
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure import Box
@@ -46,6 +46,9 @@ class Frame:
         return self.photo or self.seen
 
 
+Written = tuple[Numbers, Frame]  # A box as a file has it.
+
+
 @dataclass(frozen=True)
 class Convention:
     layout: Layout = Layout.XYXY
@@ -56,31 +59,33 @@ class Convention:
 
     def box(self, numbers: Numbers, frame: Frame) -> Box:
         """In the photo's pixels. A box that is inside out keeps its rank, and has no area."""
-        if frame.size and (shares := self._shares(numbers, frame)):
+        corners = self.corners(numbers)
+        if frame.size and (shares := self.shares(corners, frame)):
             x1, y1, x2, y2 = (round(share * side, 4) for share, side in zip(shares, frame.size * 2, strict=True))
         elif self.units == Units.PIXELS:
-            x1, y1, x2, y2 = self._corners(numbers)
+            x1, y1, x2, y2 = corners
         else:
             raise VlparseError(f"Boxes in {self.units} need the photo's size. Give the photo, or `width` and `height`.")
         return Box(x1, y1, max(x1, x2), max(y1, y2))
 
-    def suits(self, boxes: Sequence[tuple[Numbers, Frame]]) -> bool:
-        is_misread = len(self._misfits(boxes)) > _MOST_MISFITS * len(boxes)
-        return not (is_misread or self._is_specks(boxes) or self._is_cramped(boxes))
+    def check(self, boxes: Iterable[Written]) -> list[str]:
+        """Refuse boxes that plainly follow another convention, and warn of those that may. They may be read twice."""
+        fit = Fit(self).of(boxes)
+        outside = f"{fit.misfits:,} of {fit.count:,} boxes are inside out or reach well past their photo"
+        outside += f", such as {list(fit.first_misfit or ())}."
+        if fit.is_misread:
+            raise VlparseError(f"Read with {self}, {outside} {_advice(boxes, fit.count)}")
+        if fit.is_specks:
+            raise VlparseError(
+                f"No box has a number much above 1, which does not fit {self}. {_advice(boxes, fit.count)}"
+            )
+        if fit.is_cramped:
+            advice = _advice(boxes, fit.count)
+            return [f"Read with {self}, the boxes all keep away from the right and bottom edges. {advice}"]
+        return [f"Read with {self}, {outside}"] if fit.misfits else []
 
-    def check(self, boxes: Sequence[tuple[Numbers, Frame]]) -> list[str]:
-        """Refuse boxes that plainly follow another convention, and warn of those that may."""
-        misfits = self._misfits(boxes)
-        outside = f"{len(misfits):,} of {len(boxes):,} boxes are inside out or reach well past their photo"
-        if len(misfits) > _MOST_MISFITS * len(boxes):
-            raise VlparseError(f"Read with {self}, {outside}, such as {list(misfits[0])}. {_advice(boxes)}")
-        if self._is_specks(boxes):
-            raise VlparseError(f"No box has a number much above 1, which does not fit {self}. {_advice(boxes)}")
-        if self._is_cramped(boxes):
-            return [f"Read with {self}, the boxes all keep away from the right and bottom edges. {_advice(boxes)}"]
-        return [f"Read with {self}, {outside}, such as {list(misfits[0])}."] if misfits else []
-
-    def _corners(self, numbers: Numbers) -> Box:
+    def corners(self, numbers: Numbers) -> Box:
+        """The box as [x1, y1, x2, y2], in the units that it was written in."""
         a, b, c, d = numbers
         match self.layout:
             case Layout.XYWH:
@@ -91,32 +96,61 @@ class Convention:
                 return Box(b, a, d, c)
         return Box(a, b, c, d)
 
-    def _shares(self, numbers: Numbers, frame: Frame) -> Box | None:
+    def shares(self, corners: Box, frame: Frame) -> Box | None:
         """The corners as shares of the photo's sides, if that can be told."""
         full = (frame.seen or frame.photo) if self.units == Units.PIXELS else (_FULL_SIDE[self.units],) * 2
         if not full:
             return None
-        return Box(*(edge / side for edge, side in zip(self._corners(numbers), full * 2, strict=True)))
-
-    def _misfits(self, boxes: Sequence[tuple[Numbers, Frame]]) -> list[Numbers]:
-        return [numbers for numbers, frame in boxes if not self._fits(numbers, frame)]
-
-    def _fits(self, numbers: Numbers, frame: Frame) -> bool:
-        box, shares = self._corners(numbers), self._shares(numbers, frame) or ()
-        return min(box.width, box.height) >= 0 and all(-_OVERHANG <= share <= 1 + _OVERHANG for share in shares)
-
-    def _is_specks(self, boxes: Sequence[tuple[Numbers, Frame]]) -> bool:
-        return self.units != Units.SHARES and 0 < max((max(numbers) for numbers, _ in boxes), default=0) < 2
-
-    def _is_cramped(self, boxes: Sequence[tuple[Numbers, Frame]]) -> bool:
-        reaches = [max(shares) for box in boxes if (shares := self._shares(*box))]
-        return len(reaches) >= _ENOUGH_BOXES and max(reaches) < _LEAST_REACH
+        (x1, y1, x2, y2), (width, height) = corners, full
+        return Box(x1 / width, y1 / height, x2 / width, y2 / height)
 
 
-def _advice(boxes: Sequence[tuple[Numbers, Frame]]) -> str:
-    sample = boxes[:: len(boxes) // _SAMPLE + 1]
+@dataclass
+class Fit:
+    """How well the boxes so far bear out a convention. `reach` is their largest share of a side, among `measured`."""
+
+    convention: Convention
+    count: int = 0
+    misfits: int = 0
+    first_misfit: Numbers | None = None
+    largest: float = 0
+    measured: int = 0
+    reach: float = 0
+
+    def of(self, boxes: Iterable[Written]) -> "Fit":
+        """This fit, which now counts these boxes too."""
+        for numbers, frame in boxes:
+            box = self.convention.corners(numbers)
+            fits = box.width >= 0 and box.height >= 0
+            if shares := self.convention.shares(box, frame):
+                fits = fits and min(shares) >= -_OVERHANG and max(shares) <= 1 + _OVERHANG
+                self.measured, self.reach = self.measured + 1, max(self.reach, *shares)
+            self.count, self.largest = self.count + 1, max(self.largest, *numbers)
+            if not fits:
+                self.misfits, self.first_misfit = self.misfits + 1, self.first_misfit or numbers
+        return self
+
+    @property
+    def is_misread(self) -> bool:
+        return self.misfits > _MOST_MISFITS * self.count
+
+    @property
+    def is_specks(self) -> bool:
+        return self.convention.units != Units.SHARES and 0 < self.largest < 2
+
+    @property
+    def is_cramped(self) -> bool:
+        return self.measured >= _ENOUGH_BOXES and self.reach < _LEAST_REACH
+
+    @property
+    def is_good(self) -> bool:
+        return not (self.is_misread or self.is_specks or self.is_cramped)
+
+
+def _advice(boxes: Iterable[Written], count: int) -> str:
+    sample = list(islice(boxes, 0, None, count // _SAMPLE + 1))
     conventions = (Convention(layout, units) for units, layout in product(Units, Layout))
-    fitting = [str(convention) for convention in conventions if convention.suits(sample)]
+    fitting = [str(convention) for convention in conventions if Fit(convention).of(sample).is_good]
     if not fitting:
         return "Check --boxes and --units. Boxes found in a resized photo need its `width` and `height` on their line."
     return f"Say how they are written. They would fit {', or '.join(fitting)}."

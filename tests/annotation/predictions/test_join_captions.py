@@ -1,7 +1,7 @@
 import pytest
 
 from vlparse_core.annotation.predictions.join import join
-from vlparse_core.annotation.predictions.prediction import PlacedSpan, Prediction
+from vlparse_core.annotation.predictions.prediction import Entries, PlacedSpan, Prediction
 from vlparse_core.structure import JointParse, Pair
 
 CAPTIONS = [
@@ -18,7 +18,7 @@ def said(place, text, spans=(), heads=None, **names):
 
 
 def places(*predictions):
-    return [match and match.place for match in join(CAPTIONS, predictions).matches]
+    return [match and match.place for match in join(CAPTIONS, Entries(predictions)).matches()]
 
 
 @pytest.mark.parametrize("names", [{"image": "PARK.JPG"}, {"image": r"C:\x\park.png"}, {"id": "park.jpg#4"}])
@@ -32,19 +32,20 @@ def test_an_id_does_not_outweigh_the_text():
 
 def test_a_tree_given_once_serves_every_caption_with_its_text_but_boxes_do_not():
     assert places(said("one", "a dog")) == ["one", "one", None]
-    joined = join(CAPTIONS, [said("one", "a dog", BOXED)])
-    assert [bool(match) for match in joined.matches] == [True, False, False]
+    joined = join(CAPTIONS, Entries([said("one", "a dog", BOXED)]))
+    assert [bool(match) for match in joined.matches()] == [True, False, False]
     assert "several photos have this caption" in joined.warnings[0]
 
 
 def test_a_caption_that_the_parser_cut_into_sentences_is_put_together():
-    joined = join(CAPTIONS, [said("one", "Dogs run .", heads=(2, 0, 2)), said("two", "Cats sit", heads=(2, 0))])
-    assert (joined.matches[2].parse.heads, joined.unmatched) == ((2, 0, 2, 5, 2), [])
+    parts = [said("one", "Dogs run .", heads=(2, 0, 2)), said("two", "Cats sit", heads=(2, 0))]
+    joined = join(CAPTIONS, Entries(parts))
+    assert (list(joined.matches())[2].parse.heads, joined.unmatched) == ((2, 0, 2, 5, 2), [])
 
 
 def test_each_prediction_that_is_left_says_why():
     left = [said("b", "a dog", image="park.jpg"), said("c", "a dog", image="beach.jpg"), said("d", "a cow")]
-    assert join(CAPTIONS, [said("a", "a dog", image="park.jpg"), *left]).unmatched == [
+    assert join(CAPTIONS, Entries([said("a", "a dog", image="park.jpg"), *left])).unmatched == [
         "b: 'a dog' has been predicted already.",
         "c: 'a dog' is not a caption of the photo beach.jpg.",
         "d: 'a cow' is none of the captions.",

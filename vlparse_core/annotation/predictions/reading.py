@@ -1,50 +1,63 @@
 """A file of predictions in any of the formats, which its content tells apart."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import chain, groupby, islice
 from pathlib import Path
+from typing import NamedTuple
 
-from vlparse_core.annotation.predictions.prediction import Prediction
-from vlparse_core.annotation.predictions.spans import span_prediction
-from vlparse_core.errors import VlparseError
+import numpy as np
+
+from vlparse_core.annotation.predictions.phrases import STARTS_AT_0, has_words, places_of
+from vlparse_core.annotation.predictions.prediction import Entries, Prediction
+from vlparse_core.annotation.predictions.spans import Detection, placed_spans
+from vlparse_core.annotation.predictions.spelling import name_of
+from vlparse_core.annotation.predictions.spool import Spool
+from vlparse_core.errors import SetupError, VlparseError, located, noted
 from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
-from vlparse_core.formats.blocks import Block, blocks
-from vlparse_core.formats.text import numbered_lines
+from vlparse_core.formats.blocks import Block, Line, blocks
+from vlparse_core.formats.box_conventions import Convention
+from vlparse_core.formats.names import composed
 from vlparse_core.structure import Failure, JointParse
 from vlparse_core.structure.sentence import check_caption
 from vlparse_core.structure.tree import check_tree
+from vlparse_core.syntax.tokeniser import tokenise
 
-_PREDICTED = {"heads", "alignments", "candidates", "error"}
 
-
-@dataclass(frozen=True)
+@dataclass
 class Reading:
-    """`entries` go by line. A failure is a caption that the system gave up on, or an entry that is in `problems`."""
+    """A failure among the `entries` is a caption that the system gave up on, or an entry that is in `problems`.
+
+    `usable` counts the predictions, but for those that lost all that they had.
+    """
 
     path: Path
-    entries: dict[int, Prediction | Failure] = field(default_factory=dict)
+    entries: Entries = field(default_factory=Entries)
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cycles: list[str] = field(default_factory=list)
+    usable: int = 0
 
     @property
-    def in_order(self) -> list[Prediction | Failure]:
-        return [self.entries[line] for line in sorted(self.entries)]
-
-    @property
-    def predictions(self) -> list[Prediction]:
-        return [entry for entry in self.in_order if isinstance(entry, Prediction)]
+    def predictions(self) -> Iterator[Prediction]:
+        return (entry for entry in self.entries if isinstance(entry, Prediction))
 
     @contextmanager
     def entry(self, line: int, block: Block | None = None) -> Iterator[None]:
         """A bad entry is listed, and the others are kept."""
         try:
             yield
+        except SetupError:
+            raise
         except VlparseError as error:
-            self.problems.append(f"{self.place(block.line_of(error) if block else line)}: {error}")
-            self.entries[line] = Failure(None, self.problems[-1])
+            self.entries.append(self.failure(block.line_of(error) if block else line, error))
+
+    def failure(self, line: int, error: VlparseError) -> Failure:
+        """What stands for an entry that cannot be read, which is listed too."""
+        self.problems.append(f"{self.place(line)}: {error}")
+        return Failure(None, self.problems[-1])
 
     def take(
         self,
@@ -60,28 +73,44 @@ class Reading:
                 check_tree(parse.heads)
             except VlparseError as error:
                 self.cycles.append(f"{self.place(block.line_of(error) if block else line)}: {error}")
-        self.entries[line] = parse if isinstance(parse, Failure) else Prediction(self.place(line), parse, picks=picks)
+        self.add(parse if isinstance(parse, Failure) else Prediction(self.place(line), parse, picks=picks))
+
+    def add(self, entry: Prediction | Failure) -> None:
+        self.entries.append(entry)
+        self.usable += isinstance(entry, Prediction)
 
     def place(self, line: int) -> str:
         return f"{self.path.name}, line {line}"
 
 
-def read_predictions(path: Path) -> Reading:
-    reading, lines = Reading(path), list(numbered_lines(path))
+class _SpanLine(NamedTuple):
+    """A grounder's line. `faults` are those of its bad spans."""
+
+    number: int
+    caption: grounder.GroundedCaption
+    spans: list[grounder.Span]
+    faults: list[str]
+
+
+def read_predictions(path: Path, convention: Convention | None = None) -> Reading:
+    """Every entry of a file. `convention` tells which detections of a repeated phrase overlap."""
+    reading = Reading(path)
     if by_suffix.is_vlparse_json(path):
-        for number, parse in enumerate(by_suffix.each_usable_parse(path, reading.problems), 1):
-            place = f"{path.name}, sentence {parse.id}"
-            reading.entries[number] = parse if isinstance(parse, Failure) else Prediction(place, parse)
-    elif path.suffix.lower().startswith(".json") or any(line.startswith("{") for _, line in lines[:1]):
-        _read_json_lines(lines, reading)
+        for parse in by_suffix.each_usable_parse(path, reading.problems):
+            reading.add(parse if isinstance(parse, Failure) else Prediction(f"{path.name}, sentence {parse.id}", parse))
     else:
-        _read_columns(lines, reading)
-    if not reading.predictions:
+        records = jsonl.numbered_records(path)  # Those of a file that is not JSON are its lines.
+        first = list(islice(records, 1))
+        if path.suffix.lower().startswith(".json") or any(text.startswith("{") for _, text in first):
+            _read_records(chain(first, records), reading, convention or Convention())
+        else:
+            _read_columns(chain(first, records), reading)
+    if not reading.usable:
         raise VlparseError(f"{path} holds no prediction that can be read. {''.join(reading.problems[:1])}".strip())
     return reading
 
 
-def _read_columns(lines: list[tuple[int, str]], reading: Reading) -> None:
+def _read_columns(lines: Iterable[Line], reading: Reading) -> None:
     for block in blocks(lines):
         with reading.entry(block.line, block):
             if paper_tsv.is_paper_tsv(block):
@@ -90,28 +119,82 @@ def _read_columns(lines: list[tuple[int, str]], reading: Reading) -> None:
                 reading.take(block.line, conll.read_sentence(block), block=block)
 
 
-def _read_json_lines(lines: list[tuple[int, str]], reading: Reading) -> None:
-    """Lines that each hold one span of the same caption make one prediction."""
-    captions: dict[object, list[tuple[int, grounder.GroundedCaption]]] = defaultdict(list)
-    for number, line in lines:
+def _read_records(records: Iterable[Line], reading: Reading, convention: Convention) -> None:
+    """Lines that each hold one span of the same caption make one prediction, which stands where the first does."""
+    lines, owners = Spool[_SpanLine](), array("q")  # A grounder's lines, and the entry that each belongs to.
+    entry_of: dict[int, int] = {}  # By the hash of a caption.
+    for number, text in records:
         with reading.entry(number):
-            record = jsonl.parse_record(line)
+            record = jsonl.parse_record(text)
             if grounder.is_grounded_caption(record):
-                part = grounder.to_grounded_caption(record)
-                owner = part.id if part.image is None else part.image
-                captions[number if "spans" in record else (owner, part.text, part.tokens)].append((number, part))
-            elif _PREDICTED.isdisjoint(record):
+                lines.append(line := _span_line(number, record, reading.place(number)))
+                new = len(reading.entries)
+                owners.append(new if "spans" in record else entry_of.setdefault(_caption_hash(line.caption), new))
+                if owners[-1] == new:
+                    reading.entries.append(Failure(None, ""))  # It keeps the place until all lines are read.
+            elif grounder.PREDICTED.isdisjoint(record):
                 raise VlparseError("Nothing is predicted here. Give `heads`, `alignments`, or `spans` with `boxes`.")
             else:
                 reading.take(number, jsonl.from_record(record))
-    for parts in captions.values():
-        number, caption = parts[0]
-        caption = replace(caption, spans=tuple(span for _, part in parts for span in part.spans))
-        if any(span.token_range and span.token_range[0] == 0 for span in caption.spans):  # Then all lines are off.
-            raise VlparseError(
-                f"{reading.path}, line {number}: a `token_range` starts at 0. Give the first and the last token, "
-                "counted from 1."
-            )
-        with reading.entry(number):
-            place = reading.place(number)
-            reading.entries[number] = span_prediction(place, caption, reading.problems, reading.warnings)
+    counting = _Counting()
+    for entry, own in groupby(np.argsort(owners, kind="stable"), owners.__getitem__):
+        parts = [lines[line] for line in own]
+        try:
+            reading.entries[entry] = _span_prediction(parts, reading, convention, counting)
+        except SetupError:
+            raise
+        except VlparseError as error:
+            reading.entries[entry] = reading.failure(parts[0].number, error)
+    if counting.from_0 and counting.is_trusted and not counting.is_confirmed:
+        raise VlparseError(f"{reading.path}, line {counting.from_0}: {STARTS_AT_0}")
+
+
+def _span_line(number: int, record: jsonl.Record, place: str) -> _SpanLine:
+    line = _SpanLine(number, grounder.to_grounded_caption(record), [], [])
+    for count, span in enumerate(grounder.stated_spans(record), 1):
+        with noted(line.faults), located(f"{place}, span {count}" if "spans" in record else place):
+            line.spans.append(grounder.to_span(span))
+    return line
+
+
+def _caption_hash(caption: grounder.GroundedCaption) -> int:
+    owner = name_of(caption.id if caption.image is None else caption.image)
+    return hash((owner, composed(caption.text or ""), tuple(map(composed, caption.tokens or ()))))
+
+
+@dataclass
+class _Counting:
+    """How a file's token ranges count. If they do from 0, those that were taken on trust are all one token off.
+
+    `from_0` is the first line with a range that starts at 0, and `is_confirmed` whether a phrase bore out another.
+    """
+
+    from_0: int | None = None
+    is_trusted: bool = False
+    is_confirmed: bool = False
+
+
+def _span_prediction(
+    lines: list[_SpanLine], reading: Reading, convention: Convention, counting: _Counting
+) -> Prediction:
+    """The prediction of one caption's lines. A bad span is listed, and costs no other."""
+    caption, place = lines[0].caption, reading.place(lines[0].number)
+    tokens = caption.tokens or tokenise(caption.text or "")
+    check_caption(tokens)
+    image = None if caption.image is None else str(caption.image)
+    parse = JointParse(id=caption.id, image=image, tokens=tokens, heads=caption.heads or (None,) * len(tokens))
+    detections, listed = [], len(reading.problems)
+    for line in lines:
+        reading.problems += line.faults
+        for span in line.spans:
+            if span.token_range and span.token_range[0] == 0:
+                counting.from_0 = counting.from_0 or line.number
+            with noted(reading.problems), located(reading.place(line.number)):
+                detections.append(Detection(span, places_of(span, line.caption, tokens)))
+                if span.token_range:
+                    counting.is_confirmed |= has_words(span.phrase)
+                    counting.is_trusted |= not has_words(span.phrase)
+    spans, warnings = placed_spans(detections, tokens, convention)
+    reading.warnings += [f"{place}: {warning}" for warning in warnings]
+    reading.usable += bool(spans) or parse.has_tree or len(reading.problems) == listed
+    return Prediction(place, parse, spans=spans, size=caption.size)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vlparse_core.annotation.predictions.join import join
-from vlparse_core.annotation.predictions.prediction import Prediction
+from vlparse_core.annotation.predictions.prediction import Entries, Prediction
 from vlparse_core.annotation.predictions.projection import as_tree, project
 from vlparse_core.annotation.predictions.reading import read_predictions
 from vlparse_core.annotation.spacy_trees import spacy_trees
@@ -35,7 +35,7 @@ def trees_from_spacy(model: str, captions: Captions) -> Trees:
 def trees_from_file(path: Path, captions: Captions) -> Trees:
     """A caption without a tree is a problem only in a split that the file is for: one that it mostly covers."""
     reading = read_predictions(path)
-    problems, trees = reading.problems, []
+    problems, trees = reading.problems, Entries()
     for prediction in reading.predictions:
         if None in prediction.parse.heads:
             problems.append(f"{prediction.place}: a token has no head, so this is no tree.")
@@ -43,9 +43,9 @@ def trees_from_file(path: Path, captions: Captions) -> Trees:
             trees.append(Prediction(prediction.place, _tree_alone(prediction.parse)))
     joined = join([pair for split in captions.values() for pair in split], trees)
     problems += joined.unmatched
-    if not any(joined.matches):
+    if not joined.is_found.any():
         raise VlparseError(f"{path} has no tree for any caption of {', '.join(captions)}. {problems[0]}")
-    found = _by_split(captions, [match.parse if match else None for match in joined.matches])
+    found = _by_split(captions, [match.parse if match else None for match in joined.matches()])
     for split, pairs in captions.items():
         if len(captions) == 1 or 2 * len(found[split]) >= len(pairs):
             ids = {tree.id for tree in found[split]}

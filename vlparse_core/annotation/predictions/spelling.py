@@ -3,12 +3,18 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+from os.path import isfile
+from pathlib import Path
+from urllib.parse import unquote
 
 from vlparse_core.formats import brackets
+from vlparse_core.formats.names import composed, folded
+from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.photo_names import photo_stem
+from vlparse_core.formats.photo_paths import as_uploaded, path_readings
 
 _ESCAPES = {escape.lower(): bracket for escape, bracket in brackets.ESCAPES.items()}
 _ESCAPES |= {"\\/": "/", "@-@": "-", "–": "-", "—": "--", "‘": "'", "’": "'"}
@@ -42,9 +48,42 @@ def letter_ranges(tokens: Iterable[str]) -> list[range]:
 
 def photo_keys(image: str) -> tuple[str, str]:
     """The photo's name with its folder's, and alone. `val2014/COCO_val2014_000000000139.jpg` is `139`."""
-    *_, folder, file = ["", *unicodedata.normalize("NFC", image.strip()).casefold().replace("\\", "/").split("/")]
+    *_, folder, file = ["", *folded(image.strip()).replace("\\", "/").split("/")]
     name = numbered[1] if (numbered := _NUMBERED.fullmatch(photo_stem(file))) else photo_stem(file)
     return f"{folder}/{name}", name
+
+
+def other_photo_keys(image: str) -> list[tuple[str, str]]:
+    """The `photo_keys` that a path has once a URL's escapes and query, or a labelling tool's prefix, are taken off."""
+    return [photo_keys("/".join([*reading.folders, reading.file])) for reading in path_readings(image)]
+
+
+def uploaded_name(image: str) -> str:
+    """The name, as in `photo_keys`, that a labelling tool gives this photo when it is uploaded."""
+    return photo_keys(as_uploaded(composed(image).replace("\\", "/").rpartition("/")[2]))[1]
+
+
+def photo_near(image: str, folder: Path) -> str:
+    """The absolute path of a photo that a file in `folder` names, in either Unicode form.
+
+    Another machine's path loses its outer folders, one by one, until the rest leads from `folder` to a file.
+    """
+    literal = anchored(image, folder)
+    return next(filter(isfile, chain([literal], _other_paths(image, folder))), literal)
+
+
+def _other_paths(image: str, folder: Path) -> Iterator[str]:
+    names = [image, unquote(image)]
+    for reading in path_readings(image):
+        parts = [*reading.folders, reading.file]
+        names += ["/".join(parts[first:]) for first in range(len(parts) if reading.is_foreign else 0)]
+    for name in dict.fromkeys(names):
+        yield from (anchored(form, folder) for form in (name, composed(name), unicodedata.normalize("NFD", name)))
+
+
+def name_of(caption_id: str | int | None) -> str | None:
+    """An id as the text that it is compared by."""
+    return None if caption_id is None else composed(str(caption_id))
 
 
 def photo_of(image: str | None, caption_id: str | int | None) -> str:

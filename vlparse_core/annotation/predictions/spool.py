@@ -1,0 +1,93 @@
+"""Lists that lie in a temporary file, so that memory does not grow with a file of predictions."""
+
+import os
+import pickle
+import sqlite3
+import tempfile
+import weakref
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import IO, Generic, TypeVar
+
+from vlparse_core.errors import SetupError
+from vlparse_core.formats.box_conventions import Frame, Written
+
+_Item = TypeVar("_Item")
+_MOST_IN_MEMORY = 2**20  # Bytes.
+
+
+class Spool(Generic[_Item]):
+    """A list that takes eight bytes of memory an item. Its file has no name, and so goes even with a killed process."""
+
+    def __init__(self, items: Iterable[_Item] = ()) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, _discard, self._file)
+        self._starts = array("q")
+        for item in items:
+            self.append(item)
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __iter__(self) -> Iterator[_Item]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, index: int) -> _Item:
+        self._file.seek(self._starts[index])
+        return pickle.load(self._file)
+
+    def __setitem__(self, index: int, item: _Item) -> None:
+        self._starts[index] = self._written(item)
+
+    def append(self, item: _Item) -> None:
+        self._starts.append(self._written(item))
+
+    def _written(self, item: _Item) -> int:
+        try:
+            start = self._file.seek(0, os.SEEK_END)
+            self._file.write(pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
+            self._file.flush()
+        except OSError as error:
+            raise _unwritable(error) from error
+        return start
+
+
+class DistinctBoxes:
+    """Each box once, in the order in which they first came. SQLite sorts them in temporary files."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("", check_same_thread=False)  # Any thread may collect it.
+        weakref.finalize(self, self._database.close)
+        self._database.execute("CREATE TABLE boxes (a, b, c, d, frame)")
+        self._frames: dict[Frame, int] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._frames)
+
+    def add(self, boxes: Iterable[Written]) -> None:
+        rows = ((*numbers, self._frames.setdefault(frame, len(self._frames))) for numbers, frame in boxes)
+        try:
+            self._database.executemany("INSERT INTO boxes VALUES (?, ?, ?, ?, ?)", rows)
+        except sqlite3.OperationalError as error:
+            raise _unwritable(error) from error
+
+    def __iter__(self) -> Iterator[Written]:
+        frames = list(self._frames)
+        try:
+            rows = self._database.execute("SELECT * FROM boxes GROUP BY a, b, c, d, frame ORDER BY min(rowid)")
+            yield from (((a, b, c, d), frames[frame]) for a, b, c, d, frame in rows)
+        except sqlite3.OperationalError as error:
+            raise _unwritable(error) from error
+
+
+def _discard(file: IO[bytes]) -> None:
+    with suppress(OSError):  # On a full disk, closing tries the last write again.
+        file.close()
+
+
+def _unwritable(error: Exception) -> SetupError:
+    return SetupError(
+        f"Cannot write a temporary file: {getattr(error, 'strerror', None) or error}. "
+        "Free some space, or set TMPDIR to a folder with as much room as the predictions take."
+    )
