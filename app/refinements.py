@@ -48,7 +48,8 @@ def start_form() -> None:
     annotators = st.number_input("Annotators for each sample", 1, 9, 2, help="1 if you work alone.")
     if st.button("Start refining", type="primary"):
         with st.spinner("Setting out the samples…"):
-            refinement, left_out = start_refinement(runs[run], unused_folder(refinements_folder(), run), annotators)
+            folder = unused_folder(refinements_folder(), run)
+            refinement, left_out, _ = start_refinement(runs[run], folder, annotators)
         if left_out:
             st.toast(f"{len(left_out):,} of the run's inputs have no parse, and are left out.", duration="long")
         st.session_state.started = refinement.folder.name

@@ -3,9 +3,11 @@
 from vlparse_app import settings, widgets
 from vlparse_app.explorer import Explorer
 from vlparse_app.filtering import pick_filter
+from vlparse_app.relinking import offer_relinking
 from vlparse_app.sample import sample
 
 name, study = widgets.pick_run()
+offer_relinking(study.run)
 explorer = Explorer(name, study, *pick_filter())
 bar = widgets.toolbar()
 view = widgets.pick_view(bar, ["Sentence", "Gallery", "Table", *["Sample"] * (not settings.is_demo())], "view")

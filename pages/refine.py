@@ -5,6 +5,7 @@ import streamlit as st
 from vlparse_app import refinements
 from vlparse_app.desk import Desk
 from vlparse_app.instructions import instructions
+from vlparse_app.relinking import offer_relinking
 from vlparse_app.results import results
 
 panel = st.sidebar.container(gap="xsmall")
@@ -18,6 +19,7 @@ if refinement is None:
     st.code("vlparse annotate start SOURCE --output refinements/NAME", "bash", width="content")
     st.stop()
 
+offer_relinking(refinement)
 name = refinements.pick_annotator(refinement)
 with st.sidebar.expander("Start another"):
     refinements.start_form()

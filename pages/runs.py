@@ -1,13 +1,17 @@
 """Runs: what has been made, with its settings and curves, and the jobs that make more."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from vlparse_app import exports, job_forms, jobs, listings, loaders, places, settings, widgets
 from vlparse_app.charts import show_chart
+from vlparse_app.relinking import offer_relinking
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.dashboards.curves import curve_charts
 from vlparse_core.render.svg import shortened
 from vlparse_core.store.checkpoint import checkpoint_record
+from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.workbench.listing import run_table, settings_table
 from vlparse_core.workbench.tasks import Tasks
 
@@ -20,6 +24,9 @@ tasks = Tasks(settings.datasets_folder(), settings.models_folder(), settings.run
 view = "Runs" if settings.is_demo() else widgets.pick_view(widgets.toolbar(), ("Runs", *FORMS), "do")
 if view in FORMS:
     jobs.watch(tasks)
+    for folder in DATASET.find(tasks.data):
+        with suppress(VlparseError):  # The forms say what is wrong with a dataset.
+            offer_relinking(Dataset.open(folder))
     for column, form in zip(st.columns(2), FORMS[view], strict=True):
         with column:
             try:
@@ -29,6 +36,7 @@ if view in FORMS:
     st.stop()
 
 name, study = widgets.pick_run()
+offer_relinking(study.run)
 if not settings.is_demo():
     jobs.watch(tasks)
 table = run_table(loaders.readable_runs())
@@ -37,8 +45,8 @@ shown = table.assign(Note=[shortened(note, 72) for note in table.Note])  # The s
 listings.rows_to_open(shown, "runs", lambda row: places.go_to("runs", run=table.Run[row]), 250)
 
 record = study.run.checkpoint
-if record and "config" not in record and (folder := loaders.own_checkpoint(study.run)):
-    record = checkpoint_record(folder)  # An earlier format of run kept only the name and the hash.
+if record and "config" not in record and (own := loaders.own_checkpoint(study.run)):
+    record = checkpoint_record(own)  # An earlier format of run kept only the name and the hash.
 bar = widgets.toolbar("chosen")
 bar.markdown(f"##### {widgets.plain(name)}", width="stretch")
 for page in ("explore", "errors"):

@@ -5,6 +5,7 @@ import resource
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -72,7 +73,7 @@ def test_a_kill_at_any_moment_leaves_the_old_result_or_the_new_one_whole(command
     with every_state(tmp_path / "work", tmp_path / "copies") as states:
         assert command()[0] == 0
     assert len(states) > 8
-    assert any(not (state / "out").exists() for state in states)  # Between the two renames.
+    assert any((state / "out/.vlparse-incoming").exists() for state in states)  # While the files move in.
     found = []
     for state in states:
         assert [*RUN.find(state), *DATASET.find(state)] == [state / "out"]
@@ -99,6 +100,7 @@ def test_a_full_disk_is_reported_and_leaves_the_old_result_alone(command, tmp_pa
             status, _, said = command()
         assert (status, "File too large" in said) == (1, True)
         assert ([path.name for path in (tmp_path / "work").iterdir()], ids_in(tmp_path / "work/out")) == (["out"], OLD)
+        assert list((tmp_path / "work/out").glob(".*")) == []
 
 
 def test_the_next_writer_clears_away_a_killed_ones_draft_and_leaves_a_living_ones(tmp_path, dog_parse):
@@ -113,3 +115,39 @@ def test_the_next_writer_clears_away_a_killed_ones_draft_and_leaves_a_living_one
     write_run(tmp_path / "run", [dog_parse], None, note="again")
     assert list(tmp_path.iterdir()) == [tmp_path / "run"]
     assert json.loads((tmp_path / "run/run.json").read_bytes())["note"] == "again"
+
+
+def test_a_picture_export_into_an_empty_folder_can_be_run_again_after_a_kill(tmp_path, dog_parse, vlparse, monkeypatch):
+    write_run(tmp_path / "run", [replace(dog_parse, id=name) for name in "abc"], None)
+    (tmp_path / "work/out").mkdir(parents=True)
+    with every_state(tmp_path / "work", tmp_path / "copies") as states:
+        assert vlparse("export", tmp_path / "run", "--format", "dot", "--output", tmp_path / "work/out")[0] == 0
+    whole = {path.name: path.read_bytes() for path in (tmp_path / "work/out").iterdir()}
+    assert len(whole) == 4
+    monkeypatch.setattr("psutil.pid_exists", lambda process: False)
+    statuses = []
+    for state in states:
+        statuses.append(vlparse("export", tmp_path / "run", "--format", "dot", "--output", state / "out")[0])
+        assert {path.name: path.read_bytes() for path in (state / "out").glob("[!.]*")} == whole
+        assert not list((state / "out").glob(".vlparse.*"))
+    assert statuses.count(0) > 4  # The others had finished, but for moving their files in.
+
+
+def test_a_folder_that_an_earlier_release_was_killed_in_swapping_is_put_in_its_place(tmp_path, dog_parse):
+    for name, suffix in (("new", ""), ("old", ".old")):
+        write_run(tmp_path / f".run.abc-1-0123abcd{suffix}", [replace(dog_parse, id=name)], None)
+    assert Run.open(tmp_path / "run").parse(0).id == "new"
+
+
+def test_writers_at_once_leave_one_of_their_results_whole(tmp_path, dog_parse):
+    def write(number):
+        parse = replace(dog_parse, id=str(number))
+        write_run(tmp_path / "run", [parse], [parse] if number % 2 else None, note=str(number))
+
+    for start in range(0, 40, 8):
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(write, range(start, start + 8)))
+        run = Run.open(tmp_path / "run")
+        gold = [one.id for one in run.gold()] if run.has_gold else []
+        assert (run.parse(0).id, gold) == (run.note, [run.note] * (int(run.note) % 2))
+        assert [*tmp_path.glob(".*"), *tmp_path.glob("run/.*")] == []

@@ -13,14 +13,14 @@ import pytest
 
 from vlparse_core.annotation.refinement.merging import merged_gold, standings
 from vlparse_core.errors import VlparseError
-from vlparse_core.store.refinement import Refinement, write_refinement
+from vlparse_core.store.refinement import REFINEMENT, Refinement, write_refinement
 from vlparse_core.structure import Box
 
 
 @pytest.fixture
 def refinement(tmp_path, dog_parse):
     folder = tmp_path / "odd ?#% name"
-    write_refinement(folder, [dict.fromkeys(range(1, 21), dog_parse)], 2, tmp_path / "source")
+    write_refinement(folder, [replace(dog_parse, id=None)] * 20, 2, tmp_path / "source")
     return Refinement.open(folder)
 
 
@@ -36,11 +36,11 @@ def test_version_1_opens_whole(tmp_path):
 
 
 def test_a_newer_version_and_a_damaged_database_are_named(refinement):
-    manifest, database = refinement.files
+    manifest, database = REFINEMENT.files_in(refinement.folder)
     database.write_bytes(b"words" * 100)
     with pytest.raises(VlparseError, match=r"refinement\.sqlite"):
         refinement.answers()
-    manifest.write_text('{"version": 2}')
+    manifest.write_text('{"version": 3}')
     with pytest.raises(VlparseError, match="Upgrade vlparse"):
         Refinement.open(refinement.folder)
 
@@ -50,7 +50,7 @@ def test_an_earlier_answer_stays_and_the_database_refuses_to_change_it(refinemen
     for parse in (dog_parse, later):
         refinement.add_answer(1, "first", parse)
     assert [answer.parse for answer in refinement.answers()] == [later]
-    with closing(sqlite3.connect(refinement.files[1])) as database:
+    with closing(sqlite3.connect(refinement.folder / "refinement.sqlite")) as database:
         for change in ("DELETE FROM {0}", "UPDATE {0} SET sample = 2", "REPLACE INTO {0} SELECT * FROM {0}"):
             with pytest.raises(sqlite3.IntegrityError, match="append-only"):
                 database.execute(change.format("answers"))
@@ -74,12 +74,12 @@ database.execute("INSERT INTO answers (annotator, sample, parse) VALUES ('first'
 print(flush=True)
 input()
 """
-    size = refinement.files[1].stat().st_size
-    command = [sys.executable, "-c", script, refinement.files[1]]
+    size = (refinement.folder / "refinement.sqlite").stat().st_size
+    command = [sys.executable, "-c", script, (refinement.folder / "refinement.sqlite")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
         writer.stdout.readline()
         writer.kill()
-    assert refinement.files[1].stat().st_size > size
+    assert (refinement.folder / "refinement.sqlite").stat().st_size > size
     assert [answer.parse for answer in refinement.answers()] == [dog_parse]
 
 

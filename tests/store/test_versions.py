@@ -173,6 +173,16 @@ def test_a_run_opens_with_its_gold_and_what_its_version_kept_of_the_checkpoint(d
     assert (third.checkpoint["config"]["hidden"], third.prediction["inputs"]) == (8, "0" * 16)
 
 
+def test_stores_that_note_their_home_find_the_photo_that_has_moved_with_them(dog_parse):
+    parse = replace(dog_parse, image=str(PHOTO.resolve()))
+    dataset, run = Dataset.open(stored(4, "dataset")), Run.open(stored(4, "run"))
+    refinement = Refinement.open(stored(2, "refinement"))
+    assert dataset.gold("dev") == run.parses()[:1] == [refinement.sample(1)] == [parse]
+    others = [*dataset.pairs("dev"), *dataset.silver("dev"), *dataset.scenes("dev"), *run.gold()]
+    assert [one.image for one in others] == [parse.image] * 4
+    assert refinement.answer(1, "first").parse == replace(parse, heads=(3, 3, 0, 3, 4, 5, 3))
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_checkpoint_and_a_feature_cache_parse_as_they_did(halves, cpu, tmp_path, version):
     (then,) = read_parses(stored(version, "checkpoint-parse.jsonl"))

@@ -25,20 +25,19 @@ def rewrite(
     """Give every word a node type and a parent, and name the rule that did."""
     from vlparse_core.annotation.automatic import read_trees, rewritten
     from vlparse_core.formats.by_suffix import write_parses
-    from vlparse_core.store.drafts import writing_file
+    from vlparse_core.store.outputs import Output
 
     if output and facts:
         raise VlparseError("--facts prints, and --output writes a file. Give one of them.")
-    if output:
-        options.check_apart(source, output)
+    file = Output(output, (source,)) if output else None
     problems: list[str] = []
     parses = list(noting_failures(map(rewritten, read_trees(source, spacy)), problems))
     if not parses:
         raise VlparseError(f"{source} holds no captions.")
     done = f"Rewrote {len(parses) - len(problems):,} of {len(parses):,} captions"
-    if output:
-        with writing_file(output) as draft:
-            problems += write_parses(draft, parses, suffix=output.suffix)
+    if file:
+        with file.writing() as draft:
+            problems += write_parses(draft, file.unless_all_failed(parses), suffix=file.path.suffix)
     elif facts:
         for parse in parses:
             echo(_facts(parse) if isinstance(parse, JointParse) else "")

@@ -168,7 +168,7 @@ def _write(output: Path, read: Callable[[], "Contents"]) -> None:
 
     DATASET.check_writable(output)
     contents = read()
-    had_layers = any(path.parent.name in ("gold", "silver") for path in output.glob("*/*.jsonl"))
+    had_layers = any(name.startswith(("gold/", "silver/")) for name in DATASET.own_files(output))
     write_dataset(output, contents)
     lines = [f"Wrote {output}."]
     if had_layers:

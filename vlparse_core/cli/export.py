@@ -57,7 +57,7 @@ def export(
     if drawing:
         problems = drawing.write(study, selection, output)
     elif is_table:
-        exporting.write_table(selection, output)
+        exporting.write_table(study, selection, output)
         problems = []
     else:
         rows = study.analysis.sentences["gold_row"][selection.numbers] if layer else selection.numbers

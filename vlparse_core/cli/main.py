@@ -24,6 +24,7 @@ from vlparse_core.cli import (
     prepare,
     recognition,
     refinement,
+    relink,
     shapes,
     silver,
     syntax,
@@ -50,6 +51,7 @@ _PLAIN: dict[str, Callable[..., None]] = {
     "does-vision-help": does_vision_help.does_vision_help,
     "import": import_predictions.import_predictions,
     "export": export.export,
+    "relink": relink.relink,
     "syntax": syntax.syntax,
 }
 for name, command in _PLAIN.items():

@@ -30,10 +30,10 @@ def induce(
     """Induce a split-merge grammar from one grounding's descriptions."""
     from vlparse_core.neighborhoods import induction
     from vlparse_core.neighborhoods.groundings import read_grounding
-    from vlparse_core.store.grammar import write_grammar
+    from vlparse_core.store.grammar import GRAMMAR, write_grammar
     from vlparse_core.structure.neighborhood import Induction
 
-    options.check_apart(descriptions, output)
+    GRAMMAR.check_writable(output, descriptions)
     settings = Induction(rounds, k, t, seed, n_best, across)
     problems: list[str] = []
     neighborhood = induction.induce(read_grounding(descriptions, grounding, problems), settings)
@@ -85,13 +85,12 @@ def export(grammar: _Grammar, output: Annotated[Path, Option(help="A .pcfg for N
     """Write a grammar in NLTK's PCFG notation, or its hypergraph for Graphviz."""
     from vlparse_core.formats.pcfg import to_pcfg
     from vlparse_core.render.hypergraph import hypergraph_dot
-    from vlparse_core.store.drafts import writing_file
     from vlparse_core.store.grammar import read_grammar
+    from vlparse_core.store.outputs import Output
 
-    options.check_apart(grammar, output)
+    file = Output(output, (grammar,))
     if (suffix := output.suffix.lower()) not in (".pcfg", ".cfg", ".txt", ".dot", ".gv"):
         raise VlparseError(f"Call the output NAME.pcfg for NLTK, or NAME.dot for Graphviz, and not {output.name}.")
     rules = read_grammar(grammar).grammar
-    with writing_file(output) as draft:
-        draft.write_text(hypergraph_dot(rules, {}) if suffix in (".dot", ".gv") else to_pcfg(rules), encoding="utf-8")
+    file.write_text(hypergraph_dot(rules, {}) if suffix in (".dot", ".gv") else to_pcfg(rules))
     console.print(f"Wrote {output}.")

@@ -5,8 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from vlparse_core.errors import VlparseError
-
 DatasetFolder = Annotated[Path, Argument(help="A folder made by `vlparse data`.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Checkpoint = Annotated[str, Option(help="A shipped checkpoint's name, or a folder made by `vlparse train`.")]
@@ -25,8 +23,3 @@ Smoothing = Annotated[float, Option("-k", help="Words counted fewer times give h
 Pruning = Annotated[float, Option("-t", help="Rules of a lower probability are pruned.")]
 NBest = Annotated[int, Option(help="Parses of each description, for EM to choose among.")]
 Across = Annotated[bool, Option("--across", help="Also merge symbols across Treebank categories.")]
-
-
-def check_apart(input: Path, output: Path) -> None:
-    if input.resolve() == output.resolve():
-        raise VlparseError(f"The output would replace the input, {input}. Give it another name.")

@@ -24,24 +24,25 @@ def parse(
     is_one = photo is not None and caption is not None and not (input or output)
     if not is_one and not (input and output and photo is None and not svg):
         raise VlparseError('Give either PHOTO "caption", with --svg if you like, or --input FILE --output FILE.')
-    if input and output:
-        options.check_apart(input, output)
 
+    from vlparse_core.formats.by_suffix import each_pair
     from vlparse_core.formats.jsonl import to_line, write_parses
     from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
-    from vlparse_core.store.drafts import writing_file
+    from vlparse_core.store.outputs import Output
+    from vlparse_core.store.photo_links import image_of
 
-    parser = Parser.load(checkpoint, device, exact)
     if input and output:
+        file = Output(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
+        parses = parse_source(Parser.load(checkpoint, device, exact), file_source(input))
         problems: list[str] = []
-        with writing_file(output) as draft:
-            write_parses(draft, noting_failures(parse_source(parser, file_source(input)), problems))
+        with file.writing() as draft:
+            write_parses(draft, file.unless_all_failed(noting_failures(parses, problems)))
         finish(f"Wrote {output}.", problems)
     else:
-        result = parser.parse(photo, caption or "")
-        if svg:
-            with writing_file(svg) as draft:
-                draft.write_text(result.svg(), encoding="utf-8")
+        picture = Output(svg, photos=lambda: [photo]) if svg else None
+        result = Parser.load(checkpoint, device, exact).parse(photo, caption or "")
+        if picture:
+            picture.write_text(result.svg())
         echo(to_line(result))

@@ -79,7 +79,7 @@ def sweep(
     from vlparse_core.neighborhoods.sweep import SWEEP, run_sweep
 
     if output:
-        options.check_apart(descriptions, output)
+        SWEEP.check_writable(output, descriptions)
     problems: list[str] = []
     groundings = dict(list(read_groundings(descriptions, problems).items())[-(last or 0) :])
     name = f"{descriptions.resolve().name}, {next(iter(groundings))} to {next(reversed(groundings))}"

@@ -34,12 +34,11 @@ def start(
     from vlparse_core.annotation.refinement.starting import start_refinement
     from vlparse_core.store.dataset import DATASET
 
-    refinement, left_out = start_refinement(source, output, annotators, split, photos)
+    refinement, left_out, bare = start_refinement(source, output, annotators, split, photos)
     command = f"vlparse app --refinements {output.parent}"
     part = f" of the {split} split" if DATASET.holds(source) else ""
     lines = [f"Wrote {output}, with {counted(len(refinement), 'sample')}{part}. Open the Refine page of: {command}"]
-    starts = refinement.samples(range(1, len(refinement) + 1)).values()
-    if bare := sum(not start.has_tree for start in starts):
+    if bare:
         lines.append(f"Samples with no tree, which annotators must draw: {bare:,}. `vlparse data silver` gives trees.")
     finish("\n".join(lines), left_out)
 

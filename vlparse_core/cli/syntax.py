@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from vlparse_core.cli import options
 from vlparse_core.cli.report import finish
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.progress import counted
@@ -22,13 +21,13 @@ def syntax(
     from vlparse_core.formats.descriptions import is_table
     from vlparse_core.formats.text import read_text
     from vlparse_core.neighborhoods.reading import is_bracketed
-    from vlparse_core.store.drafts import writing_file
+    from vlparse_core.store.outputs import Output, all_failed
     from vlparse_core.structure.constituent import Constituent
     from vlparse_core.structure.sentence import check_caption
     from vlparse_core.syntax.constituency import ConstituencyParser
     from vlparse_core.syntax.tokeniser import tokenise
 
-    options.check_apart(input, output)
+    file = Output(output, (input,))
     if is_bracketed(text := read_text(input)) or is_table(text, input):
         held = "trees already" if is_bracketed(text) else "a table"
         raise VlparseError(f"{input} holds {held}. Give sentences alone. `vlparse neighborhood` takes it as it is.")
@@ -42,8 +41,10 @@ def syntax(
         with noted(problems), located(f"{input.name}, line {number}, written as a flat tree"):
             check_caption(tokens)
             usable[number] = tokens
-    with writing_file(output) as draft, draft.open("w", encoding="utf-8") as file:
+    if file.has_result and not usable:
+        raise all_failed(output, problems[0])
+    with file.writing() as draft, draft.open("w", encoding="utf-8") as text_file:
         trees = dict(zip(usable, ConstituencyParser.load().parse(list(usable.values())), strict=True))
         for number, tokens in sentences.items():
-            print(to_brackets(trees.get(number) or Constituent.flat(tokens, ["XX"] * len(tokens))), file=file)
+            print(to_brackets(trees.get(number) or Constituent.flat(tokens, ["XX"] * len(tokens))), file=text_file)
     finish(f"Wrote {counted(len(sentences), 'tree')} to {output}.", problems)

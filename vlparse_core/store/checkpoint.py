@@ -8,10 +8,9 @@ from typing import Any
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.text import read_text
 from vlparse_core.store.drafts import finish_replacing
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import CHECKPOINT
 from vlparse_core.store.weights import SHIPPED, weights_hash
 
-CHECKPOINT = FolderFormat("checkpoint", version=2, made_by="vlparse train")
 CURVES = "curves.csv"
 VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file.
 

@@ -1,7 +1,9 @@
 """Dataset folders. Captions and gold lie in separate files, so that training never opens a tree or a box."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path, PureWindowsPath
 from types import ModuleType
 from typing import Literal
@@ -11,14 +13,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import all_or_nothing
-from vlparse_core.store.drafts import writing_file
-from vlparse_core.store.folder import UNREADABLE, FolderFormat
-from vlparse_core.structure import JointParse, Pair, Scene
+from vlparse_core.store.folder import UNREADABLE, Manifest
+from vlparse_core.store.kinds import DATASET
+from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks, image_of, with_image
+from vlparse_core.structure import Failure, JointParse, Pair, Scene
 from vlparse_core.structure.sentence import ENGLISH
 
-DATASET = FolderFormat("dataset", version=3, made_by="vlparse data")
-_CAPTIONS = "captions.parquet"
+_CAPTIONS = DATASET.files[0]
 _NO_CAPTIONS = pa.schema(
     {"id": pa.string(), "split": pa.string(), "image": pa.string(), "tokens": pa.list_(pa.string())}
 )
@@ -39,16 +42,26 @@ class Contents:
 
 @dataclass(frozen=True)
 class Dataset:
+    """What it gives names each photo where that is now. Its files name it where it was at the import."""
+
     folder: Path
     splits: tuple[str, ...]
     note: str
     language: str
+    links: PhotoLinks = field(default_factory=PhotoLinks)
 
     @classmethod
     def open(cls, folder: Path) -> "Dataset":
-        manifest = DATASET.read(folder, splits=list, note=str | None, language=str | None)
+        manifest = DATASET.read(folder, note=str | None, language=str | None)
         splits = tuple(map(str, manifest["splits"]))
-        return cls(folder, splits, manifest.get("note") or "", manifest.get("language") or ENGLISH)
+        note, language = manifest.get("note") or "", manifest.get("language") or ENGLISH
+        return cls(folder, splits, note, language, PhotoLinks.of(folder, manifest))
+
+    @classmethod
+    def holding(cls, file: Path) -> "Dataset | None":
+        """The dataset in whose gold or silver a file lies, if any."""
+        layer = file.resolve().parent
+        return cls.open(layer.parent) if layer.name in ("gold", "silver") and DATASET.holds(layer.parent) else None
 
     @property
     def features(self) -> Path:
@@ -70,7 +83,7 @@ class Dataset:
             if photos and len(kept) < photos:
                 kept.add(pair.image)
             if not photos or pair.image in kept:
-                yield pair
+                yield self.links.found(pair)
 
     def gold_file(self, split: str) -> Path | None:
         return self._existing("gold", split)
@@ -88,18 +101,25 @@ class Dataset:
     def each_parse(self, layer: Literal["gold", "silver"], split: str) -> Iterator[JointParse]:
         if path := self._existing(layer, split):
             parses = all_or_nothing(_jsonl().stated_parses(path))
-            yield from (parse for parse in parses if isinstance(parse, JointParse))
+            yield from (self.links.found(parse) for parse in parses if isinstance(parse, JointParse))
 
     def each_scene(self, split: str) -> Iterator[Scene]:
         if path := self._existing("scenes", split):
-            yield from _jsonl().read_scenes(path)
+            yield from map(self.links.found, _jsonl().read_scenes(path))
+
+    def stored_photos(self) -> Iterator[str]:
+        """The paths of its captions' and its scenes' photos as they were written, with repeats."""
+        stored = replace(self, links=PhotoLinks())
+        for split in self.splits:
+            items: Iterable[Pair | Scene] = chain(stored.each_pair(split), stored.each_scene(split))
+            yield from (item.image for item in items if item.image)
 
     def write_parses(self, layer: Literal["gold", "silver"], split: str, parses: Iterable[JointParse]) -> Path:
         """Replace one split's gold or silver, and leave the rest of the folder as it is."""
-        path = _layer_file(self.folder, layer, split)
-        with writing_file(path) as draft:
-            _jsonl().write_parses(draft, parses)
-        return path
+        stored = {self.links.path(pair.image): pair.image for pair in self._captions(split) if pair.image}
+        with DATASET.writing_one(self.folder, name := _layer_file(layer, split)) as draft:
+            _jsonl().write_parses(draft, (with_image(one, stored.get(one.image or "", one.image)) for one in parses))
+        return self.folder / name
 
     def _captions(self, split: str) -> Iterator[Pair]:
         try:
@@ -112,19 +132,37 @@ class Dataset:
             raise DATASET.damaged(self.folder / _CAPTIONS) from error
 
     def _existing(self, layer: str, split: str) -> Path | None:
-        path = _layer_file(self.folder, layer, split)
+        path = self.folder / _layer_file(layer, split)
         return path if path.exists() else None
+
+
+def photo_finder(file: Path) -> Callable[[JointParse | Failure], JointParse | Failure]:
+    """A function that gives a parse of this file its photo's present path, also if the file is a moved dataset's."""
+    links = dataset.links if (dataset := Dataset.holding(file)) else PhotoLinks()
+
+    def found(parse: JointParse | Failure) -> JointParse | Failure:
+        return with_image(parse, links.path(anchored(image, file.parent))) if (image := image_of(parse)) else parse
+
+    return found
 
 
 def write_dataset(folder: Path, contents: Contents) -> None:
     """Photos stay where they are, and the dataset holds their paths."""
+    with writing_dataset(folder, contents):
+        pass
+
+
+@contextmanager
+def writing_dataset(folder: Path, contents: Contents, owned: Collection[str] = ()) -> Iterator[Path]:
+    """Yield a draft of the dataset, for the caller to add files that replace those in `owned`."""
+    home = Home(folder)
     rows = [
         {"id": pair.id, "split": split, "image": pair.image, "tokens": pair.tokens, "tags": pair.tags}
         for split, pairs in contents.pairs.items()
-        for pair in pairs
+        for pair in map(home.noted, pairs)
     ]
-    manifest = {"splits": list(contents.pairs), "note": contents.note, "language": contents.language}
-    with DATASET.writing(folder, manifest) as draft:
+    manifest: Manifest = {"splits": list(contents.pairs), "note": contents.note, "language": contents.language}
+    with DATASET.writing(folder, manifest, owned) as draft:
         pq.write_table(pa.Table.from_pylist(rows, None if rows else _NO_CAPTIONS), draft / _CAPTIONS)
         for layer, splits, write in (
             ("gold", contents.gold, _jsonl().write_parses),
@@ -133,13 +171,15 @@ def write_dataset(folder: Path, contents: Contents) -> None:
         ):
             (draft / layer).mkdir()
             for split, items in splits.items():
-                write(_layer_file(draft, layer, split), items)
+                write(draft / _layer_file(layer, split), map(home.noted, items))
+        yield draft
+        manifest[WRITTEN] = home.record
 
 
-def _layer_file(folder: Path, layer: str, split: str) -> Path:
+def _layer_file(layer: str, split: str) -> str:
     if PureWindowsPath(name := f"{split}.jsonl").name != name:  # Windows has every separator that others have.
         raise VlparseError(f"{split!r} cannot name a split, since it is a path. Use a word such as train or dev.")
-    return folder / layer / name
+    return f"{layer}/{name}"
 
 
 def _jsonl() -> ModuleType:

@@ -1,20 +1,30 @@
-"""Drafts: a file or a folder is written beside its place, under a hidden name, and takes the place once it is whole."""
+"""Drafts: a file or a folder is written under a hidden name, and takes its place once it is whole.
+
+A folder that exists is never swapped for another, since a shell may stand in it and the user's files may lie in it.
+The draft's files move into it one by one. Whoever next opens the folder moves in what a killed writer left.
+"""
 
 import glob
+import json
 import os
 import platform
 import re
 import shutil
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from vlparse_core.errors import VlparseError
 
 _MACHINE = f"{zlib.crc32(platform.node().encode()):x}"
-_REPLACED = ".old"
+_INSIDE = "vlparse"  # What a draft inside its folder is named after.
+_INCOMING, _LOCK = ".vlparse-incoming", ".vlparse-lock"  # A whole draft, and the lock for moving it in.
+_OUTDATED = ".outdated.json"  # In a whole draft: the names that it removes from its folder.
+_STEPPED_ASIDE = ".old"
 
 
 @contextmanager
@@ -34,62 +44,125 @@ def writing_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def writing_folder(folder: Path) -> Iterator[Path]:
-    """Yield a draft folder that takes `folder`'s place when the block succeeds."""
+def writing_folder(folder: Path, outdated: Callable[[Path], Iterable[str]] = lambda draft: ()) -> Iterator[Path]:
+    """Yield a draft folder whose files become `folder`'s when the block succeeds.
+
+    If `folder` exists by then, `outdated` is given the draft while other writers wait. It returns the names to remove
+    from `folder`, or refuses by raising.
+    """
     finish_replacing(folder := folder.resolve())
-    draft = _new_draft(folder)
-    old = draft.with_name(draft.name + _REPLACED)
+    _clear_killed_drafts(folder)
+    draft = _new_draft(folder / _INSIDE if folder.exists() else folder)
     try:
         draft.mkdir()
         yield draft
-        if folder.exists():
-            folder.rename(old)
-        else:
-            draft.rename(folder)
+        if not _became(draft, folder):
+            with locked(folder):
+                (draft / _OUTDATED).write_text(json.dumps(list(outdated(draft))), encoding="utf-8")
+                draft.rename(folder / _INCOMING)
+                _move_in(folder)
     finally:
-        _move_in(old)
         _remove(draft)
-        if folder.exists():
-            _remove(old)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other writers out of a folder, which is whole when the block starts."""
+    with FileLock(folder / _LOCK):
+        try:
+            _move_in(folder)
+            yield
+        finally:
+            with suppress(OSError):  # Windows deletes no open file, and there the lock does so itself.
+                (folder / _LOCK).unlink()
+
+
+def is_vacant(folder: Path) -> bool:
+    """Whether nothing is there, or only a folder that holds nothing but drafts."""
+    finish_replacing(folder)
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(entry.name == _LOCK or _parts(entry.name) for entry in folder.iterdir())
+
+
+def lies_in(folder: Path, name: str) -> bool:
+    """Whether a relative name stays in the folder, with no link and no `..` on its way."""
+    parts = Path(name).parts
+    is_plain = bool(parts) and ".." not in parts and not Path(name).anchor
+    return is_plain and not any((folder / parent).is_symlink() for parent in Path(name).parents[:-1])
 
 
 def finish_replacing(folder: Path) -> None:
-    """Folders change places in two steps. This takes the second, for a writer that was killed between them."""
+    """Complete the work of a writer that was killed after its draft was whole."""
     if not folder.exists():
-        for old in folder.parent.glob(f".{glob.escape(folder.name)}.*{_REPLACED}"):
-            _move_in(old)
+        finish_swapping_in(folder.parent)
+    elif os.path.isdir(folder / _INCOMING):  # noqa: PTH112, since `Path` raises for another user's folder.
+        with locked(folder):
+            pass
 
 
-def finish_replacing_in(parent: Path) -> None:
-    for old in parent.glob(f".*{_REPLACED}"):
-        _move_in(old)
+def finish_swapping_in(parent: Path) -> None:
+    """Releases that wrote runs of version 3 swapped whole folders, in two steps. This takes a killed one's second."""
+    for old in parent.glob(f".*{_STEPPED_ASIDE}"):
+        if (name := _parts(old.name)) and not (place := old.with_name(name["place"])).exists():
+            with suppress(FileNotFoundError):
+                old.with_suffix("").rename(place)
 
 
-def _move_in(old: Path) -> None:
-    """A folder steps aside only for a draft that is whole. Anybody may move that in, and the first does."""
-    if (name := _parts(old.name)) and old.exists() and not (place := old.with_name(name["place"])).exists():
-        with suppress(FileNotFoundError):
-            old.with_suffix("").rename(place)
+def _became(draft: Path, folder: Path) -> bool:
+    """Rename the draft to the folder, unless that exists or another writer makes it first."""
+    if folder.exists():
+        return False
+    try:
+        draft.rename(folder)
+    except OSError:
+        if not folder.is_dir():
+            raise
+        return False
+    return True
+
+
+def _move_in(folder: Path) -> None:
+    """Move a whole draft's files to their places. Each step can be taken again after a kill."""
+    if not (incoming := folder / _INCOMING).is_dir():
+        return
+    if (outdated := incoming / _OUTDATED).exists():
+        for name in json.loads(outdated.read_bytes()):
+            if lies_in(folder, name):
+                _remove(folder / name)
+        outdated.unlink()
+    # The manifest goes first, so that no file is in the folder without one that claims it.
+    for path in sorted(incoming.rglob("*"), key=lambda path: (path.parent != incoming or path.suffix != ".json", path)):
+        place = folder / path.relative_to(incoming)
+        if not path.is_dir():
+            path.replace(place)
+        elif not os.path.lexists(place):
+            place.mkdir()
+    _remove(incoming)
 
 
 def _new_draft(path: Path) -> Path:
     """The name says who writes it, so that the next writer can clear away what a killed one left."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    for other in path.parent.glob(f".{glob.escape(path.name)}.{_MACHINE}-*"):
-        if (name := _parts(other.name)) and not _is_running(int(name["process"])):
-            _remove(other)
+    _clear_killed_drafts(path)
     return path.with_name(f".{path.name}.{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex[:8]}")
 
 
+def _clear_killed_drafts(path: Path) -> None:
+    for other in path.parent.glob(f".{glob.escape(path.name)}.{_MACHINE}-*"):
+        if (name := _parts(other.name)) and not _is_running(int(name["process"])):
+            _remove(other)
+
+
 def _remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
 
 
 def _parts(name: str) -> re.Match[str] | None:
-    return re.fullmatch(rf"\.(?P<place>.+)\.[0-9a-f]+-(?P<process>[0-9]+)-[0-9a-f]{{8}}(\{_REPLACED})?", name)
+    return re.fullmatch(rf"\.(?P<place>.+)\.[0-9a-f]+-(?P<process>[0-9]+)-[0-9a-f]{{8}}(\{_STEPPED_ASIDE})?", name)
 
 
 def _is_running(process: int) -> bool:

@@ -1,20 +1,31 @@
-"""Stored folders: each has a manifest with its format version, and appears whole or not at all."""
+"""Stored folders. One is ours only with a valid manifest, and in it only our own files are ever replaced."""
 
+import glob
 import json
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import UnionType
 from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.text import read_text
-from vlparse_core.store.drafts import finish_replacing, finish_replacing_in, writing_folder
+from vlparse_core.store.drafts import (
+    finish_replacing,
+    finish_swapping_in,
+    is_vacant,
+    lies_in,
+    locked,
+    writing_file,
+    writing_folder,
+)
 
+Manifest = dict[str, Any]
 # What Arrow and the code that follows it make of a damaged table.
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, NotImplementedError)
+_WRITTEN = "files"  # The manifest's list of the files that we wrote.
 
 
 def too_new(subject: object, kind: str, version: object, latest: int) -> VlparseError:
@@ -23,69 +34,165 @@ def too_new(subject: object, kind: str, version: object, latest: int) -> Vlparse
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FolderFormat:
+    """A kind of stored folder. `keys` are those that every version's manifest has, with their types.
+
+    `files` and `derived` are patterns for the names that it keeps, where `{split}` is each of the manifest's `splits`.
+    A kind that `lists_files` has some that may be absent, so its manifest says which of `files` we wrote.
+    Its keys are too common to tell it from another program's, so it also needs the first of `files`.
+    """
+
     kind: str
     version: int
     made_by: str
+    keys: Mapping[str, type | UnionType] = field(default_factory=dict)
+    files: tuple[str, ...] = ()
+    derived: tuple[str, ...] = ()
+    lists_files: bool = False
 
     def manifest(self, folder: Path) -> Path:
         return folder / f"{self.kind}.json"
 
     def holds(self, folder: Path) -> bool:
-        return self.manifest(folder).is_file()
+        """Whether the folder is of this kind. One with a damaged manifest counts, so that opening it can say so."""
+        finish_replacing(folder)
+        return self.manifest(folder).is_file() and (self._has_main_file(folder) or self._valid(folder) is not None)
 
     def find(self, folder: Path) -> list[Path]:
         """Those in a folder, newest first; or the folder itself, if it is one."""
         if self.holds(folder):
             return [folder]
-        finish_replacing_in(folder)
+        finish_swapping_in(folder)
         found = [one for one in folder.glob("[!.]*") if self.holds(one)]
         return sorted(found, key=lambda one: self.manifest(one).stat().st_mtime, reverse=True)
 
-    def read(self, folder: Path, **kinds: type | UnionType) -> dict[str, Any]:
+    def read(self, folder: Path, **kinds: type | UnionType) -> Manifest:
         """The manifest, if this release can open the folder, and these keys hold such values. A missing one is None."""
         finish_replacing(folder)
-        if not self.holds(folder):
+        if not self.manifest(folder).is_file():
             raise VlparseError(f"{folder} is not a {self.kind} folder. `{self.made_by}` makes one.")
-        text = read_text(self.manifest(folder))
-        try:
-            manifest = json.loads(text)
-            newer = manifest["version"] > self.version
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise self.damaged(self.manifest(folder)) from error
-        if newer:
+        manifest = self._stated(folder)
+        if manifest and manifest["version"] > self.version:
             raise too_new(folder, self.kind, manifest["version"], self.version)
-        if not all(isinstance(manifest.get(key), kind) for key, kind in kinds.items()):
-            raise self.damaged(self.manifest(folder))
+        if not manifest or not _has_keys(manifest, {**self.keys, **kinds}):
+            raise VlparseError(
+                f"{self.manifest(folder)} is damaged, or is another program's. "
+                f"Copy it again, or run `{self.made_by}` into a new folder."
+            )
         return manifest
 
     def damaged(self, file: Path) -> VlparseError:
         return VlparseError(f"{file} is missing or damaged. Copy it again, or run `{self.made_by}` again.")
 
-    def check_writable(self, folder: Path) -> None:
-        """Only an empty folder or one of this kind may be replaced."""
-        finish_replacing(folder)
-        if folder.exists() and not self.holds(folder) and (folder.is_file() or any(folder.iterdir())):
-            raise VlparseError(f"{folder} already exists and is not a {self.kind} folder. Choose another place.")
+    def files_in(self, folder: Path) -> list[Path]:
+        """The manifest and all else that opening the folder may read. There are none unless it is of this kind."""
+        if not self.holds(folder):
+            return []
+        names = self._matching(folder, self._valid(folder) or {}, self.files + self.derived)
+        return [self.manifest(folder), *(folder / name for name in names)]
+
+    def own_files(self, folder: Path) -> set[str]:
+        """The names that a new result replaces. A folder that is not ours, or is a later release's, is refused."""
+        if is_vacant(folder):
+            return set()
+        name = self.manifest(folder).name
+        if (manifest := self._valid(folder)) is None:
+            cause = f", since its {name} is damaged or is another program's" * self.manifest(folder).exists()
+            raise VlparseError(f"{folder} already exists and is not a {self.kind} folder{cause}. Choose another place.")
+        if manifest["version"] > self.version:
+            raise too_new(folder, self.kind, manifest["version"], self.version)
+        return {name, *self._written(folder, manifest), *self._matching(folder, manifest, self.derived)}
+
+    def check_writable(self, folder: Path, names: Iterable[str] = ()) -> None:
+        """Refuse any place but an empty folder or one of this kind, and one where a user's file has one of `names`."""
+        self._check_names(folder, names, self.own_files(folder))
 
     @contextmanager
-    def writing(self, folder: Path, manifest: dict[str, Any], owned: tuple[str, ...] = ()) -> Iterator[Path]:
-        """Yield a draft folder that takes `folder`'s place when the block succeeds.
+    def writing(self, folder: Path, manifest: Manifest, owned: Collection[str] = ()) -> Iterator[Path]:
+        """Yield a draft whose files take the place of our own in `folder` when the block succeeds.
 
-        Whatever else the old folder holds, such as a model card or notes, is kept, but for the names in `owned`.
+        Whatever else the folder holds stays untouched. `owned` names further files that the caller knows to be ours.
         """
+
+        def outdated(draft: Path) -> list[str]:
+            names = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
+            own = self.own_files(folder) | set(owned)
+            self._check_names(folder, sorted(names), own)
+            return sorted(own - names)
+
         self.check_writable(folder)
-        with writing_folder(folder) as draft:
+        with writing_folder(folder, outdated) as draft:
             yield draft
-            if folder.exists():
-                written = [*owned, self.manifest(draft).name, *(entry.name for entry in draft.iterdir())]
-                shutil.copytree(
-                    folder,
-                    draft,
-                    symlinks=True,
-                    dirs_exist_ok=True,
-                    ignore=lambda parent, _: written if Path(parent) == folder else [],
+            written = {_WRITTEN: self._matching(draft, manifest, self.files)} if self.lists_files else {}
+            self.manifest(draft).write_text(_as_text({"version": self.version, **manifest, **written}), "utf-8")
+
+    @contextmanager
+    def writing_one(self, folder: Path, name: str) -> Iterator[Path]:
+        """Yield a draft of one of the folder's own files, which is added or replaced when the block succeeds."""
+        self.check_writable(folder, [name])
+        with writing_file(folder / name) as draft:
+            yield draft
+            with self.changing(folder) as manifest:
+                manifest[_WRITTEN] = sorted({*self._written(folder, manifest), name})
+
+    @contextmanager
+    def changing(self, folder: Path) -> Iterator[Manifest]:
+        """Yield the manifest, to be changed in place. It keeps its date, by which folders are listed."""
+        with locked(folder):
+            manifest, before = self.read(folder), self.manifest(folder).stat()
+            yield manifest
+            with writing_file(self.manifest(folder)) as draft:
+                draft.write_text(_as_text(manifest), "utf-8")
+                os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def _stated(self, folder: Path) -> Manifest | None:
+        """The manifest, if it is a JSON object with a version."""
+        text = read_text(self.manifest(folder))
+        with suppress(ValueError, RecursionError):
+            if isinstance(manifest := json.loads(text), dict) and type(manifest.get("version")) is int:
+                return manifest
+        return None
+
+    def _valid(self, folder: Path) -> Manifest | None:
+        """The manifest, if vlparse wrote it."""
+        with suppress(VlparseError):
+            if (manifest := self._stated(folder)) and _has_keys(manifest, self.keys):
+                written = manifest.get(_WRITTEN)
+                is_sure = not self.lists_files or (isinstance(written, list) and self.files[0] in written)
+                return manifest if is_sure or self._has_main_file(folder) else None
+        return None
+
+    def _has_main_file(self, folder: Path) -> bool:
+        return any((folder / name).is_file() for name in self.files[:1])
+
+    def _written(self, folder: Path, manifest: Manifest) -> list[str]:
+        """Those of `files` that we wrote. With no list in the manifest, they all count."""
+        listed = manifest.get(_WRITTEN)
+        names = (name for name in self._matching(folder, manifest, self.files) if not (folder / name).is_dir())
+        return [name for name in names if not isinstance(listed, list) or name in listed]
+
+    def _matching(self, folder: Path, manifest: Manifest, patterns: Iterable[str]) -> list[str]:
+        splits = [glob.escape(str(split)) for split in manifest.get("splits") or [""]]
+        wanted = {pattern.format(split=split) for pattern in patterns for split in splits}
+        found = (path for pattern in wanted if lies_in(folder, pattern) for path in folder.glob(pattern))
+        return sorted(path.relative_to(folder).as_posix() for path in found)
+
+    def _check_names(self, folder: Path, names: Iterable[str], own: Collection[str]) -> None:
+        for name in names:
+            above = (folder / parent for parent in Path(name).parents[:-1])
+            in_the_way = [path for path in above if path.is_symlink() or path.is_file()]
+            in_the_way += [folder / name] if name not in own and os.path.lexists(folder / name) else []
+            if in_the_way:
+                raise VlparseError(
+                    f"The {self.kind} needs the name {in_the_way[0]}, and vlparse did not write what is there. "
+                    "Move that away, or choose another place."
                 )
-            text = json.dumps({"version": self.version, **manifest}, indent=1, ensure_ascii=False)
-            self.manifest(draft).write_text(text + "\n", encoding="utf-8")  # Last, so that no other draft has one.
+
+
+def _has_keys(manifest: Manifest, kinds: Mapping[str, type | UnionType]) -> bool:
+    return all(isinstance(manifest.get(key), kind) for key, kind in kinds.items())
+
+
+def _as_text(manifest: Manifest) -> str:
+    return json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"

@@ -13,10 +13,9 @@ from filelock import FileLock
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.columns import MappedColumns, write_columns
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import INDEX
 from vlparse_core.store.parquet import StoredParses
 
-INDEX = FolderFormat("index", version=1, made_by="vlparse app")
 _FIGURES = "figures.json"
 
 

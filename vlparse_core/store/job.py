@@ -18,9 +18,8 @@ import psutil
 
 from vlparse_core.errors import SOME_FAILED, STOPPED, VlparseError
 from vlparse_core.store.drafts import writing_file
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import JOB
 
-JOB = FolderFormat("job", version=1, made_by="vlparse app")
 _RUNNER = "vlparse_core.cli.job"
 _LOG, _PROCESS, _PROGRESS, _STATUS = "log.txt", "process.json", "progress.json", "status.json"
 _PATIENCE = 5  # Seconds for a job to tidy up, before it is killed.
@@ -53,7 +52,7 @@ class Job:
 
     @classmethod
     def open(cls, folder: Path) -> "Job":
-        manifest = JOB.read(folder, title=str, commands=list, output=str)
+        manifest = JOB.read(folder)
         if not all(isinstance(command, list) for command in manifest["commands"]):
             raise JOB.damaged(JOB.manifest(folder))
         return cls(folder, manifest["title"], manifest["commands"], Path(manifest["output"]))

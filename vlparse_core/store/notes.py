@@ -10,9 +10,8 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import NOTES
 
-NOTES = FolderFormat("notes", version=1, made_by="vlparse app")
 LONGEST_NAME = 60
 _DATABASE = "notes.sqlite"
 _CREATING = Lock()  # Or a second browser's first note could replace the database that holds the first one's.

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -18,6 +18,7 @@ from jaxtyping import Int
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.parse_table import SCHEMA, from_table, schema_of, tables_of
 from vlparse_core.store.folder import UNREADABLE
+from vlparse_core.store.photo_links import PhotoLinks
 from vlparse_core.structure import Failure, JointParse
 
 _ROWS_A_GROUP = 128  # Showing one sentence reads one group.
@@ -40,9 +41,13 @@ class _Footer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StoredParses:
-    """A `ParseTable`. Two are equal if their files have the same bytes."""
+    """A `ParseTable`. Two are equal if their files have the same bytes.
+
+    Its parses name their photos where `links` finds them now, and its tables where they were when it was written.
+    """
 
     path: Path
+    links: PhotoLinks = field(default_factory=PhotoLinks)
 
     def __len__(self) -> int:
         with self._reading():
@@ -96,7 +101,12 @@ class StoredParses:
             for first in range(0, len(table), _ROWS_A_GROUP):
                 with self._reading():
                     parses = from_table(table.slice(first, _ROWS_A_GROUP))
-                yield from parses
+                yield from map(self.links.found, parses)
+
+    def stored_photos(self) -> Iterator[str]:
+        with self._opened() as (file, _):
+            for batch in file.iter_batches(_ROWS_A_GROUP * _GROUPS_A_READ, columns=["image"], use_threads=False):
+                yield from filter(None, batch["image"].unique().to_pylist())
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[pq.ParquetFile, Int[np.ndarray, "group"]]]:

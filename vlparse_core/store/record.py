@@ -10,8 +10,8 @@ from pydantic import TypeAdapter
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import validated
 from vlparse_core.formats.text import read_text
-from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.folder import too_new
+from vlparse_core.store.outputs import Output
 
 Record = TypeVar("Record")
 
@@ -40,9 +40,12 @@ class FileFormat(Generic[Record]):
             raise too_new("It", self.kind, fields["version"], self.version)
         return validated(TypeAdapter(self.schema), fields)
 
+    def check_writable(self, path: Path, source: Path) -> None:
+        """Refuse the place before the work that makes the record from `source`."""
+        Output(path, (source,), kind=self.kind)
+
     def write(self, path: Path, record: Record) -> None:
-        with writing_file(path) as draft:
-            draft.write_text(self.to_json(record), encoding="utf-8")
+        Output(path, kind=self.kind).write_text(self.to_json(record))
 
     def read(self, path: Path) -> Record:
         text = read_text(path)

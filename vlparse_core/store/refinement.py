@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +11,13 @@ from typing import Any
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import parse_record, to_line, to_parse
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.folder import Manifest
+from vlparse_core.store.kinds import REFINEMENT
+from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks, with_image
 from vlparse_core.structure import JointParse
 
-REFINEMENT = FolderFormat("refinement", version=1, made_by="vlparse annotate start")
 LONGEST_NAME = 40
-_DATABASE = "refinement.sqlite"
+_DATABASE = REFINEMENT.files[0]
 _PATIENCE = 60  # Seconds to wait for another writer.
 
 _ROW = "serial INTEGER PRIMARY KEY, saved TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP"
@@ -30,6 +31,15 @@ _TABLES = {
     "decisions": f"{_ROW}, {_BY}, left_out INTEGER NOT NULL",
 }
 _INDEXES = {"samples": "photo", "answers": "sample, annotator"}
+# Samples wait here, on disk, until all of each photo's have come.
+_STAGED = """
+PRAGMA staged.journal_mode = OFF;
+PRAGMA staged.synchronous = OFF;
+CREATE TABLE staged.photos (photo INTEGER PRIMARY KEY, key UNIQUE);
+CREATE TABLE staged.given (position INTEGER PRIMARY KEY, photo INTEGER, id TEXT UNIQUE, parse TEXT);
+CREATE INDEX staged.given_index ON given (photo);
+"""
+_IMAGE = "json_extract(parse, '$.image')"
 _NAMED = "JOIN annotators ON key = annotator"
 
 
@@ -41,10 +51,11 @@ class Answer:
     sample: int
     annotator: str
     line: str
+    links: PhotoLinks
 
     @property
     def parse(self) -> JointParse:
-        return _parse(self.line)
+        return self.links.found(_parse(self.line))
 
 
 @dataclass(frozen=True)
@@ -69,15 +80,13 @@ class Refinement:
     folder: Path
     annotators: int
     source: Path
+    links: PhotoLinks
 
     @classmethod
     def open(cls, folder: Path) -> "Refinement":
-        manifest = REFINEMENT.read(folder, annotators=int, source=str)
-        return cls(folder, manifest["annotators"], Path(manifest["source"]))
-
-    @property
-    def files(self) -> tuple[Path, Path]:
-        return REFINEMENT.manifest(self.folder), self.folder / _DATABASE
+        manifest = REFINEMENT.read(folder)
+        links = PhotoLinks.of(folder, manifest)
+        return cls(folder, manifest["annotators"], Path(links.path(manifest["source"])), links)
 
     def __len__(self) -> int:
         return int(self._rows("SELECT max(serial) FROM samples")[0][0])
@@ -88,7 +97,13 @@ class Refinement:
     def samples(self, numbers: Collection[int]) -> dict[int, JointParse]:
         """As they were at the start, in the source's order."""
         query = "SELECT serial, parse FROM samples WHERE serial IN (SELECT value FROM json_each(?)) ORDER BY position"
-        return {number: _parse(line) for number, line in self._rows(query, json.dumps(list(numbers)))}
+        return {number: self.links.found(_parse(line)) for number, line in self._rows(query, json.dumps(list(numbers)))}
+
+    def stored_photos(self) -> Iterator[str]:
+        """The paths of its samples' photos as they were written."""
+        with _transaction(self.folder, "rw") as database:
+            firsts = f"SELECT {_IMAGE} FROM samples WHERE serial IN (SELECT min(serial) FROM samples GROUP BY photo)"
+            yield from (image for (image,) in database.execute(firsts) if image)
 
     def place(self, number: int) -> Place:
         query = """SELECT photo, (SELECT max(photo) FROM samples), ?1 - min(serial) + 1, count(*) FROM samples
@@ -116,7 +131,7 @@ class Refinement:
         """All that were ever saved, oldest first."""
         rows = self._rows(f"SELECT s.serial, sample, name, parse, judged FROM settlements s {_NAMED} ORDER BY s.serial")
         return [
-            Settlement(serial, sample, name, line, tuple(json.loads(judged)))
+            Settlement(serial, sample, name, line, self.links, tuple(json.loads(judged)))
             for serial, sample, name, line, judged in rows
         ]
 
@@ -130,10 +145,10 @@ class Refinement:
         return tuple(self._rows(query.format(table)) for table in ("answers", "settlements", "decisions"))
 
     def add_answer(self, sample: int, name: str, parse: JointParse) -> None:
-        self._add("answers", name, sample=sample, parse=to_line(parse))
+        self._add("answers", name, sample=sample, parse=self._line(sample, parse))
 
     def add_settlement(self, sample: int, name: str, parse: JointParse, judged: Sequence[int]) -> None:
-        self._add("settlements", name, sample=sample, parse=to_line(parse), judged=json.dumps(judged))
+        self._add("settlements", name, sample=sample, parse=self._line(sample, parse), judged=json.dumps(judged))
 
     def set_left_out(self, name: str, left_out: bool) -> None:
         """Leave an annotator out, or take them back. Their work is kept either way."""
@@ -142,7 +157,13 @@ class Refinement:
     def _answers(self, where: str, *values: object) -> list[Answer]:
         latest = f"SELECT max(serial) FROM answers WHERE {where} GROUP BY sample, annotator"
         query = f"SELECT a.serial, sample, name, parse FROM answers a {_NAMED} WHERE a.serial IN ({latest})"
-        return sorted((Answer(*row) for row in self._rows(query, *values)), key=lambda answer: answer.annotator)
+        answers = (Answer(*row, links=self.links) for row in self._rows(query, *values))
+        return sorted(answers, key=lambda answer: answer.annotator)
+
+    def _line(self, sample: int, parse: JointParse) -> str:
+        """The parse as it is stored: with its sample's stored path, which `links` follows wherever the photo goes."""
+        stored = self._rows(f"SELECT {_IMAGE} FROM samples WHERE serial = ?", sample)
+        return to_line(with_image(parse, stored[0][0]) if stored else parse)
 
     def _add(self, table: str, typed: str, **values: object) -> None:
         name = self.name_of(typed)
@@ -168,18 +189,33 @@ def check_unused(folder: Path) -> None:
     REFINEMENT.check_writable(folder)
 
 
-def write_refinement(folder: Path, photos: Sequence[Mapping[int, JointParse]], annotators: int, source: Path) -> None:
-    """`photos` holds each photo's samples, by their position in the source."""
-    rows = [
-        (photo, position, to_line(sample))
-        for photo, samples in enumerate(photos, 1)
-        for position, sample in samples.items()
-    ]
-    with REFINEMENT.writing(folder, {"annotators": annotators, "source": str(source.resolve())}) as draft:
+def write_refinement(folder: Path, samples: Iterable[JointParse], annotators: int, source: Path) -> None:
+    """The samples of one photo are put together, in the order of each photo's first. One with no photo stands alone."""
+    home = Home(folder)
+    manifest: Manifest = {"annotators": annotators, "source": str(source.resolve())}
+    with REFINEMENT.writing(folder, manifest) as draft:
         with _transaction(draft, "rwc") as database:
-            database.executescript(f"BEGIN; {';'.join(_schema())}")
-            database.executemany("INSERT INTO samples (photo, position, parse) VALUES (?, ?, ?)", rows)
+            database.execute("ATTACH ? AS staged", [str(staged := draft / "staged.sqlite")])
+            database.executescript(f"{_STAGED} BEGIN; {';'.join(_schema())}")
+            for position, sample in enumerate(map(home.noted, samples), 1):
+                _stage(database, position, sample, source)
+            database.execute(
+                "INSERT INTO samples (photo, position, parse) "
+                "SELECT photo, position, parse FROM staged.given ORDER BY photo, position"
+            )
+        staged.unlink()
+        manifest[WRITTEN] = home.record
         check_unused(folder)  # At the last moment, since another start may have taken the name meanwhile.
+
+
+def _stage(database: sqlite3.Connection, position: int, sample: JointParse, source: Path) -> None:
+    photo, name = sample.image or position, None if sample.id is None else str(sample.id)
+    database.execute("INSERT OR IGNORE INTO staged.photos (key) VALUES (?)", [photo])
+    try:
+        insert = "INSERT INTO staged.given SELECT ?, photo, ?, ? FROM staged.photos WHERE key = ?"
+        database.execute(insert, (position, name, to_line(sample), photo))
+    except sqlite3.IntegrityError as error:
+        raise VlparseError(f"The id {name!r} stands more than once in {source}. Give each caption its own.") from error
 
 
 def _schema() -> Iterator[str]:

@@ -1,19 +1,20 @@
 """Run folders: a system's parses, with the gold for them where there is any, as Parquet."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from vlparse_core.formats.parse_table import TO_SCORE
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import RUN
+from vlparse_core.store.outputs import unless_all_failed
 from vlparse_core.store.parquet import StoredParses, write_parquet
+from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks
 from vlparse_core.structure import Failure, JointParse
 
-RUN = FolderFormat("run", version=3, made_by="vlparse predict")
 INDEXES = ".index"
-_PARSES, _GOLD = "parses.parquet", "gold.parquet"
+_PARSES, _GOLD = RUN.files
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,15 @@ class Run:
     checkpoint: Mapping[str, Any]
     note: str
     prediction: Mapping[str, Any]
+    links: PhotoLinks = field(default_factory=PhotoLinks)
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
-        record = RUN.read(folder, checkpoint=dict | None, note=str | None, prediction=dict | None)
-        return cls(folder, record.get("checkpoint") or {}, record.get("note") or "", record.get("prediction") or {})
+        record = RUN.read(folder)
+        links = PhotoLinks.of(folder, record)
+        checkpoint = _followed(record.get("checkpoint") or {}, "folder", links)
+        prediction = _followed(record.get("prediction") or {}, "features", links)
+        return cls(folder, checkpoint, record.get("note") or "", prediction, links)
 
     @property
     def written(self) -> float:
@@ -41,11 +46,11 @@ class Run:
 
     @cached_property
     def parse_table(self) -> StoredParses:
-        return StoredParses(self.folder.resolve() / _PARSES)
+        return StoredParses(self.folder.resolve() / _PARSES, self.links)
 
     @cached_property
     def gold_table(self) -> StoredParses:
-        return StoredParses(self.folder.resolve() / _GOLD)
+        return StoredParses(self.folder.resolve() / _GOLD, self.links)
 
     def __len__(self) -> int:
         return len(self.parse_table)
@@ -63,11 +68,26 @@ class Run:
     def gold(self) -> list[JointParse | Failure]:
         return self.gold_table.read()
 
+    def stored_photos(self) -> Iterator[str]:
+        """The paths of its parses' and its gold's photos as they were written, with repeats."""
+        yield from self.parse_table.stored_photos()
+        yield from self.gold_table.stored_photos() if self.has_gold else ()
+
 
 def write_run(
     folder: Path, parses: Iterable[JointParse | Failure], gold: Iterable[JointParse | Failure] | None, **manifest: Any
 ) -> None:
-    with RUN.writing(folder, manifest, owned=(_GOLD, INDEXES)) as draft:
-        write_parquet(draft / _PARSES, parses)
+    """A run in which every input failed is written only where it replaces none."""
+    RUN.check_writable(folder, [_PARSES] if gold is None else [_PARSES, _GOLD])
+    home = Home(folder)
+    with RUN.writing(folder, manifest) as draft:
+        results = unless_all_failed(parses, folder) if RUN.holds(folder) else parses
+        write_parquet(draft / _PARSES, map(home.noted, results))
         if gold is not None:
-            write_parquet(draft / _GOLD, gold)
+            write_parquet(draft / _GOLD, map(home.noted, gold))
+        manifest[WRITTEN] = home.record
+
+
+def _followed(record: Mapping[str, Any], key: str, links: PhotoLinks) -> Mapping[str, Any]:
+    """The record with the present path of the folder under `key`, which may have moved with the run."""
+    return {**record, key: links.path(path)} if isinstance(path := record.get(key), str) else record

@@ -14,14 +14,13 @@ from torch import Tensor, nn
 
 from vlparse_core.formats.brackets import unescape
 from vlparse_core.prefetch import chunked
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import CONSTITUENCY
 from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.sentence import check_caption
 from vlparse_core.syntax.best_trees import NO_PHRASE, Span, best_trees
 from vlparse_core.syntax.tagger import Tagger
 
-CONSTITUENCY = FolderFormat("constituency", version=1, made_by="python -m vlparse_core.training.constituency")
 CHAIN = "+"  # Joins the labels of a unary chain, from the top down.
 _SPANS_A_BATCH = 40_000
 

@@ -11,11 +11,10 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from vlparse_core.prefetch import alike
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import TAGGER
 from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
 
-TAGGER = FolderFormat("tagger", version=1, made_by="python -m vlparse_core.training.tagger")
 UNKNOWN = 0
 _BUCKETS = 6000
 _SENTENCES_A_BATCH = 64

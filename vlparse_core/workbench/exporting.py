@@ -4,17 +4,19 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.slices.filters import Filter
 from vlparse_core.evaluation.slices.selection import Selection, select
 from vlparse_core.formats.tables import to_latex
 from vlparse_core.render.figures import POINTS, Format
 from vlparse_core.render.view import Panel, View
-from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.notes import Notes
+from vlparse_core.store.outputs import Output, all_failed, write_new_folder
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
-from vlparse_core.workbench.pictures import Pictures, write_files
+from vlparse_core.workbench.pictures import INDEX, Pictures, write_zip
 from vlparse_core.workbench.sentence_table import sentence_table, sentences_csv
 from vlparse_core.workbench.study import Study
 
@@ -47,8 +49,12 @@ class Drawing:
             raise VlparseError(f"{study.run.folder} has no gold to draw. Leave out --gold.")
         pictures = Pictures(study, selection, self.kind, self.view, self.with_gold, self.width)
         suffix, numbers = output.suffix.lower(), selection.numbers
-        if suffix not in {one.suffix for one in Format}:
-            write_files(output, pictures.files())
+        if suffix == ".zip":
+            with (file := _output_of(study.run, output)).writing() as draft:
+                if write_zip(draft, pictures.files()) == [INDEX] and file.has_result:
+                    raise all_failed(output, pictures.problems[0])
+        elif suffix not in {one.suffix for one in Format}:
+            write_new_folder(output, pictures.files())
         elif suffix != self.kind.suffix:
             raise VlparseError(f"{output} is no name for {self.kind}. End it with {self.kind.suffix}.")
         elif len(numbers) > 1:
@@ -56,10 +62,10 @@ class Drawing:
                 f"{output} holds one picture, and there are {len(numbers):,} sentences. "
                 f"Add --sentence N, or write to a folder with --format {self.kind}."
             )
-        elif (picture := pictures.picture(next(pictures.sentences()))) is None:
-            raise VlparseError(pictures.problems[-1])
         else:
-            with writing_file(output) as draft:
+            with _output_of(study.run, output).writing() as draft:
+                if (picture := pictures.picture(next(pictures.sentences()))) is None:
+                    raise VlparseError(pictures.problems[-1])
                 draft.write_bytes(picture)
         return pictures.problems
 
@@ -86,10 +92,18 @@ def selected(source: Path, query: str | None, saved: str | None, sentence: int |
     return study, selection
 
 
-def write_table(selection: Selection, output: Path) -> None:
+def write_table(study: Study, selection: Selection, output: Path) -> None:
+    file = _output_of(study.run, output)
+    errors = selection.analysis.sentences.texts("error")
+    if file.has_result and np.asarray(errors.is_valid())[selection.numbers].all():
+        raise all_failed(output, errors[int(selection.numbers[0])].as_py())
     parts = sentences_csv(selection) if output.suffix.lower() == ".csv" else [to_latex(sentence_table(selection))]
-    with writing_file(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(parts)
+    with file.writing() as draft, draft.open("w", encoding="utf-8", newline="") as text:
+        text.writelines(parts)
+
+
+def _output_of(run: Run, path: Path) -> Output:
+    return Output(path, photos=lambda: map(run.links.path, run.stored_photos()))
 
 
 def _one_of(choices: Collection[str], given: str, what: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
@@ -15,7 +14,6 @@ from vlparse_core.formats.tables import to_csv
 from vlparse_core.progress import track
 from vlparse_core.render.figures import Format, figure
 from vlparse_core.render.view import Panel, View
-from vlparse_core.store.drafts import writing_file, writing_folder
 from vlparse_core.structure import Failure
 from vlparse_core.workbench.sentence_table import sentence_table
 from vlparse_core.workbench.study import Sentence, Study
@@ -72,20 +70,9 @@ class Pictures:
             return None
 
 
-def write_zip(file: Path | IO[bytes], files: Iterable[_File]) -> None:
+def write_zip(file: Path | IO[bytes], files: Iterable[_File]) -> list[str]:
+    """Returns the names that it holds."""
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         for name, content in files:
             archive.writestr(name, content)
-
-
-def write_files(output: Path, files: Iterable[_File]) -> None:
-    """A folder must be new or empty, so that it holds this filter's pictures alone."""
-    if output.suffix.lower() == ".zip":
-        with writing_file(output) as draft:
-            write_zip(draft, files)
-        return
-    if output.exists() and (output.is_file() or any(output.iterdir())):
-        raise VlparseError(f"{output} already exists. Choose a new folder, or NAME.zip.")
-    with nullcontext(output) if output.exists() else writing_folder(output) as folder:  # A shell may stand in it.
-        for name, content in files:
-            (folder / name).write_bytes(content)
+        return archive.namelist()

@@ -55,7 +55,7 @@ class Study:
     def stamp(self) -> str:
         """A key for caches. It is another once either run has changed."""
         files = [self.run.parse_table, *([] if self.judge is None else [self.judge.gold_table])]
-        return repr([self.run.written, *((one.path, one.signature) for one in files)])
+        return repr([self.run.written, self.run.links, *((one.path, one.signature) for one in files)])
 
     @property
     def findings(self) -> Findings:

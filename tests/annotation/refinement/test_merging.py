@@ -157,7 +157,7 @@ def test_merge_writes_nothing_until_a_sample_is_ready(vlparse, refinement, dispu
 
 def test_merge_does_not_write_over_the_source_or_the_answers(vlparse, refinement, source):
     answer(refinement, 1, "first")
-    for path in (source, *refinement.files):
+    for path in (source, *refinement.folder.iterdir()):
         before = path.read_bytes()
         assert vlparse("annotate", "merge", refinement.folder, "--annotators", 1, "--output", path)[0] == 1
         assert path.read_bytes() == before
@@ -187,7 +187,7 @@ def test_a_datasets_silver_is_refined_into_its_gold(vlparse, dog_parse, tmp_path
     old = JointParse(id="old", tokens=dog_parse.tokens, heads=(0, 1, 2, 3, 4, 5, 6))
     scene = Scene(image="one.jpg", objects=(SceneObject(id="1", label="dog", box=box),))
     write_dataset(folder, Contents({"dev": pairs}, {"dev": [old]}, {"dev": [dog_parse]}, {"dev": [scene]}))
-    refinement, _ = start_refinement(folder, tmp_path / "refinement", annotators=1)
+    refinement, *_ = start_refinement(folder, tmp_path / "refinement", annotators=1)
     assert [refinement.sample(number).heads for number in (1, 2, 3)] == [dog_parse.heads, old.heads, (None,) * 7]
     assert refinement.sample(3).proposals == (box,)
     answer(refinement, 1, "first", (edits.attach, 5, 3))
@@ -201,7 +201,7 @@ def test_a_second_round_starts_from_the_gold_and_silver_fills_only_its_gaps(dog_
     pairs = [Pair(name, tokens=dog_parse.tokens, image="one.jpg") for name in ("dog", "tree")]
     gold, silver = [dog_parse, replace(tree, id="tree")], [tree, replace(dog_parse, id="tree")]
     write_dataset(tmp_path / "dataset", Contents({"dev": pairs}, {"dev": gold}, {"dev": silver}))
-    refinement, _ = start_refinement(tmp_path / "dataset", tmp_path / "refinement", annotators=1)
+    refinement, *_ = start_refinement(tmp_path / "dataset", tmp_path / "refinement", annotators=1)
     starts = [(sample.heads, sample.scene_graph) for sample in refinement.samples([1, 2]).values()]
     assert starts == [(dog_parse.heads, dog_parse.scene_graph), (chain, dog_parse.scene_graph)]
 
@@ -209,7 +209,7 @@ def test_a_second_round_starts_from_the_gold_and_silver_fills_only_its_gaps(dog_
 def test_gold_finds_its_caption_after_an_import_that_renumbers_them(vlparse, dog_parse, tmp_path):
     folder, dog = tmp_path / "dataset", Pair("one#0", tokens=dog_parse.tokens, image="one.jpg")
     write_dataset(folder, Contents({"dev": [dog]}, silver={"dev": [replace(dog_parse, id=dog.id)]}))
-    refinement, _ = start_refinement(folder, tmp_path / "refinement", annotators=1)
+    refinement, *_ = start_refinement(folder, tmp_path / "refinement", annotators=1)
     answer(refinement, 1, "first")
     write_dataset(folder, Contents({"dev": [replace(dog, tokens=("Grass",)), replace(dog, id="one#1")]}))
     assert vlparse("annotate", "merge", refinement.folder, "--output", folder)[0] == 0

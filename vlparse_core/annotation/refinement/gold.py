@@ -8,7 +8,7 @@ from vlparse_core.annotation.refinement.drafts import as_draft, box_of, with_gra
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import write_parses
 from vlparse_core.store.dataset import DATASET, Dataset
-from vlparse_core.store.drafts import writing_file
+from vlparse_core.store.outputs import Output
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.structure import BoxedPhrase, JointParse
 from vlparse_core.structure.alignment import head_alignments
@@ -39,9 +39,8 @@ def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path
         return []
     if not output.suffix:
         raise VlparseError(f"{output} is no dataset. Name one, or a file that ends in .jsonl, .conllu or .json.")
-    if output.resolve() in (refinement.source, *(path.resolve() for path in refinement.files)):
-        raise VlparseError(f"{output} is the refinement's source, or one of its own files. Choose another name.")
-    with writing_file(output) as draft:
+    photos = (refinement.links.path(image) for image in refinement.stored_photos())
+    with Output(output, (refinement.source,), lambda: photos).writing() as draft:
         return write_parses(draft, gold, suffix=output.suffix)
 
 

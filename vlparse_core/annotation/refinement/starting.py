@@ -1,40 +1,51 @@
 """Starting a refinement from a run, a file of parses or a dataset's split."""
 
+import json
 import re
+import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, count, starmap
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from vlparse_core.errors import VlparseError
-from vlparse_core.formats.by_suffix import each_usable_parse, with_photo_anchored
-from vlparse_core.store.dataset import DATASET, Dataset
+from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.by_suffix import each_usable_parse
+from vlparse_core.formats.jsonl import to_line, to_parse
+from vlparse_core.store.dataset import DATASET, Dataset, photo_finder
 from vlparse_core.store.refinement import Refinement, check_unused, write_refinement
 from vlparse_core.store.run import RUN, Run
-from vlparse_core.structure import Failure, JointParse
+from vlparse_core.structure import Box, Failure, JointParse
 from vlparse_core.structure.sentence import check_caption
+
+
+class Started(NamedTuple):
+    """`left_out` has a message for each input that cannot be refined, and `treeless` counts samples with no tree."""
+
+    refinement: Refinement
+    left_out: list[str]
+    treeless: int
 
 
 def start_refinement(
     source: Path, folder: Path, annotators: int, split: str = "dev", photos: int | None = None
-) -> tuple[Refinement, list[str]]:
-    """Returns it, with a message for each input that cannot be refined. `photos` keeps the first so many."""
+) -> Started:
+    """`photos` keeps the first so many. The source is read a sentence at a time."""
     check_unused(folder)
-    samples, left_out = [], []
-    for number, parse in enumerate(_read(source, split), 1):
-        try:
-            samples.append(_usable(parse))
-        except VlparseError as error:
-            left_out.append(f"{f'Input {number}' if parse.id is None else parse.id}: {error}")
-    if not samples:
-        raise VlparseError(f"{source} holds no captions to refine. {' '.join(left_out[:1])}".strip())
-    ids = Counter(str(sample.id) for sample in samples if sample.id is not None)
-    if repeated := [name for name, times in ids.items() if times > 1]:
-        raise VlparseError(f"The id {repeated[0]!r} stands more than once in {source}. Give each caption its own.")
-    by_photo = _by_photo(samples)[:photos]
-    write_refinement(folder, by_photo, annotators, source)
-    return Refinement.open(folder), left_out
+    left_out: list[str] = []
+    has_tree = Counter[bool]()
+
+    def samples() -> Iterator[JointParse]:
+        for sample in _of_first_photos(_usable(_read(source, split), left_out), photos):
+            has_tree[sample.has_tree] += 1
+            yield sample
+        if not has_tree:
+            raise VlparseError(f"{source} holds no captions to refine. {' '.join(left_out[:1])}".strip())
+
+    write_refinement(folder, samples(), annotators, source)
+    return Started(Refinement.open(folder), left_out, has_tree[False])
 
 
 def unused_folder(parent: Path, name: str) -> Path:
@@ -44,42 +55,63 @@ def unused_folder(parent: Path, name: str) -> Path:
     return next(parent / name for name in names if not (parent / name).exists())
 
 
-def _usable(parse: JointParse | Failure) -> JointParse:
-    if isinstance(parse, Failure):
-        raise VlparseError(parse.error)
-    check_caption(parse.tokens)
-    return replace(parse, head_posteriors=None)
+def _usable(parses: Iterable[JointParse | Failure], left_out: list[str]) -> Iterator[JointParse]:
+    for number, parse in enumerate(parses, 1):
+        with noted(left_out), located(f"Input {number}" if parse.id is None else parse.id):
+            if isinstance(parse, Failure):
+                raise VlparseError(parse.error)
+            check_caption(parse.tokens)
+            yield replace(parse, head_posteriors=None)
 
 
-def _by_photo(samples: Sequence[JointParse]) -> list[dict[int, JointParse]]:
-    """Each photo's samples, by their position in the source. A sample without a photo stands alone."""
-    photos: dict[str | int, dict[int, JointParse]] = {}
-    for position, sample in enumerate(samples, 1):
-        photos.setdefault(sample.image or position, {})[position] = sample
-    return list(photos.values())
+def _of_first_photos(samples: Iterable[JointParse], photos: int | None) -> Iterator[JointParse]:
+    """A sample without a photo counts as a photo of its own."""
+    kept: set[str | int] = set()
+    for position, sample in enumerate(samples):
+        if photos and len(kept) < photos:
+            kept.add(sample.image or position)
+        if not photos or (sample.image or position) in kept:
+            yield sample
 
 
-def _read(source: Path, split: str) -> list[JointParse | Failure]:
+def _read(source: Path, split: str) -> Iterator[JointParse | Failure]:
     if DATASET.holds(source):
-        return list(_split(Dataset.open(source), split))
+        return _split(Dataset.open(source), split)
     if RUN.holds(source):
-        return Run.open(source).parses()
+        return Run.open(source).parse_table.each()
     if source.is_dir():
         raise VlparseError(f"{source} is neither a run nor a dataset. Give one of those, or a file of parses.")
     parses = each_usable_parse(source, [], cycles=[])  # A cycle is for the annotators to mend.
-    return [with_photo_anchored(parse, source) for parse in parses]
+    return map(photo_finder(source), parses)
 
 
 def _split(dataset: Dataset, split: str) -> Iterator[JointParse]:
     """Each caption's gold, filled out by its silver, or else its bare words. Its scene's boxes are on offer."""
-    pairs = dataset.pairs(split)
-    gold, silver = ({str(parse.id): parse for parse in layer(split)} for layer in (dataset.gold, dataset.silver))
-    boxes = {scene.image: tuple(thing.box for thing in scene.objects) for scene in dataset.scenes(split)}
-    for pair in pairs:
-        tokens = pair.tokens or ()
-        bare = JointParse(id=pair.id, tokens=tokens, heads=(None,) * len(tokens))
-        parse = _filled(gold.get(str(pair.id), bare), silver.get(str(pair.id), bare))
-        yield replace(parse, image=pair.image, proposals=parse.proposals or boxes.get(pair.image or ""))
+    dataset.check_split(split)
+    with closing(sqlite3.connect("")) as spilled:  # A temporary file, since the layers may be in any order.
+        spilled.execute("CREATE TABLE layers (layer TEXT, key TEXT, value TEXT, UNIQUE (layer, key))")
+        spilled.executemany("REPLACE INTO layers VALUES (?, ?, ?)", _layers(dataset, split))
+
+        def look_up(layer: str, key: str | None) -> Any:
+            row = spilled.execute("SELECT value FROM layers WHERE layer = ? AND key = ?", (layer, key)).fetchone()
+            return row and json.loads(row[0])
+
+        for pair in dataset.each_pair(split):
+            tokens = pair.tokens or ()
+            bare = JointParse(id=pair.id, tokens=tokens, heads=(None,) * len(tokens))
+            records = (look_up(layer, str(pair.id)) for layer in ("gold", "silver"))
+            parse = _filled(*(to_parse(record) if record else bare for record in records))
+            boxes = look_up("scenes", pair.image)
+            on_offer = None if boxes is None else tuple(starmap(Box, boxes))
+            yield replace(parse, image=pair.image, proposals=parse.proposals or on_offer)
+
+
+def _layers(dataset: Dataset, split: str) -> Iterator[tuple[str, str, str]]:
+    """Each parse by its id, and each scene's boxes by its photo, as JSON."""
+    yield from (("gold", str(parse.id), to_line(parse)) for parse in dataset.each_parse("gold", split))
+    yield from (("silver", str(parse.id), to_line(parse)) for parse in dataset.each_parse("silver", split))
+    for scene in dataset.each_scene(split):
+        yield "scenes", scene.image, json.dumps([thing.box for thing in scene.objects])
 
 
 def _filled(gold: JointParse, silver: JointParse) -> JointParse:

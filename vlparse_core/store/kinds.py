@@ -1,0 +1,87 @@
+"""Every kind of stored folder, in one place, so that any writer can tell whether a file belongs to one."""
+
+from pathlib import Path
+
+from vlparse_core.store.folder import FolderFormat
+
+_WEIGHTS = "weights.safetensors"
+_DEEPEST = 2  # A store's file lies at most so many folders below it.
+
+DATASET = FolderFormat(
+    "dataset",
+    version=4,
+    made_by="vlparse data",
+    keys={"splits": list},
+    files=("captions.parquet", "gold/{split}.jsonl", "silver/{split}.jsonl", "scenes/{split}.jsonl"),
+    lists_files=True,
+)
+RUN = FolderFormat(
+    "run",
+    version=4,
+    made_by="vlparse predict",
+    keys={"note": str | None, "checkpoint": dict | None, "prediction": dict | None},
+    files=("parses.parquet", "gold.parquet"),
+    derived=(".index/own", ".index/own.lock", ".index/lent-*"),
+    lists_files=True,
+)
+REFINEMENT = FolderFormat(
+    "refinement",
+    version=2,
+    made_by="vlparse annotate start",
+    keys={"annotators": int, "source": str},
+    files=("refinement.sqlite",),
+)
+FEATURES = FolderFormat(
+    "features",
+    version=3,
+    made_by="vlparse features",
+    keys={"extractor": dict},
+    files=("regions-*.npy", "phrases-*.npy"),
+)
+CHECKPOINT = FolderFormat(
+    "checkpoint",
+    version=3,
+    made_by="vlparse train",
+    keys={"model": str, "config": dict, "words": list},
+    files=(_WEIGHTS, "curves.csv"),
+)
+TAGGER = FolderFormat(
+    "tagger",
+    version=1,
+    made_by="python -m vlparse_core.training.tagger",
+    keys={"tags": list, "words": str},
+    files=(_WEIGHTS,),
+)
+CONSTITUENCY = FolderFormat(
+    "constituency",
+    version=1,
+    made_by="python -m vlparse_core.training.constituency",
+    keys={"labels": list, "tags": list, "words": str},
+    files=(_WEIGHTS,),
+)
+BACKGROUND = FolderFormat(
+    "background",
+    version=1,
+    made_by="python -m vlparse_core.training.background",
+    keys={"uses_meaning": bool, "thresholds": dict},
+    files=(_WEIGHTS, "grammar.json"),
+)
+INDEX = FolderFormat("index", version=1, made_by="vlparse app", keys={"stamp": str}, files=("figures.json", "*.arrow"))
+NOTES = FolderFormat("notes", version=1, made_by="vlparse app", files=("notes.sqlite",))
+JOB = FolderFormat(
+    "job",
+    version=1,
+    made_by="vlparse app",
+    keys={"title": str, "commands": list, "output": str},
+    files=("log.txt", "process.json", "progress.json", "status.json"),
+)
+_KINDS = (DATASET, RUN, REFINEMENT, FEATURES, CHECKPOINT, TAGGER, CONSTITUENCY, BACKGROUND, INDEX, NOTES, JOB)
+
+
+def store_of(file: Path) -> tuple[FolderFormat, Path] | None:
+    """The kind and the folder of the store that an existing file belongs to, if any."""
+    for folder in file.resolve().parents[:_DEEPEST]:
+        for kind in _KINDS:
+            if any(own.exists() and own.samefile(file) for own in kind.files_in(folder)):
+                return kind, folder
+    return None

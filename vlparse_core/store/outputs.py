@@ -1,0 +1,138 @@
+"""What a command may replace with the single file that it writes, and what a result that failed may not."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.photo import photo_path
+from vlparse_core.formats.photo_size import check_photo
+from vlparse_core.store.drafts import is_vacant, writing_file, writing_folder
+from vlparse_core.store.kinds import store_of
+from vlparse_core.structure import Failure
+
+_Result = TypeVar("_Result")
+# The columns of an exported table of sentences: those that it starts with, and those that may follow.
+FIRST_COLUMNS = ("Sentence", "Id", "Caption", "Words")
+LATER_COLUMNS = ("DDA", "Zero-AA", "Confidence", "Matches", "Not parsed", "File", "Problem")
+_HEAD_BYTES = 2**16
+_BINARY_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".feather")
+_STORED_FILE = re.compile(r'\{\s*"format":\s*"vlparse (?P<kind>\w+)"')
+_TABULAR = re.compile(r"\\begin\{(tabular|longtable)")
+_OUR_TABULAR = re.compile(r"(%.*\n)?\\begin\{tabular\}.*\n\\toprule\n(?P<header>.*) \\\\\n")
+_OUR_OTHER_TEXT = re.compile(r'\{"|\([A-Z]+ |<svg|<\?xml')  # Parses, trees and SVG may be given any name.
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file that the user named, with the `inputs` that it is made from and a way to list their `photos`.
+
+    `kind` is that of a stored file, such as a grammar, which only another of its kind may replace.
+    """
+
+    path: Path
+    inputs: tuple[Path, ...] = ()
+    photos: Callable[[], Iterable[str | None]] = tuple
+    kind: str = ""
+
+    def __post_init__(self) -> None:
+        """Refuses at once, since the work that makes the file may be long."""
+        if any(self.path.resolve() == one.resolve() for one in self.inputs) and not self.path.is_char_device():
+            raise VlparseError(f"The output would replace the input, {self.path}. Give it another name.")
+        if self.path.is_file() and (what := self._protected_as()):
+            raise VlparseError(f"{self.path} is {what}, and would be lost. Choose another name.")
+
+    @property
+    def has_result(self) -> bool:
+        return self.path.is_file() and self.path.stat().st_size > 0
+
+    @contextmanager
+    def writing(self) -> Iterator[Path]:
+        """Yield a draft that takes the file's place when the block succeeds."""
+        with writing_file(self.path) as draft:
+            yield draft
+
+    def write_text(self, text: str) -> None:
+        with self.writing() as draft:
+            draft.write_text(text, encoding="utf-8")
+
+    def unless_all_failed(self, results: Iterable[_Result]) -> Iterable[_Result]:
+        """The results, to be read inside `writing`, so that failures alone replace no earlier result."""
+        return unless_all_failed(results, self.path) if self.has_result else results
+
+    def _protected_as(self) -> str | None:
+        if store := store_of(self.path):
+            return f"part of the {store[0].kind} {store[1]}"
+        with self.path.open("rb") as file:
+            head = file.read(_HEAD_BYTES).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        if (stored := _STORED_FILE.match(head)) and stored["kind"] != self.kind:
+            return f"a stored {stored['kind']}"
+        if _is_foreign_table(head, self.path.resolve().suffix.lower()):
+            return "a table that vlparse did not export"
+        return "one of the source's photos" if self._is_among_photos() else None
+
+    def _is_among_photos(self) -> bool:
+        """The source is gone through only for a file that is a photo."""
+        try:
+            check_photo(str(self.path.absolute()))
+        except VlparseError:
+            return False
+        for image in filter(None, self.photos()):
+            try:
+                if photo_path(image).samefile(self.path):
+                    return True
+            except (OSError, ValueError):
+                continue
+        return False
+
+
+def write_new_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Write files, by name, as all that a folder holds. It must be new or empty."""
+
+    def refuse_if_taken() -> tuple[()]:
+        if not is_vacant(folder):
+            raise VlparseError(f"{folder} already exists. Choose a new folder, or NAME.zip.")
+        return ()
+
+    refuse_if_taken()
+    with writing_folder(folder, lambda _: refuse_if_taken()) as draft:
+        for name, content in files:
+            (draft / name).write_bytes(content)
+
+
+def unless_all_failed(results: Iterable[_Result], earlier: Path) -> Iterator[_Result]:
+    """The results, ending in an error if none is good. A writer that reads them then leaves `earlier` as it was."""
+    has_good_one, cause = False, ""
+    for result in results:
+        has_good_one |= not isinstance(result, Failure)
+        cause = cause or (result.error if isinstance(result, Failure) else "")
+        yield result
+    if not has_good_one:
+        raise all_failed(earlier, cause)
+
+
+def all_failed(earlier: Path, cause: str) -> VlparseError:
+    return VlparseError(f"Every input failed, so {earlier} is left as it was. {cause}".strip())
+
+
+def _is_foreign_table(head: str, suffix: str) -> bool:
+    """One of our tables to which somebody has added a column counts as theirs."""
+    if suffix == ".tex":
+        ours = _OUR_TABULAR.match(head)
+        return bool(_TABULAR.search(head)) and not (ours and _is_our_header(ours["header"].split(" & ")))
+    if not head.strip() or _OUR_OTHER_TEXT.match(head):
+        return False
+    if suffix in (".csv", ".tsv"):
+        return not _is_our_header(next(csv.reader(head.replace("\0", "").splitlines())))
+    if suffix == ".txt":  # Flickr's captions come so: a photo's name or a header, and then a tab or a comma.
+        return all(re.match(r"[^\t]+\t\S|[^\s,;|]+[,;|]\S", line) for line in head.strip().splitlines()[:2])
+    return suffix in _BINARY_TABLES
+
+
+def _is_our_header(names: list[str]) -> bool:
+    first, later = names[: len(FIRST_COLUMNS)], names[len(FIRST_COLUMNS) :]
+    return tuple(first) == FIRST_COLUMNS and set(later) <= set(LATER_COLUMNS)

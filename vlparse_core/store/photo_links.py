@@ -1,0 +1,168 @@
+"""Where a store's photos are now. A store keeps their paths as they were when it was written, and never changes them.
+
+Its manifest notes where the store stood then, so a photo that moved with it is found at the same relative place.
+Relinking adds the new places of photos that moved alone.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path, PureWindowsPath
+from typing import Any, TypeVar
+
+from vlparse_core.structure import Failure, JointParse, Pair, Scene
+
+_Item = TypeVar("_Item", bound=JointParse | Failure | Pair | Scene)
+WRITTEN, RELINKED = "photos", "relinked"  # The manifest's keys, each with a record of `Home`.
+_WITNESSES = 3
+_NAME = re.compile(r"[^/\\]*$")
+
+
+def split_name(image: str) -> tuple[str, str]:
+    """A path of either system as its folder, with the separator, and its file's name."""
+    start = next(_NAME.finditer(image)).start()
+    return image[:start], image[start:]
+
+
+def with_image(item: _Item, image: str | None) -> _Item:
+    return item if isinstance(item, Failure) or item.image == image else replace(item, image=image)
+
+
+def image_of(item: JointParse | Failure | Pair | Scene) -> str | None:
+    return None if isinstance(item, Failure) else item.image
+
+
+class Home:
+    """Notes, while a store is written, where it stands and the digests of a few of its photos."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._has_paths = folder.resolve(), False
+        self._witnesses: dict[str, str] = {}
+        self._nearest = lru_cache(4096)(self._nearest_spelling)
+
+    @property
+    def record(self) -> dict[str, Any] | None:
+        return {"home": str(self._folder), "witnesses": self._witnesses} if self._has_paths else None
+
+    def noted(self, item: _Item) -> _Item:
+        """The item as it is to be stored."""
+        image = image_of(item)
+        return with_image(item, image and self.path(image))
+
+    def path(self, image: str) -> str:
+        """The photo's path as it is to be stored."""
+        if os.path.isabs(image):  # noqa: PTH117, since a `Path` for each of a million sentences is slow.
+            folder, name = split_name(image)
+            image, self._has_paths = self._nearest(folder) + name, True
+            if len(self._witnesses) < _WITNESSES and image not in self._witnesses and (digest := _digest(image)):
+                self._witnesses[image] = digest
+        return image
+
+    def _nearest_spelling(self, folder: str) -> str:
+        """A project may be named through a link. Its photos can follow the store only by the store's own spelling."""
+        with suppress(OSError, ValueError):
+            real, own = Path(folder).resolve(), self._folder.parts
+            if _shared_length(real.parts, own) > _shared_length(Path(folder).parts, own):
+                return f"{real}{os.sep}"
+        return folder
+
+
+@dataclass(frozen=True)
+class _Move:
+    """Of a store, from its `home` to its `folder`. `witnesses` are the digests of some photos, by their old paths."""
+
+    home: str
+    folder: Path
+    witnesses: Mapping[str, Any] = field(hash=False)
+
+    @classmethod
+    def of(cls, record: Mapping[str, Any], folder: Path) -> "_Move | None":
+        """None if the store has not moved, or does not say where it stood."""
+        if not isinstance(home := record.get("home"), str) or home == str(folder):
+            return None
+        return cls(home, folder, _mapping(record.get("witnesses")))
+
+    def followed(self, path: str) -> str:
+        """The same place relative to the store, if something is there. Otherwise the path as it was."""
+        carried = self._carried(path)
+        return carried if carried and is_there(carried) and not self._leads_to_others else path
+
+    @cached_property
+    def _leads_to_others(self) -> bool:
+        """Whether other photos with the same names lie there, as when a run is copied into another project."""
+        return are_others(self.witnesses, self._carried)
+
+    def _carried(self, path: str) -> str | None:
+        home, parts = PureWindowsPath(self.home).parts, PureWindowsPath(path).parts  # It takes either separator.
+        shared, above = _shared_length(home, parts), (self.folder, *self.folder.parents)
+        steps_up = len(home) - shared
+        return str(above[steps_up].joinpath(*parts[shared:])) if shared and steps_up < len(above) else None
+
+
+@dataclass(frozen=True)
+class PhotoLinks:
+    """Finds a store's photos. `relinked` maps a stored path, or the folder of one, to where relinking found it.
+
+    `witnesses` are the digests that a few photos had when the store was written, by their stored paths.
+    """
+
+    since_writing: _Move | None = None
+    since_relinking: _Move | None = None
+    relinked: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    witnesses: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @classmethod
+    def of(cls, folder: Path, manifest: Mapping[str, Any]) -> "PhotoLinks":
+        written, relinking = (_mapping(manifest.get(key)) for key in (WRITTEN, RELINKED))
+        moves = _Move.of(written, folder.resolve()), _Move.of(relinking, folder.resolve())
+        return cls(*moves, _mapping(relinking.get("paths")), _mapping(written.get("witnesses")))
+
+    def path(self, stored: str) -> str:
+        """Where the photo, or any other file that the store names, is now. A lost one keeps its last known path."""
+        if not (self.since_writing or self.relinked):
+            return stored
+        moved = self.since_writing.followed(stored) if self.since_writing else stored
+        folder, name = split_name(stored)
+        if stored not in self.relinked and folder not in self.relinked:
+            return moved
+        told = str(self.relinked.get(stored) or f"{self.relinked.get(folder)}{name}")
+        told = self.since_relinking.followed(told) if self.since_relinking else told
+        return moved if not is_there(told) and is_there(moved) else told
+
+    def found(self, item: _Item) -> _Item:
+        """The stored item with its photo's present path."""
+        image = image_of(item)
+        return with_image(item, image and self.path(image))
+
+
+def are_others(witnesses: Mapping[str, Any], path_of: Callable[[str], str | None]) -> bool:
+    """Whether there are files where `path_of` puts the witnesses, and none of them has its witness's bytes."""
+    found = {image: digest for image in witnesses if (digest := _digest(path_of(image) or ""))}
+    return bool(found) and not any(digest == witnesses[image] for image, digest in found.items())
+
+
+def is_there(path: str) -> bool:
+    return os.path.exists(path)  # noqa: PTH110, since `Path` raises for a path in another user's folder.
+
+
+def _shared_length(one: tuple[str, ...], other: tuple[str, ...]) -> int:
+    """How many parts two paths have in common, from their start."""
+    pairs = list(zip(one, other, strict=False))
+    return next((count for count, (a, b) in enumerate(pairs) if a != b), len(pairs))
+
+
+def _digest(image: str) -> str | None:
+    """None if the file cannot be read."""
+    with suppress(OSError, ValueError):
+        if Path(image).is_file():
+            with Path(image).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    return None
+
+
+def _mapping(value: Any) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}

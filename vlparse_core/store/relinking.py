@@ -1,0 +1,128 @@
+"""Telling a dataset, a run or a refinement where its photos are now."""
+
+import filecmp
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.photo import SAMPLE
+from vlparse_core.formats.photo_names import PhotoFolders, shared_folders
+from vlparse_core.progress import counted
+from vlparse_core.store.dataset import Dataset
+from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import DATASET, REFINEMENT, RUN
+from vlparse_core.store.photo_links import RELINKED, Home, are_others, is_there, split_name
+from vlparse_core.store.refinement import Refinement
+from vlparse_core.store.run import Run
+
+Store = Dataset | Run | Refinement
+KINDS: dict[type[Store], FolderFormat] = {Dataset: DATASET, Run: RUN, Refinement: REFINEMENT}
+_DEEPEST = 3  # As in PROJECT/experiment/runs/NAME.
+_SAMPLED, _SAMPLED_FROM = 50, 5_000
+
+
+@dataclass(frozen=True)
+class Relinked:
+    """Of a store's `photos`, so many were `found` in the new place. `lost` has a message for each that is nowhere.
+
+    `are_others` says that the files have the right names, but not the bytes that the store was made from.
+    """
+
+    photos: int
+    found: int
+    lost: list[str]
+    are_others: bool
+
+    @property
+    def summary(self) -> str:
+        warning = " They have changed since. If they are other photos or have another size, relink to the right ones."
+        return f"Found {self.found:,} of {counted(self.photos, 'photo')}.{warning * self.are_others}"
+
+
+def stores_in(folder: Path, depth: int = _DEEPEST) -> Iterator[Store]:
+    """The folder itself if it is a dataset, a run or a refinement, and otherwise those under it."""
+    for store, kind in KINDS.items():
+        if kind.holds(folder):
+            yield store.open(folder)
+            return
+    for inner in sorted(folder.glob("[!.]*/")) if depth else ():
+        yield from stores_in(inner, depth - 1)
+
+
+def some_photos(store: Store) -> list[str]:
+    """The stored paths of a few photos, by which to tell quickly whether they have moved."""
+    images = list(islice(_own_photos(store), _SAMPLED_FROM))
+    return images[:: len(images) // _SAMPLED + 1]
+
+
+def relink(store: Store, photos: PhotoFolders) -> Relinked:
+    """Find the store's photos among `photos`, by their names, and note their places in its manifest.
+
+    Nothing else of the store changes, so a wrong folder is mended by relinking again.
+    """
+    links = store.links
+    last_known = {image: links.path(image) for image in _own_photos(store)}
+    lost = {image for image, path in last_known.items() if not is_there(path)}
+    # A store of an earlier version has no witnesses. Relinking one that lacks nothing corrects the last relinking.
+    is_mislinked = are_others(links.witnesses, links.path) if links.witnesses else links.relinked and not lost
+    doubts: dict[str, str] = {}
+    found = _new_places(last_known, last_known.keys() if is_mislinked else lost, photos, doubts)
+    if found:
+        home = Home(store.folder)
+        kept = {image: path for image, path in last_known.items() if image not in lost or path != image}
+        paths = _by_folder({image: home.path(path) for image, path in (kept | found).items()})
+        with KINDS[type(store)].changing(store.folder) as manifest:
+            manifest[RELINKED] = {**(home.record or {}), "paths": paths}
+    still_lost = sorted(lost - found.keys())
+    messages = [doubts.get(one, f"The photo {last_known[one]} is not under {photos}.") for one in still_lost]
+    return Relinked(len(last_known), len(found), messages, are_others(links.witnesses, found.get))
+
+
+def _own_photos(store: Store) -> Iterator[str]:
+    return (image for image in store.stored_photos() if not image.startswith(SAMPLE))
+
+
+def _new_places(
+    last_known: Mapping[str, str], wanted: Collection[str], photos: PhotoFolders, doubts: dict[str, str]
+) -> dict[str, str]:
+    """The new path of each stored one that has one. `doubts` gets the cause for those that fit ambiguously.
+
+    A photo that is not `wanted` is where it should be, and moves only to a copy of itself.
+    """
+    places: dict[str, str] = {}
+    claims: dict[str, list[str]] = defaultdict(list)
+    for image, known in last_known.items():
+        try:
+            path = photos.find(image)
+        except VlparseError as error:
+            path, doubts[image] = None, str(error)
+        if path and image in wanted:
+            claims[path].append(image)
+        elif path and filecmp.cmp(known, path):
+            places[image] = path
+    # Photos of one name from several folders are different photos, and a file can be only one of them.
+    for path in claims.keys() - set(places.values()):
+        fits = {one: shared_folders(PureWindowsPath(one).parts[:-1], Path(path).parent) for one in claims[path]}
+        best = [one for one, fit in fits.items() if fit == max(fits.values())]
+        if len(set(map(os.path.normpath, best))) == 1:
+            places |= dict.fromkeys(best, path)
+        else:
+            doubts |= dict.fromkeys(best, f"{path} could be {best[0]} or {best[1]}. Keep the photos' own folders.")
+    return places
+
+
+def _by_folder(places: Mapping[str, str]) -> dict[str, str]:
+    """One entry for a folder whose photos all lie together under their own names, and otherwise one a photo."""
+    folders: dict[str, dict[str, str]] = defaultdict(dict)
+    for image, path in places.items():
+        folders[split_name(image)[0]][image] = path
+    entries: dict[str, str] = {}
+    for folder, own in folders.items():
+        now = split_name(next(iter(own.values())))[0]
+        is_together = all(path == now + split_name(image)[1] for image, path in own.items())
+        entries |= {folder: now} if is_together else own
+    return entries
