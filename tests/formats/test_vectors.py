@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from vlparse_core import VlparseError
+from vlparse_core.formats.glove import read_glove
 from vlparse_core.formats.npz import read_regions
 from vlparse_core.models.text_vectors import GloVe
 
@@ -18,8 +19,39 @@ def test_a_phrase_is_the_unit_sum_of_its_known_words(tmp_path, text):
     np.testing.assert_allclose(GloVe(tmp_path / "glove.txt").embed_phrases(["a red dog", "cat"]), [[0.6, 0.8], [0, 0]])
 
 
+ODD_WORDS = ["\xa0", "\x85", "\u2028", "\u3000", "\x1c", "\xa0dog", "dog\xa0", ".\xa0.\xa0.", ". . .", "at a@b.com"]
+
+
+@pytest.mark.parametrize("word", ODD_WORDS, ids=ascii)
+@pytest.mark.parametrize(("header", "end"), [("", "\n"), ("2 2\n", " \n")], ids=["glove", "fasttext"])
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_word_may_be_or_hold_white_space(tmp_path, word, header, end, is_first):
+    lines = [f"{word} 1 -2{end}", f"dog 3 4{end}"]
+    (path := tmp_path / "words.vec").write_bytes((header + "".join(lines if is_first else lines[::-1])).encode())
+    rows, vectors = read_glove(path)
+    assert {word: vectors[row].tolist() for word, row in rows.items()} == {word: [1, -2], "dog": [3, 4]}
+
+
+def test_a_word_that_is_a_blank_or_a_number_costs_no_other_word(tmp_path):
+    (path := tmp_path / "words.vec").write_text("7 5 6\n  1 2\n\f 1 2\ndog 3 4")
+    rows, vectors = read_glove(path)
+    assert vectors[[rows["7"], rows["dog"]]].tolist() == [[5, 6], [3, 4]]
+
+
+def test_a_very_long_line_is_read_whole(tmp_path):
+    (path := tmp_path / "words.vec").write_text(f"dog{' 0.125' * 20_000}\ncat{' 1' * 20_000}\n")
+    assert read_glove(path)[1].sum(1).tolist() == [2_500, 20_000]
+
+
 @pytest.mark.parametrize(
-    ("text", "message"), [("red 3 0\ndog 0,4", "line 2: give a word and 2"), ("\n", "no word vec")]
+    ("text", "message"),
+    [
+        ("red 3 0\ndog 0,4", "line 2: give a word and 2"),
+        ("red 3 0\n\n0 4", "line 3: give a word and 2"),
+        ("red 3 x 0\ndog 0 4 1", "line 1: give a word and 3"),
+        ("red dog", "line 1: give a word and its numbers"),
+        ("\n", "no word vec"),
+    ],
 )
 def test_bad_vectors_name_their_line(tmp_path, text, message):
     (tmp_path / "glove.txt").write_text(text)
