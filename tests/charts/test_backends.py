@@ -3,13 +3,16 @@
 import os
 import subprocess
 import sys
+import sysconfig
 from importlib.util import find_spec
 
 import pytest
 import torch
 
 from tests.charts.enumeration import random_scores
-from vlparse_core.charts import DMVDistribution, log_space
+from vlparse_core import VlparseError
+from vlparse_core.charts import DMVDistribution, cpu, log_space
+from vlparse_core.charts.backends import find_backend
 
 needs_triton = pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -72,6 +75,42 @@ def test_the_kernel_compiles_for_an_h100_and_refuses_scores_on_the_cpu(tmp_path)
     done = subprocess.run([sys.executable, "-c", COMPILE], env=environment, capture_output=True, text=True)
     assert done.stdout.split() == ["ELF", "ELF"], done.stderr
     assert "VlparseError: The triton back end needs scores on a GPU" in done.stderr
+
+
+@pytest.fixture
+def choose(tmp_path, monkeypatch):
+    """Chooses a back end for a pretended H100, on a machine whose compiler and headers are in `tmp_path`."""
+    from vlparse_core.charts import gpu  # noqa: F401  Now, so that other tests still get it interpreted.
+
+    (tmp_path / "Python.h").touch()
+    (tmp_path / "gcc").touch(0o755)
+    for name in ("CC", "CPATH", "C_INCLUDE_PATH"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("TRITON_INTERPRET", "0")
+    monkeypatch.setattr(sysconfig, "get_paths", lambda _: {"include": str(tmp_path)})
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (9, 0))
+    return lambda name: find_backend.__wrapped__(name, torch.device("cuda"))
+
+
+@needs_triton
+@pytest.mark.parametrize(("lost", "message"), [("Python.h", r"Python\.h.*python3-dev"), ("gcc", "a C compiler")])
+def test_without_its_tools_auto_takes_numba_and_triton_names_the_missing_one(choose, tmp_path, lost, message):
+    assert choose("auto").stays_on_device
+    (tmp_path / lost).unlink()
+    assert choose("auto").totals_and_counts is cpu.totals_and_counts
+    with pytest.raises(VlparseError, match=f"The triton back end needs {message}"):
+        choose("triton")
+
+
+@needs_triton
+def test_triton_goes_by_the_compilers_variables(choose, tmp_path, monkeypatch):
+    (headers := tmp_path / "headers").mkdir()
+    (tmp_path / "Python.h").rename(headers / "Python.h")
+    monkeypatch.setenv("CPATH", str(headers))
+    assert choose("auto").stays_on_device
+    monkeypatch.setenv("CC", "absent-cc")
+    assert not choose("auto").stays_on_device
 
 
 @needs_gpu

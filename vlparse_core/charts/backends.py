@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import sysconfig
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -44,4 +46,15 @@ def _triton_lacks(device: torch.device) -> str | None:
         return "scores on a GPU, or TRITON_INTERPRET=1"
     if torch.cuda.get_device_capability(device) < (8, 0):
         return "a GPU of compute capability 8.0 or later"
-    return None if os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang") else "a C compiler"
+    if not any(map(shutil.which, [os.environ["CC"]] if "CC" in os.environ else ["gcc", "clang"])):
+        return "a C compiler: gcc, clang or the one that CC names"
+    if not any((Path(folder) / "Python.h").is_file() for folder in _include_folders()):
+        return f"Python.h, which is not in {_include_folders()[0]} and comes with a package such as python3-dev"
+    return None
+
+
+def _include_folders() -> list[str]:
+    """Where the compiler looks for Python's headers when Triton builds its launcher."""
+    scheme = sysconfig.get_default_scheme().replace("posix_local", "posix_prefix")  # Debian's leads to /usr/local.
+    others = (folder for name in ("CPATH", "C_INCLUDE_PATH") for folder in os.environ.get(name, "").split(os.pathsep))
+    return [sysconfig.get_paths(scheme)["include"], *filter(None, others)]
