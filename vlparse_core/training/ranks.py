@@ -94,7 +94,7 @@ def joined(device: str) -> Iterator[tuple[Ranks, torch.device]]:
                 f"Under torchrun each process takes its own GPU, and this machine has {torch.cuda.device_count()}. "
                 "Start no more than that, and give --device cuda or --device cpu."
             )
-        torch.cuda.set_device(place := torch.device("cuda", own))
+        torch.cuda.set_device(place := pick_device(f"cuda:{own}"))
     if not dist.is_initialized():
         dist.init_process_group("cpu:gloo,cuda:nccl" if place.type == "cuda" else "gloo", timeout=_PATIENCE)
         atexit.register(dist.destroy_process_group)
