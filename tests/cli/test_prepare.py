@@ -1,19 +1,16 @@
 """`vlparse prepare`, and the commands with no network. The hub here is a server on 127.0.0.1."""
 
-import hashlib
 import json
 import socket
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
 from numba.core.dispatcher import Dispatcher
-from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
 
 from tests.cli.own_files import FEATURES, TRAIN, write_corpus
+from tests.hub import CONTENT, point_at, serving, unreachable, use_caches_in
 from vlparse_core import Parser
 from vlparse_core.errors import SetupError
 from vlparse_core.inference.preparation import models_of
@@ -21,70 +18,23 @@ from vlparse_core.neighborhoods.meaning import ENCODER
 from vlparse_core.store.checkpoint import checkpoints
 from vlparse_core.vision.download import NEEDED, OPTIONAL, is_downloaded, model_folder, pretrained
 
-CONTENT = b"no real model"
-DIGEST = hashlib.sha256(CONTENT).hexdigest()
-
-
-class Hub(BaseHTTPRequestHandler):
-    """It has every file of every model but `nobody`'s."""
-
-    def do_HEAD(self):
-        self.server.asked.append(self.path)
-        self.send_response(404 if "/nobody/" in self.path else 200)
-        headers = {"X-Repo-Commit": "0" * 40, "ETag": f'"{DIGEST}"', "Content-Length": len(CONTENT)}
-        for name, value in (headers | ({"X-Error-Code": "RepoNotFound"} if "/nobody/" in self.path else {})).items():
-            self.send_header(name, value)
-        self.end_headers()
-
-    def do_GET(self):
-        self.do_HEAD()
-        self.wfile.write(CONTENT)
-
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
-def point_at(tmp_path, monkeypatch):
-    """Empties the caches of models, and sends every download to a port."""
-
-    def point(port):
-        address = f"http://127.0.0.1:{port}"
-        monkeypatch.setattr(constants, "ENDPOINT", address)
-        monkeypatch.setattr(
-            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
-        )
-        monkeypatch.setattr(FasterRCNN_ResNet50_FPN_Weights.COCO_V1.value, "url", f"{address}/coco-{DIGEST[:8]}.pth")
-
+def empty_caches(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setenv("TORCH_HOME", str(tmp_path / "torch"))
     monkeypatch.setattr("vlparse_core.inference.preparation.compile_kernels", lambda: None)
-    return point
+    use_caches_in(tmp_path, monkeypatch)
 
 
 @pytest.fixture
-def hub(point_at):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.asked = []
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        point_at(server.server_port)
+def hub(empty_caches, monkeypatch):
+    with serving(monkeypatch) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
-def offline(point_at, monkeypatch):
-    monkeypatch.setattr(
-        "huggingface_hub.hf_hub_download", lambda *_, **__: pytest.fail("would retry for half a minute")
-    )
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        point_at(closed.getsockname()[1])
+def offline(empty_caches, monkeypatch):
+    with unreachable(monkeypatch):
         yield
 
 
@@ -123,7 +73,7 @@ def test_prepare_fetches_the_encoder_of_ones_own_checkpoint(hub, vlparse):
     write_corpus()
     vlparse(*FEATURES)
     vlparse(*TRAIN, "--epochs", 0)
-    assert models_of("out/model") == []
+    assert models_of("out/model") == {}
     manifest = json.loads((path := Path("out/model/checkpoint.json")).read_text())
     path.write_text(json.dumps(manifest | {"config": manifest["config"] | {"vectors": "my/encoder"}}))
     assert (vlparse("prepare", "--checkpoint", "out/model")[0], is_downloaded("my/encoder")) == (0, True)
@@ -169,10 +119,10 @@ def test_with_no_network_prepare_lists_every_missing_model(offline, vlparse):
     assert all(f"Could not download {model}" in errors for model in [*NEEDED, *OPTIONAL, "Faster R-CNN"])
 
 
-def test_a_hub_that_never_answers_is_given_up(offline, point_at, monkeypatch):
+def test_a_hub_that_never_answers_is_given_up(offline, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        point_at(silent.getsockname()[1])
+        point_at(silent.getsockname()[1], monkeypatch)
         with pytest.raises(SetupError, match="Could not download some/model"):
             model_folder("some/model")
 

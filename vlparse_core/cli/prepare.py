@@ -20,16 +20,18 @@ def prepare(
     from vlparse_core.inference.preparation import compile_kernels, models_of
     from vlparse_core.vision import download, faster_rcnn
 
-    wanted = dict(download.NEEDED)
+    uses = dict(download.NEEDED)
     if everything:
-        wanted |= download.OPTIONAL | {faster_rcnn.PUBLISHED: "Faster R-CNN's weights"}
+        uses |= download.OPTIONAL | {faster_rcnn.PUBLISHED: "Faster R-CNN's weights"}
+    uses |= {model: "word vectors" for model in vectors or () if model not in uses}
+    wanted = {(model, download.PINS.get(model)): use for model, use in uses.items()}
     for name in checkpoint or ():
-        wanted |= {model: f"for {name}" for model in models_of(name) if model not in wanted}
-    wanted |= {model: "word vectors" for model in vectors or () if model not in wanted}
+        wanted |= {needed: f"for {name}" for needed in models_of(name).items() if needed not in wanted}
     problems = []
-    for model, use in wanted.items():
+    for (model, revision), use in wanted.items():
         try:
-            place = faster_rcnn.published_weights() if model == faster_rcnn.PUBLISHED else download.model_folder(model)
+            is_on_hub = model != faster_rcnn.PUBLISHED
+            place = download.model_folder(model, revision=revision) if is_on_hub else faster_rcnn.published_weights()
             console.print(f"{model}, {use}, is in {place}.")
         except SetupError as error:
             problems.append(str(error))

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from vlparse_core.charts.forest import Forest
-from vlparse_core.device import pick_device
+from vlparse_core.device import pick_device, precision
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.decoding import Decoded, Given, decode
@@ -37,9 +37,11 @@ from vlparse_core.vision.regions import Regions
 class Parser:
     """Make one with `Parser.load`. It remembers its latest photos, so a new caption does not run the detector again."""
 
-    def __init__(self, model: VLGAE, sight: Sight, device: torch.device, checkpoint: dict[str, Any]) -> None:
+    def __init__(
+        self, model: VLGAE, sight: Sight, device: torch.device, checkpoint: dict[str, Any], exact: bool = False
+    ) -> None:
         self._model = model.to(device).eval()
-        self._device = device
+        self._device, self._exact = device, exact
         self.config = model.config
         self.sight = sight
         self.checkpoint = checkpoint
@@ -47,7 +49,7 @@ class Parser:
 
     @classmethod
     def load(cls, checkpoint: str | Path = "default", device: str = "auto", exact: bool = False) -> "Parser":
-        """Load a shipped checkpoint by name, or a folder. `exact` keeps the detector in float32."""
+        """Load a shipped checkpoint by name, or a folder. `exact` keeps the detector and the model in true float32."""
         folder, place = find_checkpoint(checkpoint), pick_device(device)
         model = load_checkpoint(folder)
         extractor = None
@@ -56,7 +58,7 @@ class Parser:
             source = needed_file(folder, record.model, what) if record.is_from_files else None
             extractor = reopen_extractor(record, f"The checkpoint {checkpoint}", place, exact, source)
         sight = Sight(extractor, open_vectors(model.config.vectors, extractor, folder))
-        return cls(model, sight, place, checkpoint_record(folder))
+        return cls(model, sight, place, checkpoint_record(folder), exact)
 
     def parse(
         self,
@@ -105,13 +107,13 @@ class Parser:
                 )
                 asked.append((place, request, None if pair.image is None else regions_of(pair.image, pair.boxes)))
         inputs = [(request.caption, regions) for _, request, regions in asked]
-        for number, encoded in encode(self._model, self.sight, self._device, inputs):
-            place, request, regions = asked[number]
-            with attempt(place), torch.inference_mode():
-                decoded = decode(
-                    encoded, regions.proposals if regions else (), request.given, WhatIf(), self.candidates
-                )
-                results[place] = request.answered(decoded.parse, pairs[place].id)
+        with precision(self._exact):
+            for number, encoded in encode(self._model, self.sight, self._device, inputs):
+                place, request, regions = asked[number]
+                with attempt(place), torch.inference_mode():
+                    proposals = regions.proposals if regions else ()
+                    decoded = decode(encoded, proposals, request.given, WhatIf(), self.candidates)
+                    results[place] = request.answered(decoded.parse, pairs[place].id)
         return [results[place] for place in range(len(pairs))]
 
     def what_if(self, photo: PhotoSource | None, caption: str | Sequence[str], what_if: WhatIf) -> DrawnParse:
@@ -146,8 +148,9 @@ class Parser:
     def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> GrammarTables:
         """From the words alone, over captions that are given as tokens and tags."""
         inputs = [(typed_caption(self.config.language, tokens, tags), None) for tokens, tags in captions]
-        encoded = dict(encode(self._model, self.sight, self._device, inputs))
-        return grammar_tables(encoded[place] for place in range(len(inputs)))
+        with precision(self._exact):
+            encoded = dict(encode(self._model, self.sight, self._device, inputs))
+            return grammar_tables(encoded[place] for place in range(len(inputs)))
 
     def phrases(self, caption: str | Sequence[str], tags: Sequence[str] | None) -> set[str]:
         """Those that parsing the caption will embed."""
@@ -156,5 +159,6 @@ class Parser:
     @torch.no_grad()
     def _decode(self, typed: TypedCaption, regions: Regions | None, given: Given, what_if: WhatIf) -> Decoded:
         proposals = regions.proposals if regions else ()
-        _, encoded = next(encode(self._model, self.sight, self._device, [(typed, regions)]))
-        return decode(encoded, proposals, given, what_if, self.candidates)
+        with precision(self._exact):
+            _, encoded = next(encode(self._model, self.sight, self._device, [(typed, regions)]))
+            return decode(encoded, proposals, given, what_if, self.candidates)

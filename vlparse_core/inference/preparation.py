@@ -7,21 +7,25 @@ from vlparse_core.charts import DMVDistribution
 from vlparse_core.charts.forest import Forest
 from vlparse_core.charts.scores import Scores
 from vlparse_core.models.config import DETECTOR, NO_VECTORS
-from vlparse_core.models.text_vectors import is_file_name
+from vlparse_core.models.text_vectors import is_file_name, trained_revision
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.finite_state import Automaton
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.store.checkpoint import find_checkpoint
 from vlparse_core.structure.neighborhood import Induction
 from vlparse_core.training.checkpoint import load_checkpoint
+from vlparse_core.vision.download import PINS, Revision
 
 
-def models_of(checkpoint: str) -> list[str]:
-    """The pretrained models that it would download."""
-    model = load_checkpoint(find_checkpoint(checkpoint))
-    models = [model.extractor.model] if model.extractor and not model.extractor.is_from_files else []
-    vectors = model.config.vectors
-    return models if vectors in (DETECTOR, NO_VECTORS) or is_file_name(vectors) else [*models, vectors]
+def models_of(checkpoint: str) -> dict[str, Revision | None]:
+    """The pretrained models that it would download, each with its revision if that is known."""
+    model = load_checkpoint(folder := find_checkpoint(checkpoint))
+    models: dict[str, Revision | None] = {}
+    if model.extractor and not model.extractor.is_from_files:
+        models[model.extractor.model] = PINS.get(model.extractor.model)
+    if (vectors := model.config.vectors) not in (DETECTOR, NO_VECTORS) and not is_file_name(vectors):
+        models[vectors] = trained_revision(folder) or PINS.get(vectors)
+    return models
 
 
 def compile_kernels() -> None:

@@ -17,10 +17,11 @@ from vlparse_core.models.config import DETECTOR, NO_VECTORS
 from vlparse_core.progress import console
 from vlparse_core.store.checkpoint import CHECKPOINT, VECTORS_HASH, needed_file
 from vlparse_core.store.weights import file_hash
-from vlparse_core.vision.download import pretrained
+from vlparse_core.vision.download import PINS, Revision, pretrained, pretrained_tokeniser
 from vlparse_core.vision.regions import Extractor, TextEncoder
 
 _HUB_NAME = re.compile(r"[\w.-]+/[\w.-]+")
+_VECTORS_COMMIT = "vectors_commit"  # Under a checkpoint's `training`, beside the hash, for vectors from the hub.
 
 
 def is_file_name(source: str) -> bool:
@@ -35,14 +36,38 @@ def open_vectors(source: str, extractor: Extractor | None, checkpoint: Path | No
         if not isinstance(extractor, TextEncoder):
             raise VlparseError("Only OWL-ViT has a text tower. Use --model label-free, or give --vectors.")
         return extractor
-    return GloVe(Path(source), checkpoint) if is_file_name(source) else HubEncoder(source)
+    if is_file_name(source):
+        return GloVe(Path(source), checkpoint)
+    return HubEncoder(source, trained_revision(checkpoint) if checkpoint else None)
+
+
+def vectors_record(encoder: TextEncoder | None) -> dict[str, str]:
+    """What a checkpoint keeps under `training`, to know these vectors again."""
+    if isinstance(encoder, HubEncoder) and encoder.revision:
+        return {_VECTORS_COMMIT: encoder.revision.commit, VECTORS_HASH: encoder.revision.sha256}
+    return {VECTORS_HASH: encoder.source} if isinstance(encoder, GloVe) else {}
+
+
+def trained_revision(checkpoint: Path) -> Revision | None:
+    """The revision of the hub's encoder that a checkpoint was trained with, if it records one."""
+    training = CHECKPOINT.read(checkpoint).get("training")
+    if isinstance(training, dict) and _VECTORS_COMMIT in training:
+        return Revision(str(training[_VECTORS_COMMIT]), str(training.get(VECTORS_HASH)))
+    return None
 
 
 class HubEncoder:
-    """A phrase is the mean of its pieces' last states."""
+    """A phrase is the mean of its pieces' last states. With no `revision` and no pin, the main branch is taken."""
 
-    def __init__(self, model: str) -> None:
-        self.source = model
+    def __init__(self, model: str, revision: Revision | None = None) -> None:
+        self.model, self.revision = model, revision or PINS.get(model)
+
+    @property
+    def source(self) -> str:
+        """With its weights' hash, so that a feature cache never serves other weights' vectors. A pin needs none."""
+        if self.revision is None or self.revision == PINS.get(self.model):
+            return self.model
+        return f"{self.model}@{self.revision.sha256}"
 
     @torch.no_grad()
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
@@ -54,7 +79,8 @@ class HubEncoder:
     def _encoder(self) -> tuple[Any, Any]:
         from transformers import AutoModel, AutoTokenizer
 
-        return pretrained(AutoTokenizer, self.source), pretrained(AutoModel, self.source).eval()
+        tokeniser = pretrained_tokeniser(AutoTokenizer, self.model, self.revision)
+        return tokeniser, pretrained(AutoModel, self.model, self.revision).eval()
 
 
 class GloVe:

@@ -45,7 +45,7 @@ def load_checkpoint(folder: Path) -> VLGAE:
         if manifest["version"] == 1:
             manifest |= {"config": manifest["config"] | _VERSION_1, "text_size": manifest["extractor"]["dimension"]}
             weights = {re.sub(r"^matcher\.(?=(bi)?linear)", "matcher.first_order.", n): w for n, w in weights.items()}
-        extractor = manifest["extractor"] and ExtractorRecord(**manifest["extractor"])
+        extractor = manifest["extractor"] and ExtractorRecord.from_manifest(manifest["extractor"])
         model = VLGAE(ModelConfig(**manifest["config"]), manifest["words"], extractor, manifest["text_size"])
         model.load_state_dict(weights)
     except (KeyError, TypeError, RuntimeError) as error:

@@ -14,10 +14,10 @@ from torch import Tensor
 from vlparse_core.errors import VlparseError
 from vlparse_core.models.batch import texts
 from vlparse_core.models.config import DETECTOR, Grammar
-from vlparse_core.models.text_vectors import GloVe, open_vectors
+from vlparse_core.models.text_vectors import HubEncoder, open_vectors, vectors_record
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.progress import console, counted
-from vlparse_core.store.checkpoint import CHECKPOINT, VECTORS_HASH
+from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Pair
 from vlparse_core.syntax.tokeniser import word_of
@@ -30,6 +30,7 @@ from vlparse_core.training.objective import Objective
 from vlparse_core.training.ranks import ALONE, Ranks
 from vlparse_core.training.recipe import PhotoUse, Recipe
 from vlparse_core.vision.cache import FeatureCache, embed_all
+from vlparse_core.vision.download import is_downloaded, revision_of
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import OWN_FEATURES, FileExtractor, TextEncoder
 
@@ -92,6 +93,10 @@ def train_vlgae(
     digest = hashlib.sha256(repr([(key, one.tokens) for group in groups for key, one in group]).encode()).hexdigest()
     if config.photo_use == PhotoUse.SHUFFLED and cache:
         groups = corpus.with_shuffled_photos(groups, config.seed)
+    wanted = {text for group in groups for _, caption in group for text in texts(caption, recipe.model).values()}
+    if isinstance(encoder, HubEncoder) and encoder.revision is None:
+        with ranks.first_alone():
+            encoder = _at_a_revision(encoder.model, cache, wanted)
     data = [[(key, one.tokens, one.tags) for key, one in group] for group in groups]
     # `by_length` is named only where it is set, so that stored stamps and settings without it still match.
     settings = {name: value for name, value in asdict(config).items() if value or name != "by_length"}
@@ -99,7 +104,6 @@ def train_vlgae(
     stamp = hashlib.sha256(repr((*made_from, *(cache.revisions if cache else ()))).encode()).hexdigest()
     if reuse and CHECKPOINT.holds(output) and CHECKPOINT.read(output)["training"].get("stamp") == stamp:
         return problems
-    wanted = {text for group in groups for _, caption in group for text in texts(caption, recipe.model).values()}
     with ranks.first_alone():
         vectors = (cache.phrase_vectors if cache else embed_all)(sorted(wanted), encoder) if encoder else {}
     if encoder and not any(vector.any() for vector in vectors.values()):
@@ -123,10 +127,22 @@ def train_vlgae(
     if ranks.is_first:
         sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
         outcome = {"chosen_epoch": best_epoch(curve), "stamp": stamp, "data": digest}
-        outcome |= {VECTORS_HASH: encoder.source} if isinstance(encoder, GloVe) else {}
-        save_checkpoint(model, output, settings | sizes | outcome, curve)
+        save_checkpoint(model, output, settings | sizes | outcome | vectors_record(encoder), curve)
         state_path(output).unlink(missing_ok=True)
     return problems
+
+
+def _at_a_revision(model: str, cache: FeatureCache | None, phrases: set[str]) -> HubEncoder:
+    """The encoder as this machine has it. Where it has none, a cache with all the vectors spares the download."""
+    if cache and not is_downloaded(model):
+        cache.refresh()
+        cached = HubEncoder(model, cache.noted_revision(model))
+        if len(cache.known_vectors(phrases, cached)) == len(phrases):
+            return cached
+    revision = revision_of(model)
+    if cache:
+        cache.note_revision(model, revision)
+    return HubEncoder(model, revision)
 
 
 def fit_model(

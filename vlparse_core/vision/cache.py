@@ -1,6 +1,7 @@
 """The feature cache: the regions of many photos, in memory-mapped shards."""
 
 import io
+import json
 import time
 import uuid
 from collections import defaultdict
@@ -16,8 +17,9 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.progress import console, counted, track
 from vlparse_core.store.drafts import writing_file
-from vlparse_core.store.folder import FolderFormat
+from vlparse_core.store.kinds import FEATURES
 from vlparse_core.structure import Box
+from vlparse_core.vision.download import Revision
 from vlparse_core.vision.extraction import extract
 from vlparse_core.vision.regions import (
     BY_REGION,
@@ -31,7 +33,6 @@ from vlparse_core.vision.regions import (
 )
 from vlparse_core.vision.shards import RegionTable, damaged, lately_mapped, mapped, region_layout
 
-FEATURES = FolderFormat("features", version=2, made_by="vlparse features")
 _PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
 _PHRASES_A_STEP, _PHRASES_A_SHARD = 256, 8192
 _REVISED = "revised"  # With the time after it, it sorts past every other name, and the last shard with a key counts.
@@ -58,7 +59,7 @@ class FeatureCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            self.record = ExtractorRecord(**FEATURES.read(folder)["extractor"])
+            self.record = ExtractorRecord.from_manifest(FEATURES.read(folder)["extractor"])
             self._layout = region_layout(self.record)
         except VlparseError:
             raise
@@ -141,6 +142,23 @@ class FeatureCache:
     def phrase_vectors(self, phrases: Sequence[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
         self.add_phrases(phrases, encoder)
         return self.known_vectors(phrases, encoder)
+
+    def note_revision(self, model: str, revision: Revision) -> None:
+        """Remember which revision of a hub's encoder gave its latest vectors, for machines that lack the encoder."""
+        if self.noted_revision(model) != revision:
+            with writing_file(self._note_of(model)) as draft:
+                draft.write_text(json.dumps({"model": model, **revision._asdict()}) + "\n", encoding="utf-8")
+
+    def noted_revision(self, model: str) -> Revision | None:
+        """None if no note can be read, in which case the vectors are made again."""
+        try:
+            note = json.loads(self._note_of(model).read_bytes())
+            return Revision(str(note["commit"]), str(note["sha256"]))
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def _note_of(self, model: str) -> Path:
+        return self.folder / f"encoder-{content_key(model.encode()).decode()}.json"
 
     def _changed_rows(
         self, images: Sequence[str], extractor: FileExtractor, given: Mapping[str, Sequence[Box]], problems: list[str]

@@ -1,6 +1,7 @@
 """Regions from torchvision's Faster R-CNN (Ren et al., 2015). Its labels stay inside it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from http.client import HTTPException
 from pathlib import Path
@@ -8,29 +9,38 @@ from typing import Any
 
 import torch
 
+from vlparse_core.device import precision
 from vlparse_core.errors import SetupError
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.store.weights import file_hash
 from vlparse_core.structure import Box
-from vlparse_core.vision.regions import ExtractorRecord, Regions
-from vlparse_core.vision.torch_weights import downloaded, read_state
+from vlparse_core.vision.regions import USUAL_EPS, ExtractorRecord, Regions
+from vlparse_core.vision.torch_weights import downloaded, hash_prefix, read_state
 
 NAME, PUBLISHED = "faster-rcnn", "fasterrcnn_resnet50_fpn COCO_V1"
+_CLASSES, _COCO_CLASSES = "roi_heads.box_predictor.cls_score.bias", 91
 
 
 class FasterRcnn:
     """`weights` is a state dict of `fasterrcnn_resnet50_fpn` with any classes. Else the published ones download."""
 
-    def __init__(self, device: torch.device, weights: Path | None = None) -> None:
+    def __init__(self, device: torch.device, weights: Path | None = None, exact: bool = False) -> None:
         if weights and not weights.is_file():
             raise SetupError(f"The Faster R-CNN weights {weights} are missing. Put the file there.")
-        self._device, self._weights = device, weights
-        model, digest = (str(weights.resolve()), file_hash(weights)) if weights else (PUBLISHED, "")
-        self.record = ExtractorRecord(NAME, model, 800, regions=50, nms=0.6, nouns="", dimension=1024, sha256=digest)
+        self._device, self._weights, self._exact = device, weights, exact
+        self.record = ExtractorRecord(NAME, PUBLISHED, 800, regions=50, nms=0.6, nouns="", dimension=1024)
+        if weights:
+            digest = file_hash(weights)
+            eps = 0.0 if _is_published(weights, digest) else USUAL_EPS
+            self.record = replace(self.record, model=str(weights.resolve()), sha256=digest, norm_eps=eps)
 
     @torch.no_grad()
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
         """Features are the box head's, over RoI-Align. A confidence is the best class's log probability."""
+        with precision(self._exact):
+            return self._regions(pixels, boxes)
+
+    def _regions(self, pixels: Pixels, boxes: Sequence[Box] | None) -> Regions:
         from torchvision.ops import clip_boxes_to_image, nms, remove_small_boxes
 
         model, heads = self._model, self._model.roi_heads
@@ -65,9 +75,9 @@ class FasterRcnn:
         from torchvision.ops import FrozenBatchNorm2d
 
         state = read_state(weights := self._weights or published_weights())
-        norm = FrozenBatchNorm2d if self._weights else partial(FrozenBatchNorm2d, eps=0.0)  # As those were trained.
+        norm = partial(FrozenBatchNorm2d, eps=self.record.norm_eps or 0.0)  # The published ones were trained with 0.
         try:
-            classes = len(state["roi_heads.box_predictor.cls_score.bias"])
+            classes = len(state[_CLASSES])
             model = FasterRCNN(resnet_fpn_backbone(backbone_name="resnet50", weights=None, norm_layer=norm), classes)
             model.load_state_dict(state)
         except (RuntimeError, KeyError, TypeError, IndexError) as error:
@@ -76,12 +86,28 @@ class FasterRcnn:
 
 
 def published_weights() -> Path:
-    from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
-
     try:
-        return downloaded(FasterRCNN_ResNet50_FPN_Weights.COCO_V1.url)
+        return downloaded(_published_url())
     except (OSError, HTTPException, RuntimeError) as error:
         raise SetupError(
             "Could not download Faster R-CNN. Check the connection and the free disk space, and run "
             "`vlparse prepare --all`. Or give a file of its weights with --from."
         ) from error
+
+
+def _published_url() -> str:
+    from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
+
+    return FasterRCNN_ResNet50_FPN_Weights.COCO_V1.url
+
+
+def _is_published(weights: Path, sha256: str) -> bool:
+    """Whether the file holds torchvision's COCO weights.
+
+    A copy as safetensors has another hash. It is known by COCO's classes, and a layer's name that torchvision has
+    since changed.
+    """
+    if weights.suffix.lower() != ".safetensors":
+        return sha256.startswith(hash_prefix(_published_url()))
+    state = read_state(weights)
+    return "rpn.head.conv.weight" in state and _CLASSES in state and state[_CLASSES].numel() == _COCO_CLASSES

@@ -12,10 +12,10 @@ from jaxtyping import Float, Int, UInt8
 from torch import Tensor
 from torch.nn.functional import elu, normalize
 
-from vlparse_core.device import has_bfloat16
+from vlparse_core.device import has_bfloat16, precision
 from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.structure import Box
-from vlparse_core.vision.download import OWL_VIT, pretrained
+from vlparse_core.vision.download import OWL_VIT, PINS, pretrained, pretrained_tokeniser
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 NOUNS = (files("vlparse_core.vision") / "nouns.txt").read_text(encoding="utf-8").split()
@@ -27,6 +27,7 @@ OWLVIT = ExtractorRecord(
     nms=0.6,
     nouns=hashlib.sha256(" ".join(NOUNS).encode()).hexdigest()[:12],
     dimension=512,
+    hub_sha256=PINS[OWL_VIT].sha256,
 )
 _MEAN, _DEVIATION = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 _LONGEST_PHRASE = 16  # Word pieces that the text tower has positions for.
@@ -41,14 +42,14 @@ class OwlVit:
     """Loads, and if need be downloads, on first use.
 
     The image tower runs in bfloat16 on processors and GPUs that have it, which halves its time and changes its
-    numbers a little. `exact` keeps it in float32, so that results agree between machines.
+    numbers a little. `exact` keeps it in float32, with no TF32, so that results agree between machines.
     """
 
     record = OWLVIT
     source = ""
 
     def __init__(self, device: torch.device, exact: bool = False) -> None:
-        self._device = device
+        self._device, self._exact = device, exact
         self._dtype = torch.bfloat16 if has_bfloat16(device) and not exact else torch.float32
         self.batch_size = 32 if device.type == "cuda" else 1  # One photo's 577 patches already keep a CPU busy.
 
@@ -63,12 +64,13 @@ class OwlVit:
         """A region's confidence is its best logit over a fixed list of common caption nouns."""
         from torchvision.ops import box_convert
 
-        patches, head = self._patches(np.stack([photo.pixels for photo in photos])), self._model.class_head
-        features = normalize(head.dense0(patches), dim=-1)
-        shift, scale = head.logit_shift(patches)[..., 0], elu(head.logit_scale(patches))[..., 0] + 1
-        confidence = ((features @ self._nouns.T).amax(-1) + shift) * scale
+        with precision(self._exact):
+            patches, head = self._patches(np.stack([photo.pixels for photo in photos])), self._model.class_head
+            features = normalize(head.dense0(patches), dim=-1)
+            shift, scale = head.logit_shift(patches)[..., 0], elu(head.logit_scale(patches))[..., 0] + 1
+            confidence = ((features @ self._nouns.T).amax(-1) + shift) * scale
+            centred = (self._model.box_head(patches) + self._model.box_bias.to(self._device)).sigmoid()
         sizes = patches.new_tensor([photo.size for photo in photos])
-        centred = (self._model.box_head(patches) + self._model.box_bias.to(self._device)).sigmoid()
         corners = box_convert(centred, "cxcywh", "xyxy").clamp(0, 1) * sizes.repeat(1, 2)[:, None]
         columns = (column.cpu() for column in (sizes, corners, features, shift, scale, confidence))
         return [_chosen(given, *own) for given, *own in zip(boxes, *columns, strict=True)]
@@ -79,7 +81,8 @@ class OwlVit:
             list(phrases), padding=True, truncation=True, max_length=_LONGEST_PHRASE, return_tensors="pt"
         ).to(self._device)
         tower = self._model.owlvit
-        vectors = tower.text_projection(tower.text_model(pieces.input_ids, pieces.attention_mask).pooler_output)
+        with precision(self._exact):
+            vectors = tower.text_projection(tower.text_model(pieces.input_ids, pieces.attention_mask).pooler_output)
         return normalize(vectors, dim=-1).cpu().numpy()
 
     def _patches(self, pixels: UInt8[np.ndarray, "photo height width rgb"]) -> Float[Tensor, "photo patch hidden"]:
@@ -97,7 +100,7 @@ class OwlVit:
     def _tokeniser(self) -> Any:
         from transformers import CLIPTokenizer
 
-        return pretrained(CLIPTokenizer, self.record.model)
+        return pretrained_tokeniser(CLIPTokenizer, self.record.model)
 
     @cached_property
     def _model(self) -> Any:

@@ -1,8 +1,8 @@
 """What an extractor gives for a photo, the key that it goes by, and the record of which extractor that was."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
@@ -12,9 +12,11 @@ from jaxtyping import Float
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, Pixels, photo_bytes
 from vlparse_core.structure import Box
+from vlparse_core.vision.download import PINS
 
 BY_REGION = ("boxes", "features", "shift", "scale", "confidence")  # The fields of `Regions` with a row a region.
 OWN_FEATURES = "npz"  # That extractor's name.
+USUAL_EPS = 1e-5  # Of torchvision's batch norms.
 
 
 def photo_key(photo: PhotoSource, boxes: Sequence[Box] | None = None) -> bytes:
@@ -38,6 +40,18 @@ class ExtractorRecord:
     nouns: str
     dimension: int
     sha256: str = ""  # Of weights that the user gave as a file.
+    # A training's stamp is made from the repr. These stay out of it, so that stamps from before them still match.
+    hub_sha256: str = field(default="", repr=False)  # Of weights from the Hugging Face hub.
+    norm_eps: float | None = field(default=None, repr=False)  # Of the batch norms, for weights given as a file.
+
+    @classmethod
+    def from_manifest(cls, stored: Mapping[str, Any]) -> "ExtractorRecord":
+        """The record that a cache or a checkpoint holds. One from before version 3 gets what it was made with."""
+        record = cls(**stored)
+        if "hub_sha256" in stored:
+            return record
+        pin = PINS.get(record.model)
+        return replace(record, hub_sha256=pin.sha256 if pin else "", norm_eps=USUAL_EPS if record.sha256 else None)
 
     @property
     def is_from_files(self) -> bool:
