@@ -3,7 +3,9 @@ import re
 import cv2
 import numpy as np
 
-from vlparse_core.render.reduced import FOR_A_CARD, read_reduced
+from vlparse_core.formats.photo import photo_bytes, read_photo
+from vlparse_core.render.photo_panel import MOST_SIZES
+from vlparse_core.render.reduced import FOR_A_CARD, Compressed, read_reduced
 from vlparse_core.render.thumbnail import with_boxes
 from vlparse_core.structure import Box
 
@@ -23,3 +25,11 @@ def test_a_photo_is_decoded_once_until_its_file_changes(tmp_path):
     assert read_reduced(path) is read_reduced(path)
     cv2.imwrite(str(path), np.zeros((8, 90, 3), np.uint8))
     assert read_reduced(path).shape == (8, 90, 3)
+
+
+def test_a_compressed_photo_is_drawn_as_its_pixels_are_and_keeps_few_jpegs():
+    pixels = read_photo("sample:coffee")
+    photo = Compressed(photo_bytes("sample:coffee"), pixels.shape)
+    for width in (100, 100, *range(101, 120)):
+        assert with_boxes(photo, {}, width, 200) == with_boxes(pixels, {}, width, 200)
+        assert 1 <= len(photo.encoded) <= MOST_SIZES

@@ -12,10 +12,11 @@ import cv2
 from vlparse_core.formats.photo import resized
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.reduced import Drawable, Reduced
+from vlparse_core.render.reduced import Compressed, Drawable, Reduced
 from vlparse_core.structure import Box, NodeType
 from vlparse_core.structure.box import union
 
+MOST_SIZES = 4  # At which one photo's JPEGs are kept. Each caption may leave it a frame of another width.
 _LABEL_HEIGHT, _LABEL_SIZE, _LONGEST_LABEL = 19, 12.5, 30
 _COLOUR = svg.COLOURS[NodeType.OBJECT]
 
@@ -48,7 +49,7 @@ def placed(box: Box, pixels: Drawable, frame: Box) -> Box:
 
 
 def image(pixels: Drawable, frame: Box) -> str:
-    href = _jpeg(pixels, frame)
+    href = jpeg_url(pixels, frame)
     return svg.element("image", href=href, x=frame.x1, y=frame.y1, width=frame.width, height=frame.height)
 
 
@@ -165,12 +166,14 @@ def place_labels(
     return [spots.get(index) for index in range(len(boxes))]
 
 
-def _jpeg(pixels: Drawable, frame: Box) -> str:
-    """At most twice the frame's size, which is sharp on a dense screen."""
-    if isinstance(pixels, Reduced):
-        if (size := (frame.width, frame.height)) not in pixels.encoded:
-            pixels.encoded[size] = _jpeg(pixels.pixels, frame)
-        return pixels.encoded[size]
+def jpeg_url(pixels: Drawable, frame: Box) -> str:
+    """The photo as a data URL, at most twice the frame's size, which is sharp on a dense screen."""
+    if isinstance(pixels, Reduced | Compressed):
+        if (url := pixels.encoded.get(size := (frame.width, frame.height))) is None:
+            if len(pixels.encoded) >= MOST_SIZES:
+                pixels.encoded.clear()
+            url = pixels.encoded[size] = jpeg_url(pixels.pixels, frame)
+        return url
     if pixels.shape[1] > 2 * frame.width:
         pixels = resized(pixels, max(round(2 * frame.width), 1), max(round(2 * frame.height), 1))
     _, data = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 88])

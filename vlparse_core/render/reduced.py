@@ -1,4 +1,4 @@
-"""Photos at about the size at which they are drawn, kept between pictures."""
+"""Photos in the small forms in which they are kept between pictures."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,14 +15,27 @@ _MOST_BYTES = 96 * 2**20
 
 @dataclass(frozen=True)
 class Reduced:
-    """`shape` is the whole photo's, in whose pixels boxes are given. `encoded` keeps its JPEG at each drawn size."""
+    """`shape` is the whole photo's, in whose pixels boxes are given. `encoded` keeps its JPEG at a few drawn sizes."""
 
     pixels: Pixels
     shape: tuple[int, ...]
     encoded: dict[tuple[float, float], str] = field(default_factory=dict)
 
 
-Drawable = Pixels | Reduced
+@dataclass(frozen=True)
+class Compressed:
+    """A photo as its file's bytes, about a tenth of its pixels'. It is decoded only to be drawn at a new size."""
+
+    data: bytes = field(repr=False)
+    shape: tuple[int, ...]
+    encoded: dict[tuple[float, float], str] = field(default_factory=dict, repr=False)
+
+    @property
+    def pixels(self) -> Pixels:
+        return read_photo(self.data)
+
+
+Drawable = Pixels | Reduced | Compressed
 
 
 def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> Drawable:

@@ -7,7 +7,7 @@ from vlparse_core.render import svg
 from vlparse_core.render.overlay import Overlay
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_panel import draw_photo, fitted, image, numbered_boxes, outline, placed
-from vlparse_core.render.reduced import Drawable, Reduced
+from vlparse_core.render.reduced import Compressed, Drawable, Reduced
 from vlparse_core.structure import Box, JointParse, NodeType
 
 
@@ -32,7 +32,7 @@ def with_boxes(pixels: Drawable, boxes: Mapping[Box, str], width: int, height: i
 
 def spotlight(pixels: Drawable, boxes: Collection[Box], colour: str) -> str:
     """Dim but for the boxes."""
-    own = pixels.pixels if isinstance(pixels, Reduced) else pixels
+    own = pixels.pixels if isinstance(pixels, Reduced | Compressed) else pixels
     lit, scale = own // 5 * 2, own.shape[1] / pixels.shape[1]
     for box in boxes:
         x1, y1, x2, y2 = (max(round(scale * edge), 0) for edge in box)
