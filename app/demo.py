@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from vlparse_app import loaders, places
+from vlparse_app import loaders, places, uploads
 from vlparse_core.progress import track
 from vlparse_core.vision.download import OWL_VIT, model_folder
 
@@ -30,5 +30,6 @@ def reset_button() -> None:
     about = "Forget your photos, captions and wishes."
     if st.sidebar.button("Reset the demo", help=about, icon=":material/restart_alt:", width="stretch"):
         st.session_state.clear()
+        uploads.end_session()
         st.html(_RELOAD, unsafe_allow_javascript=True)
         st.stop()

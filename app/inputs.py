@@ -2,24 +2,20 @@
 
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 import regex
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from vlparse_app import loaders, settings
+from vlparse_app import loaders, settings, uploads
+from vlparse_app.uploads import MOST_PHOTOS, Photo
 from vlparse_app.widgets import plain
 from vlparse_core import VlparseError
-from vlparse_core.formats.photo import SAMPLE, PhotoSource
+from vlparse_core.formats.photo import SAMPLE
+from vlparse_core.progress import counted
 
 MOST_PAIRS = 20
 _NO_PHOTO = "no photo"
-
-
-class Photo(NamedTuple):
-    name: str
-    source: PhotoSource | None
 
 
 def samples() -> list[Photo]:
@@ -31,8 +27,7 @@ def pick_photos() -> tuple[list[Photo], str]:
     state = st.session_state
 
     def keep(name: str) -> None:
-        files = state[name] if isinstance(state[name], list) else filter(None, [state[name]])
-        state[f"kept {name}"] = [Photo("webcam" if name == "camera" else one.name, one.getvalue()) for one in files]
+        uploads.keep(name, "webcam" if name == "camera" else None)
         state.pop("borrowed", None)
 
     about = "JPEG, PNG, WebP, HEIC, BMP or TIFF. They are kept in memory, and never written to disk."
@@ -41,6 +36,9 @@ def pick_photos() -> tuple[list[Photo], str]:
             "Your photos", accept_multiple_files=True, key="uploader", on_change=keep, args=("uploader",), help=about
         )
     }
+    if refused := uploads.count_refused("uploader"):
+        lost = f"This page holds {MOST_PHOTOS} photos, and did not keep {counted(refused, 'later one')} in this list."
+        st.sidebar.warning(f"{lost} Remove those too.")
     if st.sidebar.toggle("Webcam"):
         shot = st.sidebar.camera_input(  # With no resolution, the shot would be as small as the sidebar's preview.
             "Shot", key="camera", on_change=keep, args=("camera",), label_visibility="collapsed", resolution="720p"
@@ -48,17 +46,17 @@ def pick_photos() -> tuple[list[Photo], str]:
         shown["camera"] = [shot] if shot else []
     own = []
     for name in ("uploader", "camera"):
-        own += (kept := state.get(f"kept {name}", []))
+        own += (kept := uploads.kept(name))
         if kept and not shown.get(name):
             label = f"Remove {kept[0].name}" + (f" and {len(kept) - 1} more" if kept[1:] else "")
             st.sidebar.button(
-                plain(label), key=f"remove {name}", on_click=state.pop, args=(f"kept {name}",), width="stretch"
+                plain(label), key=f"remove {name}", on_click=uploads.remove, args=(name,), width="stretch"
             )
     borrowed = state.get("borrowed")  # A photo and a caption from another page.
     if borrowed:
         st.sidebar.button("Leave this sentence", on_click=state.pop, args=("borrowed",), width="stretch")
         return [Photo(Path(borrowed[0] or _NO_PHOTO).name, borrowed[0])], borrowed[1]
-    names = dict(samples()) | {_NO_PHOTO: None}
+    names = {photo.name: photo.source for photo in samples()} | {_NO_PHOTO: None}
     sample = st.sidebar.selectbox("Or a sample", names, key="sample", disabled=bool(own), persist_state="session")
     first = loaders.sample_captions().get(SAMPLE + sample, ["A brown dog sits on the grass."])[0]
     return (own, "") if own else ([Photo(sample, names[sample])], first)

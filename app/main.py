@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from vlparse_app import demo, places, widgets
+from vlparse_app import demo, memory, places, widgets
 from vlparse_app.settings import ASSETS, is_demo
 from vlparse_core import VlparseError
 
@@ -34,3 +34,5 @@ try:
     page.run()
 except (VlparseError, OSError) as error:
     st.error(widgets.message(str(error)))
+finally:
+    memory.sweep_soon()

@@ -7,18 +7,20 @@ from starlette.formparsers import MultiPartParser
 from streamlit.logger import set_log_level
 from streamlit.web.cli import main
 
-from vlparse_app import settings
+from vlparse_app import memory, settings
 from vlparse_core import VlparseError
 from vlparse_core.progress import console
 
 
 def serve(options: list[str]) -> None:
+    memory.use_one_arena()
     MultiPartParser.spool_max_size = sys.maxsize  # Or an upload of over 1 MB would pass through a temporary file.
     if settings.is_demo():
         set_log_level("error")  # Streamlit warns that there is no browser yet. It sets the level again as it starts.
         from vlparse_app.demo import warm_up
 
         warm_up()
+    memory.start_sweeping()
     main(["run", str(Path(__file__).with_name("main.py")), *options], prog_name="streamlit")
 
 

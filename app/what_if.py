@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from vlparse_app import widgets
-from vlparse_app.inputs import Photo
+from vlparse_app.uploads import Photo
 from vlparse_app.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.annotation.refinement.drafts import word_name
 from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.slices.disagreements import differing_alignments, differing_heads
-from vlparse_core.formats.photo import Pixels
+from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.view import View
 from vlparse_core.structure import ROOT, Box, JointParse, NodeType, WhatIf
 
@@ -130,7 +130,7 @@ def changes(trial: Trial, before: JointParse, after: JointParse) -> View:
     return View(marked={*heads, *boxes}, candidates=5, word=word)
 
 
-def picture(trial: Trial, parse: JointParse, pixels: Pixels | None, view: View) -> None:
+def picture(trial: Trial, parse: JointParse, pixels: Drawable | None, view: View) -> None:
     token = trial.selected
     pins = token is not None and _is_object(parse, token)
     hint = "Drag on the photo to pin this word to a box." if pins else "Drag on the photo to offer a box of your own."

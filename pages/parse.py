@@ -5,12 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from vlparse_app import exports, inputs, loaders, places, what_if, widgets
+from vlparse_app.uploads import Photo
 from vlparse_core import VlparseError
-from vlparse_core.errors import located
 from vlparse_core.formats.jsonl import to_line
-from vlparse_core.formats.photo import Pixels, read_photo
+from vlparse_core.render.photo_panel import fitted, jpeg_url
 from vlparse_core.render.view import View, ungrounded_below
-from vlparse_core.structure import JointParse
+from vlparse_core.structure import Box, JointParse
 from vlparse_core.structure.sentence import ENGLISH
 
 photos, first = inputs.pick_photos()
@@ -22,20 +22,16 @@ about = "A word whose alignment scores less than this is shown without a box."
 least = st.sidebar.slider("Ungrounded below", 0.0, 1.0, 0.0, 0.05, key="least", help=about, persist_state="session")
 
 
-def pixels_of(photo: inputs.Photo) -> Pixels | None:
-    with located(photo.name):
-        return None if photo.source is None else read_photo(photo.source)
-
-
-def parsed(photo: inputs.Photo, caption: str) -> JointParse:
+def parsed(photo: Photo, caption: str) -> JointParse:
     with st.spinner("Looking at the photo…"):
         return parser.parse(photo.source, caption)
 
 
 if not captions:
-    if (pixels := pixels_of(photos[0])) is not None:
+    if (pixels := photos[0].drawable()) is not None:
         st.info("The caption is empty. Describe the photo in the box above, then press Enter.")
-        st.image(pixels, width=round(min(600, 450 * pixels.shape[1] / pixels.shape[0])) or 1)
+        frame = Box(0, 0, *fitted(pixels, 600, 450))
+        st.image(jpeg_url(pixels, frame), width=round(frame.width) or 1)
     st.stop()
 
 pairs = inputs.paired(photos, captions)
@@ -53,7 +49,7 @@ if chosen == "All":
     for number, (photo, caption) in enumerate(pairs, 1):
         st.markdown(f"**{number}.** {widgets.plain(photo.name)}")
         try:
-            pixels = pixels_of(photo)
+            pixels = photo.drawable()
             parses.append(replace(ungrounded_below(parsed(photo, caption), least), id=str(number)))
             widgets.linked_view(parses[-1], pixels, View(candidates=3), 260, f"pair {number}")
         except VlparseError as error:  # The other pairs are still parsed.
@@ -64,14 +60,14 @@ if chosen == "All":
     st.stop()
 
 photo, caption = pairs[int(chosen) - 1]
-pixels, view = pixels_of(photo), View(candidates=3)
+pixels, view = photo.drawable(), View(candidates=3)
 parse = parsed(photo, caption)
 if bar.toggle("What if", key="what_if", persist_state="session"):
     trial, before = what_if.Trial.of(photo, caption), parse
     with st.spinner("Decoding again…"):
         parse = trial.decode(parser, before)
     if trial.photo != photo:
-        photo, pixels = trial.photo, pixels_of(trial.photo)
+        photo, pixels = trial.photo, trial.photo.drawable()
     what_if.controls(trial, parse, list(dict.fromkeys([*photos, *inputs.samples()])))
     view = what_if.changes(trial, before, parse)
     what_if.picture(trial, parse := ungrounded_below(parse, least), pixels, view)

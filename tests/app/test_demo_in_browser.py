@@ -1,7 +1,10 @@
 """`vlparse app --demo`, with several visitors."""
 
 import io
+import re
+import time
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import numpy as np
 import psutil
@@ -46,10 +49,51 @@ def describe(page, caption):
     page.keyboard.press("Enter")
 
 
+def comes_to_hold(address, photos):
+    """Whether the uploads that Streamlit counts come to this many of 30 kB, before it drops a closed tab's."""
+    for _ in range(300):
+        with urlopen(f"{address}/_stcore/metrics?families=cache_memory_bytes") as metrics:
+            sizes = re.findall(r'"UploadedFileManager".* (\d+)', metrics.read().decode())
+        if sum(map(int, sizes)) // 30_000 == photos:
+            return True
+        time.sleep(0.1)
+    return False
+
+
 def test_it_listens_on_this_machine_alone_and_has_its_model_before_the_first_visitor(address):
     server, addresses = server_of(address)
     assert addresses == {"127.0.0.1"}
     assert any("libtorch" in one.path for one in server.memory_maps())
+
+
+def test_a_photo_is_let_go_when_it_is_replaced_or_removed_and_at_a_reset(address, page):
+    """It comes before the other uploads, which their closed tabs hold for a while."""
+
+    def give(name):
+        upload(page, name, np.zeros((100, 100, 3), np.uint8))
+        expect(page.get_by_text("The caption is empty")).to_be_visible()
+        expect(page.get_by_text(re.compile("^Remove .*bmp"))).to_have_count(0)
+
+    def leave_and_return():
+        page.get_by_role("link", name="Runs").click()
+        expect(page.get_by_text("Your photos")).to_have_count(0)
+        page.get_by_role("link", name="Parse").click()
+        expect(page.get_by_text(re.compile("^Remove .*bmp"))).to_be_visible()
+
+    page.goto(f"{address}/parse")
+    expect(word(page, "helmet")).to_be_visible()
+    for name in ("first.bmp", "second.bmp"):
+        give(name)
+        assert comes_to_hold(address, 1)
+        leave_and_return()
+    page.get_by_role("button", name="Remove second.bmp").click()
+    expect(word(page, "helmet")).to_be_visible()
+    assert comes_to_hold(address, 0)
+
+    give("third.bmp")
+    assert comes_to_hold(address, 1)
+    page.get_by_role("button", name="Reset the demo").click()
+    assert comes_to_hold(address, 0)
 
 
 def test_it_opens_on_what_if_writes_no_upload_to_disk_and_resets(address, page, work):
