@@ -40,6 +40,10 @@ class GeneratedFiles:
         """A grounder's shuffled lines, each with a phrase that is not in its caption, and so with a problem."""
         return self._kept("spans.jsonl", lambda path: self._write_lines(path, _as_spans))
 
+    def trees(self) -> Path:
+        """Shuffled trees alone, which make the smallest run, and so show growth the most."""
+        return self._kept("trees.jsonl", lambda path: self._write_lines(path, _as_tree))
+
     def _kept(self, name: str, write: Callable[[Path], None]) -> Path:
         path = self.work.resolve() / f"{self.sentences}-{name}"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -76,6 +80,10 @@ class GeneratedFiles:
         with writing_file(path) as draft, draft.open("w", encoding="utf-8") as file:
             for place, name, image in self._named(random.Random(0).sample(range(self.sentences), self.sentences)):
                 file.write(f"{json.dumps({'id': name, 'image': image})[:-1]}, {rests[place]}\n")
+
+
+def _as_tree(parse: JointParse) -> Record:
+    return {"tokens": parse.tokens, "tags": parse.tags, "heads": parse.heads}
 
 
 def _as_spans(parse: JointParse) -> Record:

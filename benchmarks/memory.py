@@ -23,6 +23,7 @@ class Command(StrEnum):
     IMPORT_GOLD = "import-gold"
     IMPORT_ALONE = "import-alone"
     IMPORT_SPANS = "import-spans"
+    IMPORT_TREES = "import-trees"
     EXPORT_JSONL = "export-jsonl"
     EXPORT_CONLLU = "export-conllu"
     EXPORT_FILE = "export-file"
@@ -42,6 +43,8 @@ def _arguments(command: Command, files: GeneratedFiles) -> tuple[object, ...]:
             return "import", files.parses(), "run"
         case Command.IMPORT_SPANS:
             return "import", files.spans(), "--dataset", files.dataset(), "run"
+        case Command.IMPORT_TREES:
+            return "import", files.trees(), "--dataset", files.dataset(), "run"
         case Command.EXPORT_JSONL:
             return "export", files.run(), "parses.jsonl"
         case Command.EXPORT_CONLLU:

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from vlparse_core.store.dataset import Contents, write_dataset
+from vlparse_core.store.run import Run
 from vlparse_core.structure import JointParse, Pair
 
 
@@ -49,3 +50,19 @@ def conll():
         return "".join(f"{number}\t{word}\t_\tNN\tNN\t_\t{head}\tdep\t_\t_\n" for number, (word, head) in words)
 
     return rows
+
+
+@pytest.fixture
+def imported(tmp_path, vlparse, dataset):
+    """Imports onto the dataset. Returns the status, the messages and the run's parses, if there is a run."""
+
+    def run(path, *options, onto=("--dataset", dataset)):
+        status, _, errors = vlparse("import", path, "--output", tmp_path / "run", *onto, *options)
+        return status, errors, Run.open(tmp_path / "run").parses() if (tmp_path / "run").exists() else None
+
+    return run
+
+
+@pytest.fixture
+def scores(tmp_path, vlparse):
+    return lambda *options: json.loads(vlparse("evaluate", "--pred", tmp_path / "run", "--json", *options)[1])

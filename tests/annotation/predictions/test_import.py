@@ -22,22 +22,6 @@ TSV = """1\ta\tDT\t3\timg 0
 """
 
 
-@pytest.fixture
-def imported(tmp_path, vlparse, dataset):
-    """Imports onto the dataset. Returns the status, the messages and the run's parses, if there is a run."""
-
-    def run(path, *options, onto=("--dataset", dataset)):
-        status, _, errors = vlparse("import", path, "--output", tmp_path / "run", *onto, *options)
-        return status, errors, Run.open(tmp_path / "run").parses() if (tmp_path / "run").exists() else None
-
-    return run
-
-
-@pytest.fixture
-def scores(tmp_path, vlparse):
-    return lambda *options: json.loads(vlparse("evaluate", "--pred", tmp_path / "run", "--json", *options)[1])
-
-
 def grounded(*spans, **more):
     return {"image": "dog.png", "text": TEXT, "spans": spans} | more
 
@@ -236,6 +220,9 @@ def test_fractions_in_a_file_of_parses_are_doubted_and_cannot_be_converted(impor
     ("content", "options", "message"),
     [
         ("", (), "holds no prediction"),
+        ("[\n]", (), "holds no prediction"),
+        ([{"coco_id": 1, "obj": [], "rel": [], "txt2sg": []}], (), "authors' eval.py"),
+        (grounded({"phrase": "cow", "boxes": [DOG]}), (), "'cow' is not in the caption"),
         ({"tokens": ["a", "cow"], "heads": [2, 0]}, (), "No prediction fits a caption"),
         ({"tokens": TEXT.split(), "phrases": []}, (), "Nothing is predicted here"),
         ({"tokens": ["a"] * 251, "heads": [0] * 251}, (), "the limit is 250"),
@@ -256,3 +243,80 @@ def test_flickrs_trees_shuffled_in_lower_case_and_without_ids_find_their_caption
     bare = ("".join(f"{row}\n" for row in block.split("\n") if not row.startswith("#")) for block in blocks)
     status, _, parses = imported(written("bare.conllu", *bare), onto=("--gold", data / "flickr/dev.conllu"))
     assert (status, len(parses), scores()) == (0, 2500, {"dda": 100, "uda": 100})
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("name", ["p.json", "p.out"])
+def test_an_array_of_predictions_serves_as_their_lines_do(imported, written, gold, indent, name):
+    records = [to_record(gold[1]), {"tokens": ["odd"]}, grounded({"phrase": "dog", "boxes": [DOG]})]
+    text = json.dumps(records, indent=indent)
+    status, errors, (dog, men) = imported(written(name, text))
+    assert (status, dog.alignment(3).boxes, men) == (3, (DOG,), gold[1])
+    line = text[: text.index('"odd"')].count("\n") - 1 if indent else 1
+    assert f"{name}, line {line}: Nothing is predicted here" in errors
+
+
+def test_empty_phrases_and_second_detections_leave_the_score_whole(imported, written, scores):
+    spans = [("", SKY, 0.95), ("a brown dog", SKY, 0.3), ("gr ##ass [SEP]", GRASS, 0.8), ("a brown dog", DOG, 0.9)]
+    line = grounded(*({"phrase": phrase, "boxes": [box], "scores": [score]} for phrase, box, score in spans))
+    status, errors, _ = imported(written("g.jsonl", line), "--photos", 1)
+    assert (status, scores()["object"]) == (3, 100)
+    assert "1 of the inputs failed" in errors
+    assert "g.jsonl, line 1, span 1: A span needs its `phrase`" in errors
+
+
+def test_the_authors_proposals_give_the_papers_indices_their_boxes(imported, written):
+    offers = written("boxes.json", json.dumps({"men": [], "dog": [GRASS, DOG, SKY]}, indent=1))
+    status, _, (parse,) = imported(written("p.tsv", TSV), "--proposals", offers, "--photos", 1)
+    assert (status, parse.proposals, parse.alignment(3).boxes) == (0, (GRASS, DOG, SKY), (DOG,))
+
+
+def test_a_box_that_several_captions_have_counts_once(imported, written):
+    spans = [{"phrase": "a", "boxes": [[50, 10, 10, 50], *([x, 0, 200, 100] for x in range(9))]}]
+    lines = grounded(*spans), grounded(*spans, image="men.png", text="A man in a T-shirt and a man.")
+    assert "1 of 10 boxes are inside out" in imported(written("g.jsonl", *lines))[1]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"id": "cow#0"}, "No id is on both sides"), ({"tokens": tuple("abcdefg")}, "'a b c d e f g' in the gold")],
+)
+def test_gold_that_is_not_the_datasets_is_refused(imported, written, gold, change, message):
+    other = written("gold.jsonl", to_record(replace(gold[0], **change)))
+    status, errors, parses = imported(written("p.jsonl", *map(to_record, gold)), "--gold", other)
+    assert (status, message in errors, parses) == (1, True, None)
+
+
+def test_many_problems_are_counted_in_full_and_shown_in_part(imported, written, gold):
+    errors = imported(written("p.jsonl", *map(to_record, gold), *[{"tokens": ["odd"]}] * 13))[1]
+    assert ("13 of the inputs failed" in errors, errors.count("Nothing is"), "and 3 more." in errors) == (
+        True,
+        10,
+        True,
+    )
+
+
+def test_an_id_in_another_unicode_form_is_the_golds(imported, written):
+    tree = {"tokens": ["Dogs", "run"], "heads": [2, 0]}
+    truth = written("gold.jsonl", *(tree | {"id": name} for name in ("caf\u00e9", "b", "th\u00e9")))
+    theirs = [tree | {"id": "b", "heads": [0, 1]}, tree | {"id": "cafe\u0301"}, {"id": "the\u0301", "error": "No."}]
+    _, _, (cafe, b, tea) = imported(written("p.jsonl", *theirs), onto=("--gold", truth))
+    assert (cafe.heads, b.heads, tea) == ((2, 0), (0, 1), Failure("th\u00e9", "No."))
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "images/cafe\u0301 1.png",
+        "/home/ann/work/images/caf\u00e9 1.png",
+        "C:\\work\\images\\caf\u00e9 1.png",
+        "file:///Users/ann/images/cafe%CC%81%201.png",
+        "/data/local-files/?d=images/caf%C3%A9%201.png",
+    ],
+)
+def test_a_file_alone_finds_its_photo_by_another_machines_path(imported, written, tmp_path, path):
+    (tmp_path / "images").mkdir()
+    photo = (tmp_path / "dog.png").rename(tmp_path / "images/caf\u00e9 1.png")
+    line = grounded({"phrase": "dog", "boxes": [[0.05, 0.1, 0.25, 0.5]]}, image=path)
+    status, _, (parse,) = imported(written("g.jsonl", line), "--units", "0-1", onto=())
+    assert (status, photo.samefile(parse.image), parse.alignment(3).boxes) == (0, True, (DOG,))

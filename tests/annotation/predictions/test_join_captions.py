@@ -50,3 +50,29 @@ def test_each_prediction_that_is_left_says_why():
         "c: 'a dog' is not a caption of the photo beach.jpg.",
         "d: 'a cow' is none of the captions.",
     ]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"image": "my cafe\u0301.jpg"},
+        {"id": "my cafe\u0301#3"},
+        {"id": "ne\u0301"},
+        {"image": r"D:\shots\MY CAFÉ.JPG"},
+        {"image": "https://example.org/shots/my%20caf%C3%A9.jpg?expires=1"},
+        {"image": "/data/local-files/?d=shots/my+caf%C3%A9.jpg"},
+        {"image": "/data/upload/3/0a1b2c3d-my_café.jpg"},
+    ],
+)
+def test_a_name_finds_its_caption_in_any_unicode_form_and_from_any_machine(names):
+    captions = [
+        Pair(name, tokens=("A", "caf\u00e9"), image=f"/val/{photo}.jpg")
+        for name, photo in (("other", "other"), ("n\u00e9", "my caf\u00e9"))
+    ]
+    joined = join(captions, Entries([said("one", "a cafe\u0301", BOXED, **names)]))
+    assert (joined.is_found.tolist(), joined.warnings) == ([False, True], [])
+
+
+def test_a_name_as_it_stands_goes_before_its_other_readings():
+    captions = [Pair(name, tokens=("dog",), image=f"/val/{name}.jpg") for name in ("a b", "a%20b")]
+    assert join(captions, Entries([said("one", "dog", BOXED, image="a%20b.jpg")])).is_found.tolist() == [False, True]

@@ -176,11 +176,15 @@ def _as_one(parts: Sequence[Outline]) -> Outline:
 
 def _taken(wanted: pd.DataFrame, offered: pd.DataFrame) -> pd.DataFrame:
     """A row for each `caption` that takes a `prediction`, with the `place` that joined them, in the order of taking."""
-    is_open, is_free, found = np.ones(len(wanted), bool), np.ones(len(offered), bool), []
+    is_open, is_free = np.ones(len(wanted), bool), np.ones(len(offered), bool)
+    found = [pd.DataFrame(np.empty((0, 2), np.int64), columns=["caption", "prediction"]).assign(place="")]
     for place, text in product(_PLACES, _TEXTS):
+        is_offered = is_free & (offered[place].to_numpy() != _UNNAMED)
+        if not (is_open.any() and is_offered.any()):
+            continue
         pairs = pd.merge(
             _in_turn(wanted.loc[is_open, [place, text]], "caption"),
-            _in_turn(offered.loc[is_free & (offered[place] != _UNNAMED), [place, text]], "prediction"),
+            _in_turn(offered.loc[is_offered, [place, text]], "prediction"),
         )
         is_open[pairs.caption], is_free[pairs.prediction] = False, False
         found.append(pairs[["caption", "prediction"]].sort_values("caption").assign(place=place))

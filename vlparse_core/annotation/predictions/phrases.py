@@ -71,12 +71,17 @@ def places_of(span: Span, caption: GroundedCaption, tokens: Sequence[str]) -> Pl
 
 
 def has_words(phrase: str | None) -> bool:
-    return bool(letters(_SPECIAL.sub(" ", phrase or "")))
+    return bool(_letters(_SPECIAL.sub(" ", phrase or "")))
+
+
+def _letters(text: str) -> str:
+    """Word by word, so that whole captions do not fill the cache of `letters`."""
+    return caption_letters(text.split())
 
 
 def _agrees(phrase: str, found: str, tokens: Sequence[str]) -> bool:
     """Whether a phrase is the text that its range holds, or reaches from the first word of its tokens to the last."""
-    if caption_letters(tokenise(found)) in (caption_letters(tokenise(phrase)), letters(_SPECIAL.sub(" ", phrase))):
+    if caption_letters(tokenise(found)) in (caption_letters(tokenise(phrase)), _letters(_SPECIAL.sub(" ", phrase))):
         return True
     words = [token for token in tokens if letters(token)]
     return bool((places := _occurrences(phrase, words)) and range(1, len(words) + 1) in places.ranges)
@@ -84,9 +89,9 @@ def _agrees(phrase: str, found: str, tokens: Sequence[str]) -> bool:
 
 def _at_characters(start: int, end: int, text: str, tokens: Sequence[str]) -> range:
     """The tokens that the characters lie in, whole even where the range cuts one."""
-    if letters(text) != caption_letters(tokens):
+    if _letters(text) != caption_letters(tokens):
         raise VlparseError("`text` and `tokens` are not the same caption. Give one of them.")
-    first, last = len(letters(text[:start])), len(letters(text[:end]))
+    first, last = len(_letters(text[:start])), len(_letters(text[:end]))
     inside = [t for t, own in enumerate(letter_ranges(tokens), 1) if own and own.start < last and first < own.stop]
     if not (0 <= start < end <= len(text) and inside):
         raise VlparseError(f"`char_range` {[start, end]} holds no word of a caption of {len(text)} characters.")
@@ -95,17 +100,18 @@ def _at_characters(start: int, end: int, text: str, tokens: Sequence[str]) -> ra
 
 def _occurrences(phrase: str, tokens: Sequence[str]) -> Places | None:
     """Where a phrase stands as whole words or, failing that, as pieces. Without `##`, "man" is not in "woman"."""
-    pieces = _pieces(bare := _SPECIAL.sub(" ", phrase))
-    whole = _as_words(letters(phrase), tokens) or _as_words(letters(bare), tokens)
-    if whole and not (pieces and pieces[0].is_inner):
+    bare = _SPECIAL.sub(" ", phrase)
+    whole = _as_words(_letters(phrase), tokens) or _as_words(_letters(bare), tokens)
+    if whole and "##" not in bare:
         return Places(whole)
+    pieces = _pieces(bare)
     words = [(token, piece.letters) for token, text in enumerate(tokens, 1) for piece in _pieces(text)]
     matches = [match for first in range(len(words)) if pieces and (match := _as_pieces(pieces, words, first))]
     if not matches:  # The `##` may be the caption's own, or the caption may have the word in two.
         return Places(whole) if whole else None
     best = min(match[:2] for match in matches)
     ranges = tuple(dict.fromkeys(match.tokens for match in matches if match[:2] == best))
-    return Places(ranges, is_piece=True, is_guess=any(best))
+    return Places(ranges, is_piece=ranges != whole, is_guess=any(best))
 
 
 def _as_words(wanted: str, tokens: Sequence[str]) -> tuple[range, ...]:
@@ -121,7 +127,8 @@ def _as_words(wanted: str, tokens: Sequence[str]) -> tuple[range, ...]:
 
 def _pieces(text: str) -> list[_Piece]:
     """As BERT cuts a text at its spaces and marks, so that "t-shirt" has two."""
-    return [_Piece(own, bool(mark)) for mark, own in _PIECE.findall(_ACCENT.sub("", plain(text)))]
+    unaccented = _ACCENT.sub("", " ".join(map(plain, text.split())))
+    return [_Piece(own, bool(mark)) for mark, own in _PIECE.findall(unaccented)]
 
 
 def _as_pieces(pieces: Sequence[_Piece], words: Sequence[tuple[int, str]], first: int) -> _Match | None:
