@@ -193,7 +193,7 @@ def test_a_folder_is_not_ours_for_a_file_with_our_manifests_name(work, vlparse):
 
 
 def test_a_later_releases_folder_is_not_replaced(work, vlparse):
-    Path("run/run.json").write_text('{"version": 99}')
+    Path("run/run.json").write_text('{"version": 99, "note": ""}')
     assert is_refused(vlparse, "import parses.jsonl --output run", "Upgrade vlparse")
 
 
@@ -205,6 +205,13 @@ def test_importing_again_drops_our_layers_and_keeps_the_users_files_among_them(w
         path.write_text("mine")
     assert vlparse("data", "folder", "photos", "--split", "dev", "--output", "old")[0] == 0
     assert contents("old").keys() == {*mine, Path("old/dataset.json"), Path("old/captions.parquet")}
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
+def test_a_run_of_any_version_is_replaced_with_its_gold(work, vlparse, version):
+    shutil.copytree(STORED / f"version_{version}/run", "old")
+    assert vlparse("import", "parses.jsonl", "--output", "old")[0] == 0
+    assert contents("old").keys() == {Path("old/run.json"), Path("old/parses.parquet")}
 
 
 def test_gold_that_the_user_put_in_a_dataset_stays_and_silver_that_we_added_goes(work, vlparse):

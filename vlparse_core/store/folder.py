@@ -10,6 +10,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.text import read_text
 from vlparse_core.store.drafts import (
@@ -39,8 +41,8 @@ class FolderFormat:
     """A kind of stored folder. `keys` are those that every version's manifest has, with their types.
 
     `files` and `derived` are patterns for the names that it keeps, where `{split}` is each of the manifest's `splits`.
-    A kind that `lists_files` has some that may be absent, so its manifest says which of `files` we wrote.
-    Its keys are too common to tell it from another program's, so it also needs the first of `files`.
+    A kind with `columns` has files that may be absent, so its manifest lists those that we wrote. Earlier versions
+    have no list, and keys that are too common to prove anything. They are known by these columns of their first file.
     """
 
     kind: str
@@ -49,7 +51,7 @@ class FolderFormat:
     keys: Mapping[str, type | UnionType] = field(default_factory=dict)
     files: tuple[str, ...] = ()
     derived: tuple[str, ...] = ()
-    lists_files: bool = False
+    columns: tuple[str, ...] = ()
 
     def manifest(self, folder: Path) -> Path:
         return folder / f"{self.kind}.json"
@@ -124,7 +126,7 @@ class FolderFormat:
         self.check_writable(folder)
         with writing_folder(folder, outdated) as draft:
             yield draft
-            written = {_WRITTEN: self._matching(draft, manifest, self.files)} if self.lists_files else {}
+            written = {_WRITTEN: self._matching(draft, manifest, self.files)} if self.columns else {}
             self.manifest(draft).write_text(_as_text({"version": self.version, **manifest, **written}), "utf-8")
 
     @contextmanager
@@ -159,9 +161,15 @@ class FolderFormat:
         with suppress(VlparseError):
             if (manifest := self._stated(folder)) and _has_keys(manifest, self.keys):
                 written = manifest.get(_WRITTEN)
-                is_sure = not self.lists_files or (isinstance(written, list) and self.files[0] in written)
-                return manifest if is_sure or self._has_main_file(folder) else None
+                is_sure = not self.columns or (isinstance(written, list) and self.files[0] in written)
+                return manifest if is_sure or self._has_columns(folder / self.files[0]) else None
         return None
+
+    def _has_columns(self, table: Path) -> bool:
+        try:
+            return set(self.columns) <= set(pq.read_schema(table).names)
+        except UNREADABLE:
+            return False
 
     def _has_main_file(self, folder: Path) -> bool:
         return any((folder / name).is_file() for name in self.files[:1])

@@ -13,7 +13,7 @@ DATASET = FolderFormat(
     made_by="vlparse data",
     keys={"splits": list},
     files=("captions.parquet", "gold/{split}.jsonl", "silver/{split}.jsonl", "scenes/{split}.jsonl"),
-    lists_files=True,
+    columns=("id", "split", "image", "tokens"),
 )
 RUN = FolderFormat(
     "run",
@@ -22,7 +22,7 @@ RUN = FolderFormat(
     keys={"note": str | None, "checkpoint": dict | None, "prediction": dict | None},
     files=("parses.parquet", "gold.parquet"),
     derived=(".index/own", ".index/own.lock", ".index/lent-*"),
-    lists_files=True,
+    columns=("id", "error", "image", "tokens", "heads", "scene_graph"),
 )
 REFINEMENT = FolderFormat(
     "refinement",

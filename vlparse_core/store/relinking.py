@@ -2,7 +2,7 @@
 
 import filecmp
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -73,8 +73,7 @@ def relink(store: Store, photos: PhotoFolders) -> Relinked:
     found = _new_places(last_known, last_known.keys() if is_mislinked else lost, photos, doubts)
     if found:
         home = Home(store.folder)
-        kept = {image: path for image, path in last_known.items() if image not in lost or path != image}
-        paths = _by_folder({image: home.path(path) for image, path in (kept | found).items()})
+        paths = _by_folder({image: home.path(path) for image, path in (last_known | found).items()})
         with KINDS[type(store)].changing(store.folder) as manifest:
             manifest[RELINKED] = {**(home.record or {}), "paths": paths}
     still_lost = sorted(lost - found.keys())
@@ -116,13 +115,13 @@ def _new_places(
 
 
 def _by_folder(places: Mapping[str, str]) -> dict[str, str]:
-    """One entry for a folder whose photos all lie together under their own names, and otherwise one a photo."""
-    folders: dict[str, dict[str, str]] = defaultdict(dict)
+    """The places in few entries: where most of each folder's photos went, and then each photo that differs."""
+    went: dict[str, Counter[str]] = defaultdict(Counter)
     for image, path in places.items():
-        folders[split_name(image)[0]][image] = path
-    entries: dict[str, str] = {}
-    for folder, own in folders.items():
-        now = split_name(next(iter(own.values())))[0]
-        is_together = all(path == now + split_name(image)[1] for image, path in own.items())
-        entries |= {folder: now} if is_together else own
+        went[split_name(image)[0]][split_name(path)[0]] += 1
+    entries = {folder: counts.most_common(1)[0][0] for folder, counts in went.items()}
+    for image, path in places.items():
+        folder, name = split_name(image)
+        if path != entries[folder] + name:
+            entries[image] = path
     return entries
