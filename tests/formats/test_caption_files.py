@@ -37,6 +37,7 @@ def read(folder, text, suffix="csv"):
         ("csv", "image_name| comment_number| comment\na.jpg| 0| A dog, wet\na.jpg| 1   A café\nb.jpg| 0| NA"),
         ("csv", 'image_name,comment_number,comment\na.jpg,0,"A dog, wet"\na.jpg,1   A café,\nb.jpg,0,NA'),
         ("csv", """image,caption\na.jpg,"['A dog, wet'\n 'A café']"\nb.jpg,['NA']"""),
+        ("csv", 'comment,comment_number,image,by\n"A dog, wet",0,a.jpg,me\n,1   A café,a.jpg,me\nNA,0,b.jpg,me'),
         ("json", json.dumps(RECORDS, indent=2)),
         ("jsonl", json.dumps(RECORDS, indent=2)),
         ("json", "\n".join(map(json.dumps, RECORDS))),

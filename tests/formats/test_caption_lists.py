@@ -76,7 +76,9 @@ def test_a_caption_that_starts_with_a_bracket_stays_whole(caption):
     assert listed_texts(caption) == ([caption], False)
 
 
-@pytest.mark.parametrize("cell", ["['A dog', 'A ca", "['A dog's ball', 'A cat']", "[['A', 'dog'], ['A', 'cat']]"])
+@pytest.mark.parametrize(
+    "cell", ["['A dog', 'A ca", "[‘A dog’, ‘A cat’]", "['A dog's ball', 'A cat']", "[['A', 'dog'], ['A', 'cat']]"]
+)
 def test_a_broken_list_is_not_taken_for_one_caption(cell):
     with pytest.raises(VlparseError, match="looks like a list"):
         listed_texts(cell)

@@ -53,9 +53,11 @@ class Columns:
             return next((keys.index(key) for key in wanted if key in keys), None)
 
         photo, own_id = first([column_key(names.photo)] if names.photo else PHOTO_KEYS), first(_ID)
+        if photo is None:
+            return None
         for word in [column_key(names.caption)] if names.caption else CAPTION_KEYS:
             captions = tuple(n for n, key in enumerate(keys) if re.fullmatch(rf"{re.escape(word)}(s|\d*)", key))
-            if captions and photo is not None:
+            if captions:
                 return cls(photo, captions, first(_SPLIT), None if own_id == photo else own_id)
         return None
 

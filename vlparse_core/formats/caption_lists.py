@@ -41,9 +41,15 @@ def listed_texts(cell: str) -> Listed:
         strings = [part for part in parts if part != "..."]
         if strings or not parts:
             return Listed(list(map(_value, strings)), len(strings) < len(parts))
-    elif _LIST_START.match(text) and _BETWEEN_ITEMS.search(text) and ("]" not in text or _LIST_END.search(text)):
+    elif _looks_like_a_list(text):
         raise _broken()
     return Listed([cell])
+
+
+def _looks_like_a_list(text: str) -> bool:
+    """A word processor may have curled its quotation marks. With words after its last bracket, it is a caption."""
+    text = re.sub("[‘’“”]", "'", text)
+    return bool(_LIST_START.match(text) and _BETWEEN_ITEMS.search(text) and ("]" not in text or _LIST_END.search(text)))
 
 
 def _value(literal: str) -> str:

@@ -28,8 +28,8 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
         with noted(problems):
             if len(row) > len(header):
                 raise VlparseError(f"{place}: {too_many_cells(row, header, separator)}")
-            if len(row) <= columns.captions[0]:
-                row = _with_caption_parted(row, header, columns)
+            if not any(row[columns.captions[0] :][:1]):
+                row = _with_caption_parted(row, header, columns.captions[0])
             if _lacks_a_separator(row, lines[number - 1], separator, columns):
                 mend = f"Put {separator!r} between its cells."
                 raise VlparseError(f"{place}: it has too few cells for the table's {len(header)} columns. {mend}")
@@ -45,11 +45,13 @@ def too_many_cells(row: list[str], header: list[str], separator: str) -> str:
     )
 
 
-def _with_caption_parted(row: list[str], header: list[str], columns: Columns) -> list[str]:
+def _with_caption_parted(row: list[str], header: list[str], caption: int) -> list[str]:
     """The row, with any caption that ran into its number set apart, as in one row of Kaggle's Flickr30k."""
-    is_numbered = len(row) == columns.captions[0] and column_key(header[len(row) - 1]).endswith(("number", "index"))
-    if is_numbered and (joined := re.fullmatch(r"(\d+)\s+(.+)", row[-1])):
-        return [*row[:-1], *joined.groups()]
+    for column, (name, cell) in enumerate(zip(header, row, strict=False)):
+        if column_key(name).endswith(("number", "index")) and (joined := re.fullmatch(r"(\d+)\s+(.+)", cell)):
+            parted = row + [""] * (len(header) - len(row))
+            parted[column], parted[caption] = joined.groups()
+            return parted
     return row
 
 

@@ -11,6 +11,7 @@ from vlparse_core.formats.json_file import Row, as_row, good_rows
 from vlparse_core.formats.photo_paths import in_any_folder
 from vlparse_core.formats.stated_caption import StatedCaption
 
+_PUBLISHED = ("dataset_coco.json", "dataset_flickr8k.json", "dataset_flickr30k.json")
 _HEAD = 2**16  # Bytes.
 
 
@@ -31,8 +32,10 @@ class _Sentence(Row):
     tokens: tuple[str, ...] = ()
 
 
-def starts_as_karpathy(path: Path) -> bool:
-    """Whether a file's first bytes have the layout's keys. Its name does not tell, since users change it."""
+def seems_karpathy(path: Path) -> bool:
+    """Whether a file has one of the published names or, since users change those, the layout's keys at its start."""
+    if path.name.lower() in _PUBLISHED:
+        return True
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD).lower()
@@ -57,7 +60,7 @@ def is_karpathy_image(record: object) -> bool:
 
 def as_karpathy(record: object, path: Path, problems: list[str]) -> list[StatedCaption] | Coco:
     """The captions with their splits. Where every photo has a `cocoid`, they come keyed by it, as COCO's own do."""
-    captions = defaultdict(list)
+    captions: dict[str, list[StatedCaption]] = defaultdict(list)
     images = as_row(_File, record, path).images
     for number, image in good_rows(_Image, images, f"{path.name}, image", problems):
         with noted(problems):

@@ -92,6 +92,13 @@ def test_a_bad_image_or_sentence_is_listed_and_tokens_stand_in_for_a_missing_tex
     assert "'11.jpg' is not under" in said
 
 
+@every_command
+def test_a_failed_download_is_named(imported, put, command):
+    put("11.jpg"), put("dataset_coco.json", "")
+    status, _, said = imported(command)
+    assert (status, "dataset_coco.json is not JSON" in said) == (1, True)
+
+
 def test_an_earlier_import_inside_the_source_is_no_rival_of_a_dataset_json(imported, put):
     put("11.jpg"), put("12.jpg")
     output = put("dataset.json", {"images": FLICKR}).with_name("ours")

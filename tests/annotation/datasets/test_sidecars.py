@@ -71,6 +71,12 @@ def test_a_folder_of_them_may_lie_apart_from_the_photos(read, imported, source):
     assert imported("folder", "--images", source / "images", source=source / "texts")[1].splits == ("train", "dev")
 
 
+def test_two_folders_may_describe_the_same_photos(read, source):
+    options = "--captions", source / "short", "--captions", source / "long"
+    texts = {"short/a.txt": "A dog", "long/a.jpg.txt": "A wet dog"}
+    assert read(["a.jpg"], texts, *options)[:2] == (0, {"a.jpg": ["A dog", "A wet dog"]})
+
+
 def test_a_files_name_is_no_split(read):
     assert "splits are drawn" in read(["train.jpg", "test.jpg"], {"train.txt": "A train", "test.txt": "An exam"})[2]
 

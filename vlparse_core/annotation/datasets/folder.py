@@ -17,7 +17,7 @@ from vlparse_core.annotation.datasets.splits import Splitting, split_in, split_o
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.caption_columns import ColumnNames
 from vlparse_core.formats.caption_files import SUFFIXES, each_caption, read_captions
-from vlparse_core.formats.karpathy import starts_as_karpathy
+from vlparse_core.formats.karpathy import seems_karpathy
 from vlparse_core.formats.photo_names import PhotoFolders, files_under
 from vlparse_core.formats.stated_caption import StatedCaption
 from vlparse_core.progress import console, counted
@@ -42,7 +42,7 @@ def import_folder(
         tables, sidecars = _given(given, photos, names, problems)
     else:
         tables, sidecars = _found(source, photos, names, anywhere=bool(images))
-    rows = [(caption.photo, caption) for caption in sidecars.captions(folder, problems)]
+    rows = [(caption.photo, caption) for caption in sidecars.captions(folder, given, problems)]
     if not (rows or tables):
         raise VlparseError(f"There is nothing to import. {problems[0]}")
     if sidecars.files and not (tables or problems) and (bare := len(photos.paths) - len({image for image, _ in rows})):
@@ -142,7 +142,7 @@ def _likeliest(files: Sequence[Path]) -> list[Path]:
     return (
         [path for path in files if path.suffix.lower() in (".csv", ".tsv", ".jsonl", ".ndjson")]
         or [path for path in files if path.suffix.lower() in (".txt", ".json") and "caption" in path.name.lower()]
-        or [path for path in files if path.suffix.lower() == ".json" and starts_as_karpathy(path)]
+        or [path for path in files if path.suffix.lower() == ".json" and seems_karpathy(path)]
         or [path for path in files if not is_about_the_folder(path)]
     )
 

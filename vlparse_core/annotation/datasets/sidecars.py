@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from vlparse_core.annotation.datasets.sources import find_photos
@@ -41,34 +41,52 @@ class Sidecars:
             (sidecars.files if is_sidecar else sidecars.others).append(path)
         return sidecars
 
-    def captions(self, folder: Path, problems: list[str]) -> list[StatedCaption]:
-        """Each has its photo's full path. Messages name a file from `folder`."""
-        # A file that lies elsewhere is taken for a path to its photo, so that captions/val/1.txt finds val/1.jpg.
-        apart = {path: str(path.absolute().with_suffix("")) for path in self.files if not self._beside(path)}
-        found, faults = find_photos(apart.values(), self.photos)
-        problems += faults
+    def captions(self, folder: Path, given: Sequence[Path], problems: list[str]) -> list[StatedCaption]:
+        """The files' captions, each with its photo's full path. `given` are the files and folders that were named."""
+        found = self._photos_apart(given, problems)
         captions = []
         for path in self.files:
             with noted(problems):
                 name = _shown(path, folder)
-                if photo := found.get(apart[path]) if path in apart else self._photo_beside(path, name):
+                if photo := self._photo_beside(path, name) if self._beside(path) else found.get(path):
                     captions += read_sidecar(path, photo, name)
         return captions
+
+    def _photos_apart(self, given: Sequence[Path], problems: list[str]) -> dict[Path, str]:
+        """The photos of the files that have none beside them.
+
+        Such a file's path is read as its photo's, so that captions/val/1.txt finds val/1.jpg. Each folder or file that
+        was named is joined on its own, since several may describe the same photos.
+        """
+        groups, named = defaultdict[Path | None, dict[Path, str]](dict), set(given)
+        for path in self.files:
+            if not self._beside(path):
+                top = next((top for top in (path, *path.parents) if top in named), None)
+                groups[top][path] = str(path.absolute().with_suffix(""))
+        photos: dict[Path, str] = {}
+        for names in groups.values():
+            found, faults = find_photos(names.values(), self.photos)
+            photos |= {path: found[name] for path, name in names.items() if name in found}
+            problems += faults
+        return photos
 
     def _has_photo(self, path: Path) -> bool:
         return bool(self._beside(path) or (self.anywhere and self.photos.namesakes(path.stem)))
 
     def _beside(self, path: Path) -> list[Path]:
-        return self._by_place.get((path.parent.resolve(), folded(path.stem)), [])
+        return self._by_place.get((self._resolved(path.parent), folded(path.stem)), [])
+
+    @cached_property
+    def _resolved(self) -> Callable[[Path], Path]:
+        return cache(Path.resolve)
 
     @cached_property
     def _by_place(self) -> dict[tuple[Path, str], list[Path]]:
         """The photos by their folder and their name, with its suffix and without."""
-        folders = {folder: folder.resolve() for folder in {path.parent for path in self.photos.paths.values()}}
         photos = defaultdict(list)
         for path in self.photos.paths.values():
             for name in (path.stem, path.name):
-                photos[folders[path.parent], folded(name)].append(path)
+                photos[self._resolved(path.parent), folded(name)].append(path)
         return photos
 
     def _photo_beside(self, path: Path, name: str) -> str:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from vlparse_core.annotation.datasets.splits import split_of_file
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.karpathy import starts_as_karpathy
+from vlparse_core.formats.karpathy import seems_karpathy
 from vlparse_core.formats.names import composed, folded
 from vlparse_core.formats.photo_names import PhotoFolders, photo_stem, shared_folders
 from vlparse_core.formats.photo_paths import path_readings, plain_file_name
@@ -33,7 +34,7 @@ def files_in(source: Path, *patterns: str) -> list[Path]:
         path
         for pattern in map(composed, patterns)
         for path in found
-        if Path(composed(path.name).lower()).match(pattern) and path.is_file()
+        if fnmatchcase(composed(path.name).lower(), pattern) and path.is_file()
     ]
 
 
@@ -47,7 +48,7 @@ def named_or_found(source: Path, what: str, *patterns: str) -> list[Path]:
 
 def karpathy_files(source: Path, corpus: str = "") -> list[Path]:
     """Karpathy's files in a folder. He ships three together, so those named after `corpus` count if there are any."""
-    found = list(filter(starts_as_karpathy, files_in(source, "*.json"))) if source.is_dir() else []
+    found = list(filter(seems_karpathy, files_in(source, "*.json"))) if source.is_dir() else []
     return [path for path in found if corpus in path.name.lower()] or found
 
 
