@@ -1,6 +1,7 @@
 """A served app with its peak memory, and a visitor whose steps are timed by the browser's own clock."""
 
-from collections.abc import Callable, Iterator
+import socket
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,21 +35,28 @@ _IS_QUIET = f"""() => document.querySelector('[data-test-script-state="notRunnin
 @dataclass
 class Server:
     address: str
+    process: psutil.Process
     peak_bytes: int = 0
+
+    @property
+    def resident_bytes(self) -> int:
+        return self.process.memory_info().rss
 
 
 @contextmanager
-def serving(runs: Path) -> Iterator[Server]:
+def serving(runs: Path, *options: str, variables: Mapping[str, str] | None = None) -> Iterator[Server]:
     """Its memory is the resident set of the Streamlit process, mapped files included, read every 20 ms."""
     stopped = Event()
 
-    def watch(streamlit: psutil.Process) -> None:
+    def watch() -> None:
         while not stopped.wait(0.02):
-            server.peak_bytes = max(server.peak_bytes, streamlit.memory_info().rss)
+            server.peak_bytes = max(server.peak_bytes, server.resident_bytes)
 
-    with served.serving([*served.APP, f"--runs={runs}"]) as app:
-        server = Server(app.address)
-        Thread(target=watch, args=(psutil.Process(app.process).children()[0],), daemon=True).start()
+    with socket.create_server(("127.0.0.1", 0)) as free:  # Another app may take the usual port while a demo warms up.
+        port = free.getsockname()[1]
+    with served.serving([*served.APP, f"--runs={runs}", f"--port={port}", *options], variables=variables) as app:
+        server = Server(app.address, psutil.Process(app.process).children()[0])
+        Thread(target=watch, daemon=True).start()
         try:
             yield server
         finally:
