@@ -16,8 +16,8 @@ def offer_relinking(store: Store) -> None:
     if settings.is_demo() or (lost := _lost_photo(store)) is None:
         return
     with st.sidebar.form(f"relink {store.folder}"):
-        name = f"{KINDS[type(store)].kind} {store.folder.resolve().name}"
-        st.markdown(widgets.plain(f"Photos of the {name} have moved."), help=widgets.plain(f"One was {lost}."))
+        name = f"{KINDS[type(store)].kind} “{store.folder.resolve().name}”"
+        st.markdown(widgets.plain(f"Photos of the {name} are missing."), help=widgets.plain(f"One was {lost}."))
         typed = st.text_input("Their folder now", placeholder="~/photos").strip().strip("\"'")
         if not st.form_submit_button("Find the photos") or not typed:
             return

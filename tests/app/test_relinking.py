@@ -35,12 +35,12 @@ def test_explore_shows_the_photo_once_it_is_told_the_folder(moved, runs, opened)
     assert "is not a folder" in said(find_in(app, moved / "nowhere"))
     assert "None of them was found" in said(find_in(app, runs))
     shown = said(find_in(app, moved))
-    assert ("without its photo" in shown, "have moved" in shown) == (False, False)
+    assert ("without its photo" in shown, "are missing" in shown) == (False, False)
     assert Run.open(runs / "mine").parse(0).image == str(moved / "cat.png")
 
 
 def test_refine_relinks_its_refinement(moved, runs, opened):
-    assert "have moved" not in said(find_in(opened("refine"), moved))
+    assert "are missing" not in said(find_in(opened("refine"), moved))
     assert Refinement.open(runs.parent / "refinements/mine").sample(1).image == str(moved / "cat.png")
 
 
@@ -52,4 +52,4 @@ def test_the_forms_of_runs_relink_a_dataset(moved, runs, opened):
 def test_the_demo_takes_no_folder(moved, opened, monkeypatch):
     monkeypatch.setenv("VLPARSE_DEMO", "1")
     shown = said(opened("explore"))
-    assert ("without its photo" in shown, "have moved" in shown) == (True, False)
+    assert ("without its photo" in shown, "are missing" in shown) == (True, False)

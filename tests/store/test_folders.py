@@ -75,3 +75,9 @@ def test_a_split_is_no_path(tmp_path, dog_parse, split):
     with pytest.raises(VlparseError, match="cannot name a split"):
         write_dataset(tmp_path / "data", Contents({split: []}, {split: [dog_parse]}))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_split_is_found_in_either_unicode_form(tmp_path, dog_parse):
+    write_dataset(tmp_path, Contents({"été": [Pair("dog", tokens=("A",))]}, {"été": [dog_parse]}))
+    dataset, typed = Dataset.open(tmp_path), "e\u0301te\u0301"
+    assert (len(dataset.pairs(typed)), dataset.gold(typed)) == (1, [dog_parse])

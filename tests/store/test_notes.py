@@ -33,3 +33,11 @@ def test_notes_and_a_job_of_version_1_open_whole(tmp_path):
     assert notes.on_errors("mine") == {("dog", "head of 2"): Note(("tagger",), "A remark.")}
     job = Job.open(VERSION_1 / "job")
     assert (job.state, job.script, job.progress) == (State.DONE, "vlparse train data --output=mine", ("Training", 2, 3))
+
+
+def test_a_slices_name_and_a_tag_are_one_in_either_unicode_form(tmp_path):
+    notes = Notes(tmp_path / "notes")
+    for name in ("cafe\u0301", "café"):
+        notes.save_slice(name, "words=cup")
+    notes.save_note("run", "1", "error", ["cafe\u0301", "Café"], "")
+    assert (len(notes.slices()), notes.on_errors("run")["1", "error"].tags) == (1, ("café",))

@@ -21,7 +21,8 @@ commands = Typer(help="Make a dataset folder from outside files, or describe one
 Output = Annotated[Path, Option(help="The dataset folder to write.")]
 Images = Annotated[Path | None, Option(help="The photos' folder, if it is not under SOURCE.")]
 Captions = Annotated[
-    list[Path] | None, Option(help="A CSV, TSV, JSON Lines or COCO file of captions. May be repeated.")
+    list[Path] | None,
+    Option(help="A CSV, TSV or JSON file of captions, or a folder with a PHOTO.txt for each. May be repeated."),
 ]
 Split = Annotated[
     str | None,
@@ -35,7 +36,7 @@ Seed = Annotated[int, Option(help="Seeds the drawing of splits.")]
 
 @commands.command()
 def flickr(
-    source: Annotated[Path, Argument(help="A folder in Flickr8k's or Flickr30k Entities' layout.")],
+    source: Annotated[Path, Argument(help="A Flickr8k or Flickr30k folder, or its file of captions.")],
     output: Output,
     images: Images = None,
 ) -> None:
@@ -47,7 +48,7 @@ def flickr(
 
 @commands.command()
 def coco(
-    source: Annotated[Path, Argument(help="A file of COCO captions, or a folder that holds captions_*.json.")],
+    source: Annotated[Path, Argument(help="COCO's or Karpathy's captions, or a folder that holds them.")],
     output: Output,
     images: Images = None,
     instances: Annotated[
@@ -94,7 +95,7 @@ def gqa(
 
 @commands.command()
 def folder(
-    source: Annotated[Path, Argument(help="A folder of photos with a file of captions in it, or that file.")],
+    source: Annotated[Path, Argument(help="A folder of photos with their captions, or the file of captions.")],
     output: Output,
     captions: Captions = None,
     images: Images = None,
@@ -103,7 +104,7 @@ def folder(
     split: Split = None,
     seed: Seed = 0,
 ) -> None:
-    """Import your own photos, with a CSV, TSV or JSON Lines file of captions."""
+    """Import your own photos, with a file of captions or a .txt beside each."""
     from vlparse_core.annotation.datasets.folder import import_folder
     from vlparse_core.formats.caption_columns import ColumnNames
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import all_or_nothing
 from vlparse_core.store.folder import UNREADABLE, Manifest
@@ -69,7 +70,7 @@ class Dataset:
         return self.folder / "features"
 
     def check_split(self, split: str) -> None:
-        if split not in self.splits:
+        if self._as_stored(split) not in self.splits:
             raise VlparseError(f"{self.folder} has no split {split!r}. It has {', '.join(self.splits)}.")
 
     def pairs(self, split: str, photos: int | None = None) -> list[Pair]:
@@ -117,22 +118,26 @@ class Dataset:
     def write_parses(self, layer: Literal["gold", "silver"], split: str, parses: Iterable[JointParse]) -> Path:
         """Replace one split's gold or silver, and leave the rest of the folder as it is."""
         stored = {self.links.path(pair.image): pair.image for pair in self._captions(split) if pair.image}
-        with DATASET.writing_one(self.folder, name := _layer_file(layer, split)) as draft:
+        with DATASET.writing_one(self.folder, name := _layer_file(layer, self._as_stored(split))) as draft:
             _jsonl().write_parses(draft, (with_image(one, stored.get(one.image or "", one.image)) for one in parses))
         return self.folder / name
+
+    def _as_stored(self, split: str) -> str:
+        """The dataset's own spelling of a split, which may be typed in either Unicode form."""
+        return next((own for own in self.splits if composed(own) == composed(split)), split)
 
     def _captions(self, split: str) -> Iterator[Pair]:
         try:
             with pq.ParquetFile(self.folder / _CAPTIONS) as file:
                 for batch in file.iter_batches(1024, use_threads=False):
-                    for row in batch.filter(pc.equal(batch["split"], split)).to_pylist():
+                    for row in batch.filter(pc.equal(batch["split"], self._as_stored(split))).to_pylist():
                         tags = tuple(row.get("tags") or ()) or None
                         yield Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tags)
         except UNREADABLE as error:
             raise DATASET.damaged(self.folder / _CAPTIONS) from error
 
     def _existing(self, layer: str, split: str) -> Path | None:
-        path = self.folder / _layer_file(layer, split)
+        path = self.folder / _layer_file(layer, self._as_stored(split))
         return path if path.exists() else None
 
 

@@ -10,6 +10,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.names import composed
 from vlparse_core.store.kinds import NOTES
 
 LONGEST_NAME = 60
@@ -41,8 +42,12 @@ class Notes:
     def slices(self) -> dict[str, str]:
         return dict(self._read("SELECT name, query FROM slices ORDER BY name COLLATE NOCASE"))
 
+    def _slice_name(self, typed: str) -> str:
+        """The spelling that a slice was saved under, in whichever Unicode form its name is typed."""
+        return next((name for name in self.slices() if composed(name) == composed(typed)), typed)
+
     def save_slice(self, name: str, query: str) -> None:
-        name = " ".join(name.split())
+        name = self._slice_name(" ".join(name.split()))
         if not 0 < len(name) <= LONGEST_NAME:
             raise VlparseError(f"Give the slice a name of 1 to {LONGEST_NAME} characters.")
         if self.slices().get(name, query) != query:
@@ -59,7 +64,7 @@ class Notes:
 
     def save_note(self, run: str, sentence: str, error: str, tags: Sequence[str], remark: str) -> None:
         """Letter case and spaces do not tell tags apart."""
-        own = list(dict.fromkeys(filter(None, (" ".join(tag.lower().split()) for tag in tags))))
+        own = list(dict.fromkeys(filter(None, (" ".join(composed(tag).lower().split()) for tag in tags))))
         self._write("REPLACE INTO errors VALUES (?, ?, ?, ?, ?)", run, sentence, error, json.dumps(own), remark)
 
     def _read(self, query: str, *values: str) -> list[Any]:

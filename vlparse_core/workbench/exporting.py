@@ -9,6 +9,7 @@ import numpy as np
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.slices.filters import Filter
 from vlparse_core.evaluation.slices.selection import Selection, select
+from vlparse_core.formats.names import composed
 from vlparse_core.formats.tables import to_latex
 from vlparse_core.render.figures import POINTS, Format
 from vlparse_core.render.view import Panel, View
@@ -78,8 +79,8 @@ def selected(source: Path, query: str | None, saved: str | None, sentence: int |
         raise VlparseError("Give --filter or --slice, but not both.")
     if saved:
         places = (Path("runs") if folder != source else folder.resolve().parent, folder)
-        slices = {name: own for place in places for name, own in Notes.of(place).slices().items()}
-        if (query := slices.get(saved)) is None:
+        slices = {composed(name): own for place in places for name, own in Notes.of(place).slices().items()}
+        if (query := slices.get(composed(saved))) is None:
             raise VlparseError(f"There is no slice {saved!r}. Saved in {places[0]}: {', '.join(slices) or 'none'}.")
     study = Study.of(Run.open(folder))
     selection = select(study.analysis, Filter.parse(query or ""))

@@ -7,6 +7,7 @@ from pathlib import Path
 from vlparse_core.annotation.refinement.drafts import as_draft, box_of, with_graph
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import write_parses
+from vlparse_core.formats.names import composed
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.outputs import Output
 from vlparse_core.store.refinement import Refinement
@@ -50,11 +51,11 @@ def _add_to_dataset(dataset: Dataset, gold: Sequence[JointParse]) -> None:
     Importing a dataset again may renumber its captions. The other captions keep their gold.
     """
     splits = {split: dataset.pairs(split) for split in dataset.splits}
-    captions = {str(pair.id): pair for pairs in splits.values() for pair in pairs}
+    captions = {composed(str(pair.id)): pair for pairs in splits.values() for pair in pairs}
     by_photo = {(pair.image, pair.tokens): pair for pair in captions.values()}
     new = {}
     for parse in gold:
-        caption = captions.get(str(parse.id))
+        caption = captions.get(composed(str(parse.id)))
         if caption is None or caption.tokens != parse.tokens:
             caption = by_photo.get((parse.image, parse.tokens))
         if caption is None:
