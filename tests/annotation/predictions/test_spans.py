@@ -160,11 +160,11 @@ def test_overlap_goes_by_the_stated_order_of_a_boxs_numbers(read):
     assert read(MEN, *spans, convention=Convention(Layout.XYWH))[0] == {(1, 2): [left, again], (8, 9): [right]}
 
 
-def test_the_lines_of_a_caption_are_one_though_they_lie_apart_and_differ_in_unicode_form(written):
+def test_the_lines_of_a_caption_are_one_though_they_lie_apart_and_differ_in_spacing_and_unicode_form(written):
     lines = [
         {"image": "\u00e9.jpg", "text": "A caf\u00e9 sign"} | detection("sign", A, 0.2),
         {"image": "b.jpg", "text": "A caf\u00e9 sign"} | detection("sign", C),
-        {"image": "e\u0301.jpg", "text": "A cafe\u0301 sign"} | detection("sign", B, 0.8, char_range=[8, 12]),
+        {"image": "e\u0301.jpg", "text": "A\xa0cafe\u0301 sign "} | detection("sign", B, 0.8, char_range=[8, 12]),
     ]
     first, second = read_predictions(written("g.jsonl", *lines)).predictions
     assert ([span.ranking for span in first.spans], second.place) == ([((B, 0.8), (A, 0.2))], "g.jsonl, line 2")

@@ -159,7 +159,11 @@ def _span_line(number: int, record: jsonl.Record, place: str) -> _SpanLine:
 
 def _caption_hash(caption: grounder.GroundedCaption) -> int:
     owner = name_of(caption.id if caption.image is None else caption.image)
-    return hash((owner, composed(caption.text or ""), tuple(map(composed, caption.tokens or ()))))
+    return hash((owner and owner.strip(), *map(composed, _tokens(caption))))
+
+
+def _tokens(caption: grounder.GroundedCaption) -> tuple[str, ...]:
+    return caption.tokens or tokenise(caption.text or "")
 
 
 @dataclass
@@ -179,8 +183,7 @@ def _span_prediction(
 ) -> Prediction:
     """The prediction of one caption's lines. A bad span is listed, and costs no other."""
     caption, place = lines[0].caption, reading.place(lines[0].number)
-    tokens = caption.tokens or tokenise(caption.text or "")
-    check_caption(tokens)
+    check_caption(tokens := _tokens(caption))
     image = None if caption.image is None else str(caption.image)
     parse = JointParse(id=caption.id, image=image, tokens=tokens, heads=caption.heads or (None,) * len(tokens))
     detections, listed = [], len(reading.problems)
