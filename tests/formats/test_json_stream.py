@@ -72,7 +72,7 @@ def test_records_may_be_longer_than_what_is_read_at_once(read, layout):
 def test_a_value_may_be_cut_anywhere_by_the_end_of_a_piece(read):
     record = {"a": [-1.5e-7, None, False, '\\"😀']}
     for shift in range(60):
-        assert read("[" + " " * (2 * PIECE - shift - 1) + json.dumps(record) + "]") == [record]
+        assert read("[{}," + " " * (2 * PIECE - shift - 4) + json.dumps(record) + "]") == [{}, record]
 
 
 def test_a_record_is_numbered_by_its_first_line(tmp_path):
@@ -114,6 +114,11 @@ def test_a_file_is_refused_where_the_next_record_cannot_be_told(read, layout):
         read(damaged(LAYOUTS[layout](RECORDS), 1, "1.5", "[1.5"))
 
 
+def test_two_missing_quotes_do_not_hide_the_records_between_them(read):
+    with pytest.raises(VlparseError, match="next record starts cannot be told"):
+        read('[{"id": "a}, {"id": "b"}, {"id": "c}, {"id": "d"}]')
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_file_that_was_cut_short_keeps_its_whole_records(read, layout):
     text = LAYOUTS[layout](RECORDS)
@@ -133,6 +138,14 @@ def test_an_item_that_is_no_object_keeps_its_place(read, item, gap):
 @pytest.mark.parametrize("first", ["[1, 2]", "[]", "[INFO] Loading", "{", '{"a": [', "A title"])
 def test_a_bad_first_line_does_not_change_how_json_lines_are_read(read, first):
     assert good(read(f"{first}\n{INDENTED['lines'](RECORDS)}")) == [None, *RECORDS]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("last", ["```", "]"])
+def test_a_stray_line_before_or_after_the_records_costs_only_itself(read, layout, last):
+    text = f"\n```json\n{LAYOUTS[layout](RECORDS).rstrip()}\n{last}\n"
+    first, *records, after = read(text)
+    assert (first.partition(":")[0], records, after.partition(":")[0]) == ("2", RECORDS, str(text.count("\n")))
 
 
 @pytest.mark.parametrize("text", ["", "\ufeff", " \n\n", "[]", "[\n]\n"])

@@ -17,7 +17,9 @@ _SPACES, _SPACES_AND_COMMAS = re.compile(r"\s*"), re.compile(r"[\s,]*")
 _ARRAY = re.compile(r"\[([ \t]*[{\n]|[^\n]*\s*\Z)")
 _INDENTED_OBJECT = re.compile(r"\{([^\n]*[^}\s])?[ \t]*\n\s*([^{\s]|[ \t]\{)")
 _BRACKET_OR_COMMA = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[][{},]')  # Strings are matched to be passed over.
+_QUOTED_BRACKET, _END_OF_STRING = re.compile(r'"[^][{}]*[][{}]'), re.compile(r"\s*([,:\]}]|\Z)")
 _NEXT_RECORD = re.compile(r"[\s,]*([{\]]|\Z)")
+_END_OF_ARRAY = re.compile(r"\}\s*\]\Z")
 _END_OF_VALUE = re.compile(r"[ \t]*([,\]\n]|\Z)")
 
 
@@ -34,12 +36,17 @@ class BrokenRecord(str):
 
 def record_texts(path: Path) -> Iterator[tuple[int, str]]:
     """Each record's first line and its text. The file is read once, so it may be a pipe."""
-    pieces = text_pieces(path)
-    head = _head(pieces)
-    start, pieces = "".join(head).lstrip(), chain(head, pieces)
-    if _ARRAY.match(start) or _INDENTED_OBJECT.match(start):
-        return _Window(path, pieces).records()
-    return _lines(pieces)
+    pieces, line = text_pieces(path), 1
+    for piece in pieces:  # A title or a comment is a bad record, and says nothing of the layout.
+        if piece.lstrip().startswith(("[", "{")) or not piece.endswith("\n"):
+            head = [piece, *_up_to_text(pieces)]
+            start, pieces = "".join(head).lstrip(), chain(head, pieces)
+            is_by_line = not (_ARRAY.match(start) or _INDENTED_OBJECT.match(start))
+            yield from _lines(pieces, line) if is_by_line else _Window(path, pieces, line).records()
+            return
+        if not piece.isspace():
+            yield line, piece.strip()
+        line += 1
 
 
 def member_texts(path: Path) -> Iterator[tuple[str, str]]:
@@ -47,18 +54,16 @@ def member_texts(path: Path) -> Iterator[tuple[str, str]]:
     return _Window(path, text_pieces(path)).members()
 
 
-def _head(pieces: Iterator[str]) -> list[str]:
-    """The pieces up to the second that is not blank, which are enough to tell the layout."""
-    head, filled = [], 0
+def _up_to_text(pieces: Iterator[str]) -> Iterator[str]:
+    """The pieces up to and with the first that is not blank."""
     for piece in pieces:
-        head.append(piece)
-        if (filled := filled + (not piece.isspace())) == 2:
-            break
-    return head
+        yield piece
+        if not piece.isspace():
+            return
 
 
-def _lines(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
-    number, parts = 1, []
+def _lines(pieces: Iterable[str], number: int) -> Iterator[tuple[int, str]]:
+    parts = []
     for piece in chain(pieces, "\n"):
         parts.append(piece)
         if piece.endswith("\n"):
@@ -70,9 +75,9 @@ def _lines(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
 class _Window:
     """The part of a file that is being read. `at` is the place in `text` of the file's `line` and `column`."""
 
-    def __init__(self, path: Path, pieces: Iterator[str]) -> None:
+    def __init__(self, path: Path, pieces: Iterator[str], line: int = 1) -> None:
         self.path, self.pieces = path, pieces
-        self.text, self.at, self.line, self.column = "", 0, 1, 0
+        self.text, self.at, self.line, self.column = "", 0, line, 0
 
     def records(self) -> Iterator[tuple[int, str]]:
         """The items of the arrays, and the values that stand outside any. A comma too many or too few costs nothing."""
@@ -176,7 +181,7 @@ class _Window:
 
     def _broken_length(self, cause: str, starts_line: bool) -> int:
         """The length of a record that is not JSON: to where its brackets close, or else to where its indent ends."""
-        is_last = False
+        is_last = False  # Whether the text reaches the end of the file.
         while True:
             indent_end = self._indent_end() if starts_line else None
             end, is_matched = self._brackets_end(indent_end or len(self.text))
@@ -186,8 +191,9 @@ class _Window:
                 break
             is_last = not self._read_on()
         rest = self.text[self.at :].rstrip()
-        is_cut_short = is_matched and not rest.endswith("}]")
-        if is_last and (is_cut_short or (starts_line and "\n" in rest and not self._is_flat())):
+        is_cut_short = is_matched and not _END_OF_ARRAY.search(rest)
+        is_indented = starts_line and "\n" in rest and not self._is_flat()
+        if is_last and (is_cut_short or is_indented or "{" not in rest[1:]):
             return len(self.text) - self.at
         raise VlparseError(
             f"{self.path}, line {self.line}: {cause} Where the next record starts cannot be told, so mend this one."
@@ -207,6 +213,8 @@ class _Window:
         """Where all brackets are closed and a record follows, if before `limit`, and whether each matched its own."""
         awaited: list[str] = []
         for token in _BRACKET_OR_COMMA.finditer(self.text, self.at, limit):
+            if _QUOTED_BRACKET.match(token[0]) and not _END_OF_STRING.match(self.text, token.end()):
+                return None, False  # A quote is missing, so what seems a string may be the start of other records.
             if token[0] in ("{", "["):
                 awaited.append("}" if token[0] == "{" else "]")
             elif token[0] in ("}", "]"):
