@@ -1,13 +1,14 @@
 """A run, a dataset or a file of parses, written in one of the formats that other tools read."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
-from vlparse_core.formats.by_suffix import each_usable_parse, write_parses
+from vlparse_core.formats.by_suffix import each_usable_parse, with_photos_named_from, write_parses
 from vlparse_core.formats.photo import anchored
 from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset
@@ -18,7 +19,7 @@ from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 Layer = Literal["gold", "silver", "captions"]
-_Parses = Sequence[JointParse | Failure]
+_Parses = Iterator[JointParse | Failure]
 
 
 def export(
@@ -30,25 +31,39 @@ def export(
 ) -> tuple[int, list[str]]:
     """Returns how many sentences were taken, and a message for whatever the format cannot hold.
 
-    Of `rows`, those that the source has are taken.
+    Of `rows`, those that the source has are taken. Memory holds a few sentences at a time.
     """
     source = synthetic_runs().get(str(source), source)
     _check_output(source, output)
     problems: list[str] = []
     found, scenes = _read(source, layer, splits, problems)
-    wanted = range(len(found)) if rows is None else [row for row in rows if 0 <= row < len(found)]
-    parses = found.read(wanted) if isinstance(found, StoredParses) else [found[row] for row in wanted]
-    if not any(isinstance(parse, JointParse) for parse in parses):
+    parses = _at(found, rows)
+    if (first := next(parses, None)) is None:
         raise VlparseError(f"{source} holds no parse.")
-    suffix = output.suffix.lower()
+    parses, suffix = chain([first], parses), output.suffix.lower()
     if suffix == ".json":  # It holds boxes as shares of the photo, and alignments as nodes.
-        parses = [_with_photo_and_graph(one, source.parent) if isinstance(one, JointParse) else one for one in parses]
+        parses = (_with_photo_and_graph(one, source.parent) if isinstance(one, JointParse) else one for one in parses)
+    elif source.is_file():
+        parses = with_photos_named_from(output.parent, parses, source)
+    taken = _Counted(parses)
     with writing_file(output) as draft:
         if layer == "captions" and suffix == ".jsonl":
-            captions = (one for one in parses if isinstance(one, JointParse))
+            captions = (one for one in taken if isinstance(one, JointParse))
             jsonl.write_pairs(draft, (Pair(one.id, tokens=one.tokens, image=one.image) for one in captions))
-            return len(parses), problems
-        return len(parses), problems + write_parses(draft, parses, scenes, suffix=suffix)
+        else:
+            problems.extend(write_parses(draft, taken, scenes, suffix=suffix))
+    return taken.count, problems
+
+
+@dataclass
+class _Counted:
+    parses: _Parses
+    count: int = 0
+
+    def __iter__(self) -> _Parses:
+        for parse in self.parses:
+            self.count += 1
+            yield parse
 
 
 def _check_output(source: Path, output: Path) -> None:
@@ -60,36 +75,53 @@ def _check_output(source: Path, output: Path) -> None:
 
 def _read(
     source: Path, layer: Layer | None, splits: Sequence[str], problems: list[str]
-) -> tuple[_Parses | StoredParses, list[Scene]]:
+) -> tuple[_Parses | StoredParses, Iterable[Scene]]:
     if DATASET.holds(source):
-        return _read_dataset(Dataset.open(source), layer or "gold", splits)
+        dataset = Dataset.open(source)
+        scenes = chain.from_iterable(map(dataset.each_scene, dict.fromkeys(splits or dataset.splits)))
+        return _of_dataset(dataset, layer or "gold", splits), scenes
     if source.is_dir() and not RUN.holds(source):
         raise VlparseError(f"{source} is neither a run nor a dataset. Give one of those, or a file of parses.")
     if splits:
         raise VlparseError(f"{source} is not a dataset, so it has no splits. Leave out --split.")
     if not layer:
-        return Run.open(source).parse_table if source.is_dir() else list(each_usable_parse(source, problems, [])), []
+        return Run.open(source).parse_table if source.is_dir() else _of_file(source, problems), []
     if layer == "gold" and source.is_dir() and (run := Run.open(source)).has_gold:
         return run.gold_table, []
     raise VlparseError(f"{source} has no {layer} to choose. Leave out --layer.")
 
 
-def _read_dataset(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> tuple[_Parses, list[Scene]]:
-    parses: list[JointParse] = []
-    scenes: list[Scene] = []
+def _of_file(path: Path, problems: list[str]) -> _Parses:
+    """A dataset's own file names each photo where it was at the import, and the dataset knows where it is now."""
+    parses = each_usable_parse(path, problems, cycles=[])
+    return map(dataset.links.found, parses) if (dataset := Dataset.holding(path)) else parses
+
+
+def _of_dataset(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> _Parses:
+    for split in splits:
+        dataset.check_split(split)
+    is_empty = True
     for split in dict.fromkeys(splits or dataset.splits):
-        pairs = dataset.pairs(split)
-        if layer == "captions":
-            found = list(map(_unparsed, pairs))
-        else:
-            found = dataset.gold(split) if layer == "gold" else dataset.silver(split)
-        if splits and not found:
+        found = map(_unparsed, dataset.each_pair(split)) if layer == "captions" else dataset.each_parse(layer, split)
+        if (first := next(found, None)) is not None:
+            is_empty = False
+            yield from chain([first], found)
+        elif splits:
             raise VlparseError(f"The split {split} of {dataset.folder} has no {layer}. Choose another --layer.")
-        parses += found
-        scenes += dataset.scenes(split)
-    if not parses:
+    if is_empty:
         raise VlparseError(f"{dataset.folder} has no {layer}. Choose another --layer: gold, silver or captions.")
-    return parses, scenes
+
+
+def _at(found: _Parses | StoredParses, rows: Sequence[int] | None) -> _Parses:
+    """The rows that there are, in the order given. What can only be read from its start has those rows held."""
+    if isinstance(found, StoredParses):
+        count = len(found)
+        return found.each(None if rows is None else (row for row in rows if 0 <= row < count))
+    if rows is None:
+        return found
+    wanted = set(rows)
+    held = {row: parse for row, parse in enumerate(found) if row in wanted}
+    return (held[row] for row in rows if row in held)
 
 
 def _unparsed(pair: Pair) -> JointParse:

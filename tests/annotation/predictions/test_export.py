@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from vlparse_core.annotation.export import export
 from vlparse_core.formats.by_suffix import each_pair, read_parses
 from vlparse_core.formats.jsonl import to_record
 from vlparse_core.store.dataset import Dataset
@@ -89,3 +90,46 @@ def test_a_refusal_changes_no_file(tmp_path, exported, source, name, options, me
     before = files()
     status, errors, _ = exported(tmp_path / source, name, *options)
     assert (status, message in errors, files()) == (1, True, before)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "message"),
+    [
+        *((name, None, "The first failure: No photo.") for name in ("o.jsonl", "o.conllu", "o.json")),
+        ("o.json", {"image": None}, "nothing that vlparse.json can hold"),
+        ("o.json", {"image": "/lost.jpg"}, "nothing that vlparse.json can hold"),
+    ],
+)
+def test_an_export_of_nothing_leaves_the_earlier_file(tmp_path, exported, written, dog_parse, name, changes, message):
+    parse = Failure("a", "No photo.") if changes is None else replace(dog_parse, **changes)
+    source = written("p.jsonl", to_record(parse))
+    (tmp_path / name).write_text("Earlier.")
+    status, errors, _ = exported(source, name)
+    assert (status, message in errors, (tmp_path / name).read_text()) == (1, True, "Earlier.")
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".conllu"])
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [("in", "./photos/dog.png"), (".", "in/photos/dog.png"), ("link", "../../in/photos/dog.png")],
+)
+def test_a_relative_path_leads_to_the_same_photo_from_the_export(tmp_path, exported, suffix, folder, expected):
+    for made in ("in/photos", "far/away"):
+        (tmp_path / made).mkdir(parents=True)
+    (tmp_path / "link").symlink_to(tmp_path / "far/away")
+    (photo := tmp_path / "in/photos/dog.png").touch()
+    others = [str(photo), "sample:cat", "only-a-name.jpg", None]
+    lines = (json.dumps({"tokens": ["Hi"], "image": image}) for image in ["./photos/dog.png", *others])
+    (tmp_path / "in/p.jsonl").write_text("\n".join(lines))
+    parses = exported(tmp_path / "in/p.jsonl", f"{folder}/out{suffix}")[2]
+    assert [parse.image for parse in parses] == [expected, *others]
+    assert (tmp_path / folder / expected).samefile(photo)
+
+
+@pytest.mark.parametrize("source", ["run", "p.jsonl"])
+def test_rows_are_taken_in_the_order_given(tmp_path, written, dog_parse, source):
+    parses = [replace(dog_parse, id=name) for name in "abcd"]
+    write_run(tmp_path / "run", parses, None)
+    written("p.jsonl", *map(to_record, parses))
+    assert export(tmp_path / source, tmp_path / "o.conllu", rows=[3, -1, 0, 4, 2]) == (3, [])
+    assert [parse.id for parse in read_parses(tmp_path / "o.conllu")] == ["d", "a", "c"]
