@@ -9,7 +9,14 @@ import typer
 
 from benchmarks import speed
 
-_TESTS = ("tests/charts", "tests/training", "tests/inference", "-k", "cuda or triton or auto or tiles")
+_TESTS = (
+    "tests/charts",
+    "tests/training",
+    "tests/inference",
+    "tests/test_device.py",
+    "-k",
+    "cuda or triton or auto or tiles",
+)
 
 
 def main(work: Path) -> None:

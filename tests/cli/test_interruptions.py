@@ -92,7 +92,8 @@ def test_a_damaged_unfinished_training_starts_afresh(vlparse):
     vlparse(*FEATURES)
     Path("out/model.unfinished.safetensors").write_bytes(b"junk")
     status, _, errors = vlparse(*TRAIN)
-    assert (status, "is damaged, so this training starts afresh" in errors) == (0, True)
+    assert (status, "is damaged or is another program's" in " ".join(errors.split())) == (0, True)
+    assert [path.read_bytes() for path in Path("out").glob("*.safetensors")] == [b"junk"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")

@@ -183,7 +183,7 @@ def test_stores_that_note_their_home_find_the_photo_that_has_moved_with_them(dog
     assert refinement.answer(1, "first").parse == replace(parse, heads=(3, 3, 0, 3, 4, 5, 3))
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_checkpoint_and_a_feature_cache_parse_as_they_did(halves, cpu, tmp_path, version):
     (then,) = read_parses(stored(version, "checkpoint-parse.jsonl"))
     sight = Sight(halves, halves)

@@ -17,7 +17,7 @@ Model = Annotated[
     ),
 ]
 Config = Annotated[Path | None, Option(help="A TOML file of settings. Flags have the last word.")]
-Exact = Annotated[bool, Option("--exact", help="Keep the detector in float32: slower, but alike on every machine.")]
+Exact = Annotated[bool, Option("--exact", help="Keep to float32, with no TF32: slower, but alike on every machine.")]
 Rounds = Annotated[int, Option("--rounds", "-S", help="Rounds of split and merge.")]
 Smoothing = Annotated[float, Option("-k", help="Words counted fewer times give half their mass to unseen words.")]
 Pruning = Annotated[float, Option("-t", help="Rules of a lower probability are pruned.")]

@@ -14,12 +14,11 @@ from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.neighborhoods.adaptation import Adaptation, PhraseRules
 from vlparse_core.neighborhoods.chart import ChartParser, Leaves
 from vlparse_core.neighborhoods.meaning import ENCODER, MEANING, Entries, Projection, TagGuess
-from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.grammar import read_grammar, to_json
+from vlparse_core.store.kinds import BACKGROUND
 from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
 from vlparse_core.structure.neighborhood import Neighborhood
 
-BACKGROUND = FolderFormat("background", version=1, made_by="python -m vlparse_core.training.background")
 _GRAMMAR = "grammar.json"
 _GUESS_WEIGHT = 4  # A word's guessed tags count as this many uses.
 _NEW_IN_GIBBERISH = 0.8  # The share of its words that the background lacks.

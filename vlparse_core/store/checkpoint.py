@@ -12,7 +12,7 @@ from vlparse_core.store.kinds import CHECKPOINT
 from vlparse_core.store.weights import SHIPPED, weights_hash
 
 CURVES = "curves.csv"
-VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file.
+VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file or from the hub.
 
 
 def checkpoints(folder: Path | None = None) -> dict[str, Path]:

@@ -36,7 +36,7 @@ FEATURES = FolderFormat(
     version=3,
     made_by="vlparse features",
     keys={"extractor": dict},
-    files=("regions-*.npy", "phrases-*.npy"),
+    files=("regions-*.npy", "phrases-*.npy", "encoder-*.json"),
 )
 CHECKPOINT = FolderFormat(
     "checkpoint",

@@ -7,6 +7,7 @@ import json
 import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,9 +31,22 @@ _STATE_VERSION = 2
 
 
 def state_path(output: Path) -> Path:
-    """Where unfinished training for `output` is kept."""
+    """Where unfinished training for `output` is kept: beside it, under a name that no other file has."""
     output = output.resolve()
-    return output.with_name(f"{output.name}.unfinished.safetensors")
+    marks = chain([""], (f"-{number}" for number in count(2)))
+    paths = (output.with_name(f"{output.name}.unfinished{mark}.safetensors") for mark in marks)
+    while (path := next(paths)).exists() and "recipe" not in _metadata(path):
+        console.print(f"{path} is damaged or is another program's, so this training leaves it alone.")
+    return path
+
+
+def _metadata(path: Path) -> dict[str, str]:
+    """Empty unless the file is whole safetensors."""
+    try:
+        with safe_open(path, "pt") as file:
+            return file.metadata() or {}
+    except (SafetensorError, OSError):
+        return {}
 
 
 def curve_text(curve: Sequence[Mapping[str, float]]) -> str:
@@ -122,13 +136,7 @@ def _resume(
     path: Path, stamp: str, model: nn.Module, optimiser: torch.optim.Optimizer
 ) -> tuple[Curve, dict[str, Tensor]]:
     """Restore the model and the optimiser, and return the curve and the best weights so far."""
-    if not path.exists():
-        return [], {}
-    try:
-        with safe_open(path, "pt") as file:
-            metadata = file.metadata() or {}
-    except SafetensorError:
-        console.print(f"{path} is damaged, so this training starts afresh.")
+    if not (metadata := _metadata(path)):
         return [], {}
     if (version := metadata.get("version", "")).isdecimal() and int(version) > _STATE_VERSION:
         raise too_new(path, "training", version, _STATE_VERSION)

@@ -118,17 +118,17 @@ def train_vlgae(
     torch.manual_seed(config.seed)
     text_size = len(next(iter(vectors.values()), ()))
     model = VLGAE(recipe.model, words, cache.record if cache else None, text_size).to(device)
-    curve = []
+    curve, state = [], state_path(output)
     if config.epochs and list(model.parameters()):
         feed = Feed([example for group in (*groups, *held) for example in group], model, cache, vectors, device)
         numbers = count()
         own, others = ([[next(numbers) for _ in group] for group in part] for part in (groups, held))
-        curve = fit_model(Objective(model, config, feed), own, others, state_path(output), stamp, ranks)
+        curve = fit_model(Objective(model, config, feed), own, others, state, stamp, ranks)
     if ranks.is_first:
         sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
         outcome = {"chosen_epoch": best_epoch(curve), "stamp": stamp, "data": digest}
         save_checkpoint(model, output, settings | sizes | outcome | vectors_record(encoder), curve)
-        state_path(output).unlink(missing_ok=True)
+        state.unlink(missing_ok=True)
     return problems
 
 

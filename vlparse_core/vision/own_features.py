@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from vlparse_core.errors import SetupError, VlparseError
+from vlparse_core.formats.names import folded
 from vlparse_core.formats.npz import read_regions
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.structure import Box
@@ -17,9 +18,7 @@ _OVERHANG = 1.1
 class OwnFeatures:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._files = {
-            path.stem.casefold(): path for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".npz"
-        }
+        self._files = {folded(path.stem): path for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".npz"}
         if not self._files:
             raise SetupError(f"{folder} holds no .npz file. Give a folder with a PHOTO.npz for each photo.")
         dimension = _dimension(self._files.values())
@@ -36,7 +35,7 @@ class OwnFeatures:
 
     def reread(self, path: str, size: np.ndarray, boxes: Sequence[Box] | None) -> Regions | None:
         """The most confident are kept. A given box borrows the features of the one that overlaps it most."""
-        if not (file := self._files.get(Path(path).stem.casefold()) or self._files.get(Path(path).name.casefold())):
+        if not (file := self._files.get(folded(Path(path).stem)) or self._files.get(folded(Path(path).name))):
             return None
         corners, features, confidence = read_regions(file)
         if features.shape[1] != self.record.dimension:

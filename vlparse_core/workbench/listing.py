@@ -9,7 +9,7 @@ import pandas as pd
 from vlparse_core.store.run import Run
 
 _PARTS = {"config": "Model", "training": "Training", "extractor": "Extractor"}
-_DIGESTS = ("stamp", "data", "nouns")
+_DIGESTS = ("stamp", "data", "nouns", "hub_sha256")
 
 
 def run_table(runs: Mapping[str, Run]) -> pd.DataFrame:
