@@ -51,10 +51,21 @@ def write_columns(
                 _append(column_file(folder, table, name), batch.select([name]))
     for table, columns in names.items():
         for name in columns:
-            column = pa.record_batch({name: joined(_appended(path := column_file(folder, table, name)))})
-            with pa.ipc.new_file(str(path), column.schema) as writer:
-                writer.write_batch(column)
+            release_memory()
+            _rewrite(column_file(folder, table, name), name, joined)
     return names
+
+
+def release_memory() -> None:
+    """Arrow keeps what it has freed, where NumPy cannot use it, so each step's memory would add to the last one's."""
+    pa.default_memory_pool().release_unused()
+
+
+def _rewrite(path: Path, name: str, joined: Callable[[pa.ChunkedArray], pa.Array]) -> None:
+    """Turns a column's appended pieces into one array that can be mapped."""
+    column = pa.record_batch({name: joined(_appended(path))})
+    with pa.ipc.new_file(str(path), column.schema) as writer:
+        writer.write_batch(column)
 
 
 def _append(path: Path, batch: pa.RecordBatch) -> None:

@@ -20,6 +20,7 @@ from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.slices.analysis import Analysis, analysis_pieces
 from vlparse_core.formats.parse_table import ParseTable
 from vlparse_core.progress import console
+from vlparse_core.store.columns import release_memory
 from vlparse_core.store.index import Index, sole_writer, writing_index
 from vlparse_core.store.parquet import StoredParses
 from vlparse_core.store.run import INDEXES, Run
@@ -119,25 +120,20 @@ def _index(place: Path, sources: _Sources, report: Report) -> Index:
 def _write(place: Path, sources: _Sources, report: Report) -> Index:
     def pieces() -> Iterator[dict[str, pa.RecordBatch]]:
         done, pairing = 0, Pairing.of(sources.gold, sources.parses)
-        _release_memory()
+        release_memory()
         for piece in analysis_pieces(pairing):
             yield (batches := {name: record_batch(columns) for name, columns in piece.items()})
             done += len(batches["sentences"])
             report(_READING * done / max(len(pairing), 1))
-        _release_memory()
 
     with writing_index(place, sources.files, pieces(), compact) as draft:
         if sources.gold is not None:
-            _release_memory()
             analysis = sources.analysis(draft, kept=False)
+            _ = analysis.scoring.photos  # Of all the figures' work, only this takes much of Arrow's memory.
+            release_memory()
             figures = Figures.of(analysis, lambda share: report(_READING + (1 - _READING) * share))
             draft.figures.write_bytes(TypeAdapter(Figures).dump_json(figures))
     return replace(draft, folder=place)
-
-
-def _release_memory() -> None:
-    """Arrow keeps what it has freed, where NumPy cannot use it, so each step's memory would add to the last one's."""
-    pa.default_memory_pool().release_unused()
 
 
 @cache

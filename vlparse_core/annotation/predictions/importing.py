@@ -17,6 +17,7 @@ from vlparse_core.evaluation.flat.ragged import NONE
 from vlparse_core.evaluation.join import check_tokens, matching_rows
 from vlparse_core.formats.box_conventions import Convention
 from vlparse_core.formats.parse_table import id_table
+from vlparse_core.store.columns import release_memory
 from vlparse_core.structure import Failure, JointParse, Pair
 
 
@@ -40,6 +41,7 @@ class SpooledGold:
         """Refuse gold that is not that of a run's captions. A failure stands for one that has no prediction."""
         predicted = Spool(captions)
         rows = matching_rows(id_table(self.captions), id_table(predicted))
+        release_memory()
         for number, (truth, row) in enumerate(zip(self.captions, rows, strict=True), 1):
             if isinstance(truth, Pair) and row != NONE and isinstance(own := predicted[row], Pair):
                 check_tokens(number, truth, own)
