@@ -7,8 +7,7 @@ import streamlit as st
 from vlparse_app import settings, widgets
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo_names import PhotoFolders
-from vlparse_core.store.photo_links import is_there
-from vlparse_core.store.relinking import KINDS, Store, relink, some_photos
+from vlparse_core.store.relinking import KINDS, Store, first_lost, relink, some_photos
 
 
 def offer_relinking(store: Store) -> None:
@@ -36,8 +35,7 @@ def offer_relinking(store: Store) -> None:
 
 def _lost_photo(store: Store) -> str | None:
     written = KINDS[type(store)].manifest(store.folder).stat().st_mtime_ns
-    paths = map(store.links.path, _some_photos(str(store.folder.resolve()), written, store))
-    return next((path for path in paths if not is_there(path)), None)
+    return first_lost(store, _some_photos(str(store.folder.resolve()), written, store))
 
 
 @st.cache_data(show_spinner=False, max_entries=64)

@@ -110,6 +110,12 @@ def test_a_scene_graphs_ids_may_be_strings(dog_parse):
     assert select(analysis, Filter(unit="pairs")).matches_in(0) == [(3, 2), (3, 5), (6, 5)]
 
 
+@pytest.mark.parametrize("query", ["words=Café", "pattern=café > brown", "where=word=café"])
+def test_a_word_is_found_in_either_unicode_form(dog_parse, query):
+    parse = replace(dog_parse, tokens=("A", "brown", "cafe\u0301", *dog_parse.tokens[3:]))
+    assert numbers(analyse([parse], [parse]), query) == [1]
+
+
 def test_ranges_keep_sentences(analysis):
     assert numbers(analysis, "dda=0-99") == [2, 3, 7, 10]
     assert numbers(analysis, "zero_aa=0&zero_aa=99") == [1, 4, 5, 6, 7]

@@ -198,3 +198,11 @@ def test_relinking_that_finds_nothing_says_so(project, tmp_path, vlparse, store,
     (tmp_path / "empty").mkdir()
     status, _, said = vlparse("relink", tmp_path / store, "--images", tmp_path / "empty")
     assert (status, cause in " ".join(said.split())) == (1, True)
+
+
+def test_a_command_that_misses_the_photos_names_the_mend(project, tmp_path, vlparse, monkeypatch):
+    monkeypatch.chdir(project)
+    command = ("export", "runs/mine", "--sentence", 1, "--output", "figure.svg")
+    assert "relink" not in vlparse(*command)[2].replace(str(tmp_path), "")
+    shutil.rmtree("photos")
+    assert "vlparse relink runs/mine --images FOLDER" in " ".join(vlparse(*command)[2].split())

@@ -8,12 +8,13 @@ from typing import Literal
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
-from vlparse_core.formats.by_suffix import each_usable_parse, with_photos_named_from, write_parses
+from vlparse_core.formats.by_suffix import each_usable_parse, with_photo_anchored, with_photos_named_from, write_parses
 from vlparse_core.formats.photo import anchored
 from vlparse_core.render.implied_graph import with_implied_graph
-from vlparse_core.store.dataset import DATASET, Dataset
-from vlparse_core.store.drafts import writing_file
+from vlparse_core.store.dataset import DATASET, Dataset, links_of
+from vlparse_core.store.outputs import Output, unless_all_failed
 from vlparse_core.store.parquet import StoredParses
+from vlparse_core.store.photo_links import image_of
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
@@ -34,7 +35,7 @@ def export(
     Of `rows`, those that the source has are taken. Memory holds a few sentences at a time.
     """
     source = synthetic_runs().get(str(source), source)
-    _check_output(source, output)
+    file = _output(source, output)
     problems: list[str] = []
     found, scenes = _read(source, layer, splits, problems)
     parses = _at(found, rows)
@@ -45,8 +46,8 @@ def export(
         parses = (_with_photo_and_graph(one, source.parent) if isinstance(one, JointParse) else one for one in parses)
     elif source.is_file():
         parses = with_photos_named_from(output.parent, parses, source)
-    taken = _Counted(parses)
-    with writing_file(output) as draft:
+    taken = _Counted(unless_all_failed(parses, output))
+    with file.writing() as draft:
         if layer == "captions" and suffix == ".jsonl":
             captions = (one for one in taken if isinstance(one, JointParse))
             jsonl.write_pairs(draft, (Pair(one.id, tokens=one.tokens, image=one.image) for one in captions))
@@ -66,11 +67,17 @@ class _Counted:
             yield parse
 
 
-def _check_output(source: Path, output: Path) -> None:
-    own = [source, RUN.manifest(source), DATASET.manifest(source)]
-    own += [path for layer in ("gold", "silver", "scenes") for path in (source / layer).glob("*")]
-    if output.is_file() and any(path.exists() and output.samefile(path) for path in own):
-        raise VlparseError(f"{output} is the source, or one of its own files. Choose another name.")
+def _output(source: Path, path: Path) -> Output:
+    """The user's own files among a dataset's layers count as the source too."""
+
+    def photos() -> Iterable[str | None]:
+        if source.is_file():
+            return (image_of(with_photo_anchored(parse, source)) for parse in _of_file(source, []))
+        store = Dataset.open(source) if DATASET.holds(source) else Run.open(source)
+        return map(store.links.path, store.stored_photos())
+
+    layers = (file for layer in ("gold", "silver", "scenes") for file in (source / layer).glob("*"))
+    return Output(path, (source, *layers), photos)
 
 
 def _read(
@@ -92,9 +99,7 @@ def _read(
 
 
 def _of_file(path: Path, problems: list[str]) -> _Parses:
-    """A dataset's own file names each photo where it was at the import, and the dataset knows where it is now."""
-    parses = each_usable_parse(path, problems, cycles=[])
-    return map(dataset.links.found, parses) if (dataset := Dataset.holding(path)) else parses
+    return map(links_of(path).found, each_usable_parse(path, problems, cycles=[]))
 
 
 def _of_dataset(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> _Parses:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from vlparse_core.cli.report import finish
+from vlparse_core.cli.report import advise_relinking, finish
 from vlparse_core.errors import VlparseError
 from vlparse_core.progress import counted
 
@@ -55,6 +55,7 @@ def export(
     if split or (layer and (drawing or is_table)):
         raise VlparseError(f"Leave out --{'split' if split else 'layer'}, which does not apply to these.")
     if drawing:
+        advise_relinking(source)
         problems = drawing.write(study, selection, output)
     elif is_table:
         exporting.write_table(study, selection, output)

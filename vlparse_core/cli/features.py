@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from vlparse_core.cli import options
-from vlparse_core.cli.report import finish
+from vlparse_core.cli.report import advise_relinking, finish
 
 
 def features(
@@ -28,6 +28,7 @@ def features(
     from vlparse_core.vision.extractors import open_extractor
 
     data = Dataset.open(dataset)
+    advise_relinking(dataset)
     pairs = (pair for name in split or data.splits for pair in data.pairs(name, photos))
     images = list(dict.fromkeys(pair.image for pair in pairs if pair.image))
     with joined(device) as (ranks, place):

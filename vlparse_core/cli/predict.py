@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vlparse_core.cli import options
-from vlparse_core.cli.report import finish, noting_failures
+from vlparse_core.cli.report import advise_relinking, finish, noting_failures
 
 
 def predict(
@@ -40,6 +40,7 @@ def predict(
         if source.is_dir()
         else file_source(source, gold, features)
     )
+    advise_relinking(source)
     work.check_gold()  # Before the long work.
     if gold_boxes or gold_scenes:
         work = with_gold_regions(work, gold_scenes, Dataset.open(source).scenes(split) if source.is_dir() else ())

@@ -1,10 +1,13 @@
 """How a batch ends when some of its inputs failed."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import typer
 
-from vlparse_core.errors import SOME_FAILED
+from vlparse_core.errors import SOME_FAILED, VlparseError
 from vlparse_core.progress import console
 from vlparse_core.structure import Failure, JointParse
 
@@ -16,6 +19,17 @@ def noting_failures(results: Iterable[JointParse | Failure], problems: list[str]
         if isinstance(result, Failure):
             problems.append(f"{f'Input {number}' if result.id is None else result.id}: {result.error}")
         yield result
+
+
+def advise_relinking(source: Path) -> None:
+    """Say how to mend a dataset or a run whose photos are lost, before each of them fails."""
+    from vlparse_core.store import relinking
+
+    with suppress(VlparseError):  # The command itself says what is wrong with its source.
+        for store in relinking.stores_in(source, depth=0):
+            if lost := relinking.first_lost(store, relinking.some_photos(store)):
+                mend = shlex.join(["vlparse", "relink", str(source), "--images", "FOLDER"])
+                console.print(f"There is no {lost}. If the photos have moved, run: {mend}", style="yellow")
 
 
 def finish(message: str, problems: Sequence[str], count: int = 0) -> None:

@@ -78,7 +78,7 @@ def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
 
 def _names(scoring: Scoring) -> pa.Array:
     """Ids or, unless every sentence has its own, numbers."""
-    ids = scoring.sentences.take(scoring.with_gold).texts("gold_id")
+    ids = pc.utf8_normalize(scoring.sentences.take(scoring.with_gold).texts("gold_id"), "NFD")
     return ids if pc.count_distinct(ids).as_py() == len(ids) else pa.array(np.arange(len(ids)) + 1).cast(pa.string())
 
 

@@ -1,6 +1,5 @@
 """Pairing gold with predictions."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
+from vlparse_core.formats.names import folded
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.structure import Failure, JointParse, Pair
 
@@ -63,13 +63,8 @@ def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | 
 def check_tokens(number: int, gold: JointParse | Pair, predicted: JointParse | Pair) -> None:
     """Refuse a prediction over other tokens than those of the gold, which is sentence `number`, counted from 1."""
     theirs, own = gold.tokens or (), predicted.tokens or ()
-    if theirs != own and list(map(fold, theirs)) != list(map(fold, own)):
+    if theirs != own and list(map(folded, theirs)) != list(map(folded, own)):
         raise other_tokens(number if gold.id is None else gold.id, theirs, own)
-
-
-def fold(token: str) -> str:
-    """Tokens agree but for letter case and the Unicode form of accents."""
-    return unicodedata.normalize("NFC", token).casefold()
 
 
 def other_tokens(sentence: object, gold: Sequence[str], predicted: Sequence[str]) -> VlparseError:

@@ -86,35 +86,23 @@ def write_parses(
 ) -> list[str]:
     """Returns a message for whatever the format cannot hold. Where `path` is a draft, give the final file's suffix.
 
-    It is an error if no parse is written, so that such a draft never takes the place of an earlier file.
+    It is an error if the format can hold none of them.
     """
     left_out: list[str] = []
     match (path.suffix if suffix is None else suffix).lower():
         case ".jsonl":
-            jsonl.write_parses(path, _not_all_failed(parses))
+            jsonl.write_parses(path, parses)
             return []
         case ".conllu":
-            write_conll(path, _parsed(_not_all_failed(parses), "CoNLL-U", left_out))
+            write_conll(path, _parsed(parses, "CoNLL-U", left_out))
             return left_out
         case ".json":
-            problems = write_vlparse_json(path, _parsed(_not_all_failed(parses), "vlparse.json", left_out), scenes)
+            problems = write_vlparse_json(path, _parsed(parses, "vlparse.json", left_out), scenes)
             return left_out + problems
     raise VlparseError(
         "The output's name gives its format. End it in .jsonl, .conllu or, for vlparse.json, .json. "
         "`vlparse export --help` has a run's tables and pictures too."
     )
-
-
-def _not_all_failed(parses: Iterable[JointParse | Failure]) -> Iterator[JointParse | Failure]:
-    has_parse, cause = False, ""
-    for parse in parses:
-        if isinstance(parse, Failure):
-            cause = cause or f" The first failure: {parse.error}"
-        else:
-            has_parse = True
-        yield parse
-    if not has_parse:
-        raise VlparseError(f"No sentence has a parse, so nothing was written.{cause}")
 
 
 def _parsed(parses: Iterable[JointParse | Failure], name: str, left_out: list[str]) -> Iterator[JointParse]:
@@ -128,4 +116,4 @@ def _parsed(parses: Iterable[JointParse | Failure], name: str, left_out: list[st
             sentence = f"Sentence {number}" if parse.id is None else parse.id
             left_out.append(f"{sentence}: {name} cannot hold a caption that has no parse.")
     if not has_words:
-        raise VlparseError(f"There is nothing that {name} can hold. {left_out[0]}")
+        raise VlparseError(f"There is nothing that {name} can hold. {' '.join(left_out[:1])}".strip())

@@ -15,11 +15,11 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.join import matching_rows
 from vlparse_core.formats.by_suffix import each_pair, each_parse, each_usable_parse
 from vlparse_core.formats.parse_table import id_table
-from vlparse_core.store.dataset import Dataset
+from vlparse_core.store.dataset import Dataset, links_of
 from vlparse_core.store.predictions import dataset_note
 from vlparse_core.structure import Box, Failure, JointParse, Pair
 
-_Item = TypeVar("_Item")
+_Item = TypeVar("_Item", bound=JointParse | Pair | Failure)
 _Gold = Iterable[JointParse | Failure]
 
 
@@ -89,7 +89,8 @@ class _Reread(Generic[_Item]):
 
 def _from_file(read: Callable[[Path], Iterator[_Item]], path: Path) -> Iterable[_Item]:
     """A pipe can be read only once."""
-    return _Reread(lambda: read(path)) if path.is_file() else list(read(path))
+    found = links_of(path).found
+    return _Reread(lambda: map(found, read(path))) if path.is_file() else list(read(path))
 
 
 def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | None, features: Path | None) -> Source:

@@ -1,6 +1,6 @@
 """Dataset folders. Captions and gold lie in separate files, so that training never opens a tree or a box."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -14,12 +14,11 @@ import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.names import composed
-from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import all_or_nothing
 from vlparse_core.store.folder import UNREADABLE, Manifest
 from vlparse_core.store.kinds import DATASET
-from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks, image_of, with_image
-from vlparse_core.structure import Failure, JointParse, Pair, Scene
+from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks, with_image
+from vlparse_core.structure import JointParse, Pair, Scene
 from vlparse_core.structure.sentence import ENGLISH
 
 _CAPTIONS = DATASET.files[0]
@@ -141,14 +140,9 @@ class Dataset:
         return path if path.exists() else None
 
 
-def photo_finder(file: Path) -> Callable[[JointParse | Failure], JointParse | Failure]:
-    """A function that gives a parse of this file its photo's present path, also if the file is a moved dataset's."""
-    links = dataset.links if (dataset := Dataset.holding(file)) else PhotoLinks()
-
-    def found(parse: JointParse | Failure) -> JointParse | Failure:
-        return with_image(parse, links.path(anchored(image, file.parent))) if (image := image_of(parse)) else parse
-
-    return found
+def links_of(file: Path) -> PhotoLinks:
+    """What finds the photos of a file of sentences: its dataset's links, if it is a dataset's gold or silver."""
+    return dataset.links if (dataset := Dataset.holding(file)) else PhotoLinks()
 
 
 def write_dataset(folder: Path, contents: Contents) -> None:

@@ -106,9 +106,15 @@ class FolderFormat:
             raise too_new(folder, self.kind, manifest["version"], self.version)
         return {name, *self._written(folder, manifest), *self._matching(folder, manifest, self.derived)}
 
-    def check_writable(self, folder: Path, names: Iterable[str] = ()) -> None:
+    def check_writable(self, folder: Path, names: Collection[str] = ()) -> None:
         """Refuse any place but an empty folder or one of this kind, and one where a user's file has one of `names`."""
-        self._check_names(folder, names, self.own_files(folder))
+        try:
+            self._check_names(folder, names, self.own_files(folder))
+        except VlparseError:
+            if not self.holds(folder):
+                raise
+            with locked(folder):  # Another writer's files may have been moving in.
+                self._check_names(folder, names, self.own_files(folder))
 
     @contextmanager
     def writing(self, folder: Path, manifest: Manifest, owned: Collection[str] = ()) -> Iterator[Path]:

@@ -41,10 +41,10 @@ class Output:
 
     def __post_init__(self) -> None:
         """Refuses at once, since the work that makes the file may be long."""
-        if any(self.path.resolve() == one.resolve() for one in self.inputs) and not self.path.is_char_device():
-            raise VlparseError(f"The output would replace the input, {self.path}. Give it another name.")
         if self.path.is_file() and (what := self._protected_as()):
             raise VlparseError(f"{self.path} is {what}, and would be lost. Choose another name.")
+        if any(_is_same_file(self.path, one) for one in self.inputs):
+            raise VlparseError(f"The output would replace the input, {self.path}. Give it another name.")
 
     @property
     def has_result(self) -> bool:
@@ -116,7 +116,12 @@ def unless_all_failed(results: Iterable[_Result], earlier: Path) -> Iterator[_Re
 
 
 def all_failed(earlier: Path, cause: str) -> VlparseError:
-    return VlparseError(f"Every input failed, so {earlier} is left as it was. {cause}".strip())
+    outcome = f"{earlier} is left as it was" if earlier.exists() else "nothing was written"
+    return VlparseError(f"Every input failed, so {outcome}.{cause and f' The first failure: {cause}'}")
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
 
 
 def _is_foreign_table(head: str, suffix: str) -> bool:

@@ -62,5 +62,4 @@ def synthetic_runs() -> dict[str, Path]:
 
 def dataset_note(path: Path) -> str:
     """The note of the dataset whose gold or silver this file is, if it is any's."""
-    layer = path.resolve().parent
-    return Dataset.open(layer.parent).note if layer.name in ("gold", "silver") and DATASET.holds(layer.parent) else ""
+    return dataset.note if (dataset := Dataset.holding(path)) else ""

@@ -3,7 +3,7 @@
 import filecmp
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PureWindowsPath
@@ -57,6 +57,11 @@ def some_photos(store: Store) -> list[str]:
     """The stored paths of a few photos, by which to tell quickly whether they have moved."""
     images = list(islice(_own_photos(store), _SAMPLED_FROM))
     return images[:: len(images) // _SAMPLED + 1]
+
+
+def first_lost(store: Store, images: Iterable[str]) -> str | None:
+    """The last known path of the first of these stored photos that is not there."""
+    return next((path for path in map(store.links.path, images) if not is_there(path)), None)
 
 
 def relink(store: Store, photos: PhotoFolders) -> Relinked:

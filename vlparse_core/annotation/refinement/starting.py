@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.by_suffix import each_usable_parse
+from vlparse_core.formats.by_suffix import each_usable_parse, with_photo_anchored
 from vlparse_core.formats.jsonl import to_line, to_parse
-from vlparse_core.store.dataset import DATASET, Dataset, photo_finder
+from vlparse_core.store.dataset import DATASET, Dataset, links_of
 from vlparse_core.store.refinement import Refinement, check_unused, write_refinement
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Box, Failure, JointParse
@@ -82,7 +82,7 @@ def _read(source: Path, split: str) -> Iterator[JointParse | Failure]:
     if source.is_dir():
         raise VlparseError(f"{source} is neither a run nor a dataset. Give one of those, or a file of parses.")
     parses = each_usable_parse(source, [], cycles=[])  # A cycle is for the annotators to mend.
-    return map(photo_finder(source), parses)
+    return (with_photo_anchored(parse, source) for parse in map(links_of(source).found, parses))
 
 
 def _split(dataset: Dataset, split: str) -> Iterator[JointParse]:

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.flat.parses import FlatParses, Layout
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, marked, taken
-from vlparse_core.evaluation.join import fold, matching_rows, other_tokens
+from vlparse_core.evaluation.join import matching_rows, other_tokens
+from vlparse_core.formats.names import folded
 from vlparse_core.formats.parse_table import OF_GOLD, TO_SCORE, ParseTable, schema_of
 
 SENTENCES_A_BATCH = 1024
@@ -112,7 +113,7 @@ class Pairing:
 
 def folded_tokens(tokens: pa.Array) -> pa.Array:
     coded = tokens.dictionary_encode()
-    return pa.array(map(fold, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
+    return pa.array(map(folded, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
 
 
 def _read(parses: ParseTable | None, rows: Indices, columns: Sequence[str]) -> pa.Table:

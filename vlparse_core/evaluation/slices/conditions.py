@@ -14,6 +14,7 @@ from vlparse_core.evaluation.flat.boxes import TYPES
 from vlparse_core.evaluation.flat.ragged import Mask
 from vlparse_core.evaluation.slices.causes import CAUSES
 from vlparse_core.evaluation.slices.items import ARC_VERDICTS, DIRECTIONS, FIELDS, NUMBERS, RIGHT, WRONG
+from vlparse_core.formats.names import folded
 
 _CLOSED: dict[str, tuple[str, ...]] = {
     "arc": ARC_VERDICTS,
@@ -42,16 +43,16 @@ def meeting(items: Table, conditions: str) -> Mask:
         if name in NUMBERS:
             meets &= _TESTS[sign](items[name], _number(name, value)) & items.known(name)
         elif sign in ("=", "!="):
-            if name in _CLOSED and value.casefold() not in _CLOSED[name]:
+            if name in _CLOSED and folded(value) not in _CLOSED[name]:
                 raise VlparseError(f"There is no {name} {value!r}. Choose from {', '.join(_CLOSED[name])}.")
-            meets &= items.passing(name, partial(_passes, sign, value.casefold()))
+            meets &= items.passing(name, partial(_passes, sign, folded(value)))
         else:
             raise VlparseError(f"{name} is no number, so it takes = or != alone.")
     return meets
 
 
-def _passes(sign: str, folded: str, text: str) -> bool:
-    return _TESTS[sign](text.casefold(), folded)
+def _passes(sign: str, wanted: str, text: str) -> bool:
+    return _TESTS[sign](folded(text), wanted)
 
 
 def _parsed(conditions: str) -> Iterator[tuple[str, str, str]]:

@@ -11,6 +11,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.flat.ragged import Indices, Mask, marked
 from vlparse_core.evaluation.slices.items import ROOT_TAG
+from vlparse_core.formats.names import folded
 from vlparse_core.structure import ROOT
 
 _Paths = list[Indices]  # For each place in a path, the node that each path has there.
@@ -20,9 +21,9 @@ _EXAMPLE = "Write such as VBG > IN > NN, where > leads from a head to its child.
 
 def spelt(items: Table, name: str, spellings: Iterable[str]) -> Mask:
     """Whether each is one of these, in any letter case. `*` stands for any letters."""
-    globs = ("*".join(map(escape, spelling.casefold().split("*"))) for spelling in spellings)
+    globs = ("*".join(map(escape, folded(spelling).split("*"))) for spelling in spellings)
     match = re.compile("|".join(map(translate, globs))).match
-    return items.passing(name, lambda text: match(text.casefold()))
+    return items.passing(name, lambda text: match(folded(text)))
 
 
 def in_phrases(words: Table, text: str) -> Mask:

@@ -13,6 +13,7 @@ from vlparse_core.evaluation.slices.filters import REVERSED_ARC, WRONG_HEAD, Fil
 from vlparse_core.evaluation.slices.items import REVERSED, WRONG
 from vlparse_core.evaluation.slices.reasons import sides
 from vlparse_core.evaluation.slices.selection import Selection
+from vlparse_core.formats.names import folded
 
 
 class Theme(NamedTuple):
@@ -58,7 +59,5 @@ def _commonest_words(items: Table, most: int) -> dict[str, int]:
     """In any letter case. Of two that tie, the one that comes first in the run leads."""
     codes, spellings = items["word"], items.names("word")
     seen = pd.unique(codes)
-    counts = (
-        pd.Series(np.bincount(codes)[seen]).groupby([spellings[code].casefold() for code in seen], sort=False).sum()
-    )
+    counts = pd.Series(np.bincount(codes)[seen]).groupby([folded(spellings[code]) for code in seen], sort=False).sum()
     return counts.sort_values(ascending=False, kind="stable").head(most).to_dict()
