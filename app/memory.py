@@ -68,4 +68,6 @@ def _trimmed() -> int:
 
 
 def _resident() -> int:
-    return psutil.Process().memory_info().rss
+    """The resident bytes without mapped files, where the system tells them apart, since no sweep frees those."""
+    memory = psutil.Process().memory_info()
+    return memory.rss - getattr(memory, "shared", 0)

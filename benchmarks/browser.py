@@ -42,6 +42,12 @@ class Server:
     def resident_bytes(self) -> int:
         return self.process.memory_info().rss
 
+    @property
+    def allocated_bytes(self) -> int:
+        """The resident bytes without mapped files, whose pages the system may drop at any time."""
+        memory = self.process.memory_info()
+        return memory.rss - getattr(memory, "shared", 0)
+
 
 @contextmanager
 def serving(runs: Path, *options: str, variables: Mapping[str, str] | None = None) -> Iterator[Server]:

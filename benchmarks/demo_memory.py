@@ -105,7 +105,7 @@ def measure(habit: Habit, uploads: int) -> None:
         visitor = arrive(browser, server.address)
         start = server.peak_bytes = server.resident_bytes
         photos, captions, sent = phone_photos(), cycle(product(_COLOURS, _NOUNS)), 0
-        before = sum(server.process.cpu_times())
+        allocated, before = server.allocated_bytes, sum(server.process.cpu_times())
         for number in track(range(uploads), "Uploading"):
             visitor = move_on(browser, visitor, habit) if number else visitor
             sent += (photo := Path(work, f"IMG_{number:04}.jpg")).write_bytes(next(photos))
@@ -113,10 +113,12 @@ def measure(habit: Habit, uploads: int) -> None:
             describe(visitor, *next(captions))
             photo.unlink()
         end, peak, busy = server.resident_bytes, server.peak_bytes, sum(server.process.cpu_times()) - before
+        allocated = server.allocated_bytes - allocated
         edits = [describe(visitor, colour, "kettle") for colour in _COLOURS[:5]]
     print(
         f"The demo over {uploads} uploads of {sent / uploads / 1e6:.1f} MB ({habit}): start {start / 1e6:,.0f} MB, "
-        f"end {end / 1e6:,.0f}, peak {peak / 1e6:,.0f}, growth {(end - start) / 1e6:,.0f}. "
+        f"end {end / 1e6:,.0f}, peak {peak / 1e6:,.0f}, growth {(end - start) / 1e6:,.0f}, "
+        f"or {allocated / 1e6:,.0f} without mapped files. "
         f"A photo takes {busy / uploads:.1f} s of processor time, and an edit is drawn in {median(edits):.2f} s",
         flush=True,
     )
