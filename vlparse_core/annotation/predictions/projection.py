@@ -43,6 +43,8 @@ def project(parse: JointParse, tokens: Sequence[str]) -> JointParse:
 
     Over the same tokens every head stays, so that it scores as its file does. Over others, the result is a tree.
     """
+    if tuple(tokens) == parse.tokens:
+        return parse
     if list(map(plain, tokens)) == list(map(plain, parse.tokens)):
         return replace(parse, tokens=tuple(tokens))
     return as_tree(_Projection(as_tree(parse), tuple(tokens)).result())
