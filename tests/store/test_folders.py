@@ -9,11 +9,11 @@ from vlparse_core.structure import Box, BoxedPhrase, Failure, Pair, Rewrite, Sce
 
 
 def test_a_run_gives_back_each_row_and_its_gold(tmp_path, dog_parse):
-    parses = [*(replace(dog_parse, id=str(number)) for number in range(300)), Failure("x", "no photo")]
+    parses = [*(replace(dog_parse, id=str(number)) for number in range(600)), Failure("x", "no photo")]
     write_run(tmp_path / "run", parses, [dog_parse])
     run = Run.open(tmp_path / "run")
-    assert len(run) == 301
-    assert [run.parse(row) for row in (0, 128, 299, 300)] == [parses[row] for row in (0, 128, 299, 300)]
+    assert len(run) == 601
+    assert [run.parse(row) for row in (0, 512, 599, 600)] == [parses[row] for row in (0, 512, 599, 600)]
     assert run.gold() == [dog_parse]
 
 

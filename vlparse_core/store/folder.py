@@ -133,7 +133,7 @@ class FolderFormat:
         with writing_folder(folder, outdated) as draft:
             yield draft
             written = {_WRITTEN: self._matching(draft, manifest, self.files)} if self.columns else {}
-            self.manifest(draft).write_text(_as_text({"version": self.version, **manifest, **written}), "utf-8")
+            _write_json(self.manifest(draft), {"version": self.version, **manifest, **written})
 
     @contextmanager
     def writing_one(self, folder: Path, name: str) -> Iterator[Path]:
@@ -151,7 +151,7 @@ class FolderFormat:
             manifest, before = self.read(folder), self.manifest(folder).stat()
             yield manifest
             with writing_file(self.manifest(folder)) as draft:
-                draft.write_text(_as_text(manifest), "utf-8")
+                _write_json(draft, manifest)
                 os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     def _stated(self, folder: Path) -> Manifest | None:
@@ -208,5 +208,7 @@ def _has_keys(manifest: Manifest, kinds: Mapping[str, type | UnionType]) -> bool
     return all(isinstance(manifest.get(key), kind) for key, kind in kinds.items())
 
 
-def _as_text(manifest: Manifest) -> str:
-    return json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"
+def _write_json(path: Path, manifest: Manifest) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        json.dump(manifest, file, indent=1, ensure_ascii=False)
+        file.write("\n")

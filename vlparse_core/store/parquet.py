@@ -17,13 +17,15 @@ from jaxtyping import Int
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.parse_table import SCHEMA, from_table, schema_of, tables_of
+from vlparse_core.prefetch import chunked
 from vlparse_core.store.folder import UNREADABLE
 from vlparse_core.store.photo_links import PhotoLinks
 from vlparse_core.structure import Failure, JointParse
 
-_ROWS_A_GROUP = 128  # Showing one sentence reads one group.
-_GROUPS_A_READ = 16
-_MOST_GROUPS_KEPT = 13_000  # Of footers, which take about 25 kB a group: two runs of 400,000 sentences with gold.
+_ROWS_A_GROUP = 512  # Showing one sentence reads one group, and each group adds to the footer.
+_ROWS_AT_ONCE = 128  # As Python objects, which take ten times the room.
+_GROUPS_A_READ = 4
+_MOST_GROUPS_KEPT = 13_000  # Of footers, which take about 25 kB a group.
 
 
 class Signature(NamedTuple):
@@ -98,9 +100,9 @@ class StoredParses:
         step = _ROWS_A_GROUP * _GROUPS_A_READ
         for start in range(0, len(wanted), step):
             table = self.take(wanted[start : start + step], columns)
-            for first in range(0, len(table), _ROWS_A_GROUP):
+            for first in range(0, len(table), _ROWS_AT_ONCE):
                 with self._reading():
-                    parses = from_table(table.slice(first, _ROWS_A_GROUP))
+                    parses = from_table(table.slice(first, _ROWS_AT_ONCE))
                 yield from map(self.links.found, parses)
 
     def stored_photos(self) -> Iterator[str]:
@@ -126,8 +128,9 @@ class StoredParses:
 def write_parquet(path: Path, parses: Iterable[JointParse | Failure]) -> None:
     # Nothing reads a group's statistics, and they would swell the footer, which the writer holds until the end.
     with pq.ParquetWriter(path, SCHEMA, compression="zstd", write_statistics=False) as writer:
-        for group in tables_of(parses, _ROWS_A_GROUP):
-            writer.write_table(group)
+        rows = min(_ROWS_AT_ONCE, _ROWS_A_GROUP)
+        for tables in chunked(tables_of(parses, rows), _ROWS_A_GROUP // rows):
+            writer.write_table(pa.concat_tables(tables))
 
 
 def _parts(
