@@ -31,7 +31,8 @@ def find_in(app, folder):
 
 
 def test_explore_shows_the_photo_once_it_is_told_the_folder(moved, runs, opened):
-    assert "shown without its photo" in said(app := opened("explore"))
+    app = opened("explore")
+    assert "shown without its photo" in said(app)
     assert "is not a folder" in said(find_in(app, moved / "nowhere"))
     assert "None of them was found" in said(find_in(app, runs))
     shown = said(find_in(app, moved))

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.formats.jsonl import numbered_records, parse_record, starts_as_json
+from vlparse_core.formats.jsonl import numbered_records, parse_record
 from vlparse_core.formats.text import PIECE
 
 RECORDS = [
@@ -57,9 +57,8 @@ def good(outcomes):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_every_layout_gives_the_same_records(read, tmp_path, layout):
+def test_every_layout_gives_the_same_records(read, layout):
     assert read("\ufeff\n" + LAYOUTS[layout](RECORDS).replace("\n", "\r\n")) == RECORDS
-    assert starts_as_json(tmp_path / "a.json")
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -151,12 +150,6 @@ def test_a_stray_line_before_or_after_the_records_costs_only_itself(read, layout
 @pytest.mark.parametrize("text", ["", "\ufeff", " \n\n", "[]", "[\n]\n"])
 def test_an_empty_file_has_no_records(read, text):
     assert read(text) == []
-
-
-@pytest.mark.parametrize("text", ["", "1\tA\t_", "# {", "[/EN#1/people A man] walks"])
-def test_other_text_does_not_start_as_json(tmp_path, text):
-    (tmp_path / "a").write_text(text)
-    assert not starts_as_json(tmp_path / "a")
 
 
 def test_another_encoding_is_refused_with_its_line(tmp_path):

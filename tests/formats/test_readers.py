@@ -116,7 +116,9 @@ READERS = [
     Reader("pairs.jsonl", pairs, samples.some(samples.PAIRS), jsonl.write_pairs),
     Reader("parses.jsonl", parses, samples.some(samples.parses()), by_suffix.write_parses),
     Reader("trees.conllu", parses, samples.some(samples.parses()), by_suffix.write_parses),
-    Reader("scenes.jsonl", lambda path, _: jsonl.read_scenes(path), samples.some(samples.scenes()), jsonl.write_scenes),
+    Reader(
+        "scenes.jsonl", lambda path, _: list(jsonl.each_scene(path)), samples.some(samples.scenes()), jsonl.write_scenes
+    ),
     Reader("vlparse.json", parses, samples.vlparse_json()),
     Reader("trees.mrg", brackets.read_trees, samples.bracketed()),
     Reader("tagged.mrg", lambda path, _: brackets.read_tagged(path), samples.tagged()),

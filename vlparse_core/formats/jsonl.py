@@ -14,7 +14,6 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing
-from vlparse_core.formats.text import opening
 from vlparse_core.structure import Failure, JointParse, NodeType, Pair, Scene
 from vlparse_core.structure.tree import check_tree
 
@@ -47,11 +46,6 @@ def numbered_records(path: Path) -> Iterator[tuple[int, str]]:
                 record = parse_record(text)
             refuse_authors_layout(path, record)
         yield number, text
-
-
-def starts_as_json(path: Path) -> bool:
-    """Whether the file opens an object, or an array of objects. A pipe loses what is read of it here."""
-    return bool(_JSON_START.match(opening(path)))
 
 
 def refuse_authors_layout(path: Path, record: object) -> None:
@@ -105,10 +99,6 @@ def stated_parses(path: Path) -> Iterator[StatedParse]:
 def write_parses(path: Path, parses: Iterable[JointParse | Failure]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(to_line(parse) + "\n" for parse in parses)
-
-
-def read_scenes(path: Path) -> list[Scene]:
-    return list(each_scene(path))
 
 
 def each_scene(path: Path) -> Iterator[Scene]:

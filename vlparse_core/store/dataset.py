@@ -105,7 +105,7 @@ class Dataset:
 
     def each_scene(self, split: str) -> Iterator[Scene]:
         if path := self._existing("scenes", split):
-            yield from map(self.links.found, _jsonl().read_scenes(path))
+            yield from map(self.links.found, _jsonl().each_scene(path))
 
     def stored_photos(self) -> Iterator[str]:
         """The paths of its captions' and its scenes' photos as they were written, with repeats."""

@@ -29,7 +29,8 @@ def split_name(image: str) -> tuple[str, str]:
 
 
 def with_image(item: _Item, image: str | None) -> _Item:
-    return item if isinstance(item, Failure) or item.image == image else replace(item, image=image)
+    """The item with this photo. A failure has none, and None changes nothing."""
+    return item if isinstance(item, Failure) or image in (None, item.image) else replace(item, image=str(image))
 
 
 def image_of(item: JointParse | Failure | Pair | Scene) -> str | None:

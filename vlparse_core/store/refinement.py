@@ -157,7 +157,8 @@ class Refinement:
     def _answers(self, where: str, *values: object) -> list[Answer]:
         latest = f"SELECT max(serial) FROM answers WHERE {where} GROUP BY sample, annotator"
         query = f"SELECT a.serial, sample, name, parse FROM answers a {_NAMED} WHERE a.serial IN ({latest})"
-        answers = (Answer(*row, links=self.links) for row in self._rows(query, *values))
+        rows = self._rows(query, *values)
+        answers = (Answer(serial, sample, name, line, self.links) for serial, sample, name, line in rows)
         return sorted(answers, key=lambda answer: answer.annotator)
 
     def _line(self, sample: int, parse: JointParse) -> str:

@@ -71,7 +71,7 @@ class Import:
         causes = {name_of(one.id): one.error for one in failures if one.id is not None}
         unread = [one.error for one in failures if one.id is None]
         is_found = self._joined.is_found
-        lacking = sum(name_of(self._captions[row].id) not in causes for row in (~is_found).nonzero()[0])
+        lacking = sum(name_of(self._captions[row].id) not in causes for row in (~is_found).nonzero()[0].tolist())
         # Unread entries that have no id are taken for the captions that lack one, where there are as many of each.
         in_turn = iter(unread if lacking == len(unread) else ())
         missing = f"{self._reading.path.name} has no prediction for it."
