@@ -24,6 +24,7 @@ class Part(StrEnum):
     EDIT = "edit"
     SCALING = "scaling"
     MEMORY = "memory"
+    DEMO = "demo"
     BROWSING = "browsing"
     GPU = "gpu"
 
@@ -88,6 +89,12 @@ def of_memory(work: Path) -> None:
     memory.measure(work)
 
 
+def of_demo(work: Path) -> None:
+    from benchmarks import demo_memory
+
+    demo_memory.main()
+
+
 def of_browsing(work: Path) -> None:
     from benchmarks import browsing
 
@@ -106,7 +113,7 @@ def of_gpu(work: Path) -> None:
 def main(work: Path, parts: Annotated[list[Part] | None, typer.Argument(show_default="all")] = None) -> None:
     console.quiet = True
     torch.set_num_threads(1)
-    measures = of_charts, of_step, of_ranks, of_edit, of_scaling, of_memory, of_browsing, of_gpu
+    measures = of_charts, of_step, of_ranks, of_edit, of_scaling, of_memory, of_demo, of_browsing, of_gpu
     for part, measure in zip(Part, measures, strict=True):
         if not parts or part in parts:
             measure(work)

@@ -1,7 +1,6 @@
 """`pairs.jsonl`, `parses.jsonl` and a dataset's scenes: one JSON object a line or, when read, a JSON array too."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +19,6 @@ from vlparse_core.structure.tree import check_tree
 Record = dict[str, Any]
 _Value = TypeVar("_Value")
 _AUTHORS_KEYS = {"coco_id", "obj", "rel", "txt2sg"}
-_JSON_START = re.compile(r"\{|\[\s*([{\]]|$)")
 _NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.RELATIONSHIP: ("subject", "object")}
 
 
