@@ -9,8 +9,10 @@ from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.text import read_text
 from vlparse_core.store.drafts import finish_replacing
 from vlparse_core.store.kinds import CHECKPOINT
+from vlparse_core.store.photo_links import is_there
 from vlparse_core.store.weights import SHIPPED, weights_hash
 
+_PROJECT_DEPTH = 3  # As in PROJECT/data/NAME/features.
 CURVES = "curves.csv"
 VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file or from the hub.
 
@@ -32,11 +34,23 @@ def find_checkpoint(name_or_folder: str | Path) -> Path:
     return Path(name_or_folder)
 
 
+def places_of(folder: Path, recorded: str) -> list[Path]:
+    """Where the user's vectors, weights or features that a checkpoint or a cache recorded may be now, likeliest first.
+
+    These are the places that exist among the recorded one, the same name inside `folder`, and the end of the recorded
+    path under a folder above it, which is where they lie once a whole project has moved.
+    """
+    parts = PureWindowsPath(recorded).parts[1:]  # It takes either system's separators.
+    above = folder.resolve().parents[:_PROJECT_DEPTH]
+    moved = (parent.joinpath(*parts[start:]) for start in range(len(parts)) for parent in above)
+    return [path for path in (Path(recorded), folder / PureWindowsPath(recorded).name, *moved) if is_there(str(path))]
+
+
 def needed_file(folder: Path, recorded: str, what: str) -> Path:
-    """The user's own file or folder that a checkpoint was trained with: where it was, or else inside the checkpoint."""
-    inside = folder / PureWindowsPath(recorded).name  # It takes either system's separators.
-    if found := next(filter(Path.exists, (Path(recorded), inside)), None):
-        return found
+    """The user's own file or folder that a checkpoint was trained with."""
+    if found := places_of(folder, recorded):
+        return found[0]
+    inside = folder / PureWindowsPath(recorded).name
     raise SetupError(
         f"The checkpoint {folder} needs the {what} that were at {recorded}. "
         f"Put them back, or copy or link them to {inside}."

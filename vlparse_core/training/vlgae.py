@@ -57,8 +57,9 @@ def train_on_dataset(
     extractor = None
     problems: list[str] = []
     # A cache of the user's own features is enough to train on once they are gone.
-    if cache and (model.vectors == DETECTOR or _has_own_features(cache)):
-        extractor = reopen_extractor(cache.record, f"The feature cache {cache.folder}", device)
+    source = next(iter(cache.sources), None) if cache else None
+    if cache and (model.vectors == DETECTOR or _are_own_features(cache, source)):
+        extractor = reopen_extractor(cache.record, f"The feature cache {cache.folder}", device, source=source)
     encoder = open_vectors(model.vectors, extractor)
     if cache and isinstance(extractor, FileExtractor):
         with ranks.first_alone():
@@ -67,8 +68,8 @@ def train_on_dataset(
     return problems + train_vlgae(pairs, recipe, cache, encoder, output, device, reuse, ranks)
 
 
-def _has_own_features(cache: FeatureCache) -> bool:
-    return cache.record.name == OWN_FEATURES and any(Path(cache.record.model).rglob("*.[nN][pP][zZ]"))
+def _are_own_features(cache: FeatureCache, source: Path | None) -> bool:
+    return cache.record.name == OWN_FEATURES and source is not None and any(source.rglob("*.[nN][pP][zZ]"))
 
 
 def train_vlgae(

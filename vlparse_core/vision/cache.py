@@ -7,7 +7,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from jaxtyping import Float
 from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.progress import console, counted, track
+from vlparse_core.store.checkpoint import places_of
 from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.kinds import FEATURES
 from vlparse_core.structure import Box
@@ -77,8 +78,15 @@ class FeatureCache:
             with FEATURES.writing(folder, {"extractor": asdict(record)}):
                 pass
         cache = cls(folder)
+        if Path(record.model) in map(Path.resolve, cache.sources):
+            record = replace(record, model=cache.record.model)
         cache.record.check_same(record, f"The feature cache {folder}", "this one", "Use another folder.")
         return cache
+
+    @property
+    def sources(self) -> list[Path]:
+        """Where the user's own weights or features that it was made from may be now, if it was made from such."""
+        return places_of(self.folder, self.record.model) if self.record.is_from_files else []
 
     def refresh(self) -> None:
         """Take in the shards that other processes have added."""
