@@ -26,7 +26,7 @@ def offer_relinking(store: Store) -> None:
         except (VlparseError, OSError, RuntimeError) as error:  # The last is for an unknown ~user.
             st.error(widgets.plain(str(error)))
             return
-        if not result.found:
+        if result.lost and not result.found:
             st.error(widgets.plain(f"None of them was found. {' '.join(result.lost[:1])}"))
             return
     st.toast(widgets.plain(result.summary), duration="long")

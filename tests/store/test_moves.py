@@ -90,6 +90,31 @@ def test_a_project_that_was_named_through_a_link_keeps_its_photos(project, tmp_p
     assert Run.open(moved / "runs/linked").parse(0).image == paths_under(moved / "photos")[0]
 
 
+@pytest.mark.parametrize("linked", ["photos", "runs"])
+@pytest.mark.parametrize("move", [shutil.move, shutil.copytree], ids=["renamed", "copied without links"])
+def test_a_project_with_a_linked_folder_keeps_its_photos(tmp_path, dog_parse, linked, move):
+    (project := tmp_path / "project").mkdir()
+    (scratch := tmp_path / "scratch/deep/down").mkdir(parents=True)
+    (project / linked).symlink_to(scratch)
+    image = Path(draw_photos(project / "photos")[0]).resolve()
+    write_run(project / "runs/mine", [replace(dog_parse, image=str(image))], None)
+    move(project, moved := tmp_path / "moved")
+    if move is shutil.copytree:
+        shutil.rmtree(project)
+        shutil.rmtree(scratch)
+    assert Path(Run.open(moved / "runs/mine").parse(0).image).samefile(moved / "photos" / PHOTOS[0])
+
+
+def test_gold_with_relative_paths_moves_and_is_relinked_with_its_run(project, tmp_path, dog_parse, vlparse):
+    write_parses(gold := project / "gold.jsonl", [replace(dog_parse, image=f"photos/{PHOTOS[0]}")])
+    assert vlparse("import", gold, "--gold", gold, "--output", project / "runs/new")[0] == 0
+    write_run(project / "runs/old", Run.open(project / "runs/new").parses(), read_parses(gold))
+    shutil.move(project / "photos", tmp_path / "disk/photos")
+    assert vlparse("relink", project / "runs", "--images", tmp_path / "disk")[0] == 0
+    new, old = Run.open(project / "runs/new"), Run.open(project / "runs/old")
+    assert {new.gold()[0].image, new.parse(0).image, old.parse(0).image} == {paths_under(tmp_path / "disk/photos")[0]}
+
+
 def test_a_project_from_windows_keeps_its_photos(project):
     links = PhotoLinks.of(project / "runs/mine", {"photos": {"home": r"C:\Users\me\project\runs\mine"}})
     assert links.path(r"C:\Users\me\project\photos\indoors\1.png") == paths_under(project / "photos")[0]
@@ -111,6 +136,7 @@ def test_what_is_added_after_a_move_follows_the_next_one(project, tmp_path, vlpa
         "export data/mine/gold/dev.jsonl --output out.jsonl",
         "export runs/mine --output out.jsonl",
         "annotate merge refinements/mine --output out.jsonl",
+        "import data/mine/gold/dev.jsonl --gold bare.jsonl --output out",
         "import bare.jsonl --dataset data/mine --output out",
         "import bare.jsonl --gold data/mine/gold/dev.jsonl --output out",
     ],
@@ -120,7 +146,8 @@ def test_what_is_made_from_a_moved_project_names_its_photos(project, tmp_path, v
     write_parses(Path("bare.jsonl"), [replace(one, image=None) for one in Run.open(Path("runs/mine")).parses()])
     assert vlparse(*command.split())[0] == 0
     made = [read_parses(Path("out.jsonl"))] if "out.jsonl" in command else []
-    for parses in made or (Run.open(Path("out")).parses(), Run.open(Path("out")).gold()):
+    made = made or [(run := Run.open(Path("out"))).parses(), *([] if "--gold bare" in command else [run.gold()])]
+    for parses in made:
         assert [one.image for one in parses] == paths_under(moved / "photos")
 
 

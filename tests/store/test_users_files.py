@@ -156,6 +156,11 @@ def test_a_file_is_replaced_unless_it_is_a_stores_or_a_foreign_table(work, vlpar
         ("export run --output data/gold/dev.jsonl", "part of the dataset"),
         ("export run --output data/dataset.json", "part of the dataset"),
         ("export parses.jsonl --output parses.jsonl", "would replace the input"),
+        ("export run --output new/../photos/captions.csv", "a table that vlparse did not export"),
+        ("import parses.jsonl --output new/../photos", "is not a run folder"),
+        ("export run --output words.jsonl", "a file of captions that vlparse did not export"),
+        ("export run --output karpathy.json", "a file of captions that vlparse did not export"),
+        ("syntax --input sentences.txt --output kaggle.txt", "a table that vlparse did not export"),
         ("export run --output grammar.json", "a stored grammar"),
         ("export run --output results.tex", "a table that vlparse did not export"),
         ("syntax --input sentences.txt --output Flickr8k.token.txt", "a table that vlparse did not export"),
@@ -163,9 +168,26 @@ def test_a_file_is_replaced_unless_it_is_a_stores_or_a_foreign_table(work, vlpar
 )
 def test_what_a_single_file_may_not_replace_is_named(work, vlparse, command, cause):
     shutil.copy(STORED / "version_1/grammar.json", ".")
+    Path("karpathy.json").write_text(json.dumps(KARPATHY, indent=1))
+    Path("kaggle.txt").write_text("image_name| comment_number| comment\na.png| 0| A dog.\n")
     Path("results.tex").write_text("\\begin{tabular}{lr}\nModel & DDA \\\\\n\\end{tabular}\n")
     Path("Flickr8k.token.txt").write_text("a.png#0\tA dog.\na.png#1\tA pet.\n")
     assert is_refused(vlparse, command, cause)
+
+
+def test_a_datasets_drawn_photos_and_its_linked_gold_belong_to_it(work, vlparse):
+    assert vlparse("data", "shapes", "--photos", 5, "--output", "shapes")[0] == 0
+    Path("shapes/gold").rename("elsewhere")
+    Path("shapes/gold").symlink_to("../elsewhere")
+    for name in ("synthetic-photos/shapes-0000.png", "gold/dev.jsonl"):
+        assert is_refused(vlparse, f"export run --output shapes/{name}", "part of the dataset")
+
+
+@pytest.mark.parametrize("name", ["figure.svg", "figures.zip"])
+def test_pictures_that_have_lost_their_photos_replace_none(work, vlparse, name):
+    assert vlparse("export", "run", "--output", name)[0] == 0
+    Path("photos").rename("moved")
+    assert is_refused(vlparse, f"export run --output {name}", "Every input failed")
 
 
 @pytest.mark.parametrize("name", ["figure.png", "table.csv", "table.tex"])

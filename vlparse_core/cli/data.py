@@ -174,7 +174,7 @@ def _write(output: Path, read: Callable[[], "Contents"]) -> None:
     lines = [f"Wrote {output}."]
     if had_layers:
         lines.append(
-            "Its earlier gold and silver are replaced. `vlparse annotate merge` puts a refinement's gold back."
+            "The gold and silver that vlparse wrote are replaced. `vlparse annotate merge` puts refined gold back."
         )
     for split, pairs in contents.pairs.items():
         scenes = contents.scenes.get(split, ())

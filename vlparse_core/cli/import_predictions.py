@@ -63,7 +63,7 @@ def _target(dataset: Path | None, split: str | None, photos: int | None, gold: P
     from vlparse_core.annotation.predictions.importing import SpooledGold
     from vlparse_core.formats.by_suffix import each_usable_parse
     from vlparse_core.inference.source import dataset_source
-    from vlparse_core.store.dataset import Dataset, links_of
+    from vlparse_core.store.dataset import Dataset, with_present_photos
     from vlparse_core.store.predictions import dataset_note
 
     if dataset:
@@ -78,7 +78,7 @@ def _target(dataset: Path | None, split: str | None, photos: int | None, gold: P
     if not gold:
         return _Target(None, None, [])
     bad_gold: list[str] = []
-    truth = SpooledGold(map(links_of(gold).found, each_usable_parse(gold, bad_gold)))
+    truth = SpooledGold(with_present_photos(each_usable_parse(gold, bad_gold), gold))
     return _Target(truth.as_captions(gold.parent), truth, bad_gold, dataset_note(gold))
 
 

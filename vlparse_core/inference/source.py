@@ -15,11 +15,11 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.join import matching_rows
 from vlparse_core.formats.by_suffix import each_pair, each_parse, each_usable_parse
 from vlparse_core.formats.parse_table import id_table
-from vlparse_core.store.dataset import Dataset, links_of
+from vlparse_core.store.dataset import Dataset, links_of, with_present_photos
 from vlparse_core.store.predictions import dataset_note
 from vlparse_core.structure import Box, Failure, JointParse, Pair
 
-_Item = TypeVar("_Item", bound=JointParse | Pair | Failure)
+_Item = TypeVar("_Item")
 _Gold = Iterable[JointParse | Failure]
 
 
@@ -89,8 +89,15 @@ class _Reread(Generic[_Item]):
 
 def _from_file(read: Callable[[Path], Iterator[_Item]], path: Path) -> Iterable[_Item]:
     """A pipe can be read only once."""
-    found = links_of(path).found
-    return _Reread(lambda: map(found, read(path))) if path.is_file() else list(read(path))
+    return _Reread(lambda: read(path)) if path.is_file() else list(read(path))
+
+
+def _gold_in(path: Path, read: Callable[[Path], Iterator[JointParse | Failure]]) -> _Gold:
+    return _from_file(lambda file: with_present_photos(read(file), file), path)
+
+
+def _each_pair(path: Path) -> Iterator[Pair | Failure]:
+    return map(links_of(path).found, each_pair(path))
 
 
 def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | None, features: Path | None) -> Source:
@@ -98,7 +105,7 @@ def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | No
     dataset.check_split(split)
     pairs, path = _Reread(lambda: dataset.each_pair(split, photos)), gold or dataset.gold_file(split)
     bad: list[str] = []
-    parses = _from_file(partial(each_usable_parse, problems=bad) if gold else each_parse, path) if path else None
+    parses = _gold_in(path, partial(each_usable_parse, problems=bad) if gold else each_parse) if path else None
     if parses is not None and photos and any(parses):  # Sentences that were not asked for must not count as missed.
         parses = _gold_of(pairs, parses, dataset.each_pair(split))
     # A split's own gold may pass these photos by, but gold that the user named is never dropped.
@@ -117,8 +124,8 @@ def _gold_of(pairs: Iterable[Pair], gold: _Gold, split: Iterable[Pair]) -> _Gold
 
 
 def file_source(path: Path, gold: Path | None = None, features: Path | None = None) -> Source:
-    if not any(pairs := _from_file(each_pair, path)):
+    if not any(pairs := _from_file(_each_pair, path)):
         raise VlparseError(f"{path} holds no captions.")
     bad: list[str] = []
-    parses = _from_file(partial(each_usable_parse, problems=bad), gold) if gold else None
+    parses = _gold_in(gold, partial(each_usable_parse, problems=bad)) if gold else None
     return Source(pairs, parses, features, dataset_note(gold or path), bad_gold=bad)

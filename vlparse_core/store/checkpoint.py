@@ -9,10 +9,9 @@ from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.text import read_text
 from vlparse_core.store.drafts import finish_replacing
 from vlparse_core.store.kinds import CHECKPOINT
-from vlparse_core.store.photo_links import is_there
+from vlparse_core.store.photo_links import PROJECT_DEPTH, is_there
 from vlparse_core.store.weights import SHIPPED, weights_hash
 
-_PROJECT_DEPTH = 3  # As in PROJECT/data/NAME/features.
 CURVES = "curves.csv"
 VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file or from the hub.
 
@@ -41,7 +40,7 @@ def places_of(folder: Path, recorded: str) -> list[Path]:
     path under a folder above it, which is where they lie once a whole project has moved.
     """
     parts = PureWindowsPath(recorded).parts[1:]  # It takes either system's separators.
-    above = folder.resolve().parents[:_PROJECT_DEPTH]
+    above = folder.resolve().parents[:PROJECT_DEPTH]
     moved = (parent.joinpath(*parts[start:]) for start in range(len(parts)) for parent in above)
     return [path for path in (Path(recorded), folder / PureWindowsPath(recorded).name, *moved) if is_there(str(path))]
 

@@ -14,11 +14,12 @@ import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.names import composed
+from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import all_or_nothing
 from vlparse_core.store.folder import UNREADABLE, Manifest
 from vlparse_core.store.kinds import DATASET
-from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks, with_image
-from vlparse_core.structure import JointParse, Pair, Scene
+from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks, image_of, is_there, with_image
+from vlparse_core.structure import Failure, JointParse, Pair, Scene
 from vlparse_core.structure.sentence import ENGLISH
 
 _CAPTIONS = DATASET.files[0]
@@ -143,6 +144,13 @@ class Dataset:
 def links_of(file: Path) -> PhotoLinks:
     """What finds the photos of a file of sentences: its dataset's links, if it is a dataset's gold or silver."""
     return dataset.links if (dataset := Dataset.holding(file)) else PhotoLinks()
+
+
+def with_present_photos(parses: Iterable[JointParse | Failure], file: Path) -> Iterator[JointParse | Failure]:
+    """A file's parses, with paths that hold from anywhere. A name that leads to no file stays, for joins."""
+    for parse in map(links_of(file).found, parses):
+        path = (image := image_of(parse)) and anchored(image, file.parent)
+        yield with_image(parse, path) if path and path != image and is_there(path) else parse
 
 
 def write_dataset(folder: Path, contents: Contents) -> None:

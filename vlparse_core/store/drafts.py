@@ -77,9 +77,14 @@ def locked(folder: Path) -> Iterator[None]:
                 (folder / _LOCK).unlink()
 
 
+def meant_by(path: Path) -> Path:
+    """What writing to a path would replace. `new/../name` does not exist without `new`, yet it means `name`."""
+    return path.resolve() if ".." in path.parts and not path.exists() else path
+
+
 def is_vacant(folder: Path) -> bool:
     """Whether nothing is there, or only a folder that holds nothing but drafts."""
-    finish_replacing(folder)
+    finish_replacing(folder := meant_by(folder))
     if not folder.is_dir():
         return not folder.exists()
     return all(entry.name == _LOCK or _parts(entry.name) for entry in folder.iterdir())

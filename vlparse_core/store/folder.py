@@ -20,6 +20,7 @@ from vlparse_core.store.drafts import (
     is_vacant,
     lies_in,
     locked,
+    meant_by,
     writing_file,
     writing_folder,
 )
@@ -41,6 +42,7 @@ class FolderFormat:
     """A kind of stored folder. `keys` are those that every version's manifest has, with their types.
 
     `files` and `derived` are patterns for the names that it keeps, where `{split}` is each of the manifest's `splits`.
+    Those in `guarded` belong to it too, but only the writer that made them replaces them.
     A kind with `columns` has files that may be absent, so its manifest lists those that we wrote. Earlier versions
     have no list, and keys that are too common to prove anything. They are known by these columns of their first file.
     """
@@ -51,6 +53,7 @@ class FolderFormat:
     keys: Mapping[str, type | UnionType] = field(default_factory=dict)
     files: tuple[str, ...] = ()
     derived: tuple[str, ...] = ()
+    guarded: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
 
     def manifest(self, folder: Path) -> Path:
@@ -58,7 +61,7 @@ class FolderFormat:
 
     def holds(self, folder: Path) -> bool:
         """Whether the folder is of this kind. One with a damaged manifest counts, so that opening it can say so."""
-        finish_replacing(folder)
+        finish_replacing(folder := meant_by(folder))
         return self.manifest(folder).is_file() and (self._has_main_file(folder) or self._valid(folder) is not None)
 
     def find(self, folder: Path) -> list[Path]:
@@ -91,12 +94,12 @@ class FolderFormat:
         """The manifest and all else that opening the folder may read. There are none unless it is of this kind."""
         if not self.holds(folder):
             return []
-        names = self._matching(folder, self._valid(folder) or {}, self.files + self.derived)
+        names = self._matching(folder, self._valid(folder) or {}, self.files + self.derived + self.guarded)
         return [self.manifest(folder), *(folder / name for name in names)]
 
     def own_files(self, folder: Path) -> set[str]:
         """The names that a new result replaces. A folder that is not ours, or is a later release's, is refused."""
-        if is_vacant(folder):
+        if is_vacant(folder := meant_by(folder)):
             return set()
         name = self.manifest(folder).name
         if (manifest := self._valid(folder)) is None:
@@ -183,16 +186,17 @@ class FolderFormat:
     def _written(self, folder: Path, manifest: Manifest) -> list[str]:
         """Those of `files` that we wrote. With no list in the manifest, they all count."""
         listed = manifest.get(_WRITTEN)
-        names = (name for name in self._matching(folder, manifest, self.files) if not (folder / name).is_dir())
+        names = (name for name in self._matching(folder, manifest, self.files) if _is_plain_file(folder, name))
         return [name for name in names if not isinstance(listed, list) or name in listed]
 
     def _matching(self, folder: Path, manifest: Manifest, patterns: Iterable[str]) -> list[str]:
         splits = [glob.escape(str(split)) for split in manifest.get("splits") or [""]]
         wanted = {pattern.format(split=split) for pattern in patterns for split in splits}
-        found = (path for pattern in wanted if lies_in(folder, pattern) for path in folder.glob(pattern))
+        found = (path for pattern in wanted if ".." not in Path(pattern).parts for path in folder.glob(pattern))
         return sorted(path.relative_to(folder).as_posix() for path in found)
 
     def _check_names(self, folder: Path, names: Iterable[str], own: Collection[str]) -> None:
+        folder = meant_by(folder)
         for name in names:
             above = (folder / parent for parent in Path(name).parents[:-1])
             in_the_way = [path for path in above if path.is_symlink() or path.is_file()]
@@ -202,6 +206,10 @@ class FolderFormat:
                     f"The {self.kind} needs the name {in_the_way[0]}, and vlparse did not write what is there. "
                     "Move that away, or choose another place."
                 )
+
+
+def _is_plain_file(folder: Path, name: str) -> bool:
+    return lies_in(folder, name) and not (folder / name).is_dir()
 
 
 def _has_keys(manifest: Manifest, kinds: Mapping[str, type | UnionType]) -> bool:

@@ -13,6 +13,7 @@ DATASET = FolderFormat(
     made_by="vlparse data",
     keys={"splits": list},
     files=("captions.parquet", "gold/{split}.jsonl", "silver/{split}.jsonl", "scenes/{split}.jsonl"),
+    guarded=("synthetic-photos/shapes-*.png",),
     columns=("id", "split", "image", "tokens"),
 )
 RUN = FolderFormat(
@@ -80,7 +81,7 @@ _KINDS = (DATASET, RUN, REFINEMENT, FEATURES, CHECKPOINT, TAGGER, CONSTITUENCY, 
 
 def store_of(file: Path) -> tuple[FolderFormat, Path] | None:
     """The kind and the folder of the store that an existing file belongs to, if any."""
-    for folder in file.resolve().parents[:_DEEPEST]:
+    for folder in dict.fromkeys(one for path in (file.absolute(), file.resolve()) for one in path.parents[:_DEEPEST]):
         for kind in _KINDS:
             if any(own.exists() and own.samefile(file) for own in kind.files_in(folder)):
                 return kind, folder

@@ -11,7 +11,7 @@ from typing import TypeVar
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import photo_path
 from vlparse_core.formats.photo_size import check_photo
-from vlparse_core.store.drafts import is_vacant, writing_file, writing_folder
+from vlparse_core.store.drafts import is_vacant, meant_by, writing_file, writing_folder
 from vlparse_core.store.kinds import store_of
 from vlparse_core.structure import Failure
 
@@ -24,6 +24,8 @@ _BINARY_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".feather")
 _STORED_FILE = re.compile(r'\{\s*"format":\s*"vlparse (?P<kind>\w+)"')
 _TABULAR = re.compile(r"\\begin\{(tabular|longtable)")
 _OUR_TABULAR = re.compile(r"(%.*\n)?\\begin\{tabular\}.*\n\\toprule\n(?P<header>.*) \\\\\n")
+_JSON_CAPTIONS = re.compile(r'\s*[{\[].*?"(captions?|text|raw|file_name)"\s*:', re.DOTALL | re.IGNORECASE)
+_OUR_VLPARSE_JSON = re.compile(r'\{"[^"]*": \{"image": \{"coco_id"')
 _OUR_OTHER_TEXT = re.compile(r'\{"|\([A-Z]+ |<svg|<\?xml')  # Parses, trees and SVG may be given any name.
 
 
@@ -41,14 +43,14 @@ class Output:
 
     def __post_init__(self) -> None:
         """Refuses at once, since the work that makes the file may be long."""
-        if self.path.is_file() and (what := self._protected_as()):
+        if self._file.is_file() and (what := self._protected_as()):
             raise VlparseError(f"{self.path} is {what}, and would be lost. Choose another name.")
-        if any(_is_same_file(self.path, one) for one in self.inputs):
+        if any(_is_same_file(self._file, one) for one in self.inputs):
             raise VlparseError(f"The output would replace the input, {self.path}. Give it another name.")
 
     @property
     def has_result(self) -> bool:
-        return self.path.is_file() and self.path.stat().st_size > 0
+        return self._file.is_file() and self._file.stat().st_size > 0
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
@@ -64,26 +66,32 @@ class Output:
         """The results, to be read inside `writing`, so that failures alone replace no earlier result."""
         return unless_all_failed(results, self.path) if self.has_result else results
 
+    @property
+    def _file(self) -> Path:
+        return meant_by(self.path)
+
     def _protected_as(self) -> str | None:
-        if store := store_of(self.path):
+        if store := store_of(self._file):
             return f"part of the {store[0].kind} {store[1]}"
-        with self.path.open("rb") as file:
+        with self._file.open("rb") as file:
             head = file.read(_HEAD_BYTES).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
         if (stored := _STORED_FILE.match(head)) and stored["kind"] != self.kind:
             return f"a stored {stored['kind']}"
-        if _is_foreign_table(head, self.path.resolve().suffix.lower()):
+        if _is_foreign_table(head, self._file.resolve().suffix.lower()):
             return "a table that vlparse did not export"
+        if _JSON_CAPTIONS.match(head) and not _OUR_VLPARSE_JSON.match(head):
+            return "a file of captions that vlparse did not export"
         return "one of the source's photos" if self._is_among_photos() else None
 
     def _is_among_photos(self) -> bool:
         """The source is gone through only for a file that is a photo."""
         try:
-            check_photo(str(self.path.absolute()))
+            check_photo(str(self._file.absolute()))
         except VlparseError:
             return False
         for image in filter(None, self.photos()):
             try:
-                if photo_path(image).samefile(self.path):
+                if photo_path(image).samefile(self._file):
                     return True
             except (OSError, ValueError):
                 continue
@@ -133,8 +141,11 @@ def _is_foreign_table(head: str, suffix: str) -> bool:
         return False
     if suffix in (".csv", ".tsv"):
         return not _is_our_header(next(csv.reader(head.replace("\0", "").splitlines())))
-    if suffix == ".txt":  # Flickr's captions come so: a photo's name or a header, and then a tab or a comma.
-        return all(re.match(r"[^\t]+\t\S|[^\s,;|]+[,;|]\S", line) for line in head.strip().splitlines()[:2])
+    if suffix in (
+        ".txt",
+        ".token",
+    ):  # Flickr's captions come so: a photo's name or a header, and then a tab or a comma.
+        return all(re.match(r"[^\t]+\t\S|[^\s,;|]+[,;|] ?\S", line) for line in head.strip().splitlines()[:2])
     return suffix in _BINARY_TABLES
 
 

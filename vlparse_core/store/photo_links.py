@@ -7,7 +7,7 @@ Relinking adds the new places of photos that moved alone.
 import hashlib
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -18,6 +18,7 @@ from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 _Item = TypeVar("_Item", bound=JointParse | Failure | Pair | Scene)
 WRITTEN, RELINKED = "photos", "relinked"  # The manifest's keys, each with a record of `Home`.
+PROJECT_DEPTH = 3  # How far below its project a store may lie, as in PROJECT/experiment/runs/NAME.
 _WITNESSES = 3
 _NAME = re.compile(r"[^/\\]*$")
 
@@ -41,13 +42,20 @@ class Home:
     """Notes, while a store is written, where it stands and the digests of a few of its photos."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._has_paths = folder.resolve(), False
+        self._folder, self._named, self._has_paths = folder.resolve(), _as_named(folder), False
+        self._links = dict(_links_near(self._named))
+        self._used_links: dict[str, str] = {}
         self._witnesses: dict[str, str] = {}
         self._nearest = lru_cache(4096)(self._nearest_spelling)
 
     @property
     def record(self) -> dict[str, Any] | None:
-        return {"home": str(self._folder), "witnesses": self._witnesses} if self._has_paths else None
+        """`named` and `links` are the spellings, through links, by which its project knew it and its photos."""
+        if not self._has_paths:
+            return None
+        named = {"named": str(self._named)} if self._named != self._folder else {}
+        links = {"links": self._used_links} if self._used_links else {}
+        return {"home": str(self._folder), "witnesses": self._witnesses, **named, **links}
 
     def noted(self, item: _Item) -> _Item:
         """The item as it is to be stored."""
@@ -67,6 +75,7 @@ class Home:
         """A project may be named through a link. Its photos can follow the store only by the store's own spelling."""
         with suppress(OSError, ValueError):
             real, own = Path(folder).resolve(), self._folder.parts
+            self._used_links |= {target: link for target, link in self._links.items() if real.is_relative_to(target)}
             if _shared_length(real.parts, own) > _shared_length(Path(folder).parts, own):
                 return f"{real}{os.sep}"
         return folder
@@ -74,34 +83,43 @@ class Home:
 
 @dataclass(frozen=True)
 class _Move:
-    """Of a store, from its `home` to its `folder`. `witnesses` are the digests of some photos, by their old paths."""
+    """A store's move from the place in a record of `Home` to `folder`, which was opened as `named`."""
 
-    home: str
+    record: Mapping[str, Any] = field(hash=False)
     folder: Path
-    witnesses: Mapping[str, Any] = field(hash=False)
+    named: Path
 
     @classmethod
     def of(cls, record: Mapping[str, Any], folder: Path) -> "_Move | None":
         """None if the store has not moved, or does not say where it stood."""
-        if not isinstance(home := record.get("home"), str) or home == str(folder):
-            return None
-        return cls(home, folder, _mapping(record.get("witnesses")))
+        move = cls(record, folder.resolve(), _as_named(folder))
+        home = record.get("home")
+        has_moved = home != str(move.folder) or record.get("named", str(move.named)) != str(move.named)
+        return move if isinstance(home, str) and has_moved else None
 
     def followed(self, path: str) -> str:
         """The same place relative to the store, if something is there. Otherwise the path as it was."""
         carried = self._carried(path)
-        return carried if carried and is_there(carried) and not self._leads_to_others else path
+        return carried if carried and not self._leads_to_others else path
 
     @cached_property
     def _leads_to_others(self) -> bool:
         """Whether other photos with the same names lie there, as when a run is copied into another project."""
-        return are_others(self.witnesses, self._carried)
+        return are_others(_mapping(self.record.get("witnesses")), self._carried)
 
     def _carried(self, path: str) -> str | None:
-        home, parts = PureWindowsPath(self.home).parts, PureWindowsPath(path).parts  # It takes either separator.
-        shared, above = _shared_length(home, parts), (self.folder, *self.folder.parents)
-        steps_up = len(home) - shared
-        return str(above[steps_up].joinpath(*parts[shared:])) if shared and steps_up < len(above) else None
+        return next(filter(is_there, filter(None, self._guesses(path))), None)
+
+    def _guesses(self, path: str) -> Iterator[str | None]:
+        """The later ones are for a project in which the store's folder or the photos' was a link."""
+        home = self.record["home"]
+        yield _from_home(path, home, self.folder)
+        yield path
+        named = str(self.record.get("named", home))
+        yield _from_home(path, named, self.named)
+        for target, link in _mapping(self.record.get("links")).items():
+            if PureWindowsPath(path).is_relative_to(target):
+                yield _from_home(f"{link}{path[len(target) :]}", named, self.named)
 
 
 @dataclass(frozen=True)
@@ -119,7 +137,7 @@ class PhotoLinks:
     @classmethod
     def of(cls, folder: Path, manifest: Mapping[str, Any]) -> "PhotoLinks":
         written, relinking = (_mapping(manifest.get(key)) for key in (WRITTEN, RELINKED))
-        moves = _Move.of(written, folder.resolve()), _Move.of(relinking, folder.resolve())
+        moves = _Move.of(written, folder), _Move.of(relinking, folder)
         return cls(*moves, _mapping(relinking.get("paths")), _mapping(written.get("witnesses")))
 
     def path(self, stored: str) -> str:
@@ -148,6 +166,26 @@ def are_others(witnesses: Mapping[str, Any], path_of: Callable[[str], str | None
 
 def is_there(path: str) -> bool:
     return os.path.exists(path)  # noqa: PTH110, since `Path` raises for a path in another user's folder.
+
+
+def _from_home(path: str, home: str, folder: Path) -> str | None:
+    """The place that is to `folder` as `path` was to `home`."""
+    home_parts, parts = PureWindowsPath(home).parts, PureWindowsPath(path).parts  # It takes either separator.
+    shared, above = _shared_length(home_parts, parts), (folder, *folder.parents)
+    steps_up = len(home_parts) - shared
+    return str(above[steps_up].joinpath(*parts[shared:])) if shared and steps_up < len(above) else None
+
+
+def _as_named(folder: Path) -> Path:
+    """The absolute path, with its links left in."""
+    return Path(os.path.normpath(folder.absolute()))
+
+
+def _links_near(folder: Path) -> Iterator[tuple[str, str]]:
+    """The target and the path of each link in the folders just above a store, the nearest last."""
+    for parent in reversed(folder.parents[:PROJECT_DEPTH]):
+        with suppress(OSError), os.scandir(parent) as entries:
+            yield from ((os.path.realpath(entry), entry.path) for entry in entries if entry.is_symlink())
 
 
 def _shared_length(one: tuple[str, ...], other: tuple[str, ...]) -> int:

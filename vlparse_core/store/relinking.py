@@ -9,19 +9,17 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.photo import SAMPLE
 from vlparse_core.formats.photo_names import PhotoFolders, shared_folders
 from vlparse_core.progress import counted
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.kinds import DATASET, REFINEMENT, RUN
-from vlparse_core.store.photo_links import RELINKED, Home, are_others, is_there, split_name
+from vlparse_core.store.photo_links import PROJECT_DEPTH, RELINKED, Home, are_others, is_there, split_name
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.store.run import Run
 
 Store = Dataset | Run | Refinement
 KINDS: dict[type[Store], FolderFormat] = {Dataset: DATASET, Run: RUN, Refinement: REFINEMENT}
-_DEEPEST = 3  # As in PROJECT/experiment/runs/NAME.
 _SAMPLED, _SAMPLED_FROM = 50, 5_000
 
 
@@ -39,11 +37,13 @@ class Relinked:
 
     @property
     def summary(self) -> str:
+        if not (self.found or self.lost):
+            return "No photo is lost, so nothing was changed."
         warning = " They have changed since. If they are other photos or have another size, relink to the right ones."
         return f"Found {self.found:,} of {counted(self.photos, 'photo')}.{warning * self.are_others}"
 
 
-def stores_in(folder: Path, depth: int = _DEEPEST) -> Iterator[Store]:
+def stores_in(folder: Path, depth: int = PROJECT_DEPTH) -> Iterator[Store]:
     """The folder itself if it is a dataset, a run or a refinement, and otherwise those under it."""
     for store, kind in KINDS.items():
         if kind.holds(folder):
@@ -87,7 +87,8 @@ def relink(store: Store, photos: PhotoFolders) -> Relinked:
 
 
 def _own_photos(store: Store) -> Iterator[str]:
-    return (image for image in store.stored_photos() if not image.startswith(SAMPLE))
+    """Its absolute paths. Any other is a sample's name, or one that a file of gold gave, and never led to a file."""
+    return (image for image in store.stored_photos() if PureWindowsPath(image).root)
 
 
 def _new_places(

@@ -1,6 +1,7 @@
 """What `vlparse export` was asked for of a run: which sentences, and as what."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from vlparse_core.store.notes import Notes
 from vlparse_core.store.outputs import Output, all_failed, write_new_folder
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
-from vlparse_core.workbench.pictures import INDEX, Pictures, write_zip
+from vlparse_core.workbench.pictures import Pictures, write_zip
 from vlparse_core.workbench.sentence_table import sentence_table, sentences_csv
 from vlparse_core.workbench.study import Study
 
@@ -51,9 +52,8 @@ class Drawing:
         pictures = Pictures(study, selection, self.kind, self.view, self.with_gold, self.width)
         suffix, numbers = output.suffix.lower(), selection.numbers
         if suffix == ".zip":
-            with (file := _output_of(study.run, output)).writing() as draft:
-                if write_zip(draft, pictures.files()) == [INDEX] and file.has_result:
-                    raise all_failed(output, pictures.problems[0])
+            with _writing_pictures(pictures, output) as draft:
+                write_zip(draft, pictures.files())
         elif suffix not in {one.suffix for one in Format}:
             write_new_folder(output, pictures.files())
         elif suffix != self.kind.suffix:
@@ -64,7 +64,7 @@ class Drawing:
                 f"Add --sentence N, or write to a folder with --format {self.kind}."
             )
         else:
-            with _output_of(study.run, output).writing() as draft:
+            with _writing_pictures(pictures, output) as draft:
                 if (picture := pictures.picture(next(pictures.sentences()))) is None:
                     raise VlparseError(pictures.problems[-1])
                 draft.write_bytes(picture)
@@ -101,6 +101,15 @@ def write_table(study: Study, selection: Selection, output: Path) -> None:
     parts = sentences_csv(selection) if output.suffix.lower() == ".csv" else [to_latex(sentence_table(selection))]
     with file.writing() as draft, draft.open("w", encoding="utf-8", newline="") as text:
         text.writelines(parts)
+
+
+@contextmanager
+def _writing_pictures(pictures: Pictures, output: Path) -> Iterator[Path]:
+    """Pictures that all failed, or all lack their photos, replace no earlier ones."""
+    with (file := _output_of(pictures.study.run, output)).writing() as draft:
+        yield draft
+        if file.has_result and len(pictures.problems) >= len(pictures.selection.numbers):
+            raise all_failed(output, pictures.problems[0])
 
 
 def _output_of(run: Run, path: Path) -> Output:

@@ -70,9 +70,7 @@ class Pictures:
             return None
 
 
-def write_zip(file: Path | IO[bytes], files: Iterable[_File]) -> list[str]:
-    """Returns the names that it holds."""
+def write_zip(file: Path | IO[bytes], files: Iterable[_File]) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         for name, content in files:
             archive.writestr(name, content)
-        return archive.namelist()

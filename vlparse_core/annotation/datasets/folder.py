@@ -126,7 +126,7 @@ def _found(source: Path, photos: PhotoFolders, names: ColumnNames, anywhere: boo
         note_passed_over(source, tables)
         if own:
             passed = counted(len(own), ".txt file")
-            console.print(f"Passed over {passed} named after photos. To take those, add --captions {source}.")
+            console.print(f"Passed over {passed} named after photos. Add `--captions {source}` to take those.")
         return tables, Sidecars(photos, anywhere)
     if not own:
         raise VlparseError(

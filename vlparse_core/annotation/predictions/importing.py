@@ -18,6 +18,7 @@ from vlparse_core.evaluation.join import check_tokens, matching_rows
 from vlparse_core.formats.box_conventions import Convention
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.store.columns import release_memory
+from vlparse_core.store.dataset import links_of
 from vlparse_core.structure import Failure, JointParse, Pair
 
 
@@ -59,7 +60,7 @@ class Import:
     ) -> None:
         self._reading = reading = read_predictions(path, convention)
         self.problems, self.warnings = reading.problems, reading.warnings
-        self._captions = Spool(captions or ())
+        self._captions, self._links = Spool(captions or ()), links_of(path)
         self._joined = None if captions is None else self._join()
         self._boxes = BoxReader(convention, ProposalFile(proposals, self.problems) if proposals else None)
 
@@ -115,7 +116,8 @@ class Import:
     def _boxed(self, prediction: Prediction, caption: Pair) -> JointParse:
         """With its boxes, and with the caption's photo and id or, where that has none, the prediction's own."""
         parse = prediction.parse
-        image = caption.image or (photo_near(parse.image, self._reading.path.parent) if parse.image else None)
+        folder = self._reading.path.parent
+        image = caption.image or (photo_near(self._links.path(parse.image), folder) if parse.image else None)
         name = parse.id if caption.id is None else caption.id
         if (image, name) != (parse.image, parse.id):
             prediction = replace(prediction, parse=replace(parse, image=image, id=name))
