@@ -5,9 +5,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from vlparse_app import demo, memory, places, widgets
-from vlparse_app.settings import ASSETS, is_demo
+from vlparse_app.shell import demo, memory, places, widgets
+from vlparse_app.shell.settings import is_demo
 from vlparse_core import VlparseError
+from vlparse_core.shipped import ASSETS
 
 FOLDER = Path(str(files("vlparse_app.pages")))
 

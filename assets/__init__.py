@@ -1,1 +1,1 @@
-"""The linked view's CSS and JavaScript, the sample captions and the built-in run."""
+"""CSS, JavaScript and all built-in data. It installs as `vlparse_core.assets`."""

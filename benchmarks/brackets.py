@@ -6,11 +6,11 @@ import typer
 
 from vlparse_core.evaluation.brackets import bracket_f1
 from vlparse_core.formats.brackets import read_trees
-from vlparse_core.store.weights import SHIPPED
+from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.syntax.constituency import ConstituencyParser
 
 
-def main(files: list[Path], parser: Path = SHIPPED / "constituency") -> None:
+def main(files: list[Path], parser: Path = CHECKPOINTS / "constituency") -> None:
     model = ConstituencyParser.load(parser)
     for path in files:
         gold = read_trees(path, [])

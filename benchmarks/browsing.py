@@ -17,10 +17,10 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.browser import Visitor, serving
 from benchmarks.generated_runs import WORDS, generate_run
-from vlparse_core.evaluation.slices.filters import ERRORS, SORTS
+from vlparse_core.analysis.filters.filter import ERRORS, SORTS
+from vlparse_core.analysis.indexing import index_run
 from vlparse_core.store.notes import Notes
 from vlparse_core.store.run import INDEXES, RUN
-from vlparse_core.workbench.indexing import index_run
 
 SIZES = (2_000, 400_000)
 REPEATS = 7

@@ -5,11 +5,11 @@ from jaxtyping import Float
 from torch import Tensor
 
 from vlparse_core.models.batch import OBJECT
-from vlparse_core.models.geometry import pair_geometry
-from vlparse_core.models.matcher import Both
+from vlparse_core.models.matchers.geometry import pair_geometry
+from vlparse_core.models.matchers.matcher import Both
+from vlparse_core.models.matchers.phrases import PhraseMatcher
+from vlparse_core.models.matchers.relationships import OBJECT_HALF, ROLES, SUBJECT_HALF, similarity
 from vlparse_core.models.parts import Matches
-from vlparse_core.models.phrase_matcher import PhraseMatcher
-from vlparse_core.models.relationships import OBJECT_HALF, ROLES, SUBJECT_HALF, similarity
 
 _PAIR = len(ROLES)  # The role of a whole relationship node.
 

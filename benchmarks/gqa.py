@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from vlparse_core.annotation.aligner import align
-from vlparse_core.annotation.rewriting.graph import rewrite
-from vlparse_core.annotation.spacy_trees import spacy_trees
 from vlparse_core.annotation.word_vectors import WordVectors
 from vlparse_core.formats.gqa import read_gqa
 from vlparse_core.formats.text import numbered_lines
+from vlparse_core.graphs.rewriting.graph import rewrite
 from vlparse_core.structure import NodeType, Scene
+from vlparse_core.syntax.spacy_trees import spacy_trees
 
 _LINK = re.compile(r"\[(.*)\]")
 

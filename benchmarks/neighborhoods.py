@@ -15,10 +15,10 @@ from vlparse_core.neighborhoods.methods import by_default, by_grammars, matcher
 from vlparse_core.neighborhoods.reading import parsed, words_of
 from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
 from vlparse_core.neighborhoods.sweep import run_sweep
+from vlparse_core.neighborhoods.train_background import REPORTED, videos
 from vlparse_core.neighborhoods.trials import Groundings, draw_trials
 from vlparse_core.neighborhoods.yields import best_yields
 from vlparse_core.structure.neighborhood import Induction, Words
-from vlparse_core.training.background import REPORTED, videos
 
 PAPER = Induction(rounds=2, k=32)
 

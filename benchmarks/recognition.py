@@ -21,10 +21,10 @@ from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.neighborhoods.meaning import ENCODER
 from vlparse_core.neighborhoods.methods import by_default, by_grammars, by_tfidf
 from vlparse_core.neighborhoods.reading import words_of
+from vlparse_core.neighborhoods.train_background import FITTED, REPORTED, TUNED, Recipe, fit_background, videos
 from vlparse_core.neighborhoods.trials import Groundings, Query, Trials, draw_trials, object_names, shuffled
 from vlparse_core.structure.grammar import UNSEEN
 from vlparse_core.structure.neighborhood import Induction
-from vlparse_core.training.background import FITTED, REPORTED, TUNED, Recipe, fit_background, videos
 
 Method = Callable[[Groundings, list[Query]], np.ndarray]
 PAPER = Induction(rounds=2, k=32)

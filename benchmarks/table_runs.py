@@ -14,14 +14,14 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.table_rows import DEFAULT, RANDOM_VECTORS, SUBSET, Row
+from vlparse_core.analysis.experiments.does_vision_help import does_vision_help
+from vlparse_core.analysis.experiments.trials import Trials, with_shuffled_photos
 from vlparse_core.cli.main import commands
 from vlparse_core.evaluation.arcs import ROOT_BIN, accuracy_by_arc_length, arc_table
 from vlparse_core.evaluation.join import Joined
 from vlparse_core.evaluation.metrics import evaluate
-from vlparse_core.inference.does_vision_help import does_vision_help
 from vlparse_core.inference.gold_regions import with_gold_regions
 from vlparse_core.inference.source import Source, dataset_source, file_source
-from vlparse_core.inference.trials import Trials, with_shuffled_photos
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import NodeType, Pair
 from vlparse_core.structure.sentence import PENN_TAGS, PUNCTUATION_TAGS, looks_like_punctuation

@@ -6,11 +6,11 @@ import numpy as np
 import typer
 
 from vlparse_core.formats.conll import read_conll
-from vlparse_core.store.weights import SHIPPED
+from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.syntax.tagger import Tagger
 
 
-def main(files: list[Path], tagger: Path = SHIPPED / "tagger") -> None:
+def main(files: list[Path], tagger: Path = CHECKPOINTS / "tagger") -> None:
     model = Tagger.load(tagger)
     for path in files:
         right = np.concatenate([np.array(model.tag(tree.tokens)) == tree.tags for tree in read_conll(path)])

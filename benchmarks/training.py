@@ -18,17 +18,17 @@ from benchmarks.dense import DenseMatcher
 from benchmarks.generated_corpus import CAPTIONS_A_PHOTO, MIXED_LENGTHS, TWELVE_WORDS, RandomExtractor, generate
 from benchmarks.timing import seconds
 from vlparse_core import progress
+from vlparse_core.fitting import state_path, update
 from vlparse_core.models.batch import texts
+from vlparse_core.models.checkpoint import load_checkpoint
+from vlparse_core.ranks import ALONE, Ranks, joined
 from vlparse_core.store.checkpoint import CHECKPOINT, find_checkpoint
 from vlparse_core.syntax.analyser import analyse
-from vlparse_core.training.checkpoint import load_checkpoint
 from vlparse_core.training.corpus import Example
 from vlparse_core.training.feed import Feed
-from vlparse_core.training.loop import state_path, update
 from vlparse_core.training.objective import Objective
-from vlparse_core.training.ranks import ALONE, Ranks, joined
 from vlparse_core.training.recipe import Recipe
-from vlparse_core.training.vlgae import train_vlgae
+from vlparse_core.training.trainer import train_vlgae
 from vlparse_core.vision.regions import photo_key
 
 _RECIPE = Recipe()

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from vlparse_app import comparing, loaders, widgets
+from vlparse_app.compare import views
+from vlparse_app.shell import loaders, widgets
 
 name, a = widgets.pick_run("Run A")
 other = widgets.pick_named("Run B", list(loaders.runs()), "versus", loaders.likeliest_rival(name))
@@ -12,9 +13,9 @@ if b.run.note and b.run.note != a.run.note:
 bar = widgets.toolbar()
 part = widgets.pick_view(bar, ("Summary", "Sentence", "Seeds"), "part")
 
-rivals = comparing.Rivals((name, other), loaders.study(name, b), b)
+rivals = views.Rivals((name, other), loaders.study(name, b), b)
 if part == "Seeds":
-    comparing.seeds()
+    views.seeds()
 elif name == other:
     st.info("Choose another run of the same sentences as B. The two built-in synthetic runs make a pair to try.")
 elif part == "Summary":

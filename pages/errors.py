@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from vlparse_app import dashboards, loaders, score_panels, settings, widgets
-from vlparse_app.places import IN_URL
+from vlparse_app.errors import tabs
+from vlparse_app.shell import loaders, score_panels, settings, widgets
+from vlparse_app.shell.places import IN_URL
 from vlparse_core import VlparseError
 
 TABS = {
-    "Arcs": dashboards.of_arcs,
-    "Alignments": dashboards.of_alignments,
-    "Confusions": dashboards.of_confusions,
-    "Confidence": dashboards.of_confidence,
-} | ({} if settings.is_demo() else {"Slices": dashboards.of_slices})
+    "Arcs": tabs.of_arcs,
+    "Alignments": tabs.of_alignments,
+    "Confusions": tabs.of_confusions,
+    "Confidence": tabs.of_confidence,
+} | ({} if settings.is_demo() else {"Slices": tabs.of_slices})
 
 name, study = widgets.pick_run()
 if study.judge is None:

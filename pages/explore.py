@@ -1,10 +1,10 @@
 """Explore: filter a run, and read its sentences in the linked view."""
 
-from vlparse_app import settings, widgets
-from vlparse_app.explorer import Explorer
-from vlparse_app.filtering import pick_filter
-from vlparse_app.relinking import offer_relinking
-from vlparse_app.sample import sample
+from vlparse_app.explore.error_sample import sample
+from vlparse_app.explore.filtering import pick_filter
+from vlparse_app.explore.views import Explorer
+from vlparse_app.shell import settings, widgets
+from vlparse_app.shell.relinking import offer_relinking
 
 name, study = widgets.pick_run()
 offer_relinking(study.run)

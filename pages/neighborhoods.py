@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from vlparse_app import exports, grammars, recognition, widgets
-from vlparse_app.groundings import pick_grounding
+from vlparse_app.neighborhoods import grammars, recognition
+from vlparse_app.neighborhoods.groundings import pick_grounding
+from vlparse_app.shell import exports, widgets
 from vlparse_core.formats.pcfg import to_pcfg
 from vlparse_core.render.hypergraph import hypergraph_dot
 from vlparse_core.store.grammar import to_json

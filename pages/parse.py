@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from vlparse_app import exports, inputs, loaders, places, what_if, widgets
-from vlparse_app.uploads import Photo
+from vlparse_app.parse import inputs, what_if
+from vlparse_app.shell import exports, loaders, places, widgets
+from vlparse_app.shell.uploads import Photo
 from vlparse_core import VlparseError
 from vlparse_core.formats.jsonl import to_line
 from vlparse_core.render.photo_panel import fitted, jpeg_url

@@ -3,7 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from vlparse_app import beliefs, loaders, viewing, widgets
+from vlparse_app.posteriors import views
+from vlparse_app.shell import loaders, viewing, widgets
 from vlparse_core.structure import Failure
 
 name, study = widgets.pick_run()
@@ -21,14 +22,14 @@ if own is None:
 bar = widgets.toolbar()
 show = widgets.pick_view(bar, ("Arcs", "Spans", "Trees", "Regions", "Grammar"), "show")
 if show == "Grammar":
-    beliefs.grammar(choices[chosen], name, study)
+    views.grammar(choices[chosen], name, study)
     st.stop()
 
 typed = st.sidebar.text_input("Or a caption of your own", key="own_caption", persist_state="session").strip()
 if not typed:
     state.pop("own_photo", None)
 if "own_photo" in state:  # It came from Parse.
-    subject = beliefs.Subject(choices[chosen], state.own_photo, widgets.photo_pixels(state.own_photo), typed)
+    subject = views.Subject(choices[chosen], state.own_photo, widgets.photo_pixels(state.own_photo), typed)
 else:
     if not len(run):
         st.info("This run has no sentences.")
@@ -40,7 +41,7 @@ else:
     if isinstance(parse, Failure):
         st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
         st.stop()
-    subject = beliefs.Subject(
+    subject = views.Subject(
         choices[chosen],
         sentence.image,
         widgets.photo_pixels(sentence.image),
@@ -54,6 +55,6 @@ else:
 
 st.markdown(widgets.plain(typed or " ".join(subject.caption)))
 if show == "Arcs":
-    beliefs.arcs(subject, is_stored=chosen == next(iter(choices)))
+    views.arcs(subject, is_stored=chosen == next(iter(choices)))
 else:
-    {"Spans": beliefs.spans, "Trees": beliefs.trees, "Regions": beliefs.regions}[show](subject)
+    {"Spans": views.spans, "Trees": views.trees, "Regions": views.regions}[show](subject)

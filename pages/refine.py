@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from vlparse_app import refinements
-from vlparse_app.desk import Desk
-from vlparse_app.instructions import instructions
-from vlparse_app.relinking import offer_relinking
-from vlparse_app.results import results
+from vlparse_app.refine import refinements
+from vlparse_app.refine.annotator import Desk
+from vlparse_app.refine.instructions import instructions
+from vlparse_app.refine.results import results
+from vlparse_app.shell.relinking import offer_relinking
 
 panel = st.sidebar.container(gap="xsmall")
 refinement = refinements.pick_refinement()

@@ -4,16 +4,17 @@ from contextlib import suppress
 
 import streamlit as st
 
-from vlparse_app import exports, job_forms, jobs, listings, loaders, places, settings, widgets
-from vlparse_app.charts import show_chart
-from vlparse_app.relinking import offer_relinking
+from vlparse_app.runs import job_forms, jobs
+from vlparse_app.runs.tasks import Tasks
+from vlparse_app.shell import exports, listings, loaders, places, settings, widgets
+from vlparse_app.shell.plots import show_chart
+from vlparse_app.shell.relinking import offer_relinking
 from vlparse_core import VlparseError
-from vlparse_core.evaluation.dashboards.curves import curve_charts
+from vlparse_core.analysis.listing import run_table, settings_table
+from vlparse_core.analysis.plots.curves import curve_charts
 from vlparse_core.render.svg import shortened
 from vlparse_core.store.checkpoint import checkpoint_record
 from vlparse_core.store.dataset import DATASET, Dataset
-from vlparse_core.workbench.listing import run_table, settings_table
-from vlparse_core.workbench.tasks import Tasks
 
 FORMS = {
     "Import": (job_forms.import_dataset, job_forms.import_predictions),

@@ -181,3 +181,14 @@ def planted_runs(tmp_path_factory):
     write_run(folder / "perfect", planted.perfect(), planted.gold())
     write_run(folder / "planted", planted.planted(), planted.gold())
     return folder
+
+
+@pytest.fixture(scope="session")
+def typed_tree():
+    """Reads "a/DT/2/det dog/NN/0/root"."""
+
+    def read(text, **fields):
+        tokens, tags, heads, relations = zip(*(word.split("/") for word in text.split()), strict=True)
+        return JointParse(tokens=tokens, tags=tags, heads=tuple(map(int, heads)), relations=relations, **fields)
+
+    return read

@@ -15,8 +15,8 @@ from torchvision.models.detection.anchor_utils import AnchorGenerator
 from vlparse_core import Parser
 from vlparse_core.device import pick_device, precision
 from vlparse_core.errors import SetupError
+from vlparse_core.ranks import joined
 from vlparse_core.structure import Box, Pair
-from vlparse_core.training.ranks import joined
 from vlparse_core.vision.extractors import open_extractor
 
 WHEEL = "sm_75 sm_80 sm_86 sm_90 sm_100 sm_120"

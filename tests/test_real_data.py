@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from vlparse_core import Parser
-from vlparse_core.annotation.datasets.flickr import import_flickr
+from vlparse_core.datasets.flickr import import_flickr
 from vlparse_core.evaluation.metrics import evaluate
 from vlparse_core.formats.conll import read_conll
 from vlparse_core.inference.batch import parse_source

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks import factual, gqa
-from vlparse_core.annotation.rewriting.graph import rewrite
 from vlparse_core.formats.conll import read_conll
+from vlparse_core.graphs.rewriting.graph import rewrite
 
 LINKS = Path(gqa.__file__).with_name("gqa_links_dev.txt")
 

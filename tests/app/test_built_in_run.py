@@ -1,6 +1,6 @@
 import numpy as np
 
-from vlparse_app.settings import BUILT_IN_RUN, SAMPLE_CAPTIONS
+from vlparse_app.shell.settings import BUILT_IN_RUN, SAMPLE_CAPTIONS
 from vlparse_core.store.run import Run
 
 

@@ -186,7 +186,7 @@ def test_without_the_detector_parse_says_what_to_run_and_still_parses_words_alon
     def offline(model):
         raise SetupError("Run `vlparse prepare`.")
 
-    monkeypatch.setattr("vlparse_app.loaders.ensure_downloaded", offline)
+    monkeypatch.setattr("vlparse_app.shell.loaders.ensure_downloaded", offline)
     app = opened("parse")
     assert said(app) == "Run “vlparse prepare”."
     assert "the words are parsed alone" in said(app.selectbox(key="sample").set_value("no photo").run())
@@ -272,7 +272,7 @@ def test_the_table_says_why_a_sentence_was_not_parsed(runs, opened):
 
 
 def test_a_long_table_goes_to_the_browser_a_page_at_a_time(few, opened, monkeypatch):
-    monkeypatch.setattr("vlparse_app.listings._ROWS_A_PAGE", 5)
+    monkeypatch.setattr("vlparse_app.shell.listings._ROWS_A_PAGE", 5)
     app = view(opened("explore"), "view", "Table")
     assert labelled(app.button, "Back").click().run().dataframe[0].value.Sentence.tolist() == [11, 12]
     assert app.multiselect(key="error").set_value(["reversed arc"]).run().dataframe[0].value.Sentence.tolist() == [3]
@@ -281,7 +281,9 @@ def test_a_long_table_goes_to_the_browser_a_page_at_a_time(few, opened, monkeypa
 
 def test_the_demo_has_no_job_no_path_and_nothing_that_saves(few, opened, runs, monkeypatch):
     monkeypatch.setenv("VLPARSE_DEMO", "1")
-    monkeypatch.setattr("vlparse_app.demo.welcome", lambda page: None)  # It would lead to Parse, and load the model.
+    monkeypatch.setattr(
+        "vlparse_app.shell.demo.welcome", lambda page: None
+    )  # It would lead to Parse, and load the model.
     app = opened("runs", do="Import")
     assert app.dataframe[0].value.Run[0] == "planted"
     assert not (app.segmented_control or app.text_input or app.get("file_uploader") or "Jobs" in said(app))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from vlparse_app import memory
+from vlparse_app.shell import memory
 from vlparse_core.formats import photo
 
 
@@ -55,7 +55,7 @@ def test_photos_past_forty_are_not_kept_and_the_page_says_so(runs):
         import streamlit as st
         from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-        from vlparse_app.inputs import pick_photos
+        from vlparse_app.parse.inputs import pick_photos
 
         st.session_state.names = [one.name for one in pick_photos()[0]]
         files = get_script_run_ctx().uploaded_file_mgr.file_storage

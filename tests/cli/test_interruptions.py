@@ -107,7 +107,7 @@ def test_ctrl_c_inside_a_kernel_is_a_message_and_status_130(vlparse, monkeypatch
             chart(150)
 
     chart(2)
-    monkeypatch.setattr("vlparse_core.training.vlgae.train_on_dataset", training)
+    monkeypatch.setattr("vlparse_core.training.trainer.train_on_dataset", training)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
     try:
         assert vlparse(*TRAIN) == (130, "", "Stopped. Run the same command again to go on.\n")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from vlparse_core.annotation.shapes.picture import COLOURS
+from vlparse_core.datasets.shapes.picture import COLOURS
 from vlparse_core.formats.photo import photo_path
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import Dataset

@@ -5,7 +5,7 @@ import pytest
 
 from tests.planted import gold
 from vlparse_core import Parser, VlparseError
-from vlparse_core.evaluation.dashboards import beliefs
+from vlparse_core.analysis.plots import posteriors
 from vlparse_core.render.view import ungrounded_below
 from vlparse_core.structure import Box, WhatIf
 
@@ -94,12 +94,12 @@ def test_the_posteriors_are_those_of_the_parse(parser, detector):
     assert chance <= min(parse.arc_posterior(token) for token in range(1, 9)) + 1e-5
     assert found.samples(5, seed=1) == found.samples(5, seed=1)
 
-    spans = beliefs.span_chart(parse, found.positions, found.forest.span_posteriors(), "Posterior").marks
+    spans = posteriors.span_chart(parse, found.positions, found.forest.span_posteriors(), "Posterior").marks
     sure = {(mark.series, mark.x) for mark in spans if mark.value > 0.5 and mark.series != mark.x}
     assert sure == {("1 A", "8 circle"), ("5 beside", "8 circle"), ("6 a", "8 circle")}
     chances = found.region_chances()
     assert parse.proposals[np.argmax(chances[4])].iou(STAR) > 0.5
-    cells = beliefs.region_scores(parse, chances, beliefs.likeliest_regions(chances)).marks
+    cells = posteriors.region_scores(parse, chances, posteriors.likeliest_regions(chances)).marks
     assert cells[np.argmax([mark.value for mark in cells])].x == "1"
 
 
@@ -107,11 +107,11 @@ def test_the_grammars_rows_are_distributions_that_know_english(parser):
     tables = parser.grammar((one.tokens, one.tags) for one in gold()[:20])
     assert tables.words["DT"] == sum(one.tags.count("DT") for one in gold()[:20])
     assert np.allclose([tables.root.sum(), *tables.attach["right", "first"].sum(axis="columns")], 1, atol=1e-4)
-    attach = beliefs.attach_chart(tables.likely_attachments("right", "first"), "right")
+    attach = posteriors.attach_chart(tables.likely_attachments("right", "first"), "right")
     assert "DT" not in attach.series
     assert max((mark for mark in attach.marks if mark.series == "IN"), key=lambda mark: mark.value).x == "NN"
-    assert min(mark.value for mark in beliefs.stop_chart(tables.stop).marks if mark.series == "DT") > 0.9
-    assert "DT" not in beliefs.root_chart(tables.root).xs[:4]
+    assert min(mark.value for mark in posteriors.stop_chart(tables.stop).marks if mark.series == "DT") > 0.9
+    assert "DT" not in posteriors.root_chart(tables.root).xs[:4]
 
 
 def test_a_baseline_has_no_grammar(vlparse, tmp_path):

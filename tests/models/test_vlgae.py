@@ -6,8 +6,8 @@ from vlparse_core.charts import DMVDistribution
 from vlparse_core.charts.scores import Scores
 from vlparse_core.models.batch import Captions, batch_captions, batch_photos
 from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.priors.tree_prior import TreePrior
 from vlparse_core.models.symbols import SYMBOLS
-from vlparse_core.models.tree_prior import TreePrior
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.syntax.node_types import type_caption
 

@@ -8,8 +8,8 @@ from vlparse_core.neighborhoods.groundings import read_groundings
 from vlparse_core.neighborhoods.methods import by_default, by_tfidf
 from vlparse_core.neighborhoods.reading import words_of
 from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
+from vlparse_core.neighborhoods.train_background import REPORTED, TUNED, Recipe, fit_background, videos
 from vlparse_core.neighborhoods.trials import Query, draw_trials, object_names, shuffled
-from vlparse_core.training.background import REPORTED, TUNED, Recipe, fit_background, videos
 
 SCENES = {"dog": "chases a ball", "cat": "drinks some milk", "man": "plays a guitar", "girl": "rides a horse"}
 TOY = {

@@ -11,11 +11,11 @@ from pypdf import PdfReader
 
 from tests.planted import gold, planted
 from vlparse_core import VlparseError
-from vlparse_core.evaluation.dashboards import alignments, arcs
-from vlparse_core.evaluation.dashboards.chart import side_by_side
+from vlparse_core.analysis.plots import alignments, arcs
+from vlparse_core.analysis.plots.pdf import chart_pdf
+from vlparse_core.analysis.plots.plot import side_by_side
 from vlparse_core.formats.photo import read_photo
 from vlparse_core.formats.tables import latex_text, to_csv, to_latex
-from vlparse_core.render.chart_pdf import chart_pdf
 from vlparse_core.render.figures import Format, figure
 from vlparse_core.render.graphs import graph_page
 from vlparse_core.render.linked_view import marks_of

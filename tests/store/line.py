@@ -2,7 +2,7 @@
 
 import torch
 
-from vlparse_core.training.loop import fit
+from vlparse_core.fitting import fit
 
 
 def fit_line(state, batches=lambda chance, epoch: [1.0, 2.0]):

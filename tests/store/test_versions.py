@@ -15,8 +15,10 @@ from tests.store.line import fit_line
 from vlparse_core import Parser, VlparseError
 from vlparse_core.formats.by_suffix import read_parses
 from vlparse_core.inference.sight import Sight
+from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.neighborhoods.background import BACKGROUND, Background
 from vlparse_core.neighborhoods.sweep import SWEEP
+from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_record
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.grammar import GRAMMAR, read_grammar
@@ -24,11 +26,9 @@ from vlparse_core.store.job import JOB, Job
 from vlparse_core.store.notes import NOTES, Notes
 from vlparse_core.store.refinement import REFINEMENT, Refinement
 from vlparse_core.store.run import RUN, Run
-from vlparse_core.store.weights import SHIPPED
 from vlparse_core.structure import Box, BoxedPhrase, Failure, Pair, Rewrite, Scene, SceneObject, SceneRelationship
 from vlparse_core.syntax.constituency import CONSTITUENCY, ConstituencyParser
 from vlparse_core.syntax.tagger import TAGGER, Tagger
-from vlparse_core.training.checkpoint import load_checkpoint
 from vlparse_core.vision.cache import FEATURES, FeatureCache
 from vlparse_core.vision.regions import photo_key
 
@@ -78,7 +78,7 @@ SHIPPED_ONLY = {TAGGER: Tagger.load, CONSTITUENCY: ConstituencyParser.load, BACK
 
 def fixture_of(layout, version):
     if layout in SHIPPED_ONLY:
-        return SHIPPED / layout.kind
+        return CHECKPOINTS / layout.kind
     return stored(version, f"{layout.kind}.json" if layout in (GRAMMAR, SWEEP) else layout.kind)
 
 

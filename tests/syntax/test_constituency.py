@@ -8,7 +8,7 @@ from vlparse_core.formats.brackets import from_brackets, read_trees, to_brackets
 from vlparse_core.syntax.best_trees import best_trees
 from vlparse_core.syntax.constituency import ConstituencyParser
 from vlparse_core.syntax.tagger import Tagger
-from vlparse_core.training.constituency import train_parser
+from vlparse_core.syntax.train_constituency import train_parser
 
 
 def every_tree(length, labels):

@@ -7,8 +7,9 @@ from unittest.mock import patch
 
 from safetensors.torch import save_file
 
+from vlparse_core import fitting
 from vlparse_core.cli.main import commands
-from vlparse_core.training import loop, vlgae
+from vlparse_core.training import trainer
 
 MODELS = ("label-free", "paper", "maf", "dmv")
 
@@ -18,7 +19,7 @@ def vlparse(*arguments):
 
 
 def train(work, output, model):
-    gradients, update = [], loop.update
+    gradients, update = [], fitting.update
 
     def watched(module, optimiser):
         gradients.append({name: own.grad.clone() for name, own in module.named_parameters() if own.grad is not None})
@@ -27,7 +28,7 @@ def train(work, output, model):
     options = ["--model", model, "--config", work / "settings.toml", "--features", output / "features"]
     options += ["--by-length"] * (model == "paper")
     options += [] if model == "dmv" else ["--vectors", work / "vectors.txt"]
-    with patch.object(loop, "update", watched), patch.object(vlgae, "_EM_BATCH", 7):
+    with patch.object(fitting, "update", watched), patch.object(trainer, "_EM_BATCH", 7):
         vlparse("train", work / "data", "--output", output / model, *options)
     flat = {f"{step} {name}": own for step, named in enumerate(gradients) for name, own in named.items()}
     save_file(flat, output / f"{model}-{os.environ.get('RANK', 0)}.safetensors")

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import pytest
 
+from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.symbols import SYMBOLS
 from vlparse_core.structure import Pair
-from vlparse_core.training.checkpoint import load_checkpoint
 from vlparse_core.training.recipe import PRESETS
-from vlparse_core.training.vlgae import train_vlgae
+from vlparse_core.training.trainer import train_vlgae
 
 
 @pytest.fixture

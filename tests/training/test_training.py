@@ -11,18 +11,18 @@ import pytest
 import torch
 
 from vlparse_core import Parser, VlparseError
+from vlparse_core.fitting import fit
 from vlparse_core.inference.sight import Sight
+from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.parts import Matches
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.weights import read_weights
 from vlparse_core.structure import Pair
 from vlparse_core.syntax.tagger import Tagger
-from vlparse_core.training import corpus, vlgae
-from vlparse_core.training.checkpoint import load_checkpoint
-from vlparse_core.training.loop import fit
+from vlparse_core.syntax.train_tagger import train_tagger
+from vlparse_core.training import corpus, trainer
 from vlparse_core.training.losses import matching_loss
 from vlparse_core.training.recipe import PRESETS
-from vlparse_core.training.tagger import train_tagger
 from vlparse_core.vision.cache import FeatureCache
 
 
@@ -45,7 +45,7 @@ def train(tmp_path, pairs, halves, cpu):
 
     def run(name, preset="default", device=cpu, **settings):
         recipe = PRESETS[preset].changed(batch_size=14, **settings)
-        vlgae.train_vlgae(pairs, recipe, cache, halves, tmp_path / name, device)
+        trainer.train_vlgae(pairs, recipe, cache, halves, tmp_path / name, device)
         return tmp_path / name
 
     return run
@@ -186,7 +186,7 @@ def test_the_tagger_learns_its_training_tags(tmp_path):
 
 
 def test_training_needs_none_of_the_apps_or_readers_libraries():
-    script = "import sys, vlparse_core.training.vlgae, vlparse_core.store.dataset, vlparse_core.vision.owlvit\n"
+    script = "import sys, vlparse_core.training.trainer, vlparse_core.store.dataset, vlparse_core.vision.owlvit\n"
     script += "print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {"streamlit", "conllu", "pydantic", "torch"} & set(modules) == {"torch"}

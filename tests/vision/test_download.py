@@ -15,9 +15,10 @@ from tests.cli.own_files import FEATURES, NOUNS, PREDICT, TRAIN, write_corpus
 from tests.hub import serving, sha256, unreachable, use_caches_in
 from vlparse_core import Parser, VlparseError
 from vlparse_core.errors import SetupError
+from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.text_vectors import HubEncoder
-from vlparse_core.store.weights import SHIPPED, file_hash
-from vlparse_core.training.checkpoint import load_checkpoint
+from vlparse_core.shipped import CHECKPOINTS
+from vlparse_core.store.weights import file_hash
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.dinov2 import SearchWithDino
 from vlparse_core.vision.download import DINOV2, OWL_VIT, PINS, Revision, model_folder, pretrained
@@ -102,11 +103,11 @@ def test_a_cache_of_other_weights_is_of_another_extractor(tmp_path, cpu, record)
 
 
 def test_records_of_version_2_mean_the_weights_of_their_time(tmp_path):
-    stored = json.loads((SHIPPED / "default" / "checkpoint.json").read_bytes())["extractor"]
+    stored = json.loads((CHECKPOINTS / "default" / "checkpoint.json").read_bytes())["extractor"]
     stored.pop("hub_sha256", None)
     (tmp_path / "features.json").write_text(json.dumps({"version": 2, "extractor": stored}))
     record = FeatureCache.open_or_create(tmp_path, OWLVIT).record
-    assert record == load_checkpoint(SHIPPED / "default").extractor
+    assert record == load_checkpoint(CHECKPOINTS / "default").extractor
     assert record.hub_sha256 == "4dbe0399f0b7d7c8dddf1535a98769cc30743bebc877aea681998c8d984ce52b"
     assert repr(record).endswith("dimension=512, sha256='')")  # The stamps of their trainings hold this.
 

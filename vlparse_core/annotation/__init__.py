@@ -1,1 +1,1 @@
-"""Making datasets, gold and runs from outside data, rules and people's corrections."""
+"""Making gold: alignment of rewritten trees to scene graphs, refinement and voting."""

@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from vlparse_core.annotation.aligner import Similarity, align
-from vlparse_core.annotation.rewriting.graph import rewrite
-from vlparse_core.annotation.spacy_trees import spacy_trees
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import by_suffix
 from vlparse_core.formats.text import numbered_lines
+from vlparse_core.graphs.rewriting.graph import rewrite
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.structure.sentence import check_caption
+from vlparse_core.syntax.spacy_trees import spacy_trees
 from vlparse_core.syntax.tokeniser import tokenise
 
 

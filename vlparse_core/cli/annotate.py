@@ -89,6 +89,6 @@ def _table(parse: JointParse) -> Table:
 
 
 def _facts(parse: JointParse) -> str:
-    from vlparse_core.annotation.rewriting.facts import facts
+    from vlparse_core.graphs.rewriting.facts import facts
 
     return " , ".join(f"( {' , '.join(fact)} )" for fact in facts(parse))

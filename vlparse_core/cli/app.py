@@ -66,7 +66,12 @@ def app(
         "theme.light.primaryColor": "#0072B2",
         "theme.dark.primaryColor": "#2E96D6",
     }
-    command = [sys.executable, "-P", "-m", "vlparse_app.server"]  # -P: the user's random.py must not hide Python's.
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "vlparse_app.shell.server",
+    ]  # -P: the user's random.py must not hide Python's.
     command += [f"--{name}={value}" for name, value in settings.items()]
     environment = os.environ | {
         "VLPARSE_RUNS": str(runs or "runs"),

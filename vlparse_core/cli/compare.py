@@ -20,11 +20,11 @@ def compare(
     seed: figures.Seed = 0,
 ) -> None:
     """Compare two systems on the same gold, by the paired bootstrap over photos."""
-    from vlparse_core.annotation.predictions.to_score import Sides
+    from vlparse_core.analysis.scoring import scoring_of
+    from vlparse_core.analysis.to_score import Sides
     from vlparse_core.evaluation import comparison
     from vlparse_core.evaluation.records import comparison_record
     from vlparse_core.evaluation.tables import comparison_rows
-    from vlparse_core.workbench.scoring import scoring_of
 
     sides = Sides()
     golds = [sides.gold(gold)] if gold else []

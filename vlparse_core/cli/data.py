@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer, echo
 
-from vlparse_core.annotation.datasets.splits import Splitting
 from vlparse_core.cli import options
 from vlparse_core.cli.report import finish
+from vlparse_core.datasets.splits import Splitting
 from vlparse_core.progress import counted
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def flickr(
     images: Images = None,
 ) -> None:
     """Import Flickr8k or Flickr30k Entities."""
-    from vlparse_core.annotation.datasets.flickr import import_flickr
+    from vlparse_core.datasets.flickr import import_flickr
 
     _write(output, lambda: import_flickr(source, images))
 
@@ -58,7 +58,7 @@ def coco(
     seed: Seed = 0,
 ) -> None:
     """Import COCO's captions, with its photos and instance boxes if they are there."""
-    from vlparse_core.annotation.datasets.coco import import_coco
+    from vlparse_core.datasets.coco import import_coco
 
     _write(output, lambda: import_coco(source, images, instances, Splitting.parse(split, seed)))
 
@@ -73,7 +73,7 @@ def genome(
     seed: Seed = 0,
 ) -> None:
     """Import Visual Genome's scene graphs, with its region descriptions or other captions."""
-    from vlparse_core.annotation.datasets.scene_graphs import import_genome
+    from vlparse_core.datasets.scene_graphs import import_genome
 
     _write(output, lambda: import_genome(source, captions or [], images, Splitting.parse(split, seed)))
 
@@ -88,7 +88,7 @@ def gqa(
     seed: Seed = 0,
 ) -> None:
     """Import GQA's scene graphs, with any captions of their photos."""
-    from vlparse_core.annotation.datasets.scene_graphs import import_gqa
+    from vlparse_core.datasets.scene_graphs import import_gqa
 
     _write(output, lambda: import_gqa(source, captions or [], images, Splitting.parse(split, seed)))
 
@@ -105,7 +105,7 @@ def folder(
     seed: Seed = 0,
 ) -> None:
     """Import your own photos, with a file of captions or a .txt beside each."""
-    from vlparse_core.annotation.datasets.folder import import_folder
+    from vlparse_core.datasets.folder import import_folder
     from vlparse_core.formats.caption_columns import ColumnNames
 
     names = ColumnNames(photo_column, caption_column)
@@ -121,7 +121,7 @@ def vlparse(
     seed: Seed = 0,
 ) -> None:
     """Import the paper's vlparse.json as gold."""
-    from vlparse_core.annotation.datasets.vlparse import import_vlparse
+    from vlparse_core.datasets.vlparse import import_vlparse
 
     _write(output, lambda: import_vlparse(source, images, Splitting.parse(split, seed)))
 
@@ -137,7 +137,7 @@ def conllu(
     seed: Seed = 0,
 ) -> None:
     """Import tokenised sentences in any language, with their trees as gold and any photos that they name."""
-    from vlparse_core.annotation.datasets.treebank import import_treebank
+    from vlparse_core.datasets.treebank import import_treebank
 
     _write(output, lambda: import_treebank(source, prefix, language, images, Splitting.parse(split, seed)))
 

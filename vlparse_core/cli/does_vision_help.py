@@ -24,9 +24,9 @@ def does_vision_help(
     device: options.Device = "auto",
 ) -> None:
     """Train and score a model with true photos, shuffled photos and none. Run it again to resume."""
-    from vlparse_core.inference import does_vision_help as experiment
+    from vlparse_core.analysis.experiments import does_vision_help as experiment
+    from vlparse_core.analysis.experiments.trials import Trials
     from vlparse_core.inference.source import dataset_source
-    from vlparse_core.inference.trials import Trials
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.training.recipe import read_recipe
 

@@ -24,12 +24,12 @@ def evaluate(
     seed: figures.Seed = 0,
 ) -> None:
     """Score predictions against gold."""
-    from vlparse_core.annotation.predictions.to_score import Sides
+    from vlparse_core.analysis.scoring import scoring_of
+    from vlparse_core.analysis.to_score import Sides
     from vlparse_core.evaluation import tables
     from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
     from vlparse_core.evaluation.records import scorecard_record
     from vlparse_core.evaluation.scorecard import scorecard_of
-    from vlparse_core.workbench.scoring import scoring_of
 
     sides = Sides()
     given = sides.gold(gold) if gold else None

@@ -42,8 +42,8 @@ def export(
     width: Annotated[str, Option(help="A PDF's width: column (7.7 cm) or page (16 cm).")] = "column",
 ) -> None:
     """Write parses as parses.jsonl, CoNLL-U or vlparse.json, or a run's sentences as pictures or a table."""
-    from vlparse_core.annotation import export
-    from vlparse_core.workbench import exporting
+    from vlparse_core.analysis import exporting
+    from vlparse_core.interchange import export
 
     drawing = exporting.Drawing.asked(output, kind, panels, width, gold)
     is_table = output.suffix.lower() in exporting.TABLES

@@ -22,8 +22,8 @@ def features(
     exact: options.Exact = False,
 ) -> None:
     """Find the regions of a dataset's photos and cache them. Run it again to resume."""
+    from vlparse_core.ranks import joined
     from vlparse_core.store.dataset import Dataset
-    from vlparse_core.training.ranks import joined
     from vlparse_core.vision.cache import FeatureCache
     from vlparse_core.vision.extractors import open_extractor
 

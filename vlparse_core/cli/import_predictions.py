@@ -15,7 +15,7 @@ from vlparse_core.formats.box_conventions import Convention, Layout, Units
 from vlparse_core.structure import Failure, JointParse, Pair
 
 if TYPE_CHECKING:
-    from vlparse_core.annotation.predictions.importing import SpooledGold
+    from vlparse_core.interchange.importing import SpooledGold
 
 _WARNINGS_SHOWN = 5
 
@@ -33,8 +33,8 @@ def import_predictions(
     note: Annotated[str, Option(help="A line that the app shows with the run.", show_default="the file's name")] = "",
 ) -> None:
     """Turn another system's predictions into a run that the app can browse."""
+    from vlparse_core.analysis.indexing import index_run
     from vlparse_core.store.kinds import RUN
-    from vlparse_core.workbench.indexing import index_run
 
     RUN.check_writable(output)
     target = _target(dataset, split, photos, gold)
@@ -60,9 +60,9 @@ class _Target(NamedTuple):
 
 
 def _target(dataset: Path | None, split: str | None, photos: int | None, gold: Path | None) -> _Target:
-    from vlparse_core.annotation.predictions.importing import SpooledGold
     from vlparse_core.formats.by_suffix import each_usable_parse
     from vlparse_core.inference.source import dataset_source
+    from vlparse_core.interchange.importing import SpooledGold
     from vlparse_core.store.dataset import Dataset, with_present_photos
     from vlparse_core.store.predictions import dataset_note
 
@@ -86,7 +86,7 @@ def _write(
     output: Path, file: Path, target: _Target, convention: Convention, proposals: Path | None, note: str
 ) -> tuple[str, list[str], int]:
     """Writes the run. Returns what to say of it, its first problems, and their whole number."""
-    from vlparse_core.annotation.predictions.importing import Import
+    from vlparse_core.interchange.importing import Import
     from vlparse_core.store.kinds import RUN
     from vlparse_core.store.run import write_run
 

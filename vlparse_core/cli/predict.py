@@ -25,14 +25,14 @@ def predict(
     exact: options.Exact = False,
 ) -> None:
     """Parse many captions into a run that the app can browse."""
+    from vlparse_core.analysis.indexing import index_run
     from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.gold_regions import with_gold_regions
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import dataset_source, file_source
+    from vlparse_core.ranks import joined
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.store.run import RUN, write_run
-    from vlparse_core.training.ranks import joined
-    from vlparse_core.workbench.indexing import index_run
 
     RUN.check_writable(output)
     work = (

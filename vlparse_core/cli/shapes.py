@@ -14,7 +14,7 @@ def shapes(
     seed: int = 0,
 ) -> None:
     """Draw a synthetic corpus of coloured shapes, with exact gold."""
-    from vlparse_core.annotation.shapes.corpus import write_corpus
+    from vlparse_core.datasets.shapes.corpus import write_corpus
 
     corpus = write_corpus(output, photos, seed)
     sizes = ", ".join(f"{len(scenes):,} {split}" for split, scenes in corpus.scenes.items())

@@ -17,7 +17,7 @@ def silver(
     split: Annotated[list[str] | None, Option(help="A split. May be repeated.", show_default="all")] = None,
 ) -> None:
     """Attach an outside parser's trees to a dataset, as silver."""
-    from vlparse_core.annotation.predictions.silver import attach, trees_from_file, trees_from_spacy
+    from vlparse_core.interchange.silver import attach, trees_from_file, trees_from_spacy
     from vlparse_core.store.dataset import Dataset
 
     if bool(trees) == bool(spacy):

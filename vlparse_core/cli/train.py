@@ -32,10 +32,10 @@ def train(
 
     A setting that is not given is the config file's, or else the model's own.
     """
+    from vlparse_core.ranks import joined
     from vlparse_core.store.dataset import Dataset
-    from vlparse_core.training.ranks import joined
     from vlparse_core.training.recipe import read_recipe
-    from vlparse_core.training.vlgae import train_on_dataset
+    from vlparse_core.training.trainer import train_on_dataset
 
     data = Dataset.open(dataset)
     recipe = read_recipe(

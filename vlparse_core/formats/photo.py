@@ -8,6 +8,7 @@ import cv2
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.photo_decoding import Pixels, decode_photo
+from vlparse_core.shipped import ASSETS
 
 PhotoSource = str | Path | bytes
 
@@ -38,7 +39,7 @@ def photo_path(image: str | Path) -> Path:
 
 def synthetic_folder() -> Path:
     """Where the built-in runs on the corpus of shapes are installed, with their photos."""
-    return Path(str(files("vlparse_core") / "synthetic"))
+    return ASSETS / "synthetic"
 
 
 def anchored(image: str, folder: Path) -> str:

@@ -9,9 +9,9 @@ from vlparse_core.inference.parser import Parser
 from vlparse_core.inference.source import Source
 from vlparse_core.prefetch import chunked
 from vlparse_core.progress import console, track
+from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.syntax.analyser import with_tags
-from vlparse_core.training.ranks import ALONE, Ranks
 
 _CHUNK = 256
 _UNCACHED_CHUNK = 32  # The detector is slow, and progress shows a chunk at a time.

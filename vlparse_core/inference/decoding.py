@@ -8,11 +8,11 @@ import torch
 
 from vlparse_core.charts.scores import Scores
 from vlparse_core.errors import VlparseError
+from vlparse_core.graphs.untyped import read_scene_graph
 from vlparse_core.inference.encoded import Encoded, Tree
 from vlparse_core.inference.evidence import Evidence
 from vlparse_core.inference.feedback import attachment_bonus
 from vlparse_core.inference.grounding import ground_alone, ground_jointly
-from vlparse_core.inference.scene_graph import read_scene_graph
 from vlparse_core.render.notebook import DrawnParse
 from vlparse_core.structure import Alignment, Box, Node, NodeType, WhatIf
 from vlparse_core.syntax.node_types import TypedCaption

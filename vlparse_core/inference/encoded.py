@@ -18,7 +18,7 @@ from vlparse_core.inference.evidence import Evidence
 from vlparse_core.inference.punctuation import chart_columns, token_heads, token_posteriors
 from vlparse_core.inference.sight import Sight
 from vlparse_core.models.batch import Captions, Photos, batch_captions, batch_photos, batch_vectors, texts
-from vlparse_core.models.matcher import Both
+from vlparse_core.models.matchers.matcher import Both
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.prefetch import alike
 from vlparse_core.structure import WhatIf

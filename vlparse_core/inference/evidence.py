@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from jaxtyping import Float
 
-from vlparse_core.models.matcher import Both, Matcher
+from vlparse_core.models.matchers.matcher import Both, Matcher
 from vlparse_core.models.parts import NOBODY, Triples
 
 _UNSTATED = -20.0  # Not -inf, since a given scene graph may allow no choice for the whole caption.

@@ -10,9 +10,9 @@ import torch
 from vlparse_core.charts.scores import STOP
 from vlparse_core.errors import VlparseError
 from vlparse_core.inference.encoded import Encoded
-from vlparse_core.models.decoder import NeuralDMV
+from vlparse_core.models.grammars.neural_dmv import NeuralDMV
+from vlparse_core.models.grammars.tabular_dmv import TabularDMV
 from vlparse_core.models.symbols import SYMBOLS
-from vlparse_core.models.tabular_dmv import TabularDMV
 
 _SELDOM = 0.02
 _CASES = [(side, valence) for side in ("left", "right") for valence in ("first", "later")]

@@ -13,7 +13,7 @@ from vlparse_core.inference.joint_decoding import Link, box_marginals
 from vlparse_core.inference.ranking import Ranking, least_risk, likeliest, with_group
 from vlparse_core.models.batch import phrases
 from vlparse_core.models.config import ModelConfig
-from vlparse_core.models.geometry import IOU, pair_geometry
+from vlparse_core.models.matchers.geometry import IOU, pair_geometry
 from vlparse_core.structure import Alignment, Box, Node, NodeType
 from vlparse_core.syntax.node_types import TypedCaption, is_plural
 

@@ -21,6 +21,7 @@ from vlparse_core.inference.posteriors import Posteriors
 from vlparse_core.inference.request import Request, checked_request, typed_caption
 from vlparse_core.inference.sight import Sight
 from vlparse_core.models.batch import texts
+from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.render.notebook import DrawnParse
@@ -29,7 +30,6 @@ from vlparse_core.structure import Box, Failure, JointParse, Pair, WhatIf
 from vlparse_core.structure.sentence import word_positions
 from vlparse_core.syntax.analyser import with_tags
 from vlparse_core.syntax.node_types import TypedCaption
-from vlparse_core.training.checkpoint import load_checkpoint
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import Regions
 

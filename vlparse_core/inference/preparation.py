@@ -6,6 +6,7 @@ import torch
 from vlparse_core.charts import DMVDistribution
 from vlparse_core.charts.forest import Forest
 from vlparse_core.charts.scores import Scores
+from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.config import DETECTOR, NO_VECTORS
 from vlparse_core.models.text_vectors import is_file_name, trained_revision
 from vlparse_core.neighborhoods.chart import ChartParser
@@ -13,7 +14,6 @@ from vlparse_core.neighborhoods.finite_state import Automaton
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.store.checkpoint import find_checkpoint
 from vlparse_core.structure.neighborhood import Induction
-from vlparse_core.training.checkpoint import load_checkpoint
 from vlparse_core.vision.download import PINS, Revision
 
 

@@ -9,8 +9,8 @@ from cachetools import LRUCache
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, read_photo
+from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.structure import Box
-from vlparse_core.training.ranks import ALONE, Ranks
 from vlparse_core.vision.cache import FEATURES, FeatureCache
 from vlparse_core.vision.extraction import extract
 from vlparse_core.vision.regions import BatchExtractor, Extractor, Regions, TextEncoder, photo_key

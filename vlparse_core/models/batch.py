@@ -11,7 +11,7 @@ from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 
 from vlparse_core.models.config import NO_VECTORS, ModelConfig
-from vlparse_core.models.context_rules import favoured_arcs
+from vlparse_core.models.priors.context_rules import favoured_arcs
 from vlparse_core.models.symbols import SYMBOLS, symbol
 from vlparse_core.structure import NodeType
 from vlparse_core.structure.sentence import word_positions

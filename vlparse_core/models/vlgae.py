@@ -10,17 +10,17 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from vlparse_core.charts.scores import Scores
-from vlparse_core.models.baseline_matchers import MAF, RandomMatcher
 from vlparse_core.models.batch import UNKNOWN, Captions, Photos
 from vlparse_core.models.config import Grammar, Matching, ModelConfig
-from vlparse_core.models.decoder import NeuralDMV
-from vlparse_core.models.encoder import AttentionEncoder
-from vlparse_core.models.fixed_trees import FixedTrees
-from vlparse_core.models.matcher import Matcher
-from vlparse_core.models.paper_matcher import PaperMatcher
-from vlparse_core.models.phrase_matcher import PhraseMatcher
-from vlparse_core.models.tabular_dmv import TabularDMV
-from vlparse_core.models.tree_prior import TreePrior
+from vlparse_core.models.grammars.encoder import AttentionEncoder
+from vlparse_core.models.grammars.fixed_trees import FixedTrees
+from vlparse_core.models.grammars.neural_dmv import NeuralDMV
+from vlparse_core.models.grammars.tabular_dmv import TabularDMV
+from vlparse_core.models.matchers.baselines import MAF, RandomMatcher
+from vlparse_core.models.matchers.matcher import Matcher
+from vlparse_core.models.matchers.paper import PaperMatcher
+from vlparse_core.models.matchers.phrases import PhraseMatcher
+from vlparse_core.models.priors.tree_prior import TreePrior
 from vlparse_core.vision.regions import ExtractorRecord
 
 _DECODERS: dict[Grammar, Callable[[ModelConfig, int], nn.Module]] = {

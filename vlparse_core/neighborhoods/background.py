@@ -14,9 +14,10 @@ from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.neighborhoods.adaptation import Adaptation, PhraseRules
 from vlparse_core.neighborhoods.chart import ChartParser, Leaves
 from vlparse_core.neighborhoods.meaning import ENCODER, MEANING, Entries, Projection, TagGuess
+from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.grammar import read_grammar, to_json
 from vlparse_core.store.kinds import BACKGROUND
-from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
+from vlparse_core.store.weights import read_weights, write_weights
 from vlparse_core.structure.neighborhood import Neighborhood
 
 _GRAMMAR = "grammar.json"
@@ -121,7 +122,7 @@ class Background(nn.Module):
         write_weights(BACKGROUND, folder, record, weights, {_GRAMMAR: to_json(self.neighborhood)})
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED / "background") -> "Background":
+    def load(cls, folder: Path = CHECKPOINTS / "background") -> "Background":
         record = BACKGROUND.read(folder)
         background = cls(read_grammar(folder / _GRAMMAR), record["lengths"], record["uses_meaning"])
         background.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})

@@ -1,7 +1,6 @@
 """A parse as a file for a paper, a slide or a web page."""
 
 from enum import StrEnum
-from importlib.resources import files
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.render import svg
@@ -12,6 +11,7 @@ from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.tikz import tree_tikz
 from vlparse_core.render.upright_view import lay_out_upright
 from vlparse_core.render.view import Panel, View
+from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import JointParse
 
 POINTS = {"column": 219.0, "page": 455.0}  # 7.7 cm and 16 cm, as in the ACL's style.
@@ -70,9 +70,8 @@ def picture_file(picture: svg.Picture, kind: Format, points: float | None = None
 
 def _page(picture: svg.Picture) -> str:
     """With the app's own script and style, so that it lights partners as the app does."""
-    assets = files("vlparse_app.assets")
     style, shared, own = (
-        (assets / name).read_text(encoding="utf-8") for name in ("picture.css", "picture.js", "linked_view.js")
+        (ASSETS / name).read_text(encoding="utf-8") for name in ("picture.css", "picture.js", "linked_view.js")
     )
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'

@@ -8,6 +8,7 @@ import graphviz
 
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
+from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Node, NodeType
 
 EDGE = "#808894"  # Shows in light and in dark.
@@ -35,7 +36,7 @@ def graph_page(marks: Marks) -> str:
     from pyvis.network import Network  # Slow to import.
 
     network = Network(directed=True)
-    network.set_template_dir([str(files(package) / "templates") for package in (__package__, "pyvis")], "graph.html")
+    network.set_template_dir([str(ASSETS), str(files("pyvis") / "templates")], "graph.html")
     for node in marks.parse.scene_graph:
         corners = {"borderRadius": 9 if node.type == NodeType.RELATIONSHIP else 1}
         shape = "ellipse" if node.type == NodeType.ATTRIBUTE else "box"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.render import legend, svg
 from vlparse_core.render.graph_panel import draw_graph, lay_out_graph
-from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.render.partners import Marks, line
 from vlparse_core.render.photo_panel import draw_photo, fitted
 from vlparse_core.render.reduced import Drawable

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from vlparse_core.evaluation.slices.disagreements import differing_alignments, differing_heads
+from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
+from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.render import legend, svg
 from vlparse_core.render.arcs import Arcs, Side
-from vlparse_core.render.implied_graph import with_implied_graph
 from vlparse_core.render.linked_view import WIDTH
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_panel import draw_photo, fitted

@@ -1,16 +1,18 @@
-"""Finding checkpoints, and reading how they were made. The model itself is built in `training`."""
+"""Finding checkpoints, and reading how they were made. The model itself is built in `models`."""
 
 import csv
-from collections.abc import Mapping
+import io
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.text import read_text
+from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.drafts import finish_replacing
 from vlparse_core.store.kinds import CHECKPOINT
 from vlparse_core.store.photo_links import PROJECT_DEPTH, is_there
-from vlparse_core.store.weights import SHIPPED, weights_hash
+from vlparse_core.store.weights import weights_hash
 
 CURVES = "curves.csv"
 VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file or from the hub.
@@ -18,7 +20,7 @@ VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file or 
 
 def checkpoints(folder: Path | None = None) -> dict[str, Path]:
     """By name: the shipped ones, and then those in a folder. One that has a shipped one's name goes by its path."""
-    shipped = {one.name: one for one in CHECKPOINT.find(SHIPPED)}
+    shipped = {one.name: one for one in CHECKPOINT.find(CHECKPOINTS)}
     own = {str(one) if one.name in shipped else one.name: one for one in (CHECKPOINT.find(folder) if folder else ())}
     return dict(sorted(shipped.items())) | own
 
@@ -56,6 +58,14 @@ def needed_file(folder: Path, recorded: str, what: str) -> Path:
     )
 
 
+def curve_text(curve: Sequence[Mapping[str, float]]) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(curve[0] if curve else ["epoch"]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({name: round(value, 4) for name, value in row.items()} for row in curve)
+    return text.getvalue()
+
+
 def checkpoint_record(folder: Path) -> dict[str, Any]:
     """What a run keeps of its checkpoint, so that its settings and curves outlast that."""
     manifest, curves = CHECKPOINT.read(folder), folder / CURVES
@@ -67,7 +77,7 @@ def checkpoint_record(folder: Path) -> dict[str, Any]:
     return {
         "name": folder.resolve().name,
         "sha256": weights_hash(folder),
-        "folder": None if folder.parent == SHIPPED else str(folder.resolve()),
+        "folder": None if folder.parent == CHECKPOINTS else str(folder.resolve()),
         **{key: manifest.get(key) for key in ("config", "extractor", "training")},
         "curves": curve,
     }

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from safetensors.numpy import load_file, save
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.folder import FolderFormat
 
-SHIPPED = Path(str(files("vlparse_core.checkpoints")))
 _FILE = "weights.safetensors"
 
 

@@ -14,8 +14,9 @@ from torch import Tensor, nn
 
 from vlparse_core.formats.brackets import unescape
 from vlparse_core.prefetch import chunked
+from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.kinds import CONSTITUENCY
-from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
+from vlparse_core.store.weights import read_weights, write_weights
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.sentence import check_caption
 from vlparse_core.syntax.best_trees import NO_PHRASE, Span, best_trees
@@ -95,7 +96,7 @@ class ConstituencyParser(nn.Module):
         write_weights(CONSTITUENCY, folder, manifest, {name: one.numpy() for name, one in self.state_dict().items()})
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED / "constituency") -> "ConstituencyParser":
+    def load(cls, folder: Path = CHECKPOINTS / "constituency") -> "ConstituencyParser":
         manifest = CONSTITUENCY.read(folder)
         parser = cls(Tagger(manifest["words"].split(" "), manifest["tags"]), manifest["labels"])
         parser.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})

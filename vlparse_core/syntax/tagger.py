@@ -11,8 +11,9 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from vlparse_core.prefetch import alike
+from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.kinds import TAGGER
-from vlparse_core.store.weights import SHIPPED, read_weights, write_weights
+from vlparse_core.store.weights import read_weights, write_weights
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
 
 UNKNOWN = 0
@@ -88,7 +89,7 @@ class Tagger(nn.Module):
         write_weights(TAGGER, folder, {"tags": self.tags, "words": " ".join(self.words)}, weights)
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED / "tagger") -> "Tagger":
+    def load(cls, folder: Path = CHECKPOINTS / "tagger") -> "Tagger":
         manifest = TAGGER.read(folder)
         tagger = cls(manifest["words"].split(" "), manifest["tags"])
         tagger.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})

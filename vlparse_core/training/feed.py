@@ -10,9 +10,9 @@ from torch import Tensor
 
 from vlparse_core.models.batch import Captions, StoredPhotos, caption_row, padded_captions, texts
 from vlparse_core.models.vlgae import VLGAE
+from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.structure.sentence import word_positions
 from vlparse_core.training.corpus import Example
-from vlparse_core.training.ranks import ALONE, Ranks
 from vlparse_core.vision.cache import FeatureCache
 
 

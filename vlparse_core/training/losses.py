@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from vlparse_core.models.parts import Matches
-from vlparse_core.training.ranks import ALONE, Ranks
+from vlparse_core.ranks import ALONE, Ranks
 
 
 def likelihood_loss(log_partition: Float[Tensor, "caption"], words: float) -> Float[Tensor, ""]:

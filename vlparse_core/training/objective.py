@@ -11,9 +11,9 @@ from vlparse_core.charts import DMVDistribution
 from vlparse_core.device import has_bfloat16
 from vlparse_core.models.batch import Captions, Photos, StoredPhotos, with_whole_photo
 from vlparse_core.models.dropout import as_share
-from vlparse_core.models.matcher import Both
+from vlparse_core.models.matchers.matcher import Both
 from vlparse_core.models.parts import Matches
-from vlparse_core.models.tree_prior import harmonic
+from vlparse_core.models.priors.tree_prior import harmonic
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.training.feed import Batch, Feed
 from vlparse_core.training.losses import likelihood_loss, matching_loss

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,11 +13,12 @@ from torch.nn.functional import elu, normalize
 
 from vlparse_core.device import has_bfloat16, precision
 from vlparse_core.formats.photo import Pixels, resized
+from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import OWL_VIT, PINS, pretrained, pretrained_tokeniser
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
-NOUNS = (files("vlparse_core.vision") / "nouns.txt").read_text(encoding="utf-8").split()
+NOUNS = (ASSETS / "nouns.txt").read_text(encoding="utf-8").split()
 OWLVIT = ExtractorRecord(
     name="owlvit",
     model=OWL_VIT,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import count
 
-from vlparse_core.render.implied_graph import with_implied_graph
+from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.structure.box import union
 from vlparse_core.structure.scene_graph import NodeId

@@ -1,0 +1,119 @@
+"""The views of the Compare page."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from vlparse_app.shell import exports, listings, loaders, places, score_panels, viewing, widgets
+from vlparse_app.shell.places import IN_URL
+from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.evaluation.disagreements import disagreements
+from vlparse_core.evaluation.seeds import seed_groups, spread_row
+from vlparse_core.render.figures import POINTS, Format, picture_file
+from vlparse_core.render.pair_view import pair_view
+from vlparse_core.structure import JointParse
+
+_KINDS = {
+    "anywhere": "heads > 0 or alignments > 0",
+    "in heads": "heads > 0",
+    "in alignments": "alignments > 0",
+    "and A is better": "gain < 0",
+    "and B is better": "gain > 0",
+}
+_COLUMNS = {"heads": "Heads", "alignments": "Alignments", "dda": "DDA, B − A", "zero_aa": "Zero-AA, B − A"}
+
+
+@dataclass
+class Rivals:
+    names: tuple[str, str]
+    a: Study
+    b: Study
+
+    def listed(self) -> tuple[pd.DataFrame, int, str]:
+        """The disagreements of the chosen kind, how many sentences the runs share, and that kind."""
+        kinds = list(_KINDS)[: 3 if self.a.judge is None else None]
+        about = "Better is by the sum of the sentence's DDA and Zero-AA."
+        kind = st.sidebar.selectbox("They disagree", kinds, key="differ", help=about, **IN_URL)
+        a, b = loaders.analysis(self.a), loaders.analysis(self.b)
+        with st.spinner("Reading the runs…"):
+            return *loaders.computed(_of_kind, a, b, kind), kind
+
+    def summary(self) -> None:
+        table, shared, kind = self.listed()
+        if self.a.judge is None:
+            st.info("Neither run has gold, so there are no scores to compare. Their disagreements are below.")
+        else:
+            score_panels.comparison(self.a, self.b, self.names)
+        title = f"They disagree {kind}: {len(table):,} of {shared:,} sentences"
+        exports.heading(title, lambda: self._rows(table), rows=len(table))
+        if len(table):
+            part = listings.table_page(widgets.toolbar("pages"), len(table), (self.names, kind))
+            listings.rows_to_open(
+                self._rows(table, part),
+                f"disagreements {part.start}",
+                lambda row: places.go_to("compare", part="Sentence", sentence=int(row) + 1),
+                390,
+            )
+            st.caption("Click a row for both parses. Heads and Alignments count the words on which they differ.")
+
+    def _rows(self, table: pd.DataFrame, part: slice = slice(None)) -> pd.DataFrame:
+        rows = table.iloc[part][[name for name in _COLUMNS if table[name].notna().any()]].round(1)
+        rows.insert(0, "Caption", self.a.analysis.sentences.take(rows.index.to_numpy()).texts("caption").to_pylist())
+        rows.insert(0, "Sentence", rows.index + 1)
+        return rows.rename(columns=_COLUMNS)
+
+    def sentence(self, bar: DeltaGenerator) -> None:
+        table, shared, kind = self.listed()
+        if table.empty:
+            st.info(f"None of their {shared:,} sentences is one on which they disagree {kind}.")
+            return
+        numbers = table.index.to_numpy()
+        is_new = widgets.is_new_listing("rivals", (self.names, kind))
+        is_new |= st.session_state.get("sentence", numbers[0] + 1) - 1 not in numbers
+        number = widgets.step_through(bar, numbers, len(self.a.run), is_new)
+        number = int(numbers[place := widgets.place_among(numbers, number) or 0])
+        bar.caption(f"{place + 1:,} of {len(numbers):,}", width="stretch")
+        own = self.a.sentence(number, viewing.wants_gold(bar, self.a, "judged"))
+        other = self.b.sentence(table.other_row.iloc[place], with_gold=False)
+        assert isinstance(own.parse, JointParse) and isinstance(other.parse, JointParse)
+        names = (f"A: {self.names[0]}", f"B: {self.names[1]}")
+        picture = pair_view(own.parse, other.parse, names, widgets.photo_pixels(own.image or other.image), own.gold)
+        widgets.picture(picture.svg(), 160)
+        with bar.popover("Export"):
+            for kind in (Format.SVG, Format.PNG, Format.PDF, Format.HTML):
+                make = partial(picture_file, picture, kind, POINTS["page"])
+                exports.save(kind.upper(), make, f"comparison-{number + 1}{kind.suffix}")
+
+
+def seeds() -> None:
+    studies = {name: one for name, one in loaders.readable_runs().items() if one.has_gold}
+    groups = seed_groups({name: (run.checkpoint, run.prediction) for name, run in studies.items()})
+    with st.spinner("Scoring the runs…"):
+        rows = [
+            spread_row({name: loaders.figures(loaders.study(name)).scores for name in group.values()})
+            for group in groups
+        ]
+    if rows:
+        exports.text_table("Runs that differ only in seed", rows)
+        st.caption("The mean ± the sample standard deviation, in percent.")
+    else:
+        st.info("No two runs with gold differ only in seed. Train one model with several seeds, and predict one split:")
+        st.code(
+            "vlparse train DATASET --seed 1 --output models/mine-1\n"
+            "vlparse predict DATASET --checkpoint models/mine-1 --output runs/mine-1",
+            "bash",
+        )
+
+
+def _of_kind(a: Analysis, b: Analysis, kind: str) -> tuple[pd.DataFrame, int]:
+    table, shared = loaders.computed(_disagreements, a, b)
+    return table.query(_KINDS[kind]), shared
+
+
+def _disagreements(a: Analysis, b: Analysis) -> tuple[pd.DataFrame, int]:
+    table, shared = disagreements(a.tables, b.tables)
+    return table.assign(gain=table.dda.fillna(0) + table.zero_aa.fillna(0)), shared

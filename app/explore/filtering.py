@@ -1,0 +1,120 @@
+"""The sidebar's filter, and the slices that are saved from it."""
+
+from dataclasses import fields
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from vlparse_app.shell import loaders, places, settings
+from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell.widgets import plain, warn_of_link
+from vlparse_core import VlparseError
+from vlparse_core.analysis.filters.filter import CHOICES, LONGEST, RANGES, SORTS, Filter
+from vlparse_core.analysis.items import FIELDS
+from vlparse_core.store.notes import LONGEST_NAME
+from vlparse_core.structure.sentence import PENN_TAGS
+
+_WORDS = "Words or phrases, with commas between them. `*` stands for any letters."
+_PATTERN = (
+    "`>` leads from a head to its child, and `<` back. A term is a tag or a word, such as `NN*` or `on|in`. "
+    "Begin with `gold:` for the gold's arcs."
+)
+_WHERE = f"Conditions on a word's fields: {', '.join(f'`{name}`' for name in FIELDS)}."
+_MORE = ("tags", "type", "where", "unit", *RANGES)
+_RANGES = {
+    "length": ("Words in the sentence", f"{LONGEST} stands for {LONGEST} or more."),
+    "dda": ("The sentence's DDA (%)", None),
+    "zero_aa": ("The sentence's Zero-AA (%)", None),
+    "confidence": ("Confidence", "The posterior of the sentence's least sure arc."),
+}
+
+
+def pick_filter() -> tuple[Filter, str]:
+    """And the order to sort by."""
+    state, nothing = st.session_state, Filter()
+    linked = _linked_filter()
+    with st.sidebar.container(gap="xsmall"):
+        st.text_input("Words", key="words", placeholder="dog, red shirt", help=_WORDS, **IN_URL)
+        st.text_input("Arc pattern", key="pattern", placeholder="VBG > IN > NN", help=_PATTERN, **IN_URL)
+        st.multiselect(
+            "Kind of error", CHOICES["error"], key="error", placeholder="Any, or none", on_change=_gold, **IN_URL
+        )
+        sort = st.selectbox("Sort by", SORTS, key="sort", **IN_URL)
+    known = linked or Filter(**{name: _tidy(state[name]) for name in _MORE if name in state})
+    hidden = len(known.settings.keys() & set(_MORE))
+    with st.sidebar.expander("More filters" + (f" · {hidden} set" if hidden else ""), key="more"):
+        st.multiselect("Tags", sorted(PENN_TAGS), key="tags", placeholder="Any", accept_new_options=True, **IN_URL)
+        st.multiselect("Node type", CHOICES["type"], key="type", placeholder="Any", **IN_URL)
+        st.text_input("Where", key="where", placeholder="gold_length>=8 head_tag=NN", help=_WHERE, **IN_URL)
+        about = "Pairs and triples are the gold's first-order and second-order alignments."
+        st.selectbox("Look at", CHOICES["unit"], key="unit", help=about, **IN_URL)
+        for name in RANGES:
+            (label, about_range), (low, high) = _RANGES[name], getattr(nothing, name)
+            st.slider(label, low, high, (low, high), key=name, help=about_range, **IN_URL)
+    wanted = Filter(**{one.name: _tidy(state[one.name]) for one in fields(Filter)})
+    if linked and linked != wanted:  # The widgets read a URL more strictly, and drop what they do not know.
+        state.filter_to_set = linked
+        st.rerun()
+    if not settings.is_demo():
+        with st.sidebar.expander("Slices"):
+            _slices(wanted)
+    if wanted.settings:
+        st.sidebar.button("Clear the filter", on_click=places.set_filter, args=(nothing,), width="stretch")
+    return wanted, sort
+
+
+def _linked_filter() -> Filter | None:
+    """That of the URL with which the app was opened, read as `vlparse export` reads it."""
+    state = st.session_state
+    if "filter_to_set" in state:
+        places.set_filter(state.pop("filter_to_set"))
+        places.arrive()
+        for warning in state.pop("link_warnings", ()):
+            st.warning(warning)
+        return None
+    query = state.pop("opened_with", {})
+    for key in places.strangers(query):
+        warn_of_link(f"The link's {key!r} means nothing here.")
+    try:
+        linked = Filter.parse(f"?{urlencode(query, doseq=True)}")
+    except VlparseError as error:
+        warn_of_link(f"Part of the link's filter is left out. {error}")
+        return None
+    return linked if linked.settings else None
+
+
+def _tidy(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else tuple(value)
+
+
+def _gold() -> None:
+    st.session_state.gold = True
+
+
+def _slices(wanted: Filter) -> None:
+    notes = loaders.notes()
+    saved = st.container(gap="xsmall")
+    with st.form("slice", clear_on_submit=True, border=False):
+        name = st.text_input("Save this filter as", max_chars=LONGEST_NAME, placeholder="long arcs")
+        is_sent = st.form_submit_button("Save the slice", disabled=not wanted.settings, width="stretch")
+    try:
+        if is_sent:
+            notes.save_slice(name, wanted.query)
+        slices = notes.slices()
+    except VlparseError as error:  # The filter stays on the page.
+        st.warning(plain(str(error)))
+        return
+    for name, query in slices.items():
+        row = saved.container(horizontal=True, gap="xsmall", wrap=False)
+        own = Filter.parse(query)
+        row.button(
+            plain(name),
+            key=f"slice {name}",
+            on_click=places.set_filter,
+            args=(own,),
+            type="primary" if own == wanted else "secondary",
+            width="stretch",
+        )
+        with row.popover(":material/delete:", help="Delete this slice"):
+            st.button(plain(f"Delete “{name}”"), key=f"delete {name}", on_click=notes.delete_slice, args=(name,))

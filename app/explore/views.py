@@ -1,0 +1,94 @@
+"""Explore's views of one run under one filter."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from vlparse_app.shell import exports, listings, loaders, viewing, widgets
+from vlparse_core.analysis.filters.filter import RUN_ORDER, Filter
+from vlparse_core.analysis.filters.selection import Selection, select
+from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.reasons import asked_for
+from vlparse_core.evaluation.flat.ragged import Indices
+from vlparse_core.render.view import Order, View
+from vlparse_core.structure import Failure
+
+
+@dataclass
+class Explorer:
+    """With no filter and no gold, one sentence shows without reading the rest of the run."""
+
+    name: str
+    study: Study
+    wanted: Filter
+    sort: str
+
+    @cached_property
+    def selection(self) -> Selection:
+        return loaders.computed(select, loaders.analysis(self.study), self.wanted, self.sort)
+
+    @cached_property
+    def numbers(self) -> Indices:
+        is_whole = not self.wanted.settings and self.sort == RUN_ORDER
+        return np.arange(len(self.study.run)) if is_whole else self.selection.numbers
+
+    def say_why_empty(self) -> None:
+        if not self.wanted.settings:
+            st.info("This run has no sentences.")
+        elif self.study.judge is None and self.wanted.needs_gold:
+            st.info("This run has no gold, and the filter asks for errors or accuracy. Clear it in the sidebar.")
+        else:
+            st.info(widgets.plain(f"No sentence passes this filter: {self.wanted.in_words}. Change it in the sidebar."))
+
+    def sentence(self, bar: DeltaGenerator) -> None:
+        study, numbers = self.study, self.numbers
+        is_new = widgets.is_new_listing("run", self.name) | widgets.is_new_listing("filter", (self.wanted, self.sort))
+        number = widgets.step_through(bar, numbers, max(len(study.run), int(numbers.max()) + 1), is_new)
+        place = widgets.place_among(numbers, number)
+        bar.caption("not in the filter" if place is None else f"{place + 1:,} of {len(numbers):,}", width="stretch")
+        with_gold = viewing.wants_gold(bar, study)
+        sentence = loaders.sentence(study, number, with_gold)
+        parse = sentence.parse
+        if isinstance(parse, Failure):
+            st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
+            widgets.remarks([f"Id: {parse.id}" if parse.id is not None else ""])
+            return
+        view, graph = viewing.pick_display(bar, parse, number)
+        marked = self.selection.marked(number) if self.wanted.picks_items else frozenset()
+        view = replace(view, gold=sentence.gold, marked=marked)
+        asked = asked_for(sentence.mistakes, self.selection, number) if marked else []
+        height = viewing.reasons(asked)
+        pixels = widgets.photo_pixels(sentence.image)
+        viewing.show_parse(parse, pixels, view, graph, 200 + height)
+
+        foot = widgets.toolbar("foot")
+        about = [f"Id: {parse.id}." if parse.id is not None else "", *viewing.what_is_missing(sentence, with_gold)]
+        foot.caption(widgets.plain(" ".join(about)), width="stretch")
+        viewing.links(foot, sentence, pixels is not None)
+        viewing.other_reasons(sentence, asked)
+        with bar.popover("Export"):
+            choice = exports.pick_format()
+            exports.save_picture(choice, parse, pixels, view, f"{exports.stem_of(self.name)}-{number + 1}")
+            self._save_all(choice, view, with_gold)
+
+    def listing(self, bar: DeltaGenerator, is_gallery: bool) -> None:
+        stepper = bar.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        with_gold = viewing.wants_gold(bar, self.study)
+        listings.summary(self.selection, with_gold)
+        listing = (self.name, self.wanted, self.sort, is_gallery)
+        if is_gallery:
+            listings.gallery(self.study, self.selection, with_gold, stepper, listing)
+        else:
+            listings.table(self.selection, stepper, listing)
+        with bar.popover("Export"):
+            self._save_all(exports.pick_format(), View(order=Order(st.session_state.get("order", "all"))), with_gold)
+
+    def _save_all(self, choice: exports.Choice, view: View, with_gold: bool) -> None:
+        def chosen() -> Selection:
+            return select(self.study.analysis, self.wanted, self.sort)
+
+        count = len(self.numbers)
+        exports.save_selection(choice, self.name, self.study, chosen, count, view, with_gold, self.wanted.query)

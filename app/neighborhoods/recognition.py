@@ -1,0 +1,105 @@
+"""Views of recognition: the verdicts on a typed sentence, and sweeps."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from vlparse_app.neighborhoods.grammars import Shown, aligned
+from vlparse_app.shell import exports, loaders, settings, widgets
+from vlparse_app.shell.plots import show_chart
+from vlparse_core.analysis.plots.sweep import sweep_charts
+from vlparse_core.neighborhoods.reading import as_sentence, source_of, words_of
+from vlparse_core.neighborhoods.sweep import SWEEP
+from vlparse_core.neighborhoods.verdict import judge
+from vlparse_core.render.aligned import marked_html
+from vlparse_core.render.hypergraph import derivation_dot
+from vlparse_core.shipped import ASSETS
+from vlparse_core.structure.neighborhood import Words
+
+if TYPE_CHECKING:
+    from vlparse_core.neighborhoods.recogniser import Recogniser
+
+_SUFFIX = ".sweep.json"
+
+
+def verdicts(shown: Shown) -> None:
+    descriptions = shown.grounding.neighborhood.descriptions
+    first = "".join(as_sentence(words) for words, _ in Counter(descriptions).most_common(1))
+    typed = st.text_input(
+        "Sentence",
+        first,
+        key=f"query from {first}",
+        placeholder="Type a sentence, then press Enter",
+        label_visibility="collapsed",
+        icon=":material/edit:",
+        persist_state="session",
+    )
+    if not typed.strip():
+        return
+    words = words_of(source_of(typed))
+    own, default = st.columns([3, 2], gap="medium")
+    with own:
+        verdict = judge(shown.parser, words)
+        _headline("This grammar", verdict.derivation is not None)
+        st.markdown(widgets.plain(verdict.reason))
+        if verdict.derivation:
+            st.graphviz_chart(derivation_dot(verdict.derivation, shown.colours), width="content")
+        else:
+            aligned(f"<p>{marked_html(words, verdict.misfits)}</p>")
+    with default, st.spinner("Asking the default recogniser. Its first new word loads an encoder…"):
+        recogniser = loaders.computed(_recogniser, descriptions)
+        evidence, least = recogniser.evidence(words), recogniser.background.thresholds
+        _headline("The default recogniser", (score := evidence.score(least)) >= 0.5)
+        st.markdown(
+            f"Its score is {score:.3f}, and it accepts from 0.5. It has the same descriptions, but no S, k or t."
+        )
+        tests = [
+            ("Relevance", evidence.relevance, least.relevance),
+            ("Fluency", evidence.fluency, least.fluency),
+        ]
+        rows = [
+            {
+                "Test": name,
+                "Passed": "✓ yes" if value >= needed else "✗ no",
+                "Evidence": f"{value:.2f}",
+                "Needed": f"{needed:.2f}",
+            }
+            for name, value, needed in tests
+        ]
+        st.table([{name: widgets.plain(cell) for name, cell in row.items()} for row in rows], border="horizontal")
+        factors = [
+            {
+                "Word": widgets.plain(word),
+                "Times as likely here as anywhere": f"{factor:,.0f}" if factor >= 10 else f"{factor:.2g}",
+            }
+            for word, factor in dict(recogniser.word_factors(words)).items()
+        ]
+        st.table(factors, border="horizontal")
+
+
+def sweeps() -> None:
+    folders = settings.runs_folder(), ASSETS / "sweeps"
+    files = [path for folder in folders for path in sorted(folder.glob(f"*{_SUFFIX}"))]
+    sweep = SWEEP.read(st.sidebar.selectbox("Sweep", files, format_func=lambda path: path.name.removesuffix(_SUFFIX)))
+    if not settings.is_demo():
+        st.sidebar.caption("For one of your own:")
+        command = f"vlparse neighborhood sweep descriptions.tsv --output {settings.runs_folder() / f'mine{_SUFFIX}'}"
+        st.sidebar.code(command, "bash", wrap_lines=True)
+    widgets.remarks([sweep.summary])
+    charts = sweep_charts(sweep)
+    for pair in (charts[:2], charts[2:]):
+        for column, chart in zip(st.columns(2, gap="medium"), pair, strict=True):
+            with column:
+                show_chart(chart)
+    exports.text_table("Every setting", sweep.table())
+
+
+def _headline(who: str, is_accepted: bool) -> None:
+    st.markdown(f"**{who}** " + (":green-badge[✓ accepts]" if is_accepted else ":red-badge[✗ rejects]"))
+
+
+def _recogniser(descriptions: tuple[Words, ...]) -> "Recogniser":
+    from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
+
+    return Recogniser(shipped_background(), descriptions)

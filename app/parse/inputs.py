@@ -1,0 +1,92 @@
+"""The photos and captions of the Parse page."""
+
+from itertools import product
+from pathlib import Path
+
+import regex
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from vlparse_app.shell import loaders, settings, uploads
+from vlparse_app.shell.uploads import MOST_PHOTOS, Photo
+from vlparse_app.shell.widgets import plain
+from vlparse_core import VlparseError
+from vlparse_core.formats.photo import SAMPLE
+from vlparse_core.progress import counted
+
+MOST_PAIRS = 20
+_NO_PHOTO = "no photo"
+
+
+def samples() -> list[Photo]:
+    return [Photo(name.removeprefix(SAMPLE), name) for name in loaders.sample_captions()]
+
+
+def pick_photos() -> tuple[list[Photo], str]:
+    """And the caption to begin with. Uploads and shots outlast a visit to another page, which empties their widgets."""
+    state = st.session_state
+
+    def keep(name: str) -> None:
+        uploads.keep(name, "webcam" if name == "camera" else None)
+        state.pop("borrowed", None)
+
+    about = "JPEG, PNG, WebP, HEIC, BMP or TIFF. They are kept in memory, and never written to disk."
+    shown = {
+        "uploader": st.sidebar.file_uploader(
+            "Your photos", accept_multiple_files=True, key="uploader", on_change=keep, args=("uploader",), help=about
+        )
+    }
+    if refused := uploads.count_refused("uploader"):
+        lost = f"This page holds {MOST_PHOTOS} photos, and did not keep {counted(refused, 'later one')} in this list."
+        st.sidebar.warning(f"{lost} Remove those too.")
+    if st.sidebar.toggle("Webcam"):
+        shot = st.sidebar.camera_input(  # With no resolution, the shot would be as small as the sidebar's preview.
+            "Shot", key="camera", on_change=keep, args=("camera",), label_visibility="collapsed", resolution="720p"
+        )
+        shown["camera"] = [shot] if shot else []
+    own = []
+    for name in ("uploader", "camera"):
+        own += (kept := uploads.kept(name))
+        if kept and not shown.get(name):
+            label = f"Remove {kept[0].name}" + (f" and {len(kept) - 1} more" if kept[1:] else "")
+            st.sidebar.button(
+                plain(label), key=f"remove {name}", on_click=uploads.remove, args=(name,), width="stretch"
+            )
+    borrowed = state.get("borrowed")  # A photo and a caption from another page.
+    if borrowed:
+        st.sidebar.button("Leave this sentence", on_click=state.pop, args=("borrowed",), width="stretch")
+        return [Photo(Path(borrowed[0] or _NO_PHOTO).name, borrowed[0])], borrowed[1]
+    names = {photo.name: photo.source for photo in samples()} | {_NO_PHOTO: None}
+    sample = st.sidebar.selectbox("Or a sample", names, key="sample", disabled=bool(own), persist_state="session")
+    first = loaders.sample_captions().get(SAMPLE + sample, ["A brown dog sits on the grass."])[0]
+    return (own, "") if own else ([Photo(sample, names[sample])], first)
+
+
+def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
+    caption = bar.text_input(
+        "Caption",
+        first,
+        key=f"caption from {first}",
+        placeholder="Describe the photo, then press Enter",
+        label_visibility="collapsed",
+        icon=":material/edit:",
+        persist_state="session",
+    )
+    more = st.sidebar.text_area(
+        "More captions", key=f"more from {first}", placeholder="One a line", height=68, persist_state="session"
+    )
+    return [line.strip() for line in [caption, *more.splitlines()] if line.strip()]
+
+
+def is_in_another_script(caption: str) -> bool:
+    """Than the Latin one, by most of its letters."""
+    return 2 * len(regex.findall(r"\p{Latin}", caption)) < sum(map(str.isalpha, caption))
+
+
+def paired(photos: list[Photo], captions: list[str]) -> list[tuple[Photo, str]]:
+    """Every photo with every caption or, if there are as many of each and the user leaves it so, in order."""
+    in_order = len(photos) == len(captions) > 1 and st.sidebar.toggle("Pair them in order", True)
+    if (count := len(photos) * (1 if in_order else len(captions))) > MOST_PAIRS:
+        mend = "Remove some." if settings.is_demo() else "For more, import them under Runs."
+        raise VlparseError(f"These make {count:,} pairs, and this page takes {MOST_PAIRS}. {mend}")
+    return list(zip(photos, captions, strict=True) if in_order else product(photos, captions))

@@ -1,0 +1,162 @@
+"""The views of the Posteriors page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import exp
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import streamlit as st
+
+from vlparse_app.shell import exports, loaders, widgets
+from vlparse_app.shell.plots import show_chart
+from vlparse_core import VlparseError
+from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.plots import posteriors as beliefs
+from vlparse_core.evaluation.disagreements import differing_heads
+from vlparse_core.formats.photo import PhotoSource
+from vlparse_core.render.reduced import Drawable
+from vlparse_core.render.thumbnail import regions_picture
+from vlparse_core.render.view import Panel, View
+from vlparse_core.structure import Box, JointParse
+
+if TYPE_CHECKING:
+    from vlparse_core.inference.grammar_tables import GrammarTables
+    from vlparse_core.inference.posteriors import Posteriors
+
+LONGEST = 80  # Tokens. A heat map of more cannot be read.
+_GRAMMAR_CAPTIONS = 200
+_HEIGHT = 495
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What to parse again. `stored` is the run's own parse of it, and `features` is the run's cache."""
+
+    checkpoint: Path
+    photo: PhotoSource | None
+    pixels: Drawable | None
+    caption: str | Sequence[str]
+    stored: JointParse | None = None
+    gold: JointParse | None = None
+    tags: Sequence[str] | None = None
+    boxes: Sequence[Box] | None = None
+    features: str | None = None
+
+    def posteriors(self) -> "Posteriors":
+        parser = loaders.parser(self.checkpoint, for_photos=self.pixels is not None)
+        if self.features:
+            parser.sight.read_cache(Path(self.features))
+        photo = self.photo if self.pixels is not None else None
+        with st.spinner("Filling the chart…"):
+            found = parser.posteriors(photo, self.caption, self.tags, self.boxes)
+        _check_length(found.decoded.parse)
+        if self.stored and (heads := differing_heads(self.stored, found.decoded.parse)):
+            st.caption(
+                f"Parsed again with {widgets.plain(self.checkpoint.name)}. Heads unlike the run's: {len(heads)}."
+            )
+        return found
+
+
+def arcs(subject: Subject, is_stored: bool) -> None:
+    """`is_stored` asks for the run's own posteriors, which need no model."""
+    stored = subject.stored if is_stored else None
+    parse = stored if stored and stored.head_posteriors else subject.posteriors().decoded.parse
+    _check_length(parse)
+    if stored and parse is not stored:
+        st.caption(f"The run has no posteriors, so these are those of {widgets.plain(subject.checkpoint.name)}.")
+    show_chart(beliefs.arc_posteriors(parse, subject.gold), height=_HEIGHT)
+
+
+def spans(subject: Subject) -> None:
+    kinds = ("Posterior", "Inside score, as a log")
+    about = "The chance that a span is one word's whole subtree, or the total score of the subtrees over it."
+    kind = st.sidebar.radio("Each span shows", kinds, help=about)
+    found = subject.posteriors()
+    values = found.forest.span_posteriors() if kind == kinds[0] else found.forest.inside()
+    show_chart(beliefs.span_chart(found.decoded.parse, found.positions, values, kind), height=_HEIGHT)
+
+
+def trees(subject: Subject) -> None:
+    is_best = st.sidebar.radio("Trees", ("The k best", "Samples"), horizontal=True) == "The k best"
+    count = st.sidebar.slider("How many", 1, 20, 5)
+    seed = 0 if is_best else st.sidebar.number_input("Seed", 0, 2**31, 0)
+    found = subject.posteriors()
+    parse, entropy = found.decoded.parse, found.forest.entropy()
+    weighed = found.best_trees(count) if is_best else found.samples(count, seed)
+    figures = {"Entropy": f"{entropy:.2f} nats", "As if among": f"{exp(entropy):,.1f} trees"}
+    for name, tree in (("Probability of the parse", parse), ("Of the gold tree", subject.gold)):
+        if tree and (chance := found.probability(tree.heads)) is not None:
+            figures[name] = _probability(chance)
+    row = st.container(horizontal=True, key="tiles")
+    for name, text in figures.items():
+        row.metric(name, text)
+    rows = [(place, chance, " ".join(map(str, heads))) for place, (heads, chance) in enumerate(weighed, 1)]
+    exports.heading(
+        "The likeliest trees" if is_best else "Sampled trees",
+        lambda: pd.DataFrame(rows, columns=["Tree", "Probability", "Heads"]),
+    )
+    for place, (heads, chance) in enumerate(weighed, 1):
+        tree = replace(parse, heads=heads, head_posteriors=None)
+        moved = differing_heads(parse, tree)
+        words = (
+            f"Highlighted: {len(moved)} with another head than in the parse." if moved else "It is the parse's tree."
+        )
+        st.markdown(f"**{place}.** Probability {_probability(chance)}. {words}")
+        widgets.linked_view(
+            tree, None, View(gold=subject.gold, marked=moved, panels=[Panel.TREE]), key=f"tree {place}", hint=""
+        )
+
+
+def regions(subject: Subject) -> None:
+    found = subject.posteriors()
+    parse, chances = found.decoded.parse, found.region_chances()
+    if not chances or subject.pixels is None:
+        st.info("Word-to-region scores need a photo, a checkpoint that sees photos, and a word that names an object.")
+        return
+    shown, proposals = beliefs.likeliest_regions(chances), parse.proposals or ()
+    scores, photo = st.columns([3, 2], vertical_alignment="center")
+    with scores:
+        show_chart(beliefs.region_scores(parse, chances, shown), height=420)
+    photo.image(regions_picture(subject.pixels, [proposals[index] for index in shown]), width="stretch")
+    st.caption(
+        f"The {len(shown)} likeliest of {len(proposals)} regions, for each word alone. "
+        "The parse may choose otherwise, since it weighs a caption's boxes together."
+    )
+
+
+def grammar(checkpoint: Path, name: str, study: Study) -> None:
+    side = st.sidebar.radio("Attach on the", ("left", "right"), 1, horizontal=True)
+    valence = st.sidebar.radio("As the head's child", ("first", "later"), horizontal=True)
+    with st.spinner("Reading the grammar…"):
+        weights = loaders.parser(checkpoint, for_photos=False).checkpoint["sha256"]
+        tables = loaders.computed(_grammar, checkpoint, weights, study)
+    attach, stop = st.columns([3, 2])
+    with attach:
+        show_chart(beliefs.attach_chart(tables.likely_attachments(side, valence), side), name, 470)
+    with stop:
+        show_chart(beliefs.stop_chart(tables.stop), name, 470)
+    st.caption(
+        f"Means over the {tables.words.sum():,} words of the run's first captions, without photos, since a neural "
+        "grammar's probabilities depend on the caption. The tree prior is left out, and so are heads that almost "
+        "always stop. Besides tags, AUX and HELPED are the two words of “is running”, COMPOUND is “tennis” in “tennis "
+        "ball”, and OF is “of”. Click a tag's cell for its sentences."
+    )
+    show_chart(beliefs.root_chart(tables.root), name)
+
+
+def _grammar(checkpoint: Path, weights: str, study: Study) -> "GrammarTables":
+    if not (parses := study.captions(_GRAMMAR_CAPTIONS)):
+        raise VlparseError("This run has no parsed caption to read the grammar on. Choose another.")
+    parser = loaders.parser(checkpoint, for_photos=False)
+    return parser.grammar((one.tokens, study.tags_of(one)) for one in parses)
+
+
+def _check_length(parse: JointParse) -> None:
+    if len(parse.tokens) > LONGEST:
+        raise VlparseError(f"This caption has {len(parse.tokens)} tokens, and this page shows up to {LONGEST}.")
+
+
+def _probability(chance: float) -> str:
+    return f"{chance:.3f}" if chance >= 0.001 or not chance else f"{chance:.0e}"

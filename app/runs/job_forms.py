@@ -1,0 +1,101 @@
+"""The forms that start jobs. A list that a job can add to has a key, or its choice would be lost when one ends."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from vlparse_app.runs.tasks import DATA_FORMATS, MODELS, Tasks
+from vlparse_app.runs.uploads import keep_uploads
+from vlparse_app.shell import loaders
+from vlparse_core import VlparseError
+from vlparse_core.formats.box_conventions import Layout, Units
+from vlparse_core.store.dataset import DATASET, Dataset
+
+_PHOTOS = "Only the split's first photos. Empty means all."
+
+
+def import_dataset(tasks: Tasks) -> None:
+    with st.form("dataset"):
+        st.markdown("**Import a dataset**")
+        name = st.text_input("Dataset's name", placeholder="my-photos")
+        kind = st.selectbox("Layout", DATA_FORMATS, format_func=DATA_FORMATS.__getitem__)
+        files = st.file_uploader("Its files, or a zip of them", accept_multiple_files=True)
+        path = st.text_input("Or its path", placeholder="~/flickr")
+        split = st.text_input("Split", placeholder="The files' own, or such as dev or 70/15/15")
+        if st.form_submit_button("Import the dataset", type="primary"):
+            tasks.place(tasks.data, name)
+            source = _source(files, path, tasks.data)
+            tasks.import_dataset(name, kind, source, split=None if kind == "flickr" else split.strip())
+            st.rerun()
+
+
+def import_predictions(tasks: Tasks) -> None:
+    splits = _splits(tasks)
+    with st.form("predictions"):
+        st.markdown("**Import another system's predictions**")
+        name = st.text_input("Run's name", placeholder="their-parser")
+        file = st.file_uploader("parses.jsonl, CoNLL-U/X, the paper's TSV or spans")
+        path = st.text_input("Or the file's path")
+        chosen = st.selectbox(
+            "Captions and gold", splits, None, key="gold split", placeholder="None: the file stands alone"
+        )
+        left, right = st.columns(2)
+        boxes, units = left.selectbox("Boxes", list(Layout)), right.selectbox("Units", list(Units))
+        if st.form_submit_button("Import the predictions", type="primary"):
+            tasks.place(tasks.runs, name)
+            source = _source([file] if file else [], path, tasks.runs)
+            if file and len(held := [one for one in source.glob("[!.]*") if one.is_file()]) == 1:
+                source = held[0]
+            dataset, split = splits[chosen] if chosen else (None, None)
+            tasks.import_predictions(name, source, dataset=dataset, split=split, boxes=boxes, units=units)
+            st.rerun()
+
+
+def train(tasks: Tasks) -> None:
+    datasets = {folder.resolve().name: folder for folder, split in _splits(tasks).values() if split == "train"}
+    with st.form("train"):
+        st.markdown("**Train a model**")
+        name = st.text_input("Checkpoint's name", placeholder="mine")
+        dataset = st.selectbox("Dataset", datasets, key="dataset to train on", placeholder="None has a train split")
+        model = st.selectbox("Model", MODELS)
+        row = st.container(horizontal=True)
+        photos = row.number_input("Photos", 1, value=None, placeholder="All", help=_PHOTOS)
+        epochs = row.number_input("Epochs", 0, value=None, placeholder="Preset")
+        seed = row.number_input("Seed", 0, 2**31, 0)
+        extracts = st.checkbox("Find the regions of photos that are not cached yet", True)
+        if st.form_submit_button("Start training", type="primary", disabled=not datasets):
+            tasks.train(name, datasets[dataset], model, photos, extracts, epochs=epochs, seed=seed)
+            st.rerun()
+
+
+def predict(tasks: Tasks) -> None:
+    splits, checkpoints = _splits(tasks), loaders.checkpoints()
+    first = next((place for place, (_, split) in enumerate(splits.values()) if split == "dev"), 0)
+    with st.form("predict"):
+        st.markdown("**Predict a run**")
+        name = st.text_input("New run's name", placeholder="mine-dev")
+        chosen = st.selectbox("Captions", splits, first, key="split to predict", placeholder="No dataset yet")
+        checkpoint = st.selectbox("Checkpoint", checkpoints, key="checkpoint to predict with")
+        photos = st.number_input("Photos to parse", 1, value=None, placeholder="All", help=_PHOTOS)
+        if st.form_submit_button("Start predicting", type="primary", disabled=not splits):
+            dataset, split = splits[chosen]
+            tasks.predict(name, dataset, checkpoints[checkpoint], split=split, photos=photos)
+            st.rerun()
+    if not splits:
+        st.info("There is no dataset yet. Add one under Import.")
+
+
+def _splits(tasks: Tasks) -> dict[str, tuple[Path, str]]:
+    datasets = DATASET.find(tasks.data)
+    return {f"{one.resolve().name}, {split}": (one, split) for one in datasets for split in Dataset.open(one).splits}
+
+
+def _source(files: Sequence[UploadedFile], path: str, parent: Path) -> Path:
+    """File managers put quotes round a path that they copy."""
+    if bool(files) == bool(path := path.strip().strip("\"'")):
+        raise VlparseError(
+            "Give an upload or a path, but not both." if files else "Upload the files, or give their path."
+        )
+    return keep_uploads({file.name: file.getvalue() for file in files}, parent) if files else Path(path)

@@ -1,0 +1,75 @@
+"""The jobs in the sidebar: each one's state, its log, and the button that stops it or runs it again."""
+
+import streamlit as st
+
+from vlparse_app.runs.tasks import Tasks
+from vlparse_app.shell import places
+from vlparse_app.shell.widgets import plain
+from vlparse_core import VlparseError
+from vlparse_core.store.job import Job, State
+from vlparse_core.store.run import RUN
+
+_SHOWN, _EVERY = 8, 1.5  # Jobs that have ended, and seconds between looks.
+_COLOURS = {
+    State.RUNNING: "blue",
+    State.DONE: "green",
+    State.PARTLY: "orange",
+    State.FAILED: "red",
+    State.STOPPED: "gray",
+}
+
+
+def watch(tasks: Tasks) -> None:
+    running = _running(tasks.jobs())
+
+    @st.fragment(run_every=_EVERY if running else None)
+    def listed() -> None:
+        jobs = tasks.jobs()
+        if _running(jobs) != running or "go_to" in st.session_state:  # The page's lists have changed too.
+            st.rerun()
+        if not jobs:
+            st.caption("None yet. A job runs in a process of its own, so you can leave or reload the page.")
+        for place, job in enumerate(jobs):
+            if place < _SHOWN or job.folder.name in running:
+                with st.container(border=True, gap="xsmall"):
+                    _job(tasks, job)
+
+    with st.sidebar:
+        st.markdown("**Jobs**")
+        listed()
+
+
+def _running(jobs: list[Job]) -> set[str]:
+    return {job.folder.name for job in jobs if job.state == State.RUNNING}
+
+
+def _job(tasks: Tasks, job: Job) -> None:
+    state, key, log = job.state, job.folder.name, job.log()
+    st.markdown(f"{plain(job.title)} :{_COLOURS[state]}-badge[{state}]")
+    if state == State.RUNNING:
+        doing, done, total = job.progress
+        st.progress(
+            min(done / total, 1.0) if total else 0.0, plain(doing + (f": {done:,} of {total:,}" if total else "…"))
+        )
+    elif state in (State.FAILED, State.PARTLY):
+        st.caption(plain(job.outcome()[:400]))
+    bar = st.container(horizontal=True, gap="xsmall")
+    if state == State.RUNNING:
+        bar.button("Stop", key=f"stop {key}", on_click=job.stop, size="small")
+    elif state in (State.STOPPED, State.FAILED) and bar.button("Run again", key=f"again {key}", size="small"):
+        try:
+            tasks.resume(job)
+            st.rerun()
+        except VlparseError as error:  # A fragment runs outside the page's own handler.
+            st.warning(plain(str(error)))
+    elif state in (State.DONE, State.PARTLY) and RUN.holds(job.output):
+        bar.button(
+            "Explore",
+            key=f"open {key}",
+            on_click=places.go_to,
+            args=("explore",),
+            kwargs={"run": job.output.name},
+            size="small",
+        )
+    with bar.popover("Log", key=f"log {key}", size="small"):
+        st.code(f"{job.script}\n\n{log}", None, wrap_lines=True, height=360, width=640)

@@ -1,0 +1,1 @@
+"""What the pages share: navigation, widgets, cached loaders and export buttons, and the server's process."""

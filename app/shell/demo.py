@@ -1,0 +1,35 @@
+"""`vlparse app --demo`, for a poster or a shared server: it opens on Parse, and a visitor leaves nothing behind."""
+
+import streamlit as st
+
+from vlparse_app.shell import loaders, places, uploads
+from vlparse_core.progress import track
+from vlparse_core.vision.download import OWL_VIT, model_folder
+
+_RELOAD = "<script>location.replace(new URL('parse', location.href))</script>"
+
+
+def warm_up() -> None:
+    """Loads the model, compiles the kernels and looks at the samples, so that the first visitor waits for none."""
+    model_folder(OWL_VIT)  # With its progress in the terminal, since there is no page yet.
+    parser = loaders.parser(loaders.checkpoints()["default"])
+    for photo, captions in track(loaders.sample_captions().items(), "Warming up"):
+        parser.parse(photo, captions[0])
+
+
+def welcome(page: str) -> None:
+    """A link to a place still leads there."""
+    if "is_welcomed" not in st.session_state:
+        st.session_state.update(is_welcomed=True, what_if=True)
+        if page == "Explore" and not st.query_params:
+            places.go_to("parse")
+
+
+def reset_button() -> None:
+    """The browser loads the app anew, since it keeps uploads and typed text too."""
+    about = "Forget your photos, captions and wishes."
+    if st.sidebar.button("Reset the demo", help=about, icon=":material/restart_alt:", width="stretch"):
+        st.session_state.clear()
+        uploads.end_session()
+        st.html(_RELOAD, unsafe_allow_javascript=True)
+        st.stop()

@@ -1,0 +1,151 @@
+"""Download buttons for pictures, charts and tables. A file is made only when it is asked for."""
+
+import io
+import re
+import shlex
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from vlparse_app.shell import settings
+from vlparse_app.shell.widgets import plain, remarks
+from vlparse_core.analysis.filters.selection import Selection
+from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.pictures import Pictures, write_zip
+from vlparse_core.analysis.plots.pdf import chart_pdf
+from vlparse_core.analysis.plots.plot import Chart
+from vlparse_core.analysis.sentence_table import sentence_table, sentences_csv
+from vlparse_core.evaluation.tables import Row
+from vlparse_core.formats.tables import to_csv, to_latex
+from vlparse_core.render.figures import POINTS, Format, figure, nothing_to_draw
+from vlparse_core.render.linked_view import marks_of
+from vlparse_core.render.reduced import Drawable
+from vlparse_core.render.view import Panel, View
+from vlparse_core.structure import JointParse
+
+MOST_PICTURES = 500  # In one download, which the server holds in memory.
+_MOST_LATEX_ROWS = 10_000  # Some 200 pages.
+_NAMES = {kind: kind.upper() for kind in Format} | {Format.TIKZ: "TikZ"}
+_WIDTHS = {"column": "column, 7.7 cm", "page": "page, 16 cm"}
+
+
+class Choice(NamedTuple):
+    kind: Format
+    panels: Sequence[Panel]
+    width: str
+
+
+def save(label: str, make: Callable[[], bytes | str], name: str, key: str = "", disabled: bool = False) -> None:
+    st.download_button(
+        label, make, name, key=f"save {key} {label}", on_click="ignore", width="stretch", disabled=disabled
+    )
+
+
+def pick_format() -> Choice:
+    kept: dict[str, Any] = {"required": True, "persist_state": "session"}
+    kind = st.segmented_control(
+        "Format", list(Format), default=Format.SVG, format_func=_NAMES.__getitem__, key="format", **kept
+    )
+    panels, width = list(Panel), "column"
+    if kind in (Format.TIKZ, Format.DOT):
+        st.caption("The tree, for the package tikz-dependency." if kind == Format.TIKZ else "The scene graph.")
+    else:
+        panels = st.pills(
+            "Panels", panels, selection_mode="multi", default=panels, key="panels", persist_state="session"
+        )
+    if kind == Format.PDF:
+        width = st.segmented_control(
+            "Width", _WIDTHS, default=width, format_func=_WIDTHS.__getitem__, key="width", **kept
+        )
+    return Choice(kind, panels, width)
+
+
+def save_picture(choice: Choice, parse: JointParse, pixels: Drawable | None, view: View, stem: str) -> None:
+    view = replace(view, panels=choice.panels)
+    if lack := nothing_to_draw(marks_of(parse, view), pixels is not None):
+        st.caption(lack)
+    make = partial(figure, parse, pixels, view, choice.kind, choice.width)
+    save(f"Save this picture as {_NAMES[choice.kind]}", make, stem + choice.kind.suffix, disabled=bool(lack))
+
+
+def save_selection(
+    choice: Choice,
+    name: str,
+    study: Study,
+    select: Callable[[], Selection],
+    count: int,
+    view: View,
+    with_gold: bool,
+    query: str,
+) -> None:
+    """`select` is left uncalled until a file is asked for, since it reads the whole run."""
+
+    def zipped() -> bytes:
+        shown = replace(view, panels=choice.panels, word=None, around_word=False, candidates=0)
+        write_zip(file := io.BytesIO(), Pictures(study, select(), choice.kind, shown, with_gold, choice.width).files())
+        return file.getvalue()
+
+    save(
+        f"Save all {count:,} as a zip",
+        zipped,
+        f"{stem_of(name)}.zip",
+        disabled=count > MOST_PICTURES or not choice.panels,
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        save_table(lambda: sentence_table(select()), stem_of(name), "Table as ", count, lambda: sentences_csv(select()))
+    limit = f"The app saves up to {MOST_PICTURES} pictures at once. " if count > MOST_PICTURES else ""
+    if settings.is_demo():
+        return remarks([limit])
+    st.caption(f"{limit}From a terminal:")
+    command = ["vlparse", "export", str(study.run.folder), "--output", "pictures", "--format", choice.kind]
+    command += [*(["--filter", query] if query else []), *(["--gold"] if with_gold else [])]
+    command += ["--panels", ",".join(choice.panels)] if len(choice.panels) < len(Panel) else []
+    st.code(
+        shlex.join(command + (["--width", choice.width] if choice.width != "column" else [])),
+        "bash",
+        wrap_lines=True,
+        width=420,
+    )
+
+
+def save_table(
+    table: Callable[[], pd.DataFrame],
+    stem: str,
+    lead: str = "",
+    rows: int = 0,
+    csv: Callable[[], Iterable[str]] | None = None,
+) -> None:
+    """A table that may be long gives its `rows`, and its `csv` in parts."""
+
+    def encoded() -> bytes:
+        return b"".join([BOM_UTF8, *(part.encode() for part in (csv() if csv else [to_csv(table())]))])
+
+    save(f"{lead}CSV", encoded, f"{stem}.csv", stem)
+    save(f"{lead}LaTeX", lambda: to_latex(table()), f"{stem}.tex", stem, disabled=rows > _MOST_LATEX_ROWS)
+
+
+def heading(title: str, table: Callable[[], pd.DataFrame], chart: Chart | None = None, rows: int = 0) -> None:
+    """A chart's or a table's title, with its downloads."""
+    bar, stem = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False), stem_of(title)
+    bar.markdown(f"**{plain(title)}**", width="stretch")
+    with bar.popover("Export", type="tertiary", key=f"export {title}"):
+        if chart:
+            for width, points in POINTS.items():
+                save(f"PDF for a {width}", partial(chart_pdf, chart, points), f"{stem}.pdf", stem)
+        save_table(table, stem, rows=rows)
+
+
+def text_table(title: str, rows: Sequence[Row]) -> None:
+    if rows:
+        heading(title, lambda: pd.DataFrame(rows).fillna(""))
+        columns = list(dict.fromkeys(name for row in rows for name in row))
+        st.table([{plain(name): plain(row.get(name, "")) for name in columns} for row in rows], border="horizontal")
+
+
+def stem_of(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower())) or "vlparse"

@@ -1,0 +1,170 @@
+"""Cached loading. Torch comes in only through `parser`."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock, Thread
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+from cachetools import LRUCache, cached
+
+from vlparse_app.shell import settings
+from vlparse_app.shell.download import ensure_downloaded
+from vlparse_core import VlparseError
+from vlparse_core.analysis.filters.selection import Selection
+from vlparse_core.analysis.open_run import Sentence, Study
+from vlparse_core.analysis.plots.figures import Figures
+from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.formats.jsonl import read_pairs
+from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_of
+from vlparse_core.store.checkpoint import checkpoints as checkpoints_in
+from vlparse_core.store.notes import Notes
+from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.run import RUN, Run
+from vlparse_core.structure import Pair
+
+if TYPE_CHECKING:
+    from vlparse_core import Parser
+
+BUILT_IN = "built-in samples"
+_MOST_BYTES, _SMALL_RESULT = 96 * 2**20, 2**18
+_OPENINGS: WeakKeyDictionary[Study, Future[None]] = WeakKeyDictionary()
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def runs() -> dict[str, Path]:
+    """The user's runs by name, and then the built-in ones."""
+    own = {run.resolve().name: run for run in RUN.find(settings.runs_folder())}
+    return own | {BUILT_IN: settings.BUILT_IN_RUN} | synthetic_runs()
+
+
+def readable_runs() -> dict[str, Run]:
+    """A damaged one is passed over here, and says so when it is chosen."""
+    opened = {}
+    for name, folder in runs().items():
+        with suppress(VlparseError):
+            len(run := Run.open(folder))
+            opened[name] = run
+    return opened
+
+
+def likeliest_rival(name: str) -> str:
+    """The newest other run of as many sentences, or else the user's newest, or else this one."""
+    sizes = {other: len(run) for other, run in readable_runs().items()}
+    own = [other for other in sizes if other != BUILT_IN and other not in synthetic_runs()]
+    likely = [*(other for other in sizes if sizes[other] == sizes.get(name)), *(own if name in own else ())]
+    return next((other for other in likely if other != name), name)
+
+
+def checkpoints() -> dict[str, Path]:
+    return checkpoints_in(settings.models_folder())
+
+
+def notes() -> Notes:
+    return Notes.of(settings.runs_folder())
+
+
+def study(name: str, lender: Study | None = None) -> Study:
+    """A run with no gold of its own is scored on the lender's."""
+    fresh = Study.of(Run.open(runs()[name]), None if lender is None else lender.judge)
+    return _kept(fresh.stamp, fresh)
+
+
+@st.cache_resource(show_spinner=False, max_entries=8, validate=lambda study: study.is_intact)
+def _kept(stamp: str, _study: Study) -> Study:
+    return _study
+
+
+def analysis(study: Study) -> Analysis:
+    """A run with no index gets one in a thread of its own, so that a click meanwhile does not start it again."""
+    if (opening := _OPENINGS.setdefault(study, fresh := Future[None]())) is fresh:
+        Thread(target=_open, args=(study, opening), daemon=True).start()
+    if wait([opening], timeout=0.5).not_done:
+        shown = st.empty()
+        while wait([opening], timeout=0.25).not_done:
+            shown.progress(study.indexed, f"Indexing the run's {len(study.run):,} sentences. This happens once.")
+        shown.empty()
+    if error := opening.exception():
+        _OPENINGS.pop(study, None)  # The cause may have been mended by the next click.
+        raise error
+    return study.analysis
+
+
+def figures(study: Study) -> Figures:
+    analysis(study)
+    return study.figures
+
+
+def sentence(study: Study, number: int, with_gold: bool) -> Sentence:
+    if with_gold:
+        analysis(study)
+    return study.sentence(number, with_gold)
+
+
+def _open(study: Study, opening: Future[None]) -> None:
+    try:
+        study.findings  # noqa: B018
+        opening.set_result(None)
+    except Exception as error:
+        opening.set_exception(error)
+
+
+def _bytes_of(result: object) -> int:
+    """Roughly. Only selections and tables grow with a run."""
+    if isinstance(result, Selection):
+        return result.numbers.nbytes + result.matches.nbytes + result.picked.nbytes + _SMALL_RESULT
+    return sum(map(_bytes_of, result)) if isinstance(result, tuple) else sys.getsizeof(result) + _SMALL_RESULT
+
+
+def computed(
+    function: Callable[_Arguments, _Result], *arguments: _Arguments.args, **options: _Arguments.kwargs
+) -> _Result:
+    """The result of a function of studies and analyses. It is shared, so nobody may change it."""
+    return _computed(function, *arguments, **options)
+
+
+@cached(LRUCache(_MOST_BYTES, _bytes_of), lock=Lock())
+def _computed(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    return function(*arguments, **options)
+
+
+def own_checkpoint(run: Run) -> Path | None:
+    """The one with the run's weights. They are hashed again only once a checkpoint has been written or removed."""
+    folders = [*checkpoints().values(), Path(run.checkpoint.get("folder") or "")]
+    written = [(one, CHECKPOINT.manifest(one).stat().st_mtime_ns) for one in folders if CHECKPOINT.holds(one)]
+    return _own_checkpoint(repr((run.folder.resolve(), run.written, written)), run) if run.checkpoint else None
+
+
+@st.cache_resource(show_spinner=False, max_entries=64)
+def _own_checkpoint(stamp: str, _run: Run) -> Path | None:
+    return checkpoint_of(_run.checkpoint, settings.models_folder())
+
+
+@st.cache_data(show_spinner=False)
+def sample_captions() -> dict[str, list[str]]:
+    captions = defaultdict(list)
+    for pair in read_pairs(settings.SAMPLE_CAPTIONS):
+        if isinstance(pair, Pair) and pair.image and pair.text:
+            captions[pair.image].append(pair.text)
+    return dict(captions)
+
+
+def parser(checkpoint: Path, for_photos: bool = True) -> "Parser":
+    """For photos, its detector is downloaded first, with the progress on the page."""
+    loaded = _parser(checkpoint, CHECKPOINT.manifest(checkpoint).stat().st_mtime)
+    if for_photos and (extractor := loaded.sight.extractor) and extractor.record.name == "owlvit":
+        ensure_downloaded(extractor.record.model)
+    return loaded
+
+
+@st.cache_resource(show_spinner="Loading the model…", max_entries=3)
+def _parser(checkpoint: Path, written: float) -> "Parser":
+    from vlparse_core import Parser
+
+    return Parser.load(checkpoint, device=settings.device())

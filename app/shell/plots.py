@@ -1,0 +1,198 @@
+"""The core's charts in Plotly. A click on a mark leads to its sentences."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from vlparse_app.shell import exports, places
+from vlparse_app.shell.widgets import plain
+from vlparse_core.analysis.plots.palette import DARK_SCALE, SCALE, series_colours
+from vlparse_core.analysis.plots.plot import Chart, Mark
+from vlparse_core.evaluation.tables import interval_text
+from vlparse_core.render.svg import MISSED
+
+_WHISKERS = "#A0A0A0"  # Shows on every bar, in light and in dark.
+_MOST_LABELS = 18  # More figures than this would run into each other.
+_MOST_LABELLED_CELLS = 22
+_SMALL = {"size": 11}
+_Settings = dict[str, Any]
+_Numbered = Sequence[tuple[int, Mark]]
+
+
+def show_chart(chart: Chart, run: str | None = None, height: int = 290) -> None:
+    """`run` is the one that a mark leads into, unless the mark names its own."""
+    if not chart.marks:
+        return
+    exports.heading(chart.title, chart.table, chart)
+    key = f"chart {chart.title}"
+
+    def follow() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            mark = chart.marks[point["customdata"][0]]
+            if mark.filter is not None and (name := mark.run or run):
+                places.show_sentences(name, mark.filter)
+
+    leads: Any = follow if any(mark.filter is not None and (mark.run or run) for mark in chart.marks) else "ignore"
+    settings = {"displayModeBar": False}
+    st.plotly_chart(
+        plotly_figure(chart, height),
+        key=key,
+        on_select=leads,
+        selection_mode="points",
+        config=settings,
+        alt=chart.title,
+    )
+    if chart.note:
+        st.caption(plain(chart.note))
+
+
+def plotly_figure(chart: Chart, height: int) -> go.Figure:
+    """Places are numbers on the axis, with their names as ticks. A point's `customdata` is its mark's index.
+
+    It is put together as plain data, since each update of a figure takes Plotly some milliseconds.
+    """
+    traces, own = _cells(chart, height) if chart.kind == "cells" else _rates(chart)
+    layout = {
+        "height": height,
+        "margin": {"t": 8, "b": 0, "l": 0, "r": 40 if chart.kind == "ranking" else 8},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "font": _SMALL},
+        "showlegend": len(chart.series) > 1 and chart.kind != "cells",
+        "scattermode": "overlay" if chart.kind in ("lines", "cells") else "group",
+        "hovermode": "closest",
+        "dragmode": False,
+    }
+    axes = {name: own[name] | {"fixedrange": True, "zeroline": False} for name in ("xaxis", "yaxis")}
+    return go.Figure(traces, layout | own | axes)
+
+
+def _rates(chart: Chart) -> tuple[list[_Settings], _Settings]:
+    along, up = ("y", "x") if chart.kind == "ranking" else ("x", "y")
+    xs, traces = chart.xs, []
+    for name, colour in series_colours(chart).items():
+        own = [(index, mark) for index, mark in enumerate(chart.marks) if mark.series == name]
+        ends = [(mark.rate and mark.rate.interval) or (mark.value, mark.value) for _, mark in own]
+        whiskers = {
+            "array": [high - mark.value for (_, mark), (_, high) in zip(own, ends, strict=True)],
+            "arrayminus": [mark.value - low for (_, mark), (low, _) in zip(own, ends, strict=True)],
+            "color": _WHISKERS,
+            "thickness": 1.2,
+            "width": 2,
+            "visible": any(mark.rate for _, mark in own),
+        }
+        shared = {along: [xs.index(mark.x) for _, mark in own], "legendgroup": name, **_pointed(chart, own)}
+        drawn = shared | {up: [mark.value for _, mark in own], "name": _text(name), f"error_{up}": whiskers}
+        if chart.kind == "lines":
+            traces.append(drawn | {"type": "scatter", "mode": "lines+markers", "marker": {"color": colour, "size": 7}})
+            continue
+        group = {"offsetgroup": name, "orientation": "h" if along == "y" else "v"}
+        # A figure at each whisker's end, which also takes the click for a bar too short to hit.
+        figures = {
+            "type": "scatter",
+            up: [high for _, high in ends],
+            "mode": "markers+text",
+            "marker": {"opacity": 0, "size": 12},
+            "text": [_label(chart, mark) for _, mark in own],
+            "textposition": "middle right" if along == "y" else "top center",
+            "textfont": _SMALL,
+            "cliponaxis": False,
+            "showlegend": False,
+        }
+        traces += [drawn | group | {"type": "bar", "marker": {"color": colour}}, shared | group | figures]
+    counts = _counts(chart) if along == "x" else {}
+    ticks = [_text(x) if along == "y" or len(x) < 8 else _text(x).replace(" ", "<br>", 1) for x in xs]
+    ticks = [
+        tick + (f"<br><span style='font-size:10px'>{counts[x]:,}</span>" if counts else "")
+        for tick, x in zip(ticks, xs, strict=True)
+    ]
+    step = -(-len(xs) // 12) if along == "x" else 1
+    places = {"tickvals": list(range(len(xs)))[::step], "ticktext": ticks[::step], "tickangle": 0, "showgrid": False}
+    values: _Settings = {"title": {"text": chart.value_title}}
+    if chart.kind != "lines":
+        highest = max(((mark.rate and mark.rate.interval) or (0, mark.value))[1] for mark in chart.marks)
+        values["range"] = [0, (highest or 1) * (1.35 if along == "y" else 1.12)]
+        values |= {"tickvals": list(range(0, 101, 20))} if highest > 70 else {}
+    if along == "y":
+        return traces, {
+            "yaxis": places | {"autorange": "reversed"},
+            "xaxis": values,
+            "height": 90 + 23 * len(chart.marks),
+        }
+    title = {"text": chart.x_title + (", with counts" if counts else "")}
+    return traces, {"xaxis": places | {"title": title}, "yaxis": values}
+
+
+def _cells(chart: Chart, height: int) -> tuple[list[_Settings], _Settings]:
+    columns, rows = ({name: place for place, name in enumerate(names)} for names in (chart.xs, chart.series))
+    values: list[list[float | None]] = [[None] * len(columns) for _ in rows]
+    texts = [[""] * len(columns) for _ in rows]
+    for mark in chart.marks:
+        text = f"{mark.value:.{chart.digits}f}"
+        values[rows[mark.series]][columns[mark.x]] = mark.value
+        if float(text) and len(columns) <= _MOST_LABELLED_CELLS:
+            texts[rows[mark.series]][columns[mark.x]] = "1" if text == "1.00" else text.removeprefix("0")
+    cells = {
+        "type": "heatmap",
+        "z": values,
+        "text": texts,
+        "texttemplate": "%{text}",
+        "textfont": _SMALL,
+        "xgap": 1,
+        "ygap": 1,
+        "hoverinfo": "skip",
+        "colorscale": DARK_SCALE if st.context.theme.type == "dark" else SCALE,
+        "colorbar": {"thickness": 8, "title": {"text": chart.value_title, "side": "right"}},
+    }
+    points = {  # A heat map's own cells cannot be selected.
+        "type": "scatter",
+        "x": [columns[mark.x] for mark in chart.marks],
+        "y": [rows[mark.series] for mark in chart.marks],
+        "mode": "markers",
+        "marker": {"opacity": 0, "size": 16, "symbol": "square"},
+        **_pointed(chart, list(enumerate(chart.marks))),
+    }
+    ring = {"type": "rect", "line": {"color": MISSED, "width": 2}}
+    ringed = [(columns[column], rows[row]) for row, column in chart.ringed]
+    layout: _Settings = {
+        "height": max(height, 130 + 14 * len(rows)),
+        "shapes": [ring | {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5} for x, y in ringed],
+    }
+    for axis, names, title in (("xaxis", columns, chart.x_title), ("yaxis", rows, chart.rows)):
+        ends = [-0.5, len(names) - 0.5][:: 1 if axis == "xaxis" else -1]
+        ticks = {"tickvals": list(names.values()), "ticktext": list(map(_text, names)), "tickfont": _SMALL}
+        layout[axis] = ticks | {"title": {"text": title}, "range": ends, "showgrid": False}
+    layout["xaxis"]["side"] = "top"
+    return [cells, points], layout
+
+
+def _pointed(chart: Chart, marks: _Numbered) -> dict[str, Any]:
+    described = [_described(chart, mark) for _, mark in marks]
+    return {"customdata": [[index] for index, _ in marks], "hovertext": described, "hoverinfo": "text"}
+
+
+def _described(chart: Chart, mark: Mark) -> str:
+    lines = [f"{mark.series} · {mark.x}", f"{chart.value_title}: {round(mark.value, chart.digits + 1):g}"]
+    if rate := mark.rate:
+        interval = f", 95% interval {interval_text(rate.interval)}" if rate.interval else ""
+        lines.append(f"{rate.right:,} of {rate.count:,}{interval}")
+    return "<br>".join(escape(line, quote=False) for line in lines)
+
+
+def _label(chart: Chart, mark: Mark) -> str:
+    figure = f"{mark.value:.{chart.digits}f}"
+    if chart.kind == "ranking":
+        return figure + (f" ({mark.rate.right:,}/{mark.rate.count:,})" if mark.rate else "")
+    return figure if len(chart.xs) * len(chart.series) <= _MOST_LABELS else ""
+
+
+def _counts(chart: Chart) -> dict[str, int]:
+    """What each place's rates are of, if its series agree on that."""
+    counts = {(mark.x, mark.rate.count) for mark in chart.marks if mark.rate}
+    return dict(counts) if len(counts) == len(chart.xs) else {}
+
+
+def _text(text: str, most: int = 34) -> str:
+    """Plotly reads a few HTML tags."""
+    return escape(text if len(text) <= most else text[: most - 1] + "…", quote=False)

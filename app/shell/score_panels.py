@@ -1,0 +1,69 @@
+"""A run's scores as tiles and tables. Their figures are those of `vlparse evaluate` and `vlparse compare`."""
+
+import pandas as pd
+import streamlit as st
+
+from vlparse_app.shell import exports, loaders
+from vlparse_app.shell.widgets import plain, remarks
+from vlparse_core import VlparseError
+from vlparse_core.analysis.open_run import Study
+from vlparse_core.evaluation import tables
+from vlparse_core.evaluation.metrics import TITLES
+from vlparse_core.evaluation.outcomes import Rate
+from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
+from vlparse_core.evaluation.scorecard import Scorecard
+
+_SHORT = {"all": "Zero-AA", "object": "Objects", "attribute": "Attributes", "relationship": "Relationships"}
+_TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of the phrase's gold boxes"}
+
+
+def headline(card: Scorecard) -> None:
+    """A tile for each metric that measures something."""
+    row = st.container(horizontal=True, gap="xsmall", key="tiles")
+    width = 106 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
+    for name, rate in _measured(card):
+        tile = row.container(gap=None, width=width)
+        tile.metric(_SHORT.get(name, TITLES[name]), f"{rate.percent:.1f}%")
+        tile.caption(f"{rate.right:,} of {rate.count:,}  \n{tables.interval_text(rate.interval)}")
+
+
+def about_the_scores(card: Scorecard) -> None:
+    with st.sidebar:
+        exports.heading("Scores", lambda: _figures(card))
+        legend = "Under each figure: how many are right, and the 95% bootstrap interval over photos."
+        remarks([legend, card.coverage.of_gold])
+    if card.coverage.of_predictions:
+        remarks(card.coverage.of_predictions)
+
+
+def _figures(card: Scorecard) -> pd.DataFrame:
+    rows = [
+        (TITLES[name], rate.percent, *(rate.interval or (None, None)), rate.right, rate.count)
+        for name, rate in _measured(card)
+    ]
+    return pd.DataFrame(rows, columns=["Metric", "%", "From", "To", "Right", "Scored"]).round(1)
+
+
+def _measured(card: Scorecard) -> list[tuple[str, Rate]]:
+    return [(name, rate) for name, rate in card.rates.items() if rate.count and name not in card.coverage.unmeasured]
+
+
+def comparison(a: Study, b: Study, names: tuple[str, str]) -> None:
+    try:
+        with st.spinner("Comparing the runs…"):
+            compared = loaders.computed(Study.against, a, b)
+    except VlparseError as error:  # The rest of the page stays.
+        st.warning(plain(f"{names[0]} cannot be scored against {names[1]}. {error}"))
+    else:
+        exports.text_table(f"{names[0]} (A) against {names[1]} (B)", tables.comparison_rows(compared))
+        remarks(["Intervals and p are of the paired bootstrap over photos.", *compared.remarks])
+
+
+def phrases(card: Scorecard) -> None:
+    if not card.phrases:
+        st.info("Phrase grounding needs gold with boxed phrases, as Flickr30k Entities has, and a run with boxes.")
+        return
+    protocol = st.radio("Phrase protocol", PROTOCOLS, format_func=PROTOCOLS.__getitem__, horizontal=True)
+    exports.text_table(f"Phrase grounding, {PROTOCOLS[protocol].lower()}", tables.phrase_rows(card, protocol))
+    legend = f"Percentages, with 95% intervals. A box is right at IoU ≥ 0.5 with {_TARGETS[protocol]}."
+    remarks([legend, *depth_remarks(card.depth)])

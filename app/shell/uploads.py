@@ -1,0 +1,81 @@
+"""The photos that a browser has sent, and how long the server holds them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from vlparse_app.shell import memory
+from vlparse_core.errors import located
+from vlparse_core.formats.photo import PhotoSource, read_photo
+from vlparse_core.render.reduced import Compressed, Drawable, read_reduced
+
+MOST_PHOTOS = 40  # For one widget of one tab.
+
+
+@dataclass(unsafe_hash=True)
+class Photo:
+    """`file_id` is Streamlit's name for an upload."""
+
+    name: str
+    source: PhotoSource | None
+    file_id: str = field(default="", compare=False)
+    _compressed: Compressed | None = field(default=None, init=False, compare=False)
+
+    def drawable(self) -> Drawable | None:
+        """The photo as pictures take it. What is kept of an upload goes when this does, and is in no shared cache."""
+        with located(self.name):
+            if not isinstance(self.source, bytes):
+                return None if self.source is None else read_reduced(self.source)
+            self._compressed = self._compressed or Compressed(self.source, read_photo(self.source).shape)
+            return self._compressed
+
+
+def kept(widget: str) -> list[Photo]:
+    """The photos that the widget with this key was last given. They outlast a visit to another page."""
+    return st.session_state.get(f"kept {widget}", [])
+
+
+def keep(widget: str, name: str | None = None) -> None:
+    """Takes the widget's files in place of those kept before, under `name` or their own. It lets go of any too many."""
+    value, before = st.session_state[widget], {photo.file_id: photo for photo in kept(widget)}
+    files = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, UploadedFile)]
+    st.session_state[f"kept {widget}"] = [
+        before.pop(one.file_id, None) or Photo(name or one.name, one.getvalue(), one.file_id)
+        for one in files[:MOST_PHOTOS]
+    ]
+    _release([*before, *(one.file_id for one in files[MOST_PHOTOS:])])
+
+
+def count_refused(widget: str) -> int:
+    """How many of the files that the widget lists were too many to keep."""
+    listed = st.session_state.get(widget)
+    return max(len(listed) - len(kept(widget)), 0) if isinstance(listed, list) else 0
+
+
+def remove(widget: str) -> None:
+    """Lets go of the photos that were kept for the widget."""
+    _release(photo.file_id for photo in st.session_state.pop(f"kept {widget}", []))
+
+
+def end_session() -> None:
+    """Lets go of all that this tab has sent as soon as it disconnects. Streamlit would wait for it to come back."""
+    if context := get_script_run_ctx():
+        runtime.get_instance().mark_session_nonresumable(context.session_id)
+        _collect_on_disconnection()
+
+
+@st.cache_resource(scope="session", show_spinner=False, on_release=lambda _: memory.sweep_soon(collect=True))
+def _collect_on_disconnection() -> None:
+    """Streamlit tells of a session's end only by releasing its cached resources."""
+
+
+def _release(file_ids: Iterable[str]) -> None:
+    """Streamlit holds a file until its cross is clicked, and a widget that has left the page has none."""
+    if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file_id in file_ids:
+            context.uploaded_file_mgr.remove_file(context.session_id, file_id)

@@ -1,0 +1,134 @@
+"""One sentence of a run: how to draw it, its picture, and the reasons for its errors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from vlparse_app.shell import places, widgets
+from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell.widgets import plain
+from vlparse_core.analysis.open_run import Sentence, Study
+from vlparse_core.analysis.reasons import Mistake
+from vlparse_core.render.graphs import graph_dot, graph_page
+from vlparse_core.render.linked_view import marks_of
+from vlparse_core.render.partners import Marks
+from vlparse_core.render.reduced import Drawable
+from vlparse_core.render.thumbnail import photo_alone
+from vlparse_core.render.view import Order, Panel, View
+from vlparse_core.structure import JointParse, NodeType
+
+_NODES = {
+    "everything": View(),
+    "objects": View(types=(NodeType.OBJECT,)),
+    "no attributes": View(types=(NodeType.OBJECT, NodeType.RELATIONSHIP)),
+    "around the word": View(around_word=True),
+}
+_GRAPHS = ("linked", "Graphviz", "draggable")
+_MOST_REASONS = 3  # Above the picture. The others go beneath it.
+_LINE = 23  # Pixels.
+
+
+def wants_gold(bar: DeltaGenerator, study: Study, key: str = "gold") -> bool:
+    has_gold = study.judge is not None
+    about = None if has_gold else "This run has no gold."
+    return bar.toggle("Gold", key=key, disabled=not has_gold, help=about, **IN_URL) and has_gold
+
+
+def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[View, str]:
+    """And which view of the graph."""
+    with bar.popover("Display"):
+        order = _choice("Alignment order", [order.value for order in Order], "order")
+        names = {token: f"{token} {word}" for token, word in enumerate(parse.tokens, 1)}
+        word = st.selectbox(
+            "Word",
+            names,
+            None,
+            names.__getitem__,
+            key=f"word of {number}",
+            placeholder="Click one in the picture, or choose",
+        )
+        top = st.slider("Candidate regions of a word", 0, 10, 3, key="top", **IN_URL)
+        if top and not parse.candidates:
+            st.caption("This parse has no candidates.")
+        nodes = _choice("Scene graph", list(_NODES), "nodes")
+        if nodes == "around the word" and not word:
+            st.caption("Choose the word above.")
+        graph = _choice("Draw the graph", _GRAPHS, "graph")
+    return replace(_NODES[nodes], order=Order(order), candidates=top, word=word), graph
+
+
+def _choice(label: str, options: Sequence[str], key: str) -> str:
+    return st.segmented_control(label, options, default=options[0], required=True, key=key, **IN_URL)
+
+
+def show_parse(parse: JointParse, pixels: Drawable | None, view: View, graph: str, around: int) -> None:
+    if graph == _GRAPHS[0]:
+        return widgets.linked_view(parse, pixels, view, around)
+    widgets.linked_view(parse, None, replace(view, panels=[Panel.TREE]), key="tree", hint="")
+    marks = marks_of(parse, view)
+    if pixels is None:
+        return _graph(marks, graph)
+    photo, alone = st.columns([2, 3], vertical_alignment="center")
+    with photo:
+        widgets.picture(photo_alone(marks, pixels), 600, "photo", hint="")
+    with alone:
+        _graph(marks, graph)
+
+
+def _graph(marks: Marks, graph: str) -> None:
+    if not marks.parse.scene_graph:
+        st.info("This parse has no scene graph.")
+    elif graph == "Graphviz":
+        st.graphviz_chart(graph_dot(marks), width="stretch", height=360)
+    else:
+        st.iframe(graph_page(marks), height=360, alt="The scene graph, with nodes to drag")
+
+
+def reasons(mistakes: Sequence[Mistake]) -> int:
+    """Returns their height."""
+    shown = mistakes[:_MOST_REASONS]
+    if shown:
+        st.container(key="reasons").markdown(_listed(shown))
+    return sum(_LINE * (1 + len(one.reason) // 130) for one in shown) + 16 * bool(shown)
+
+
+def other_reasons(sentence: Sentence, asked: Sequence[Mistake]) -> None:
+    if others := [one for one in sentence.mistakes if one not in asked[:_MOST_REASONS]]:
+        with st.expander(f"{'Other errors' if asked else 'Errors'} in this sentence: {len(others)}"):
+            st.markdown(_listed(others))
+
+
+def _listed(mistakes: Sequence[Mistake]) -> str:
+    return "  \n".join(f"**{one.kind.capitalize()}.** {plain(one.reason)}" for one in mistakes)
+
+
+def what_is_missing(sentence: Sentence, with_gold: bool) -> list[str]:
+    parse = sentence.parse
+    assert isinstance(parse, JointParse)
+    lacks = {
+        "It has no photo.": not sentence.image,
+        "The run grounds none of its words.": not parse.has_boxes,
+        "The run has no tree for it.": not parse.has_tree,
+        "The gold does not have it.": with_gold and sentence.gold is None,
+        "The gold finds no error in it.": sentence.gold is not None and not sentence.mistakes,
+    }
+    return [text for text, holds in lacks.items() if holds]
+
+
+def links(bar: DeltaGenerator, sentence: Sentence, has_photo: bool) -> None:
+    parse = sentence.parse
+    assert isinstance(parse, JointParse)
+    bar.button(
+        "Posteriors",
+        on_click=places.go_to,
+        args=("posteriors",),
+        kwargs={"own_caption": "", "verdicts": sentence.gold is not None},
+        type="tertiary",
+        icon=":material/grid_on:",
+    )
+    borrowed = {"borrowed": (sentence.image if has_photo else None, " ".join(parse.tokens)), "what_if": True}
+    bar.button(
+        "What if", on_click=places.go_to, args=("parse",), kwargs=borrowed, type="tertiary", icon=":material/alt_route:"
+    )

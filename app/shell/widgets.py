@@ -1,0 +1,181 @@
+"""Widgets that the pages share."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from streamlit.components.v2.types import ComponentRenderer
+from streamlit.delta_generator import DeltaGenerator
+
+from vlparse_app.shell import loaders
+from vlparse_app.shell.places import IN_URL, asked_in_url, put_in_url
+from vlparse_app.shell.settings import runs_folder
+from vlparse_core import VlparseError
+from vlparse_core.analysis.open_run import Study
+from vlparse_core.evaluation.flat.ragged import Indices
+from vlparse_core.formats.photo import PhotoSource, read_photo
+from vlparse_core.progress import counted
+from vlparse_core.render.linked_view import linked_view as draw
+from vlparse_core.render.partners import Marks
+from vlparse_core.render.reduced import Drawable, read_reduced
+from vlparse_core.render.view import View
+from vlparse_core.shipped import ASSETS
+from vlparse_core.structure import JointParse
+
+
+def plain(text: str) -> str:
+    """Markdown that shows `text` as typed. A word joiner keeps Streamlit from drawing arrows and emoji for it."""
+    joined = re.sub(r"(?<!\S)[<>~-](?=[=>-]>?(?!\S))|:(?=[\w+/-]+:)", "\\g<0>\u2060", text)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", joined)
+
+
+def message(text: str) -> str:
+    """Markdown for one of the core's, which quotes a command as a terminal would."""
+    return plain(re.sub(r"`((?:vlparse |predict |--)[^`]*)`", r"“\1”", text))
+
+
+def remarks(sentences: Iterable[str]) -> None:
+    if text := " ".join(filter(None, sentences)):
+        st.caption(message(text))
+
+
+def toolbar(key: str = "toolbar") -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=key)
+
+
+def pick_view(bar: DeltaGenerator, views: Sequence[str], key: str) -> str:
+    return bar.segmented_control(
+        "View", views, default=views[0], required=True, key=key, label_visibility="collapsed", **IN_URL
+    )
+
+
+def warn_of_link(problem: str) -> None:
+    """It is kept too, since Explore may start again to take in a link's filter, when the URL has been corrected."""
+    st.warning(plain(problem))
+    st.session_state.setdefault("link_warnings", []).append(plain(problem))
+
+
+def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
+    """A run. It stays in the URL even when it is the first, since a newer run would change what that means."""
+    state = st.session_state
+    if (asked := asked_in_url(key)) in names:
+        state[key] = asked
+    elif asked:
+        warn_of_link(f"There is no run {asked!r} in {runs_folder()}, so this is another.")
+    if state.get(key) not in names:
+        state[key] = first
+    put_in_url(key, name := st.sidebar.selectbox(label, names, key=key, persist_state="session"))
+    return name
+
+
+def pick_run(label: str = "Run") -> tuple[str, Study]:
+    runs = list(loaders.runs())
+    study = loaders.study(name := pick_named(label, runs, "run", runs[0]))
+    if study.run.note:
+        st.sidebar.caption(plain(study.run.note))
+    return name, study
+
+
+def is_new_listing(key: str, listing: Hashable) -> bool:
+    """Whether what a widget steps through has changed since it was last shown."""
+    listings = st.session_state.setdefault("listings", {})
+    was, listings[key] = listings.get(key, listing), listing
+    return was != listing
+
+
+def place_among(numbers: Indices, number: int) -> int | None:
+    return next(iter(np.flatnonzero(numbers == number).tolist()), None)
+
+
+def step_through(bar: DeltaGenerator, numbers: Indices, most: int, starts_anew: bool, key: str = "sentence") -> int:
+    """Back and Next go through `numbers`, and any other below `most` may be typed. All count from 0."""
+    state = st.session_state
+    asked = asked_in_url(key) or ""
+    if asked.isdecimal() and len(asked) < 12 and 1 <= int(asked) <= most:
+        state[key] = int(asked)
+    elif starts_anew or asked or state.get(key, most + 1) > most:
+        state[key] = int(numbers[0]) + 1
+        if asked:
+            st.warning(plain(f"There is no {key} {asked}: they run from 1 to {most:,}."))
+
+    def step(by: int) -> None:
+        place = place_among(numbers, state[key] - 1)
+        state[key] = int(numbers[0 if place is None else (place + by) % len(numbers)]) + 1
+
+    bar.button("Back", on_click=step, args=(-1,), shortcut="Left", help="Or the left arrow key")
+    width = max(66, 32 + 9 * len(str(most)))
+    number = bar.number_input(
+        key.capitalize(), 1, most, key=key, label_visibility="collapsed", width=width, persist_state="session"
+    )
+    bar.button("Next", on_click=step, args=(1,), shortcut="Right", help="Or the right arrow key")
+    put_in_url(key, number)
+    return int(number) - 1
+
+
+def pick_page(bar: DeltaGenerator, rows: int, a_page: int, listing: Hashable) -> slice:
+    """Of a listing, which starts at its first page whenever it changes."""
+    pages = -(-rows // a_page)
+    page = step_through(bar, np.arange(pages), pages, is_new_listing("page", listing), "page")
+    bar.caption(f"of {counted(pages, 'page')}", width="content")
+    return slice(page * a_page, (page + 1) * a_page)
+
+
+def linked_view(
+    parse: JointParse,
+    pixels: Drawable | None,
+    view: View | None = None,
+    around: int = 170,
+    key: str = "linked_view",
+    hint: str | None = None,
+) -> None:
+    picture(draw(parse, pixels, view), around, key, hint)
+
+
+def picture(svg: str, around: int, key: str = "linked_view", hint: str | None = None) -> None:
+    """`around` is the height, in pixels, of what else the window should show. `hint` replaces the usual one."""
+    view_component("linked_view")(data={"svg": svg, "around": around, "hint": hint}, key=key)
+
+
+def editable_view(
+    parse: JointParse,
+    pixels: Drawable | None,
+    view: View | None,
+    key: str,
+    on_change: Callable[[dict[str, Any]], None],
+    **settings: object,
+) -> None:
+    """The linked view that takes clicks and drags. `settings` go to editor.js, where `sheet` names what is shown."""
+    data = {
+        "svg": draw(parse, pixels, view),
+        "tokens": Marks(parse).tokens(),
+        "photo": None if pixels is None else pixels.shape[1::-1],
+        **settings,
+    }
+
+    def changed() -> None:
+        change = st.session_state[key].change
+        if change and change["sheet"] == settings["sheet"]:  # Not a click on the last one, while this was on its way.
+            on_change(change)
+
+    view_component("editor")(data=data, key=key, on_change_change=changed)
+
+
+def photo_pixels(photo: PhotoSource | None) -> Drawable | None:
+    """A photo that cannot be read costs a warning, and not the page. An upload is never kept."""
+    try:
+        return None if photo is None else read_photo(photo) if isinstance(photo, bytes) else read_reduced(photo)
+    except VlparseError as error:
+        st.warning(plain(f"{error} The parse is shown without its photo."))
+        return None
+
+
+def view_component(name: str) -> ComponentRenderer:
+    """The picture's shared script and style, followed by those in the assets called `name`."""
+    script, style = (
+        "".join(path.read_text(encoding="utf-8") for stem in ("picture", name) for path in ASSETS.glob(stem + suffix))
+        for suffix in (".js", ".css")
+    )
+    html = '<div class="view"></div><div class="status"></div>'
+    return st.components.v2.component(name, html=html, css=style, js=script)

@@ -1,0 +1,110 @@
+"""Jobs on the corpus of shapes, each in a real process."""
+
+import io
+import time
+from zipfile import ZipFile
+
+import pytest
+
+from tests.planted import planted
+from vlparse_app.runs import uploads
+from vlparse_app.runs.tasks import MODELS, TEXT_MODELS, Tasks
+from vlparse_core import VlparseError
+from vlparse_core.formats.jsonl import write_parses
+from vlparse_core.store.checkpoint import checkpoint_record
+from vlparse_core.store.dataset import Dataset
+from vlparse_core.store.job import State
+from vlparse_core.store.run import Run
+from vlparse_core.training.recipe import PRESETS
+
+
+@pytest.fixture
+def tasks(tmp_path):
+    tasks = Tasks(tmp_path / "data", tmp_path / "models", tmp_path / "runs", "cpu")
+    yield tasks
+    for job in tasks.jobs():
+        job.stop()
+
+
+@pytest.fixture
+def shapes(tasks, vlparse):
+    vlparse("data", "shapes", "--output", tasks.data / "shapes", "--photos", 10)
+    return tasks.data / "shapes"
+
+
+def until(holds):
+    deadline = time.monotonic() + 300
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def ended(job):
+    until(lambda: job.state != State.RUNNING)
+    return job.state
+
+
+def zipped(files):
+    with ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def test_training_is_watched_stopped_and_resumed_and_then_predicts(tasks, shapes):
+    tasks.train("mine", shapes, "d-ndmv", None, extracts=True, epochs=20, seed=3)
+    (job,) = tasks.jobs()  # As a page would after a reload, with nothing but the folder.
+    with pytest.raises(VlparseError, match="a job is making it"):
+        tasks.train("mine", shapes, "dmv", None, extracts=False)
+    until(lambda: list(tasks.models.glob("*.unfinished.safetensors")) or job.state != State.RUNNING)
+    assert job.progress[0] != "Starting"
+    job.stop()
+    assert (job.state, job.output.exists()) == (State.STOPPED, False)
+
+    tasks.resume(job)
+    assert ended(job) == State.DONE, job.log()
+    assert [row["epoch"] for row in checkpoint_record(job.output)["curves"]][-20:] == list(range(1, 21))
+    assert ended(tasks.predict("mine-dev", shapes, job.output, split="dev")) == State.DONE
+    run = Run.open(tasks.runs / "mine-dev")
+    assert (len(run), run.has_gold, run.checkpoint["training"]["seed"]) == (10, True, 3)
+
+
+def test_a_dataset_is_imported_from_an_uploaded_zip(tasks, shapes):
+    photo = next(shapes.rglob("*.png")).read_bytes()
+    upload = zipped(
+        {"mine/a.png": photo, "mine/captions.csv": "image,caption\na.png,A red star.\n", "__MACOSX/._a": ""}
+    )
+    source = uploads.keep_uploads({"mine.ZIP": upload}, tasks.data)
+    assert ended(tasks.import_dataset("mine", "folder", source, split="dev")) == State.DONE
+    assert Dataset.open(tasks.data / "mine").pairs("dev")[0].tokens == ("A", "red", "star", ".")
+
+
+def test_predictions_are_imported_by_path_and_a_bad_file_fails_with_its_cause(tasks, tmp_path):
+    write_parses(tmp_path / "-good.jsonl", planted()[:3])
+    (tmp_path / "bad.jsonl").write_text("")
+    good, bad = (tasks.import_predictions(name.strip("-"), tmp_path / f"{name}.jsonl") for name in ("-good", "bad"))
+    assert (ended(good), ended(bad)) == (State.DONE, State.FAILED)
+    assert Run.open(tasks.runs / "good").parse(1).heads == planted()[1].heads
+    assert "bad.jsonl" in bad.outcome() and not bad.output.exists()
+
+
+@pytest.mark.parametrize("name", ["", "../up", ".hidden", "a/b", "x" * 61, "shapes"])
+def test_a_name_that_is_taken_or_is_no_folders_starts_nothing(tasks, shapes, name):
+    with pytest.raises(VlparseError, match="name"):
+        tasks.import_dataset(name, "folder", shapes)
+    assert tasks.jobs() == []
+
+
+def test_an_upload_stays_in_its_folder_and_within_the_limit(tmp_path, monkeypatch):
+    uploads.keep_uploads({"a.zip": zipped({"../../x.txt": "x"}), "..\\y.txt": b"y"}, tmp_path)
+    assert {one.parent.parent.name for one in tmp_path.rglob("*.txt")} == {".uploads"}
+    with pytest.raises(VlparseError, match="is no zip file"):
+        uploads.keep_uploads({"a.zip": b"words"}, tmp_path)
+    monkeypatch.setattr(uploads, "MOST_GIGABYTES", 1e-9)
+    with pytest.raises(VlparseError, match="larger than the limit"):
+        uploads.keep_uploads({"a.zip": zipped({"x.txt": "words"})}, tmp_path)
+
+
+def test_the_form_offers_every_model():
+    assert set(MODELS) == set(PRESETS)
+    assert set(TEXT_MODELS) == {name for name, recipe in PRESETS.items() if not recipe.model.sees}

@@ -1,0 +1,1 @@
+"""Error analysis: open runs, their filters and plots, and experiments that train and score several models."""

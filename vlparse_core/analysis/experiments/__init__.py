@@ -1,0 +1,1 @@
+"""Experiments that train and score several models. They alone in `analysis` import torch."""

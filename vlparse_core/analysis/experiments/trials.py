@@ -1,0 +1,52 @@
+"""Experiments that train and score many models on one dataset."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vlparse_core.device import pick_device
+from vlparse_core.evaluation.join import Joined, join
+from vlparse_core.inference.batch import parse_source
+from vlparse_core.inference.parser import Parser
+from vlparse_core.inference.source import Source
+from vlparse_core.store.checkpoint import CHECKPOINT
+from vlparse_core.store.dataset import Dataset
+from vlparse_core.store.run import RUN, Run, write_run
+from vlparse_core.structure import Pair
+from vlparse_core.training.corpus import deranged
+from vlparse_core.training.recipe import Recipe
+from vlparse_core.training.trainer import train_on_dataset
+
+
+@dataclass(frozen=True)
+class Trials:
+    """`work` keeps every checkpoint and run, so a second call does only what is missing or has changed."""
+
+    dataset: Dataset
+    work: Path
+    photos: int | None = None
+    features: Path | None = None
+    device: str = "auto"
+
+    def checkpoint(self, name: str, recipe: Recipe) -> Path:
+        folder, place = self.work / "checkpoints" / name, pick_device(self.device)
+        train_on_dataset(self.dataset, recipe, folder, place, self.photos, self.features, reuse=True)
+        return folder
+
+    def scored(self, name: str, checkpoint: Path, source: Source) -> list[Joined]:
+        folder = self.work / "runs" / name
+        made_from = hashlib.sha256(
+            CHECKPOINT.manifest(checkpoint).read_bytes() + repr(list(source.pairs)).encode()
+        ).hexdigest()
+        if not (RUN.holds(folder) and RUN.read(folder).get("made_from") == made_from):
+            parser = Parser.load(checkpoint, self.device)
+            parses = parse_source(parser, source)
+            about = {"note": source.note, "made_from": made_from, "prediction": source.record}
+            write_run(folder, parses, source.gold, checkpoint=parser.checkpoint, **about)
+        return join(list(source.gold or ()), Run.open(folder).parses_to_score())
+
+
+def with_shuffled_photos(source: Source, seed: int) -> Source:
+    other = deranged(source.images, seed)
+    pairs = [replace(one, image=other.get(one.image or "")) if isinstance(one, Pair) else one for one in source.pairs]
+    return replace(source, pairs=pairs, note=f"The photos are shuffled. {source.note}".strip())

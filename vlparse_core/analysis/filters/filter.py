@@ -1,0 +1,104 @@
+"""A filter, as the URL, the sidebar and `vlparse export` give it, and the orders to sort by."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+from urllib.parse import parse_qs, urlencode
+
+from vlparse_core.analysis.causes import CAUSES
+from vlparse_core.analysis.items import Unit
+from vlparse_core.errors import VlparseError
+from vlparse_core.structure import NodeType
+
+WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT = "wrong head", "reversed arc", "wrong alignment"
+ERRORS = (WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT, *CAUSES)
+LONGEST = 60  # A range that ends here has no end.
+RUN_ORDER, IN_TURN = "run order", "each photo in turn"
+SORTS = {
+    RUN_ORDER: ("sentence", True),
+    IN_TURN: ("turn", True),  # Or the five captions of one photo would fill the screen.
+    "most matches": ("matches", False),
+    "lowest DDA": ("dda", True),
+    "lowest Zero-AA": ("zero_aa", True),
+    "least confident": ("confidence", True),
+    "most confident": ("confidence", False),
+    "longest": ("length", False),
+    "shortest": ("length", True),
+}
+CHOICES = {"type": [kind.value for kind in NodeType], "error": ERRORS, "unit": [unit.value for unit in Unit]}
+RANGES = ("length", "dda", "zero_aa", "confidence")
+
+
+@dataclass(frozen=True)
+class Filter:
+    """The fields are the URL's keys. A sentence passes if it lies in the ranges and one item meets all the rest."""
+
+    words: str = ""
+    tags: tuple[str, ...] = ()
+    pattern: str = ""
+    type: tuple[str, ...] = ()
+    error: tuple[str, ...] = ()
+    where: str = ""
+    unit: str = Unit.WORDS.value
+    length: tuple[int, int] = (1, LONGEST)
+    dda: tuple[int, int] = (0, 100)
+    zero_aa: tuple[int, int] = (0, 100)
+    confidence: tuple[float, float] = (0.0, 1.0)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        return {one.name: getattr(self, one.name) for one in fields(self) if getattr(self, one.name) != one.default}
+
+    @property
+    def picks_items(self) -> bool:
+        return bool(self.settings.keys() - set(RANGES))
+
+    @property
+    def needs_gold(self) -> bool:
+        return bool(self.settings.keys() & {"error", "unit", "dda", "zero_aa"}) or "gold" in self.where + self.pattern
+
+    @property
+    def in_words(self) -> str:
+        def shown(name: str, value: Any) -> str:
+            return value if isinstance(value, str) else (" to " if name in RANGES else " or ").join(map(str, value))
+
+        return " · ".join(f"{name}: {shown(name, value)}" for name, value in self.settings.items())
+
+    @property
+    def query(self) -> str:
+        return urlencode(self.settings, doseq=True)
+
+    @classmethod
+    def parse(cls, text: str) -> "Filter":
+        """From a query such as `pattern=VBG > IN&length=10&length=20`, or from the app's whole URL."""
+        text = text.strip()
+        is_url = text.startswith(("http://", "https://", "/", "?"))
+        given = parse_qs(text.partition("#")[0].partition("?")[2] if is_url else text, keep_blank_values=True)
+        values = {name.strip().lower(): own for name, own in given.items()}
+        names = [one.name for one in fields(cls)]
+        if not is_url and (unknown := values.keys() - set(names)):  # A URL holds the run and the view too.
+            raise VlparseError(f"A filter has no {min(unknown)!r}. Give NAME=VALUE&…, with {', '.join(names)}.")
+        return cls(**{name: _value(name, values[name], getattr(cls, name)) for name in names if name in values})
+
+    def narrowed(self, conditions: str) -> "Filter":
+        return replace(self, where=f"{self.where} {conditions}".strip())
+
+
+def _value(name: str, given: Sequence[str], default: Any) -> Any:
+    if name in RANGES:
+        try:
+            low, high = sorted(type(default[0])(end) for one in given for end in re.split(r"(?<!e)-", one))
+        except ValueError as error:
+            raise VlparseError(f"Give {name} as its two ends, such as {name}={default[0]}-{default[1]}.") from error
+        if not default[0] <= low <= high <= default[1]:
+            raise VlparseError(f"The ends of {name} lie from {default[0]} to {default[1]}.")
+        return low, high
+    if name in CHOICES:
+        given = [choice.strip().lower() for one in given for choice in one.split(",") if choice.strip()]
+        if unknown := set(given) - set(CHOICES[name]):
+            raise VlparseError(f"There is no {name} {min(unknown)!r}. Choose from {', '.join(CHOICES[name])}.")
+    elif name == "tags":
+        given = [tag for one in given for tag in one.replace(",", " ").split()]
+    return tuple(given) if isinstance(default, tuple) else given[-1] if given else default

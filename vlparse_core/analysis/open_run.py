@@ -1,0 +1,113 @@
+"""A run that is open for study. Each part is read when it is first needed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vlparse_core.analysis.indexing import Findings, findings
+from vlparse_core.analysis.items import NOT_PREDICTED
+from vlparse_core.analysis.plots.figures import Figures
+from vlparse_core.analysis.reasons import Mistake, mistakes
+from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.evaluation.comparison import Comparison, compare
+from vlparse_core.evaluation.flat.ragged import NONE
+from vlparse_core.formats.parse_table import SCHEMA
+from vlparse_core.store.run import Run
+from vlparse_core.structure import Failure, JointParse
+
+_SENTENCES_A_READ = 128
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """It has `mistakes` if it has both a parse and gold."""
+
+    number: int
+    parse: JointParse | Failure
+    gold: JointParse | None
+    mistakes: Sequence[Mistake]
+
+    @property
+    def image(self) -> str | None:
+        return next((one.image for one in (self.parse, self.gold) if isinstance(one, JointParse) and one.image), None)
+
+
+@dataclass(eq=False)
+class Study:
+    """`judge` is the run whose gold counts, if any. Sentences are numbered as in `Analysis`.
+
+    `indexed` is the share of the index that is done, while it is being made.
+    """
+
+    run: Run
+    judge: Run | None
+    indexed: float = 0.0
+    _findings: Findings | None = None
+
+    @classmethod
+    def of(cls, run: Run, lender: Run | None = None) -> "Study":
+        """A run with no gold of its own is scored on the lender's."""
+        return cls(run, next((one for one in (run, lender) if one is not None and one.has_gold), None))
+
+    @cached_property
+    def stamp(self) -> str:
+        """A key for caches. It is another once either run has changed."""
+        files = [self.run.parse_table, *([] if self.judge is None else [self.judge.gold_table])]
+        return repr([self.run.written, self.run.links, *((one.path, one.signature) for one in files)])
+
+    @property
+    def findings(self) -> Findings:
+        if self._findings is None:  # In Python 3.11, a cached_property would hold up every other run meanwhile.
+            self._findings = findings(self.run, self.judge, lambda share: setattr(self, "indexed", share))
+        return self._findings
+
+    @property
+    def is_intact(self) -> bool:
+        """Whether the index that it has opened, if any, is still there."""
+        return self._findings is None or self._findings.index is None or self._findings.index.folder.exists()
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.findings.analysis
+
+    @property
+    def figures(self) -> Figures:
+        return self.findings.figures
+
+    def against(self, other: "Study") -> Comparison:
+        return compare(self.analysis.scoring, other.analysis.scoring)
+
+    def tags_of(self, parse: JointParse) -> list[str] | None:
+        """To parse it again with. Another system's tags may be of any set, and are left to the tagger."""
+        return [tag for tag in parse.tags if tag] if self.run.checkpoint and parse.tags and all(parse.tags) else None
+
+    def captions(self, most: int) -> list[JointParse]:
+        """The first that were parsed, with their tokens and tags alone."""
+        rows = np.flatnonzero((table := self.run.parse_table).ids()["error"].is_null())[:most]
+        return [one for one in table.read(rows, ("tokens", "tags")) if isinstance(one, JointParse)]
+
+    def sentence(self, number: int, with_gold: bool = True, ranked: bool = True) -> Sentence:
+        """A `ranked` parse has its candidates. Without its gold, it needs nothing else of the run."""
+        return next(self.sentences([number], with_gold, ranked))
+
+    def sentences(self, numbers: Sequence[int], with_gold: bool = True, ranked: bool = True) -> Iterator[Sentence]:
+        columns = [name for name in SCHEMA.names if ranked or name != "candidates"]
+        for first in range(0, len(numbers), _SENTENCES_A_READ):
+            own = [int(number) for number in numbers[first : first + _SENTENCES_A_READ]]
+            rows, golds = [number for number in own if number < len(self.run)], self._gold(own) if with_gold else {}
+            parses = dict(zip(rows, self.run.parse_table.read(rows, columns), strict=True))
+            for number in own:
+                gold = golds.get(number)
+                parse = parses.get(number) or Failure(gold.id if gold else None, NOT_PREDICTED)
+                found = mistakes(self.analysis, number, gold, parse) if gold and isinstance(parse, JointParse) else []
+                yield Sentence(number, parse, gold, found)
+
+    def _gold(self, numbers: list[int]) -> dict[int, JointParse]:
+        if self.judge is None:
+            return {}
+        rows = self.analysis.sentences["gold_row"]
+        numbers = [number for number in numbers if rows[number] != NONE]
+        read = zip(numbers, self.judge.gold_table.read(rows[numbers]), strict=True)
+        return {number: gold for number, gold in read if isinstance(gold, JointParse)}

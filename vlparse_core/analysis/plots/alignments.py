@@ -1,0 +1,89 @@
+"""Where alignments go wrong: by order and type, by IoU threshold, by box size, and by cause."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from vlparse_core.analysis.causes import CAUSES
+from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, Filter
+from vlparse_core.analysis.items import RIGHT, Unit
+from vlparse_core.analysis.plots.plot import Bin, Chart, Mark, accuracy_marks
+from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.evaluation.alignments import IOU_THRESHOLD
+from vlparse_core.evaluation.bootstrap import rates_with_intervals
+from vlparse_core.evaluation.columns import Table
+from vlparse_core.structure import NodeType
+
+_WRONG = Filter(error=(WRONG_ALIGNMENT,))
+_KINDS = {kind.value: replace(_WRONG, type=(kind.value,)) for kind in NodeType} | {
+    "first order": replace(_WRONG, unit=Unit.PAIRS.value),
+    "second order": replace(_WRONG, unit=Unit.TRIPLES.value),
+}
+_THRESHOLDS = tuple(tenth / 10 for tenth in range(1, 10))
+_SIZES = (0, 32, 64, 128, 256)
+
+
+def by_order(analysis: Analysis) -> Chart:
+    rates = rates_with_intervals(
+        (kind, analysis.scoring.photos.totals(items["sentence"], items.among("alignment", [RIGHT])))
+        for kind, items in _kinds(analysis)
+    )
+    marks = list(accuracy_marks("Right", rates, {kind: (kind, errors) for kind, errors in _KINDS.items()}))
+    title = "Accuracy by node type and order"
+    return Chart(title, "bars", "Zero order, by type; then pairs and triples", "Right (%)", marks, places=list(_KINDS))
+
+
+def by_threshold(analysis: Analysis) -> Chart:
+    rates = rates_with_intervals(
+        ((kind, least), analysis.scoring.photos.totals(items["sentence"], items["iou"] >= least))
+        for kind, items in _kinds(analysis)
+        for least in _THRESHOLDS
+    )
+    marks = []
+    for (kind, least), rate in rates.items():
+        found = replace(_KINDS[kind], error=(), where=f"iou{'<' if rate.right < rate.count else '>='}{least}")
+        marks.append(Mark(kind, str(least), rate.percent or 0, rate, found))
+    note = f"Every other figure uses {IOU_THRESHOLD}."
+    return Chart("Accuracy against the IoU threshold", "lines", "IoU threshold", "Right (%)", marks, note)
+
+
+def by_box_size(analysis: Analysis) -> Chart:
+    errors = _KINDS[NodeType.OBJECT.value]
+    bins: dict[Hashable, Bin] = {
+        number: (f"{low}–{high}", errors.narrowed(f"box_size>={low} box_size<{high}"))
+        for number, (low, high) in enumerate(pairwise(_SIZES), 1)
+    }
+    bins[len(_SIZES)] = (f"{_SIZES[-1]}+", errors.narrowed(f"box_size>={_SIZES[-1]}"))
+    objects = _scored(analysis, errors)
+    keys, is_right = np.digitize(objects["box_size"], _SIZES), objects.among("alignment", [RIGHT])
+    rates = rates_with_intervals(analysis.scoring.photos.totals_by(keys, objects["sentence"], is_right))
+    x_title, places = "Square root of the gold box's area, in pixels", [x for x, _ in bins.values()]
+    return Chart(
+        "Objects by box size", "bars", x_title, "Right (%)", [*accuracy_marks("Right", rates, bins)], places=places
+    )
+
+
+def by_cause(analysis: Analysis) -> Chart:
+    rates = rates_with_intervals(
+        ((kind, cause), analysis.scoring.photos.totals(items["sentence"], holds))
+        for kind, items in _kinds(analysis)
+        for cause in CAUSES
+        if (holds := items.among("cause", [cause])).any()
+    )
+    marks = [
+        Mark(kind, cause, rate.percent or 0, rate, replace(_KINDS[kind], error=(cause,)))
+        for (kind, cause), rate in rates.items()
+    ]
+    note = "Each failure has the first of these causes that applies."
+    return Chart("Why a grounding failed", "bars", "Cause", "Share of those scored (%)", marks, note, places=[*CAUSES])
+
+
+def _kinds(analysis: Analysis) -> Iterator[tuple[str, Table]]:
+    return ((kind, _scored(analysis, errors)) for kind, errors in _KINDS.items())
+
+
+def _scored(analysis: Analysis, errors: Filter) -> Table:
+    items = analysis.of(Unit(errors.unit))
+    return items.where(items.known("alignment") & items.among("type", errors.type)) if errors.type else items

@@ -1,0 +1,122 @@
+"""Where trees go wrong: by arc length and direction, by sentence length, and by tags."""
+
+from collections.abc import Hashable, Iterator
+from typing import Literal
+
+import numpy as np
+
+from vlparse_core.analysis.error_groups import attachments
+from vlparse_core.analysis.filters.conditions import meeting, where
+from vlparse_core.analysis.filters.filter import LONGEST, WRONG_HEAD, Filter
+from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG
+from vlparse_core.analysis.plots.plot import Bin, Chart, Mark, accuracy_marks
+from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.evaluation.arcs import LONGEST_ARC, length_bin
+from vlparse_core.evaluation.bootstrap import rates_with_intervals
+from vlparse_core.evaluation.columns import NO_NAME
+from vlparse_core.evaluation.flat.ragged import NONE, Indices
+from vlparse_core.evaluation.outcomes import Totals
+
+Measure = Literal["recall", "precision"]
+_SIDES: dict[Measure, tuple[str, str]] = {"recall": ("gold_", "gold"), "precision": ("", "predicted")}
+MEASURES = tuple(_SIDES)
+_DIRECTIONS = {"left": "child on the left", "right": "child on the right", "root": "root"}
+_SENTENCE_LENGTHS = ((1, 5), (6, 10), (11, 15), (16, 20), (21, 30), (31, LONGEST))
+_WRONG = Filter(error=(WRONG_HEAD,))
+_MOST_TAGS, _MOST_ATTACHMENTS = 10, 12
+
+
+def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = None) -> Chart:
+    """Figure 4 of Lou et al. (2022). Recall goes by the gold arc, and precision by the predicted one."""
+    prefix, whose = _SIDES[measure]
+    field, side = f"{prefix}length", where(**{f"{prefix}direction": direction}) if direction else ""
+    bins: dict[Hashable, Bin] = {
+        length: (length_bin(length), _WRONG.narrowed(f"{field}{'>=' if length == LONGEST_ARC else '='}{length} {side}"))
+        for length in range(LONGEST_ARC + 1)
+    }
+    words = analysis.words
+    keys = np.where(words.known("arc") & meeting(words, side), np.minimum(words[field], LONGEST_ARC), NONE)
+    rates = rates_with_intervals(_accuracy(analysis, keys))
+    return Chart(
+        f"{measure.capitalize()} by arc length" + (f", {_DIRECTIONS[direction]}" if direction else ""),
+        "bars",
+        f"Length of the {whose} arc, in words",
+        f"{measure.capitalize()} (%)",
+        list(accuracy_marks(measure.capitalize(), rates, bins)),
+        places=[x for x, _ in bins.values()],
+    )
+
+
+def by_direction(analysis: Analysis) -> Chart:
+    words, bins, totals = analysis.words, dict[Hashable, Bin](), []
+    for measure, (prefix, _) in _SIDES.items():
+        field = f"{prefix}direction"
+        bins |= {
+            (measure, side): (f"{side} {measure}", _WRONG.narrowed(where(**{field: side}))) for side in _DIRECTIONS
+        }
+        by_code = _accuracy(analysis, words[field] * words.known("arc"))
+        totals += [((measure, words.names(field)[code]), own) for code, own in by_code if code != NO_NAME]
+    marks, places = list(accuracy_marks("Right", rates_with_intervals(totals), bins)), [x for x, _ in bins.values()]
+    return Chart("Recall and precision by direction", "bars", "The child's side", "Right (%)", marks, places=places)
+
+
+def by_sentence_length(analysis: Analysis) -> Chart:
+    bins: dict[Hashable, Bin] = {
+        number: (f"{low}+" if high == LONGEST else f"{low}–{high}", Filter(error=(WRONG_HEAD,), length=(low, high)))
+        for number, (low, high) in enumerate(_SENTENCE_LENGTHS, 1)
+    }
+    lengths = analysis.sentences["length"]
+    keys = np.digitize(lengths, [low for low, _ in _SENTENCE_LENGTHS]).astype(np.int8).repeat(lengths)
+    rates = rates_with_intervals(_accuracy(analysis, np.where(analysis.words.known("arc"), keys, NONE)))
+    marks, places = list(accuracy_marks("DDA", rates, bins)), [x for x, _ in bins.values()]
+    return Chart("DDA by sentence length", "bars", "Words in the sentence", "DDA (%)", marks, places=places)
+
+
+def head_tags(analysis: Analysis) -> Chart:
+    """Of the wrong heads alone, since the right ones would drown them. The diagonal is another word of the same tag."""
+    words, photos = analysis.words, analysis.scoring.photos
+    wrong = words.where(words.among("arc", (WRONG, REVERSED)) & words.known("head_tag"))
+    rows, columns = (
+        [tag for (tag,), _ in wrong.commonest([name], _MOST_TAGS)] for name in ("gold_head_tag", "head_tag")
+    )
+
+    def cells() -> Iterator[tuple[tuple[str, str], Totals]]:
+        for row in rows:
+            scored = photos.counts(words["sentence"][words.known("arc") & words.among("gold_head_tag", [row])])
+            own = wrong.where(wrong.among("gold_head_tag", [row]))
+            for column in columns:
+                if len(taken := own["sentence"][own.among("head_tag", [column])]):
+                    yield (row, column), Totals(photos.counts(taken), scored)
+
+    marks = [
+        Mark(row, column, rate.right, rate, _WRONG.narrowed(where(gold_head_tag=row, head_tag=column)))
+        for (row, column), rate in rates_with_intervals(cells()).items()
+    ]
+    return Chart(
+        "Gold against predicted head tags",
+        "cells",
+        "Tag of the predicted head",
+        "Wrong heads",
+        marks,
+        f"Wrong heads only, for the {_MOST_TAGS} commonest tags. A cell's share is of all arcs with that gold head.",
+        rows="Tag of the gold head",
+        places=columns,
+    )
+
+
+def wrong_attachments(analysis: Analysis) -> Chart:
+    wrong = analysis.words.where(analysis.words.among("arc", (WRONG, REVERSED)))
+    found, sentences = list(attachments(wrong, _WRONG, _MOST_ATTACHMENTS)), wrong["sentence"]
+    rates = rates_with_intervals(
+        (theme, analysis.scoring.photos.totals(sentences, meeting(wrong, theme.filter.where))) for theme in found
+    )
+    marks = [Mark("Wrong heads", theme.name, rate.percent or 0, rate, theme.filter) for theme, rate in rates.items()]
+    return Chart(
+        "The commonest wrong attachments", "ranking", "Attachment", "Share of wrong heads (%)", marks, digits=1
+    )
+
+
+def _accuracy(analysis: Analysis, keys: Indices) -> Iterator[tuple[int, Totals]]:
+    """Of the heads, by each word's key."""
+    words = analysis.words
+    return analysis.scoring.photos.totals_by(keys, words["sentence"], words.among("arc", [RIGHT]))

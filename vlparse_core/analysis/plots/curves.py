@@ -1,0 +1,23 @@
+"""A checkpoint's training, epoch by epoch."""
+
+from collections.abc import Mapping, Sequence
+
+from vlparse_core.analysis.plots.plot import Chart, Mark
+
+_PANELS = {
+    "Grammar loss": {"grammar": "training", "held_out_grammar": "held out"},
+    "Matching loss": {"matching": "training", "held_out_matching": "held out"},
+    "Held-out log likelihood": {"held_out_log_likelihood": "held out"},
+    "Held-out retrieval (%)": {"held_out_recall@1": "recall@1", "held_out_recall@5": "recall@5"},
+}
+
+
+def curve_charts(curve: Sequence[Mapping[str, float]]) -> list[Chart]:
+    """One for each kind of figure that the curve has."""
+    charts = []
+    for title, series in _PANELS.items():
+        marks = [
+            Mark(name, f"{row['epoch']:.0f}", row[key]) for key, name in series.items() for row in curve if key in row
+        ]
+        charts += [Chart(title, "lines", "Epoch", title, marks, digits=2)] if marks else []
+    return charts

@@ -1,0 +1,74 @@
+"""A chart's marks, each with its count, its interval and the filter that finds its sentences."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import pandas as pd
+
+from vlparse_core.analysis.filters.filter import Filter
+from vlparse_core.evaluation.outcomes import Rate
+
+Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong items there.
+
+
+@dataclass(frozen=True)
+class Mark:
+    """In a chart of cells, `series` is the row. `run` names the run that `filter` is for, if the chart has several."""
+
+    series: str
+    x: str
+    value: float
+    rate: Rate | None = None
+    filter: Filter | None = None
+    run: str | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A ranking's bars lie on their side. Cells are a heat map, with `rows` as the title of its series."""
+
+    title: str
+    kind: Literal["bars", "ranking", "lines", "cells"]
+    x_title: str
+    value_title: str
+    marks: Sequence[Mark]
+    note: str = ""
+    rows: str = ""
+    places: Sequence[str] = ()  # The order of `x`, where the marks do not come in it.
+    digits: int = 0
+    ringed: Sequence[tuple[str, str]] = ()  # Cells to point out on the screen, by row and column.
+
+    @property
+    def xs(self) -> list[str]:
+        taken = dict.fromkeys(mark.x for mark in self.marks)
+        return [x for x in self.places if x in taken] or list(taken)
+
+    @property
+    def series(self) -> list[str]:
+        return list(dict.fromkeys(mark.series for mark in self.marks))
+
+    def table(self) -> pd.DataFrame:
+        rows = []
+        for mark in self.marks:
+            row: dict[str, object] = {self.rows or "Series": mark.series, self.x_title: mark.x}
+            row[self.value_title] = round(mark.value, self.digits + 2)
+            if rate := mark.rate:
+                low, high = (round(end, 2) for end in rate.interval) if rate.interval else (None, None)
+                row |= {"From": low, "To": high, "Count": rate.right, "Of": rate.count}
+            rows.append(row)
+        return pd.DataFrame(rows)
+
+
+def accuracy_marks(series: str, rates: Mapping[Any, Rate], bins: Mapping[Hashable, Bin]) -> Iterator[Mark]:
+    """A mark leads to its errors or, if it has none, to all that it counts."""
+    for key, (x, errors) in bins.items():
+        if rate := rates.get(key):
+            found = errors if rate.right < rate.count else replace(errors, error=())
+            yield Mark(series, x, rate.percent or 0, rate, found)
+
+
+def side_by_side(charts: Mapping[str, Chart]) -> Chart:
+    """One chart with a series for each run, from the runs' own, by name."""
+    marks = [replace(mark, series=name, run=name) for name, chart in charts.items() for mark in chart.marks]
+    return replace(next(iter(charts.values())), marks=marks)

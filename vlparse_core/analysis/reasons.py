@@ -1,0 +1,129 @@
+"""Errors in words: why each of a sentence's is wrong."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vlparse_core.analysis.causes import Cause
+from vlparse_core.analysis.filters.filter import REVERSED_ARC, WRONG_HEAD, Filter
+from vlparse_core.analysis.filters.selection import Selection
+from vlparse_core.analysis.items import REVERSED, WRONG, Unit
+from vlparse_core.analysis.run_tables import Analysis, tokens_of
+from vlparse_core.evaluation.alignments import is_grounded, targets
+from vlparse_core.structure import JointParse
+from vlparse_core.structure.sentence import PENN_TAGS
+
+
+class Mistake(NamedTuple):
+    """`kind` is one of a filter's kinds of error."""
+
+    unit: str
+    tokens: tuple[int, ...]
+    kind: str
+    reason: str
+
+    @property
+    def is_of_arc(self) -> bool:
+        return self.kind in (WRONG_HEAD, REVERSED_ARC)
+
+
+def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: JointParse) -> list[Mistake]:
+    """A parse with no tree, or no box, is not judged on those."""
+    found = []
+    for unit in Unit if predicted.has_tree and predicted.has_boxes else [Unit.WORDS]:
+        items = analysis.in_sentence(unit, sentence)
+        verdicts = (map(items.names(name).__getitem__, items[name]) for name in ("arc", "cause"))
+        for tokens, arc, cause, iou in zip(tokens_of(items, unit), *verdicts, items["iou"], strict=True):
+            if unit == Unit.WORDS and arc in (WRONG, REVERSED) and predicted.has_tree:
+                kind = REVERSED_ARC if arc == REVERSED else WRONG_HEAD
+                found.append(Mistake(unit.value, tokens, kind, _of_arc(tokens[0], arc, gold, predicted)))
+            if cause and predicted.has_boxes:
+                reason = (
+                    _of_alignment(tokens[0], cause, iou, gold, predicted)
+                    if unit == Unit.WORDS
+                    else _of_group(tokens, gold, predicted)
+                )
+                found.append(Mistake(unit.value, tokens, cause, reason))
+    return found
+
+
+def sides(wanted: Filter) -> tuple[bool, bool]:
+    """Whether a filter asks about arcs, and whether about alignments. With no kind of error, it asks about both."""
+    of_arcs = {WRONG_HEAD, REVERSED_ARC} & set(wanted.error)
+    arcs = wanted.unit == Unit.WORDS and bool(of_arcs or not wanted.error)
+    return arcs, bool(set(wanted.error) - of_arcs or not wanted.error)
+
+
+def asked_for(found: Sequence[Mistake], selection: Selection, sentence: int) -> list[Mistake]:
+    """Those of a sentence's mistakes that the filter picks."""
+    matched = selection.matches_in(sentence)
+    arcs, alignments = sides(selection.filter)
+    own = [one for one in found if one.unit == selection.filter.unit and one.tokens in matched]
+    return [one for one in own if (arcs if one.is_of_arc else alignments)]
+
+
+def _of_arc(token: int, verdict: str, gold: JointParse, predicted: JointParse) -> str:
+    head, wanted = predicted.heads[token - 1], gold.heads[token - 1]
+    assert wanted is not None
+    taken = "has no head" if head is None else f"hangs from {_quoted(gold, head)}"
+    reason = f"{_quoted(gold, token)} {taken}, but belongs under {_quoted(gold, wanted)}."
+    if verdict == REVERSED:
+        reason += " The gold arc is there, turned round."
+    if predicted.head_posteriors and (posterior := predicted.arc_posterior(token)) is not None:
+        missed = predicted.head_posteriors[token - 1][wanted]
+        reason += f" Posterior {posterior:.2f}, against {missed:.2f} for the gold head."
+    return reason + _mistagged(gold, predicted, [token, wanted, head])
+
+
+def _of_alignment(token: int, cause: str, iou: float, gold: JointParse, predicted: JointParse) -> str:
+    word = _quoted(gold, token)
+    truth, guess = gold.alignment(token), predicted.alignment(token)
+    wanted, taken = (" and ".join(_quoted(gold, one) for one in _arguments(p, token)) for p in (gold, predicted))
+    match cause:
+        case Cause.NO_PROPOSAL:
+            boxes = f"both gold boxes of {word}" if len(truth.boxes) == 2 and wanted else f"the gold box of {word}"
+            best = min(max(map(target.iou, predicted.proposals or ())) for target in targets(truth))
+            return f"No proposal covers {boxes}: the best reaches IoU {best:.2f}."
+        case Cause.WRONG_TYPE:
+            own = f"has the type {guess.type}" if guess.type else "is aligned to nothing"
+            return f"{word} {own}, but its gold type is {truth.type}.{_mistagged(gold, predicted, [token])}"
+        case Cause.SWAPPED:
+            return f"{word} has the right two boxes, with subject and object swapped."
+        case Cause.WRONG_TREE:
+            return f"The tree ties {word} to {taken or 'other words'}, and the gold to {wanted}."
+    ranked = predicted.candidates_of(token)
+    rank = next((rank for rank, one in enumerate(ranked, 1) if is_grounded(truth, one)), None)
+    reason = f"{word} has {'a' if len(guess.boxes) > 1 else 'the'} wrong box, at IoU {iou:.2f}."
+    reason += f" It is tied to {taken}, and in the gold to {wanted}." if taken and wanted and taken != wanted else ""
+    if rank:
+        return f"{reason} Candidate {rank} is right."
+    return f"{reason} None of its {len(ranked)} candidates is right." if len(ranked) > 1 else reason
+
+
+def _of_group(tokens: Sequence[int], gold: JointParse, predicted: JointParse) -> str:
+    name = " – ".join(gold.tokens[token - 1] for token in tokens)
+    failed = [token for token in tokens if not is_grounded(gold.alignment(token), predicted.alignment(token))]
+    if not failed:
+        return f"“{name}” has the right boxes, but the tree does not join its words."
+    return f"“{name}” fails with {' and '.join(_quoted(gold, token) for token in failed)}."
+
+
+def _arguments(parse: JointParse, token: int) -> tuple[int, ...]:
+    """The head words of the objects that the token's attribute or relationship speaks of."""
+    heads = {node.id: node.head for node in parse.scene_graph}
+    nodes = sorted((node for node in parse.scene_graph if token in node.tokens), key=lambda node: node.head != token)
+    return tuple(heads[argument] for argument in nodes[0].arguments if argument is not None) if nodes else ()
+
+
+def _mistagged(gold: JointParse, predicted: JointParse, tokens: Sequence[int | None]) -> str:
+    """Only Penn tags are compared, since the gold may have another set."""
+    tags = {token: (predicted.tag(token), gold.tag(token)) for token in tokens if token}
+    wrong = {token: both for token, both in tags.items() if both[0] != both[1] and PENN_TAGS.issuperset(both)}
+    return "".join(f" {_quoted(gold, token)} is tagged {own}, not {right}." for token, (own, right) in wrong.items())
+
+
+def _quoted(parse: JointParse, token: int) -> str:
+    """A word that the caption has twice goes with its number."""
+    if not token:
+        return "the root"
+    word = parse.tokens[token - 1]
+    return f"“{word}”" + (f" (word {token})" if parse.tokens.count(word) > 1 else "")

@@ -1,0 +1,76 @@
+"""A whole run as tables, of its sentences and of their items. Every filter and dashboard reads these."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vlparse_core.analysis.items import MEMBERS, Unit, items_piece
+from vlparse_core.evaluation.columns import Piece, Table
+from vlparse_core.evaluation.disagreements import choices_piece
+from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.flat.ragged import Indices, starts_of
+from vlparse_core.evaluation.flat.verdicts import Verdicts
+from vlparse_core.evaluation.scoring import Scoring, scoring_piece
+from vlparse_core.formats.parse_table import ParseTable
+
+_COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Sentences count from 0: the run's rows, and then the gold sentences that it lacks.
+
+    Items are in the order of their sentences. `sentences["gold_row"]` is NONE where there is no gold.
+    """
+
+    tables: Mapping[str, Table]
+    gold: ParseTable | None
+
+    @property
+    def sentences(self) -> Table:
+        return self.tables["sentences"]
+
+    @property
+    def words(self) -> Table:
+        return self.of(Unit.WORDS)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring(self.tables, self.gold)
+
+    @cached_property
+    def starts(self) -> dict[Unit, Indices]:
+        """Each sentence's first row among the items of each unit."""
+        return {unit: starts_of(self.counts(unit)) for unit in Unit}
+
+    def of(self, unit: Unit) -> Table:
+        return self.tables[unit.value]
+
+    def counts(self, unit: Unit) -> Indices:
+        return self.sentences["length" if unit == Unit.WORDS else unit.value]
+
+    def in_sentence(self, unit: Unit, sentence: int) -> Table:
+        return self.of(unit).take(self.starts[unit][sentence] + np.arange(self.counts(unit)[sentence]))
+
+    def figure(self, name: str) -> np.ndarray:
+        """Of each sentence. Its confidence is that of its least sure arc or, with no posteriors at all, alignment."""
+        return self.sentences[self._confidence if name == "confidence" else name]
+
+    @cached_property
+    def _confidence(self) -> str:
+        return "posterior" if self.sentences.known("posterior").any() else "score"
+
+
+def tokens_of(items: Table, unit: Unit) -> list[tuple[int, ...]]:
+    """A word's own, or the head words of a pair or a triple."""
+    return list(zip(*(items[name].tolist() for name in MEMBERS[unit]), strict=True))
+
+
+def analysis_pieces(pairing: Pairing) -> Iterator[Piece]:
+    """A run with no trees at all, or no boxes, is not judged on those."""
+    judges = pairing.offers()
+    for batch in pairing.batches(_COLUMNS if pairing.gold is None else (*_COLUMNS, "candidates")):
+        verdicts = Verdicts(batch)
+        yield items_piece(verdicts, *judges) | scoring_piece(verdicts, phrases=True) | choices_piece(batch)

@@ -1,1 +1,0 @@
-"""Other systems' output, brought onto a dataset's captions and tokens."""

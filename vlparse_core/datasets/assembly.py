@@ -1,0 +1,139 @@
+"""From photos with their stated captions, scenes and gold to the contents of a dataset."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from vlparse_core.datasets.splits import SPLITS, Splitting, drawn, split_name
+from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.names import composed
+from vlparse_core.formats.photo_names import photo_ids
+from vlparse_core.formats.photo_size import check_photo, size_as_stated
+from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_scene import StatedScene
+from vlparse_core.progress import track
+from vlparse_core.store.dataset import Contents
+from vlparse_core.structure import JointParse, Pair, Scene
+from vlparse_core.structure.sentence import check_caption
+from vlparse_core.syntax.tokeniser import tokenise
+
+
+@dataclass
+class _Photo:
+    splits: list[str] = field(default_factory=list)
+    captions: list[StatedCaption] = field(default_factory=list)
+    gold: list[JointParse] = field(default_factory=list)
+    scene: StatedScene | None = None
+
+
+def caption_tokens(caption: StatedCaption) -> tuple[str, ...]:
+    """The caption's tokens, after checking that they can be stored and parsed."""
+    with located(caption.place):
+        tokens = tokenise(caption.words) if isinstance(caption.words, str) else caption.words
+        check_caption(tokens)
+        if any("\ud800" <= character <= "\udfff" for character in "".join((*tokens, caption.id or ""))):
+            raise VlparseError("The caption holds half of an emoji or other character. Remove it.")
+    return tokens
+
+
+class Assembly:
+    """Photos are known by their paths or, in a dataset without photos, by the names that the files give them."""
+
+    def __init__(self, problems: list[str], has_photos: bool = True) -> None:
+        self.problems, self.has_photos = problems, has_photos
+        self._photos = defaultdict[str, _Photo](_Photo)
+        self._spellings: dict[str, str] = {}
+
+    def add(
+        self,
+        photo: str,
+        split: str | None,
+        captions: Iterable[StatedCaption] = (),
+        scene: StatedScene | None = None,
+        gold: Iterable[JointParse] = (),
+    ) -> None:
+        known = self._photos[photo if self.has_photos else self._spellings.setdefault(composed(photo), photo)]
+        known.splits += [split] if split else []
+        known.captions += captions
+        known.gold += gold
+        known.scene = known.scene or scene
+
+    def contents(self, splitting: Splitting, note: str = "", shares: tuple[int, ...] = (80, 10, 10)) -> Contents:
+        """`shares` serve where neither the user nor the files give splits."""
+        names = photo_ids(self._photos)
+        ids = (caption.id for photo in self._photos.values() for caption in photo.captions)
+        given = Counter(name and composed(name) for name in ids)
+        keeps_ids = None not in given and max(given.values(), default=0) == 1
+        pairs, scenes = {}, {}
+        for key, photo in track(self._photos.items(), "Reading photos"):
+            with noted(self.problems):
+                if self.has_photos:
+                    check_photo(key)
+                pairs[key] = list(self._pairs(key, names[key], keeps_ids))
+                if photo.scene and self.has_photos:
+                    scenes[key] = self._scene(key, photo.scene)
+        kept = {key: names[key] for key in pairs if pairs[key] or key in scenes}
+        if not kept:
+            raise VlparseError(f"There is nothing to import. {' '.join(self.problems[:1])}".strip())
+        split_of, how = self._splits(kept, splitting, shares)
+        members = defaultdict(list)
+        for key in kept:
+            members[split_of[key]].append(key)
+        order = [split for split in dict.fromkeys([*SPLITS, *members]) if split in members]
+        gold = {
+            split: [
+                replace(parse, image=self._image(key)) for key in members[split] for parse in self._photos[key].gold
+            ]
+            for split in order
+        }
+        scenes_of = {split: [scenes[key] for key in members[split] if key in scenes] for split in order}
+        return Contents(
+            {split: [pair for key in members[split] for pair in pairs[key]] for split in order},
+            gold={split: parses for split, parses in gold.items() if parses},
+            scenes={split: found for split, found in scenes_of.items() if found},
+            note=" ".join(filter(None, (note, how))),
+            left_out=self.problems,
+        )
+
+    def _image(self, key: str) -> str | None:
+        return key if self.has_photos else None
+
+    def _pairs(self, key: str, name: str, keeps_ids: bool) -> Iterator[Pair]:
+        for number, caption in enumerate(self._photos[key].captions):
+            with noted(self.problems):
+                tokens = caption_tokens(caption)
+                yield Pair(caption.id if keeps_ids else f"{name}#{number}", tokens=tokens, image=self._image(key))
+        yield from (Pair(parse.id, tokens=parse.tokens, image=self._image(key)) for parse in self._photos[key].gold)
+
+    def _scene(self, image: str, stated: StatedScene) -> Scene:
+        self.problems += stated.problems
+        return stated.on_photo(image, size_as_stated(image, stated.size))
+
+    def _splits(
+        self, names: dict[str, str], splitting: Splitting, shares: tuple[int, ...]
+    ) -> tuple[dict[str, str], str]:
+        """Each photo's split, and a sentence on how it was drawn."""
+        if splitting.name:
+            return dict.fromkeys(names, splitting.name), ""
+        stated = {} if splitting.shares else {key: self._stated_splits(key) for key in names}
+        if not any(stated.values()):
+            shares = splitting.shares or shares
+            split_of = drawn(names.values(), shares, splitting.seed)
+            how = f"The splits are drawn by photo, {'/'.join(map(str, shares))}, with seed {splitting.seed}."
+            return {key: split_of[name] for key, name in names.items()}, how
+        for key, splits in stated.items():
+            if len(splits) != 1:
+                fault = f"is in {' and '.join(splits)}" if splits else "has no split"
+                self.problems.append(
+                    f"The photo {names[key]} {fault}, and went to {[*splits, 'train'][0]}. Give it one."
+                )
+        return {key: [*splits, "train"][0] for key, splits in stated.items()}, ""
+
+    def _stated_splits(self, key: str) -> list[str]:
+        """What its rows say or, failing that, its files' names."""
+        photo, splits = self._photos[key], []
+        for caption in photo.captions:
+            if caption.split:
+                with noted(self.problems), located(caption.place):
+                    splits.append(split_name(caption.split))
+        return list(dict.fromkeys(splits or photo.splits))

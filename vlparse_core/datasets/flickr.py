@@ -1,0 +1,194 @@
+"""Flickr8k or Flickr30k, as its authors, Entities, Karpathy or Kaggle ship it, as the contents of a dataset."""
+
+import filecmp
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vlparse_core.datasets.assembly import caption_tokens
+from vlparse_core.datasets.entities import NOTE, with_boxed_phrases
+from vlparse_core.datasets.folder import read_table, with_photos
+from vlparse_core.datasets.sources import karpathy_files, note_passed_over, one_for_each_split, photos_for
+from vlparse_core.datasets.splits import Splitting
+from vlparse_core.errors import VlparseError, noted
+from vlparse_core.formats import flickr
+from vlparse_core.formats.caption_columns import ColumnNames
+from vlparse_core.formats.conll import stated_sentences
+from vlparse_core.formats.names import composed
+from vlparse_core.formats.photo_paths import plain_file_name
+from vlparse_core.formats.photo_size import check_photo
+from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.progress import track
+from vlparse_core.store.dataset import Contents
+from vlparse_core.structure import JointParse, Pair
+from vlparse_core.syntax.tokeniser import tokenise
+
+_SPLIT_FILES = {
+    "train": ("train.txt", "flickr_8k.trainimages.txt"),
+    "dev": ("dev.txt", "val.txt", "flickr_8k.devimages.txt"),
+    "test": ("test.txt", "flickr_8k.testimages.txt"),
+}
+_KAGGLE_TABLES = ("results.csv", "captions.txt", "captions.csv")
+
+
+@dataclass(frozen=True)
+class _Caption:
+    photo: str
+    number: int
+    tokens: tuple[str, ...]
+    phrases: tuple[flickr.Phrase, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return f"{self.photo}#{self.number}"
+
+
+def import_flickr(source: Path, images: Path | None = None) -> Contents:
+    """Files are found by name, in any letter case, anywhere under `source`, or beside a source that is a file.
+
+    Without split lists, or splits in the file of captions, all is `train`.
+    """
+    folder = source.parent if source.is_file() else source
+    files = _files_under(folder)
+    problems: list[str] = []
+    if source.is_file() and _is_token_file(source):
+        captions = list(_captions([source], problems))
+    elif source.is_dir() and any(_is_token_file(path) or _lies_in(path, "sentences", ".txt") for path in files):
+        captions = list(_captions(files, problems))
+        note_passed_over(source, [])
+    else:
+        tables = {path: read_table(path, ColumnNames(), problems) for path in _tables(source, files)}
+        stated = [caption for own in tables.values() for caption in own]
+        if any(caption.split for caption in stated):
+            return with_photos(tables, folder, photos_for(source, images), Splitting(), problems)
+        captions = list(_numbered(stated, problems))
+    if not captions:
+        raise VlparseError(problems[-1] if problems else f"The files of captions under {folder} are empty.")
+    photos = defaultdict(list)
+    for path in _files_under(images) if images else files:
+        if flickr.photo_id(path.name) != path.name:
+            photos[composed(flickr.photo_id(path.name))].append(path)
+    if not any(composed(caption.photo) in photos for caption in captions):
+        raise VlparseError(
+            f"None of the captions' photos is under {images or folder}. Name their folder with --images."
+        )
+    return _contents(folder, files, captions, photos, problems)
+
+
+def _contents(
+    folder: Path, files: list[Path], captions: list[_Caption], photos: Mapping[str, list[Path]], left_out: list[str]
+) -> Contents:
+    """Photos, boxes, trees and splits are joined by their ids in composed form."""
+    box_files = {composed(path.stem): path for path in files if _lies_in(path, "annotations", ".xml")}
+    stated = [one for path in files if path.suffix.lower() == ".conllu" for one in stated_sentences(path)]
+    trees = {composed(str(tree.id)): tree for tree, fault in stated if isinstance(tree, JointParse) and not fault}
+    left_out += [fault for _, fault in stated if fault]
+    split_of = {
+        composed(photo): split
+        for split, names in _SPLIT_FILES.items()
+        for path in files
+        if path.name.lower() in names
+        for photo in flickr.read_split(path)
+    }
+    by_id = {composed(caption.id): caption for caption in captions}
+    by_photo = dict.fromkeys(composed(caption.photo) for caption in by_id.values())
+    if not (wanted := [photo for photo in by_photo if photo in split_of or not split_of]):
+        raise VlparseError(f"The split lists under {folder} name none of the photos that have captions.")
+    images = {}
+    for photo in track([photo for photo in wanted if photo in photos], "Reading photos"):
+        with noted(left_out):
+            images[photo] = _image(photos[photo])
+
+    pairs, gold = defaultdict(list), defaultdict(list)
+    for key, caption in track(by_id.items(), "Reading captions"):
+        photo = composed(caption.photo)
+        if not (split := split_of.get(photo) if split_of else "train"):
+            continue
+        if photo not in photos or not caption.tokens:
+            left_out.append(f"{caption.id}: {'its photo is missing' if caption.tokens else 'the caption is empty'}.")
+        elif image := images.get(photo):
+            pairs[split].append(Pair(caption.id, tokens=caption.tokens, image=image))
+            if parse := _gold(caption, trees.get(key), box_files.get(photo), left_out):
+                gold[split].append(replace(parse, id=caption.id, image=image))
+    if not pairs:
+        raise VlparseError(f"There is nothing to import. {left_out[-1]}")
+    is_derived = any(parse.rewriting for parses in gold.values() for parse in parses)
+    in_order = {split: pairs[split] for split in _SPLIT_FILES if split in pairs}
+    return Contents(in_order, dict(gold), note=NOTE if is_derived else "", left_out=list(dict.fromkeys(left_out)))
+
+
+def _image(paths: Sequence[Path]) -> str:
+    """The path of the one photo with an id. Kaggle's archive holds every file twice, and such copies are one photo."""
+    *others, path = paths
+    check_photo(image := str(path.absolute()))
+    if other := next((other for other in others if other.is_file() and not filecmp.cmp(other, path)), None):
+        raise VlparseError(f"The photo {path.stem!r} could be {other} or {path}. Name the right folder with --images.")
+    return image
+
+
+def _tables(source: Path, files: list[Path]) -> list[Path]:
+    """The source if it is a file, or else Karpathy's file, or else Kaggle's table."""
+    if source.is_file():
+        return [source]
+    found = karpathy_files(source, "flickr") or [path for path in files if path.name.lower() in _KAGGLE_TABLES]
+    if not found:
+        raise VlparseError(
+            f"{source} has neither a *.token.txt file (Flickr8k), Sentences/ (Flickr30k Entities), Karpathy's "
+            "dataset_*.json nor Kaggle's results.csv. Give your file of captions as the source."
+        )
+    distinct = [found[0], *(path for path in found[1:] if not filecmp.cmp(path, found[0]))]
+    return one_for_each_split(distinct, source, "Give one of them as the source.")
+
+
+def _numbered(stated: Iterable[StatedCaption], problems: list[str]) -> Iterator[_Caption]:
+    """A table's captions, numbered from 0 for each photo."""
+    counts = Counter[str]()
+    for caption in stated:
+        photo = flickr.photo_id(plain_file_name(caption.photo))
+        counts[composed(photo)] += 1
+        with noted(problems):
+            yield _Caption(photo, counts[composed(photo)] - 1, caption_tokens(caption))
+
+
+def _files_under(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise VlparseError(f"{folder} is not a folder.")
+    # The second pattern enters folders that are links, as photo folders often are. Hidden files are macOS's litter.
+    found = {path for pattern in ("**/*", "*/*") for path in folder.glob(pattern)}
+    return sorted(path for path in found if not path.name.startswith("."))
+
+
+def _lies_in(path: Path, folder: str, suffix: str) -> bool:
+    return path.parent.name.lower() == folder and path.suffix.lower() == suffix
+
+
+def _is_token_file(path: Path) -> bool:
+    return path.name.lower().endswith((".token.txt", ".token")) and "lemma" not in path.name.lower()
+
+
+def _captions(files: list[Path], problems: list[str]) -> Iterator[_Caption]:
+    """Entities' sentences come last, so that they replace a token file's: phrases and trees refer to their tokens."""
+    for path in files:
+        if _is_token_file(path):
+            for photo, number, text in flickr.read_token_file(path, problems):
+                yield _Caption(photo, number, tokenise(text))
+    for path in files:
+        if _lies_in(path, "sentences", ".txt"):
+            with noted(problems):
+                for number, (tokens, phrases) in flickr.read_sentences(path, problems).items():
+                    yield _Caption(path.stem, number, tokens, tuple(phrases))
+
+
+def _gold(caption: _Caption, tree: JointParse | None, box_file: Path | None, problems: list[str]) -> JointParse | None:
+    """A bad tree costs no box, and a bad file of boxes no tree."""
+    if tree and list(map(composed, tree.tokens)) == list(map(composed, caption.tokens)):
+        tree = replace(tree, tokens=caption.tokens)
+    elif tree:
+        problems.append(f"The tree of {caption.id} has other tokens than its caption, {' '.join(caption.tokens)!r}.")
+        tree = None
+    if box_file and caption.phrases:
+        bare = JointParse(id=caption.id, tokens=caption.tokens, heads=(None,) * len(caption.tokens))
+        with noted(problems):
+            return with_boxed_phrases(tree or bare, caption.phrases, flickr.read_boxes(box_file))
+    return tree

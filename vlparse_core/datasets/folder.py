@@ -1,0 +1,161 @@
+"""A plain folder of photos, with files of captions or a `.txt` for each photo, as the contents of a dataset."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from vlparse_core.datasets.assembly import Assembly
+from vlparse_core.datasets.sidecars import Sidecars, is_about_the_folder, names_photos
+from vlparse_core.datasets.sources import (
+    files_in,
+    none_found,
+    note_passed_over,
+    one_for_each_split,
+    photos_or_faults,
+)
+from vlparse_core.datasets.splits import Splitting, split_in, split_of_file
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.caption_columns import ColumnNames
+from vlparse_core.formats.caption_files import SUFFIXES, each_caption, read_captions
+from vlparse_core.formats.karpathy import seems_karpathy
+from vlparse_core.formats.photo_names import PhotoFolders, files_under
+from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.progress import console, counted
+from vlparse_core.store.dataset import DATASET, Contents
+
+_NO_PHOTO = "named after no photo"
+_Row = tuple[str, StatedCaption]  # A photo's path and one of its captions.
+
+
+def import_folder(
+    source: Path, captions: Sequence[Path], images: Path | None, names: ColumnNames, splitting: Splitting
+) -> Contents:
+    """`source` is the folder, or the file of captions that lies in it. A folder among `captions` holds `.txt` files."""
+    if not source.exists():
+        raise VlparseError(f"There is no file or folder {source}.")
+    if captions and not source.is_dir():
+        raise VlparseError(f"{source} is not a folder. With --captions, give the photos' folder as the source.")
+    folder = source if source.is_dir() else source.parent
+    photos = PhotoFolders([images or folder])
+    problems: list[str] = []
+    if given := list(dict.fromkeys(captions)) or ([] if source.is_dir() else [source]):
+        tables, sidecars = _given(given, photos, names, problems)
+    else:
+        tables, sidecars = _found(source, photos, names, anywhere=bool(images))
+    rows = [(caption.photo, caption) for caption in sidecars.captions(folder, given, problems)]
+    if not (rows or tables):
+        raise VlparseError(f"There is nothing to import. {problems[0]}")
+    if sidecars.files and not (tables or problems) and (bare := len(photos.paths) - len({image for image, _ in rows})):
+        console.print(f"Passed over {counted(bare, 'photo')} without a .txt.")
+    read = {table: read_table(table, names, problems) for table in tables}
+    return with_photos(read, folder, photos, splitting, problems, rows)
+
+
+def read_table(table: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption]:
+    """The captions of a file, which must have some."""
+    faults: list[str] = []
+    if not (stated := each_caption(read_captions(table, names, faults))):
+        raise VlparseError(f"{table} has no captions. {' '.join(faults[:1])}".strip())
+    problems += faults
+    return stated
+
+
+def with_photos(
+    tables: Mapping[Path, Sequence[StatedCaption]],
+    folder: Path,
+    photos: PhotoFolders,
+    splitting: Splitting,
+    problems: list[str],
+    joined: Iterable[_Row] = (),
+) -> Contents:
+    """The contents that the tables' captions make with their photos, after the `joined` ones, which have theirs."""
+    rows, missing = list(joined), []
+    for table, stated in tables.items():
+        # Among photos of one name, the one beside the table is meant.
+        is_near = photos.folders == [folder.resolve()] and table.resolve().is_relative_to(folder.resolve())
+        near = photos.nearest(table.parent) if is_near else photos
+        paths, lost = photos_or_faults((caption.photo for caption in stated), near, padded=True)
+        split = split_of_file(table) if len(tables) > 1 else None
+        rows += [(paths[one.photo], replace(one, split=one.split or split)) for one in stated if one.photo in paths]
+        first_places = {one.photo: one.place for one in reversed(stated)}
+        missing += [f"{first_places[photo]}: {fault}" for photo, fault in lost.items()]
+    if not rows:
+        raise none_found(missing)
+    assembly = Assembly(problems + missing)
+    by_folder = {parent: split_in(parent.name) for parent in {Path(image).parent for image, _ in rows}}
+    has_split_folders = None not in by_folder.values() and len(set(by_folder.values())) > 1
+    for image, caption in rows:
+        assembly.add(image, by_folder[Path(image).parent] if has_split_folders else None, [caption])
+    return assembly.contents(splitting)
+
+
+def _given(
+    given: Sequence[Path], photos: PhotoFolders, names: ColumnNames, problems: list[str]
+) -> tuple[list[Path], Sidecars]:
+    """The tables and the photos' own `.txt` files among those that the user names."""
+    folders, files = [path for path in given if path.is_dir()], [path for path in given if not path.is_dir()]
+    named = [path for path in files if path.suffix.lower() == ".txt" and path.is_file()]
+    texts = {path.resolve(): path for path in (*files_under(folders, (".txt",)), *named)}
+    sidecars = Sidecars.among(texts.values(), photos, names, anywhere=True)
+    if folders and not sidecars.files:
+        raise VlparseError(f"{folders[0]} has no .txt that is named after a photo under {photos}.")
+    others = set(sidecars.others)
+    strays = [path for path in named if sidecars.files and path in others and not names_photos(path, names, photos)]
+    problems += [
+        f"{path} is named after no photo under {photos}, and is no table of their captions. Rename it or leave it out."
+        for path in strays
+        if not is_about_the_folder(path)
+    ]
+    _note_passed(others.difference(named), _NO_PHOTO)
+    no_tables = {*strays, *(set(named) - others)}
+    return [path for path in files if path not in no_tables], sidecars
+
+
+def _found(source: Path, photos: PhotoFolders, names: ColumnNames, anywhere: bool) -> tuple[list[Path], Sidecars]:
+    """The folder's one file of captions, or one for each split, or else its photos' own `.txt` files."""
+    texts = _not_ours(files_under([source], (".txt",)), source)
+    sidecars = Sidecars.among(texts, photos, names, anywhere)
+    own = set(sidecars.files)
+    files = [path for path in _not_ours(files_in(source, *(f"*{s}" for s in SUFFIXES)), source) if path not in own]
+    tables = likeliest = _likeliest(files)
+    if own and not any(names_photos(table, names, photos) for table in tables):
+        # Downloaders and taggers leave tables and JSON of their own among the photos.
+        tables = _likeliest([path for path in files if names_photos(path, names, photos)])
+    if tables:
+        one_for_each_split(tables, source, "Choose with --captions, which also takes a folder of PHOTO.txt files.")
+        note_passed_over(source, tables)
+        if own:
+            passed = counted(len(own), ".txt file")
+            console.print(f"Passed over {passed} named after photos. Add `--captions {source}` to take those.")
+        return tables, Sidecars(photos, anywhere)
+    if not own:
+        raise VlparseError(
+            f"{source} has no CSV, TSV or JSON file of captions, and no .txt beside a photo. Name one with --captions."
+        )
+    _note_passed([path for path in likeliest if path not in sidecars.others], "without captions of these photos")
+    _note_passed(sidecars.others, _NO_PHOTO)
+    return [], sidecars
+
+
+def _likeliest(files: Sequence[Path]) -> list[Path]:
+    """The first group that has any counts, so that a notes.txt beside captions.csv is no rival."""
+    return (
+        [path for path in files if path.suffix.lower() in (".csv", ".tsv", ".jsonl", ".ndjson")]
+        or [path for path in files if path.suffix.lower() in (".txt", ".json") and "caption" in path.name.lower()]
+        or [path for path in files if path.suffix.lower() == ".json" and seems_karpathy(path)]
+        or [path for path in files if not is_about_the_folder(path)]
+    )
+
+
+def _not_ours(files: Iterable[Path], source: Path) -> list[Path]:
+    """The files that lie in no dataset that an earlier import wrote inside the source."""
+    listed = list(files)
+    folders = {parent for folder in {path.parent for path in listed} for parent in (folder, *folder.parents)}
+    ours = [folder for folder in folders if folder.is_relative_to(source) and DATASET.holds(folder)]
+    return [path for path in listed if not any(map(path.is_relative_to, ours))]
+
+
+def _note_passed(files: Iterable[Path], why: str) -> None:
+    if passed := sorted(path.name for path in files if not is_about_the_folder(path)):
+        shown = ", ".join(passed[:5]) + " and more" * (len(passed) > 5)
+        console.print(f"Passed over {counted(len(passed), 'file')} {why}: {shown}.")

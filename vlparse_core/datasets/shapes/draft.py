@@ -1,0 +1,130 @@
+"""A caption in the writing. Each phrase adds its words, arcs and nodes together, so the gold needs no analysis."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+from vlparse_core.datasets.shapes.facts import Fact, descriptions
+from vlparse_core.datasets.shapes.picture import Shape
+from vlparse_core.datasets.shapes.wording import PREDICATES, Preposition, Verb
+from vlparse_core.structure import ROOT, BoxedPhrase, JointParse, Node, NodeType
+from vlparse_core.structure.alignment import head_alignments
+from vlparse_core.structure.box import union
+
+
+class Draft:
+    """Written from left to right. A method returns the token at the top of what it wrote. Node ids are head tokens."""
+
+    def __init__(self, shapes: Sequence[Shape], chance: random.Random) -> None:
+        self.shapes = shapes
+        self.chance = chance
+        self._words: list[tuple[str, str, str]] = []
+        self._arcs: dict[int, tuple[int, str]] = {}
+        self._nodes: list[Node] = []
+        self._phrases: list[BoxedPhrase] = []
+        self._named: dict[Shape, tuple[str, ...]] = {}
+
+    def word(self, text: str, tag: str, lemma: str | None = None) -> int:
+        self._words.append((text, tag, lemma or text))
+        return len(self._words)
+
+    def attach(self, head: int, **children: int) -> int:
+        """Hang each child from the head, by the relation that its keyword names."""
+        self._arcs |= {child: (head, relation) for relation, child in children.items()}
+        return head
+
+    def noun(self, shape: Shape, bare: bool = False) -> int:
+        """A phrase that fits this shape alone, unless it is `bare` of adjectives. A second mention takes "the"."""
+        is_definite = bare or shape in self._named or self.chance.random() < 0.2
+        chosen = () if bare else self.chance.choice(descriptions(shape, self.shapes))
+        adjectives = self._named.setdefault(shape, chosen)
+        article = "the" if is_definite else "an" if (*adjectives, shape.kind)[0][0] in "aeiou" else "a"
+        first = self.word(article, "DT")
+        modifiers = [self.word(adjective, "JJ") for adjective in adjectives]
+        noun = self.attach(self._object(self.word(shape.kind, "NN"), first, [shape]), det=first)
+        for modifier in modifiers:
+            self.attach(noun, amod=self.attribute(modifier, noun))
+        return noun
+
+    def two(self, twins: Sequence[Shape]) -> int:
+        number, kind = self.word("two", "CD"), twins[0].kind
+        noun = self._object(self.word(kind + ("es" if kind.endswith("s") else "s"), "NNS", kind), number, twins)
+        return self.attach(noun, nummod=self.attribute(number, noun))
+
+    def attribute(self, token: int, noun: int) -> int:
+        return self._node(NodeType.ATTRIBUTE, [token], token, of=noun)
+
+    def copula(self) -> int:
+        return self.word("is", "VBZ", "be")
+
+    def clause(self, fact: Fact, noun: int, subject: int | None) -> tuple[int, int]:
+        """A finite verb and what follows, said of `noun`. Returns the verb and the object's noun.
+
+        `subject` is the word that hangs from the verb: the noun itself, a pronoun, or none after "and".
+        """
+        verb, preposition = self.chance.choice(PREDICATES[fact.position])
+        is_passive = verb is not None and verb.is_passive
+        if verb is None:
+            top = self.copula()
+        elif is_passive or self.chance.random() < 0.3:
+            auxiliary = self.copula()
+            top = self.attach(self._participle(verb), **{"auxpass" if is_passive else "aux": auxiliary})
+        else:
+            top = self.word(verb.present, "VBZ", verb.lemma)
+        if subject:
+            self.attach(top, **{"nsubjpass" if is_passive else "nsubj": subject})
+        return top, self._relate(noun, top, preposition, fact.object)
+
+    def modified(self, fact: Fact) -> int:
+        """A noun with a participle or a preposition after it: "a circle sitting above a star"."""
+        noun = self.noun(fact.subject)
+        verb, preposition = self.chance.choice(PREDICATES[fact.position])
+        participle = self._participle(verb) if verb else None
+        if participle:
+            self.attach(noun, acl=participle)
+        self._relate(noun, participle, preposition, fact.object)
+        return noun
+
+    def finished(self, root: int, name: str, image: str) -> JointParse:
+        self.attach(ROOT, root=self.attach(root, punct=self.word(".", ".")))
+        (first, *rest), tags, lemmas = zip(*self._words, strict=True)
+        heads, relations = zip(*(self._arcs[token] for token in range(1, len(tags) + 1)), strict=True)
+        graph = tuple(sorted(self._nodes, key=lambda node: node.head))
+        return JointParse(
+            id=name,
+            image=image,
+            tokens=(first.capitalize(), *rest),
+            tags=tags,
+            lemmas=lemmas,
+            heads=heads,
+            relations=relations,
+            scene_graph=graph,
+            alignments=head_alignments(graph, len(tags)),
+            boxed_phrases=tuple(self._phrases),
+        )
+
+    def _participle(self, verb: Verb) -> int:
+        return self.word(verb.participle, "VBN" if verb.is_passive else "VBG", verb.lemma)
+
+    def _relate(self, noun: int, verb: int | None, preposition: Preposition, shape: Shape) -> int:
+        """Write the preposition, if there is one, and the object, whose noun is returned."""
+        tokens = [self.word(word.text, word.tag) for word in preposition]
+        for token, word in zip(tokens, preposition, strict=True):
+            self.attach((verb or noun) if word.head is None else tokens[word.head], **{word.relation: token})
+        target = self.noun(shape)
+        spanned = [verb, *tokens] if verb else tokens
+        self.attach(spanned[-1], **{"pobj" if preposition else "dobj": target})
+        head = next((token for token, word in zip(tokens, preposition, strict=True) if word.tag == "IN"), spanned[0])
+        self._node(NodeType.RELATIONSHIP, spanned, head, subject=noun, object=target)
+        return target
+
+    def _object(self, noun: int, first: int, shapes: Sequence[Shape]) -> int:
+        boxes = tuple(shape.box for shape in shapes)
+        self._phrases.append(BoxedPhrase(tuple(range(first, noun + 1)), noun, boxes, (shapes[0].kind,)))
+        return self._node(NodeType.OBJECT, [noun], noun, box=union(boxes))
+
+    def _node(self, kind: NodeType, tokens: Sequence[int], head: int, **arguments: Any) -> int:
+        words = [self._words[token - 1] for token in tokens]
+        label = " ".join(text for text, _, lemma in words if lemma != "be")
+        self._nodes.append(Node(head, kind, label, tuple(tokens), head, **arguments))
+        return head

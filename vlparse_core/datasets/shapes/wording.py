@@ -1,0 +1,72 @@
+"""The ways to say each position, with the tags and arcs that go with the words."""
+
+from typing import NamedTuple
+
+from vlparse_core.datasets.shapes.facts import Position
+
+
+class Verb(NamedTuple):
+    lemma: str
+    present: str
+    participle: str  # The present one in the active, and the past one in the passive.
+    is_passive: bool = False
+
+
+class Word(NamedTuple):
+    """`head` is a place among the preposition's words, from 0, or None for the word that they all hang from."""
+
+    text: str
+    tag: str
+    relation: str
+    head: int | None = None
+
+
+Preposition = tuple[Word, ...]  # Its object hangs from its last word, and its first IN heads its node.
+
+
+class Predicate(NamedTuple):
+    """With no verb, the copula stands in. With no preposition, the verb is transitive."""
+
+    verb: Verb | None
+    preposition: Preposition = ()
+
+
+_CARRIERS = (
+    None,
+    None,
+    Verb("sit", "sits", "sitting"),
+    Verb("lie", "lies", "lying"),
+    Verb("place", "places", "placed", is_passive=True),
+)
+_IN_FRONT_OF = (Word("in", "IN", "prep"), Word("front", "NN", "pobj", 0), Word("of", "IN", "prep", 1))
+_NEXT_TO = (Word("next", "RB", "advmod"), Word("to", "IN", "prep", 0))
+
+
+def _to_the(side: str) -> Preposition:
+    to, of = Word("to", "IN", "prep"), Word("of", "IN", "prep", 2)
+    return (to, Word("the", "DT", "det", 2), Word(side, "NN", "pobj", 0), of)
+
+
+def _placed(*prepositions: str | Preposition) -> list[Predicate]:
+    spelt = [(Word(words, "IN", "prep"),) if isinstance(words, str) else words for words in prepositions]
+    return [Predicate(verb, words) for words in spelt for verb in _CARRIERS]
+
+
+def _by(verb: Verb, participle: str) -> Predicate:
+    return Predicate(verb._replace(participle=participle, is_passive=True), (Word("by", "IN", "agent"),))
+
+
+_OVERLAP, _SURROUND = Verb("overlap", "overlaps", "overlapping"), Verb("surround", "surrounds", "surrounding")
+
+# A predicate that stands several times is drawn more often.
+PREDICATES = {
+    Position.ABOVE: _placed("above"),
+    Position.BELOW: _placed("below", "under"),
+    Position.LEFT: _placed(_to_the("left")),
+    Position.RIGHT: _placed(_to_the("right")),
+    Position.BESIDE: _placed("beside", _NEXT_TO),
+    Position.IN_FRONT: [*_placed(_IN_FRONT_OF), *[Predicate(_OVERLAP)] * 3],
+    Position.BEHIND: [*_placed("behind"), *[_by(_OVERLAP, "overlapped")] * 3],
+    Position.INSIDE: [*_placed("inside"), *[_by(_SURROUND, "surrounded")] * 3],
+    Position.AROUND: [Predicate(_SURROUND), Predicate(Verb("contain", "contains", "containing"))],
+}

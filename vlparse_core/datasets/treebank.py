@@ -1,0 +1,82 @@
+"""CoNLL-U and CoNLL-X files, in any language, as the contents of a dataset."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from vlparse_core.datasets.assembly import Assembly
+from vlparse_core.datasets.sources import find_photos, named_or_found, none_found, photos_for
+from vlparse_core.datasets.splits import Splitting, split_in
+from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.conll import stated_sentences
+from vlparse_core.formats.names import composed
+from vlparse_core.store.dataset import Contents
+from vlparse_core.structure import JointParse
+from vlparse_core.structure.sentence import ENGLISH, check_caption
+from vlparse_core.syntax.analyser import analyse
+
+
+def import_treebank(source: Path, prefix: str, language: str, images: Path | None, splitting: Splitting) -> Contents:
+    """English is left to the tagger. Other languages keep their UPOS tags, for training and parsing alike."""
+    language = _code(language)
+    problems: list[str] = []
+    rows = []
+    for path in _files(source, prefix):
+        for number, (parse, fault) in enumerate(stated_sentences(path, universal=language != ENGLISH), 1):
+            if fault:
+                problems.append(fault)
+            elif isinstance(parse, JointParse):
+                with noted(problems), located(f"{path.name}, sentence {parse.id or number}"):
+                    rows.append((path, number, _checked(parse, language)))
+    names = [parse.image for _, _, parse in rows if parse.image]
+    photos, lost = find_photos(names, photos_for(source, images)) if names else ({}, [])
+    if names and not photos:
+        raise none_found(lost)
+    assembly = Assembly(problems + lost, has_photos=bool(names))
+    ids = Counter(composed(str(parse.id)) for _, _, parse in rows if parse.id is not None)
+    tags = {}
+    for path, number, parse in rows:
+        is_unique = parse.id is not None and ids[composed(str(parse.id))] == 1
+        name = str(parse.id) if is_unique else f"{path.stem}-{number}"
+        if photo := photos.get(parse.image or "") if names else name:
+            assembly.add(photo, split_in(path.name), gold=[replace(parse, id=name)])
+            tags[name] = None if language == ENGLISH else tuple(str(tag).upper() for tag in parse.tags or ())
+        elif not parse.image:
+            assembly.problems.append(f"{path.name}, sentence {name}: it lacks the `# image =` that others have.")
+    contents = assembly.contents(splitting)
+    return replace(
+        contents,
+        pairs={split: [replace(one, tags=tags[str(one.id)]) for one in own] for split, own in contents.pairs.items()},
+        gold={split: kept for split, own in contents.gold.items() if (kept := list(filter(_is_labelled, own)))},
+        language=language,
+    )
+
+
+def _files(source: Path, prefix: str) -> list[Path]:
+    found = named_or_found(source, f"{prefix}*.conllu file", f"{prefix.lower()}*.conll*")
+    splits = [split_in(path.name) for path in found]
+    if len(found) > 1 and (None in splits or len(set(splits)) < len(splits)):
+        shown = ", ".join(path.name for path in found[:5])
+        raise VlparseError(f"{source} needs one file for each split, named after it, and has {shown}. Use --prefix.")
+    return found
+
+
+def _code(language: str) -> str:
+    """Without its region, since en-GB is English to the tagger."""
+    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)?", language.strip().lower())):
+        raise VlparseError(f"{language!r} is no language code. Give one such as en or fr.")
+    return ENGLISH if match[1] == "eng" else match[1]
+
+
+def _checked(parse: JointParse, language: str) -> JointParse:
+    check_caption(parse.tokens)
+    if language != ENGLISH:
+        if not parse.tags or None in parse.tags:
+            raise VlparseError("A token has no UPOS tag. Only English can go without them.")
+        analyse(parse.tokens, [str(tag) for tag in parse.tags], language)
+    return parse
+
+
+def _is_labelled(parse: JointParse) -> bool:
+    return parse.has_tree or bool(parse.alignments)

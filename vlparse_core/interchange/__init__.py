@@ -1,0 +1,1 @@
+"""Other systems' predictions in, and ours out."""

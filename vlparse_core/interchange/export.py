@@ -1,0 +1,138 @@
+"""A run, a dataset or a file of parses, written in one of the formats that other tools read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats import jsonl
+from vlparse_core.formats.by_suffix import each_usable_parse, with_photo_anchored, with_photos_named_from, write_parses
+from vlparse_core.formats.photo import anchored
+from vlparse_core.graphs.implied import with_implied_graph
+from vlparse_core.store.dataset import DATASET, Dataset, links_of
+from vlparse_core.store.outputs import Output, unless_all_failed
+from vlparse_core.store.parquet import StoredParses
+from vlparse_core.store.photo_links import image_of
+from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.run import RUN, Run
+from vlparse_core.structure import Failure, JointParse, Pair, Scene
+
+Layer = Literal["gold", "silver", "captions"]
+_Parses = Iterator[JointParse | Failure]
+
+
+def export(
+    source: Path,
+    output: Path,
+    layer: Layer | None = None,
+    splits: Sequence[str] = (),
+    rows: Sequence[int] | None = None,
+) -> tuple[int, list[str]]:
+    """Returns how many sentences were taken, and a message for whatever the format cannot hold.
+
+    Of `rows`, those that the source has are taken. Memory holds a few sentences at a time.
+    """
+    source = synthetic_runs().get(str(source), source)
+    file = _output(source, output)
+    problems: list[str] = []
+    found, scenes = _read(source, layer, splits, problems)
+    parses = _at(found, rows)
+    if (first := next(parses, None)) is None:
+        raise VlparseError(f"{source} holds no parse.")
+    parses, suffix = chain([first], parses), output.suffix.lower()
+    if suffix == ".json":  # It holds boxes as shares of the photo, and alignments as nodes.
+        parses = (_with_photo_and_graph(one, source.parent) if isinstance(one, JointParse) else one for one in parses)
+    elif source.is_file():
+        parses = with_photos_named_from(output.parent, parses, source)
+    taken = _Counted(unless_all_failed(parses, output))
+    with file.writing() as draft:
+        if layer == "captions" and suffix == ".jsonl":
+            captions = (one for one in taken if isinstance(one, JointParse))
+            jsonl.write_pairs(draft, (Pair(one.id, tokens=one.tokens, image=one.image) for one in captions))
+        else:
+            problems.extend(write_parses(draft, taken, scenes, suffix=suffix))
+    return taken.count, problems
+
+
+@dataclass
+class _Counted:
+    parses: _Parses
+    count: int = 0
+
+    def __iter__(self) -> _Parses:
+        for parse in self.parses:
+            self.count += 1
+            yield parse
+
+
+def _output(source: Path, path: Path) -> Output:
+    """The user's own files among a dataset's layers count as the source too."""
+
+    def photos() -> Iterable[str | None]:
+        if source.is_file():
+            return (image_of(with_photo_anchored(parse, source)) for parse in _of_file(source, []))
+        store = Dataset.open(source) if DATASET.holds(source) else Run.open(source)
+        return map(store.links.path, store.stored_photos())
+
+    layers = (file for layer in ("gold", "silver", "scenes") for file in (source / layer).glob("*"))
+    return Output(path, (source, *layers), photos)
+
+
+def _read(
+    source: Path, layer: Layer | None, splits: Sequence[str], problems: list[str]
+) -> tuple[_Parses | StoredParses, Iterable[Scene]]:
+    if DATASET.holds(source):
+        dataset = Dataset.open(source)
+        scenes = chain.from_iterable(map(dataset.each_scene, dict.fromkeys(splits or dataset.splits)))
+        return _of_dataset(dataset, layer or "gold", splits), scenes
+    if source.is_dir() and not RUN.holds(source):
+        raise VlparseError(f"{source} is neither a run nor a dataset. Give one of those, or a file of parses.")
+    if splits:
+        raise VlparseError(f"{source} is not a dataset, so it has no splits. Leave out --split.")
+    if not layer:
+        return Run.open(source).parse_table if source.is_dir() else _of_file(source, problems), []
+    if layer == "gold" and source.is_dir() and (run := Run.open(source)).has_gold:
+        return run.gold_table, []
+    raise VlparseError(f"{source} has no {layer} to choose. Leave out --layer.")
+
+
+def _of_file(path: Path, problems: list[str]) -> _Parses:
+    return map(links_of(path).found, each_usable_parse(path, problems, cycles=[]))
+
+
+def _of_dataset(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> _Parses:
+    for split in splits:
+        dataset.check_split(split)
+    is_empty = True
+    for split in dict.fromkeys(splits or dataset.splits):
+        found = map(_unparsed, dataset.each_pair(split)) if layer == "captions" else dataset.each_parse(layer, split)
+        if (first := next(found, None)) is not None:
+            is_empty = False
+            yield from chain([first], found)
+        elif splits:
+            raise VlparseError(f"The split {split} of {dataset.folder} has no {layer}. Choose another --layer.")
+    if is_empty:
+        raise VlparseError(f"{dataset.folder} has no {layer}. Choose another --layer: gold, silver or captions.")
+
+
+def _at(found: _Parses | StoredParses, rows: Sequence[int] | None) -> _Parses:
+    """The rows that there are, in the order given. What can only be read from its start has those rows held."""
+    if isinstance(found, StoredParses):
+        count = len(found)
+        return found.each(None if rows is None else (row for row in rows if 0 <= row < count))
+    if rows is None:
+        return found
+    wanted = set(rows)
+    held = {row: parse for row, parse in enumerate(found) if row in wanted}
+    return (held[row] for row in rows if row in held)
+
+
+def _unparsed(pair: Pair) -> JointParse:
+    tokens = pair.tokens or ()
+    return JointParse(id=pair.id, image=pair.image, tokens=tokens, heads=(None,) * len(tokens))
+
+
+def _with_photo_and_graph(parse: JointParse, folder: Path) -> JointParse:
+    return replace(with_implied_graph(parse), image=anchored(parse.image, folder) if parse.image else None)

@@ -1,0 +1,124 @@
+"""Another system's file as the parses of a run: one for each caption, over that caption's own tokens."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.flat.ragged import NONE
+from vlparse_core.evaluation.join import check_tokens, matching_rows
+from vlparse_core.formats.box_conventions import Convention
+from vlparse_core.formats.parse_table import id_table
+from vlparse_core.interchange.boxes import BoxReader
+from vlparse_core.interchange.matching import Joined, join
+from vlparse_core.interchange.prediction import Prediction
+from vlparse_core.interchange.projection import project
+from vlparse_core.interchange.proposals import ProposalFile
+from vlparse_core.interchange.reading import read_predictions
+from vlparse_core.interchange.spelling import name_of, photo_near
+from vlparse_core.interchange.spool import Spool
+from vlparse_core.store.columns import release_memory
+from vlparse_core.store.dataset import links_of
+from vlparse_core.structure import Failure, JointParse, Pair
+
+
+class SpooledGold:
+    """Gold that is read once, and kept on disk. `captions` has each sentence's id, tokens and photo alone."""
+
+    def __init__(self, gold: Iterable[JointParse | Failure]) -> None:
+        self.parses, self.captions = Spool[JointParse | Failure](), Spool[Pair | Failure]()
+        for one in gold:
+            self.parses.append(one)
+            self.captions.append(one if isinstance(one, Failure) else Pair(one.id, tokens=one.tokens, image=one.image))
+
+    def as_captions(self, folder: Path) -> Spool[Pair]:
+        """The captions to import onto, where the gold's file lies in `folder`. A bad sentence keeps only its id."""
+        return Spool(
+            replace(one, image=one.image and photo_near(one.image, folder)) if isinstance(one, Pair) else Pair(one.id)
+            for one in self.captions
+        )
+
+    def check_fits(self, captions: Iterable[Pair | Failure]) -> None:
+        """Refuse gold that is not that of a run's captions. A failure stands for one that has no prediction."""
+        predicted = Spool(captions)
+        rows = matching_rows(id_table(self.captions), id_table(predicted))
+        release_memory()
+        for number, (truth, row) in enumerate(zip(self.captions, rows, strict=True), 1):
+            if isinstance(truth, Pair) and row != NONE and isinstance(own := predicted[row], Pair):
+                check_tokens(number, truth, own)
+
+
+class Import:
+    """A file that has been read, and joined to `captions`. Without those, its entries stand as they are.
+
+    `problems` are the entries that were not taken whole, and `warnings` what was taken but may be misread. Both are
+    complete once `parses` has been gone through.
+    """
+
+    def __init__(
+        self, path: Path, captions: Iterable[Pair] | None, convention: Convention, proposals: Path | None = None
+    ) -> None:
+        self._reading = reading = read_predictions(path, convention)
+        self.problems, self.warnings = reading.problems, reading.warnings
+        self._captions, self._links = Spool(captions or ()), links_of(path)
+        self._joined = None if captions is None else self._join()
+        self._boxes = BoxReader(convention, ProposalFile(proposals, self.problems) if proposals else None)
+
+    def captions(self) -> Iterator[Pair | Failure]:
+        """Each caption that was given or, where it has no prediction, a failure that says why."""
+        if self._joined is None:
+            return
+        failures = [one for one in self._reading.entries.outlines if isinstance(one, Failure)]
+        causes = {name_of(one.id): one.error for one in failures if one.id is not None}
+        unread = [one.error for one in failures if one.id is None]
+        is_found = self._joined.is_found
+        lacking = sum(name_of(self._captions[row].id) not in causes for row in (~is_found).nonzero()[0].tolist())
+        # Unread entries that have no id are taken for the captions that lack one, where there are as many of each.
+        in_turn = iter(unread if lacking == len(unread) else ())
+        missing = f"{self._reading.path.name} has no prediction for it."
+        for caption, has_match in zip(self._captions, is_found, strict=True):
+            if has_match:
+                yield caption
+            elif name_of(caption.id) in causes:
+                yield Failure(caption.id, causes[name_of(caption.id)] or missing)
+            else:
+                yield Failure(caption.id, next(in_turn, missing))
+
+    def parses(self) -> Iterator[JointParse | Failure]:
+        """The run's rows, once. A file whose boxes were misread is refused only after the last."""
+        retokenised = 0
+        if self._joined is None:
+            for entry in self._reading.entries:
+                yield entry if isinstance(entry, Failure) else self._boxed(entry, Pair())
+        else:
+            for caption, match in zip(self.captions(), self._joined.matches(), strict=True):
+                if isinstance(caption, Failure):
+                    yield caption
+                elif match:
+                    tokens = caption.tokens or ()
+                    parse = project(self._boxed(match, caption), tokens)
+                    yield parse if parse.id == caption.id else replace(parse, id=caption.id)
+                    retokenised += len(tokens) != len(match.parse.tokens) and any(match.parse.heads)
+        self._boxes.finish(self.problems, self.warnings)
+        if retokenised:
+            self.warnings.append(f"Trees that were carried over to their captions' own tokens: {retokenised:,}.")
+        self.problems[:] = dict.fromkeys(self.problems)
+        self.warnings += self._reading.cycles
+
+    def _join(self) -> Joined:
+        joined = join(self._captions, self._reading.entries)
+        if not joined.is_found.any():
+            raise VlparseError(f"No prediction fits a caption. {joined.unmatched[0]} Check --split or --gold.")
+        self.problems += joined.unmatched
+        self.warnings += joined.warnings
+        return joined
+
+    def _boxed(self, prediction: Prediction, caption: Pair) -> JointParse:
+        """With its boxes, and with the caption's photo and id or, where that has none, the prediction's own."""
+        parse = prediction.parse
+        folder = self._reading.path.parent
+        image = caption.image or (photo_near(self._links.path(parse.image), folder) if parse.image else None)
+        name = parse.id if caption.id is None else caption.id
+        if (image, name) != (parse.image, parse.id):
+            prediction = replace(prediction, parse=replace(parse, image=image, id=name))
+        return self._boxes.parse(prediction)

@@ -1,0 +1,270 @@
+"""Finding each caption's prediction, by photo and text. Every step is a look-up, so the time is linear.
+
+Both sides stay on disk. Memory holds a table of labels for each, with a hash of 64 bits for each name and text.
+"""
+
+from array import array
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, islice, product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at
+from vlparse_core.interchange.prediction import Entries, Outline, Prediction
+from vlparse_core.interchange.projection import as_tree
+from vlparse_core.interchange.spelling import (
+    caption_letters,
+    letters,
+    name_of,
+    other_photo_keys,
+    photo_keys,
+    photo_of,
+    plain,
+    uploaded_name,
+)
+from vlparse_core.structure import JointParse, Pair
+
+_MOST_SENTENCES = 5
+_UNNAMED = 0  # In place of a hash. It matches nothing.
+
+# From the strictest to the loosest. An id decides only together with the text.
+_PLACES = ("id", "path", "photo", "anywhere")
+_TEXTS = ("tokens", "words", "letters")
+
+
+@dataclass(frozen=True)
+class Joined:
+    """A caption's prediction is the entries from its `first` to its `last`, which are NONE if it has none.
+
+    `unmatched` has a message for each prediction that is left.
+    """
+
+    entries: Entries
+    first: Indices
+    last: Indices
+    unmatched: list[str]
+    warnings: list[str]
+
+    @property
+    def is_found(self) -> Mask:
+        return self.first != NONE
+
+    def matches(self) -> Iterator[Prediction | None]:
+        """Each caption's prediction. The trees of a parser that cut a caption into sentences are put together."""
+        for first, last in zip(self.first, self.last, strict=True):
+            entries = [] if first == NONE else [self.entries[number] for number in range(first, last + 1)]
+            parts = [entry for entry in entries if isinstance(entry, Prediction)]
+            if len(parts) > 1:
+                yield replace(parts[0], parse=as_tree(_end_to_end([part.parse for part in parts])))
+            else:
+                yield parts[0] if parts else None
+
+
+class _Label(NamedTuple):
+    """What a caption or a prediction is known by."""
+
+    id: int
+    path: int
+    photo: int
+    anywhere: int
+    tokens: int
+    words: int
+    letters: int
+
+
+def join(captions: Iterable[Pair], entries: Entries) -> Joined:
+    """A prediction that names no photo may go to any caption with its text, and equal ones go in order.
+
+    `captions` is gone through more than once.
+    """
+    wanted, uploads = _wanted(captions)
+    offered = _offered(entries, wanted, uploads)
+    taken = _taken(wanted, offered)
+    taken["has_boxes"] = offered.has_boxes.to_numpy()[taken.prediction] > 0
+    chosen = _shared(wanted, taken)
+    chosen[taken.caption] = taken.prediction
+    return Joined(
+        entries,
+        at(offered["first"].to_numpy(), chosen, NONE),
+        at(offered["last"].to_numpy(), chosen, NONE),
+        list(_unmatched(entries, wanted, offered.drop(taken.prediction))),
+        list(_by_order(captions, entries, wanted, offered, taken)),
+    )
+
+
+def _hash(value: object) -> int:
+    return _UNNAMED if value is None else hash((value,))  # An empty text alone would hash to 0.
+
+
+def _label(caption: Pair | Outline, keys: tuple[str, str] | None) -> _Label:
+    """`keys` are those of its photo."""
+    tokens = caption.tokens or ()
+    words = tuple(filter(None, map(letters, tokens)))
+    names = name_of(caption.id), *(keys or (None, None)), True, tuple(map(plain, tokens)), words, "".join(words)
+    return _Label(*map(_hash, names))
+
+
+def _table(rows: Iterable[Sequence[int]], *more: str) -> pd.DataFrame:
+    """The table of rows that each have a label's fields, and then `more`."""
+    cells, columns = array("q"), [*_Label._fields, *more]
+    for row in rows:
+        cells.extend(row)
+    return pd.DataFrame(np.frombuffer(cells, np.int64).reshape(-1, len(columns)), columns=columns, copy=False)
+
+
+def _wanted(captions: Iterable[Pair]) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The captions' labels, and the name of each photo by the other name that an upload would give it."""
+    uploads: dict[str, str] = {}
+
+    def row(caption: Pair) -> tuple[int, ...]:
+        keys = photo_keys(image) if (image := photo_of(caption.image, caption.id)) else None
+        if keys and (uploaded := uploaded_name(image)) != keys[1]:
+            uploads[uploaded] = keys[1]
+        return *_label(caption, keys), bool(caption.image)
+
+    return _table(map(row, captions), "has_image"), uploads
+
+
+def _offered(entries: Entries, wanted: pd.DataFrame, uploads: dict[str, str]) -> pd.DataFrame:
+    """The predictions' labels. One that names a photo is for that photo alone, whatever its id."""
+    photos = pd.Index(wanted.photo[wanted.photo != _UNNAMED].unique())
+
+    def keys_of(image: str) -> tuple[str, str]:
+        if _hash((literal := photo_keys(image))[1]) in photos:
+            return literal
+        others = other_photo_keys(image)
+        others += [(path, uploads[name]) for path, name in others if name in uploads]
+        return next((keys for keys in others if _hash(keys[1]) in photos), literal)
+
+    def row(first: int, last: int, one: Outline) -> tuple[int, ...]:
+        keys = keys_of(image) if (image := photo_of(one.image, one.id)) else None
+        return *_label(one, keys), first, last, one.has_boxes, bool(one.image)
+
+    whole = _whole_captions(entries, pd.Index(wanted.letters.unique()))
+    offered = _table((row(*one) for one in whole), "first", "last", "has_boxes", "has_image")
+    by_id = wanted.drop_duplicates("id", keep="last").set_index("id").photo
+    is_known = offered.photo.isin(photos)
+    offered.loc[is_known & (offered.photo != by_id.reindex(offered.id, fill_value=_UNNAMED).array), "id"] = _UNNAMED
+    offered.loc[is_known | ((offered.has_image > 0) & wanted.has_image.any()), "anywhere"] = _UNNAMED
+    return offered
+
+
+def _whole_captions(entries: Entries, captions: pd.Index) -> Iterator[tuple[int, int, Outline]]:
+    """Each prediction's first entry, its last and its outline. A parser may have cut a caption into sentences."""
+    outlines = ((number, one) for number, one in enumerate(entries.outlines) if isinstance(one, Outline))
+    ahead = deque(islice(outlines, _MOST_SENTENCES))
+    while ahead:
+        count, texts = 1, list[str]()
+        for length, (_, last) in enumerate(ahead, 1):
+            if last.has_boxes or last.image != ahead[0][1].image:
+                break
+            texts.append(caption_letters(last.tokens))
+            if _hash("".join(texts)) in captions and not all(_hash(text) in captions for text in texts):
+                count = length
+        parts = [ahead.popleft() for _ in range(count)]
+        yield parts[0][0], parts[-1][0], _as_one([part for _, part in parts])
+        ahead.extend(islice(outlines, count))
+
+
+def _as_one(parts: Sequence[Outline]) -> Outline:
+    return parts[0]._replace(tokens=tuple(token for part in parts for token in part.tokens))
+
+
+def _taken(wanted: pd.DataFrame, offered: pd.DataFrame) -> pd.DataFrame:
+    """A row for each `caption` that takes a `prediction`, with the `place` that joined them, in the order of taking."""
+    is_open, is_free = np.ones(len(wanted), bool), np.ones(len(offered), bool)
+    found = [pd.DataFrame(np.empty((0, 2), np.int64), columns=["caption", "prediction"]).assign(place="")]
+    for place, text in product(_PLACES, _TEXTS):
+        is_offered = is_free & (offered[place].to_numpy() != _UNNAMED)
+        if not (is_open.any() and is_offered.any()):
+            continue
+        pairs = pd.merge(
+            _in_turn(wanted.loc[is_open, [place, text]], "caption"),
+            _in_turn(offered.loc[is_offered, [place, text]], "prediction"),
+        )
+        is_open[pairs.caption], is_free[pairs.prediction] = False, False
+        found.append(pairs[["caption", "prediction"]].sort_values("caption").assign(place=place))
+    return pd.concat(found, ignore_index=True)
+
+
+def _in_turn(keys: pd.DataFrame, side: str) -> pd.DataFrame:
+    """The keys, with each row's number in the column `side`, and its `turn` among the rows with equal keys."""
+    return keys.assign(turn=keys.groupby(list(keys), sort=False).cumcount()).reset_index(names=side)
+
+
+def _shared(wanted: pd.DataFrame, taken: pd.DataFrame) -> Indices:
+    """For each caption, a prediction that another with its text took and that serves it too, or NONE.
+
+    A file may give a repeated caption once. Boxes hold for their own photo only.
+    """
+    keys = ["path", "letters"]
+    givers = taken.join(wanted[keys], on="caption")
+    is_for_all = (givers.place == "anywhere") & ~givers.has_boxes
+    givers = givers.assign(path=givers.path.mask(is_for_all, _UNNAMED))
+    givers = givers[is_for_all | ((givers.place != "id") & (givers.path != _UNNAMED))]
+    givers = givers.drop_duplicates(keys, keep="last")[[*keys, "prediction"]]
+    own, of_all = (
+        asking.merge(givers, "left").prediction for asking in (wanted[keys], wanted[keys].assign(path=_UNNAMED))
+    )
+    return own.fillna(of_all).fillna(NONE).to_numpy(np.int64, copy=True)
+
+
+def _outline(entries: Entries, first: int, last: int) -> Outline:
+    outlines = (entries.outlines[number] for number in range(first, last + 1))
+    return _as_one([one for one in outlines if isinstance(one, Outline)])
+
+
+def _unmatched(entries: Entries, wanted: pd.DataFrame, left: pd.DataFrame) -> Iterator[str]:
+    """Why each of the predictions that are left found no caption."""
+    keys = ["letters", "photo"]
+    has_text = left.letters.isin(wanted.letters)
+    has_photo = left[keys].merge(wanted[keys].drop_duplicates(), "left", indicator=True)["_merge"] == "both"
+    is_again = has_photo.to_numpy() | (left.anywhere != _UNNAMED)
+    for first, last, is_caption, again in zip(left["first"], left["last"], has_text, is_again, strict=True):
+        one = _outline(entries, first, last)
+        start = f"{one.place}: {' '.join(one.tokens)!r}"
+        if not is_caption:
+            yield f"{start} is none of the captions."
+        elif again:
+            yield f"{start} has been predicted already."
+        else:
+            yield f"{start} is not a caption of the photo {one.image or photo_keys(photo_of(None, one.id))[1]}."
+
+
+def _by_order(
+    captions: Iterable[Pair], entries: Entries, wanted: pd.DataFrame, offered: pd.DataFrame, taken: pd.DataFrame
+) -> Iterator[str]:
+    """A warning for each prediction whose boxes went to one of several photos by nothing but their order."""
+    guessed = taken[(taken.place == "anywhere") & taken.has_boxes]
+    if len(guessed):
+        guessed = guessed[wanted.groupby("letters").photo.transform("nunique").to_numpy()[guessed.caption] > 1]
+        rows = set(guessed.caption)
+        names = {row: caption.id or row + 1 for row, caption in enumerate(captions) if row in rows}
+        for row, first in zip(guessed.caption, offered["first"][guessed.prediction], strict=True):
+            yield (
+                f"{_outline(entries, first, first).place}: several photos have this caption, so it went by order to "
+                f"{names[row]}. Name its photo."
+            )
+
+
+def _end_to_end(trees: Sequence[JointParse]) -> JointParse:
+    def column(name: str) -> tuple[str | None, ...] | None:
+        values = tuple(value for tree in trees for value in getattr(tree, name) or [None] * len(tree.tokens))
+        return values if any(values) else None
+
+    offsets = accumulate((len(tree.tokens) for tree in trees), initial=0)
+    return JointParse(
+        id=trees[0].id,
+        image=trees[0].image,
+        tokens=tuple(token for tree in trees for token in tree.tokens),
+        heads=tuple(
+            head and head + offset for tree, offset in zip(trees, offsets, strict=False) for head in tree.heads
+        ),
+        tags=column("tags"),
+        relations=column("relations"),
+        lemmas=column("lemmas"),
+    )

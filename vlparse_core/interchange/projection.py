@@ -1,0 +1,173 @@
+"""Carry a parse over to another tokenisation of its caption. No gold is read: the two lists of tokens decide all."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from vlparse_core.interchange.spelling import letter_ranges, letters, plain
+from vlparse_core.structure import ROOT, JointParse, Node
+from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
+from vlparse_core.structure.tree import ancestors
+
+_CLITIC_TAGS = {"'s": "POS", "n't": "RB", "'re": "VBP", "'ve": "VBP", "'m": "VBP", "'ll": "MD", "'d": "MD"}
+_MARK_TAGS = {"-": "HYPH", "!": ".", "?": ".", ";": ":", "(": "-LRB-", ")": "-RRB-", '"': "''", "'": "''"}
+
+
+class _Word(NamedTuple):
+    head: int | None
+    relation: str | None
+    tag: str | None
+    lemma: str | None
+
+
+def as_tree(parse: JointParse) -> JointParse:
+    """With one root and no cycle: a cycle is cut at its first token, and further roots hang from the first word's."""
+    heads = list(parse.heads)
+    for token in range(1, len(heads) + 1):
+        if token in ancestors(heads, token):
+            heads[token - 1] = ROOT
+    roots = [token for token, head in enumerate(heads, 1) if head == ROOT]
+    roots.sort(key=lambda token: (not letters(parse.tokens[token - 1]), parse.heads[token - 1] != ROOT))
+    relations = list(parse.relations or [None] * len(heads))
+    for token in roots[1:]:
+        heads[token - 1], relations[token - 1] = roots[0], "punct" if parse.is_punctuation(token) else "dep"
+    if roots and parse.heads[roots[0] - 1] != ROOT:
+        relations[roots[0] - 1] = "root"
+    return replace(parse, heads=tuple(heads), relations=tuple(relations) if parse.relations else None)
+
+
+def project(parse: JointParse, tokens: Sequence[str]) -> JointParse:
+    """The parse over `tokens`, which must have the same letters as its own.
+
+    Over the same tokens every head stays, so that it scores as its file does. Over others, the result is a tree.
+    """
+    if tuple(tokens) == parse.tokens:
+        return parse
+    if list(map(plain, tokens)) == list(map(plain, parse.tokens)):
+        return replace(parse, tokens=tuple(tokens))
+    return as_tree(_Projection(as_tree(parse), tuple(tokens)).result())
+
+
+def _token_links(source: Sequence[str], target: Sequence[str]) -> list[list[int]]:
+    """For each target token, the source tokens that it shares letters with, or the same mark in the same place."""
+    ranges = letter_ranges(source)
+    owners = [token for token, span in enumerate(ranges, 1) for _ in span]
+    marks: dict[tuple[int, str], deque[int]] = defaultdict(deque)
+    for token, span in enumerate(ranges, 1):
+        if not span:
+            marks[span.start, plain(source[token - 1])].append(token)
+    links = []
+    for text, span in zip(target, letter_ranges(target), strict=True):
+        if span:
+            links.append(sorted({owners[letter] for letter in span}))
+        elif same := marks[span.start, plain(text)]:
+            links.append([same.popleft()])
+        else:  # A mark within a source token, as a hyphen is, or one that the source dropped.
+            is_within = 0 < span.start < len(owners) and owners[span.start - 1] == owners[span.start]
+            links.append([owners[span.start]] if is_within else [])
+    return links
+
+
+@dataclass(frozen=True)
+class _Projection:
+    """Each target token copies one source token, its donor. Of those that share a donor, one heads the others."""
+
+    parse: JointParse
+    tokens: tuple[str, ...]
+
+    def result(self) -> JointParse:
+        parse = self.parse
+        heads, relations, tags, lemmas = zip(*map(self._word, range(1, len(self.tokens) + 1)), strict=True)
+        aligned = [self._aligned_donor(token) for token in range(1, len(self.tokens) + 1)]
+        return JointParse(
+            id=parse.id,
+            image=parse.image,
+            tokens=self.tokens,
+            heads=heads,
+            relations=parse.relations and relations,
+            tags=parse.tags and tags,
+            lemmas=parse.lemmas and lemmas,
+            alignments=parse.alignments and tuple(parse.alignments[s - 1] if s else None for s in aligned),
+            candidates=parse.candidates and tuple(parse.candidates[s - 1] if s else () for s in aligned),
+            scene_graph=tuple(map(self._node, parse.scene_graph)),
+            proposals=parse.proposals,
+        )
+
+    @cached_property
+    def _links(self) -> dict[int, list[int]]:
+        return dict(enumerate(_token_links(self.parse.tokens, self.tokens), 1))
+
+    @cached_property
+    def _donors(self) -> dict[int, int]:
+        """Of several source tokens the highest in the tree, so that every projected arc leads upwards."""
+        return {token: min(sources, key=self._rank) for token, sources in self._links.items() if sources}
+
+    def _rank(self, source: int) -> tuple[int, bool, int]:
+        depth = len(list(ancestors(self.parse.heads, source)))
+        return depth, plain(self.parse.tokens[source - 1]) in _CLITIC_TAGS, -source
+
+    @cached_property
+    def _pieces(self) -> dict[int, list[int]]:
+        pieces = defaultdict(list)
+        for token, donor in self._donors.items():
+            pieces[donor].append(token)
+        return dict(pieces)
+
+    @cached_property
+    def _carriers(self) -> dict[int, int]:
+        """The target token that stands for each source token: of "t - shirt 's", the last word but for clitics."""
+        mains = {
+            donor: max(pieces, key=lambda token: (self._is_word(token), token))
+            for donor, pieces in self._pieces.items()
+        }
+        merged = {source: mains[self._donors[token]] for token, sources in self._links.items() for source in sources}
+        return merged | mains
+
+    @cached_property
+    def _root(self) -> int | None:
+        """The first token with nothing above it, if any head is known."""
+        return next((token for token in self._donors if self._is_main(token) and self._head(token) == ROOT), None)
+
+    def _is_word(self, token: int) -> bool:
+        return bool(letters(text := self.tokens[token - 1])) and plain(text) not in _CLITIC_TAGS
+
+    def _is_main(self, token: int) -> bool:
+        return token in self._donors and self._carriers[self._donors[token]] == token
+
+    def _head(self, token: int) -> int | None:
+        """The nearest ancestor that has a place among the target tokens."""
+        above = [self._donors[token], *ancestors(self.parse.heads, self._donors[token])]
+        kept = (self._carriers[source] for source in above[1:] if source in self._carriers)
+        return next(kept, self.parse.heads[above[-1] - 1])
+
+    def _word(self, token: int) -> _Word:
+        parse, text, donor = self.parse, self.tokens[token - 1], self._donors.get(token)
+        if donor and self._is_main(token):
+            is_whole = letters(text) == letters(parse.tokens[donor - 1])
+            lemma = parse.lemmas[donor - 1] if parse.lemmas and is_whole else text.lower()
+            relation = parse.relations[donor - 1] if parse.relations else None
+            return _Word(self._head(token), relation, parse.tag(donor), lemma)
+        head = self._carriers[donor] if donor else self._root
+        head = None if donor and parse.heads[donor - 1] is None else head
+        if donor and self._is_word(token):
+            return _Word(head, "compound", parse.tag(donor), text.lower())
+        return _Word(head, *_minor_labels(plain(text)), text.lower())
+
+    def _aligned_donor(self, token: int) -> int | None:
+        """A merged token takes its donor's alignment or, failing that, one of its other parts'."""
+        if not self._links[token] or not (self._is_word(token) or self._is_main(token)):
+            return None
+        return min(self._links[token], key=lambda source: (not self.parse.alignment(source).type, self._rank(source)))
+
+    def _node(self, node: Node) -> Node:
+        tokens = tuple(token for token, sources in self._links.items() if any(s in node.tokens for s in sources))
+        return replace(node, tokens=tokens, head=self._carriers.get(node.head) or (tokens or (self._root or 1,))[-1])
+
+
+def _minor_labels(text: str) -> tuple[str, str]:
+    """The relation and Penn tag of a clitic or a mark."""
+    if text in _CLITIC_TAGS or not looks_like_punctuation(text):
+        return "dep", _CLITIC_TAGS.get(text, "CC" if text == "&" else "SYM")
+    return "punct", text if text in PUNCTUATION_TAGS - _MARK_TAGS.keys() else _MARK_TAGS.get(text, ":")

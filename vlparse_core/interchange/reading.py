@@ -1,0 +1,203 @@
+"""A file of predictions in any of the formats, which its content tells apart."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from vlparse_core.errors import SetupError, VlparseError, located, noted
+from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
+from vlparse_core.formats.blocks import Block, Line, blocks
+from vlparse_core.formats.box_conventions import Convention
+from vlparse_core.formats.names import composed
+from vlparse_core.interchange.phrases import STARTS_AT_0, has_words, places_of
+from vlparse_core.interchange.prediction import Entries, Prediction
+from vlparse_core.interchange.spans import Detection, placed_spans
+from vlparse_core.interchange.spelling import name_of
+from vlparse_core.interchange.spool import Spool
+from vlparse_core.structure import Failure, JointParse
+from vlparse_core.structure.sentence import check_caption
+from vlparse_core.structure.tree import check_tree
+from vlparse_core.syntax.tokeniser import tokenise
+
+
+@dataclass
+class Reading:
+    """A failure among the `entries` is a caption that the system gave up on, or an entry that is in `problems`.
+
+    `usable` counts the predictions, but for those that lost all that they had.
+    """
+
+    path: Path
+    entries: Entries = field(default_factory=Entries)
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    cycles: list[str] = field(default_factory=list)
+    usable: int = 0
+
+    @property
+    def predictions(self) -> Iterator[Prediction]:
+        return (entry for entry in self.entries if isinstance(entry, Prediction))
+
+    @contextmanager
+    def entry(self, line: int, block: Block | None = None) -> Iterator[None]:
+        """A bad entry is listed, and the others are kept."""
+        try:
+            yield
+        except SetupError:
+            raise
+        except VlparseError as error:
+            self.entries.append(self.failure(block.line_of(error) if block else line, error))
+
+    def failure(self, line: int, error: VlparseError) -> Failure:
+        """What stands for an entry that cannot be read, which is listed too."""
+        self.problems.append(f"{self.place(line)}: {error}")
+        return Failure(None, self.problems[-1])
+
+    def take(
+        self,
+        line: int,
+        parse: JointParse | Failure,
+        picks: tuple[tuple[paper_tsv.Pick, ...], ...] = (),
+        block: Block | None = None,
+    ) -> None:
+        """Heads that form a cycle stay, and are named in `cycles`."""
+        if isinstance(parse, JointParse):
+            check_caption(parse.tokens)
+            try:
+                check_tree(parse.heads)
+            except VlparseError as error:
+                self.cycles.append(f"{self.place(block.line_of(error) if block else line)}: {error}")
+        self.add(parse if isinstance(parse, Failure) else Prediction(self.place(line), parse, picks=picks))
+
+    def add(self, entry: Prediction | Failure) -> None:
+        self.entries.append(entry)
+        self.usable += isinstance(entry, Prediction)
+
+    def place(self, line: int) -> str:
+        return f"{self.path.name}, line {line}"
+
+
+class _SpanLine(NamedTuple):
+    """A grounder's line. `faults` are those of its bad spans."""
+
+    number: int
+    caption: grounder.GroundedCaption
+    spans: list[grounder.Span]
+    faults: list[str]
+
+
+def read_predictions(path: Path, convention: Convention | None = None) -> Reading:
+    """Every entry of a file. `convention` tells which detections of a repeated phrase overlap."""
+    reading = Reading(path)
+    if by_suffix.is_vlparse_json(path):
+        for parse in by_suffix.each_usable_parse(path, reading.problems):
+            reading.add(parse if isinstance(parse, Failure) else Prediction(f"{path.name}, sentence {parse.id}", parse))
+    else:
+        records = jsonl.numbered_records(path)  # Those of a file that is not JSON are its lines.
+        first = list(islice(records, 1))
+        if path.suffix.lower().startswith(".json") or any(text.startswith("{") for _, text in first):
+            _read_records(chain(first, records), reading, convention or Convention())
+        else:
+            _read_columns(chain(first, records), reading)
+    if not reading.usable:
+        raise VlparseError(f"{path} holds no prediction that can be read. {''.join(reading.problems[:1])}".strip())
+    return reading
+
+
+def _read_columns(lines: Iterable[Line], reading: Reading) -> None:
+    for block in blocks(lines):
+        with reading.entry(block.line, block):
+            if paper_tsv.is_paper_tsv(block):
+                reading.take(block.line, *paper_tsv.read_sentence(block), block=block)
+            else:
+                reading.take(block.line, conll.read_sentence(block), block=block)
+
+
+def _read_records(records: Iterable[Line], reading: Reading, convention: Convention) -> None:
+    """Lines that each hold one span of the same caption make one prediction, which stands where the first does."""
+    lines, owners = Spool[_SpanLine](), array("q")  # A grounder's lines, and the entry that each belongs to.
+    entry_of: dict[int, int] = {}  # By the hash of a caption.
+    for number, text in records:
+        with reading.entry(number):
+            record = jsonl.parse_record(text)
+            if grounder.is_grounded_caption(record):
+                lines.append(line := _span_line(number, record, reading.place(number)))
+                new = len(reading.entries)
+                owners.append(new if "spans" in record else entry_of.setdefault(_caption_hash(line.caption), new))
+                if owners[-1] == new:
+                    reading.entries.append(Failure(None, ""))  # It keeps the place until all lines are read.
+            elif grounder.PREDICTED.isdisjoint(record):
+                raise VlparseError("Nothing is predicted here. Give `heads`, `alignments`, or `spans` with `boxes`.")
+            else:
+                reading.take(number, jsonl.from_record(record))
+    counting = _Counting()
+    for entry, own in groupby(np.argsort(owners, kind="stable"), owners.__getitem__):
+        parts = [lines[line] for line in own]
+        try:
+            reading.entries[entry] = _span_prediction(parts, reading, convention, counting)
+        except SetupError:
+            raise
+        except VlparseError as error:
+            reading.entries[entry] = reading.failure(parts[0].number, error)
+    if counting.from_0 and counting.is_trusted and not counting.is_confirmed:
+        raise VlparseError(f"{reading.path}, line {counting.from_0}: {STARTS_AT_0}")
+
+
+def _span_line(number: int, record: jsonl.Record, place: str) -> _SpanLine:
+    line = _SpanLine(number, grounder.to_grounded_caption(record), [], [])
+    for count, span in enumerate(grounder.stated_spans(record), 1):
+        with noted(line.faults), located(f"{place}, span {count}" if "spans" in record else place):
+            line.spans.append(grounder.to_span(span))
+    return line
+
+
+def _caption_hash(caption: grounder.GroundedCaption) -> int:
+    owner = name_of(caption.id if caption.image is None else caption.image)
+    return hash((owner and owner.strip(), *map(composed, _tokens(caption))))
+
+
+def _tokens(caption: grounder.GroundedCaption) -> tuple[str, ...]:
+    return caption.tokens or tokenise(caption.text or "")
+
+
+@dataclass
+class _Counting:
+    """How a file's token ranges count. If they do from 0, those that were taken on trust are all one token off.
+
+    `from_0` is the first line with a range that starts at 0, and `is_confirmed` whether a phrase bore out another.
+    """
+
+    from_0: int | None = None
+    is_trusted: bool = False
+    is_confirmed: bool = False
+
+
+def _span_prediction(
+    lines: list[_SpanLine], reading: Reading, convention: Convention, counting: _Counting
+) -> Prediction:
+    """The prediction of one caption's lines. A bad span is listed, and costs no other."""
+    caption, place = lines[0].caption, reading.place(lines[0].number)
+    check_caption(tokens := _tokens(caption))
+    image = None if caption.image is None else str(caption.image)
+    parse = JointParse(id=caption.id, image=image, tokens=tokens, heads=caption.heads or (None,) * len(tokens))
+    detections, listed = [], len(reading.problems)
+    for line in lines:
+        reading.problems += line.faults
+        for span in line.spans:
+            if span.token_range and span.token_range[0] == 0:
+                counting.from_0 = counting.from_0 or line.number
+            with noted(reading.problems), located(reading.place(line.number)):
+                detections.append(Detection(span, places_of(span, line.caption, tokens)))
+                if span.token_range:
+                    counting.is_confirmed |= has_words(span.phrase)
+                    counting.is_trusted |= not has_words(span.phrase)
+    spans, warnings = placed_spans(detections, tokens, convention)
+    reading.warnings += [f"{place}: {warning}" for warning in warnings]
+    reading.usable += bool(spans) or parse.has_tree or len(reading.problems) == listed
+    return Prediction(place, parse, spans=spans, size=caption.size)

@@ -1,0 +1,110 @@
+"""Cross-modality matching as in section 5.1 of Lou et al. (2022). It is label-free: a region is its features alone.
+
+Nothing in the paper's loss ties a word to a type of node, so here a part meets the nodes of its tags' type, and the
+whole photo's.
+"""
+
+import torch
+from jaxtyping import Bool, Float, Int
+from torch import Tensor, nn
+
+from vlparse_core.models.batch import ATTRIBUTE, NO_PART, RELATIONSHIP, Photos
+from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.matchers.matcher import Both, Matcher
+from vlparse_core.models.matchers.relationships import (
+    ATTRIBUTE_NODE,
+    OBJECT_HALF,
+    OBJECT_NODE,
+    SUBJECT_HALF,
+    best_pairs,
+    similarity,
+)
+from vlparse_core.models.parts import (
+    LEAST_POSTERIOR,
+    Biaffine,
+    Matches,
+    Triples,
+    likely_triples,
+    perceptron,
+    projection,
+)
+from vlparse_core.models.symbols import SYMBOLS
+
+
+class PaperMatcher(Matcher):
+    def __init__(self, config: ModelConfig, region_size: int, text_size: int) -> None:
+        super().__init__()
+        self.config, hidden = config, config.hidden
+        self.object = projection(region_size, hidden)
+        self.others = perceptron(hidden, hidden, 3 * hidden)  # The attribute node, and a relationship's two halves.
+        self.tag = nn.Embedding(len(SYMBOLS), hidden // 2)
+        nn.init.normal_(self.tag.weight, std=text_size**-0.5)
+        self.word = perceptron(text_size + hidden // 2, hidden, 6 * hidden)
+        self.first_order, self.second_order = Biaffine(hidden), Biaffine(hidden)
+
+    def nodes(self, photos: Photos) -> Float[Tensor, "photo region role hidden"]:
+        objects = self.object(photos.features)
+        return torch.cat([objects, self.others(objects)], -1).unflatten(-1, (-1, self.config.hidden))
+
+    def forward(self, both: Both) -> Matches:
+        types, arcs = both.captions.types, both.marginals[..., 1:]
+        alone, parent, child, subject, predicate, target = self._words(both)
+        typed = types != NO_PART
+        # A word is in every tree. An arc takes the higher of its two words' types.
+        words = self._matches(both, alone[typed], types[typed], typed[typed].float(), typed.nonzero()[:, 0])
+        caption, low, high = (typed[:, :, None] & typed[:, None] & (arcs >= LEAST_POSTERIOR)).nonzero(as_tuple=True)
+        vectors = self.first_order(parent[caption, high], child[caption, low])
+        kinds = torch.maximum(types[caption, low], types[caption, high])
+        groups = [words, self._matches(both, vectors, kinds, arcs[caption, low, high], caption)]
+        if self.config.second_order:
+            (caption, first, word, last), posterior = likely_triples(types, both.marginals)
+            vectors = self.second_order(subject[caption, first], predicate[caption, word], target[caption, last])
+            groups.append(self._matches(both, vectors, types[caption, word], posterior, caption))
+        return Matches.of(*groups)
+
+    def word_scores(self, both: Both) -> Float[Tensor, "word box"]:
+        """Equation 8. A word's posterior is 1."""
+        alone, is_attribute = self._words(both)[0][0], both.captions.types[0, :, None] == ATTRIBUTE
+        as_object, as_attribute = (
+            similarity(alone, both.nodes[:, 1:, role])[:, 0] for role in (OBJECT_NODE, ATTRIBUTE_NODE)
+        )
+        return torch.where(is_attribute, as_attribute, as_object)
+
+    def pair_scores(self, both: Both, triples: Triples) -> Float[Tensor, "part subject object"]:
+        alone = self._words(both)[0][0, triples.word]
+        subject, target = (similarity(alone, both.nodes[:, 1:, half])[:, 0] for half in (SUBJECT_HALF, OBJECT_HALF))
+        return subject[:, :, None] + target[:, None]
+
+    def _words(self, both: Both) -> tuple[Float[Tensor, "caption word hidden"], ...]:
+        """Each word by itself, as an arc's parent and child, and in the three places of a second-order part."""
+        return self.word(torch.cat([both.vectors, self.tag(both.captions.symbols)], -1)).chunk(6, -1)
+
+    def _matches(
+        self,
+        both: Both,
+        vectors: Float[Tensor, "part hidden"],
+        types: Int[Tensor, "part"],
+        posterior: Float[Tensor, "part"],
+        caption: Int[Tensor, "part"],
+    ) -> Matches:
+        return Matches(best_node(vectors, types, both.nodes, both.photos.mask), posterior, caption)
+
+
+def best_node(
+    vectors: Float[Tensor, "part hidden"],
+    types: Int[Tensor, "part"],
+    nodes: Float[Tensor, "photo region role hidden"],
+    mask: Bool[Tensor, "photo region"],
+) -> Float[Tensor, "part photo"]:
+    """Equation 2: the maximum over the nodes of the part's type, and the whole photo's node."""
+
+    def scores(chosen: Tensor, role: int) -> Float[Tensor, "part photo box"]:
+        return similarity(vectors[chosen], nodes[:, 1:, role]).masked_fill(~mask[:, 1:], -torch.inf)
+
+    best = nodes.new_zeros(len(vectors), len(nodes))
+    for chosen, role in ((types < ATTRIBUTE, OBJECT_NODE), (types == ATTRIBUTE, ATTRIBUTE_NODE)):
+        best[chosen] = scores(chosen, role).amax(-1)
+    chosen = types == RELATIONSHIP
+    pairs = best_pairs(scores(chosen, SUBJECT_HALF), scores(chosen, OBJECT_HALF), kept=2)
+    best[chosen] = pairs.score.masked_fill(pairs.subject == pairs.object, -torch.inf).amax((-1, -2))
+    return torch.maximum(best, similarity(vectors, nodes[:, :1, OBJECT_NODE])[..., 0])

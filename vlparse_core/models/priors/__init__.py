@@ -1,0 +1,1 @@
+"""The written rules of English that bias a grammar."""
