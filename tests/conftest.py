@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from vlparse_core import Parser
 from vlparse_core.annotation.word_vectors import WordVectors
 from vlparse_core.cli.main import main
 from vlparse_core.errors import SetupError
+from vlparse_core.registry import installed_entry_points
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.vision.download import model_folder
@@ -192,3 +194,28 @@ def typed_tree():
         return JointParse(tokens=tokens, tags=tags, heads=tuple(map(int, heads)), relations=relations, **fields)
 
     return read
+
+
+@pytest.fixture
+def install_plugin(tmp_path_factory, monkeypatch):
+    """Installs a module's source with entry points, given as {group: {name: attribute}}, for child processes too."""
+    folder, module = tmp_path_factory.mktemp("plugin"), "outside_plugin"
+
+    def install(source, groups):
+        (folder / f"{module}.py").write_text(source, encoding="utf-8")
+        (info := folder / f"{module}-1.0.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {module}\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(
+            "".join(
+                f"[{group}]\n" + "".join(f"{name} = {module}:{attribute}\n" for name, attribute in names.items())
+                for group, names in groups.items()
+            )
+        )
+        monkeypatch.syspath_prepend(folder)
+        monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        installed_entry_points.cache_clear()
+        return module
+
+    yield install
+    installed_entry_points.cache_clear()
+    sys.modules.pop(module, None)
