@@ -58,7 +58,7 @@ def main(work: Path) -> None:
     print(f"{'Sentences':<36}" + "".join(f"{size:>12,}" for size in SIZES) + f"{'ratio':>8}{'slowest':>12}")
     _report("Indexing, once", [[_indexing(folder)] for folder in folders])
     with ExitStack() as stack:
-        chromium = stack.enter_context(sync_playwright()).chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = stack.enter_context(sync_playwright()).chromium.launch(executable_path=find_chromium())
         servers = [stack.enter_context(serving(folder)) for folder in folders]
         visitors = [Visitor(chromium, server.address) for server in servers]
         _browse(visitors, folders)
