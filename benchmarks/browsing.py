@@ -17,6 +17,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.browser import Visitor, serving
 from benchmarks.generated_runs import WORDS, generate_run
+from scripts.served import find_chromium
 from vlparse_core.analysis.filters.filter import ERRORS, SORTS
 from vlparse_core.analysis.indexing import index_run
 from vlparse_core.store.notes import Notes
