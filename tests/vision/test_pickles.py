@@ -70,12 +70,12 @@ WRITERS = [
 
 
 @pytest.mark.parametrize("write", WRITERS, ids=["npz", "npy", "pickle"])
-def test_features_and_shards_are_refused(halves, write):
+def test_features_and_shards_are_refused(halves, cpu, write):
     cache = FeatureCache.open_or_create(Path("features"), halves.record)
     for path in (Path("photo.npz"), cache.folder / "regions-0.npy"):
         with path.open("wb") as file:
             write(file)
     with pytest.raises(VlparseError, match=r"photo\.npz is no \.npz file of numbers"):
-        OwnFeatures(Path())
+        OwnFeatures(cpu, Path())
     with pytest.raises(VlparseError, match=r"regions-0\.npy is damaged"):
         FeatureCache(cache.folder)

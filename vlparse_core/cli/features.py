@@ -7,6 +7,9 @@ from typer import Option
 
 from vlparse_core.cli import options
 from vlparse_core.cli.report import advise_relinking, finish
+from vlparse_core.vision.extractors import EXTRACTORS, open_extractor
+
+*_OTHERS, _LAST = EXTRACTORS
 
 
 def features(
@@ -14,7 +17,7 @@ def features(
     split: Annotated[list[str] | None, Option(help="May be repeated.", show_default="every split")] = None,
     photos: options.Photos = None,
     features: options.Features = None,
-    extractor: Annotated[str, Option(help="owlvit, faster-rcnn, selective-search or npz.")] = "owlvit",
+    extractor: Annotated[str, Option(help=f"{', '.join(_OTHERS)} or {_LAST}.")] = "owlvit",
     source: Annotated[
         Path | None, Option("--from", help="Faster R-CNN's weights, or the folder of .npz files.")
     ] = None,
@@ -25,7 +28,6 @@ def features(
     from vlparse_core.ranks import joined
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.vision.cache import FeatureCache
-    from vlparse_core.vision.extractors import open_extractor
 
     data = Dataset.open(dataset)
     advise_relinking(dataset)

@@ -22,7 +22,7 @@ def prepare(
 
     uses = dict(download.NEEDED)
     if everything:
-        uses |= download.OPTIONAL | {faster_rcnn.PUBLISHED: "Faster R-CNN's weights"}
+        uses |= download.OPTIONAL | {download.FASTER_RCNN: "Faster R-CNN's weights"}
     uses |= {model: "word vectors" for model in vectors or () if model not in uses}
     wanted = {(model, download.PINS.get(model)): use for model, use in uses.items()}
     for name in checkpoint or ():
@@ -30,7 +30,7 @@ def prepare(
     problems = []
     for (model, revision), use in wanted.items():
         try:
-            is_on_hub = model != faster_rcnn.PUBLISHED
+            is_on_hub = model != download.FASTER_RCNN
             place = download.model_folder(model, revision=revision) if is_on_hub else faster_rcnn.published_weights()
             console.print(f"{model}, {use}, is in {place}.")
         except SetupError as error:

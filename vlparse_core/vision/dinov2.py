@@ -10,20 +10,17 @@ from vlparse_core.device import precision
 from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import DINOV2, PINS, pretrained
+from vlparse_core.vision.extraction import BaseExtractor
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
-NAME = "selective-search"
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _PATCH = 14
 
 
-class SearchWithDino:
+class SearchWithDino(BaseExtractor):
     record = ExtractorRecord(
-        NAME, DINOV2, 336, regions=50, nms=0.7, nouns="", dimension=384, hub_sha256=PINS[DINOV2].sha256
+        "selective-search", DINOV2, 336, regions=50, nms=0.7, nouns="", dimension=384, hub_sha256=PINS[DINOV2].sha256
     )
-
-    def __init__(self, device: torch.device, exact: bool = False) -> None:
-        self._device, self._exact = device, exact
 
     @torch.no_grad()
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
@@ -40,8 +37,8 @@ class SearchWithDino:
         else:
             corners = size.new_tensor(boxes)
         square = (torch.from_numpy(resized(pixels, side, side)) / 255 - torch.tensor(_MEAN)) / torch.tensor(_DEVIATION)
-        with precision(self._exact):
-            states = self._model(square.permute(2, 0, 1)[None].to(self._device)).last_hidden_state.cpu()
+        with precision(self.exact):
+            states = self._model(square.permute(2, 0, 1)[None].to(self.device)).last_hidden_state.cpu()
         grid = states[:, 1:].mT.unflatten(-1, (side // _PATCH, -1))
         features = roi_align(grid, [corners / size.repeat(2)], 1, side // _PATCH, aligned=True).flatten(1)
         return Regions.unlabelled(size.numpy(), corners.numpy(), features.numpy(), torch.zeros(len(corners)).numpy())
@@ -50,4 +47,4 @@ class SearchWithDino:
     def _model(self) -> Any:
         from transformers import AutoModel
 
-        return pretrained(AutoModel, self.record.model).to(self._device).eval()
+        return pretrained(AutoModel, self.record.model).to(self.device).eval()

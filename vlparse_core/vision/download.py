@@ -22,6 +22,7 @@ DINOV2 = "facebook/dinov2-small"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MPNET = "sentence-transformers/all-mpnet-base-v2"
+FASTER_RCNN = "fasterrcnn_resnet50_fpn COCO_V1"  # It comes from torchvision, not from the hub.
 # What each is for. The shipped checkpoints and the app's pages need the first two.
 NEEDED = {OWL_VIT: "the detector", MINILM: "the vectors of label-free models and of neighborhoods"}
 OPTIONAL = {

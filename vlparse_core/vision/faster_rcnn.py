@@ -14,21 +14,23 @@ from vlparse_core.errors import SetupError
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.store.weights import file_hash
 from vlparse_core.structure import Box
+from vlparse_core.vision.download import FASTER_RCNN
+from vlparse_core.vision.extraction import BaseExtractor
 from vlparse_core.vision.regions import USUAL_EPS, ExtractorRecord, Regions
 from vlparse_core.vision.torch_weights import downloaded, hash_prefix, read_state
 
-NAME, PUBLISHED = "faster-rcnn", "fasterrcnn_resnet50_fpn COCO_V1"
 _CLASSES, _COCO_CLASSES = "roi_heads.box_predictor.cls_score.bias", 91
 
 
-class FasterRcnn:
+class FasterRcnn(BaseExtractor):
     """`weights` is a state dict of `fasterrcnn_resnet50_fpn` with any classes. Else the published ones download."""
 
     def __init__(self, device: torch.device, weights: Path | None = None, exact: bool = False) -> None:
         if weights and not weights.is_file():
             raise SetupError(f"The Faster R-CNN weights {weights} are missing. Put the file there.")
-        self._device, self._weights, self._exact = device, weights, exact
-        self.record = ExtractorRecord(NAME, PUBLISHED, 800, regions=50, nms=0.6, nouns="", dimension=1024)
+        super().__init__(device, exact=exact)
+        self._weights = weights
+        self.record = ExtractorRecord("faster-rcnn", FASTER_RCNN, 800, regions=50, nms=0.6, nouns="", dimension=1024)
         if weights:
             digest = file_hash(weights)
             eps = 0.0 if _is_published(weights, digest) else USUAL_EPS
@@ -37,14 +39,14 @@ class FasterRcnn:
     @torch.no_grad()
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
         """Features are the box head's, over RoI-Align. A confidence is the best class's log probability."""
-        with precision(self._exact):
+        with precision(self.exact):
             return self._regions(pixels, boxes)
 
     def _regions(self, pixels: Pixels, boxes: Sequence[Box] | None) -> Regions:
         from torchvision.ops import clip_boxes_to_image, nms, remove_small_boxes
 
         model, heads = self._model, self._model.roi_heads
-        images, _ = model.transform([torch.from_numpy(pixels).to(self._device).permute(2, 0, 1) / 255])
+        images, _ = model.transform([torch.from_numpy(pixels).to(self.device).permute(2, 0, 1) / 255])
         maps, (height, width) = model.backbone(images.tensors), images.image_sizes[0]
         size = images.tensors.new_tensor(pixels.shape[1::-1])
         scale = (size.new_tensor([width, height]) / size).repeat(2)
@@ -82,7 +84,7 @@ class FasterRcnn:
             model.load_state_dict(state)
         except (RuntimeError, KeyError, TypeError, IndexError) as error:
             raise SetupError(f"{weights} is no state dict of torchvision's fasterrcnn_resnet50_fpn.") from error
-        return model.to(self._device).eval()
+        return model.to(self.device).eval()
 
 
 def published_weights() -> Path:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import OWL_VIT, PINS, pretrained, pretrained_tokeniser
+from vlparse_core.vision.extraction import BaseExtractor
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 NOUNS = (ASSETS / "nouns.txt").read_text(encoding="utf-8").split()
@@ -38,7 +40,7 @@ class _Square(NamedTuple):
     size: tuple[int, ...]  # The photo's own width and height.
 
 
-class OwlVit:
+class OwlVit(BaseExtractor):
     """Loads, and if need be downloads, on first use.
 
     The image tower runs in bfloat16 on processors and GPUs that have it, which halves its time and changes its
@@ -48,8 +50,8 @@ class OwlVit:
     record = OWLVIT
     source = ""
 
-    def __init__(self, device: torch.device, exact: bool = False) -> None:
-        self._device, self._exact = device, exact
+    def __init__(self, device: torch.device, source: Path | None = None, exact: bool = False) -> None:
+        super().__init__(device, source, exact)
         self._dtype = torch.bfloat16 if has_bfloat16(device) and not exact else torch.float32
         self.batch_size = 32 if device.type == "cuda" else 1  # One photo's 577 patches already keep a CPU busy.
 
@@ -64,12 +66,12 @@ class OwlVit:
         """A region's confidence is its best logit over a fixed list of common caption nouns."""
         from torchvision.ops import box_convert
 
-        with precision(self._exact):
+        with precision(self.exact):
             patches, head = self._patches(np.stack([photo.pixels for photo in photos])), self._model.class_head
             features = normalize(head.dense0(patches), dim=-1)
             shift, scale = head.logit_shift(patches)[..., 0], elu(head.logit_scale(patches))[..., 0] + 1
             confidence = ((features @ self._nouns.T).amax(-1) + shift) * scale
-            centred = (self._model.box_head(patches) + self._model.box_bias.to(self._device)).sigmoid()
+            centred = (self._model.box_head(patches) + self._model.box_bias.to(self.device)).sigmoid()
         sizes = patches.new_tensor([photo.size for photo in photos])
         corners = box_convert(centred, "cxcywh", "xyxy").clamp(0, 1) * sizes.repeat(1, 2)[:, None]
         columns = (column.cpu() for column in (sizes, corners, features, shift, scale, confidence))
@@ -79,14 +81,14 @@ class OwlVit:
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
         pieces = self._tokeniser(
             list(phrases), padding=True, truncation=True, max_length=_LONGEST_PHRASE, return_tensors="pt"
-        ).to(self._device)
+        ).to(self.device)
         tower = self._model.owlvit
-        with precision(self._exact):
+        with precision(self.exact):
             vectors = tower.text_projection(tower.text_model(pieces.input_ids, pieces.attention_mask).pooler_output)
         return normalize(vectors, dim=-1).cpu().numpy()
 
     def _patches(self, pixels: UInt8[np.ndarray, "photo height width rgb"]) -> Float[Tensor, "photo patch hidden"]:
-        squares = torch.from_numpy(pixels).to(self._device) / 255
+        squares = torch.from_numpy(pixels).to(self.device) / 255
         standard = ((squares - squares.new_tensor(_MEAN)) / squares.new_tensor(_DEVIATION)).permute(0, 3, 1, 2)
         tower = self._model.owlvit.vision_model
         states = tower.post_layernorm(tower(standard.to(self._dtype, memory_format=torch.contiguous_format))[0]).float()
@@ -94,7 +96,7 @@ class OwlVit:
 
     @cached_property
     def _nouns(self) -> Float[Tensor, "noun feature"]:
-        return torch.from_numpy(self.embed_phrases([f"a {noun}" for noun in NOUNS])).to(self._device)
+        return torch.from_numpy(self.embed_phrases([f"a {noun}" for noun in NOUNS])).to(self.device)
 
     @cached_property
     def _tokeniser(self) -> Any:
@@ -108,7 +110,7 @@ class OwlVit:
 
         model = pretrained(OwlViTForObjectDetection, self.record.model)
         model.owlvit.vision_model.to(self._dtype)
-        return model.to(self._device).eval()
+        return model.to(self.device).eval()
 
 
 def _chosen(

@@ -4,27 +4,29 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.names import folded
 from vlparse_core.formats.npz import read_regions
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.structure import Box
-from vlparse_core.vision.regions import OWN_FEATURES, ExtractorRecord, Regions
+from vlparse_core.vision.extraction import SOURCE_USAGE, BaseExtractor
+from vlparse_core.vision.regions import Regions
 
-_OVERHANG = 1.1
 
+class OwnFeatures(BaseExtractor):
+    """Reads each photo's regions from the .npz file of its name, anywhere below `folder`."""
 
-class OwnFeatures:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, device: torch.device, folder: Path | None = None, exact: bool = False) -> None:
+        if folder is None:
+            raise VlparseError(SOURCE_USAGE)
+        super().__init__(device, exact=exact)
         self._folder = folder
         self._files = {folded(path.stem): path for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".npz"}
         if not self._files:
             raise SetupError(f"{folder} holds no .npz file. Give a folder with a PHOTO.npz for each photo.")
-        dimension = _dimension(self._files.values())
-        self.record = ExtractorRecord(
-            OWN_FEATURES, str(folder.resolve()), 0, regions=50, nms=1.0, nouns="", dimension=dimension
-        )
+        self.dimension, self.version = _dimension(self._files.values()), str(folder.resolve())
 
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
         if path is None:
@@ -34,25 +36,14 @@ class OwnFeatures:
         return regions
 
     def reread(self, path: str, size: np.ndarray, boxes: Sequence[Box] | None) -> Regions | None:
-        """The most confident are kept. A given box borrows the features of the one that overlaps it most."""
+        """The regions in the photo's file as it is now, or None if it has no file."""
         if not (file := self._files.get(folded(Path(path).stem)) or self._files.get(folded(Path(path).name))):
             return None
-        corners, features, confidence = read_regions(file)
-        if features.shape[1] != self.record.dimension:
-            raise VlparseError(f"{file} has features of size {features.shape[1]}, not {self.record.dimension}.")
-        if (corners[:, 2:] > _OVERHANG * size + 1).any():
-            raise VlparseError(
-                f"{file} has boxes outside the {size[0]:.0f} × {size[1]:.0f} photo. Give its own pixels."
-            )
-        if boxes is None:
-            chosen = np.argsort(-confidence, kind="stable")[: self.record.regions]
-            return Regions.unlabelled(size, corners[chosen], features[chosen], confidence[chosen])
-        chosen = np.argmax([[box.iou(Box(*own)) for own in corners.tolist()] for box in boxes], 1)
-        return Regions.unlabelled(size, np.array(boxes, np.float32), features[chosen], confidence[chosen])
+        return self._select(str(file), size, boxes, *read_regions(file))
 
 
 def _dimension(files: Iterable[Path]) -> int:
-    """That of the first file that can be read. The others are reported with their photos."""
+    """The length of the features in the first file that can be read. Bad files are reported with their photos."""
     errors = []
     for file in files:
         try:

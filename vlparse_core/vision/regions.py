@@ -12,7 +12,7 @@ from jaxtyping import Float
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, Pixels, photo_bytes
 from vlparse_core.structure import Box
-from vlparse_core.vision.download import PINS
+from vlparse_core.vision.download import FASTER_RCNN, PINS
 
 BY_REGION = ("boxes", "features", "shift", "scale", "confidence")  # The fields of `Regions` with a row a region.
 OWN_FEATURES = "npz"  # That extractor's name.
@@ -58,6 +58,11 @@ class ExtractorRecord:
         """Whether `model` is the path of the user's own weights or features."""
         return bool(self.sha256) or self.name == OWN_FEATURES
 
+    @property
+    def is_published(self) -> bool:
+        """Whether `model` names weights that vlparse downloads. An outside extractor fetches its own."""
+        return self.model in (*PINS, FASTER_RCNN)
+
     def check_same(self, other: "ExtractorRecord", subject: str, other_subject: str, mend: str) -> None:
         theirs = asdict(other)
         differences = [
@@ -97,7 +102,10 @@ class Regions:
 
 
 class Extractor(Protocol):
-    record: ExtractorRecord
+    """What the feature cache and the parser ask of an extractor. The registered ones get it from `BaseExtractor`."""
+
+    @property
+    def record(self) -> ExtractorRecord: ...
 
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
         """Propose regions, or describe the given boxes. `path` is the photo's, if it has one."""
