@@ -84,7 +84,7 @@ def test_a_files_name_is_no_split(read):
 @pytest.mark.parametrize("table", ["captions.csv", "a.txt"])
 def test_a_table_comes_first_even_if_it_is_named_after_a_photo(read, source, table):
     status, captions, said = read(["a.jpg", "b.jpg"], {table: "a.jpg,Listed", "b.txt": "Beside"})
-    assert (status, captions, f"add --captions {source}" in said) == (0, {"a.jpg": ["Listed"]}, True)
+    assert (status, captions, f"Add `--captions {source}`" in said) == (0, {"a.jpg": ["Listed"]}, True)
     assert read([], {}, "--captions", source)[:2] == (0, {"b.jpg": ["Beside"]})
 
 
