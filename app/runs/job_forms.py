@@ -6,10 +6,11 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from vlparse_app.runs.tasks import DATA_FORMATS, MODELS, Tasks
+from vlparse_app.runs.tasks import MODELS, Tasks
 from vlparse_app.runs.uploads import keep_uploads
 from vlparse_app.shell import loaders
 from vlparse_core import VlparseError
+from vlparse_core.datasets.layouts import LAYOUTS, layout_named
 from vlparse_core.formats.box_conventions import Layout, Units
 from vlparse_core.store.dataset import DATASET, Dataset
 
@@ -20,14 +21,15 @@ def import_dataset(tasks: Tasks) -> None:
     with st.form("dataset"):
         st.markdown("**Import a dataset**")
         name = st.text_input("Dataset's name", placeholder="my-photos")
-        kind = st.selectbox("Layout", DATA_FORMATS, format_func=DATA_FORMATS.__getitem__)
+        layout = st.selectbox("Layout", list(LAYOUTS), format_func=lambda name: layout_named(name).title)
         files = st.file_uploader("Its files, or a zip of them", accept_multiple_files=True)
         path = st.text_input("Or its path", placeholder="~/flickr")
         split = st.text_input("Split", placeholder="The files' own, or such as dev or 70/15/15")
         if st.form_submit_button("Import the dataset", type="primary"):
             tasks.place(tasks.data, name)
             source = _source(files, path, tasks.data)
-            tasks.import_dataset(name, kind, source, split=None if kind == "flickr" else split.strip())
+            has_split = "split" in layout_named(layout).options
+            tasks.import_dataset(name, layout, source, split=split.strip() if has_split else None)
             st.rerun()
 
 

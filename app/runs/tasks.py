@@ -13,15 +13,6 @@ from vlparse_core.store.run import RUN
 
 MODELS = ("default", "label-free", "paper", "d-ndmv", "dmv", "maf", "detector", "left", "right", "random")
 TEXT_MODELS = ("d-ndmv", "dmv", "left", "right")
-DATA_FORMATS = {
-    "folder": "Photos with a table of captions",
-    "flickr": "Flickr8k or Flickr30k Entities",
-    "coco": "COCO",
-    "genome": "Visual Genome",
-    "gqa": "GQA",
-    "vlparse": "vlparse.json",
-    "conllu": "CoNLL-U or CoNLL-X",
-}
 _NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
 
 

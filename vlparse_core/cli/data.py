@@ -1,145 +1,84 @@
-"""`vlparse data`"""
+"""`vlparse data`: a command for each dataset layout, and those that describe or add to a dataset."""
 
 import json
 from collections.abc import Callable
 from dataclasses import asdict
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer, echo
+from typer.core import TyperGroup
+from typer.main import get_command
 
 from vlparse_core.cli import options
 from vlparse_core.cli.report import finish
-from vlparse_core.datasets.splits import Splitting
 from vlparse_core.progress import counted
 
 if TYPE_CHECKING:
     from vlparse_core.store.dataset import Contents
 
-commands = Typer(help="Make a dataset folder from outside files, or describe one.", no_args_is_help=True)
 
-Output = Annotated[Path, Option(help="The dataset folder to write.")]
-Images = Annotated[Path | None, Option(help="The photos' folder, if it is not under SOURCE.")]
-Captions = Annotated[
-    list[Path] | None,
-    Option(help="A CSV, TSV or JSON file of captions, or a folder with a PHOTO.txt for each. May be repeated."),
-]
-Split = Annotated[
-    str | None,
-    Option(
-        help="One split for every photo, such as train, or percentages for train, dev and test, such as 70/15/15.",
-        show_default="the files' own splits, or else drawn by photo",
-    ),
-]
-Seed = Annotated[int, Option(help="Seeds the drawing of splits.")]
+class _DataCommands(TyperGroup):
+    """A group that makes a layout's command when it is asked for, so that other commands never read the registry."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        from vlparse_core.datasets.layouts import LAYOUTS
+
+        return list(dict.fromkeys([*LAYOUTS, *self.commands]))
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in (names := self.list_commands(ctx)):
+            ctx.fail(f"There is no dataset layout or command {cmd_name!r}. Choose from {', '.join(names)}.")
+        return self.commands.get(cmd_name) or _layout_command(cmd_name)
 
 
-@commands.command()
-def flickr(
-    source: Annotated[Path, Argument(help="A Flickr8k or Flickr30k folder, or its file of captions.")],
-    output: Output,
-    images: Images = None,
-) -> None:
-    """Import Flickr8k or Flickr30k Entities."""
-    from vlparse_core.datasets.flickr import import_flickr
-
-    _write(output, lambda: import_flickr(source, images))
+commands = Typer(
+    cls=_DataCommands, help="Make a dataset folder from outside files, or describe one.", no_args_is_help=True
+)
 
 
-@commands.command()
-def coco(
-    source: Annotated[Path, Argument(help="COCO's or Karpathy's captions, or a folder that holds them.")],
-    output: Output,
-    images: Images = None,
+def _every_layout_option(
+    *,
+    output: Annotated[Path, Option(help="The dataset folder to write.")],
+    captions: Annotated[
+        list[Path] | None,
+        Option(help="A CSV, TSV or JSON file of captions, or a folder with a PHOTO.txt for each. May be repeated."),
+    ] = None,
+    language: Annotated[str, Option(help="A code such as fr. Other languages than English need UPOS tags.")] = "en",
+    prefix: Annotated[str, Option(help="Take only the folder's files whose names start so.")] = "",
+    images: Annotated[Path | None, Option(help="The photos' folder, if it is not under SOURCE.")] = None,
     instances: Annotated[
         Path | None, Option(help="Boxes.", show_default="instances_*.json beside the captions")
     ] = None,
-    split: Split = None,
-    seed: Seed = 0,
-) -> None:
-    """Import COCO's captions, with its photos and instance boxes if they are there."""
-    from vlparse_core.datasets.coco import import_coco
-
-    _write(output, lambda: import_coco(source, images, instances, Splitting.parse(split, seed)))
-
-
-@commands.command()
-def genome(
-    source: Annotated[Path, Argument(help="Visual Genome's folder, or its scene_graphs.json.")],
-    output: Output,
-    captions: Captions = None,
-    images: Images = None,
-    split: Split = None,
-    seed: Seed = 0,
-) -> None:
-    """Import Visual Genome's scene graphs, with its region descriptions or other captions."""
-    from vlparse_core.datasets.scene_graphs import import_genome
-
-    _write(output, lambda: import_genome(source, captions or [], images, Splitting.parse(split, seed)))
-
-
-@commands.command()
-def gqa(
-    source: Annotated[Path, Argument(help="A file of GQA's scene graphs, or a folder that holds *sceneGraphs.json.")],
-    output: Output,
-    captions: Captions = None,
-    images: Images = None,
-    split: Split = None,
-    seed: Seed = 0,
-) -> None:
-    """Import GQA's scene graphs, with any captions of their photos."""
-    from vlparse_core.datasets.scene_graphs import import_gqa
-
-    _write(output, lambda: import_gqa(source, captions or [], images, Splitting.parse(split, seed)))
-
-
-@commands.command()
-def folder(
-    source: Annotated[Path, Argument(help="A folder of photos with their captions, or the file of captions.")],
-    output: Output,
-    captions: Captions = None,
-    images: Images = None,
     photo_column: Annotated[str | None, Option(help="The column that names the photo.")] = None,
     caption_column: Annotated[str | None, Option(help="The column that holds the caption.")] = None,
-    split: Split = None,
-    seed: Seed = 0,
+    split: Annotated[
+        str | None,
+        Option(
+            help="One split for every photo, such as train, or percentages for train, dev and test, such as 70/15/15.",
+            show_default="the files' own splits, or else drawn by photo",
+        ),
+    ] = None,
+    seed: Annotated[int, Option(help="Seeds the drawing of splits.")] = 0,
 ) -> None:
-    """Import your own photos, with a file of captions or a .txt beside each."""
-    from vlparse_core.datasets.folder import import_folder
-    from vlparse_core.formats.caption_columns import ColumnNames
-
-    names = ColumnNames(photo_column, caption_column)
-    _write(output, lambda: import_folder(source, captions or [], images, names, Splitting.parse(split, seed)))
+    """Declares the options from which each layout takes its own."""
 
 
-@commands.command()
-def vlparse(
-    source: Annotated[Path, Argument(help="A vlparse.json, or a folder that holds one.")],
-    output: Output,
-    images: Images = None,
-    split: Split = None,
-    seed: Seed = 0,
-) -> None:
-    """Import the paper's vlparse.json as gold."""
-    from vlparse_core.datasets.vlparse import import_vlparse
+def _layout_command(name: str) -> Any:
+    """The command that imports a dataset of this layout."""
+    from vlparse_core.datasets.layouts import layout_named
 
-    _write(output, lambda: import_vlparse(source, images, Splitting.parse(split, seed)))
+    layout, declared = layout_named(name), signature(_every_layout_option).parameters
+    source = Parameter("source", Parameter.KEYWORD_ONLY, annotation=Annotated[Path, Argument(help=layout.source_help)])
 
+    def run(**given: Any) -> None:
+        _write(given.pop("output"), lambda: layout.read(**given))
 
-@commands.command()
-def conllu(
-    source: Annotated[Path, Argument(help="A CoNLL-U/X file, or a folder with one for each split.")],
-    output: Output,
-    language: Annotated[str, Option(help="A code such as fr. Other languages than English need UPOS tags.")] = "en",
-    prefix: Annotated[str, Option(help="Take only the folder's files whose names start so.")] = "",
-    images: Images = None,
-    split: Split = None,
-    seed: Seed = 0,
-) -> None:
-    """Import tokenised sentences in any language, with their trees as gold and any photos that they name."""
-    from vlparse_core.datasets.treebank import import_treebank
-
-    _write(output, lambda: import_treebank(source, prefix, language, images, Splitting.parse(split, seed)))
+    own = [option for key, option in declared.items() if key in ("output", *layout.options)]
+    run.__signature__ = Signature([source, *own])  # type: ignore[attr-defined]
+    (single := Typer(add_completion=False)).command(name, help=layout.summary)(run)
+    return get_command(single)
 
 
 @commands.command()

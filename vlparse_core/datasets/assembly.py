@@ -64,15 +64,15 @@ class Assembly:
         ids = (caption.id for photo in self._photos.values() for caption in photo.captions)
         given = Counter(name and composed(name) for name in ids)
         keeps_ids = None not in given and max(given.values(), default=0) == 1
-        pairs, scenes = {}, {}
+        rows, scenes = {}, {}
         for key, photo in track(self._photos.items(), "Reading photos"):
             with noted(self.problems):
                 if self.has_photos:
                     check_photo(key)
-                pairs[key] = list(self._pairs(key, names[key], keeps_ids))
+                rows[key] = list(self._pairs_with_gold(key, names[key], keeps_ids))
                 if photo.scene and self.has_photos:
                     scenes[key] = self._scene(key, photo.scene)
-        kept = {key: names[key] for key in pairs if pairs[key] or key in scenes}
+        kept = {key: names[key] for key in rows if rows[key] or key in scenes}
         if not kept:
             raise VlparseError(f"There is nothing to import. {' '.join(self.problems[:1])}".strip())
         split_of, how = self._splits(kept, splitting, shares)
@@ -80,30 +80,27 @@ class Assembly:
         for key in kept:
             members[split_of[key]].append(key)
         order = [split for split in dict.fromkeys([*SPLITS, *members]) if split in members]
+        rows_of = {split: [row for key in members[split] for row in rows[key]] for split in order}
         gold = {
-            split: [
-                replace(parse, image=self._image(key)) for key in members[split] for parse in self._photos[key].gold
-            ]
-            for split in order
+            split: [replace(parse, id=pair.id, image=pair.image) for pair, parse in own if parse]
+            for split, own in rows_of.items()
         }
         scenes_of = {split: [scenes[key] for key in members[split] if key in scenes] for split in order}
         return Contents(
-            {split: [pair for key in members[split] for pair in pairs[key]] for split in order},
+            {split: [pair for pair, _ in own] for split, own in rows_of.items()},
             gold={split: parses for split, parses in gold.items() if parses},
             scenes={split: found for split, found in scenes_of.items() if found},
             note=" ".join(filter(None, (note, how))),
             left_out=self.problems,
         )
 
-    def _image(self, key: str) -> str | None:
-        return key if self.has_photos else None
-
-    def _pairs(self, key: str, name: str, keeps_ids: bool) -> Iterator[Pair]:
+    def _pairs_with_gold(self, key: str, name: str, keeps_ids: bool) -> Iterator[tuple[Pair, JointParse | None]]:
+        image = key if self.has_photos else None
         for number, caption in enumerate(self._photos[key].captions):
             with noted(self.problems):
                 tokens = caption_tokens(caption)
-                yield Pair(caption.id if keeps_ids else f"{name}#{number}", tokens=tokens, image=self._image(key))
-        yield from (Pair(parse.id, tokens=parse.tokens, image=self._image(key)) for parse in self._photos[key].gold)
+                yield Pair(caption.id if keeps_ids else f"{name}#{number}", tokens=tokens, image=image), caption.gold
+        yield from ((Pair(parse.id, tokens=parse.tokens, image=image), parse) for parse in self._photos[key].gold)
 
     def _scene(self, image: str, stated: StatedScene) -> Scene:
         self.problems += stated.problems

@@ -7,6 +7,7 @@ from pathlib import Path
 from vlparse_core.datasets.assembly import Assembly
 from vlparse_core.datasets.sidecars import Sidecars, is_about_the_folder, names_photos
 from vlparse_core.datasets.sources import (
+    check_exists,
     files_in,
     none_found,
     note_passed_over,
@@ -28,17 +29,21 @@ _Row = tuple[str, StatedCaption]  # A photo's path and one of its captions.
 
 
 def import_folder(
-    source: Path, captions: Sequence[Path], images: Path | None, names: ColumnNames, splitting: Splitting
+    source: Path,
+    captions: Sequence[Path] | None,
+    images: Path | None,
+    splitting: Splitting,
+    photo_column: str | None,
+    caption_column: str | None,
 ) -> Contents:
     """`source` is the folder, or the file of captions that lies in it. A folder among `captions` holds `.txt` files."""
-    if not source.exists():
-        raise VlparseError(f"There is no file or folder {source}.")
+    check_exists(source)
     if captions and not source.is_dir():
         raise VlparseError(f"{source} is not a folder. With --captions, give the photos' folder as the source.")
     folder = source if source.is_dir() else source.parent
-    photos = PhotoFolders([images or folder])
+    photos, names = PhotoFolders([images or folder]), ColumnNames(photo_column, caption_column)
     problems: list[str] = []
-    if given := list(dict.fromkeys(captions)) or ([] if source.is_dir() else [source]):
+    if given := list(dict.fromkeys(captions or ())) or ([] if source.is_dir() else [source]):
         tables, sidecars = _given(given, photos, names, problems)
     else:
         tables, sidecars = _found(source, photos, names, anywhere=bool(images))

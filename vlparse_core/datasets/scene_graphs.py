@@ -35,15 +35,15 @@ class _Graphs:
     scenes: Mapping[str, StatedScene]
 
 
-def import_gqa(source: Path, captions: Sequence[Path], images: Path | None, splitting: Splitting) -> Contents:
+def import_gqa(source: Path, captions: Sequence[Path] | None, images: Path | None, splitting: Splitting) -> Contents:
     problems: list[str] = []
     paths = named_or_found(source, "*sceneGraphs.json", "*scenegraphs*.json")
-    stated = _captions(captions, _image_data(source, problems), problems)
+    stated = _captions(captions or (), _image_data(source, problems), problems)
     graphs = [_Graphs(path.name, split_in(path.name), read_gqa_scenes(path, problems)) for path in paths]
     return _assembled(graphs, stated, photos_for(source, images), problems).contents(splitting)
 
 
-def import_genome(source: Path, captions: Sequence[Path], images: Path | None, splitting: Splitting) -> Contents:
+def import_genome(source: Path, captions: Sequence[Path] | None, images: Path | None, splitting: Splitting) -> Contents:
     """Without `captions`, the region descriptions serve, if they are there."""
     problems: list[str] = []
     paths = named_or_found(source, "scene_graphs.json or objects.json", *_GENOME_GRAPHS)

@@ -16,13 +16,17 @@ from vlparse_core.progress import console
 _ANNOTATION_FOLDERS = ("annotations", "scenegraphs")
 
 
+def check_exists(source: Path) -> None:
+    if not source.exists():
+        raise VlparseError(f"There is no file or folder {source}.")
+
+
 def files_in(source: Path, *patterns: str) -> list[Path]:
     """The files whose names, in lower case, fit a pattern: up to two folders down, or beside a source that is a file.
 
     They come in the patterns' order.
     """
-    if not source.exists():
-        raise VlparseError(f"There is no file or folder {source}.")
+    check_exists(source)
     folder = source if source.is_dir() else source.parent
     found = [
         path

@@ -1,7 +1,7 @@
 """`pairs.jsonl`, `parses.jsonl` and a dataset's scenes: one JSON object a line or, when read, a JSON array too."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import SetupError, VlparseError, located
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing
@@ -44,6 +44,20 @@ def numbered_records(path: Path) -> Iterator[tuple[int, str]]:
                 record = parse_record(text)
             refuse_authors_layout(path, record)
         yield number, text
+
+
+def outside_records(read: Callable[[Path], Iterable[object]], path: Path) -> Iterator[tuple[int, str]]:
+    """The dicts that an installed package's reader yields, numbered from 1 and as JSON, like a file's records.
+
+    Arrays become lists, and paths strings. A `ValueError` is how such a reader refuses a file.
+    """
+    try:
+        for number, record in enumerate(read(path), 1):
+            yield number, json.dumps(record, default=lambda one: one.tolist() if hasattr(one, "tolist") else str(one))
+    except SetupError:
+        raise
+    except ValueError as error:
+        raise VlparseError(f"Cannot read {path}: {error}") from error
 
 
 def refuse_authors_layout(path: Path, record: object) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from vlparse_core.structure import JointParse
+
 
 @dataclass(frozen=True)
 class StatedCaption:
@@ -12,3 +14,4 @@ class StatedCaption:
     words: str | tuple[str, ...]
     id: str | None = None
     split: str | None = None
+    gold: JointParse | None = None

@@ -1,0 +1,24 @@
+"""The forms offer what the registries hold."""
+
+import sys
+
+from vlparse_core.store.job import Job
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def test_an_outside_layout_is_offered_and_imported_only_by_its_job(install_plugin, opened, tmp_path, monkeypatch):
+    module = install_plugin("def read(source): return []", {"vlparse.layouts": {"toy": "read"}})
+    started = []
+    monkeypatch.setattr(Job, "start", lambda job: started.append(job.script))
+    for layout, has_split in (("toy", True), ("flickr", False)):
+        app = opened("runs", do="Import")
+        assert labelled(app.selectbox, "Layout").value == "folder"
+        labelled(app.selectbox, "Layout").set_value(layout)
+        for label, text in {"Dataset's name": layout, "Or its path": str(tmp_path), "Split": "dev"}.items():
+            labelled(app.text_input, label).set_value(text)
+        labelled(app.button, "Import the dataset").click().run()
+        assert (f"data {layout} " in started[-1], "--split=dev" in started[-1]) == (True, has_split)
+    assert module not in sys.modules

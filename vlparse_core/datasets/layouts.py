@@ -1,0 +1,108 @@
+"""The registry of dataset layouts, from which `vlparse data` and the Runs page take their choices.
+
+An installed package adds a layout with an entry point in the group `vlparse.layouts`. It names a function from the
+source's path to captions, each a dict as `datasets/records.py` describes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from vlparse_core.datasets.splits import Splitting
+from vlparse_core.registry import Registry
+
+if TYPE_CHECKING:
+    from vlparse_core.store.dataset import Contents
+
+_USUAL_OPTIONS = ("images", "split", "seed")
+
+
+@dataclass(frozen=True)
+class DatasetLayout:
+    """One way in which a dataset's files are arranged, with the function that imports them.
+
+    `title` is its name in the app, and `summary` and `source_help` are its command's help. `importer` is given as
+    "module:function", so that listing the layouts imports none. It takes the source, the `bound`
+    arguments, and the `options` of `vlparse data` that the layout has, with `split` and `seed` as one `splitting`.
+    """
+
+    title: str
+    summary: str
+    source_help: str
+    importer: str
+    options: tuple[str, ...] = _USUAL_OPTIONS
+    bound: dict[str, object] = field(default_factory=dict)
+
+    def read(self, source: Path, **options: Any) -> "Contents":
+        if "split" in options:
+            options["splitting"] = Splitting.parse(options.pop("split"), options.pop("seed"))
+        return resolve_name(self.importer)(source, **self.bound, **options)
+
+
+LAYOUTS: Registry[DatasetLayout | Callable[[Path], Any]] = Registry(
+    "dataset layout",
+    "vlparse.layouts",
+    {
+        "folder": DatasetLayout(
+            "Photos with a table of captions",
+            "Import your own photos, with a file of captions or a .txt beside each.",
+            "A folder of photos with their captions, or the file of captions.",
+            "vlparse_core.datasets.folder:import_folder",
+            ("captions", "photo_column", "caption_column", *_USUAL_OPTIONS),
+        ),
+        "flickr": DatasetLayout(
+            "Flickr8k or Flickr30k Entities",
+            "Import Flickr8k or Flickr30k Entities.",
+            "A Flickr8k or Flickr30k folder, or its file of captions.",
+            "vlparse_core.datasets.flickr:import_flickr",
+            ("images",),
+        ),
+        "coco": DatasetLayout(
+            "COCO",
+            "Import COCO's captions, with its photos and instance boxes if they are there.",
+            "COCO's or Karpathy's captions, or a folder that holds them.",
+            "vlparse_core.datasets.coco:import_coco",
+            ("instances", *_USUAL_OPTIONS),
+        ),
+        "genome": DatasetLayout(
+            "Visual Genome",
+            "Import Visual Genome's scene graphs, with its region descriptions or other captions.",
+            "Visual Genome's folder, or its scene_graphs.json.",
+            "vlparse_core.datasets.scene_graphs:import_genome",
+            ("captions", *_USUAL_OPTIONS),
+        ),
+        "gqa": DatasetLayout(
+            "GQA",
+            "Import GQA's scene graphs, with any captions of their photos.",
+            "A file of GQA's scene graphs, or a folder that holds *sceneGraphs.json.",
+            "vlparse_core.datasets.scene_graphs:import_gqa",
+            ("captions", *_USUAL_OPTIONS),
+        ),
+        "vlparse": DatasetLayout(
+            "vlparse.json",
+            "Import the paper's vlparse.json as gold.",
+            "A vlparse.json, or a folder that holds one.",
+            "vlparse_core.datasets.vlparse:import_vlparse",
+        ),
+        "conllu": DatasetLayout(
+            "CoNLL-U or CoNLL-X",
+            "Import tokenised sentences in any language, with their trees as gold and any photos that they name.",
+            "A CoNLL-U/X file, or a folder with one for each split.",
+            "vlparse_core.datasets.treebank:import_treebank",
+            ("language", "prefix", *_USUAL_OPTIONS),
+        ),
+    },
+)
+
+
+def layout_named(name: str) -> DatasetLayout:
+    """The registered layout of this name. An installed package's code is not imported until the layout is read."""
+    plugins = {entry.name.lower(): entry.value for entry in LAYOUTS.plugins()}
+    if name not in plugins and isinstance(layout := LAYOUTS[name], DatasetLayout):
+        return layout
+    summary, source_help = f"Import a dataset with {plugins[name]}.", "The dataset's file or folder."
+    return DatasetLayout(
+        name, summary, source_help, "vlparse_core.datasets.records:import_records", bound={"layout": name}
+    )
