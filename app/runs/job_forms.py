@@ -12,6 +12,7 @@ from vlparse_app.shell import loaders
 from vlparse_core import VlparseError
 from vlparse_core.datasets.layouts import LAYOUTS, layout_named
 from vlparse_core.formats.box_conventions import Layout, Units
+from vlparse_core.formats.parse_formats import listed_suffixes
 from vlparse_core.store.dataset import DATASET, Dataset
 
 _PHOTOS = "Only the split's first photos. Empty means all."
@@ -38,7 +39,9 @@ def import_predictions(tasks: Tasks) -> None:
     with st.form("predictions"):
         st.markdown("**Import another system's predictions**")
         name = st.text_input("Run's name", placeholder="their-parser")
-        file = st.file_uploader("parses.jsonl, CoNLL-U/X, the paper's TSV or spans")
+        file = st.file_uploader(
+            "parses.jsonl, CoNLL-U/X, the paper's TSV or spans", help=f"Parses: {listed_suffixes()}"
+        )
         path = st.text_input("Or the file's path")
         chosen = st.selectbox(
             "Captions and gold", splits, None, key="gold split", placeholder="None: the file stands alone"

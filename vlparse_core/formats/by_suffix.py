@@ -1,61 +1,116 @@
-"""Files of sentences, each read or written in the format that its name gives."""
+"""Files of parses, each read or written in the registered format that its suffix names."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
 from vlparse_core.formats.conll import stated_sentences, write_conll
+from vlparse_core.formats.parse_formats import PARSE_FORMATS
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing, despite_faults
 from vlparse_core.formats.vlparse_json import maps_photos, stated_gold, write_vlparse_json
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 
-def _is_conll(path: Path) -> bool:
-    return path.suffix.lower().startswith(".conll")
+@dataclass(frozen=True)
+class ParseFormat:
+    """How one kind of file of parses is read and written. `title` is what messages call it.
+
+    `write` may return a message for whatever it left out. It is given failures only if the format `holds_failures`,
+    and the photos' scenes, after the parses, only if it `holds_scenes`. `records` is an installed package's reader.
+    """
+
+    title: str
+    read: Callable[[Path], Iterator[StatedParse]]
+    write: Callable[..., list[str] | None]
+    holds_failures: bool = False
+    holds_scenes: bool = False
+    records: Callable[[Path], Iterator[tuple[int, str]]] | None = None
 
 
-def is_vlparse_json(path: Path) -> bool:
-    """JSON Lines and arrays may be named .json too, so the content decides."""
-    return path.suffix.lower() == ".json" and path.is_file() and maps_photos(path)
+JSON_LINES = ParseFormat("parses.jsonl", jsonl.stated_parses, jsonl.write_parses, holds_failures=True)
+CONLL = ParseFormat("CoNLL-U", stated_sentences, write_conll)
+VLPARSE_JSON = ParseFormat("vlparse.json", stated_gold, write_vlparse_json, holds_scenes=True)
+
+
+def format_named(suffix: str) -> ParseFormat | None:
+    """The format that is registered for a suffix such as ".conllu", if any is."""
+    if (name := suffix.lower().removeprefix(".")) not in PARSE_FORMATS:
+        return None
+    return found if isinstance(found := PARSE_FORMATS[name], ParseFormat) else _outside_format(name, found)
+
+
+def format_of(path: Path) -> ParseFormat:
+    """The format in which a file is read. An unknown suffix means JSON Lines, unless it starts as CoNLL's do."""
+    found = format_named(path.suffix) or (CONLL if path.suffix.lower().startswith(".conll") else JSON_LINES)
+    # JSON Lines and arrays may be named .json too, so the content decides.
+    return JSON_LINES if found is VLPARSE_JSON and not (path.is_file() and maps_photos(path)) else found
+
+
+def _outside_format(name: str, plugin: Any) -> ParseFormat:
+    """An installed package's `read` and `write`, which know parses only as dicts."""
+
+    def function(called: str) -> Any:
+        if not hasattr(plugin, called):
+            raise VlparseError(f"The format of .{name} files has no `{called}`. Choose another, such as .jsonl.")
+        return getattr(plugin, called)
+
+    def records(path: Path) -> Iterator[tuple[int, str]]:
+        return jsonl.outside_records(function("read"), path)
+
+    def write(path: Path, parses: Iterable[JointParse]) -> None:
+        try:
+            function("write")(path, map(jsonl.to_record, parses))
+        except VlparseError:
+            raise
+        except ValueError as error:
+            raise VlparseError(f"Cannot write these parses as .{name}: {error}") from error
+
+    read = partial(jsonl.stated_parses, records=records, unit="sentence")
+    return ParseFormat(f"a .{name} file", read, write, records=records)
+
+
+def each_parse(path: Path) -> Iterator[JointParse | Failure]:
+    """The file's sentences. One that cannot be read is an error."""
+    return all_or_nothing(format_of(path).read(path))
 
 
 def read_parses(path: Path) -> list[JointParse | Failure]:
     return list(each_parse(path))
 
 
-def each_parse(path: Path) -> Iterator[JointParse | Failure]:
-    return all_or_nothing(_stated(path))
-
-
 def each_usable_parse(
     path: Path, problems: list[str], cycles: list[str] | None = None
 ) -> Iterator[JointParse | Failure]:
-    """The sentences as `despite_faults` gives them. A file that has none is refused."""
-    parses = despite_faults(_stated(path), problems, cycles)
+    """The file's sentences, as `despite_faults` gives them. A file that has none is refused."""
+    parses = despite_faults(format_of(path).read(path), problems, cycles)
     if (first := next(parses, None)) is None:
         raise VlparseError(f"{path} holds no sentence. Check the step that wrote it, or give another file.")
     yield first
     yield from parses
 
 
-def _stated(path: Path) -> Iterator[StatedParse]:
-    if is_vlparse_json(path):
-        return stated_gold(path)
-    return stated_sentences(path) if _is_conll(path) else jsonl.stated_parses(path)
-
-
 def each_pair(path: Path) -> Iterator[Pair | Failure]:
-    """From CoNLL come the ids and tokens alone: its tags and heads are what the parse will be scored against."""
-    if is_vlparse_json(path):
+    """The captions to parse in a file. CoNLL gives only ids and tokens, and an outside format photos too.
+
+    Their tags and heads are left out, since those are what the parse will be scored against.
+    """
+    if (found := format_of(path)) is JSON_LINES:
+        return jsonl.each_pair(path)
+    if found is VLPARSE_JSON:
         raise VlparseError(f"{path} is a vlparse.json, which has no photos. Make a dataset of it with `vlparse data`.")
-    if _is_conll(path):
-        trees = despite_faults(stated_sentences(path), [], cycles=[])
-        return (Pair(tree.id, tokens=tree.tokens) if isinstance(tree, JointParse) else tree for tree in trees)
-    return jsonl.each_pair(path)
+
+    def pair(tree: JointParse) -> Pair:
+        image = anchored(tree.image, path.parent) if tree.image and found is not CONLL else None
+        return Pair(tree.id, tokens=tree.tokens, image=image)
+
+    trees = despite_faults(found.read(path), [], cycles=[])
+    return (pair(tree) if isinstance(tree, JointParse) else tree for tree in trees)
 
 
 def with_photo_anchored(parse: JointParse | Failure, path: Path) -> JointParse | Failure:
@@ -88,21 +143,16 @@ def write_parses(
 
     It is an error if the format can hold none of them.
     """
+    if not (found := format_named(path.suffix if suffix is None else suffix)):
+        others = ", ".join(f".{name}" for name in PARSE_FORMATS if name != "json")
+        raise VlparseError(
+            f"The output's name gives its format. End it in {others} or, for vlparse.json, .json. "
+            "`vlparse export --help` has a run's tables and pictures too."
+        )
     left_out: list[str] = []
-    match (path.suffix if suffix is None else suffix).lower():
-        case ".jsonl":
-            jsonl.write_parses(path, parses)
-            return []
-        case ".conllu":
-            write_conll(path, _parsed(parses, "CoNLL-U", left_out))
-            return left_out
-        case ".json":
-            problems = write_vlparse_json(path, _parsed(parses, "vlparse.json", left_out), scenes)
-            return left_out + problems
-    raise VlparseError(
-        "The output's name gives its format. End it in .jsonl, .conllu or, for vlparse.json, .json. "
-        "`vlparse export --help` has a run's tables and pictures too."
-    )
+    held = parses if found.holds_failures else _parsed(parses, found.title, left_out)
+    problems = found.write(path, held, scenes) if found.holds_scenes else found.write(path, held)
+    return left_out + (problems or [])
 
 
 def _parsed(parses: Iterable[JointParse | Failure], name: str, left_out: list[str]) -> Iterator[JointParse]:

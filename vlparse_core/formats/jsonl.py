@@ -96,15 +96,18 @@ def read_parses(path: Path) -> list[JointParse | Failure]:
     return list(all_or_nothing(stated_parses(path)))
 
 
-def stated_parses(path: Path) -> Iterator[StatedParse]:
-    for number, line in numbered_records(path):
+def stated_parses(
+    path: Path, records: Callable[[Path], Iterator[tuple[int, str]]] = numbered_records, unit: str = "line"
+) -> Iterator[StatedParse]:
+    """Each record's parse, with its fault if it has one. `unit` is what the numbers of the `records` count."""
+    for number, line in records(path):
         record: Record = {}
         parse, fault = None, ""
         try:
             parse = from_record(record := parse_record(line))
             check_tree(parse.heads if isinstance(parse, JointParse) else ())
         except VlparseError as error:
-            fault = f"{path}, line {number}: {error}"
+            fault = f"{path}, {unit} {number}: {error}"
         yield StatedParse(parse or _failure(record, fault), fault)
 
 

@@ -8,7 +8,14 @@ from typing import Literal
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
-from vlparse_core.formats.by_suffix import each_usable_parse, with_photo_anchored, with_photos_named_from, write_parses
+from vlparse_core.formats.by_suffix import (
+    JSON_LINES,
+    each_usable_parse,
+    format_named,
+    with_photo_anchored,
+    with_photos_named_from,
+    write_parses,
+)
 from vlparse_core.formats.photo import anchored
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset, links_of
@@ -41,18 +48,18 @@ def export(
     parses = _at(found, rows)
     if (first := next(parses, None)) is None:
         raise VlparseError(f"{source} holds no parse.")
-    parses, suffix = chain([first], parses), output.suffix.lower()
-    if suffix == ".json":  # It holds boxes as shares of the photo, and alignments as nodes.
+    parses, written_as = chain([first], parses), format_named(output.suffix)
+    if written_as and written_as.holds_scenes:  # It holds boxes as shares of the photo, and alignments as nodes.
         parses = (_with_photo_and_graph(one, source.parent) if isinstance(one, JointParse) else one for one in parses)
     elif source.is_file():
         parses = with_photos_named_from(output.parent, parses, source)
     taken = _Counted(unless_all_failed(parses, output))
     with file.writing() as draft:
-        if layer == "captions" and suffix == ".jsonl":
+        if layer == "captions" and written_as is JSON_LINES:
             captions = (one for one in taken if isinstance(one, JointParse))
             jsonl.write_pairs(draft, (Pair(one.id, tokens=one.tokens, image=one.image) for one in captions))
         else:
-            problems.extend(write_parses(draft, taken, scenes, suffix=suffix))
+            problems.extend(write_parses(draft, taken, scenes, suffix=output.suffix))
     return taken.count, problems
 
 

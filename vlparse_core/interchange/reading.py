@@ -34,6 +34,7 @@ class Reading:
     """
 
     path: Path
+    unit: str = "line"
     entries: Entries = field(default_factory=Entries)
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -80,7 +81,7 @@ class Reading:
         self.usable += isinstance(entry, Prediction)
 
     def place(self, line: int) -> str:
-        return f"{self.path.name}, line {line}"
+        return f"{self.path.name}, {self.unit} {line}"
 
 
 class _SpanLine(NamedTuple):
@@ -94,15 +95,18 @@ class _SpanLine(NamedTuple):
 
 def read_predictions(path: Path, convention: Convention | None = None) -> Reading:
     """Every entry of a file. `convention` tells which detections of a repeated phrase overlap."""
-    reading = Reading(path)
-    if by_suffix.is_vlparse_json(path):
+    found, convention = by_suffix.format_of(path), convention or Convention()
+    reading = Reading(path, "sentence" if found.records else "line")
+    if found.records:
+        _read_records(found.records(path), reading, convention)
+    elif found is by_suffix.VLPARSE_JSON:
         for parse in by_suffix.each_usable_parse(path, reading.problems):
             reading.add(parse if isinstance(parse, Failure) else Prediction(f"{path.name}, sentence {parse.id}", parse))
     else:
         records = jsonl.numbered_records(path)  # Those of a file that is not JSON are its lines.
         first = list(islice(records, 1))
         if path.suffix.lower().startswith(".json") or any(text.startswith("{") for _, text in first):
-            _read_records(chain(first, records), reading, convention or Convention())
+            _read_records(chain(first, records), reading, convention)
         else:
             _read_columns(chain(first, records), reading)
     if not reading.usable:
@@ -146,7 +150,7 @@ def _read_records(records: Iterable[Line], reading: Reading, convention: Convent
         except VlparseError as error:
             reading.entries[entry] = reading.failure(parts[0].number, error)
     if counting.from_0 and counting.is_trusted and not counting.is_confirmed:
-        raise VlparseError(f"{reading.path}, line {counting.from_0}: {STARTS_AT_0}")
+        raise VlparseError(f"{reading.path}, {reading.unit} {counting.from_0}: {STARTS_AT_0}")
 
 
 def _span_line(number: int, record: jsonl.Record, place: str) -> _SpanLine:
