@@ -64,7 +64,7 @@ def french_table(bench: Bench) -> str:
 def length_figure(bench: Bench) -> str:
     lines = {row.title.replace("`", ""): bench.figures(row, 0)["lengths"] for row in BY_LENGTH}
     if bench.split == "test":
-        (ROOT / "docs" / "arc_length.svg").write_text(arc_chart(lines), encoding="utf-8")
+        (ROOT / "docs" / "images" / "arc_length.svg").write_text(arc_chart(lines), encoding="utf-8")
     return markdown(
         [{"DDA at length": name, **{n: f"{dda:.0f}" for n, dda in own.items()}} for name, own in lines.items()]
     )

@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 
 from scripts.served import launched, serving
 
-DOCS = Path(__file__).parents[1] / "docs"
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 
 def save(page: Page, name: str, shown: str) -> None:
@@ -17,7 +17,7 @@ def save(page: Page, name: str, shown: str) -> None:
     page.locator(shown).first.wait_for(timeout=180_000)
     page.mouse.move(1000, 5)
     page.wait_for_timeout(2500)
-    Image.open(io.BytesIO(page.screenshot())).save(DOCS / f"{name}.webp", quality=92)
+    Image.open(io.BytesIO(page.screenshot())).save(IMAGES / f"{name}.webp", quality=92)
 
 
 def take(page: Page, address: str) -> None:
