@@ -5,10 +5,15 @@ WORK is a folder outside the checkout. Only compiled Python and kernels stay the
 
 import json
 import os
+import re
+import shlex
 import shutil
+import subprocess
 import sys
 import tomllib
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from importlib.metadata import Distribution
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
@@ -16,10 +21,67 @@ from xml.etree import ElementTree
 from filelock import FileLock
 from playwright.sync_api import Browser, expect
 
-from scripts.environment import UV, Environment, installed, run
-from scripts.examples import commands_in, python_in
-from scripts.served import Served, launched
+from scripts.served import Served, launched, serving
 from vlparse_core.structure import Box
+
+PIP, UV = (sys.executable, "-m", "pip"), (sys.executable, "-m", "uv")
+
+
+def run(*command: str | Path, folder: Path, variables: dict[str, str] | None = None) -> str:
+    """Returns its standard output. If it fails, so does the script, with all that it said."""
+    done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, encoding="utf-8", timeout=3600)
+    if done.returncode:
+        raise SystemExit(f"{done.stdout}{done.stderr}`{' '.join(map(str, command))}` ended with {done.returncode}.")
+    return done.stdout
+
+
+@dataclass(frozen=True)
+class Environment:
+    folder: Path
+    variables: dict[str, str]
+
+    def run(self, program: str, *arguments: str, folder: Path) -> str:
+        return run(self.folder / "bin" / program, *arguments, folder=folder, variables=self.variables)
+
+    def serving(self, *arguments: str, folder: Path) -> AbstractContextManager[Served]:
+        return serving([str(self.folder / "bin" / "vlparse"), *arguments], folder, self.variables)
+
+
+@contextmanager
+def installed(source: str, wheel: Path, pins: Path, scratch: Path, compiled: Path) -> Iterator[Environment]:
+    """`pip install SOURCE`, once uv has linked what the wheel declares from its cache: pip would unpack 6 GB.
+
+    Environments take turns in one place, and so share their compiled Python and kernels, which are kept by path.
+    """
+    folder = scratch / "environment"
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VLPARSE_"))}
+    python = ("--python", folder / "bin" / "python")
+    run(*UV, "venv", "--python", sys.executable, folder, folder=scratch)
+    run(*UV, "pip", "install", *python, "--constraints", pins, wheel, folder=scratch)
+    run(*UV, "pip", "uninstall", *python, "vlparse", folder=scratch)
+    run(*PIP, *python, "install", source, folder=scratch, variables=variables | {"PIP_COMPILE": "false"})
+    caches = {"PYTHONPYCACHEPREFIX": str(compiled / "bytecode"), "NUMBA_CACHE_DIR": str(compiled / "kernels")}
+    yield Environment(folder, variables | caches | {"BROWSER": "true"})  # `true` is a browser that opens nothing.
+    shutil.rmtree(folder)
+
+
+_BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+
+
+def commands_in(page: str) -> list[list[str]]:
+    """The arguments of each call of `vlparse`, in its shell blocks or in its sentences, in order and once."""
+    lines = []
+    for place, part in enumerate(_BLOCK.split(page)):
+        if place % 3 == 0:
+            lines += re.findall(r"`(vlparse [^`]+)`", part)
+        elif place % 3 == 2:
+            lines += re.findall(r"^vlparse .+", part.replace("\\\n", " "), re.MULTILINE)
+    return [list(words[1:]) for words in dict.fromkeys(tuple(shlex.split(line, comments=True)) for line in lines)]
+
+
+def python_in(page: str) -> list[str]:
+    return [code for language, code in _BLOCK.findall(page) if language == "python"]
+
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PLATFORMS = ("aarch64-apple-darwin", "x86_64-pc-windows-msvc")

@@ -1,4 +1,4 @@
-from scripts.examples import commands_in, python_in
+from scripts.check_install import commands_in, python_in
 
 PAGE = """`vlparse prepare` downloads, and `vlparse.json` is a file.
 
