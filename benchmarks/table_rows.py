@@ -10,7 +10,11 @@ SEARCH_FEATURES = "selective-search-features"
 
 @dataclass(frozen=True)
 class Row:
-    """Rows of one `name` share their checkpoint. `gold` is "boxes" or "scenes", for the paper's †."""
+    """One row of a table: a model preset with changed settings, and how it is trained and scored.
+
+    Rows of one `name` share their checkpoint. `gold` is "boxes" or "scenes", for the paper's †. `features` names a
+    feature cache other than the dataset's own, and without `tags` the model gets no part-of-speech tags.
+    """
 
     title: str
     name: str
@@ -22,10 +26,12 @@ class Row:
     features: str = ""
     tags: bool = True
 
-    def but(self, title: str, name: str, **settings: Any) -> "Row":
+    def variant(self, title: str, name: str, **settings: Any) -> "Row":
+        """A variant of this row that trains its own checkpoint, with these settings changed."""
         return replace(self, title=title, name=f"{self.preset}-{name}", settings=self.settings | settings)
 
-    def given(self, gold: str) -> "Row":
+    def given_gold(self, gold: str) -> "Row":
+        """This row's checkpoint, given the gold boxes or scene graphs at test time."""
         return replace(self, title=f"{self.title} † {gold}", gold=gold)
 
 
@@ -36,20 +42,21 @@ def _row(title: str, preset: str) -> Row:
 DEFAULT = Row("`default`", "true-photos", "default")  # The name under which `does_vision_help` finds it.
 LABEL_FREE, PAPER, DMV = _row("`label-free`", "label-free"), _row("VLGAE, `paper`", "paper"), _row("DMV", "dmv")
 D_NDMV, RANDOM, RIGHT = _row("D-NDMV", "d-ndmv"), _row("Random", "random"), _row("Right branching", "right")
-UNTRAINED = PAPER.but("`paper`, untrained", "untrained", epochs=0)
-SHUFFLED = PAPER.but("`paper`, shuffled photos", "shuffled", photo_use="shuffled")
+UNTRAINED = PAPER.variant("`paper`, untrained", "untrained", epochs=0)
+SHUFFLED = PAPER.variant("`paper`, shuffled photos", "shuffled", photo_use="shuffled")
 _NO_RULES = {"rule_bonus": 0, "context_bonus": 0, "leaf_penalty": 0}
 _UNTUNED = {"tree_prior": False, "box_prior": False, "learned_weight": 1, "pair_weight": 1}
 
 
-def _knowledge(whole: Row) -> list[Row]:
+def _ablations(whole: Row) -> list[Row]:
+    """The whole model's row, and then a row without each source of knowledge that both shipped models have."""
     return [
         replace(whole, title="Nothing"),
-        whole.but("The tree prior", "no-tree-prior", tree_prior=False),
-        replace(whole.but("Tags, and the rules on them", "no-tags", **_NO_RULES), tags=False),
-        whole.but("The box prior", "no-box-prior", box_prior=False),
-        whole.but("Selection on dev", "untuned", **_UNTUNED, group_share=0, feedback=0, minimum_risk=False),
-        whole.but("Training", "untrained", epochs=0, learned_weight=0, pair_weight=0),
+        whole.variant("The tree prior", "no-tree-prior", tree_prior=False),
+        replace(whole.variant("Tags, and the rules on them", "no-tags", **_NO_RULES), tags=False),
+        whole.variant("The box prior", "no-box-prior", box_prior=False),
+        whole.variant("Selection on dev", "untuned", **_UNTUNED, group_share=0, feedback=0, minimum_risk=False),
+        whole.variant("Training", "untrained", epochs=0, learned_weight=0, pair_weight=0),
     ]
 
 
@@ -60,10 +67,10 @@ TABLES = {
         RIGHT,
         RANDOM,
         DMV,
-        DMV.but("DMV, started from rules", "rules", start="rules"),
+        DMV.variant("DMV, started from rules", "rules", start="rules"),
         D_NDMV,
         PAPER,
-        PAPER.but("`paper`, harmonic start", "harmonic", start="harmonic"),
+        PAPER.variant("`paper`, harmonic start", "harmonic", start="harmonic"),
         UNTRAINED,
         SHUFFLED,
         DEFAULT,
@@ -74,30 +81,30 @@ TABLES = {
         PAPER,
         UNTRAINED,
         SHUFFLED,
-        PAPER.given("boxes"),
-        PAPER.given("scenes"),
+        PAPER.given_gold("boxes"),
+        PAPER.given_gold("scenes"),
         LABEL_FREE,
-        LABEL_FREE.given("boxes"),
-        LABEL_FREE.given("scenes"),
+        LABEL_FREE.given_gold("boxes"),
+        LABEL_FREE.given_gold("scenes"),
     ],
     "open-vocabulary grounding": [
         _row("The detector, zero-shot", "detector"),
         DEFAULT,
-        DEFAULT.given("boxes"),
-        DEFAULT.given("scenes"),
+        DEFAULT.given_gold("boxes"),
+        DEFAULT.given_gold("scenes"),
     ],
     "default without": [
-        *_knowledge(DEFAULT),
-        DEFAULT.but("The tree prior's context rules", "no-context", context_bonus=0),
-        DEFAULT.but("Posterior weighting", "unweighted", posterior_weighting=False),
-        DEFAULT.but("Joint decoding", "alone", joint_decoding=False),
-        DEFAULT.but("Second-order parts", "first-order", second_order=False),
-        DEFAULT.but("Groups for plurals", "no-groups", group_share=0),
+        *_ablations(DEFAULT),
+        DEFAULT.variant("The tree prior's context rules", "no-context", context_bonus=0),
+        DEFAULT.variant("Posterior weighting", "unweighted", posterior_weighting=False),
+        DEFAULT.variant("Joint decoding", "alone", joint_decoding=False),
+        DEFAULT.variant("Second-order parts", "first-order", second_order=False),
+        DEFAULT.variant("Groups for plurals", "no-groups", group_share=0),
     ],
     "label-free without": [
-        *_knowledge(LABEL_FREE),
-        LABEL_FREE.but("Pretrained phrase vectors", "random-vectors", vectors=RANDOM_VECTORS),
-        replace(LABEL_FREE.but("The detector", "search", epochs=9), features=SEARCH_FEATURES, photos=500),
+        *_ablations(LABEL_FREE),
+        LABEL_FREE.variant("Pretrained phrase vectors", "random-vectors", vectors=RANDOM_VECTORS),
+        replace(LABEL_FREE.variant("The detector", "search", epochs=9), features=SEARCH_FEATURES, photos=500),
     ],
 }
 BY_LENGTH = (DMV, D_NDMV, PAPER, DEFAULT)

@@ -36,6 +36,7 @@ def markdown(rows: Sequence[Mapping[str, str]]) -> str:
 
 
 def model_table(bench: Bench, table: str) -> str:
+    """One of `TABLES` in Markdown, with a row for each model and a column for each metric."""
     columns = _TREES if table == "trees" else ({"all": "all"} if "grounding" in table else _DDA) | _GROUNDING
     rows = []
     for row in TABLES[table]:
@@ -46,10 +47,12 @@ def model_table(bench: Bench, table: str) -> str:
 
 
 def _cell(runs: Sequence[float]) -> str:
+    """The mean of the seeds' figures, with their range if there are several."""
     return f"{mean(runs):.1f}" + (f" ({min(runs):.1f}–{max(runs):.1f})" if len(runs) > 1 else "")
 
 
 def vision_table(bench: Bench) -> str:
+    """The table of `does-vision-help`, followed by its verdict."""
     effect = bench.vision()
     return f"{markdown(effect['rows'])}\n\n**{effect['verdict']}**"
 
@@ -61,7 +64,8 @@ def french_table(bench: Bench) -> str:
     )
 
 
-def length_figure(bench: Bench) -> str:
+def length_table(bench: Bench) -> str:
+    """The table of DDA by arc length. On the test split, this also writes its plot."""
     lines = {row.title.replace("`", ""): bench.figures(row, 0)["lengths"] for row in BY_LENGTH}
     if bench.split == "test":
         (ROOT / "docs" / "images" / "arc_length.svg").write_text(arc_chart(lines), encoding="utf-8")
@@ -77,7 +81,7 @@ def main(
     only: Annotated[list[str] | None, typer.Option(help="A table's name. May be repeated.")] = None,
 ) -> None:
     makers: dict[str, Callable[[Bench], str]] = {table: partial(model_table, table=table) for table in TABLES}
-    makers |= {"lengths": length_figure, "vision": vision_table, "french": french_table}
+    makers |= {"lengths": length_table, "vision": vision_table, "french": french_table}
     bench = Bench(data, work, split)
     for name in only or makers:
         print(f"{name}\n{(table := makers[name](bench))}\n", flush=True)

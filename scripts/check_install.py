@@ -28,7 +28,7 @@ PIP, UV = (sys.executable, "-m", "pip"), (sys.executable, "-m", "uv")
 
 
 def run(*command: str | Path, folder: Path, variables: dict[str, str] | None = None) -> str:
-    """Returns its standard output. If it fails, so does the script, with all that it said."""
+    """Runs a command and returns its standard output. If it fails, the script ends with all that it printed."""
     done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, encoding="utf-8", timeout=3600)
     if done.returncode:
         raise SystemExit(f"{done.stdout}{done.stderr}`{' '.join(map(str, command))}` ended with {done.returncode}.")
@@ -37,6 +37,8 @@ def run(*command: str | Path, folder: Path, variables: dict[str, str] | None = N
 
 @dataclass(frozen=True)
 class Environment:
+    """A new virtual environment, which sees neither the checkout nor this environment's packages."""
+
     folder: Path
     variables: dict[str, str]
 
@@ -49,8 +51,9 @@ class Environment:
 
 @contextmanager
 def installed(source: str, wheel: Path, pins: Path, scratch: Path, compiled: Path) -> Iterator[Environment]:
-    """`pip install SOURCE`, once uv has linked what the wheel declares from its cache: pip would unpack 6 GB.
+    """Yields a new environment in which `pip install SOURCE` has run.
 
+    First uv links the wheel's dependencies from its cache, since pip would unpack 6 GB.
     Environments take turns in one place, and so share their compiled Python and kernels, which are kept by path.
     """
     folder = scratch / "environment"
@@ -69,7 +72,7 @@ _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 
 def commands_in(page: str) -> list[list[str]]:
-    """The arguments of each call of `vlparse`, in its shell blocks or in its sentences, in order and once."""
+    """The arguments of each distinct `vlparse` command in a Markdown page's blocks or sentences, in order."""
     lines = []
     for place, part in enumerate(_BLOCK.split(page)):
         if place % 3 == 0:
@@ -80,6 +83,7 @@ def commands_in(page: str) -> list[list[str]]:
 
 
 def python_in(page: str) -> list[str]:
+    """The code of each Python block in a Markdown page."""
     return [code for language, code in _BLOCK.findall(page) if language == "python"]
 
 
@@ -103,7 +107,7 @@ def require(holds: object, complaint: str) -> None:
 
 
 def check_platforms(clone: Path) -> None:
-    """With no compiler, by the lower bounds and by the tested versions."""
+    """Checks that the dependencies resolve to wheels on other platforms, both unpinned and at the tested versions."""
     variables = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "15.0"}
     for platform in PLATFORMS:
         for pins in ((), ("--constraints", "requirements.txt")):
@@ -113,7 +117,7 @@ def check_platforms(clone: Path) -> None:
 
 
 def check_files(environment: Environment, clone: Path) -> None:
-    """pip installed every tracked file of the packages' folders, and no other."""
+    """Checks that pip installed every tracked file of the packages' folders, and no other."""
     folders = tomllib.loads((clone / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["package-dir"]
     tracked = {
         str(package.replace(".", "/") / PurePosixPath(name).relative_to(folder))
@@ -126,6 +130,7 @@ def check_files(environment: Environment, clone: Path) -> None:
 
 
 def check_parse(environment: Environment, folder: Path) -> None:
+    """Checks the tree, the box and the picture that `vlparse parse` gives for a sample."""
     arguments = ("parse", "sample:coffee", "A white cup on a table.", "--svg", "cup.svg")
     parse = json.loads(environment.run("vlparse", *arguments, folder=folder))
     require(parse["heads"] == [3, 3, 0, 3, 6, 4, 3], f"The caption got the heads {parse['heads']}.")
@@ -137,6 +142,7 @@ def check_parse(environment: Environment, folder: Path) -> None:
 
 
 def check_app(app: AbstractContextManager[Served], browser: Browser, shown: dict[str, str]) -> None:
+    """Checks that each route in `shown` draws the element of its selector, with no error or warning."""
     with app as served, browser.new_page(reduced_motion="reduce") as page:
         require(served.address.startswith("http://127.0.0.1:"), f"The app is at {served.address}.")
         faults = page.locator(FAULTS)
@@ -147,6 +153,7 @@ def check_app(app: AbstractContextManager[Served], browser: Browser, shown: dict
 
 
 def check_docs(environment: Environment, clone: Path, browser: Browser) -> None:
+    """Runs the commands and the Python of the README and the tutorial."""
     text = "\n".join((clone / name).read_text("utf-8") for name in DOCS)
     commands, programs = commands_in(text), python_in(text)
     require(commands and programs, "The docs have lost their examples.")
@@ -161,7 +168,7 @@ def check_docs(environment: Environment, clone: Path, browser: Browser) -> None:
 
 
 def check_installs(scratch: Path, compiled: Path, browser: Browser) -> None:
-    """Everything starts from clones, so the checkout is left as it is."""
+    """Checks an install from a wheel and one from git. Both start from clones, so the checkout is left as it is."""
     run("git", "clone", CHECKOUT, source := scratch / "source", folder=scratch)
     run("git", "clone", source, fresh := scratch / "fresh", folder=scratch)
     check_platforms(source)

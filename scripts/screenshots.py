@@ -13,14 +13,14 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 
 def save(page: Page, name: str, shown: str) -> None:
-    """Once `shown` is there and the page has settled."""
+    """Saves a screenshot, once the element that `shown` selects is there and the page has settled."""
     page.locator(shown).first.wait_for(timeout=180_000)
     page.mouse.move(1000, 5)
     page.wait_for_timeout(2500)
     Image.open(io.BytesIO(page.screenshot())).save(IMAGES / f"{name}.webp", quality=92)
 
 
-def take(page: Page, address: str) -> None:
+def take_screenshots(page: Page, address: str) -> None:
     page.goto(address)
     save(page, "screenshot", ".mark.word")
     page.goto(f"{address}/errors")
@@ -44,4 +44,4 @@ def take(page: Page, address: str) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as empty, serving(folder=Path(empty)) as served, launched() as browser:
-        take(browser.new_page(viewport={"width": 1280, "height": 800}), served.address)
+        take_screenshots(browser.new_page(viewport={"width": 1280, "height": 800}), served.address)

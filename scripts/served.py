@@ -1,4 +1,4 @@
-"""`vlparse app` while it serves, and a Chromium to visit it."""
+"""Starts `vlparse app`, and a Chromium to visit it, for scripts, benchmarks and tests."""
 
 import re
 import shutil
@@ -16,6 +16,8 @@ APP = (str(Path(sys.executable).with_name("vlparse")), "app", "--no-browser")
 
 
 class Served(NamedTuple):
+    """The address of a running app, and the id of its process."""
+
     address: str
     process: int
 
@@ -24,6 +26,7 @@ class Served(NamedTuple):
 def serving(
     command: Sequence[str] = APP, folder: Path | None = None, variables: Mapping[str, str] | None = None
 ) -> Iterator[Served]:
+    """Starts the app, yields once it has printed its address, and stops it afterwards."""
     with subprocess.Popen(command, cwd=folder, env=variables, stderr=subprocess.PIPE, text=True) as app:
         assert app.stderr
         rest = Thread(target=sys.stderr.writelines, args=(app.stderr,))  # Or a full pipe would stop the server.
@@ -43,13 +46,14 @@ def serving(
 
 
 def find_chromium() -> str | None:
-    """The headless shell comes first, since it needs the least processor time."""
+    """The path of a Chromium, if there is one. The headless shell comes first, as it needs the least processor time."""
     names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager
 def launched(*flags: str) -> Iterator[Browser]:
+    """Yields a headless Chromium that was started with these further flags."""
     no_gpu = ("--disable-gpu", "--disable-software-rasterizer")  # Or it spends its time imitating one.
     with sync_playwright() as playwright:
         arguments = ["--disable-background-networking", *no_gpu, *flags]

@@ -42,7 +42,7 @@ def vlparse(*arguments: object) -> None:
 
 
 def bundled(parses: Iterable[JointParse | Failure]) -> Iterator[JointParse]:
-    """Copy each photo into the package, and name it so that it is found wherever that is installed."""
+    """Copies each parse's photo into the assets, and names it so that it is found wherever those are installed."""
     for parse in parses:
         assert isinstance(parse, JointParse) and parse.image
         shutil.copy(parse.image, TARGET / "photos")
