@@ -1,4 +1,4 @@
-"""Every ratio of docs/speed.md, each from one run: `python -m benchmarks.speed WORK [PART]...`.
+"""Every ratio of docs/results.md, each from one run: `python -m benchmarks.speed WORK [PART]...`.
 
 WORK keeps the generated features and runs for the next call.
 """

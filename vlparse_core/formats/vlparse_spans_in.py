@@ -1,4 +1,4 @@
-"""From a sentence of `vlparse.json` to gold. docs/datasets.md says how spans and their `of` are read."""
+"""From a sentence of `vlparse.json` to gold. docs/formats.md says how spans and their `of` are read."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
