@@ -18,7 +18,10 @@ from vlparse_core.structure import JointParse, Pair
 
 @dataclass(frozen=True)
 class GeneratedFiles:
-    """`work` keeps the files for the next call, and may be shared by several sizes and processes."""
+    """The inputs of one size.
+
+    `work` keeps the files for the next call, and may be shared by several sizes and processes.
+    """
 
     work: Path
     sentences: int
@@ -45,6 +48,7 @@ class GeneratedFiles:
         return self._kept("trees.jsonl", lambda path: self._write_lines(path, _as_tree))
 
     def _kept(self, name: str, write: Callable[[Path], None]) -> Path:
+        """The path of an input, which `write` makes if it is not there yet."""
         path = self.work.resolve() / f"{self.sentences}-{name}"
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name(f"{path.name}.lock")):

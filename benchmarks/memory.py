@@ -19,6 +19,8 @@ SIZES = (20_000, 200_000)
 
 
 class Command(StrEnum):
+    """The commands that are measured, each with one kind of input."""
+
     IMPORT_DATASET = "import-dataset"
     IMPORT_GOLD = "import-gold"
     IMPORT_ALONE = "import-alone"
@@ -67,7 +69,7 @@ def _cost(command: Command, files: GeneratedFiles) -> Cost:
 
 
 def measure(work: Path, commands: Sequence[Command] = tuple(Command), sizes: tuple[int, int] = SIZES) -> None:
-    """Prints a line for each command."""
+    """Print each command's peak memory and time at the two sizes."""
     inputs = [GeneratedFiles(work / "memory", size) for size in sizes]
     for command in commands:
         small, large = (_cost(command, files) for files in inputs)

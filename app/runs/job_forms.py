@@ -19,6 +19,7 @@ _PHOTOS = "Only the split's first photos. Empty means all."
 
 
 def import_dataset(tasks: Tasks) -> None:
+    """Show the form for `vlparse data`, with every registered layout."""
     with st.form("dataset"):
         st.markdown("**Import a dataset**")
         name = st.text_input("Dataset's name", placeholder="my-photos")
@@ -35,6 +36,7 @@ def import_dataset(tasks: Tasks) -> None:
 
 
 def import_predictions(tasks: Tasks) -> None:
+    """Show the form for `vlparse import`."""
     splits = _splits(tasks)
     with st.form("predictions"):
         st.markdown("**Import another system's predictions**")
@@ -59,6 +61,7 @@ def import_predictions(tasks: Tasks) -> None:
 
 
 def train(tasks: Tasks) -> None:
+    """Show the form for `vlparse train`, with every registered model."""
     datasets = {folder.resolve().name: folder for folder, split in _splits(tasks).values() if split == "train"}
     with st.form("train"):
         st.markdown("**Train a model**")
@@ -76,6 +79,7 @@ def train(tasks: Tasks) -> None:
 
 
 def predict(tasks: Tasks) -> None:
+    """Show the form for `vlparse predict`."""
     splits, checkpoints = _splits(tasks), loaders.checkpoints()
     first = next((place for place, (_, split) in enumerate(splits.values()) if split == "dev"), 0)
     with st.form("predict"):
@@ -93,12 +97,13 @@ def predict(tasks: Tasks) -> None:
 
 
 def _splits(tasks: Tasks) -> dict[str, tuple[Path, str]]:
+    """The folder and the name of every dataset's splits, by their labels in the forms."""
     datasets = DATASET.find(tasks.data)
     return {f"{one.resolve().name}, {split}": (one, split) for one in datasets for split in Dataset.open(one).splits}
 
 
 def _source(files: Sequence[UploadedFile], path: str, parent: Path) -> Path:
-    """File managers put quotes round a path that they copy."""
+    """The folder that the uploads are kept in, or the typed path without the quotes that file managers put round it."""
     if bool(files) == bool(path := path.strip().strip("\"'")):
         raise VlparseError(
             "Give an upload or a path, but not both." if files else "Upload the files, or give their path."

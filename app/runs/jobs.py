@@ -20,6 +20,7 @@ _COLOURS = {
 
 
 def watch(tasks: Tasks) -> None:
+    """List the jobs in the sidebar, and refresh the list while any is running."""
     running = _running(tasks.jobs())
 
     @st.fragment(run_every=_EVERY if running else None)
@@ -44,6 +45,7 @@ def _running(jobs: list[Job]) -> set[str]:
 
 
 def _job(tasks: Tasks, job: Job) -> None:
+    """Show one job's state, its progress, its button and its log."""
     state, key, log = job.state, job.folder.name, job.log()
     st.markdown(f"{plain(job.title)} :{_COLOURS[state]}-badge[{state}]")
     if state == State.RUNNING:

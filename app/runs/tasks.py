@@ -18,7 +18,7 @@ _NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
 
 @dataclass(frozen=True)
 class Tasks:
-    """Each method starts a job that writes a new folder called `name`. Options are the command's own."""
+    """Starts the app's jobs, each of which writes a new folder called `name`. Options are the command's own."""
 
     data: Path
     models: Path
@@ -42,7 +42,7 @@ class Tasks:
         return self._start(f"Import the run {output.name}", output, _command("import", file, output=output, **options))
 
     def train(self, name: str, dataset: Path, model: str, photos: int | None, extracts: bool, **options: object) -> Job:
-        """With `extracts`, the regions that the feature cache lacks are found first."""
+        """Start training. With `extracts`, the regions that the feature cache lacks are found first."""
         output, shared = self.place(self.models, name), {"photos": photos, "device": self.device}
         first = (
             [_command("features", dataset, split="train", **shared)] if extracts and model not in TEXT_MODELS else []
@@ -60,7 +60,10 @@ class Tasks:
         job.start()
 
     def place(self, parent: Path, name: str) -> Path:
-        """Nothing is ever replaced from the app."""
+        """The folder that a job would write under this name.
+
+        It must be new, since nothing is ever replaced from the app.
+        """
         if not _NAME.fullmatch(name := name.strip()):
             raise VlparseError(
                 "Give a name of up to 60 letters, digits, spaces and . _ + -, with a letter or digit first."
@@ -82,7 +85,7 @@ class Tasks:
 
 
 def _command(name: str, source: Path, **options: object) -> list[str]:
-    """Paths are absolute and values follow `=`, so that neither can be read as an option."""
+    """A command's arguments. Paths are absolute and values follow `=`, so that neither can be read as an option."""
     if not (source := source.expanduser().resolve()).exists():
         raise VlparseError(f"There is no {source}.")
     given = {key: one.expanduser().resolve() if isinstance(one, Path) else one for key, one in options.items()}

@@ -16,7 +16,10 @@ _UNPACKABLE = (BadZipFile, RuntimeError, ValueError, EOFError, zlib.error)
 
 
 def keep_uploads(files: Mapping[str, bytes], parent: Path) -> Path:
-    """Returns a new folder under `parent` that holds them. A zip file is unpacked, and its one top folder entered."""
+    """Write uploads to a new folder under `parent`, and return it.
+
+    A zip file is unpacked, and its one top folder entered.
+    """
     folder = parent.resolve() / ".uploads" / uuid.uuid4().hex[:12]
     archives = [_opened(name, content) for name, content in files.items() if name.lower().endswith(".zip")]
     if sum(member.file_size for archive in archives for member in archive.infolist()) > MOST_GIGABYTES * 2**30:

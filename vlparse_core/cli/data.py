@@ -113,7 +113,10 @@ def stats(
 
 
 def _write(output: Path, read: Callable[[], "Contents"]) -> None:
-    """The place is checked first, since reading may take minutes."""
+    """Read a dataset, write it and report on it.
+
+    The output's place is checked first, since reading may take minutes.
+    """
     from vlparse_core.store.dataset import DATASET, write_dataset
 
     DATASET.check_writable(output)

@@ -1,4 +1,4 @@
-"""`vlparse import`"""
+"""`vlparse import`: another system's predictions as a run."""
 
 import gc
 from collections.abc import Iterable, Iterator
@@ -47,7 +47,7 @@ def import_predictions(
 
 
 class _Target(NamedTuple):
-    """What a file is imported onto. With `asked`, only the captions of those ids are kept."""
+    """The captions and gold that a file is imported onto. With `asked`, only the captions of those ids are kept."""
 
     captions: Iterable[Pair] | None
     gold: "SpooledGold | None"
@@ -85,7 +85,7 @@ def _target(dataset: Path | None, split: str | None, photos: int | None, gold: P
 def _write(
     output: Path, file: Path, target: _Target, convention: Convention, proposals: Path | None, note: str
 ) -> tuple[str, list[str], int]:
-    """Writes the run. Returns what to say of it, its first problems, and their whole number."""
+    """Write the run, and return what to say of it, its first problems, and their whole number."""
     from vlparse_core.interchange.importing import Import
     from vlparse_core.store.kinds import RUN
     from vlparse_core.store.run import write_run

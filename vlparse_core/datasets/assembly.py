@@ -37,7 +37,10 @@ def caption_tokens(caption: StatedCaption) -> tuple[str, ...]:
 
 
 class Assembly:
-    """Photos are known by their paths or, in a dataset without photos, by the names that the files give them."""
+    """Gathers the captions, scenes and gold of photos, and makes a dataset's contents of them.
+
+    Photos are known by their paths or, in a dataset without photos, by the names that the files give them.
+    """
 
     def __init__(self, problems: list[str], has_photos: bool = True) -> None:
         self.problems, self.has_photos = problems, has_photos
@@ -52,6 +55,7 @@ class Assembly:
         scene: StatedScene | None = None,
         gold: Iterable[JointParse] = (),
     ) -> None:
+        """Add to what is known of a photo. `split` is the one that its file's name speaks of."""
         known = self._photos[photo if self.has_photos else self._spellings.setdefault(composed(photo), photo)]
         known.splits += [split] if split else []
         known.captions += captions
@@ -59,7 +63,10 @@ class Assembly:
         known.scene = known.scene or scene
 
     def contents(self, splitting: Splitting, note: str = "", shares: tuple[int, ...] = (80, 10, 10)) -> Contents:
-        """`shares` serve where neither the user nor the files give splits."""
+        """The dataset, without the photos and captions that are bad.
+
+        `shares` serve where neither the user nor the files give splits.
+        """
         names = photo_ids(self._photos)
         ids = (caption.id for photo in self._photos.values() for caption in photo.captions)
         given = Counter(name and composed(name) for name in ids)
@@ -95,6 +102,7 @@ class Assembly:
         )
 
     def _pairs_with_gold(self, key: str, name: str, keeps_ids: bool) -> Iterator[tuple[Pair, JointParse | None]]:
+        """Each good caption of a photo, with its gold if it has any."""
         image = key if self.has_photos else None
         for number, caption in enumerate(self._photos[key].captions):
             with noted(self.problems):
@@ -127,7 +135,7 @@ class Assembly:
         return {key: [*splits, "train"][0] for key, splits in stated.items()}, ""
 
     def _stated_splits(self, key: str) -> list[str]:
-        """What its rows say or, failing that, its files' names."""
+        """The splits that a photo's rows give it or, failing that, its files' names."""
         photo, splits = self._photos[key], []
         for caption in photo.captions:
             if caption.split:

@@ -29,7 +29,10 @@ _CAPTIONS = "*captions*.json"
 
 
 def import_coco(source: Path, images: Path | None, instances: Path | None, splitting: Splitting) -> Contents:
-    """With no photo at hand, the dataset holds the captions alone, unless `images` or `instances` asks for more."""
+    """The dataset in COCO's or Karpathy's captions.
+
+    With no photo at hand, the dataset holds the captions alone, unless `images` or `instances` asks for more.
+    """
     problems: list[str] = []
     files = {path: _captions(path, problems) for path in _files(source)}
     photos = photos_for(source, images)
@@ -69,7 +72,7 @@ def _files(source: Path) -> list[Path]:
 
 
 def _read(path: Path, problems: list[str]) -> Coco:
-    """Where Karpathy's file has no COCO ids, the photos' names stand for them."""
+    """The file's captions by photo. Where Karpathy's file has no COCO ids, the photos' names stand for them."""
     record = read_json(path, ignoring="segmentation")
     read = as_karpathy(record, path, problems) if is_karpathy(record) else as_coco(record, path, problems)
     if isinstance(read, Coco):
@@ -99,6 +102,7 @@ def _scenes(path: Path, problems: list[str]) -> dict[str, StatedScene]:
 
 
 def _scenes_beside(captions: Path, problems: list[str]) -> dict[str, StatedScene]:
+    """The scenes of the file of instances that is named as this file of captions is, if there is one."""
     name = composed(captions.name).lower().replace("captions", "instances")
     found = files_in(captions, "*instances*.json")
     beside = [path for path in found if composed(path.name).lower() == name and path != captions]
@@ -110,5 +114,5 @@ def _by_file_name(coco: Coco) -> dict[str, StatedScene]:
 
 
 def _scene_key(name: str) -> str:
-    """COCO's instances name a photo without the folder that Karpathy puts before it."""
+    """A photo's name as COCO's instances have it, without the folder that Karpathy puts before it."""
     return composed(name.rpartition("/")[2] if name.startswith(in_any_folder("")) else name)

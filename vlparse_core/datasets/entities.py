@@ -19,7 +19,10 @@ _ADJECTIVAL = ("amod", "conj")
 
 
 def with_boxed_phrases(tree: JointParse, phrases: Sequence[Phrase], boxes: Mapping[str, Sequence[Box]]) -> JointParse:
-    """Without a typed tree, the gold has objects alone."""
+    """The tree with the nodes and alignments that its boxed phrases give.
+
+    Without a typed tree, those are objects alone.
+    """
     by_head = {head_noun(tree, phrase.tokens): phrase for phrase in phrases}
     boxed = {head: phrase for head, phrase in by_head.items() if boxes.get(phrase.entity)}
     nodes = [
@@ -49,7 +52,10 @@ def head_noun(tree: JointParse, phrase: range) -> int:
 
 
 def _derived(rewritten: JointParse, boxed: Mapping[int, Phrase]) -> Iterator[Node]:
-    """A phrase's adjectival modifiers, and the prepositions and verbs between two entities: one node a word."""
+    """The attribute and relationship nodes, at most one a word.
+
+    They are a phrase's adjectival modifiers, and the prepositions and verbs between two entities.
+    """
     phrase_of: dict[object, int] = {token: head for head, phrase in boxed.items() for token in phrase.tokens}
     taken = set()
     for node in rewritten.scene_graph:

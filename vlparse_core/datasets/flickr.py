@@ -45,7 +45,9 @@ class _Caption:
 
 
 def import_flickr(source: Path, images: Path | None = None) -> Contents:
-    """Files are found by name, in any letter case, anywhere under `source`, or beside a source that is a file.
+    """The dataset in a Flickr8k or Flickr30k folder.
+
+    Files are found by name, in any letter case, anywhere under `source`, or beside a source that is a file.
 
     Without split lists, or splits in the file of captions, all is `train`.
     """
@@ -79,7 +81,7 @@ def import_flickr(source: Path, images: Path | None = None) -> Contents:
 def _contents(
     folder: Path, files: list[Path], captions: list[_Caption], photos: Mapping[str, list[Path]], left_out: list[str]
 ) -> Contents:
-    """Photos, boxes, trees and splits are joined by their ids in composed form."""
+    """The dataset of these captions. Photos, boxes, trees and splits are joined by their ids in composed form."""
     box_files = {composed(path.stem): path for path in files if _lies_in(path, "annotations", ".xml")}
     stated = [one for path in files if path.suffix.lower() == ".conllu" for one in stated_sentences(path)]
     trees = {composed(str(tree.id)): tree for tree, fault in stated if isinstance(tree, JointParse) and not fault}
@@ -168,7 +170,10 @@ def _is_token_file(path: Path) -> bool:
 
 
 def _captions(files: list[Path], problems: list[str]) -> Iterator[_Caption]:
-    """Entities' sentences come last, so that they replace a token file's: phrases and trees refer to their tokens."""
+    """The captions of the token files and of Entities' `Sentences/`.
+
+    Entities' sentences come last, so that they replace a token file's: phrases and trees refer to their tokens.
+    """
     for path in files:
         if _is_token_file(path):
             for photo, number, text in flickr.read_token_file(path, problems):
@@ -181,7 +186,10 @@ def _captions(files: list[Path], problems: list[str]) -> Iterator[_Caption]:
 
 
 def _gold(caption: _Caption, tree: JointParse | None, box_file: Path | None, problems: list[str]) -> JointParse | None:
-    """A bad tree costs no box, and a bad file of boxes no tree."""
+    """The caption's tree with its boxed phrases, or whichever it has.
+
+    A bad tree costs no box, and a bad file of boxes no tree.
+    """
     if tree and list(map(composed, tree.tokens)) == list(map(composed, caption.tokens)):
         tree = replace(tree, tokens=caption.tokens)
     elif tree:

@@ -36,7 +36,10 @@ def import_folder(
     photo_column: str | None,
     caption_column: str | None,
 ) -> Contents:
-    """`source` is the folder, or the file of captions that lies in it. A folder among `captions` holds `.txt` files."""
+    """The dataset in a folder of photos with their captions.
+
+    `source` is the folder, or the file of captions that lies in it. A folder among `captions` holds `.txt` files.
+    """
     check_exists(source)
     if captions and not source.is_dir():
         raise VlparseError(f"{source} is not a folder. With --captions, give the photos' folder as the source.")
@@ -143,7 +146,7 @@ def _found(source: Path, photos: PhotoFolders, names: ColumnNames, anywhere: boo
 
 
 def _likeliest(files: Sequence[Path]) -> list[Path]:
-    """The first group that has any counts, so that a notes.txt beside captions.csv is no rival."""
+    """The files of the kind that is likeliest to hold captions, so that a notes.txt beside captions.csv is no rival."""
     return (
         [path for path in files if path.suffix.lower() in (".csv", ".tsv", ".jsonl", ".ndjson")]
         or [path for path in files if path.suffix.lower() in (".txt", ".json") and "caption" in path.name.lower()]

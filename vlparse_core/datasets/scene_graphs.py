@@ -36,6 +36,7 @@ class _Graphs:
 
 
 def import_gqa(source: Path, captions: Sequence[Path] | None, images: Path | None, splitting: Splitting) -> Contents:
+    """The dataset of GQA's scene graphs, with any `captions` of their photos."""
     problems: list[str] = []
     paths = named_or_found(source, "*sceneGraphs.json", "*scenegraphs*.json")
     stated = _captions(captions or (), _image_data(source, problems), problems)
@@ -44,7 +45,10 @@ def import_gqa(source: Path, captions: Sequence[Path] | None, images: Path | Non
 
 
 def import_genome(source: Path, captions: Sequence[Path] | None, images: Path | None, splitting: Splitting) -> Contents:
-    """Without `captions`, the region descriptions serve, if they are there."""
+    """The dataset of Visual Genome's scene graphs.
+
+    Without `captions`, the region descriptions serve, if they are there.
+    """
     problems: list[str] = []
     paths = named_or_found(source, "scene_graphs.json or objects.json", *_GENOME_GRAPHS)
     if paths[0].name.lower().startswith("scene_graphs"):  # It holds the objects and relationships already.
@@ -65,7 +69,7 @@ def _image_data(source: Path, problems: list[str]) -> dict[str, ImageData]:
 
 
 def _captions(paths: Sequence[Path], data: Mapping[str, ImageData], problems: list[str]) -> _Captions:
-    """By Visual Genome's id of the photo, which is GQA's too, in composed form."""
+    """The files' captions by Visual Genome's id of the photo, which is GQA's too, in composed form."""
     by_photo = defaultdict(list)
     for path in dict.fromkeys(paths):
         faults: list[str] = []
@@ -80,7 +84,10 @@ def _captions(paths: Sequence[Path], data: Mapping[str, ImageData], problems: li
 
 
 def _shared_with_coco(coco: Coco, data: Mapping[str, ImageData], path: Path) -> list[StatedCaption]:
-    """COCO numbers its photos in another way. Where Visual Genome has one twice, the first takes the captions."""
+    """COCO's captions of the photos that Visual Genome has too, under the latter's ids.
+
+    Where it has a photo twice, the first takes the captions.
+    """
     if not data:
         raise VlparseError(
             f"{path} is COCO's. To join it, put Visual Genome's image_data.json beside the scene graphs."
@@ -92,7 +99,10 @@ def _shared_with_coco(coco: Coco, data: Mapping[str, ImageData], path: Path) -> 
 
 
 def _assembled(graphs: Sequence[_Graphs], captions: _Captions, photos: PhotoFolders, problems: list[str]) -> Assembly:
-    """With captions, only the photos that have both a caption and a scene are taken."""
+    """The scenes joined to their photos and captions.
+
+    With captions, only the photos that have both a caption and a scene are taken.
+    """
     known = {composed(photo) for part in graphs for photo in part.scenes}
     strays = [
         f"{own[0].place}: the photo {key!r} has no scene graph." for key, own in captions.items() if key not in known

@@ -23,7 +23,9 @@ _ABOUT_THE_FOLDER = re.compile(r"(read[ _]?me|licen[cs]e|copying|citation|change
 
 @dataclass
 class Sidecars:
-    """`files` are named after photos, and `others` are the `.txt` files that are not, or that hold a table.
+    """The `.txt` files of a source, sorted into those that hold one photo's captions and the rest.
+
+    `files` are named after photos, and `others` are the `.txt` files that are not, or that hold a table.
 
     With `anywhere`, a file's photo need not lie beside it.
     """

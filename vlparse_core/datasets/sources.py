@@ -43,7 +43,7 @@ def files_in(source: Path, *patterns: str) -> list[Path]:
 
 
 def named_or_found(source: Path, what: str, *patterns: str) -> list[Path]:
-    """The source itself if it is a file, whatever its name."""
+    """The source itself if it is a file, whatever its name, or else the files in it that fit a pattern."""
     found = [source] if source.is_file() else files_in(source, *patterns)
     if not found:
         raise VlparseError(f"{source} has no {what}. If the file has another name, give it in place of the folder.")
@@ -72,7 +72,10 @@ def note_passed_over(source: Path, read: Sequence[Path]) -> None:
 
 
 def photos_for(source: Path, images: Path | None) -> PhotoFolders:
-    """Under `images`, or else beside the source. Publishers put `annotations/` next to the photos' folders."""
+    """The photos under `images`, or else beside the source.
+
+    Publishers put `annotations/` next to the photos' folders.
+    """
     folder = (source if source.is_dir() else source.parent).absolute()
     return PhotoFolders([images or (folder.parent if folder.name.lower() in _ANNOTATION_FOLDERS else folder)])
 
@@ -86,7 +89,7 @@ def find_photos(names: Iterable[str], photos: PhotoFolders, padded: bool = False
 def photos_or_faults(
     names: Iterable[str], photos: PhotoFolders, padded: bool = False
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """As `find_photos`, with each message under its name."""
+    """The path of each name that finds one photo, and a message under each of the other names."""
     found, faults = {}, {}
     for name in dict.fromkeys(names):
         try:
@@ -131,4 +134,5 @@ def _rivals(found: Mapping[str, str]) -> Iterator[tuple[str, str]]:
 
 
 def none_found(faults: Iterable[str]) -> VlparseError:
+    """The error for a source none of whose photos was found, with the first fault."""
     return VlparseError(f"Found none of the photos. {next(iter(faults), '')} Name their folder with --images.")

@@ -19,7 +19,10 @@ _SPELLINGS = {
 
 @dataclass(frozen=True)
 class Splitting:
-    """`name` takes every photo, and `shares` are train's, dev's and test's. With neither, the files' splits count."""
+    """How photos are dealt to splits.
+
+    `name` takes every photo, and `shares` are train's, dev's and test's. With neither, the files' splits count.
+    """
 
     name: str | None = None
     shares: tuple[int, ...] | None = None
@@ -27,6 +30,7 @@ class Splitting:
 
     @classmethod
     def parse(cls, text: str | None, seed: int) -> "Splitting":
+        """The splitting that `--split` and `--seed` ask for."""
         if text is None:
             return cls(seed=seed)
         if text.strip()[:1].isalpha():
@@ -38,7 +42,10 @@ class Splitting:
 
 
 def split_name(text: str) -> str:
-    """A split's name becomes a file's, so it is held to a plain word."""
+    """The split that a text names, with "val" and the like as ours.
+
+    It becomes a file's name, so it must be a plain word.
+    """
     name = composed(text).strip().lower()
     if not re.fullmatch(r"\w[\w-]{0,39}", name):
         raise VlparseError(f"{text!r} cannot name a split. Use one word, such as train, dev or test.")

@@ -18,7 +18,10 @@ from vlparse_core.syntax.analyser import analyse
 
 
 def import_treebank(source: Path, prefix: str, language: str, images: Path | None, splitting: Splitting) -> Contents:
-    """English is left to the tagger. Other languages keep their UPOS tags, for training and parsing alike."""
+    """The dataset in CoNLL files, with their trees as gold.
+
+    English is left to the tagger. Other languages keep their UPOS tags, for training and parsing alike.
+    """
     language = _code(language)
     problems: list[str] = []
     rows = []
@@ -63,7 +66,7 @@ def _files(source: Path, prefix: str) -> list[Path]:
 
 
 def _code(language: str) -> str:
-    """Without its region, since en-GB is English to the tagger."""
+    """The language's code without its region, since en-GB is English to the tagger."""
     if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)?", language.strip().lower())):
         raise VlparseError(f"{language!r} is no language code. Give one such as en or fr.")
     return ENGLISH if match[1] == "eng" else match[1]

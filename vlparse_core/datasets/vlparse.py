@@ -19,7 +19,10 @@ _NOTE = "The gold is read from vlparse.json by its published schema, against whi
 
 
 def import_vlparse(source: Path, images: Path | None, splitting: Splitting) -> Contents:
-    """With no photo at hand, the gold is in pixels of the sizes that the file states, and there are no scenes."""
+    """The dataset in a `vlparse.json`.
+
+    With no photo at hand, the gold is in pixels of the sizes that the file states, and there are no scenes.
+    """
     path, *others = named_or_found(source, "vlparse.json", "vlparse.json")
     if others:
         raise VlparseError(f"{source} holds {path} and {others[0]}. Give one of them as the source.")
@@ -48,7 +51,10 @@ def import_vlparse(source: Path, images: Path | None, splitting: Splitting) -> C
 
 
 def _photo(entry: Entry, photos: PhotoFolders) -> str:
-    """COCO's and Visual Genome's numbers overlap, so a COCO id is sought under COCO's file names alone."""
+    """The path of an entry's photo.
+
+    COCO's and Visual Genome's numbers overlap, so a COCO id is sought under COCO's file names alone.
+    """
     ids = entry.photo.image
     names = [*(coco_file_names(ids.coco_id) if ids.coco_id else ()), *([ids.vg_id] if ids.vg_id else ())]
     names += [] if entry.id in (ids.coco_id, ids.vg_id) else [entry.id]

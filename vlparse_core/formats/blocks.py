@@ -16,6 +16,8 @@ _HEADER = re.compile(r"id\s+form\s", re.IGNORECASE)
 
 
 class RowError(VlparseError):
+    """A fault in one row of a sentence, with the number of its line."""
+
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(cause)
         self.line = line
@@ -23,18 +25,19 @@ class RowError(VlparseError):
 
 @dataclass(frozen=True)
 class Block:
-    """`comments` are its lines of the form `# key = value`."""
+    """One sentence's rows, with the number of its first line. `comments` are its lines of the form `# key = value`."""
 
     line: int
     comments: dict[str, str] = field(default_factory=dict)
     rows: list[Line] = field(default_factory=list)
 
     def note(self, comments: Iterable[Line]) -> None:
+        """Add the comments that have a key and a value."""
         pairs = (text[1:].partition("=") for _, text in comments)
         self.comments.update({key.strip(): value.strip() for key, _, value in pairs if value.strip()})
 
     def line_of(self, error: VlparseError) -> int:
-        """The row at fault, or else the sentence's first line."""
+        """The line of the row at fault, or else the sentence's first line."""
         words = [number for number, row in self.rows if _WORD_ROW.match(row)]
         if isinstance(error, HeadError) and error.token <= len(words):
             return words[error.token - 1]
@@ -42,7 +45,10 @@ class Block:
 
 
 def blocks(lines: Iterable[Line]) -> Iterator[Block]:
-    """From the lines that are not blank. The rows' numbers tell sentences apart, so blank lines may be many or none."""
+    """The sentences among lines that are not blank.
+
+    The rows' numbers tell sentences apart, so blank lines may be many or none.
+    """
     block, has_words = None, False
     comments: list[Line] = []
     for number, line in _without_titles(lines):
@@ -67,14 +73,17 @@ def blocks(lines: Iterable[Line]) -> Iterator[Block]:
 
 
 def check_numbers(numbered: Iterable[tuple[int, object]]) -> None:
-    """Of each word's line and the number that its row gives it."""
+    """Refuse words that are not numbered 1, 2, 3 and so on. Each comes as its line and the number in its row."""
     for token, (line, given) in enumerate(numbered, 1):
         if str(given) != str(token):
             raise RowError(line, f"The tokens are not numbered 1, 2, 3 and so on. This should be {token}.")
 
 
 def _without_titles(lines: Iterable[Line]) -> Iterator[Line]:
-    """Nor headers. A file with no row at all has no title either, and is refused for what it holds."""
+    """The lines, less titles and column headers.
+
+    A file with no row at all has no title either, and is refused for what it holds.
+    """
     title: Line | None = None
     has_rows = False
     for number, line in lines:
@@ -93,7 +102,7 @@ def _is_row(line: str) -> bool:
 
 
 def _starts_anew(last: Line, comments: list[Line], row: Line, has_words: bool) -> bool:
-    """At a first row, or after a blank line unless the numbers just run on."""
+    """Whether a row starts a sentence: as a first row, or after a blank line unless the numbers just run on."""
     has_blank = row[0] - last[0] > len(comments) + 1
     if _FIRST_ROW.match(row[1]):
         return has_words or (has_blank and not _FIRST_ROW.match(last[1]))
@@ -102,6 +111,6 @@ def _starts_anew(last: Line, comments: list[Line], row: Line, has_words: bool) -
 
 
 def _touching(comments: list[Line], line: int, unless: int | None = None) -> int:
-    """How many of the comments follow on from a line with no blank one between. None, if they reach `unless` too."""
+    """How many of the comments follow on from a line with no blank one between, or 0 if they reach `unless` too."""
     count = sum(abs(number - line) == step for step, (number, _) in enumerate(comments, 1))
     return 0 if line + count + 1 == unless else count

@@ -18,6 +18,8 @@ _SAMPLE = 1000
 
 
 class Layout(StrEnum):
+    """What a box's four numbers are, in order."""
+
     XYXY = "xyxy"
     XYWH = "xywh"
     CXCYWH = "cxcywh"
@@ -25,6 +27,8 @@ class Layout(StrEnum):
 
 
 class Units(StrEnum):
+    """What a box's numbers measure."""
+
     PIXELS = "pixels"
     SHARES = "0-1"
     PERCENT = "percent"
@@ -51,6 +55,8 @@ Written = tuple[Numbers, Frame]  # A box as a file has it.
 
 @dataclass(frozen=True)
 class Convention:
+    """The way in which a file writes its boxes, as `--boxes` and `--units` state it."""
+
     layout: Layout = Layout.XYXY
     units: Units = Units.PIXELS
 
@@ -58,7 +64,7 @@ class Convention:
         return f"--boxes {self.layout} --units {self.units}"
 
     def box(self, numbers: Numbers, frame: Frame) -> Box:
-        """In the photo's pixels. A box that is inside out keeps its rank, and has no area."""
+        """The box in the photo's pixels. One that is inside out keeps its rank, and has no area."""
         corners = self.corners(numbers)
         if frame.size and (shares := self.shares(corners, frame)):
             x1, y1, x2, y2 = (round(share * side, 4) for share, side in zip(shares, frame.size * 2, strict=True))
@@ -118,7 +124,7 @@ class Fit:
     reach: float = 0
 
     def of(self, boxes: Iterable[Written]) -> "Fit":
-        """This fit, which now counts these boxes too."""
+        """Count these boxes too, and return this fit."""
         for numbers, frame in boxes:
             box = self.convention.corners(numbers)
             fits = box.width >= 0 and box.height >= 0
@@ -132,14 +138,17 @@ class Fit:
 
     @property
     def is_misread(self) -> bool:
+        """Whether too many boxes are inside out or reach well past their photo."""
         return self.misfits > _MOST_MISFITS * self.count
 
     @property
     def is_specks(self) -> bool:
+        """Whether the numbers are so small that they must be shares of the photo, though other units were stated."""
         return self.convention.units != Units.SHARES and 0 < self.largest < 2
 
     @property
     def is_cramped(self) -> bool:
+        """Whether many boxes all keep away from the right and bottom edges."""
         return self.measured >= _ENOUGH_BOXES and self.reach < _LEAST_REACH
 
     @property
@@ -148,6 +157,7 @@ class Fit:
 
 
 def _advice(boxes: Iterable[Written], count: int) -> str:
+    """A sentence that names the conventions which a sample of the boxes would fit."""
     sample = list(islice(boxes, 0, None, count // _SAMPLE + 1))
     conventions = (Convention(layout, units) for units, layout in product(Units, Layout))
     fitting = [str(convention) for convention in conventions if Fit(convention).of(sample).is_good]

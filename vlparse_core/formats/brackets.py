@@ -44,7 +44,7 @@ def read_trees(path: Path, problems: list[str]) -> list[Constituent]:
 
 
 def bracketed_parts(text: str) -> Iterator[tuple[int, str]]:
-    """Stretches of whole trees, with their first lines' numbers.
+    """The text cut into stretches of whole trees, each with the number of its first line.
 
     Where the text's brackets do not balance, one in the first column starts afresh, so a bad tree spoils no other.
     """
@@ -62,7 +62,10 @@ def bracketed_parts(text: str) -> Iterator[tuple[int, str]]:
 
 
 def from_brackets(text: str) -> list[Constituent]:
-    """Without traces, markup, function tags, indices and the root's wrapper. Labels are put in capitals."""
+    """The trees in a text, without traces, markup, function tags, indices and the root's wrapper.
+
+    Labels are put in capitals.
+    """
     trees: list[Constituent] = []
     stack: list[tuple[str, list[Constituent]]] = [("", trees)]
     for piece in _PIECE.finditer(text):
@@ -89,10 +92,11 @@ def from_brackets(text: str) -> list[Constituent]:
 
 
 def to_brackets(tree: Constituent) -> str:
+    """The tree on one line, with round brackets in words escaped."""
     inside = " ".join(map(to_brackets, tree.children)) or tree.word.replace("(", "-LRB-").replace(")", "-RRB-")
     return f"({tree.label} {inside})"
 
 
 def _category(label: str) -> str:
-    """NP-SBJ-1 is an NP, and -LRB- is itself."""
+    """A label without its function tags and index: NP-SBJ-1 is an NP, and -LRB- is itself."""
     return (label if label.startswith("-") else re.split(r"(?<=.)[-=|]", label)[0]).upper()

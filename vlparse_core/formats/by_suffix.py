@@ -114,7 +114,7 @@ def each_pair(path: Path) -> Iterator[Pair | Failure]:
 
 
 def with_photo_anchored(parse: JointParse | Failure, path: Path) -> JointParse | Failure:
-    """The file at `path` names photos from its own folder."""
+    """The parse with an absolute path to its photo, which the file at `path` names from its own folder."""
     if isinstance(parse, Failure) or not parse.image:
         return parse
     return replace(parse, image=anchored(parse.image, path.parent))
@@ -139,7 +139,9 @@ def with_photos_named_from(
 def write_parses(
     path: Path, parses: Iterable[JointParse | Failure], scenes: Iterable[Scene] = (), *, suffix: str | None = None
 ) -> list[str]:
-    """Returns a message for whatever the format cannot hold. Where `path` is a draft, give the final file's suffix.
+    """Write parses in the format that the suffix names, and return a message for whatever that cannot hold.
+
+    Where `path` is a draft, give the final file's suffix.
 
     It is an error if the format can hold none of them.
     """
@@ -156,7 +158,7 @@ def write_parses(
 
 
 def _parsed(parses: Iterable[JointParse | Failure], name: str, left_out: list[str]) -> Iterator[JointParse]:
-    """Those that have words, of which there must be one. The others are listed."""
+    """The parses that have words, of which there must be one. The others are listed in `left_out`."""
     has_words = False
     for number, parse in enumerate(parses, 1):
         if isinstance(parse, JointParse) and parse.tokens:

@@ -37,7 +37,7 @@ class ColumnNames:
 
 @dataclass(frozen=True)
 class Columns:
-    """Positions in a row."""
+    """The positions in a row of the photo's name, the captions, the split and the caption's id."""
 
     photo: int
     captions: tuple[int, ...]
@@ -46,7 +46,10 @@ class Columns:
 
     @classmethod
     def named(cls, header: Sequence[str], names: ColumnNames) -> "Columns | None":
-        """Numbered columns, such as `caption_1` and `caption_2`, each hold a caption."""
+        """The columns that a header names, or None if it lacks a photo's or a caption's.
+
+        Numbered columns, such as `caption_1` and `caption_2`, each hold a caption.
+        """
         keys = [column_key(cell) for cell in header]
 
         def first(wanted: Sequence[str]) -> int | None:
@@ -75,6 +78,7 @@ class Columns:
 
 
 def no_columns(header: Sequence[str], names: ColumnNames) -> str:
+    """The message for a header that lacks a photo's or a caption's column."""
     found = ", ".join(repr(cell[:30]) for cell in header[:8])
     return (
         f"Found no {names.photo or 'image'!r} and {names.caption or 'caption'!r} among {found}. "
@@ -100,4 +104,5 @@ def _captions(cell: object, place: str, problems: list[str]) -> list[str]:
 
 
 def column_key(name: str) -> str:
+    """A column's name as it is compared: without case, spaces, underscores or marks."""
     return re.sub(r"[\W_]", "", folded(name))

@@ -39,7 +39,7 @@ def read_captions(path: Path, names: ColumnNames, problems: list[str]) -> list[S
 
 
 def each_caption(read: list[StatedCaption] | Coco) -> list[StatedCaption]:
-    """What `read_captions` gave, as one list."""
+    """The captions that `read_captions` gave, as one list."""
     return [one for own in read.captions.values() for one in own] if isinstance(read, Coco) else read
 
 
@@ -73,7 +73,7 @@ def _json_lines(path: Path, names: ColumnNames, problems: list[str]) -> Iterator
 
 
 def _captions(record: Any, names: ColumnNames, place: str, problems: list[str]) -> list[StatedCaption]:
-    """As in `pairs.jsonl`, `tokens` count before a text."""
+    """The captions of one JSON object. As in `pairs.jsonl`, `tokens` count before a text."""
     if not isinstance(record, dict):
         raise VlparseError(f"{place}: expected an object, {{…}}, here.")
     if is_karpathy_image(record) and names == ColumnNames():

@@ -29,6 +29,8 @@ _LIST_END = re.compile(r"""['"]\)?\s*\][\])]*(?:,\s*dtype=\S+)?\Z""")
 
 
 class Listed(NamedTuple):
+    """The texts in one cell. `is_elided` says that NumPy wrote `...` in place of some."""
+
     texts: list[str]
     is_elided: bool = False
 
@@ -47,13 +49,16 @@ def listed_texts(cell: str) -> Listed:
 
 
 def _looks_like_a_list(text: str) -> bool:
-    """A word processor may have curled its quotation marks. With words after its last bracket, it is a caption."""
+    """Whether a text that is no well-formed list was meant as one.
+
+    A word processor may have curled its quotation marks. With words after its last bracket, it is a caption.
+    """
     text = re.sub("[‘’“”]", "'", text)
     return bool(_LIST_START.match(text) and _BETWEEN_ITEMS.search(text) and ("]" not in text or _LIST_END.search(text)))
 
 
 def _value(literal: str) -> str:
-    """JSON goes first, since it writes an emoji as two escapes that Python would leave apart."""
+    """The text of a string literal. JSON is tried first, since it writes an emoji as two escapes that Python would leave apart."""
     with suppress(ValueError):
         return str(json.loads(literal))
     try:

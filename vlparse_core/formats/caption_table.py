@@ -20,6 +20,7 @@ _PHOTO_CELL = rf"[^\n]*({'|'.join(map(re.escape, PHOTO_SUFFIXES))})"
 
 
 def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption]:
+    """The captions of a CSV or TSV file, whose separator and header are found. A bad row goes into `problems`."""
     lines = read_text(path).split("\n")
     separator, start, header, columns = _layout(path, lines, names)
     captions = []
@@ -39,6 +40,7 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
 
 
 def too_many_cells(row: list[str], header: list[str], separator: str) -> str:
+    """The message for a row that is longer than its header."""
     return (
         f"it has {len(row)} cells, and the table {len(header)} columns. "
         f'Put "quotation marks" around a text that holds {separator!r}.'

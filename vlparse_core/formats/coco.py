@@ -40,7 +40,10 @@ class _Annotation(Row):
 
 @dataclass(frozen=True)
 class Coco:
-    """Everything is keyed by COCO's id of the photo. In a file with any box, every photo has a scene."""
+    """The contents of one of COCO's files, keyed by COCO's id of the photo.
+
+    In a file with any box, every photo has a scene.
+    """
 
     file_names: dict[str, str]
     captions: dict[str, list[StatedCaption]]
@@ -52,6 +55,7 @@ def read_coco(path: Path, problems: list[str]) -> Coco:
 
 
 def as_coco(record: object, path: Path, problems: list[str]) -> Coco:
+    """The contents of a decoded file. A bad image, category or annotation goes into `problems`."""
     file = as_row(_File, record, f"{path} is not COCO's, which lists `images` and `annotations`")
     images: dict[str, _Image] = {}
     for _, image in good_rows(_Image, file.images, f"{path.name}, image", problems):

@@ -42,11 +42,12 @@ class _Word(NamedTuple):
 
 
 def read_conll(path: Path) -> list[JointParse]:
-    """Stops at a sentence that cannot be read."""
+    """The file's trees. A sentence that cannot be read is an error."""
     return [parse for parse in all_or_nothing(stated_sentences(path)) if isinstance(parse, JointParse)]
 
 
 def stated_sentences(path: Path, universal: bool = False) -> Iterator[StatedParse]:
+    """Each sentence's parse, with its fault if it has one. `universal` is as for `read_sentence`."""
     for block in blocks(numbered_lines(path)):
         parse, fault = None, ""
         try:
@@ -58,7 +59,10 @@ def stated_sentences(path: Path, universal: bool = False) -> Iterator[StatedPars
 
 
 def read_sentence(block: Block, universal: bool = False) -> JointParse:
-    """Named by its `sent_id`. Tags are the language's own where the file has them, unless `universal` asks for UPOS."""
+    """The parse of one block, with its `sent_id` as its id.
+
+    Tags are the language's own where the file has them, unless `universal` asks for UPOS.
+    """
     words = [word for line, row in block.rows if (word := _word(line, row))]
     if not words:
         raise VlparseError("The sentence has no words, but only multiword tokens or empty nodes.")
@@ -78,7 +82,10 @@ def read_sentence(block: Block, universal: bool = False) -> JointParse:
 
 
 def _word(line: int, row: str) -> _Word | None:
-    """None for a multiword token or an empty node. Spaces separate cells only in a row that lacks some of its tabs."""
+    """The word in a row, or None for a multiword token or an empty node.
+
+    Spaces separate cells only in a row that lacks some of its tabs.
+    """
     cells = row.split("\t") if row.count("\t") >= _COLUMNS - 1 else _SEPARATOR.split(row)
     if len(cells) == 1:
         raise RowError(line, "This is not CoNLL, whose columns are separated by tabs.")
@@ -124,6 +131,7 @@ def _alignment(misc: Mapping[str, str | None]) -> Alignment | None:
 
 
 def _with_comment(parse: JointParse, comment: str) -> JointParse:
+    """The parse, with the further keys that its `# vlparse` comment holds."""
     with located("In the `# vlparse` comment"):
         rest = parse_record(comment)
         if rest.get("version") != _VERSION:
@@ -137,6 +145,7 @@ def write_conll(path: Path, parses: Iterable[JointParse]) -> None:
 
 
 def _lines(parse: JointParse) -> list[str]:
+    """One sentence's comments and rows. They are read back, to find what the `# vlparse` comment must hold."""
     comments = [] if parse.id is None else [f"# sent_id = {_cell(str(parse.id))}"]
     comments.append(f"# text = {' '.join(_cell(token, ' ') for token in parse.tokens)}")
     comments += [f"# image = {_cell(parse.image, ' ')}"] if parse.image else []
@@ -165,7 +174,7 @@ def _row(parse: JointParse, token: int) -> str:
 
 
 def _cell(value: str | None, gap: str = "_") -> str:
-    """As CoNLL-U allows it: composed, never empty, and with single spaces in a form or a lemma alone."""
+    """The value as CoNLL-U allows it: composed, never empty, and with single spaces in a form or a lemma alone."""
     return unicodedata.normalize("NFC", gap.join(filter(None, _GAP.split(value or "")))) or "_"
 
 

@@ -25,7 +25,10 @@ _Tops = dict[str, list[tuple[int, list[str]]]]
 
 
 class Description(NamedTuple):
-    """`fault` says why the row cannot be used, if it cannot."""
+    """One sentence about a grounding, with its place in its file.
+
+    `fault` says why the row cannot be used, if it cannot.
+    """
 
     grounding: str
     sentence: str
@@ -43,7 +46,10 @@ def read_descriptions(path: Path) -> list[Description]:
 
 
 def is_table(text: str, path: Path) -> bool:
-    """Rather than a list of sentences or trees. Without a header, a comma counts only where no prose has one."""
+    """Whether a text is a table, rather than a list of sentences or trees.
+
+    Without a header, a comma counts only where no prose has one.
+    """
     tops = _tops(text.split("\n"))
     if any(_is_header(row) for rows in tops.values() for _, row in rows) or _header_without_sentences(tops):
         return True
@@ -54,7 +60,10 @@ def is_table(text: str, path: Path) -> bool:
 
 
 def descriptions_in(text: str, path: Path) -> list[Description]:
-    """A header is optional. Without one, all that follows the first separator is the sentence."""
+    """The descriptions in a table's text.
+
+    A header is optional. Without one, all that follows the first separator is the sentence.
+    """
     lines = text.split("\n")
     tops = _tops(lines)
     if not all(tops.values()):
@@ -70,7 +79,7 @@ def descriptions_in(text: str, path: Path) -> list[Description]:
         raise VlparseError(f"{path}, line {number}: the table has no sentence column, only {shown}. {_NO_SENTENCES}")
 
     def fit(mark: str) -> tuple[int, int]:
-        """The separator splits the most rows, and comes first in them."""
+        """How well a separator fits. The best splits the most rows, and comes first in them."""
         return sum(len(row) > 1 for _, row in tops[mark]), -sum(len(row[0]) for _, row in tops[mark])
 
     separator = "\t" if 2 * fit("\t")[0] >= len(tops["\t"]) else max(SEPARATORS, key=fit)
@@ -109,7 +118,10 @@ def with_header_doubted(descriptions: Sequence[Description]) -> list[Description
 
 
 def by_grounding(descriptions: Iterable[Description]) -> dict[str, list[Description]]:
-    """Neither letter case nor Unicode form tells groundings apart. Each keeps its first spelling."""
+    """The descriptions grouped by grounding, each under its first spelling.
+
+    Neither letter case nor Unicode form tells groundings apart.
+    """
     groups: dict[str, list[Description]] = {}
     for description in descriptions:
         groups.setdefault(folded(description.grounding), []).append(description)
@@ -153,7 +165,10 @@ def _header_without_sentences(tops: _Tops) -> tuple[int, list[str]] | None:
 
 
 def _heads_no_sentences(header: list[str], below: list[list[str]]) -> bool:
-    """Of two columns, the second may hold sentences under a name of the user's own."""
+    """Whether a row is a header that names groundings but no sentences.
+
+    Of two columns, the second may hold sentences under a name of the user's own.
+    """
     keys = list(map(column_key, header))
     is_header = (
         not set(keys).isdisjoint(_GROUNDING)
@@ -165,7 +180,10 @@ def _heads_no_sentences(header: list[str], below: list[list[str]]) -> bool:
 
 
 def _heads_groundings_alone(name: str, below: list[list[str]], is_first: bool) -> bool:
-    """A line such as "photo" may be a description, which "grounding" and "video_id" are not."""
+    """Whether a line is the header of a single column of groundings.
+
+    A line such as "photo" may be a description, which "grounding" and "video_id" are not.
+    """
     key = column_key(name)
     if key == "grounding":
         return True
@@ -178,6 +196,7 @@ def _ends_in_sentences(rows: list[list[str]]) -> bool:
 
 
 def _without_header(path: Path, rows: list[tuple[int, list[str]]], separator: str) -> list[Description]:
+    """The descriptions of a table that has no header, and so has the grounding first."""
     whole = [(number, row) for number, row in rows if len(row) > 1]
     mend = "Put the grounding and then the sentence, or add a header that calls them `grounding` and `sentence`."
     if separator == "\t" and 2 * sum(len(list(filter(None, row))) > 2 for _, row in whole) > len(whole):
@@ -195,7 +214,10 @@ def _without_header(path: Path, rows: list[tuple[int, list[str]]], separator: st
 def _under_header(
     path: Path, keys: list[str], rows: Iterable[tuple[int, list[str]]], separator: str
 ) -> list[Description]:
-    """In MSVD's CSV, a clip is a video with a start and an end, and the rows in other languages are passed over."""
+    """The descriptions of the rows below a header.
+
+    In MSVD's CSV, a clip is a video with a start and an end, and the rows in other languages are passed over.
+    """
     grounding, sentence = (next(keys.index(key) for key in named if key in keys) for named in (_GROUNDING, _SENTENCE))
     clip = [keys.index(key) for key in ("start", "end")] if {"start", "end"} <= set(keys) else []
     descriptions = []
@@ -211,7 +233,7 @@ def _under_header(
 
 
 def _descriptions(path: Path, number: int, grounding: str, cells: Sequence[str], separator: str) -> list[Description]:
-    """One for the row, or one for each sentence of a list in its cell."""
+    """The row's description, or one for each sentence of a list in its cell."""
     row = Description(" ".join(grounding.split()), f"{separator} ".join(cells), f"{path.name}, line {number}")
     try:
         sentences, is_elided = listed_texts(row.sentence)

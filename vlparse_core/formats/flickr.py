@@ -30,6 +30,7 @@ class Phrase:
 
 
 def photo_id(name: str) -> str:
+    """A photo's file name without its suffix."""
     return _PHOTO_SUFFIX.sub("", name.strip())
 
 

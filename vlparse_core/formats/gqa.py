@@ -39,6 +39,7 @@ def read_gqa(path: Path) -> dict[str, Scene]:
 
 
 def read_gqa_scenes(path: Path, problems: list[str]) -> dict[str, StatedScene]:
+    """Each photo's scene by its id. A bad photo goes into `problems`, and a bad object into its scene's own."""
     photos = read_json(path)
     if not isinstance(photos, dict):
         raise VlparseError(f"{path} is not GQA's, which maps each photo's id to its `width`, `height` and `objects`.")

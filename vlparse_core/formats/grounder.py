@@ -25,7 +25,10 @@ _Side = Annotated[FiniteFloat, Field(gt=0)]
 
 @dataclass(frozen=True)
 class Span:
-    """`token_range` counts from 1 and includes its end. `char_range` counts from 0 and does not."""
+    """A phrase of a caption, with its ranked boxes.
+
+    `token_range` counts from 1 and includes its end. `char_range` counts from 0 and does not.
+    """
 
     boxes: _Boxes
     scores: tuple[FiniteFloat, ...] | None = None
@@ -44,6 +47,8 @@ class Span:
 
 @dataclass(frozen=True, kw_only=True)
 class _OfPhoto:
+    """A record about one photo, with the size of the copy that the system saw."""
+
     image: Annotated[str | int | None, Field(validation_alias=AliasChoices("image", "image_id"))] = None
     width: _Side | None = None
     height: _Side | None = None
@@ -55,6 +60,8 @@ class _OfPhoto:
 
 @dataclass(frozen=True, kw_only=True)
 class Proposals(_OfPhoto):
+    """The boxes that a system chose from in one photo."""
+
     boxes: _Boxes
 
     def __post_init__(self) -> None:
@@ -64,7 +71,7 @@ class Proposals(_OfPhoto):
 
 @dataclass(frozen=True, kw_only=True)
 class GroundedCaption(_OfPhoto):
-    """A line without its spans, which are read one by one so that a bad one costs no other."""
+    """A grounder's line without its spans, which are read one by one so that a bad one costs no other."""
 
     id: str | int | None = None
     text: Annotated[str | None, Field(validation_alias=AliasChoices("text", "caption"))] = None
@@ -82,6 +89,7 @@ _CAPTION, _SPAN, _PROPOSALS = adapter_of(GroundedCaption), adapter_of(Span), ada
 
 
 def is_grounded_caption(record: Record) -> bool:
+    """Whether a record is a grounder's line, rather than one of `parses.jsonl`."""
     if "spans" in record or "boxes" in record:
         return "spans" in record or "heads" not in record
     return any(key in record for key in _BOX_KEYS) and PREDICTED.isdisjoint(record)
@@ -99,7 +107,10 @@ def stated_spans(record: Record) -> list[object]:
 
 
 def to_span(stated: object) -> Span:
-    """A single detection may have a `box` or a `bbox`, and a `score`, in place of the two lists."""
+    """The span in a JSON object.
+
+    A single detection may have a `box` or a `bbox`, and a `score`, in place of the two lists.
+    """
     if not isinstance(stated, dict):
         raise VlparseError("A span is an object, {…}, with a `phrase` and its `boxes`.")
     record = as_record(stated)

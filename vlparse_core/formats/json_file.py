@@ -1,4 +1,4 @@
-"""Whole JSON files, and the rows inside them."""
+"""Whole JSON files, and the rows inside them that several datasets' formats share."""
 
 import json
 from collections import Counter
@@ -31,12 +31,15 @@ class Row(BaseModel):
 
 
 def plain_number(value: Any) -> Any:
-    """pandas saves the id 7 as 7.0 if its column has a gap."""
+    """The value, with a whole float as an int, since pandas saves the id 7 as 7.0 if its column has a gap."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def read_json(path: Path, ignoring: str | None = None) -> Any:
-    """Every value under the key `ignoring` is dropped as it is read, to save memory."""
+    """The value that a JSON file holds.
+
+    Every value under the key `ignoring` is dropped as it is read, to save memory.
+    """
     value = _decoded(read_text(path), path, ignoring)
     refuse_authors_layout(path, value[0] if isinstance(value, list) and value else value)
     return value
@@ -77,6 +80,7 @@ def _stands_twice(path: Path, key: str) -> VlparseError:
 
 
 def as_row(kind: type[_Row], record: object, place: object) -> _Row:
+    """The record as a row of this kind. An error names `place` and the key at fault."""
     with located(place):
         return validated(_adapter(kind), record)
 

@@ -105,6 +105,7 @@ class _Window:
             yield last_line or 1, BrokenRecord("", "The list has no closing ]. The file may have been cut short.")
 
     def members(self) -> Iterator[tuple[str, str]]:
+        """Each key of the one object, with its value's text."""
         try:
             self._expect("{")
             if not (is_open := self._next(_SPACES) != "}"):
@@ -131,7 +132,10 @@ class _Window:
         return self._take(length)
 
     def _read_on(self) -> bool:
-        """Whether there was more. What is unread at least doubles, so that a long record is decoded few times."""
+        """Read further, and return whether there was more.
+
+        What is unread at least doubles, so that a long record is decoded few times.
+        """
         parts, wanted = [self.text[self.at :]], max(PIECE, len(self.text) - self.at)
         for piece in self.pieces:
             parts.append(piece)

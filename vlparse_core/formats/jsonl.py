@@ -23,7 +23,10 @@ _NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.R
 
 
 def adapter_of(kind: type[_Value]) -> TypeAdapter[_Value]:
-    """A bound on length makes pydantic decode each text, and so refuse a lone surrogate, which UTF-8 cannot hold."""
+    """The pydantic adapter that validates and dumps a dataclass.
+
+    A bound on length makes pydantic decode each text, and so refuse a lone surrogate, which UTF-8 cannot hold.
+    """
     optional: Any = kind | None  # A bare dataclass takes no config.
     return TypeAdapter(optional, config=ConfigDict(str_min_length=0))
 
@@ -61,7 +64,7 @@ def outside_records(read: Callable[[Path], Iterable[object]], path: Path) -> Ite
 
 
 def refuse_authors_layout(path: Path, record: object) -> None:
-    """The paper's `eval.py` reads another layout than the one that its authors published as the schema."""
+    """Refuse a record in the layout of the paper's `eval.py`, which is not the schema that its authors published."""
     if isinstance(record, dict) and "txt2sg" in record and len(_AUTHORS_KEYS.intersection(record)) > 1:
         raise VlparseError(
             f"{path} has the layout that the VLParse authors' eval.py reads, a list of {{coco_id, obj, rel, txt2sg}}, "
@@ -76,7 +79,7 @@ def read_pairs(path: Path) -> list[Pair | Failure]:
 
 
 def each_pair(path: Path) -> Iterator[Pair | Failure]:
-    """One entry a record. A record that cannot be read becomes a failure, so that the others are kept."""
+    """The pair of each record. A record that cannot be read becomes a failure, so that the others are kept."""
     for number, line in numbered_records(path):
         record: Record = {}
         try:
@@ -129,10 +132,12 @@ def write_scenes(path: Path, scenes: Iterable[Scene]) -> None:
 
 
 def to_line(parse: JointParse | Failure) -> str:
+    """The parse as a line of `parses.jsonl`, without the line's end."""
     return json.dumps(to_record(parse))
 
 
 def to_record(parse: JointParse | Failure) -> Record:
+    """The parse as an object of `parses.jsonl`, without the keys that it has no value for."""
     if isinstance(parse, Failure):
         return {"id": parse.id, "error": parse.error}
     record = _PARSE.dump_python(parse, mode="json")
@@ -144,10 +149,12 @@ def to_record(parse: JointParse | Failure) -> Record:
 
 
 def from_record(record: Record) -> JointParse | Failure:
+    """The parse in an object of `parses.jsonl`, or the failure if that has an `error`."""
     return to_parse(record) if record.get("error") is None else validated(_FAILURE, {"id": None, **record})
 
 
 def to_parse(record: Record) -> JointParse:
+    """The parse in an object of `parses.jsonl`, whose `heads` may be left out."""
     given = {key: value for key, value in record.items() if value is not None}
     if isinstance(given.get("tokens"), list):  # Gold for grounding alone has no heads.
         given.setdefault("heads", [None] * len(given["tokens"]))
@@ -157,7 +164,10 @@ def to_parse(record: Record) -> JointParse:
 
 
 def _with_ids_alike(nodes: list[Any]) -> list[Any]:
-    """A node may name another by "3" where that one's id is 3, or the other way round."""
+    """The nodes, with each reference spelt as its node's id is.
+
+    One may say "3" for the id 3, or the other way round.
+    """
     ids = [node["id"] for node in nodes if isinstance(node, dict) and isinstance(node.get("id"), str | int)]
     spelt: dict[object, object] = {str(name): name for name in ids} | {name: name for name in ids}
 
@@ -169,7 +179,7 @@ def _with_ids_alike(nodes: list[Any]) -> list[Any]:
 
 
 def _failure(record: Record, fault: str) -> Failure:
-    """With the record's id, if that much can be read."""
+    """The failure that stands for a bad record, with the record's id if that much can be read."""
     try:
         return validated(_FAILURE, {"id": record.get("id"), "error": fault})
     except VlparseError:
@@ -192,13 +202,14 @@ def parse_record(line: str) -> Record:
 
 
 def as_record(value: object) -> Record:
+    """The value with its keys in lower case. It must be a JSON object."""
     if not isinstance(value, dict):
         raise VlparseError("This is JSON but not an object. Write each record as {…}, one a line or all in one list.")
     return {key.strip().lower(): item for key, item in value.items()}
 
 
 def validated(adapter: TypeAdapter[_Value], record: object) -> _Value:
-    """The value, or the project's error with the key at fault."""
+    """The record as the adapter's type. A fault raises the project's error, with the key at fault."""
     try:
         return adapter.validate_python(record)
     except RecursionError as error:

@@ -77,7 +77,7 @@ def karpathy_captions(record: object, place: str, problems: list[str]) -> list[S
 
 
 def _captions(image: _Image, place: str, problems: list[str]) -> Iterator[StatedCaption]:
-    """`raw` counts before `tokens`, which have lost their capitals and punctuation."""
+    """The captions of one image. `raw` counts before `tokens`, which have lost their capitals and punctuation."""
     if not image.sentences:
         raise VlparseError(f"{place}: it has no `sentences`. Give it one, or remove it.")
     # People often pour COCO's train2014/ and val2014/ into one folder.

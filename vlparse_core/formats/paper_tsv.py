@@ -20,7 +20,7 @@ class Pick:
 
 
 def is_paper_tsv(block: Block) -> bool:
-    """CoNLL has seven columns or more."""
+    """Whether a sentence's rows have four to six columns. CoNLL has seven or more."""
     return next((4 <= len(row.split("\t")) < 7 for _, row in block.rows if _ROW.match(row)), False)
 
 

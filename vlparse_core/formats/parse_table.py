@@ -96,7 +96,7 @@ class Packed:
 
 
 def id_table(parses: Iterable[object]) -> pa.Table:
-    """Of parses, failures or pairs."""
+    """The columns `id` and `error` of parses, failures or pairs."""
     rows = ({"id": _name(getattr(one, "id", None)), "error": getattr(one, "error", None)} for one in parses)
     schema = schema_of(("id", "error"))
     batches = (pa.RecordBatch.from_pylist(chunk, schema) for chunk in chunked(rows, 16 * _ROWS_AT_ONCE))
@@ -114,7 +114,7 @@ def to_table(parses: Iterable[JointParse | Failure], columns: Sequence[str] = SC
 def tables_of(
     parses: Iterable[JointParse | Failure], rows: int, columns: Sequence[str] = SCHEMA.names
 ) -> Iterator[pa.Table]:
-    """So many rows at a time."""
+    """The parses as tables of at most `rows` rows each."""
     remaining = iter(parses)
     while len(table := to_table(islice(remaining, rows), columns)):
         yield table

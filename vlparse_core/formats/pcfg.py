@@ -8,7 +8,7 @@ from vlparse_core.structure.grammar import BINARISED, LEXICAL, Grammar
 
 
 def to_pcfg(grammar: Grammar) -> str:
-    """A line a rule, with the start symbol's first."""
+    """The grammar as text, with a rule on each line and the start symbol's rules first."""
     names = _nonterminals(grammar)
     lines = []
     for rule in np.lexsort([-grammar.counts, grammar.rules[:, 0]]):
@@ -20,7 +20,7 @@ def to_pcfg(grammar: Grammar) -> str:
 
 
 def _nonterminals(grammar: Grammar) -> list[str]:
-    """NLTK allows few marks in a name: @NP becomes REST-NP, S+VP becomes S^VP, and PRP$ becomes PRP_."""
+    """The symbols' names with only the marks that NLTK allows: @NP is REST-NP, S+VP is S^VP, and PRP$ is PRP_."""
     names: dict[str, None] = {}
     for name in grammar.names:
         name = re.sub(r"[^\w/^-]|^[\^-]", "_", name.replace(BINARISED, "REST-").replace("+", "^"))
@@ -31,5 +31,5 @@ def _nonterminals(grammar: Grammar) -> list[str]:
 
 
 def _terminal(word: str) -> str:
-    """There is no escape, so a word with both kinds of quotation mark has its double ones curled."""
+    """The word in quotation marks. There is no escape, so a word with both kinds has its double ones curled."""
     return '"' + word.replace('"', "”") + '"' if "'" in word else f"'{word}'"

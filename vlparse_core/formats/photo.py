@@ -43,11 +43,12 @@ def synthetic_folder() -> Path:
 
 
 def anchored(image: str, folder: Path) -> str:
-    """A photo named by a file in `folder`, as a name that holds from anywhere."""
+    """The absolute path of a photo that a file in `folder` names. A sample's name stays as it is."""
     return image if image.startswith(SAMPLE) else str((folder / image.replace("\\", "/")).absolute())
 
 
 def photo_bytes(source: PhotoSource) -> bytes:
+    """The bytes of the photo's file, which must be within the limit on size."""
     if isinstance(source, bytes):
         return source
     if not isinstance(source, str | Path):
@@ -74,7 +75,10 @@ def read_photo(source: PhotoSource) -> Pixels:
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:
-    """Each axis in turn, since a photo may shrink along one and grow along the other."""
+    """The pixels at another size.
+
+    Each axis is scaled in turn, since a photo may shrink along one and grow along the other.
+    """
     for size in ((width, pixels.shape[0]), (width, height)):
         shrinks = size[0] * size[1] < pixels.shape[0] * pixels.shape[1]
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)

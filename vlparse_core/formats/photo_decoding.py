@@ -24,6 +24,8 @@ _WARNINGS = threading.Lock()  # `catch_warnings` changes them for every thread.
 
 
 class Turn(NamedTuple):
+    """The transposition and flip that make a photo's pixels upright."""
+
     swaps_axes: bool = False
     flip: int | None = None  # As OpenCV has it: 0 for top and bottom, 1 for left and right, and -1 for both.
 
@@ -38,7 +40,10 @@ _TURNS = dict(enumerate((Turn(swaps, flip) for swaps in (False, True) for flip i
 
 @contextmanager
 def opened_photo(file: BinaryIO) -> Iterator[Image.Image]:
-    """With only its header read, so that no memory is taken yet. A decoder's error in the block means damage."""
+    """Yield the photo with only its header read, so that no memory is taken yet.
+
+    A decoder's error in the block means damage.
+    """
     too_large = VlparseError(f"The photo is larger than the limit of {MAX_MEGAPIXELS} megapixels. Scale it down.")
     try:
         with _header(file) as photo:
@@ -54,7 +59,10 @@ def opened_photo(file: BinaryIO) -> Iterator[Image.Image]:
 
 
 def exif_turn(photo: Image.Image) -> Turn:
-    """What makes an opened photo upright. Pillow's own `getexif` also takes a turn from XMP, which viewers ignore."""
+    """The turn that makes an opened photo upright.
+
+    Pillow's own `getexif` also takes one from XMP, which viewers ignore.
+    """
     if photo.format == "TIFF":  # Its decoders make the turn themselves.
         return Turn()
     if photo.format == "PNG" and (file := getattr(photo, "fp", None)) and b"eXIf" in file.read():
@@ -80,7 +88,10 @@ def _header(file: BinaryIO) -> Image.Image:
 
 
 def decode_photo(data: bytes) -> Pixels:
-    """OpenCV is the faster and takes less memory, but it drops transparency and knows no HEIC."""
+    """The upright RGB pixels of a photo's bytes.
+
+    OpenCV is faster than Pillow and takes less memory, but it drops transparency and knows no HEIC.
+    """
     with opened_photo(io.BytesIO(data)) as photo:
         if photo.mode == "F":
             raise VlparseError("The photo's pixels are floating-point numbers. Save it again as JPEG or PNG.")

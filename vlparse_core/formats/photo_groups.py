@@ -23,7 +23,7 @@ _TABLES = """
 
 
 class PhotoGroup(NamedTuple):
-    """`id` is the one that `photo_ids` gives the photo among all the others."""
+    """One photo's scene and parses. `id` is the one that `photo_ids` gives the photo among all the others."""
 
     id: str
     scene: Scene
@@ -57,6 +57,7 @@ def _put(waiting: sqlite3.Connection, parses: Iterable[JointParse], scenes: Iter
 
 
 def _tell_apart(waiting: sqlite3.Connection) -> None:
+    """Give longer ids to the photos whose names are the same."""
     for family in waiting.execute("SELECT family FROM photos GROUP BY family HAVING count(*) > 1"):
         images = [image for (image,) in waiting.execute("SELECT image FROM photos WHERE family = ?", family)]
         ids = ((name, image) for image, name in photo_ids(images).items())

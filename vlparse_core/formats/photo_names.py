@@ -76,6 +76,7 @@ class PhotoFolders:
         return exact or (found if padded and not stem.startswith("0") else [])
 
     def _closest(self, reading: PhotoPath, padded: bool) -> list[Path]:
+        """The photos that fit one reading of a path best."""
         if reading.is_upload:
             return self._by_uploaded_name.get(folded(reading.file), [])
         stem = photo_stem(reading.file)
@@ -94,7 +95,10 @@ class PhotoFolders:
 
     @cached_property
     def _by_uploaded_name(self) -> dict[str, list[Path]]:
-        """An upload loses the accents of a name that is not composed."""
+        """The photos by the names that Label Studio would give them.
+
+        An upload loses the accents of a name that is not composed.
+        """
         photos = defaultdict(list)
         for path in self.paths.values():
             for name in {folded(as_uploaded(form)) for form in (path.name, composed(path.name))}:

@@ -14,7 +14,10 @@ _UPLOAD = re.compile(r"(?:^|/)upload/(?:\d+/)?(?P<stored>[0-9a-f]{8}-(?P<name>[^
 
 
 class PhotoPath(NamedTuple):
-    """A foreign path starts outside this machine's folder of photos. `is_upload` says that `file` is `as_uploaded`."""
+    """One way to read a photo's name as a path.
+
+    A foreign path starts outside this machine's folder of photos. `is_upload` says that `file` is `as_uploaded`.
+    """
 
     folders: tuple[str, ...]
     file: str

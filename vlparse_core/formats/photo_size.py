@@ -8,6 +8,8 @@ from vlparse_core.formats.photo_decoding import exif_turn, opened_photo
 
 
 class Size(NamedTuple):
+    """A photo's width and height in pixels."""
+
     width: float
     height: float
 

@@ -7,7 +7,10 @@ from vlparse_core.structure import JointParse
 
 @dataclass(frozen=True)
 class StatedCaption:
-    """`place` names its file and row, `photo` is the file's name for the photo, and `words` a text or its tokens."""
+    """A caption as a file states it, before it is tokenised or its photo is found.
+
+    `place` names its file and row, `photo` is the file's name for the photo, and `words` a text or its tokens.
+    """
 
     place: str
     photo: str

@@ -8,14 +8,17 @@ from vlparse_core.structure import Failure, JointParse
 
 
 class StatedParse(NamedTuple):
-    """`fault` has a place and a cause. With it comes a failure, or a parse whose heads form a cycle."""
+    """A sentence as a file of parses states it, which may be a bad one.
+
+    `fault` has a place and a cause. With it comes a failure, or a parse whose heads form a cycle.
+    """
 
     parse: JointParse | Failure
     fault: str = ""
 
 
 def all_or_nothing(sentences: Iterable[StatedParse]) -> Iterator[JointParse | Failure]:
-    """Stops at a sentence that cannot be read."""
+    """The parses. A sentence that cannot be read is an error."""
     for parse, fault in sentences:
         if fault and isinstance(parse, Failure):
             raise VlparseError(fault)
@@ -25,7 +28,9 @@ def all_or_nothing(sentences: Iterable[StatedParse]) -> Iterator[JointParse | Fa
 def despite_faults(
     sentences: Iterable[StatedParse], problems: list[str], cycles: list[str] | None = None
 ) -> Iterator[JointParse | Failure]:
-    """A bad sentence goes into `problems`, and a failure holds its place, so that a join by order does not shift.
+    """The parses, with a failure in place of each bad sentence, so that a join by order does not shift.
+
+    Its fault goes into `problems`.
 
     A greedy parser's heads may form a cycle and still be scored. With `cycles`, they are named there and stay.
     """

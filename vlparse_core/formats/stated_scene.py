@@ -36,7 +36,10 @@ class SizedRow(Row):
 
 @dataclass(frozen=True)
 class StatedScene:
-    """`scene.image` is the file's name for the photo, `size` what its boxes refer to, and `problems` what it lost."""
+    """A scene as an annotation file states it, before its photo is found.
+
+    `scene.image` is the file's name for the photo, `size` what its boxes refer to, and `problems` what it lost.
+    """
 
     scene: Scene
     size: Size | None = None
@@ -62,7 +65,7 @@ def stated_scene(
     relationships: Iterable[SceneRelationship],
     problems: Iterable[str] = (),
 ) -> StatedScene:
-    """Keeps the first of the objects that share an id, and the relationships whose two objects are there."""
+    """The scene with the first of the objects that share an id, and the relationships whose two objects are there."""
     lost = list(problems)
     by_id: dict[str, SceneObject] = {}
     for thing in objects:

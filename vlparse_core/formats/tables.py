@@ -26,22 +26,23 @@ _LATEX = str.maketrans(
 
 
 def latex_text(text: str) -> str:
+    """The text with every character escaped that LaTeX would not print as it is."""
     return re.sub(r"([-',])(?=\1)", r"\1{}", text.translate(_LATEX))  # Or two would be set as a dash or a quote.
 
 
 def engine_remark(text: str) -> list[str]:
-    """A comment, if the text has more than the Latin letters and the punctuation that pdfLaTeX knows."""
+    """A LaTeX comment, if the text has more than the Latin letters and the punctuation that pdfLaTeX knows."""
     is_latin = re.fullmatch(r"[\x00-\u017f\u2010-\u2026]*", text)
     return [] if is_latin else ["% Some characters need XeLaTeX or LuaLaTeX, with a font that has them."]
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """An apostrophe goes before any text that a spreadsheet would run as a formula."""
+    """The table as CSV. An apostrophe goes before any text that a spreadsheet would run as a formula."""
     return table.astype(object).map(_inert).rename(columns=_inert).to_csv(index=False, lineterminator="\r\n")
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    """A tabular, for the package booktabs."""
+    """The table as a LaTeX tabular, for the package booktabs."""
     columns = "".join(_latex_column(column) for _, column in table.items())
     cells = pd.DataFrame({latex_text(name): _latex_cells(column) for name, column in table.items()})
     tabular = cells.to_latex(index=False, column_format=columns)
@@ -49,14 +50,14 @@ def to_latex(table: pd.DataFrame) -> str:
 
 
 def _latex_column(column: pd.Series) -> str:
-    """Long text wraps, or one caption would run the table off the page."""
+    """A column's letter in the tabular's format. Long text wraps, or one caption would run the table off the page."""
     if pd.api.types.is_numeric_dtype(column):
         return "r"
     return "p{5cm}" if any(len(str(cell)) > _LONGEST_UNWRAPPED for cell in column) else "l"
 
 
 def _latex_cells(column: pd.Series) -> list[str]:
-    """A column's fractions all have as many decimals as its longest, up to four."""
+    """A column's cells as LaTeX. A column's fractions all have as many decimals as its longest, up to four."""
     style = ""
     if pd.api.types.is_float_dtype(column):
         known = column.dropna()
@@ -65,5 +66,6 @@ def _latex_cells(column: pd.Series) -> list[str]:
 
 
 def _inert(cell: object) -> object:
+    """The cell, with an apostrophe before any text that a spreadsheet would run as a formula."""
     is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) and not re.fullmatch(r"[+-][\d.]+", cell)
     return f"'{cell}" if is_formula else cell

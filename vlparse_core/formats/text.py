@@ -10,6 +10,7 @@ _ENCODING = "utf-8-sig"
 
 
 def read_text(path: Path) -> str:
+    """The text of a UTF-8 file, without any byte order mark."""
     try:
         return path.read_text(encoding=_ENCODING)
     except (UnicodeDecodeError, OSError) as error:
@@ -17,7 +18,7 @@ def read_text(path: Path) -> str:
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Those that are not blank, stripped, with their numbers from 1."""
+    """The lines that are not blank, stripped, with their numbers from 1."""
     number = 0
     try:
         with path.open(encoding=_ENCODING) as file:

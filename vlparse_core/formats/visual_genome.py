@@ -20,6 +20,8 @@ _Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isi
 
 
 class ImageData(SizedRow):
+    """A row of `image_data.json`: a photo's id, its size and its id in COCO."""
+
     id: _PhotoId
     coco_id: str | None = None
 
@@ -73,6 +75,7 @@ def read_genome_scenes(
 
 
 def region_descriptions(records: list[Any], path: Path, problems: list[str]) -> Iterator[StatedCaption]:
+    """The phrases of a decoded `region_descriptions.json`, as captions."""
     for _, photo in good_rows(_Regions, records, f"{path.name}, photo", problems):
         name = f"{path.name}, photo {photo.id}, region"
         for number, region in good_rows(_Region, photo.regions, name, problems):
@@ -81,7 +84,10 @@ def region_descriptions(records: list[Any], path: Path, problems: list[str]) -> 
 
 @dataclass
 class _Graph:
-    """An object is stated again by each file and relationship that speaks of it. Its first box and name count."""
+    """One photo's scene graph, gathered from several files.
+
+    An object is stated again by each file and relationship that speaks of it. Its first box and name count.
+    """
 
     objects: dict[str, SceneObject] = field(default_factory=dict)
     merged_into: dict[str, str] = field(default_factory=dict)
@@ -96,6 +102,7 @@ class _Graph:
             self.relationships.append(SceneRelationship(subject, row.predicate.lower(), target))
 
     def _id_of(self, thing: _Object | str) -> str:
+        """The id of an object, after any merging. One that is stated in full is also added."""
         name = thing if isinstance(thing, str) else thing.id
         name = name if name in self.objects else self.merged_into.get(name, name)
         if not isinstance(thing, str):

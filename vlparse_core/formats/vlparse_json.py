@@ -50,6 +50,7 @@ class Entry:
             return Scene(image, objects, tuple(SceneRelationship(row.subject, row.label, row.object) for row in rows))
 
     def sentences(self, size: Size) -> Iterator[StatedParse]:
+        """Each sentence's gold in pixels of `size`, with its fault if it has one."""
         try:
             boxes = {thing.id: thing.box for thing in self.scene(self.id, size).objects}
         except VlparseError as error:
@@ -65,6 +66,7 @@ class Entry:
                 yield StatedParse(Failure(name, str(error)), str(error))
 
     def parses(self, size: Size, problems: list[str]) -> list[JointParse]:
+        """The gold of the good sentences. The others go into `problems`."""
         sentences = list(self.sentences(size))
         problems += [fault for _, fault in sentences if fault]
         return [parse for parse, _ in sentences if isinstance(parse, JointParse)]
@@ -91,7 +93,10 @@ def read_entries(path: Path, problems: list[str]) -> list[Entry]:
 
 
 def each_entry(path: Path, problems: list[str]) -> Iterator[Entry]:
-    """A photo at a time. Where photos share sentence ids, as when each counts from 0, every id becomes `PHOTO#ID`."""
+    """The file's photos, read one at a time.
+
+    Where they share sentence ids, as when each counts from 0, every id becomes `PHOTO#ID`.
+    """
     if not (opening(path).startswith("{") and any(member_texts(path))):
         next(numbered_records(path), None)  # It names the layout of the authors' eval.py.
         raise VlparseError(f"{path} is not a vlparse.json, which maps each photo's id to its `image` and `sentence`.")
@@ -121,7 +126,10 @@ def _survey(path: Path) -> bool:
 
 
 def stated_gold(path: Path) -> Iterator[StatedParse]:
-    """In pixels of the sizes that the file states, and without photos. One failure stands for a photo that is bad."""
+    """The file's gold, without photos and in pixels of the sizes that it states.
+
+    One failure stands for a photo that is bad.
+    """
     problems: list[str] = []
     for entry in each_entry(path, problems):
         yield from entry.sentences(entry.photo.size)
@@ -129,7 +137,10 @@ def stated_gold(path: Path) -> Iterator[StatedParse]:
 
 
 def write_vlparse_json(path: Path, parses: Iterable[JointParse], scenes: Iterable[Scene] = ()) -> list[str]:
-    """Returns what was left out, and what will read back otherwise. Each sentence is read back to find that."""
+    """Write the parses, and return messages on what was left out or will read back otherwise.
+
+    Each sentence is read back to find that.
+    """
     problems: list[str] = []
     has_sentence = False
     with path.open("w", encoding="utf-8", newline="\n") as file:
@@ -143,7 +154,7 @@ def write_vlparse_json(path: Path, parses: Iterable[JointParse], scenes: Iterabl
 
 
 def _with_photos(parses: Iterable[JointParse], problems: list[str]) -> Iterator[JointParse]:
-    """Those that have a photo, less their largest parts, which the format does not hold."""
+    """The parses that have a photo, less their largest parts, which the format does not hold."""
     for number, parse in enumerate(parses, 1):
         if parse.image:
             yield replace(parse, head_posteriors=None, proposals=None, candidates=None)
@@ -152,6 +163,7 @@ def _with_photos(parses: Iterable[JointParse], problems: list[str]) -> Iterator[
 
 
 def _records(groups: Iterable[PhotoGroup], problems: list[str]) -> Iterator[tuple[str, Record]]:
+    """Each photo's key and record. The key is its COCO id, where its file's name has one."""
     keys: set[str] = set()
     for name, scene, parses in groups:
         image = scene.image
@@ -171,6 +183,7 @@ def _genome_id(image: Path) -> int | None:
 
 
 def _annotations(photo: str, size: Size, parses: Sequence[JointParse], scene: Scene, problems: list[str]) -> Record:
+    """One photo's `box`, `relationship` and `sentence`."""
     grown = GrowingScene({thing.id: thing for thing in scene.objects}, list(scene.relationships))
     written = [(parse, write_sentence(parse, grown)) for parse in parses]
     record: Record = {
@@ -212,7 +225,10 @@ def _box(thing: SceneObject, size: Size) -> Record:
 
 
 def _changes(parse: JointParse, back: JointParse) -> Iterator[str]:
-    """Node ids and labels are not compared: the format never holds them."""
+    """The names of the parts that differ once a parse is read back.
+
+    Node ids and labels are not compared: the format never holds them.
+    """
     views: dict[str, Callable[[JointParse], object]] = {
         "tokens": lambda one: one.tokens,
         "nodes": lambda one: Counter(_shape(node, one) for node in one.scene_graph),

@@ -22,6 +22,8 @@ class _Strict(Row):
 
 
 class ImageRow(_Strict):
+    """A photo's ids and its size in pixels."""
+
     coco_id: str | None = None
     vg_id: str | None = None
     height: PositiveFloat
@@ -29,6 +31,8 @@ class ImageRow(_Strict):
 
 
 class PercentBox(_Strict):
+    """An object's box in per cent of the photo's sides, with its label and its attributes between semicolons."""
+
     x: float
     y: float
     width: NonNegativeFloat
@@ -46,12 +50,16 @@ class PercentBox(_Strict):
 
 
 class RelationshipRow(_Strict):
+    """A relationship between two boxes, which are named by their ids."""
+
     subject: str = Field(alias="from")
     object: str = Field(alias="to")
     label: str
 
 
 class Span(_Strict):
+    """The words of an object or a relationship, with the ids of what they are aligned to."""
+
     label: Annotated[Literal["object", "relationship"], BeforeValidator(lambda label: str(label).strip().lower())]
     start: NonNegativeInt
     end: NonNegativeInt
@@ -64,6 +72,8 @@ class Span(_Strict):
 
 
 class Sentence(_Strict):
+    """A caption with its tags, heads and spans."""
+
     text: str
     pos: Annotated[list[str | None], _LISTED]
     dephead: Annotated[list[int | None], _LISTED]
@@ -71,7 +81,10 @@ class Sentence(_Strict):
 
 
 class Photo(_Strict):
-    """Sentences are checked one at a time, so that a bad one costs no other."""
+    """One photo with its scene graph and its sentences.
+
+    Sentences are checked one at a time, so that a bad one costs no other.
+    """
 
     image: ImageRow
     box: dict[str, PercentBox] = Field(default_factory=dict)

@@ -18,6 +18,7 @@ _Value = TypeVar("_Value")
 def read_sentence(
     sentence: Sentence, boxes: Mapping[str, Box], relationships: Mapping[str, RelationshipRow]
 ) -> JointParse:
+    """The sentence's gold. `boxes` and `relationships` are those of its photo, by id."""
     tree = read_tree(sentence)
     stretches = [stretch for span in sentence.span.values() for stretch in (_own(span), _attribute(span)) if stretch]
     spans = _Spans(tree, sentence.span, locate(sentence, stretches), boxes, relationships)
@@ -37,7 +38,7 @@ def read_sentence(
 
 @dataclass(frozen=True)
 class _Spans:
-    """Until the graph is numbered, a node's id is its span's."""
+    """One sentence's spans, read as nodes. Until the graph is numbered, a node's id is its span's."""
 
     tree: JointParse
     spans: Mapping[str, Span]
@@ -46,6 +47,7 @@ class _Spans:
     relationships: Mapping[str, RelationshipRow]
 
     def check(self, span: Span) -> None:
+        """Refuse a span that names what is not there, or what it may not name."""
         is_object = span.label == NodeType.OBJECT
         if is_object:
             _look_up(span.alignment, self.boxes, "alignment", "box")
@@ -120,6 +122,7 @@ class _Spans:
         return Node(key, kind, label, tokens, head_of(self.tree, kind, first))
 
     def _pieces(self, key: str) -> list[Span]:
+        """The spans that continue this one."""
         return [span for span in self.spans.values() if span.of == [key]]
 
     def _boxes_of(self, key: str) -> tuple[Box, ...]:
@@ -149,7 +152,10 @@ def _look_up(ids: list[str], known: Mapping[str, _Value], field: str, kind: str)
 
 
 def _numbered(nodes: list[Node], length: int) -> tuple[Node, ...]:
-    """A node's id is its head token, as the parser's are. One that shares its head takes a number past the last."""
+    """The nodes with their head tokens as ids, as the parser's have.
+
+    One that shares its head takes a number past the last token.
+    """
     spare, ids = count(length + 1), dict[NodeId | None, int]()
     for node in nodes:
         ids[node.id] = next(spare) if node.head in ids.values() else node.head

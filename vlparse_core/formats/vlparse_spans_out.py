@@ -20,6 +20,7 @@ class GrowingScene:
     relationships: list[SceneRelationship] = field(default_factory=list)
 
     def box_id(self, box: Box, label: str) -> str:
+        """The id of the object with this box and the closest label, which is added if there is none."""
         if same := [thing for thing in self.objects.values() if thing.box == box]:
             return max(same, key=lambda thing: _shared_words(thing.label, label)).id
         name = next(str(number) for number in count(len(self.objects) + 1) if str(number) not in self.objects)
@@ -27,6 +28,7 @@ class GrowingScene:
         return name
 
     def relationship_id(self, subject: Box, label: str, target: Box) -> str:
+        """The id of the relationship between these boxes with the closest label, which is added if there is none."""
         same = [
             (number, known.label)
             for number, known in enumerate(self.relationships, 1)
@@ -39,6 +41,7 @@ class GrowingScene:
 
 
 def write_sentence(parse: JointParse, scene: GrowingScene) -> Record:
+    """The parse as a sentence's record. `scene` gains the boxes and relationships that its spans need."""
     parse = replace(parse, tokens=tuple("_".join(token.split()) for token in parse.tokens))
     return {
         "text": " ".join(parse.tokens),
@@ -57,6 +60,8 @@ def scored_boxes(parse: JointParse, token: int) -> tuple[NodeType | None, tuple[
 
 
 class _Writer:
+    """Turns one parse's nodes into spans."""
+
     def __init__(self, parse: JointParse, scene: GrowingScene) -> None:
         self.parse, self.scene = parse, scene
         self.by_id: dict[NodeId | None, Node] = {node.id: node for node in parse.scene_graph}
@@ -109,10 +114,14 @@ class _Writer:
         return boxes if len(boxes) == len(things) else ()
 
     def _agrees(self, node: Node) -> bool:
+        """Whether a node has the type and the boxes of its head word's alignment."""
         return scored_boxes(self.parse, node.head) == (node.type, self._graph_boxes(node))
 
     def _boxes(self, node: Node) -> tuple[Box, ...]:
-        """Where the head word's alignment is at odds with every node that it heads, the alignment counts."""
+        """The boxes that a node's span is aligned to.
+
+        Where the head word's alignment is at odds with every node that it heads, that alignment counts.
+        """
         kind, boxes = scored_boxes(self.parse, node.head)
         is_at_odds = not any(self._agrees(other) for other in self.nodes if other.head == node.head)
         return boxes if kind == node.type and is_at_odds else self._graph_boxes(node)

@@ -60,7 +60,7 @@ def locate(sentence: Sentence, stretches: Sequence[Stretch]) -> dict[Stretch, To
 
 
 def head_of(tree: JointParse, kind: NodeType, tokens: Tokens) -> int:
-    """A relationship's last preposition. Otherwise the last token that hangs from outside, a noun if there is one."""
+    """A span's head token: a relationship's last preposition, or else the last that hangs from outside, nouns first."""
     prepositions = [token for token in tokens if tree.tag(token) in PREPOSITION_TAGS]
     if kind == NodeType.RELATIONSHIP and prepositions:
         return prepositions[-1]
@@ -68,7 +68,7 @@ def head_of(tree: JointParse, kind: NodeType, tokens: Tokens) -> int:
 
 
 def _words(sentence: Sentence) -> list[re.Match[str]]:
-    """Split at spaces or, if that gives too few, at punctuation as well."""
+    """The words of the text, split at spaces or, if that gives too few, at punctuation as well."""
     for pattern in _TOKENISATIONS:
         words = list(pattern.finditer(sentence.text))
         if len(words) == len(sentence.pos) == len(sentence.dephead):

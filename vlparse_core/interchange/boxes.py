@@ -87,7 +87,10 @@ class BoxReader:
         return tuple(self._convention.box(numbers, frame) for numbers in offer.boxes)
 
     def _note_indices(self, prediction: Prediction, count: int) -> None:
-        """Indices from 1 would mostly pass, each naming its neighbour's box."""
+        """Keep track of whether the indices may count from 1.
+
+        Those would mostly pass, each naming its neighbour's box.
+        """
         indices = {index for picks in prediction.picks for pick in picks for index in pick.proposals}
         self._may_count_from_1 &= all(0 < index <= count for index in indices)
         if count in indices:

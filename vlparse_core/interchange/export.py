@@ -37,7 +37,7 @@ def export(
     splits: Sequence[str] = (),
     rows: Sequence[int] | None = None,
 ) -> tuple[int, list[str]]:
-    """Returns how many sentences were taken, and a message for whatever the format cannot hold.
+    """Write the source's parses, and return how many were taken, with a message for whatever the format cannot hold.
 
     Of `rows`, those that the source has are taken. Memory holds a few sentences at a time.
     """
@@ -65,6 +65,8 @@ def export(
 
 @dataclass
 class _Counted:
+    """Parses that count how many of them have been read."""
+
     parses: _Parses
     count: int = 0
 
@@ -75,7 +77,10 @@ class _Counted:
 
 
 def _output(source: Path, path: Path) -> Output:
-    """The user's own files among a dataset's layers count as the source too."""
+    """The file to write, which may not replace the source.
+
+    The user's own files among a dataset's layers count as the source too.
+    """
 
     def photos() -> Iterable[str | None]:
         if source.is_file():
@@ -90,6 +95,7 @@ def _output(source: Path, path: Path) -> Output:
 def _read(
     source: Path, layer: Layer | None, splits: Sequence[str], problems: list[str]
 ) -> tuple[_Parses | StoredParses, Iterable[Scene]]:
+    """The source's parses, and its scenes if it is a dataset."""
     if DATASET.holds(source):
         dataset = Dataset.open(source)
         scenes = chain.from_iterable(map(dataset.each_scene, dict.fromkeys(splits or dataset.splits)))
@@ -125,7 +131,10 @@ def _of_dataset(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> _Parse
 
 
 def _at(found: _Parses | StoredParses, rows: Sequence[int] | None) -> _Parses:
-    """The rows that there are, in the order given. What can only be read from its start has those rows held."""
+    """The parses at those of the rows that exist, in the order given.
+
+    What can only be read from its start has those rows held in memory.
+    """
     if isinstance(found, StoredParses):
         count = len(found)
         return found.each(None if rows is None else (row for row in rows if 0 <= row < count))

@@ -114,7 +114,7 @@ class Import:
         return joined
 
     def _boxed(self, prediction: Prediction, caption: Pair) -> JointParse:
-        """With its boxes, and with the caption's photo and id or, where that has none, the prediction's own."""
+        """The prediction's parse with its boxes, and with the caption's photo and id or, where that has none, its own."""
         parse = prediction.parse
         folder = self._reading.path.parent
         image = caption.image or (photo_near(self._links.path(parse.image), folder) if parse.image else None)

@@ -38,7 +38,9 @@ _TEXTS = ("tokens", "words", "letters")
 
 @dataclass(frozen=True)
 class Joined:
-    """A caption's prediction is the entries from its `first` to its `last`, which are NONE if it has none.
+    """Which prediction each caption has.
+
+    It is the entries from the caption's `first` to its `last`, which are NONE if it has none.
 
     `unmatched` has a message for each prediction that is left.
     """
@@ -65,7 +67,7 @@ class Joined:
 
 
 class _Label(NamedTuple):
-    """What a caption or a prediction is known by."""
+    """The hashes by which a caption or a prediction is matched: one for each of `_PLACES` and of `_TEXTS`."""
 
     id: int
     path: int
@@ -77,7 +79,9 @@ class _Label(NamedTuple):
 
 
 def join(captions: Iterable[Pair], entries: Entries) -> Joined:
-    """A prediction that names no photo may go to any caption with its text, and equal ones go in order.
+    """Match each caption to its prediction.
+
+    One that names no photo may go to any caption with its text, and equal ones go in order.
 
     `captions` is gone through more than once.
     """
@@ -101,7 +105,7 @@ def _hash(value: object) -> int:
 
 
 def _label(caption: Pair | Outline, keys: tuple[str, str] | None) -> _Label:
-    """`keys` are those of its photo."""
+    """The label of a caption or a prediction, whose photo has these `keys`."""
     tokens = caption.tokens or ()
     words = tuple(filter(None, map(letters, tokens)))
     names = name_of(caption.id), *(keys or (None, None)), True, tuple(map(plain, tokens)), words, "".join(words)
@@ -214,6 +218,7 @@ def _shared(wanted: pd.DataFrame, taken: pd.DataFrame) -> Indices:
 
 
 def _outline(entries: Entries, first: int, last: int) -> Outline:
+    """The outline of the prediction that these entries make together."""
     outlines = (entries.outlines[number] for number in range(first, last + 1))
     return _as_one([one for one in outlines if isinstance(one, Outline)])
 
@@ -252,6 +257,8 @@ def _by_order(
 
 
 def _end_to_end(trees: Sequence[JointParse]) -> JointParse:
+    """The trees of a caption's sentences as one parse, which has a root for each."""
+
     def column(name: str) -> tuple[str | None, ...] | None:
         values = tuple(value for tree in trees for value in getattr(tree, name) or [None] * len(tree.tokens))
         return values if any(values) else None

@@ -31,14 +31,20 @@ class Places(NamedTuple):
 
 
 class _Piece(NamedTuple):
-    """`is_inner` is WordPiece's `##`, which says that the letters do not start their word."""
+    """The letters of one word piece.
+
+    `is_inner` is WordPiece's `##`, which says that the letters do not start their word.
+    """
 
     letters: str
     is_inner: bool
 
 
 class _Match(NamedTuple):
-    """The fewer words were `skipped` and the fewer were `cut` short, the better."""
+    """The tokens that a phrase's pieces match.
+
+    The fewer words were `skipped` and the fewer were `cut` short, the better.
+    """
 
     skipped: int
     cut: int
@@ -71,11 +77,15 @@ def places_of(span: Span, caption: GroundedCaption, tokens: Sequence[str]) -> Pl
 
 
 def has_words(phrase: str | None) -> bool:
+    """Whether a phrase has any letter or digit outside a model's special tokens."""
     return bool(_letters(_SPECIAL.sub(" ", phrase or "")))
 
 
 def _letters(text: str) -> str:
-    """Word by word, so that whole captions do not fill the cache of `letters`."""
+    """The text's letters and digits.
+
+    They are found word by word, so that whole captions do not fill the cache of `letters`.
+    """
     return caption_letters(text.split())
 
 
@@ -115,6 +125,7 @@ def _occurrences(phrase: str, tokens: Sequence[str]) -> Places | None:
 
 
 def _as_words(wanted: str, tokens: Sequence[str]) -> tuple[range, ...]:
+    """Each run of whole tokens that spells the wanted letters."""
     whole = caption_letters(tokens)
     words = [(token, own) for token, own in enumerate(letter_ranges(tokens), 1) if own]
     ending_at = {own.stop: token for token, own in words}
@@ -126,7 +137,7 @@ def _as_words(wanted: str, tokens: Sequence[str]) -> tuple[range, ...]:
 
 
 def _pieces(text: str) -> list[_Piece]:
-    """As BERT cuts a text at its spaces and marks, so that "t-shirt" has two."""
+    """The text cut at its spaces and marks, as BERT cuts it, so that "t-shirt" has two pieces."""
     unaccented = _ACCENT.sub("", " ".join(map(plain, text.split())))
     return [_Piece(own, bool(mark)) for mark, own in _PIECE.findall(unaccented)]
 

@@ -20,7 +20,10 @@ class PlacedSpan:
 
 @dataclass(frozen=True)
 class Prediction:
-    """`spans` and `picks` become alignments once the photo is known. `size` is that of the copy the system saw."""
+    """What a system predicted for one caption, with its place in the file.
+
+    `spans` and `picks` become alignments once the photo is known. `size` is that of the copy the system saw.
+    """
 
     place: str
     parse: JointParse
@@ -34,7 +37,7 @@ class Prediction:
 
 
 class Outline(NamedTuple):
-    """What the join reads of a prediction, which is a small part of it."""
+    """The small part of a prediction that matching reads."""
 
     place: str
     id: str | int | None

@@ -23,7 +23,10 @@ class _Word(NamedTuple):
 
 
 def as_tree(parse: JointParse) -> JointParse:
-    """With one root and no cycle: a cycle is cut at its first token, and further roots hang from the first word's."""
+    """The parse with one root and no cycle.
+
+    A cycle is cut at its first token, and further roots hang from the first that is a word.
+    """
     heads = list(parse.heads)
     for token in range(1, len(heads) + 1):
         if token in ancestors(heads, token):
@@ -72,7 +75,10 @@ def _token_links(source: Sequence[str], target: Sequence[str]) -> list[list[int]
 
 @dataclass(frozen=True)
 class _Projection:
-    """Each target token copies one source token, its donor. Of those that share a donor, one heads the others."""
+    """A parse on its way to other tokens.
+
+    Each target token copies one source token, its donor. Of those that share a donor, one heads the others.
+    """
 
     parse: JointParse
     tokens: tuple[str, ...]
@@ -101,7 +107,10 @@ class _Projection:
 
     @cached_property
     def _donors(self) -> dict[int, int]:
-        """Of several source tokens the highest in the tree, so that every projected arc leads upwards."""
+        """The source token that each target token copies.
+
+        Of several it is the highest in the tree, so that every projected arc leads upwards.
+        """
         return {token: min(sources, key=self._rank) for token, sources in self._links.items() if sources}
 
     def _rank(self, source: int) -> tuple[int, bool, int]:
@@ -110,6 +119,7 @@ class _Projection:
 
     @cached_property
     def _pieces(self) -> dict[int, list[int]]:
+        """The target tokens that copy each source token."""
         pieces = defaultdict(list)
         for token, donor in self._donors.items():
             pieces[donor].append(token)
@@ -134,6 +144,7 @@ class _Projection:
         return bool(letters(text := self.tokens[token - 1])) and plain(text) not in _CLITIC_TAGS
 
     def _is_main(self, token: int) -> bool:
+        """Whether a target token is the one that stands for its donor."""
         return token in self._donors and self._carriers[self._donors[token]] == token
 
     def _head(self, token: int) -> int | None:
@@ -156,7 +167,7 @@ class _Projection:
         return _Word(head, *_minor_labels(plain(text)), text.lower())
 
     def _aligned_donor(self, token: int) -> int | None:
-        """A merged token takes its donor's alignment or, failing that, one of its other parts'."""
+        """The source token whose alignment a token takes: its donor or, if that has none, another of its merged parts."""
         if not self._links[token] or not (self._is_word(token) or self._is_main(token)):
             return None
         return min(self._links[token], key=lambda source: (not self.parse.alignment(source).type, self._rank(source)))

@@ -13,7 +13,10 @@ from vlparse_core.structure import Alignment, Box
 
 
 class ProposalFile:
-    """A photo is found by its name or, where two have that name, with its folder's. The boxes stay on disk."""
+    """A file of proposals, looked up by photo.
+
+    A photo is found by its name or, where two have that name, with its folder's. The boxes stay on disk.
+    """
 
     def __init__(self, path: Path, problems: list[str]) -> None:
         self.path = path
@@ -29,6 +32,7 @@ class ProposalFile:
         problems += faults
 
     def of(self, photo: str) -> Proposals | None:
+        """The photo's proposals, or None if the file has none that are surely its own."""
         with_folder, name = photo_keys(photo)
         found = self._as_written.get(name) or self._as_read.get(name) or self._as_read.get(uploaded_name(photo), {})
         row = next(iter(found.values())) if len(found) == 1 else found.get(with_folder)

@@ -28,7 +28,9 @@ from vlparse_core.syntax.tokeniser import tokenise
 
 @dataclass
 class Reading:
-    """A failure among the `entries` is a caption that the system gave up on, or an entry that is in `problems`.
+    """What has been read of a file of predictions.
+
+    A failure among the `entries` is a caption that the system gave up on, or an entry that is in `problems`.
 
     `usable` counts the predictions, but for those that lost all that they had.
     """
@@ -47,7 +49,7 @@ class Reading:
 
     @contextmanager
     def entry(self, line: int, block: Block | None = None) -> Iterator[None]:
-        """A bad entry is listed, and the others are kept."""
+        """Read one entry in the block. A bad one is listed and becomes a failure, so that the others are kept."""
         try:
             yield
         except SetupError:
@@ -56,7 +58,7 @@ class Reading:
             self.entries.append(self.failure(block.line_of(error) if block else line, error))
 
     def failure(self, line: int, error: VlparseError) -> Failure:
-        """What stands for an entry that cannot be read, which is listed too."""
+        """The failure that stands for an entry that cannot be read, which is listed in `problems` too."""
         self.problems.append(f"{self.place(line)}: {error}")
         return Failure(None, self.problems[-1])
 
@@ -67,7 +69,7 @@ class Reading:
         picks: tuple[tuple[paper_tsv.Pick, ...], ...] = (),
         block: Block | None = None,
     ) -> None:
-        """Heads that form a cycle stay, and are named in `cycles`."""
+        """Check a parse, and add it as an entry. Heads that form a cycle stay, and are named in `cycles`."""
         if isinstance(parse, JointParse):
             check_caption(parse.tokens)
             try:
@@ -115,6 +117,7 @@ def read_predictions(path: Path, convention: Convention | None = None) -> Readin
 
 
 def _read_columns(lines: Iterable[Line], reading: Reading) -> None:
+    """Read CoNLL or the paper's TSV, which are told apart sentence by sentence."""
     for block in blocks(lines):
         with reading.entry(block.line, block):
             if paper_tsv.is_paper_tsv(block):
@@ -124,7 +127,10 @@ def _read_columns(lines: Iterable[Line], reading: Reading) -> None:
 
 
 def _read_records(records: Iterable[Line], reading: Reading, convention: Convention) -> None:
-    """Lines that each hold one span of the same caption make one prediction, which stands where the first does."""
+    """Read the records of `parses.jsonl` or of a grounder.
+
+    Lines that each hold one span of the same caption make one prediction, which stands where the first does.
+    """
     lines, owners = Spool[_SpanLine](), array("q")  # A grounder's lines, and the entry that each belongs to.
     entry_of: dict[int, int] = {}  # By the hash of a caption.
     for number, text in records:

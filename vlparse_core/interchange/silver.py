@@ -19,7 +19,7 @@ Captions = Mapping[str, Sequence[Pair]]  # By split.
 
 @dataclass(frozen=True)
 class Trees:
-    """By split, with their captions' ids and photos."""
+    """An outside parser's trees by split, with their captions' ids and photos."""
 
     found: dict[str, list[JointParse]]
     problems: list[str] = field(default_factory=list)
@@ -27,13 +27,17 @@ class Trees:
 
 
 def trees_from_spacy(model: str, captions: Captions) -> Trees:
+    """The trees that a spaCy model gives the captions."""
     pairs = [pair for split in captions.values() for pair in split]
     trees = list(track(spacy_trees(model, (pair.tokens or () for pair in pairs)), "Parsing", len(pairs)))
     return Trees(_by_split(captions, trees))
 
 
 def trees_from_file(path: Path, captions: Captions) -> Trees:
-    """A caption without a tree is a problem only in a split that the file is for: one that it mostly covers."""
+    """The trees that a file has for the captions.
+
+    A caption without a tree is a problem only in a split that the file is for: one that it mostly covers.
+    """
     reading = read_predictions(path)
     problems, trees = reading.problems, Entries()
     for prediction in reading.predictions:
@@ -54,7 +58,7 @@ def trees_from_file(path: Path, captions: Captions) -> Trees:
 
 
 def attach(dataset: Dataset, split: str, trees: Sequence[JointParse]) -> None:
-    """Each tree replaces its caption's silver. The other captions keep theirs."""
+    """Write the trees as their captions' silver. The split's other captions keep theirs."""
     every = {str(parse.id): parse for parse in (*dataset.silver(split), *trees)}
     ids = (str(pair.id) for pair in dataset.pairs(split))
     dataset.write_parses("silver", split, [every[name] for name in ids if name in every])

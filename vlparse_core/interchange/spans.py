@@ -123,7 +123,10 @@ def _same_phrase(place: range, found: Places, whole: set[range], tokens: Sequenc
 
 
 def with_spans(parse: JointParse, spans: Sequence[PlacedSpan], convention: Convention, frame: Frame) -> JointParse:
-    """Every word of a span is an object with the span's boxes. Where spans overlap, the shorter has the word."""
+    """The parse in which every word of a span is an object with the span's boxes.
+
+    Where spans overlap, the shorter has the word.
+    """
     candidates: dict[int, tuple[Alignment, ...]] = {}
     nodes: dict[range, Node] = {}
     for span in sorted(spans, key=lambda span: len(span.tokens)):
@@ -141,5 +144,6 @@ def with_spans(parse: JointParse, spans: Sequence[PlacedSpan], convention: Conve
 
 
 def with_candidates(parse: JointParse, candidates: tuple[tuple[Alignment, ...], ...]) -> JointParse:
+    """The parse with these candidates, and with each token aligned to its first."""
     alignments = tuple(ranked[0] if ranked else Alignment() for ranked in candidates)
     return replace(parse, candidates=candidates, alignments=alignments)

@@ -26,7 +26,7 @@ _NUMBERED = re.compile(r"(?:coco_[a-z]+\d{4}_)?0*(\d+)")
 
 @lru_cache(maxsize=2**16)
 def plain(token: str) -> str:
-    """In lower case, and without the escapes of the Penn Treebank and of HTML."""
+    """The token in lower case, and without the escapes of the Penn Treebank and of HTML."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), token)
     return _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], unicodedata.normalize("NFKD", text).casefold())
 
@@ -87,5 +87,5 @@ def name_of(caption_id: str | int | None) -> str | None:
 
 
 def photo_of(image: str | None, caption_id: str | int | None) -> str:
-    """An id of the form `PHOTO#NUMBER` names a photo too. Empty if nothing does."""
+    """The name of a caption's photo: its `image`, or else the start of an id of the form `PHOTO#NUMBER`, or else ""."""
     return image or str(caption_id).rpartition("#")[0]

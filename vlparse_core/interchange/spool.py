@@ -54,7 +54,10 @@ class Spool(Generic[_Item]):
 
 
 class DistinctBoxes:
-    """Each box once, in the order in which they first came. SQLite sorts them in temporary files."""
+    """A set of boxes on disk, which gives them in the order in which they first came.
+
+    SQLite sorts them in temporary files.
+    """
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("", check_same_thread=False)  # Any thread may collect it.

@@ -96,14 +96,17 @@ _PATTERNS = (
 
 
 def _sentence(draft: Draft, fact: Fact) -> tuple[int, int, int]:
-    """The verb, the subject and the object."""
+    """Write a fact as a sentence, and return the tokens of its verb, its subject and its object."""
     noun = draft.noun(fact.subject)
     verb, target = draft.clause(fact, noun, noun)
     return verb, noun, target
 
 
 def _fact(draft: Draft, fits: Callable[[Fact], bool] = lambda _: True) -> Fact:
-    """A position first, and then a fact with it, so that the rarer positions are spoken of as often as the rest."""
+    """A random fact that fits.
+
+    Its position is drawn first, so that the rarer ones are spoken of as often as the rest.
+    """
     fitting = list(filter(fits, facts(draft.shapes)))
     position = draft.chance.choice(sorted({fact.position for fact in fitting}))
     return draft.chance.choice([fact for fact in fitting if fact.position == position])

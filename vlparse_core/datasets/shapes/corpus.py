@@ -19,7 +19,10 @@ FEWEST_PHOTOS, MOST_PHOTOS = len(_SPLITS), 10_000
 
 
 def write_corpus(folder: Path, photos: int, seed: int) -> Contents:
-    """A photo depends on the seed and its number alone, so a larger corpus begins with the smaller one."""
+    """Draw and write the corpus, and return its contents.
+
+    A photo depends on the seed and its number alone, so a larger corpus begins with the smaller one.
+    """
     if not FEWEST_PHOTOS <= photos <= MOST_PHOTOS:
         raise VlparseError(f"--photos is {photos:,}. Give a number from {FEWEST_PHOTOS} to {MOST_PHOTOS:,}.")
     DATASET.check_writable(folder)
@@ -53,7 +56,7 @@ def _drawn_photos(folder: Path) -> set[str]:
 
 
 def _scene(shapes: Sequence[Shape], image: str) -> Scene:
-    """A shape's id is its colour, which no other in the picture has."""
+    """The picture's scene graph. A shape's id is its colour, which no other in the picture has."""
     objects = (SceneObject(shape.colour, shape.kind, shape.box, (shape.size, shape.colour)) for shape in shapes)
     relationships = (SceneRelationship(one.colour, where.value, other.colour) for one, where, other in facts(shapes))
     return Scene(image, tuple(objects), tuple(relationships))

@@ -13,7 +13,11 @@ from vlparse_core.structure.box import union
 
 
 class Draft:
-    """Written from left to right. A method returns the token at the top of what it wrote. Node ids are head tokens."""
+    """A caption that is being written from left to right.
+
+    Each phrase adds its words, arcs and nodes together, so the gold needs no analysis. A method returns the token at
+    the top of what it wrote, and node ids are head tokens.
+    """
 
     def __init__(self, shapes: Sequence[Shape], chance: random.Random) -> None:
         self.shapes = shapes
@@ -34,7 +38,10 @@ class Draft:
         return head
 
     def noun(self, shape: Shape, bare: bool = False) -> int:
-        """A phrase that fits this shape alone, unless it is `bare` of adjectives. A second mention takes "the"."""
+        """Write a phrase that fits this shape alone, unless it is `bare` of adjectives.
+
+        A second mention takes "the".
+        """
         is_definite = bare or shape in self._named or self.chance.random() < 0.2
         chosen = () if bare else self.chance.choice(descriptions(shape, self.shapes))
         adjectives = self._named.setdefault(shape, chosen)
@@ -47,18 +54,20 @@ class Draft:
         return noun
 
     def two(self, twins: Sequence[Shape]) -> int:
+        """Write a phrase such as "two circles" for two shapes of one kind."""
         number, kind = self.word("two", "CD"), twins[0].kind
         noun = self._object(self.word(kind + ("es" if kind.endswith("s") else "s"), "NNS", kind), number, twins)
         return self.attach(noun, nummod=self.attribute(number, noun))
 
     def attribute(self, token: int, noun: int) -> int:
+        """Make a token an attribute of a noun."""
         return self._node(NodeType.ATTRIBUTE, [token], token, of=noun)
 
     def copula(self) -> int:
         return self.word("is", "VBZ", "be")
 
     def clause(self, fact: Fact, noun: int, subject: int | None) -> tuple[int, int]:
-        """A finite verb and what follows, said of `noun`. Returns the verb and the object's noun.
+        """Write a finite verb and what follows, said of `noun`. Returns the verb and the object's noun.
 
         `subject` is the word that hangs from the verb: the noun itself, a pronoun, or none after "and".
         """
@@ -76,7 +85,7 @@ class Draft:
         return top, self._relate(noun, top, preposition, fact.object)
 
     def modified(self, fact: Fact) -> int:
-        """A noun with a participle or a preposition after it: "a circle sitting above a star"."""
+        """Write a noun with a participle or a preposition after it: "a circle sitting above a star"."""
         noun = self.noun(fact.subject)
         verb, preposition = self.chance.choice(PREDICATES[fact.position])
         participle = self._participle(verb) if verb else None
@@ -86,6 +95,7 @@ class Draft:
         return noun
 
     def finished(self, root: int, name: str, image: str) -> JointParse:
+        """The caption's gold, with a full stop added."""
         self.attach(ROOT, root=self.attach(root, punct=self.word(".", ".")))
         (first, *rest), tags, lemmas = zip(*self._words, strict=True)
         heads, relations = zip(*(self._arcs[token] for token in range(1, len(tags) + 1)), strict=True)

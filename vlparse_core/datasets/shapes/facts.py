@@ -12,6 +12,8 @@ _NEAR = 130  # The widest gap, in pixels, between shapes that are beside each ot
 
 
 class Position(StrEnum):
+    """Where one shape lies with respect to another."""
+
     ABOVE = "above"
     BELOW = "below"
     LEFT = "to the left of"
@@ -24,13 +26,15 @@ class Position(StrEnum):
 
 
 class Fact(NamedTuple):
+    """A true relationship between two shapes."""
+
     subject: Shape
     position: Position
     object: Shape
 
 
 def facts(shapes: Sequence[Shape]) -> list[Fact]:
-    """Only what is plain to see: a shape is above another if it is in the same column, and clear of it."""
+    """The relationships that are plain to see: a shape is above another if it is in the same column, and clear of it."""
     return [
         Fact(one, position, other)
         for (depth, one), (other_depth, other) in permutations(enumerate(shapes), 2)
@@ -51,6 +55,7 @@ def singles_out(fact: Fact, shapes: Sequence[Shape]) -> bool:
 
 
 def _twins(shape: Shape, shapes: Sequence[Shape]) -> list[Shape]:
+    """The other shapes of the same kind."""
     return [other for other in shapes if other.kind == shape.kind and other != shape]
 
 
@@ -68,6 +73,7 @@ def _positions(one: Box, other: Box, is_nearer: bool) -> list[Position]:
 
 
 def _might_hold(one: Box, position: Position, other: Box) -> bool:
+    """Whether a position holds between two boxes on its loosest reading."""
     right, down = one.x1 + one.x2 - other.x1 - other.x2, one.y1 + one.y2 - other.y1 - other.y2
     loosely = {
         Position.ABOVE: down <= 0,

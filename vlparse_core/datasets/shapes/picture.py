@@ -44,7 +44,7 @@ _OUTLINES: dict[str, list[tuple[float, float]]] = {
 
 @dataclass(frozen=True)
 class Shape:
-    """`box` holds the whole shape, with any part that another hides."""
+    """One shape of a picture. `box` holds the whole shape, with any part that another hides."""
 
     kind: str
     colour: str
@@ -76,7 +76,10 @@ def arrange(chance: random.Random) -> tuple[Shape, ...]:
 
 
 def draw(shapes: Sequence[Shape]) -> Image.Image:
-    """Flat colours from a palette, so that a PNG takes about a kilobyte. Each outline is stretched to fill its box."""
+    """The picture, in flat colours from a palette, so that a PNG takes about a kilobyte.
+
+    Each outline is stretched to fill its box.
+    """
     picture = Image.new("P", (WIDTH, HEIGHT), BACKGROUND)
     pen = ImageDraw.Draw(picture)
     for shape in shapes:

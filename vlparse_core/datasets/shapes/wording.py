@@ -6,6 +6,8 @@ from vlparse_core.datasets.shapes.facts import Position
 
 
 class Verb(NamedTuple):
+    """The forms of a verb, in the active or the passive."""
+
     lemma: str
     present: str
     participle: str  # The present one in the active, and the past one in the passive.
@@ -13,7 +15,10 @@ class Verb(NamedTuple):
 
 
 class Word(NamedTuple):
-    """`head` is a place among the preposition's words, from 0, or None for the word that they all hang from."""
+    """One word of a preposition such as "in front of".
+
+    `head` is a place among the preposition's words, from 0, or None for the word that they all hang from.
+    """
 
     text: str
     tag: str
@@ -25,7 +30,7 @@ Preposition = tuple[Word, ...]  # Its object hangs from its last word, and its f
 
 
 class Predicate(NamedTuple):
-    """With no verb, the copula stands in. With no preposition, the verb is transitive."""
+    """One way to say a position. With no verb, the copula stands in. With no preposition, the verb is transitive."""
 
     verb: Verb | None
     preposition: Preposition = ()
