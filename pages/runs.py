@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from vlparse_app.runs import job_forms, jobs
-from vlparse_app.runs.tasks import Tasks
+from vlparse_app.runs.tasks import JobLauncher
 from vlparse_app.shell import exports, listings, loaders, places, settings, widgets
 from vlparse_app.shell.plots import show_chart
 from vlparse_app.shell.relinking import offer_relinking
@@ -21,32 +21,32 @@ FORMS = {
     "Train and predict": (job_forms.train, job_forms.predict),
 }
 
-tasks = Tasks(settings.datasets_folder(), settings.models_folder(), settings.runs_folder(), settings.device())
+launcher = JobLauncher(settings.datasets_folder(), settings.models_folder(), settings.runs_folder(), settings.device())
 view = "Runs" if settings.is_demo() else widgets.pick_view(widgets.toolbar(), ("Runs", *FORMS), "do")
 if view in FORMS:
-    jobs.watch(tasks)
-    for folder in DATASET.find(tasks.data):
+    jobs.watch(launcher)
+    for folder in DATASET.find(launcher.data):
         with suppress(VlparseError):  # The forms say what is wrong with a dataset.
             offer_relinking(Dataset.open(folder))
     for column, form in zip(st.columns(2), FORMS[view], strict=True):
         with column:
             try:
-                form(tasks)
+                form(launcher)
             except VlparseError as error:  # The other form stays.
                 st.error(widgets.plain(str(error)))
     st.stop()
 
-name, study = widgets.pick_run()
-offer_relinking(study.run)
+name, opened = widgets.pick_run()
+offer_relinking(opened.run)
 if not settings.is_demo():
-    jobs.watch(tasks)
+    jobs.watch(launcher)
 table = run_table(loaders.readable_runs())
 exports.heading("Runs", lambda: table)
 shown = table.assign(Note=[shortened(note, 72) for note in table.Note])  # The sidebar has the chosen one's in full.
 listings.rows_to_open(shown, "runs", lambda row: places.go_to("runs", run=table.Run[row]), 250)
 
-record = study.run.checkpoint
-if record and "config" not in record and (own := loaders.own_checkpoint(study.run)):
+record = opened.run.checkpoint
+if record and "config" not in record and (own := loaders.own_checkpoint(opened.run)):
     record = checkpoint_record(own)  # An earlier format of run kept only the name and the hash.
 bar = widgets.toolbar("chosen")
 bar.markdown(f"##### {widgets.plain(name)}", width="stretch")
@@ -60,10 +60,10 @@ with left:
     else:
         st.info("This run holds no configuration: it was imported, or its checkpoint is not here.")
 with right:
-    charts = curve_charts(record.get("curves") or ())
-    for start in range(0, len(charts), 2):
-        for column, chart in zip(st.columns(2), charts[start:], strict=False):
+    plots = curve_charts(record.get("curves") or ())
+    for start in range(0, len(plots), 2):
+        for column, plot in zip(st.columns(2), plots[start:], strict=False):
             with column:
-                show_chart(chart, height=200)
-    if len(settings_rows) and not charts:
+                show_chart(plot, height=200)
+    if len(settings_rows) and not plots:
         st.info("Its checkpoint has no training curves.")

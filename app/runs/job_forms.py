@@ -6,19 +6,19 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from vlparse_app.runs.tasks import MODELS, Tasks
+from vlparse_app.runs.tasks import MODELS, JobLauncher
 from vlparse_app.runs.uploads import keep_uploads
 from vlparse_app.shell import loaders
 from vlparse_core import VlparseError
 from vlparse_core.datasets.layouts import LAYOUTS, layout_named
-from vlparse_core.formats.box_conventions import Layout, Units
+from vlparse_core.formats.box_conventions import BoxOrder, BoxUnits
 from vlparse_core.formats.parse_formats import listed_suffixes
 from vlparse_core.store.dataset import DATASET, Dataset
 
 _PHOTOS = "Only the split's first photos. Empty means all."
 
 
-def import_dataset(tasks: Tasks) -> None:
+def import_dataset(launcher: JobLauncher) -> None:
     """Show the form for `vlparse data`, with every registered layout."""
     with st.form("dataset"):
         st.markdown("**Import a dataset**")
@@ -28,16 +28,16 @@ def import_dataset(tasks: Tasks) -> None:
         path = st.text_input("Or its path", placeholder="~/flickr")
         split = st.text_input("Split", placeholder="The files' own, or such as dev or 70/15/15")
         if st.form_submit_button("Import the dataset", type="primary"):
-            tasks.place(tasks.data, name)
-            source = _source(files, path, tasks.data)
+            launcher.new_output(launcher.data, name)
+            source = _source(files, path, launcher.data)
             has_split = "split" in layout_named(layout).options
-            tasks.import_dataset(name, layout, source, split=split.strip() if has_split else None)
+            launcher.import_dataset(name, layout, source, split=split.strip() if has_split else None)
             st.rerun()
 
 
-def import_predictions(tasks: Tasks) -> None:
+def import_predictions(launcher: JobLauncher) -> None:
     """Show the form for `vlparse import`."""
-    splits = _splits(tasks)
+    splits = _splits(launcher)
     with st.form("predictions"):
         st.markdown("**Import another system's predictions**")
         name = st.text_input("Run's name", placeholder="their-parser")
@@ -49,20 +49,20 @@ def import_predictions(tasks: Tasks) -> None:
             "Captions and gold", splits, None, key="gold split", placeholder="None: the file stands alone"
         )
         left, right = st.columns(2)
-        boxes, units = left.selectbox("Boxes", list(Layout)), right.selectbox("Units", list(Units))
+        boxes, units = left.selectbox("Boxes", list(BoxOrder)), right.selectbox("Units", list(BoxUnits))
         if st.form_submit_button("Import the predictions", type="primary"):
-            tasks.place(tasks.runs, name)
-            source = _source([file] if file else [], path, tasks.runs)
+            launcher.new_output(launcher.runs, name)
+            source = _source([file] if file else [], path, launcher.runs)
             if file and len(held := [one for one in source.glob("[!.]*") if one.is_file()]) == 1:
                 source = held[0]
             dataset, split = splits[chosen] if chosen else (None, None)
-            tasks.import_predictions(name, source, dataset=dataset, split=split, boxes=boxes, units=units)
+            launcher.import_predictions(name, source, dataset=dataset, split=split, boxes=boxes, units=units)
             st.rerun()
 
 
-def train(tasks: Tasks) -> None:
+def train(launcher: JobLauncher) -> None:
     """Show the form for `vlparse train`, with every registered model."""
-    datasets = {folder.resolve().name: folder for folder, split in _splits(tasks).values() if split == "train"}
+    datasets = {folder.resolve().name: folder for folder, split in _splits(launcher).values() if split == "train"}
     with st.form("train"):
         st.markdown("**Train a model**")
         name = st.text_input("Checkpoint's name", placeholder="mine")
@@ -74,13 +74,13 @@ def train(tasks: Tasks) -> None:
         seed = row.number_input("Seed", 0, 2**31, 0)
         extracts = st.checkbox("Find the regions of photos that are not cached yet", True)
         if st.form_submit_button("Start training", type="primary", disabled=not datasets):
-            tasks.train(name, datasets[dataset], model, photos, extracts, epochs=epochs, seed=seed)
+            launcher.train(name, datasets[dataset], model, photos, extracts, epochs=epochs, seed=seed)
             st.rerun()
 
 
-def predict(tasks: Tasks) -> None:
+def predict(launcher: JobLauncher) -> None:
     """Show the form for `vlparse predict`."""
-    splits, checkpoints = _splits(tasks), loaders.checkpoints()
+    splits, checkpoints = _splits(launcher), loaders.checkpoints()
     first = next((place for place, (_, split) in enumerate(splits.values()) if split == "dev"), 0)
     with st.form("predict"):
         st.markdown("**Predict a run**")
@@ -90,15 +90,15 @@ def predict(tasks: Tasks) -> None:
         photos = st.number_input("Photos to parse", 1, value=None, placeholder="All", help=_PHOTOS)
         if st.form_submit_button("Start predicting", type="primary", disabled=not splits):
             dataset, split = splits[chosen]
-            tasks.predict(name, dataset, checkpoints[checkpoint], split=split, photos=photos)
+            launcher.predict(name, dataset, checkpoints[checkpoint], split=split, photos=photos)
             st.rerun()
     if not splits:
         st.info("There is no dataset yet. Add one under Import.")
 
 
-def _splits(tasks: Tasks) -> dict[str, tuple[Path, str]]:
+def _splits(launcher: JobLauncher) -> dict[str, tuple[Path, str]]:
     """The folder and the name of every dataset's splits, by their labels in the forms."""
-    datasets = DATASET.find(tasks.data)
+    datasets = DATASET.find(launcher.data)
     return {f"{one.resolve().name}, {split}": (one, split) for one in datasets for split in Dataset.open(one).splits}
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from vlparse_app.runs.tasks import Tasks
+from vlparse_app.runs.tasks import JobLauncher
 from vlparse_app.shell import places
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
@@ -19,13 +19,13 @@ _COLOURS = {
 }
 
 
-def watch(tasks: Tasks) -> None:
+def watch(launcher: JobLauncher) -> None:
     """List the jobs in the sidebar, and refresh the list while any is running."""
-    running = _running(tasks.jobs())
+    running = _running(launcher.jobs())
 
     @st.fragment(run_every=_EVERY if running else None)
     def listed() -> None:
-        jobs = tasks.jobs()
+        jobs = launcher.jobs()
         if _running(jobs) != running or "go_to" in st.session_state:  # The page's lists have changed too.
             st.rerun()
         if not jobs:
@@ -33,7 +33,7 @@ def watch(tasks: Tasks) -> None:
         for place, job in enumerate(jobs):
             if place < _SHOWN or job.folder.name in running:
                 with st.container(border=True, gap="xsmall"):
-                    _job(tasks, job)
+                    _job(launcher, job)
 
     with st.sidebar:
         st.markdown("**Jobs**")
@@ -44,7 +44,7 @@ def _running(jobs: list[Job]) -> set[str]:
     return {job.folder.name for job in jobs if job.state == State.RUNNING}
 
 
-def _job(tasks: Tasks, job: Job) -> None:
+def _job(launcher: JobLauncher, job: Job) -> None:
     """Show one job's state, its progress, its button and its log."""
     state, key, log = job.state, job.folder.name, job.log()
     st.markdown(f"{plain(job.title)} :{_COLOURS[state]}-badge[{state}]")
@@ -60,7 +60,7 @@ def _job(tasks: Tasks, job: Job) -> None:
         bar.button("Stop", key=f"stop {key}", on_click=job.stop, size="small")
     elif state in (State.STOPPED, State.FAILED) and bar.button("Run again", key=f"again {key}", size="small"):
         try:
-            tasks.resume(job)
+            launcher.resume(job)
             st.rerun()
         except VlparseError as error:  # A fragment runs outside the page's own handler.
             st.warning(plain(str(error)))

@@ -17,7 +17,7 @@ _NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
 
 
 @dataclass(frozen=True)
-class Tasks:
+class JobLauncher:
     """Starts the app's jobs, each of which writes a new folder called `name`. Options are the command's own."""
 
     data: Path
@@ -32,18 +32,18 @@ class Tasks:
     def jobs(self) -> list[Job]:
         return jobs_in(self.folder)
 
-    def import_dataset(self, name: str, kind: str, source: Path, **options: object) -> Job:
-        output = self.place(self.data, name)
-        command = _command(f"data {kind}", source, output=output, **options)
+    def import_dataset(self, name: str, layout: str, source: Path, **options: object) -> Job:
+        output = self.new_output(self.data, name)
+        command = _command(f"data {layout}", source, output=output, **options)
         return self._start(f"Import the dataset {output.name}", output, command)
 
     def import_predictions(self, name: str, file: Path, **options: object) -> Job:
-        output = self.place(self.runs, name)
+        output = self.new_output(self.runs, name)
         return self._start(f"Import the run {output.name}", output, _command("import", file, output=output, **options))
 
     def train(self, name: str, dataset: Path, model: str, photos: int | None, extracts: bool, **options: object) -> Job:
         """Start training. With `extracts`, the regions that the feature cache lacks are found first."""
-        output, shared = self.place(self.models, name), {"photos": photos, "device": self.device}
+        output, shared = self.new_output(self.models, name), {"photos": photos, "device": self.device}
         first = (
             [_command("features", dataset, split="train", **shared)] if extracts and model not in TEXT_MODELS else []
         )
@@ -51,15 +51,15 @@ class Tasks:
         return self._start(f"Train {output.name}", output, *first, training)
 
     def predict(self, name: str, dataset: Path, checkpoint: Path, **options: object) -> Job:
-        output = self.place(self.runs, name)
+        output = self.new_output(self.runs, name)
         command = _command("predict", dataset, output=output, checkpoint=checkpoint, device=self.device, **options)
         return self._start(f"Predict {output.name}", output, command)
 
     def resume(self, job: Job) -> None:
-        self.place(job.output.parent, job.output.name)
+        self.new_output(job.output.parent, job.output.name)
         job.start()
 
-    def place(self, parent: Path, name: str) -> Path:
+    def new_output(self, parent: Path, name: str) -> Path:
         """The folder that a job would write under this name.
 
         It must be new, since nothing is ever replaced from the app.

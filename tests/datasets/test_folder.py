@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from vlparse_core.datasets.splits import drawn
+from vlparse_core.datasets.splits import draw_splits
 
 
 def by_split(dataset):
@@ -32,7 +32,7 @@ def test_splits_are_drawn_by_photo_and_seed_whatever_the_order_of_rows(imported,
     [(1, {"train": 1}), (2, {"train": 1, "dev": 1}), (3, {"train": 1, "dev": 1, "test": 1})],
 )
 def test_a_few_photos_fill_train_first(photos, counts):
-    assert Counter(drawn([str(n) for n in range(photos)], (80, 10, 10), 0).values()) == counts
+    assert Counter(draw_splits([str(n) for n in range(photos)], (80, 10, 10), 0).values()) == counts
 
 
 @pytest.mark.parametrize(

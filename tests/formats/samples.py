@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from vlparse_core.formats.brackets import to_brackets
 from vlparse_core.formats.flickr import Phrase
-from vlparse_core.formats.paper_tsv import Pick
+from vlparse_core.formats.paper_tsv import IndexedCandidate
 from vlparse_core.structure import (
     Alignment,
     Box,
@@ -272,7 +272,7 @@ def paper_tsv(draw):
     tokens, one, other = tuple(draw(some(WORDS))), draw(IDS), draw(IDS)
     tree = JointParse(id=draw(WORDS), tokens=tokens, tags=("NN",) * len(tokens), heads=tuple(range(len(tokens))))
     rows = [f"{n}\t{token}\tNN\t{n - 1}\tobj {one}|rel {one}-{other}" for n, token in enumerate(tokens, 1)]
-    picks = Pick(NodeType.OBJECT, (one,)), Pick(NodeType.RELATIONSHIP, (one, other))
+    picks = IndexedCandidate(NodeType.OBJECT, (one,)), IndexedCandidate(NodeType.RELATIONSHIP, (one, other))
     return lines([f"# sent_id = {tree.id}", *rows, ""] * 2), [(tree, (picks,) * len(tokens))] * 2
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from vlparse_core import VlparseError
 from vlparse_core.formats.brackets import read_tagged
-from vlparse_core.formats.conll import read_conll, stated_sentences
+from vlparse_core.formats.conll import raw_sentences, read_conll
 
 CLEAN = """# sent_id = s1
 1-2\tdog's\t_\t_\t_\t_\t_\t_\t_\t_
@@ -64,7 +64,7 @@ def test_every_sentence_of_universal_dependencies_opens(data):
     paths = sorted((data / "ud").rglob("*.conllu"))
     assert len(paths) >= 13
     for path in paths:
-        assert [fault for _, fault in stated_sentences(path)] == [""] * path.read_text("utf-8").count("# sent_id")
+        assert [fault for _, fault in raw_sentences(path)] == [""] * path.read_text("utf-8").count("# sent_id")
 
 
 def test_brackets_give_tagged_words_without_traces(tmp_path):

@@ -13,7 +13,7 @@ from tests.formats.damage import DAMAGES
 from vlparse_core import VlparseError
 from vlparse_core.formats import brackets, by_suffix, flickr, jsonl, visual_genome
 from vlparse_core.formats.caption_columns import ColumnNames
-from vlparse_core.formats.caption_files import each_caption, read_captions
+from vlparse_core.formats.caption_files import flat_captions, read_captions
 from vlparse_core.formats.caption_sidecar import read_sidecar
 from vlparse_core.formats.coco import Coco, read_coco
 from vlparse_core.formats.descriptions import read_descriptions
@@ -63,7 +63,7 @@ def captions(path, problems):
 
 
 def karpathy(path, problems):
-    return [(one.photo, one.words, one.split) for one in each_caption(read_captions(path, ColumnNames(), problems))]
+    return [(one.photo, one.words, one.split) for one in flat_captions(read_captions(path, ColumnNames(), problems))]
 
 
 def sidecar(path, _):

@@ -10,7 +10,7 @@ from PIL import Image
 
 from vlparse_core import VlparseError
 from vlparse_core.formats.stated_parse import all_or_nothing
-from vlparse_core.formats.vlparse_json import read_entries, stated_gold, write_vlparse_json
+from vlparse_core.formats.vlparse_json import raw_gold, read_entries, write_vlparse_json
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.structure.alignment import head_alignments
 
@@ -44,7 +44,7 @@ DOG = {
 
 
 def read_vlparse_parses(path):
-    return list(all_or_nothing(stated_gold(path)))
+    return list(all_or_nothing(raw_gold(path)))
 
 
 @pytest.fixture(scope="module")

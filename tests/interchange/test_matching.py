@@ -1,7 +1,7 @@
 import pytest
 
-from vlparse_core.interchange.matching import join
-from vlparse_core.interchange.prediction import Entries, PlacedSpan, Prediction
+from vlparse_core.interchange.matching import match_captions
+from vlparse_core.interchange.prediction import PlacedSpan, Prediction, SpooledEntries
 from vlparse_core.structure import JointParse, Pair
 
 CAPTIONS = [
@@ -18,7 +18,7 @@ def said(place, text, spans=(), heads=None, **names):
 
 
 def places(*predictions):
-    return [match and match.place for match in join(CAPTIONS, Entries(predictions)).matches()]
+    return [match and match.place for match in match_captions(CAPTIONS, SpooledEntries(predictions)).matches()]
 
 
 @pytest.mark.parametrize("names", [{"image": "PARK.JPG"}, {"image": r"C:\x\park.png"}, {"id": "park.jpg#4"}])
@@ -32,20 +32,20 @@ def test_an_id_does_not_outweigh_the_text():
 
 def test_a_tree_given_once_serves_every_caption_with_its_text_but_boxes_do_not():
     assert places(said("one", "a dog")) == ["one", "one", None]
-    joined = join(CAPTIONS, Entries([said("one", "a dog", BOXED)]))
+    joined = match_captions(CAPTIONS, SpooledEntries([said("one", "a dog", BOXED)]))
     assert [bool(match) for match in joined.matches()] == [True, False, False]
     assert "several photos have this caption" in joined.warnings[0]
 
 
 def test_a_caption_that_the_parser_cut_into_sentences_is_put_together():
     parts = [said("one", "Dogs run .", heads=(2, 0, 2)), said("two", "Cats sit", heads=(2, 0))]
-    joined = join(CAPTIONS, Entries(parts))
+    joined = match_captions(CAPTIONS, SpooledEntries(parts))
     assert (list(joined.matches())[2].parse.heads, joined.unmatched) == ((2, 0, 2, 5, 2), [])
 
 
 def test_each_prediction_that_is_left_says_why():
     left = [said("b", "a dog", image="park.jpg"), said("c", "a dog", image="beach.jpg"), said("d", "a cow")]
-    assert join(CAPTIONS, Entries([said("a", "a dog", image="park.jpg"), *left])).unmatched == [
+    assert match_captions(CAPTIONS, SpooledEntries([said("a", "a dog", image="park.jpg"), *left])).unmatched == [
         "b: 'a dog' has been predicted already.",
         "c: 'a dog' is not a caption of the photo beach.jpg.",
         "d: 'a cow' is none of the captions.",
@@ -69,10 +69,12 @@ def test_a_name_finds_its_caption_in_any_unicode_form_and_from_any_machine(names
         Pair(name, tokens=("A", "caf\u00e9"), image=f"/val/{photo}.jpg")
         for name, photo in (("other", "other"), ("n\u00e9", "my caf\u00e9"))
     ]
-    joined = join(captions, Entries([said("one", "a cafe\u0301", BOXED, **names)]))
+    joined = match_captions(captions, SpooledEntries([said("one", "a cafe\u0301", BOXED, **names)]))
     assert (joined.is_found.tolist(), joined.warnings) == ([False, True], [])
 
 
 def test_a_name_as_it_stands_goes_before_its_other_readings():
     captions = [Pair(name, tokens=("dog",), image=f"/val/{name}.jpg") for name in ("a b", "a%20b")]
-    assert join(captions, Entries([said("one", "dog", BOXED, image="a%20b.jpg")])).is_found.tolist() == [False, True]
+    assert match_captions(
+        captions, SpooledEntries([said("one", "dog", BOXED, image="a%20b.jpg")])
+    ).is_found.tolist() == [False, True]

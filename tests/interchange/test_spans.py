@@ -3,7 +3,7 @@
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.formats.box_conventions import Convention, Layout
+from vlparse_core.formats.box_conventions import BoxConvention, BoxOrder
 from vlparse_core.interchange.reading import read_predictions
 
 SKATER = "A woman in a red T-shirt rides a skateboard past a board ."
@@ -157,7 +157,7 @@ def test_more_detections_than_places_are_shared_among_them(read, spans, first, s
 def test_overlap_goes_by_the_stated_order_of_a_boxs_numbers(read):
     left, again, right = (100, 100, 20, 20), (101, 100, 20, 20), (150, 100, 20, 20)
     spans = detection("a man", left, 0.9), detection("a man", again, 0.8), detection("a man", right, 0.4)
-    assert read(MEN, *spans, convention=Convention(Layout.XYWH))[0] == {(1, 2): [left, again], (8, 9): [right]}
+    assert read(MEN, *spans, convention=BoxConvention(BoxOrder.XYWH))[0] == {(1, 2): [left, again], (8, 9): [right]}
 
 
 def test_the_lines_of_a_caption_are_one_though_they_lie_apart_and_differ_in_spacing_and_unicode_form(written):

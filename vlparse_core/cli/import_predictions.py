@@ -11,7 +11,7 @@ from typer import Argument, Option
 from vlparse_core.cli import options
 from vlparse_core.cli.report import PROBLEMS_SHOWN, finish, noting_failures
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.box_conventions import Convention, Layout, Units
+from vlparse_core.formats.box_conventions import BoxConvention, BoxOrder, BoxUnits
 from vlparse_core.structure import Failure, JointParse, Pair
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ def import_predictions(
     photos: options.Photos = None,
     gold: Annotated[Path | None, Option(help="Gold to keep with the run.", show_default="the split's")] = None,
     proposals: Annotated[Path | None, Option(help="Each photo's `image` and `boxes`, or {id: boxes}, as JSON.")] = None,
-    boxes: Annotated[Layout, Option(case_sensitive=False, help="The order of a box's numbers.")] = Layout.XYXY,
-    units: Annotated[Units, Option(case_sensitive=False, help="What a box's numbers measure.")] = Units.PIXELS,
+    boxes: Annotated[BoxOrder, Option(case_sensitive=False, help="The order of a box's numbers.")] = BoxOrder.XYXY,
+    units: Annotated[BoxUnits, Option(case_sensitive=False, help="What a box's numbers measure.")] = BoxUnits.PIXELS,
     note: Annotated[str, Option(help="A line that the app shows with the run.", show_default="the file's name")] = "",
 ) -> None:
     """Turn another system's predictions into a run that the app can browse."""
@@ -39,7 +39,7 @@ def import_predictions(
     RUN.check_writable(output)
     target = _target(dataset, split, photos, gold)
     note = f"{note or f'Imported from {file.name}.'} {target.note}".strip()
-    ending = _write(output, file, target, Convention(boxes, units), proposals, note)
+    ending = _write(output, file, target, BoxConvention(boxes, units), proposals, note)
     del target  # Indexing takes more memory than all before it, so nothing else is held meanwhile.
     gc.collect()
     index_run(output)
@@ -83,14 +83,14 @@ def _target(dataset: Path | None, split: str | None, photos: int | None, gold: P
 
 
 def _write(
-    output: Path, file: Path, target: _Target, convention: Convention, proposals: Path | None, note: str
+    output: Path, file: Path, target: _Target, convention: BoxConvention, proposals: Path | None, note: str
 ) -> tuple[str, list[str], int]:
     """Write the run, and return what to say of it, its first problems, and their whole number."""
-    from vlparse_core.interchange.importing import Import
+    from vlparse_core.interchange.importing import ImportedPredictions
     from vlparse_core.store.kinds import RUN
     from vlparse_core.store.run import write_run
 
-    imported = Import(file, target.captions, convention, proposals)
+    imported = ImportedPredictions(file, target.captions, convention, proposals)
     if target.gold:
         target.gold.check_fits(filter(target.keeps, imported.captions()))
     problems, failed, count = list[str](), list[str](), 0

@@ -17,7 +17,7 @@ def silver(
     split: Annotated[list[str] | None, Option(help="A split. May be repeated.", show_default="all")] = None,
 ) -> None:
     """Attach an outside parser's trees to a dataset, as silver."""
-    from vlparse_core.interchange.silver import attach, trees_from_file, trees_from_spacy
+    from vlparse_core.interchange.silver import attach_silver, trees_from_file, trees_from_spacy
     from vlparse_core.store.dataset import Dataset
 
     if bool(trees) == bool(spacy):
@@ -28,7 +28,7 @@ def silver(
     lines = [f"Attached silver trees to {dataset}."]
     for name, found in result.found.items():
         if found:
-            attach(opened, name, found)
+            attach_silver(opened, name, found)
         lines.append(f"  {name}: {len(found):,} of {len(captions[name]):,} captions")
     if untyped := sum(not (tree.relations and tree.tags) for found in result.found.values() for tree in found):
         lines.append(f"Trees without tags or relations, which cannot be rewritten: {untyped:,}.")

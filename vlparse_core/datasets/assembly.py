@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from vlparse_core.datasets.splits import SPLITS, Splitting, drawn, split_name
+from vlparse_core.datasets.splits import SPLITS, Splitting, draw_splits, split_name
 from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo_names import photo_ids
 from vlparse_core.formats.photo_size import check_photo, size_as_stated
-from vlparse_core.formats.stated_caption import StatedCaption
-from vlparse_core.formats.stated_scene import StatedScene
+from vlparse_core.formats.stated_caption import RawCaption
+from vlparse_core.formats.stated_scene import RawScene
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse, Pair, Scene
@@ -21,12 +21,12 @@ from vlparse_core.syntax.tokeniser import tokenise
 @dataclass
 class _Photo:
     splits: list[str] = field(default_factory=list)
-    captions: list[StatedCaption] = field(default_factory=list)
+    captions: list[RawCaption] = field(default_factory=list)
     gold: list[JointParse] = field(default_factory=list)
-    scene: StatedScene | None = None
+    scene: RawScene | None = None
 
 
-def caption_tokens(caption: StatedCaption) -> tuple[str, ...]:
+def caption_tokens(caption: RawCaption) -> tuple[str, ...]:
     """The caption's tokens, after checking that they can be stored and parsed."""
     with located(caption.place):
         tokens = tokenise(caption.words) if isinstance(caption.words, str) else caption.words
@@ -36,7 +36,7 @@ def caption_tokens(caption: StatedCaption) -> tuple[str, ...]:
     return tokens
 
 
-class Assembly:
+class DatasetBuilder:
     """Gathers the captions, scenes and gold of photos, and makes a dataset's contents of them.
 
     Photos are known by their paths or, in a dataset without photos, by the names that the files give them.
@@ -51,8 +51,8 @@ class Assembly:
         self,
         photo: str,
         split: str | None,
-        captions: Iterable[StatedCaption] = (),
-        scene: StatedScene | None = None,
+        captions: Iterable[RawCaption] = (),
+        scene: RawScene | None = None,
         gold: Iterable[JointParse] = (),
     ) -> None:
         """Add to what is known of a photo. `split` is the one that its file's name speaks of."""
@@ -110,7 +110,7 @@ class Assembly:
                 yield Pair(caption.id if keeps_ids else f"{name}#{number}", tokens=tokens, image=image), caption.gold
         yield from ((Pair(parse.id, tokens=parse.tokens, image=image), parse) for parse in self._photos[key].gold)
 
-    def _scene(self, image: str, stated: StatedScene) -> Scene:
+    def _scene(self, image: str, stated: RawScene) -> Scene:
         self.problems += stated.problems
         return stated.on_photo(image, size_as_stated(image, stated.size))
 
@@ -123,7 +123,7 @@ class Assembly:
         stated = {} if splitting.shares else {key: self._stated_splits(key) for key in names}
         if not any(stated.values()):
             shares = splitting.shares or shares
-            split_of = drawn(names.values(), shares, splitting.seed)
+            split_of = draw_splits(names.values(), shares, splitting.seed)
             how = f"The splits are drawn by photo, {'/'.join(map(str, shares))}, with seed {splitting.seed}."
             return {key: split_of[name] for key, name in names.items()}, how
         for key, splits in stated.items():

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import Assembly
+from vlparse_core.datasets.assembly import DatasetBuilder
 from vlparse_core.datasets.sources import (
     files_in,
     find_photos,
     karpathy_files,
     named_or_found,
-    none_found,
+    no_photo_found,
     note_passed_over,
     one_for_each_split,
-    photos_for,
+    photo_folders_of,
 )
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError
@@ -21,7 +21,7 @@ from vlparse_core.formats.json_file import read_json
 from vlparse_core.formats.karpathy import as_karpathy, is_karpathy
 from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo_paths import in_any_folder
-from vlparse_core.formats.stated_scene import StatedScene
+from vlparse_core.formats.stated_scene import RawScene
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents
 
@@ -35,14 +35,14 @@ def import_coco(source: Path, images: Path | None, instances: Path | None, split
     """
     problems: list[str] = []
     files = {path: _captions(path, problems) for path in _files(source)}
-    photos = photos_for(source, images)
+    photos = photo_folders_of(source, images)
     found = {path: find_photos(map(coco.file_names.__getitem__, coco.captions), photos) for path, coco in files.items()}
     has_photos = any(paths for paths, _ in found.values())
     if not has_photos:
         if images or instances:
-            raise none_found(fault for _, faults in found.values() for fault in faults)
+            raise no_photo_found(fault for _, faults in found.values() for fault in faults)
         console.print(f"No photo was found under {photos}. To have photos and boxes, name their folder with --images.")
-    assembly = Assembly(problems, has_photos)
+    builder = DatasetBuilder(problems, has_photos)
     given = _scenes(instances, problems) if instances else None
     for path, coco in files.items():
         paths, faults = found[path]
@@ -58,8 +58,8 @@ def import_coco(source: Path, images: Path | None, instances: Path | None, split
             problems.append(f"{instances.name} has none of the photos of {path.name}.")
         for key, captions in coco.captions.items():
             if (name := coco.file_names[key]) in paths:
-                assembly.add(paths[name], split_in(path.name), captions, scenes.get(_scene_key(name)))
-    return assembly.contents(splitting, "" if has_photos else "This dataset has captions alone, and no photos.")
+                builder.add(paths[name], split_in(path.name), captions, scenes.get(_scene_key(name)))
+    return builder.contents(splitting, "" if has_photos else "This dataset has captions alone, and no photos.")
 
 
 def _files(source: Path) -> list[Path]:
@@ -93,7 +93,7 @@ def _captions(path: Path, problems: list[str]) -> Coco:
     return coco
 
 
-def _scenes(path: Path, problems: list[str]) -> dict[str, StatedScene]:
+def _scenes(path: Path, problems: list[str]) -> dict[str, RawScene]:
     faults: list[str] = []
     if not (scenes := _by_file_name(read_coco(path, faults))):
         raise VlparseError(f"{path} has no annotation with a `bbox`. {' '.join(faults[:1])}".strip())
@@ -101,7 +101,7 @@ def _scenes(path: Path, problems: list[str]) -> dict[str, StatedScene]:
     return scenes
 
 
-def _scenes_beside(captions: Path, problems: list[str]) -> dict[str, StatedScene]:
+def _scenes_beside(captions: Path, problems: list[str]) -> dict[str, RawScene]:
     """The scenes of the file of instances that is named as this file of captions is, if there is one."""
     name = composed(captions.name).lower().replace("captions", "instances")
     found = files_in(captions, "*instances*.json")
@@ -109,7 +109,7 @@ def _scenes_beside(captions: Path, problems: list[str]) -> dict[str, StatedScene
     return _scenes(beside[0], problems) if beside else {}
 
 
-def _by_file_name(coco: Coco) -> dict[str, StatedScene]:
+def _by_file_name(coco: Coco) -> dict[str, RawScene]:
     return {composed(stated.scene.image): stated for stated in coco.scenes.values()}
 
 

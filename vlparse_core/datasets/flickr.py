@@ -9,16 +9,16 @@ from pathlib import Path
 from vlparse_core.datasets.assembly import caption_tokens
 from vlparse_core.datasets.entities import NOTE, with_boxed_phrases
 from vlparse_core.datasets.folder import read_table, with_photos
-from vlparse_core.datasets.sources import karpathy_files, note_passed_over, one_for_each_split, photos_for
+from vlparse_core.datasets.sources import karpathy_files, note_passed_over, one_for_each_split, photo_folders_of
 from vlparse_core.datasets.splits import Splitting
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats import flickr
 from vlparse_core.formats.caption_columns import ColumnNames
-from vlparse_core.formats.conll import stated_sentences
+from vlparse_core.formats.conll import raw_sentences
 from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo_paths import plain_file_name
 from vlparse_core.formats.photo_size import check_photo
-from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_caption import RawCaption
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse, Pair
@@ -63,7 +63,7 @@ def import_flickr(source: Path, images: Path | None = None) -> Contents:
         tables = {path: read_table(path, ColumnNames(), problems) for path in _tables(source, files)}
         stated = [caption for own in tables.values() for caption in own]
         if any(caption.split for caption in stated):
-            return with_photos(tables, folder, photos_for(source, images), Splitting(), problems)
+            return with_photos(tables, folder, photo_folders_of(source, images), Splitting(), problems)
         captions = list(_numbered(stated, problems))
     if not captions:
         raise VlparseError(problems[-1] if problems else f"The files of captions under {folder} are empty.")
@@ -83,7 +83,7 @@ def _contents(
 ) -> Contents:
     """The dataset of these captions. Photos, boxes, trees and splits are joined by their ids in composed form."""
     box_files = {composed(path.stem): path for path in files if _lies_in(path, "annotations", ".xml")}
-    stated = [one for path in files if path.suffix.lower() == ".conllu" for one in stated_sentences(path)]
+    stated = [one for path in files if path.suffix.lower() == ".conllu" for one in raw_sentences(path)]
     trees = {composed(str(tree.id)): tree for tree, fault in stated if isinstance(tree, JointParse) and not fault}
     left_out += [fault for _, fault in stated if fault]
     split_of = {
@@ -143,7 +143,7 @@ def _tables(source: Path, files: list[Path]) -> list[Path]:
     return one_for_each_split(distinct, source, "Give one of them as the source.")
 
 
-def _numbered(stated: Iterable[StatedCaption], problems: list[str]) -> Iterator[_Caption]:
+def _numbered(stated: Iterable[RawCaption], problems: list[str]) -> Iterator[_Caption]:
     """A table's captions, numbered from 0 for each photo."""
     counts = Counter[str]()
     for caption in stated:

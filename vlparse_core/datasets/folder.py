@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import Assembly
+from vlparse_core.datasets.assembly import DatasetBuilder
 from vlparse_core.datasets.sidecars import Sidecars, is_about_the_folder, names_photos
 from vlparse_core.datasets.sources import (
     check_exists,
     files_in,
-    none_found,
+    no_photo_found,
     note_passed_over,
     one_for_each_split,
     photos_or_faults,
@@ -17,15 +17,15 @@ from vlparse_core.datasets.sources import (
 from vlparse_core.datasets.splits import Splitting, split_in, split_of_file
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.caption_columns import ColumnNames
-from vlparse_core.formats.caption_files import SUFFIXES, each_caption, read_captions
+from vlparse_core.formats.caption_files import SUFFIXES, flat_captions, read_captions
 from vlparse_core.formats.karpathy import seems_karpathy
 from vlparse_core.formats.photo_names import PhotoFolders, files_under
-from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_caption import RawCaption
 from vlparse_core.progress import console, counted
 from vlparse_core.store.dataset import DATASET, Contents
 
 _NO_PHOTO = "named after no photo"
-_Row = tuple[str, StatedCaption]  # A photo's path and one of its captions.
+_Row = tuple[str, RawCaption]  # A photo's path and one of its captions.
 
 
 def import_folder(
@@ -47,9 +47,9 @@ def import_folder(
     photos, names = PhotoFolders([images or folder]), ColumnNames(photo_column, caption_column)
     problems: list[str] = []
     if given := list(dict.fromkeys(captions or ())) or ([] if source.is_dir() else [source]):
-        tables, sidecars = _given(given, photos, names, problems)
+        tables, sidecars = _named_files(given, photos, names, problems)
     else:
-        tables, sidecars = _found(source, photos, names, anywhere=bool(images))
+        tables, sidecars = _found_files(source, photos, names, anywhere=bool(images))
     rows = [(caption.photo, caption) for caption in sidecars.captions(folder, given, problems)]
     if not (rows or tables):
         raise VlparseError(f"There is nothing to import. {problems[0]}")
@@ -59,17 +59,17 @@ def import_folder(
     return with_photos(read, folder, photos, splitting, problems, rows)
 
 
-def read_table(table: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption]:
+def read_table(table: Path, names: ColumnNames, problems: list[str]) -> list[RawCaption]:
     """The captions of a file, which must have some."""
     faults: list[str] = []
-    if not (stated := each_caption(read_captions(table, names, faults))):
+    if not (stated := flat_captions(read_captions(table, names, faults))):
         raise VlparseError(f"{table} has no captions. {' '.join(faults[:1])}".strip())
     problems += faults
     return stated
 
 
 def with_photos(
-    tables: Mapping[Path, Sequence[StatedCaption]],
+    tables: Mapping[Path, Sequence[RawCaption]],
     folder: Path,
     photos: PhotoFolders,
     splitting: Splitting,
@@ -88,16 +88,16 @@ def with_photos(
         first_places = {one.photo: one.place for one in reversed(stated)}
         missing += [f"{first_places[photo]}: {fault}" for photo, fault in lost.items()]
     if not rows:
-        raise none_found(missing)
-    assembly = Assembly(problems + missing)
+        raise no_photo_found(missing)
+    builder = DatasetBuilder(problems + missing)
     by_folder = {parent: split_in(parent.name) for parent in {Path(image).parent for image, _ in rows}}
     has_split_folders = None not in by_folder.values() and len(set(by_folder.values())) > 1
     for image, caption in rows:
-        assembly.add(image, by_folder[Path(image).parent] if has_split_folders else None, [caption])
-    return assembly.contents(splitting)
+        builder.add(image, by_folder[Path(image).parent] if has_split_folders else None, [caption])
+    return builder.contents(splitting)
 
 
-def _given(
+def _named_files(
     given: Sequence[Path], photos: PhotoFolders, names: ColumnNames, problems: list[str]
 ) -> tuple[list[Path], Sidecars]:
     """The tables and the photos' own `.txt` files among those that the user names."""
@@ -119,12 +119,14 @@ def _given(
     return [path for path in files if path not in no_tables], sidecars
 
 
-def _found(source: Path, photos: PhotoFolders, names: ColumnNames, anywhere: bool) -> tuple[list[Path], Sidecars]:
+def _found_files(source: Path, photos: PhotoFolders, names: ColumnNames, anywhere: bool) -> tuple[list[Path], Sidecars]:
     """The folder's one file of captions, or one for each split, or else its photos' own `.txt` files."""
-    texts = _not_ours(files_under([source], (".txt",)), source)
+    texts = _outside_datasets(files_under([source], (".txt",)), source)
     sidecars = Sidecars.among(texts, photos, names, anywhere)
     own = set(sidecars.files)
-    files = [path for path in _not_ours(files_in(source, *(f"*{s}" for s in SUFFIXES)), source) if path not in own]
+    files = [
+        path for path in _outside_datasets(files_in(source, *(f"*{s}" for s in SUFFIXES)), source) if path not in own
+    ]
     tables = likeliest = _likeliest(files)
     if own and not any(names_photos(table, names, photos) for table in tables):
         # Downloaders and taggers leave tables and JSON of their own among the photos.
@@ -155,7 +157,7 @@ def _likeliest(files: Sequence[Path]) -> list[Path]:
     )
 
 
-def _not_ours(files: Iterable[Path], source: Path) -> list[Path]:
+def _outside_datasets(files: Iterable[Path], source: Path) -> list[Path]:
     """The files that lie in no dataset that an earlier import wrote inside the source."""
     listed = list(files)
     folders = {parent for folder in {path.parent for path in listed} for parent in (folder, *folder.parents)}

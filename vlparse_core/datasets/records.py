@@ -11,22 +11,22 @@ from typing import cast
 
 from pydantic import AliasChoices, Field
 
-from vlparse_core.datasets.assembly import Assembly
+from vlparse_core.datasets.assembly import DatasetBuilder
 from vlparse_core.datasets.layouts import LAYOUTS
-from vlparse_core.datasets.sources import check_exists, find_photos, none_found, photos_for
+from vlparse_core.datasets.sources import check_exists, find_photos, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.json_file import Row, as_row
+from vlparse_core.formats.json_file import JsonRow, as_row
 from vlparse_core.formats.jsonl import outside_records, parse_record, to_parse
 from vlparse_core.formats.photo import anchored
-from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_caption import RawCaption
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure.tree import check_tree
 
 _GOLD_KEYS = ("heads", "alignments", "scene_graph", "boxed_phrases")
 
 
-class _CaptionRow(Row):
+class _CaptionRow(JsonRow):
     text: str = Field("", validation_alias=AliasChoices("text", "caption"))
     tokens: tuple[str, ...] = ()
     image: str = ""
@@ -45,17 +45,17 @@ def import_records(source: Path, layout: str, images: Path | None, splitting: Sp
     names = [caption.photo for _, caption in captions if caption.photo]
     photos, lost = _photos(names, source, images)
     if names and not photos:
-        raise none_found(lost)
-    assembly = Assembly(problems + lost, has_photos=bool(names))
+        raise no_photo_found(lost)
+    builder = DatasetBuilder(problems + lost, has_photos=bool(names))
     for number, caption in captions:
         if photo := photos.get(caption.photo) if names else str(number):
-            assembly.add(photo, None, [caption])
+            builder.add(photo, None, [caption])
         elif not caption.photo:
-            assembly.problems.append(f"{caption.place}: it lacks the `image` that others have.")
-    return assembly.contents(splitting)
+            builder.problems.append(f"{caption.place}: it lacks the `image` that others have.")
+    return builder.contents(splitting)
 
 
-def _caption(text: str, place: str) -> StatedCaption:
+def _caption(text: str, place: str) -> RawCaption:
     with located(place):
         record = parse_record(text)
         if gold := to_parse(record) if any(record.get(key) for key in _GOLD_KEYS) else None:
@@ -63,7 +63,7 @@ def _caption(text: str, place: str) -> StatedCaption:
     row = as_row(_CaptionRow, record, place)
     if not (words := gold.tokens if gold else row.tokens or row.text):
         raise VlparseError(f"{place}: it has no `text` and no `tokens`. Give one of them.")
-    return StatedCaption(place, row.image, words, row.id, row.split, gold)
+    return RawCaption(place, row.image, words, row.id, row.split, gold)
 
 
 def _photos(names: list[str], source: Path, images: Path | None) -> tuple[dict[str, str], list[str]]:
@@ -71,5 +71,5 @@ def _photos(names: list[str], source: Path, images: Path | None) -> tuple[dict[s
     folder = (images or (source if source.is_dir() else source.parent)).resolve()
     exact = {name: path for name in names if isfile(path := normpath(anchored(name, folder)))}  # noqa: PTH113
     others = [name for name in names if name not in exact]
-    found, lost = find_photos(others, photos_for(source, images)) if others else ({}, [])
+    found, lost = find_photos(others, photo_folders_of(source, images)) if others else ({}, [])
     return exact | found, lost

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import Assembly
-from vlparse_core.datasets.sources import files_in, find_photos, named_or_found, none_found, photos_for
+from vlparse_core.datasets.assembly import DatasetBuilder
+from vlparse_core.datasets.sources import files_in, find_photos, named_or_found, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.caption_columns import ColumnNames
@@ -16,14 +16,14 @@ from vlparse_core.formats.gqa import read_gqa_scenes
 from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo_names import PhotoFolders, photo_stem
 from vlparse_core.formats.photo_paths import plain_file_name
-from vlparse_core.formats.stated_caption import StatedCaption
-from vlparse_core.formats.stated_scene import StatedScene
+from vlparse_core.formats.stated_caption import RawCaption
+from vlparse_core.formats.stated_scene import RawScene
 from vlparse_core.formats.visual_genome import ImageData, read_genome_scenes, read_image_data
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents
 
 _GENOME_GRAPHS = ("scene_graphs*.json", "objects*.json", "attributes*.json", "relationships*.json")
-_Captions = Mapping[str, Sequence[StatedCaption]]
+_Captions = Mapping[str, Sequence[RawCaption]]
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class _Graphs:
 
     name: str
     split: str | None
-    scenes: Mapping[str, StatedScene]
+    scenes: Mapping[str, RawScene]
 
 
 def import_gqa(source: Path, captions: Sequence[Path] | None, images: Path | None, splitting: Splitting) -> Contents:
@@ -41,7 +41,7 @@ def import_gqa(source: Path, captions: Sequence[Path] | None, images: Path | Non
     paths = named_or_found(source, "*sceneGraphs.json", "*scenegraphs*.json")
     stated = _captions(captions or (), _image_data(source, problems), problems)
     graphs = [_Graphs(path.name, split_in(path.name), read_gqa_scenes(path, problems)) for path in paths]
-    return _assembled(graphs, stated, photos_for(source, images), problems).contents(splitting)
+    return _builder_of(graphs, stated, photo_folders_of(source, images), problems).contents(splitting)
 
 
 def import_genome(source: Path, captions: Sequence[Path] | None, images: Path | None, splitting: Splitting) -> Contents:
@@ -60,7 +60,7 @@ def import_genome(source: Path, captions: Sequence[Path] | None, images: Path | 
         photo: replace(scene, size=data[photo].size) if photo in data else scene for photo, scene in scenes.items()
     }
     graphs = [_Graphs(paths[0].name, None, sized)]
-    return _assembled(graphs, stated, photos_for(source, images), problems).contents(splitting)
+    return _builder_of(graphs, stated, photo_folders_of(source, images), problems).contents(splitting)
 
 
 def _image_data(source: Path, problems: list[str]) -> dict[str, ImageData]:
@@ -83,7 +83,7 @@ def _captions(paths: Sequence[Path], data: Mapping[str, ImageData], problems: li
     return dict(by_photo)
 
 
-def _shared_with_coco(coco: Coco, data: Mapping[str, ImageData], path: Path) -> list[StatedCaption]:
+def _shared_with_coco(coco: Coco, data: Mapping[str, ImageData], path: Path) -> list[RawCaption]:
     """COCO's captions of the photos that Visual Genome has too, under the latter's ids.
 
     Where it has a photo twice, the first takes the captions.
@@ -98,7 +98,9 @@ def _shared_with_coco(coco: Coco, data: Mapping[str, ImageData], path: Path) -> 
     return [replace(caption, photo=photo) for photo, captions in shared.items() for caption in captions]
 
 
-def _assembled(graphs: Sequence[_Graphs], captions: _Captions, photos: PhotoFolders, problems: list[str]) -> Assembly:
+def _builder_of(
+    graphs: Sequence[_Graphs], captions: _Captions, photos: PhotoFolders, problems: list[str]
+) -> DatasetBuilder:
     """The scenes joined to their photos and captions.
 
     With captions, only the photos that have both a caption and a scene are taken.
@@ -115,10 +117,10 @@ def _assembled(graphs: Sequence[_Graphs], captions: _Captions, photos: PhotoFold
     wanted = [[key for key in part.scenes if composed(key) in captions or not captions] for part in graphs]
     found = [find_photos(keys, photos) for keys in wanted]
     if not any(paths for paths, _ in found):
-        raise none_found(fault for _, faults in found for fault in faults)
-    assembly = Assembly(problems)
+        raise no_photo_found(fault for _, faults in found for fault in faults)
+    builder = DatasetBuilder(problems)
     for part, (paths, faults) in zip(graphs, found, strict=True):
         problems += [f"{part.name}: {fault}" for fault in faults]
         for key, image in paths.items():
-            assembly.add(image, part.split, captions.get(composed(key), ()), part.scenes[key])
-    return assembly
+            builder.add(image, part.split, captions.get(composed(key), ()), part.scenes[key])
+    return builder

@@ -11,12 +11,12 @@ from pathlib import Path
 from vlparse_core.datasets.sources import find_photos
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.caption_columns import ColumnNames
-from vlparse_core.formats.caption_files import each_caption, read_captions
+from vlparse_core.formats.caption_files import flat_captions, read_captions
 from vlparse_core.formats.caption_sidecar import read_sidecar
 from vlparse_core.formats.names import folded
 from vlparse_core.formats.photo_names import PhotoFolders
 from vlparse_core.formats.photo_paths import plain_file_name
-from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_caption import RawCaption
 
 _ABOUT_THE_FOLDER = re.compile(r"(read[ _]?me|licen[cs]e|copying|citation|changelog)([-_.]\w\w)?", re.IGNORECASE)
 
@@ -43,7 +43,7 @@ class Sidecars:
             (sidecars.files if is_sidecar else sidecars.others).append(path)
         return sidecars
 
-    def captions(self, folder: Path, given: Sequence[Path], problems: list[str]) -> list[StatedCaption]:
+    def captions(self, folder: Path, given: Sequence[Path], problems: list[str]) -> list[RawCaption]:
         """The files' captions, each with its photo's full path. `given` are the files and folders that were named."""
         found = self._photos_apart(given, problems)
         captions = []
@@ -102,7 +102,7 @@ class Sidecars:
 def names_photos(path: Path, names: ColumnNames, photos: PhotoFolders) -> bool:
     """Whether a file holds a table with a caption of one of the photos."""
     with suppress(VlparseError):
-        stated = each_caption(read_captions(path, names, []))
+        stated = flat_captions(read_captions(path, names, []))
         return any(photos.namesakes(plain_file_name(caption.photo), padded=True) for caption in stated)
     return False
 

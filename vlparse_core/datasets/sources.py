@@ -71,7 +71,7 @@ def note_passed_over(source: Path, read: Sequence[Path]) -> None:
         console.print(f"Passed over {path.name}. For its captions and splits, give that file as the source.")
 
 
-def photos_for(source: Path, images: Path | None) -> PhotoFolders:
+def photo_folders_of(source: Path, images: Path | None) -> PhotoFolders:
     """The photos under `images`, or else beside the source.
 
     Publishers put `annotations/` next to the photos' folders.
@@ -133,6 +133,6 @@ def _rivals(found: Mapping[str, str]) -> Iterator[tuple[str, str]]:
                     yield name, rival
 
 
-def none_found(faults: Iterable[str]) -> VlparseError:
+def no_photo_found(faults: Iterable[str]) -> VlparseError:
     """The error for a source none of whose photos was found, with the first fault."""
     return VlparseError(f"Found none of the photos. {next(iter(faults), '')} Name their folder with --images.")

@@ -63,7 +63,7 @@ def split_of_file(path: Path) -> str | None:
     return split_in(path.name) or split_in(path.parent.name)
 
 
-def drawn(photos: Collection[str], shares: tuple[int, ...], seed: int) -> dict[str, str]:
+def draw_splits(photos: Collection[str], shares: tuple[int, ...], seed: int) -> dict[str, str]:
     """Each photo's split. Ranking by a hash makes it depend on neither the order of the rows nor Python's version."""
     ranked = sorted(photos, key=lambda photo: hashlib.sha256(f"{seed} {photo}".encode(errors="replace")).digest())
     (_, largest), *others = sorted(zip(shares, SPLITS, strict=True), key=lambda pair: -pair[0])

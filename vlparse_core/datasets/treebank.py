@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import Assembly
-from vlparse_core.datasets.sources import find_photos, named_or_found, none_found, photos_for
+from vlparse_core.datasets.assembly import DatasetBuilder
+from vlparse_core.datasets.sources import find_photos, named_or_found, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.conll import stated_sentences
+from vlparse_core.formats.conll import raw_sentences
 from vlparse_core.formats.names import composed
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse
@@ -26,28 +26,28 @@ def import_treebank(source: Path, prefix: str, language: str, images: Path | Non
     problems: list[str] = []
     rows = []
     for path in _files(source, prefix):
-        for number, (parse, fault) in enumerate(stated_sentences(path, universal=language != ENGLISH), 1):
+        for number, (parse, fault) in enumerate(raw_sentences(path, universal=language != ENGLISH), 1):
             if fault:
                 problems.append(fault)
             elif isinstance(parse, JointParse):
                 with noted(problems), located(f"{path.name}, sentence {parse.id or number}"):
                     rows.append((path, number, _checked(parse, language)))
     names = [parse.image for _, _, parse in rows if parse.image]
-    photos, lost = find_photos(names, photos_for(source, images)) if names else ({}, [])
+    photos, lost = find_photos(names, photo_folders_of(source, images)) if names else ({}, [])
     if names and not photos:
-        raise none_found(lost)
-    assembly = Assembly(problems + lost, has_photos=bool(names))
+        raise no_photo_found(lost)
+    builder = DatasetBuilder(problems + lost, has_photos=bool(names))
     ids = Counter(composed(str(parse.id)) for _, _, parse in rows if parse.id is not None)
     tags = {}
     for path, number, parse in rows:
         is_unique = parse.id is not None and ids[composed(str(parse.id))] == 1
         name = str(parse.id) if is_unique else f"{path.stem}-{number}"
         if photo := photos.get(parse.image or "") if names else name:
-            assembly.add(photo, split_in(path.name), gold=[replace(parse, id=name)])
+            builder.add(photo, split_in(path.name), gold=[replace(parse, id=name)])
             tags[name] = None if language == ENGLISH else tuple(str(tag).upper() for tag in parse.tags or ())
         elif not parse.image:
-            assembly.problems.append(f"{path.name}, sentence {name}: it lacks the `# image =` that others have.")
-    contents = assembly.contents(splitting)
+            builder.problems.append(f"{path.name}, sentence {name}: it lacks the `# image =` that others have.")
+    contents = builder.contents(splitting)
     return replace(
         contents,
         pairs={split: [replace(one, tags=tags[str(one.id)]) for one in own] for split, own in contents.pairs.items()},

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import Assembly
-from vlparse_core.datasets.sources import named_or_found, none_found, photos_for
+from vlparse_core.datasets.assembly import DatasetBuilder
+from vlparse_core.datasets.sources import named_or_found, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.coco import coco_file_names
 from vlparse_core.formats.photo_names import PhotoFolders
 from vlparse_core.formats.photo_size import check_photo, size_as_stated
-from vlparse_core.formats.stated_scene import StatedScene
-from vlparse_core.formats.vlparse_json import Entry, read_entries
+from vlparse_core.formats.stated_scene import RawScene
+from vlparse_core.formats.vlparse_json import PhotoEntry, read_entries
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents
 
@@ -27,30 +27,30 @@ def import_vlparse(source: Path, images: Path | None, splitting: Splitting) -> C
     if others:
         raise VlparseError(f"{source} holds {path} and {others[0]}. Give one of them as the source.")
     problems: list[str] = []
-    entries, photos = read_entries(path, problems), photos_for(source, images)
+    entries, photos = read_entries(path, problems), photo_folders_of(source, images)
     found, faults = {}, list[str]()
     for entry in entries:
         with noted(faults):
             found[entry.id] = _photo(entry, photos)
     if entries and not found:
         if images:
-            raise none_found(faults)
+            raise no_photo_found(faults)
         console.print(f"No photo was found under {photos}. To have photos and scenes, name their folder with --images.")
     problems += faults if found else []
-    assembly, split = Assembly(problems, has_photos=bool(found)), split_in(path.name)
+    builder, split = DatasetBuilder(problems, has_photos=bool(found)), split_in(path.name)
     for entry in entries:
         with noted(problems):
             if image := found.get(entry.id):
                 check_photo(image)
                 size = size_as_stated(image, entry.photo.size)
-                scene = StatedScene(entry.scene(image, size))
-                assembly.add(image, split, scene=scene, gold=entry.parses(size, problems))
+                scene = RawScene(entry.scene(image, size))
+                builder.add(image, split, scene=scene, gold=entry.parses(size, problems))
             elif not found:
-                assembly.add(entry.id, split, gold=entry.parses(entry.photo.size, problems))
-    return assembly.contents(splitting, _NOTE, _PAPERS_SHARES)
+                builder.add(entry.id, split, gold=entry.parses(entry.photo.size, problems))
+    return builder.contents(splitting, _NOTE, _PAPERS_SHARES)
 
 
-def _photo(entry: Entry, photos: PhotoFolders) -> str:
+def _photo(entry: PhotoEntry, photos: PhotoFolders) -> str:
     """The path of an entry's photo.
 
     COCO's and Visual Genome's numbers overlap, so a COCO id is sought under COCO's file names alone.

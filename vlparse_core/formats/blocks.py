@@ -31,7 +31,7 @@ class Block:
     comments: dict[str, str] = field(default_factory=dict)
     rows: list[Line] = field(default_factory=list)
 
-    def note(self, comments: Iterable[Line]) -> None:
+    def add_comments(self, comments: Iterable[Line]) -> None:
         """Add the comments that have a key and a value."""
         pairs = (text[1:].partition("=") for _, text in comments)
         self.comments.update({key.strip(): value.strip() for key, _, value in pairs if value.strip()})
@@ -55,20 +55,20 @@ def blocks(lines: Iterable[Line]) -> Iterator[Block]:
         if line.startswith("#"):
             comments.append((number, line))
             continue
-        if block is None or _starts_anew(block.rows[-1], comments, (number, line), has_words):
+        if block is None or _starts_sentence(block.rows[-1], comments, (number, line), has_words):
             if block:
-                closing = _touching(comments, block.rows[-1][0], number)
-                block.note(comments[:closing])
+                closing = _adjacent_comments(comments, block.rows[-1][0], number)
+                block.add_comments(comments[:closing])
                 comments = comments[closing:]
                 yield block
             # Comments that stand apart head the file, or a sentence without rows, if this one has its own.
-            comments = comments[len(comments) - _touching(comments[::-1], number) :] or comments
+            comments = comments[len(comments) - _adjacent_comments(comments[::-1], number) :] or comments
             block, has_words = Block(comments[0][0] if comments else number), False
-        block.note(comments)
+        block.add_comments(comments)
         block.rows.append((number, line))
         comments, has_words = [], has_words or bool(_WORD_ROW.match(line))
     if block:
-        block.note(comments[: _touching(comments, block.rows[-1][0])])
+        block.add_comments(comments[: _adjacent_comments(comments, block.rows[-1][0])])
         yield block
 
 
@@ -101,7 +101,7 @@ def _is_row(line: str) -> bool:
     return bool(_FIRST_ROW.match(line)) or (len(cells) >= 4 and any(map(str.isdigit, cells)))
 
 
-def _starts_anew(last: Line, comments: list[Line], row: Line, has_words: bool) -> bool:
+def _starts_sentence(last: Line, comments: list[Line], row: Line, has_words: bool) -> bool:
     """Whether a row starts a sentence: as a first row, or after a blank line unless the numbers just run on."""
     has_blank = row[0] - last[0] > len(comments) + 1
     if _FIRST_ROW.match(row[1]):
@@ -110,7 +110,7 @@ def _starts_anew(last: Line, comments: list[Line], row: Line, has_words: bool) -
     return has_blank and (bool(comments) or after - before not in (0, 1))
 
 
-def _touching(comments: list[Line], line: int, unless: int | None = None) -> int:
+def _adjacent_comments(comments: list[Line], line: int, unless: int | None = None) -> int:
     """How many of the comments follow on from a line with no blank one between, or 0 if they reach `unless` too."""
     count = sum(abs(number - line) == step for step, (number, _) in enumerate(comments, 1))
     return 0 if line + count + 1 == unless else count

@@ -8,8 +8,8 @@ from itertools import islice, product
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure import Box
 
-Numbers = tuple[float, float, float, float]
-Size = tuple[float, float]  # Width and height.
+BoxNumbers = tuple[float, float, float, float]
+WidthHeight = tuple[float, float]  # Width and height.
 
 _OVERHANG = 0.1  # Detectors do not clip their boxes, which may pass the photo's edge by this share of its side.
 _MOST_MISFITS = 0.1
@@ -17,7 +17,7 @@ _ENOUGH_BOXES, _LEAST_REACH = 20, 0.7
 _SAMPLE = 1000
 
 
-class Layout(StrEnum):
+class BoxOrder(StrEnum):
     """What a box's four numbers are, in order."""
 
     XYXY = "xyxy"
@@ -26,7 +26,7 @@ class Layout(StrEnum):
     YXYX = "yxyx"
 
 
-class Units(StrEnum):
+class BoxUnits(StrEnum):
     """What a box's numbers measure."""
 
     PIXELS = "pixels"
@@ -35,76 +35,76 @@ class Units(StrEnum):
     THOUSANDTHS = "0-1000"
 
 
-_FULL_SIDE = {Units.SHARES: 1, Units.PERCENT: 100, Units.THOUSANDTHS: 1000}
+_FULL_SIDE = {BoxUnits.SHARES: 1, BoxUnits.PERCENT: 100, BoxUnits.THOUSANDTHS: 1000}
 
 
 @dataclass(frozen=True)
-class Frame:
+class BoxFrame:
     """The size of the photo, and of the copy that the boxes were found in. Either may be unknown."""
 
-    photo: Size | None = None
-    seen: Size | None = None
+    photo: WidthHeight | None = None
+    resized: WidthHeight | None = None
 
     @property
-    def size(self) -> Size | None:
-        return self.photo or self.seen
+    def size(self) -> WidthHeight | None:
+        return self.photo or self.resized
 
 
-Written = tuple[Numbers, Frame]  # A box as a file has it.
+WrittenBox = tuple[BoxNumbers, BoxFrame]  # A box as a file has it.
 
 
 @dataclass(frozen=True)
-class Convention:
+class BoxConvention:
     """The way in which a file writes its boxes, as `--boxes` and `--units` state it."""
 
-    layout: Layout = Layout.XYXY
-    units: Units = Units.PIXELS
+    order: BoxOrder = BoxOrder.XYXY
+    units: BoxUnits = BoxUnits.PIXELS
 
     def __str__(self) -> str:
-        return f"--boxes {self.layout} --units {self.units}"
+        return f"--boxes {self.order} --units {self.units}"
 
-    def box(self, numbers: Numbers, frame: Frame) -> Box:
+    def box(self, numbers: BoxNumbers, frame: BoxFrame) -> Box:
         """The box in the photo's pixels. One that is inside out keeps its rank, and has no area."""
         corners = self.corners(numbers)
         if frame.size and (shares := self.shares(corners, frame)):
             x1, y1, x2, y2 = (round(share * side, 4) for share, side in zip(shares, frame.size * 2, strict=True))
-        elif self.units == Units.PIXELS:
+        elif self.units == BoxUnits.PIXELS:
             x1, y1, x2, y2 = corners
         else:
             raise VlparseError(f"Boxes in {self.units} need the photo's size. Give the photo, or `width` and `height`.")
         return Box(x1, y1, max(x1, x2), max(y1, y2))
 
-    def check(self, boxes: Iterable[Written]) -> list[str]:
+    def check(self, boxes: Iterable[WrittenBox]) -> list[str]:
         """Refuse boxes that plainly follow another convention, and warn of those that may. They may be read twice."""
-        fit = Fit(self).of(boxes)
+        fit = ConventionFit(self).of(boxes)
         outside = f"{fit.misfits:,} of {fit.count:,} boxes are inside out or reach well past their photo"
         outside += f", such as {list(fit.first_misfit or ())}."
         if fit.is_misread:
             raise VlparseError(f"Read with {self}, {outside} {_advice(boxes, fit.count)}")
-        if fit.is_specks:
+        if fit.is_too_small:
             raise VlparseError(
                 f"No box has a number much above 1, which does not fit {self}. {_advice(boxes, fit.count)}"
             )
-        if fit.is_cramped:
+        if fit.avoids_far_edges:
             advice = _advice(boxes, fit.count)
             return [f"Read with {self}, the boxes all keep away from the right and bottom edges. {advice}"]
         return [f"Read with {self}, {outside}"] if fit.misfits else []
 
-    def corners(self, numbers: Numbers) -> Box:
+    def corners(self, numbers: BoxNumbers) -> Box:
         """The box as [x1, y1, x2, y2], in the units that it was written in."""
         a, b, c, d = numbers
-        match self.layout:
-            case Layout.XYWH:
+        match self.order:
+            case BoxOrder.XYWH:
                 return Box(a, b, a + c, b + d)
-            case Layout.CXCYWH:
+            case BoxOrder.CXCYWH:
                 return Box(a - c / 2, b - d / 2, a + c / 2, b + d / 2)
-            case Layout.YXYX:
+            case BoxOrder.YXYX:
                 return Box(b, a, d, c)
         return Box(a, b, c, d)
 
-    def shares(self, corners: Box, frame: Frame) -> Box | None:
+    def shares(self, corners: Box, frame: BoxFrame) -> Box | None:
         """The corners as shares of the photo's sides, if that can be told."""
-        full = (frame.seen or frame.photo) if self.units == Units.PIXELS else (_FULL_SIDE[self.units],) * 2
+        full = (frame.resized or frame.photo) if self.units == BoxUnits.PIXELS else (_FULL_SIDE[self.units],) * 2
         if not full:
             return None
         (x1, y1, x2, y2), (width, height) = corners, full
@@ -112,18 +112,18 @@ class Convention:
 
 
 @dataclass
-class Fit:
+class ConventionFit:
     """How well the boxes so far bear out a convention. `reach` is their largest share of a side, among `measured`."""
 
-    convention: Convention
+    convention: BoxConvention
     count: int = 0
     misfits: int = 0
-    first_misfit: Numbers | None = None
+    first_misfit: BoxNumbers | None = None
     largest: float = 0
     measured: int = 0
     reach: float = 0
 
-    def of(self, boxes: Iterable[Written]) -> "Fit":
+    def of(self, boxes: Iterable[WrittenBox]) -> "ConventionFit":
         """Count these boxes too, and return this fit."""
         for numbers, frame in boxes:
             box = self.convention.corners(numbers)
@@ -142,25 +142,25 @@ class Fit:
         return self.misfits > _MOST_MISFITS * self.count
 
     @property
-    def is_specks(self) -> bool:
+    def is_too_small(self) -> bool:
         """Whether the numbers are so small that they must be shares of the photo, though other units were stated."""
-        return self.convention.units != Units.SHARES and 0 < self.largest < 2
+        return self.convention.units != BoxUnits.SHARES and 0 < self.largest < 2
 
     @property
-    def is_cramped(self) -> bool:
+    def avoids_far_edges(self) -> bool:
         """Whether many boxes all keep away from the right and bottom edges."""
         return self.measured >= _ENOUGH_BOXES and self.reach < _LEAST_REACH
 
     @property
     def is_good(self) -> bool:
-        return not (self.is_misread or self.is_specks or self.is_cramped)
+        return not (self.is_misread or self.is_too_small or self.avoids_far_edges)
 
 
-def _advice(boxes: Iterable[Written], count: int) -> str:
+def _advice(boxes: Iterable[WrittenBox], count: int) -> str:
     """A sentence that names the conventions which a sample of the boxes would fit."""
     sample = list(islice(boxes, 0, None, count // _SAMPLE + 1))
-    conventions = (Convention(layout, units) for units, layout in product(Units, Layout))
-    fitting = [str(convention) for convention in conventions if Fit(convention).of(sample).is_good]
+    conventions = (BoxConvention(order, units) for units, order in product(BoxUnits, BoxOrder))
+    fitting = [str(convention) for convention in conventions if ConventionFit(convention).of(sample).is_good]
     if not fitting:
         return "Check --boxes and --units. Boxes found in a resized photo need its `width` and `height` on their line."
     return f"Say how they are written. They would fit {', or '.join(fitting)}."

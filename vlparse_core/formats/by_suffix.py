@@ -9,11 +9,11 @@ from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
-from vlparse_core.formats.conll import stated_sentences, write_conll
+from vlparse_core.formats.conll import raw_sentences, write_conll
 from vlparse_core.formats.parse_formats import PARSE_FORMATS
 from vlparse_core.formats.photo import anchored
-from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing, despite_faults
-from vlparse_core.formats.vlparse_json import maps_photos, stated_gold, write_vlparse_json
+from vlparse_core.formats.stated_parse import RawParse, all_or_nothing, lenient_parses
+from vlparse_core.formats.vlparse_json import maps_photos, raw_gold, write_vlparse_json
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 
@@ -26,7 +26,7 @@ class ParseFormat:
     """
 
     title: str
-    read: Callable[[Path], Iterator[StatedParse]]
+    read: Callable[[Path], Iterator[RawParse]]
     write: Callable[..., list[str] | None]
     holds_failures: bool = False
     holds_scenes: bool = False
@@ -34,8 +34,8 @@ class ParseFormat:
 
 
 JSON_LINES = ParseFormat("parses.jsonl", jsonl.stated_parses, jsonl.write_parses, holds_failures=True)
-CONLL = ParseFormat("CoNLL-U", stated_sentences, write_conll)
-VLPARSE_JSON = ParseFormat("vlparse.json", stated_gold, write_vlparse_json, holds_scenes=True)
+CONLL = ParseFormat("CoNLL-U", raw_sentences, write_conll)
+VLPARSE_JSON = ParseFormat("vlparse.json", raw_gold, write_vlparse_json, holds_scenes=True)
 
 
 def format_named(suffix: str) -> ParseFormat | None:
@@ -87,8 +87,8 @@ def read_parses(path: Path) -> list[JointParse | Failure]:
 def each_usable_parse(
     path: Path, problems: list[str], cycles: list[str] | None = None
 ) -> Iterator[JointParse | Failure]:
-    """The file's sentences, as `despite_faults` gives them. A file that has none is refused."""
-    parses = despite_faults(format_of(path).read(path), problems, cycles)
+    """The file's sentences, as `lenient_parses` gives them. A file that has none is refused."""
+    parses = lenient_parses(format_of(path).read(path), problems, cycles)
     if (first := next(parses, None)) is None:
         raise VlparseError(f"{path} holds no sentence. Check the step that wrote it, or give another file.")
     yield first
@@ -109,7 +109,7 @@ def each_pair(path: Path) -> Iterator[Pair | Failure]:
         image = anchored(tree.image, path.parent) if tree.image and found is not CONLL else None
         return Pair(tree.id, tokens=tree.tokens, image=image)
 
-    trees = despite_faults(found.read(path), [], cycles=[])
+    trees = lenient_parses(found.read(path), [], cycles=[])
     return (pair(tree) if isinstance(tree, JointParse) else tree for tree in trees)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.caption_lists import ELIDED, listed_texts
 from vlparse_core.formats.names import folded
-from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_caption import RawCaption
 
 # In order of preference, and without case, spaces or underscores.
 _PHOTO_WORDS = ("image", "photo", "img", "picture")
@@ -36,7 +36,7 @@ class ColumnNames:
 
 
 @dataclass(frozen=True)
-class Columns:
+class CaptionColumns:
     """The positions in a row of the photo's name, the captions, the split and the caption's id."""
 
     photo: int
@@ -45,7 +45,7 @@ class Columns:
     id: int | None = None
 
     @classmethod
-    def named(cls, header: Sequence[str], names: ColumnNames) -> "Columns | None":
+    def named(cls, header: Sequence[str], names: ColumnNames) -> "CaptionColumns | None":
         """The columns that a header names, or None if it lacks a photo's or a caption's.
 
         Numbered columns, such as `caption_1` and `caption_2`, each hold a caption.
@@ -64,7 +64,7 @@ class Columns:
                 return cls(photo, captions, first(_SPLIT), None if own_id == photo else own_id)
         return None
 
-    def read(self, row: Sequence[object], place: str, problems: list[str]) -> list[StatedCaption]:
+    def read(self, row: Sequence[object], place: str, problems: list[str]) -> list[RawCaption]:
         """The row's captions. A list that lacks some of its own is noted in `problems`."""
 
         def text(column: int | None) -> str:
@@ -72,12 +72,14 @@ class Columns:
 
         if not text(self.photo):
             raise VlparseError(f"{place}: it names no photo. Give the photo in every row.")
-        texts = [caption for column in self.captions for caption in _captions(row[column], place, problems)] or [""]
+        texts = [caption for column in self.captions for caption in _cell_captions(row[column], place, problems)] or [
+            ""
+        ]
         own_id = text(self.id) if len(texts) == 1 else ""
-        return [StatedCaption(place, text(self.photo), one, own_id or None, text(self.split) or None) for one in texts]
+        return [RawCaption(place, text(self.photo), one, own_id or None, text(self.split) or None) for one in texts]
 
 
-def no_columns(header: Sequence[str], names: ColumnNames) -> str:
+def no_columns_message(header: Sequence[str], names: ColumnNames) -> str:
     """The message for a header that lacks a photo's or a caption's column."""
     found = ", ".join(repr(cell[:30]) for cell in header[:8])
     return (
@@ -86,7 +88,7 @@ def no_columns(header: Sequence[str], names: ColumnNames) -> str:
     )
 
 
-def _captions(cell: object, place: str, problems: list[str]) -> list[str]:
+def _cell_captions(cell: object, place: str, problems: list[str]) -> list[str]:
     """The texts of a cell, which may hold a list. Label Studio writes several as `{"text": […]}`."""
     if isinstance(cell, str) and _SEVERAL_TEXTS.match(cell):
         with suppress(ValueError, RecursionError):

@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.caption_columns import ColumnNames, Columns, no_columns
+from vlparse_core.formats.caption_columns import CaptionColumns, ColumnNames, no_columns_message
 from vlparse_core.formats.caption_table import read_caption_table
 from vlparse_core.formats.coco import Coco, as_coco
 from vlparse_core.formats.json_file import plain_number, read_json
 from vlparse_core.formats.jsonl import numbered_records, parse_record
 from vlparse_core.formats.karpathy import as_karpathy, is_karpathy, is_karpathy_image, karpathy_captions
-from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_caption import RawCaption
 from vlparse_core.formats.visual_genome import region_descriptions
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".txt", *_SPREADSHEETS)
 
 
-def read_captions(path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption] | Coco:
+def read_captions(path: Path, names: ColumnNames, problems: list[str]) -> list[RawCaption] | Coco:
     """A file's captions. Those that have COCO's ids come back keyed by them, which joins them to Visual Genome."""
     suffix = path.suffix.lower()
     if suffix in _SPREADSHEETS:
@@ -38,17 +38,17 @@ def read_captions(path: Path, names: ColumnNames, problems: list[str]) -> list[S
     return _json_captions(records, path, names, problems)
 
 
-def each_caption(read: list[StatedCaption] | Coco) -> list[StatedCaption]:
+def flat_captions(read: list[RawCaption] | Coco) -> list[RawCaption]:
     """The captions that `read_captions` gave, as one list."""
     return [one for own in read.captions.values() for one in own] if isinstance(read, Coco) else read
 
 
-def _json_captions(records: Any, path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption] | Coco:
+def _json_captions(records: Any, path: Path, names: ColumnNames, problems: list[str]) -> list[RawCaption] | Coco:
     if is_karpathy(records):
         return as_karpathy(records, path, problems)
     if _has(records, "annotations"):
         return as_coco(records, path, problems)
-    if isinstance(records, dict) and Columns.named(list(records), names):
+    if isinstance(records, dict) and CaptionColumns.named(list(records), names):
         records = [records]
     if isinstance(records, dict):
         records, names = [{"image": photo, "caption": text} for photo, text in records.items()], ColumnNames()
@@ -63,7 +63,7 @@ def _json_captions(records: Any, path: Path, names: ColumnNames, problems: list[
     return captions
 
 
-def _json_lines(path: Path, names: ColumnNames, problems: list[str]) -> Iterator[StatedCaption]:
+def _json_lines(path: Path, names: ColumnNames, problems: list[str]) -> Iterator[RawCaption]:
     for number, line in numbered_records(path):
         place = f"{path.name}, line {number}"
         with noted(problems):
@@ -72,13 +72,14 @@ def _json_lines(path: Path, names: ColumnNames, problems: list[str]) -> Iterator
             yield from _captions(record, names, place, problems)
 
 
-def _captions(record: Any, names: ColumnNames, place: str, problems: list[str]) -> list[StatedCaption]:
+def _captions(record: Any, names: ColumnNames, place: str, problems: list[str]) -> list[RawCaption]:
     """The captions of one JSON object. As in `pairs.jsonl`, `tokens` count before a text."""
     if not isinstance(record, dict):
         raise VlparseError(f"{place}: expected an object, {{…}}, here.")
     if is_karpathy_image(record) and names == ColumnNames():
         return karpathy_captions(record, place, problems)
-    if isinstance(record.get("data"), dict) and "annotations" in record and not Columns.named(list(record), names):
+    is_task = isinstance(record.get("data"), dict) and "annotations" in record
+    if is_task and not CaptionColumns.named(list(record), names):
         raise VlparseError(f"{place}: this is a task of Label Studio's full JSON. Export it as JSON-MIN or CSV.")
     given = {key: plain_number(value) for key, value in record.items() if value is not None}
     if not names.caption and isinstance(tokens := given.get("tokens"), list):
@@ -86,8 +87,8 @@ def _captions(record: Any, names: ColumnNames, place: str, problems: list[str]) 
             raise VlparseError(f"{place}: `tokens` must be a list of texts.")
         (caption,) = _captions(given | {"tokens": ""}, replace(names, caption="tokens"), place, problems)
         return [replace(caption, words=tuple(tokens))]
-    if not (columns := Columns.named(list(given), names)):
-        raise VlparseError(f"{place}: {no_columns(list(given), names)}")
+    if not (columns := CaptionColumns.named(list(given), names)):
+        raise VlparseError(f"{place}: {no_columns_message(list(given), names)}")
     return columns.read(list(given.values()), place, problems)
 
 

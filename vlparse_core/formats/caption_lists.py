@@ -28,24 +28,24 @@ _BETWEEN_ITEMS = re.compile(r"""['"][\])]*(?:,\s*|\s+)(?:\[|np\.str_\()?[bu]?['"
 _LIST_END = re.compile(r"""['"]\)?\s*\][\])]*(?:,\s*dtype=\S+)?\Z""")
 
 
-class Listed(NamedTuple):
+class CellTexts(NamedTuple):
     """The texts in one cell. `is_elided` says that NumPy wrote `...` in place of some."""
 
     texts: list[str]
     is_elided: bool = False
 
 
-def listed_texts(cell: str) -> Listed:
+def listed_texts(cell: str) -> CellTexts:
     """The texts of a list, or else the cell itself, such as `[Left] A dog`. Missing values are passed over."""
     text = cell.strip()
     if found := _LIST.fullmatch(text):
         parts = _PART.findall(found[found.lastgroup or 0])
         strings = [part for part in parts if part != "..."]
         if strings or not parts:
-            return Listed(list(map(_value, strings)), len(strings) < len(parts))
+            return CellTexts(list(map(_string_value, strings)), len(strings) < len(parts))
     elif _looks_like_a_list(text):
-        raise _broken()
-    return Listed([cell])
+        raise _broken_list()
+    return CellTexts([cell])
 
 
 def _looks_like_a_list(text: str) -> bool:
@@ -57,8 +57,11 @@ def _looks_like_a_list(text: str) -> bool:
     return bool(_LIST_START.match(text) and _BETWEEN_ITEMS.search(text) and ("]" not in text or _LIST_END.search(text)))
 
 
-def _value(literal: str) -> str:
-    """The text of a string literal. JSON is tried first, since it writes an emoji as two escapes that Python would leave apart."""
+def _string_value(literal: str) -> str:
+    """The text of a quoted string.
+
+    JSON is tried first, since it writes an emoji as two escapes that Python would leave apart.
+    """
     with suppress(ValueError):
         return str(json.loads(literal))
     try:
@@ -66,10 +69,10 @@ def _value(literal: str) -> str:
             value = ast.literal_eval(literal.replace("\n", "\\n"))
         return value.decode() if isinstance(value, bytes) else str(value)
     except (ValueError, SyntaxError) as error:
-        raise _broken() from error
+        raise _broken_list() from error
 
 
-def _broken() -> VlparseError:
+def _broken_list() -> VlparseError:
     return VlparseError(
         "The cell looks like a list of texts, but is cut short, nested or wrongly quoted. "
         "Write it as ['One text.', 'Another.'], or give each text its own row."

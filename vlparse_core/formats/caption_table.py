@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError, noted
-from vlparse_core.formats.caption_columns import ColumnNames, Columns, column_key, no_columns
+from vlparse_core.formats.caption_columns import CaptionColumns, ColumnNames, column_key, no_columns_message
 from vlparse_core.formats.photo import PHOTO_SUFFIXES
 from vlparse_core.formats.photo_names import photo_stem
 from vlparse_core.formats.photo_paths import plain_file_name
-from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_caption import RawCaption
 from vlparse_core.formats.text import read_text
 
 SEPARATORS = "\t,;|"
@@ -19,7 +19,7 @@ ROWS_ABOVE_HEADER = 20
 _PHOTO_CELL = rf"[^\n]*({'|'.join(map(re.escape, PHOTO_SUFFIXES))})"
 
 
-def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> list[StatedCaption]:
+def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> list[RawCaption]:
     """The captions of a CSV or TSV file, whose separator and header are found. A bad row goes into `problems`."""
     lines = read_text(path).split("\n")
     separator, start, header, columns = _layout(path, lines, names)
@@ -28,7 +28,7 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
         place = f"{path.name}, line {number}"
         with noted(problems):
             if len(row) > len(header):
-                raise VlparseError(f"{place}: {too_many_cells(row, header, separator)}")
+                raise VlparseError(f"{place}: {too_many_cells_message(row, header, separator)}")
             if not any(row[columns.captions[0] :][:1]):
                 row = _with_caption_parted(row, header, columns.captions[0])
             if _lacks_a_separator(row, lines[number - 1], separator, columns):
@@ -39,7 +39,7 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
     return captions
 
 
-def too_many_cells(row: list[str], header: list[str], separator: str) -> str:
+def too_many_cells_message(row: list[str], header: list[str], separator: str) -> str:
     """The message for a row that is longer than its header."""
     return (
         f"it has {len(row)} cells, and the table {len(header)} columns. "
@@ -57,26 +57,26 @@ def _with_caption_parted(row: list[str], header: list[str], caption: int) -> lis
     return row
 
 
-def _lacks_a_separator(row: list[str], line: str, separator: str, columns: Columns) -> bool:
+def _lacks_a_separator(row: list[str], line: str, separator: str, columns: CaptionColumns) -> bool:
     """Whether the row ends before its caption's column. A photo's name alone is rather a row with an empty caption."""
     is_short = max(len(row) - 1, line.count(separator)) < columns.captions[0]
     return is_short and not (len(row) == 1 and _is_photo(row[0]))
 
 
-def _layout(path: Path, lines: list[str], names: ColumnNames) -> tuple[str, int, list[str], Columns]:
+def _layout(path: Path, lines: list[str], names: ColumnNames) -> tuple[str, int, list[str], CaptionColumns]:
     """The separator, the line after which the rows start, the header and its columns."""
     tops = [(mark, *row) for mark in SEPARATORS for row in islice(table_rows(lines, mark), ROWS_ABOVE_HEADER)]
     if not tops:
         raise VlparseError(f"{path} is empty.")
     for separator, number, row in sorted(tops, key=lambda top: (top[1], len(top[2]))):
-        if columns := Columns.named(row, names):
+        if columns := CaptionColumns.named(row, names):
             return separator, number, row, columns
     first = sorted((top for top in tops if top[1] == tops[0][1]), key=lambda top: len(top[2][0]))
     for separator, _, row in first:
         if len(row) > 1 and _is_photo(row[0]) and names == ColumnNames():
-            return separator, 0, ["image", "caption"], Columns(0, (1,))
+            return separator, 0, ["image", "caption"], CaptionColumns(0, (1,))
     _, number, widest = max(tops, key=lambda top: (len(top[2]) > 1, -top[1], len(top[2])))
-    raise VlparseError(f"{path}, line {number}: {no_columns(widest, names)}")
+    raise VlparseError(f"{path}, line {number}: {no_columns_message(widest, names)}")
 
 
 def table_rows(

@@ -8,13 +8,13 @@ from typing import Any
 from pydantic import NonNegativeFloat
 
 from vlparse_core.errors import VlparseError, noted
-from vlparse_core.formats.json_file import Row, as_row, good_rows, read_json
-from vlparse_core.formats.stated_caption import StatedCaption
-from vlparse_core.formats.stated_scene import SizedRow, StatedScene, stated_scene
+from vlparse_core.formats.json_file import JsonRow, as_row, read_json, valid_rows
+from vlparse_core.formats.stated_caption import RawCaption
+from vlparse_core.formats.stated_scene import RawScene, SizedRow, build_raw_scene
 from vlparse_core.structure import Box, SceneObject
 
 
-class _File(Row):
+class _File(JsonRow):
     images: list[Any]
     annotations: list[Any]
     categories: tuple[Any, ...] = ()
@@ -25,12 +25,12 @@ class _Image(SizedRow):
     file_name: str
 
 
-class _Category(Row):
+class _Category(JsonRow):
     id: str
     name: str
 
 
-class _Annotation(Row):
+class _Annotation(JsonRow):
     image_id: str
     id: str | None = None
     caption: str | None = None
@@ -46,8 +46,8 @@ class Coco:
     """
 
     file_names: dict[str, str]
-    captions: dict[str, list[StatedCaption]]
-    scenes: dict[str, StatedScene]
+    captions: dict[str, list[RawCaption]]
+    scenes: dict[str, RawScene]
 
 
 def read_coco(path: Path, problems: list[str]) -> Coco:
@@ -58,18 +58,18 @@ def as_coco(record: object, path: Path, problems: list[str]) -> Coco:
     """The contents of a decoded file. A bad image, category or annotation goes into `problems`."""
     file = as_row(_File, record, f"{path} is not COCO's, which lists `images` and `annotations`")
     images: dict[str, _Image] = {}
-    for _, image in good_rows(_Image, file.images, f"{path.name}, image", problems):
+    for _, image in valid_rows(_Image, file.images, f"{path.name}, image", problems):
         if images.setdefault(image.id, image).file_name != image.file_name:
             raise VlparseError(f"{path}: two images have the id {image.id}. Give each its own.")
-    labels = {row.id: row.name for _, row in good_rows(_Category, file.categories, f"{path.name}, category", problems)}
+    labels = {row.id: row.name for _, row in valid_rows(_Category, file.categories, f"{path.name}, category", problems)}
     captions, objects = defaultdict(list), defaultdict(list)
-    for number, row in good_rows(_Annotation, file.annotations, f"{path.name}, annotation", problems):
+    for number, row in valid_rows(_Annotation, file.annotations, f"{path.name}, annotation", problems):
         place = f"{path.name}, annotation {number}"
         with noted(problems):
             if row.image_id not in images:
                 raise VlparseError(f"{place}: `image_id` is {row.image_id}, which is not among the `images`.")
             if row.caption is not None:
-                captions[row.image_id].append(StatedCaption(place, images[row.image_id].file_name, row.caption))
+                captions[row.image_id].append(RawCaption(place, images[row.image_id].file_name, row.caption))
             elif row.bbox is None:
                 raise VlparseError(f"{place}: it has neither a `caption` nor a `bbox`.")
             elif row.category_id not in labels:
@@ -81,7 +81,7 @@ def as_coco(record: object, path: Path, problems: list[str]) -> Coco:
     return Coco(
         {key: image.file_name for key, image in images.items()},
         {key: captions[key] for key in images if key in captions},
-        {key: stated_scene(image.file_name, image.size, objects[key], ()) for key, image in images.items()}
+        {key: build_raw_scene(image.file_name, image.size, objects[key], ()) for key, image in images.items()}
         if objects
         else {},
     )

@@ -14,7 +14,7 @@ from conllu.parser import parse_dict_value, parse_id_value, parse_int_value
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.blocks import Block, RowError, blocks, check_numbers
 from vlparse_core.formats.jsonl import parse_record, to_parse, to_record
-from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing
+from vlparse_core.formats.stated_parse import RawParse, all_or_nothing
 from vlparse_core.formats.text import numbered_lines
 from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
 from vlparse_core.structure.tree import check_tree
@@ -43,10 +43,10 @@ class _Word(NamedTuple):
 
 def read_conll(path: Path) -> list[JointParse]:
     """The file's trees. A sentence that cannot be read is an error."""
-    return [parse for parse in all_or_nothing(stated_sentences(path)) if isinstance(parse, JointParse)]
+    return [parse for parse in all_or_nothing(raw_sentences(path)) if isinstance(parse, JointParse)]
 
 
-def stated_sentences(path: Path, universal: bool = False) -> Iterator[StatedParse]:
+def raw_sentences(path: Path, universal: bool = False) -> Iterator[RawParse]:
     """Each sentence's parse, with its fault if it has one. `universal` is as for `read_sentence`."""
     for block in blocks(numbered_lines(path)):
         parse, fault = None, ""
@@ -55,7 +55,7 @@ def stated_sentences(path: Path, universal: bool = False) -> Iterator[StatedPars
             check_tree(parse.heads)
         except VlparseError as error:
             fault = f"{path}, line {block.line_of(error)}: {error}"
-        yield StatedParse(parse or Failure(block.comments.get("sent_id"), fault), fault)
+        yield RawParse(parse or Failure(block.comments.get("sent_id"), fault), fault)
 
 
 def read_sentence(block: Block, universal: bool = False) -> JointParse:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.caption_columns import CAPTION_KEYS, PHOTO_KEYS, column_key
 from vlparse_core.formats.caption_lists import ELIDED, listed_texts
-from vlparse_core.formats.caption_table import ROWS_ABOVE_HEADER, SEPARATORS, table_rows, too_many_cells
+from vlparse_core.formats.caption_table import ROWS_ABOVE_HEADER, SEPARATORS, table_rows, too_many_cells_message
 from vlparse_core.formats.names import folded
 from vlparse_core.formats.text import read_text
 
@@ -21,7 +21,7 @@ _COLUMN_NAME = re.compile(r"[^\s.!?]*(?: [^\s.!?]+){0,2}")
 _NUMBERS = re.compile(r"[-\d.,:]*\d")
 _NO_SENTENCES = "Put the descriptions in a column, under a header that calls the columns `grounding` and `sentence`."
 _NEW_ROW = r"\S+"  # What a line starts with when it is a row, and no second line of a cell.
-_Tops = dict[str, list[tuple[int, list[str]]]]
+_TopRows = dict[str, list[tuple[int, list[str]]]]
 
 
 class Description(NamedTuple):
@@ -50,7 +50,7 @@ def is_table(text: str, path: Path) -> bool:
 
     Without a header, a comma counts only where no prose has one.
     """
-    tops = _tops(text.split("\n"))
+    tops = _top_rows(text.split("\n"))
     if any(_is_header(row) for rows in tops.values() for _, row in rows) or _header_without_sentences(tops):
         return True
     marks = SEPARATORS if path.suffix.lower() in (".csv", ".tsv") else "\t"
@@ -65,7 +65,7 @@ def descriptions_in(text: str, path: Path) -> list[Description]:
     A header is optional. Without one, all that follows the first separator is the sentence.
     """
     lines = text.split("\n")
-    tops = _tops(lines)
+    tops = _top_rows(lines)
     if not all(tops.values()):
         raise VlparseError(f"{path} is empty.")
     for separator, rows in tops.items():
@@ -138,7 +138,7 @@ def find_grounding(name: str, groundings: Collection[str]) -> str:
     return found
 
 
-def _tops(lines: list[str]) -> _Tops:
+def _top_rows(lines: list[str]) -> _TopRows:
     """The first rows, under each separator."""
     return {mark: list(islice(table_rows(lines, mark, 0, _NEW_ROW), ROWS_ABOVE_HEADER)) for mark in SEPARATORS}
 
@@ -148,7 +148,7 @@ def _is_header(row: list[str]) -> bool:
     return not (keys.isdisjoint(_GROUNDING) or keys.isdisjoint(_SENTENCE))
 
 
-def _header_without_sentences(tops: _Tops) -> tuple[int, list[str]] | None:
+def _header_without_sentences(tops: _TopRows) -> tuple[int, list[str]] | None:
     """The line and the cells of a header that names the groundings' column, in a table that has none for sentences."""
     split = {number for rows in tops.values() for number, row in rows if len(row) > 1}
     for rows in tops.values():
@@ -228,7 +228,9 @@ def _under_header(
         if (is_shifted or is_english) and list(map(column_key, row)) != keys:
             name = "_".join(row[column] for column in (grounding, *clip))
             read = _descriptions(path, number, name, [row[sentence], *row[len(keys) :]], separator)
-            descriptions += [read[0]._replace(fault=too_many_cells(row, keys, separator))] if is_shifted else read
+            descriptions += (
+                [read[0]._replace(fault=too_many_cells_message(row, keys, separator))] if is_shifted else read
+            )
     return descriptions
 
 

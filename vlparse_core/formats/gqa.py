@@ -6,13 +6,13 @@ from typing import Any
 from pydantic import PositiveFloat
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.json_file import Row, good_rows, read_json
+from vlparse_core.formats.json_file import JsonRow, read_json, valid_rows
 from vlparse_core.formats.photo_size import Size
-from vlparse_core.formats.stated_scene import BoxRow, StatedScene, stated_scene
+from vlparse_core.formats.stated_scene import BoxRow, RawScene, build_raw_scene
 from vlparse_core.structure import Scene, SceneObject, SceneRelationship
 
 
-class _Relation(Row):
+class _Relation(JsonRow):
     name: str
     object: str
 
@@ -23,7 +23,7 @@ class _Object(BoxRow):
     relations: tuple[_Relation, ...] = ()
 
 
-class _Photo(Row):
+class _Photo(JsonRow):
     width: PositiveFloat
     height: PositiveFloat
     objects: dict[str, Any]
@@ -38,22 +38,22 @@ def read_gqa(path: Path) -> dict[str, Scene]:
     return {photo: one.scene for photo, one in stated.items()}
 
 
-def read_gqa_scenes(path: Path, problems: list[str]) -> dict[str, StatedScene]:
+def read_gqa_scenes(path: Path, problems: list[str]) -> dict[str, RawScene]:
     """Each photo's scene by its id. A bad photo goes into `problems`, and a bad object into its scene's own."""
     photos = read_json(path)
     if not isinstance(photos, dict):
         raise VlparseError(f"{path} is not GQA's, which maps each photo's id to its `width`, `height` and `objects`.")
     name = f"{path.name}, photo"
-    return {photo: _scene(photo, row, f"{name} {photo}") for photo, row in good_rows(_Photo, photos, name, problems)}
+    return {photo: _scene(photo, row, f"{name} {photo}") for photo, row in valid_rows(_Photo, photos, name, problems)}
 
 
-def _scene(photo: str, row: _Photo, place: str) -> StatedScene:
+def _scene(photo: str, row: _Photo, place: str) -> RawScene:
     problems: list[str] = []
-    things = dict(good_rows(_Object, row.objects, f"{place}, object", problems))
+    things = dict(valid_rows(_Object, row.objects, f"{place}, object", problems))
     objects = [SceneObject(key, thing.name, thing.box, thing.attributes) for key, thing in things.items()]
     relationships = [
         SceneRelationship(key, relation.name, relation.object)
         for key, thing in things.items()
         for relation in thing.relations
     ]
-    return stated_scene(photo, Size(row.width, row.height), objects, relationships, problems)
+    return build_raw_scene(photo, Size(row.width, row.height), objects, relationships, problems)

@@ -11,7 +11,7 @@ from typing import Annotated
 from pydantic import AliasChoices, Field, FiniteFloat
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.box_conventions import Size
+from vlparse_core.formats.box_conventions import WidthHeight
 from vlparse_core.formats.json_stream import member_texts
 from vlparse_core.formats.jsonl import Record, adapter_of, as_record, numbered_records, parse_record, validated
 
@@ -24,7 +24,7 @@ _Side = Annotated[FiniteFloat, Field(gt=0)]
 
 
 @dataclass(frozen=True)
-class Span:
+class GroundedSpan:
     """A phrase of a caption, with its ranked boxes.
 
     `token_range` counts from 1 and includes its end. `char_range` counts from 0 and does not.
@@ -46,7 +46,7 @@ class Span:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _OfPhoto:
+class _PhotoRecord:
     """A record about one photo, with the size of the copy that the system saw."""
 
     image: Annotated[str | int | None, Field(validation_alias=AliasChoices("image", "image_id"))] = None
@@ -54,12 +54,12 @@ class _OfPhoto:
     height: _Side | None = None
 
     @property
-    def size(self) -> Size | None:
+    def size(self) -> WidthHeight | None:
         return (self.width, self.height) if self.width and self.height else None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Proposals(_OfPhoto):
+class Proposals(_PhotoRecord):
     """The boxes that a system chose from in one photo."""
 
     boxes: _Boxes
@@ -70,7 +70,7 @@ class Proposals(_OfPhoto):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroundedCaption(_OfPhoto):
+class GroundedCaption(_PhotoRecord):
     """A grounder's line without its spans, which are read one by one so that a bad one costs no other."""
 
     id: str | int | None = None
@@ -85,7 +85,7 @@ class GroundedCaption(_OfPhoto):
             raise VlparseError("`heads` need the `tokens` that they count. Give them.")
 
 
-_CAPTION, _SPAN, _PROPOSALS = adapter_of(GroundedCaption), adapter_of(Span), adapter_of(Proposals)
+_CAPTION, _SPAN, _PROPOSALS = adapter_of(GroundedCaption), adapter_of(GroundedSpan), adapter_of(Proposals)
 
 
 def is_grounded_caption(record: Record) -> bool:
@@ -99,14 +99,14 @@ def to_grounded_caption(record: Record) -> GroundedCaption:
     return validated(_CAPTION, record)
 
 
-def stated_spans(record: Record) -> list[object]:
+def raw_spans(record: Record) -> list[object]:
     """A line's spans, each for `to_span`. A line without `spans` is itself one span of its caption."""
     if not isinstance(spans := record.get("spans", [record]), list):
         raise VlparseError("`spans`: Input should be a valid list.")
     return spans
 
 
-def to_span(stated: object) -> Span:
+def to_span(stated: object) -> GroundedSpan:
     """The span in a JSON object.
 
     A single detection may have a `box` or a `bbox`, and a `score`, in place of the two lists.

@@ -14,10 +14,10 @@ from vlparse_core.formats.json_stream import TOO_DEEP, member_texts
 from vlparse_core.formats.jsonl import refuse_authors_layout, validated
 from vlparse_core.formats.text import read_text
 
-_Row = TypeVar("_Row", bound="Row")
+_Row = TypeVar("_Row", bound="JsonRow")
 
 
-class Row(BaseModel):
+class JsonRow(BaseModel):
     """A JSON object whose keys may be in any letter case, and whose ids may be numbers or strings."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False)
@@ -50,7 +50,7 @@ def each_member(path: Path) -> Iterator[tuple[str, Any]]:
     keys: set[str] = set()
     for key, text in member_texts(path):
         if key in keys:
-            raise _stands_twice(path, key)
+            raise _duplicate_key(path, key)
         keys.add(key)
         refuse_authors_layout(path, value := _decoded(text, path))
         yield key, value
@@ -61,7 +61,7 @@ def _decoded(text: str, path: Path, ignoring: str | None = None) -> Any:
         record = dict(items)
         if len(record) < len(items):
             ((key, _),) = Counter(key for key, _ in items).most_common(1)
-            raise _stands_twice(path, key)
+            raise _duplicate_key(path, key)
         record.pop(ignoring or "", None)
         return record
 
@@ -75,7 +75,7 @@ def _decoded(text: str, path: Path, ignoring: str | None = None) -> Any:
         raise VlparseError(f"{path} is not JSON. {error}.") from error
 
 
-def _stands_twice(path: Path, key: str) -> VlparseError:
+def _duplicate_key(path: Path, key: str) -> VlparseError:
     return VlparseError(f"{path}: the key {key!r} stands twice in one object. Remove or rename one.")
 
 
@@ -85,7 +85,7 @@ def as_row(kind: type[_Row], record: object, place: object) -> _Row:
         return validated(_adapter(kind), record)
 
 
-def good_rows(
+def valid_rows(
     kind: type[_Row], records: Sequence[Any] | Mapping[str, Any], name: str, problems: list[str]
 ) -> Iterator[tuple[str, _Row]]:
     """Each row with its key, or its number from 1. A bad one goes into `problems`, under `name` and that key."""

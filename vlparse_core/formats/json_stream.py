@@ -131,7 +131,7 @@ class _Window:
             raise json.JSONDecodeError(f"Expecting {' or '.join(map(repr, marks))}", self.text, self.at)
         return self._take(length)
 
-    def _read_on(self) -> bool:
+    def _read_more(self) -> bool:
         """Read further, and return whether there was more.
 
         What is unread at least doubles, so that a long record is decoded few times.
@@ -162,7 +162,7 @@ class _Window:
         while True:
             if found := gap.match(self.text, self.at):
                 self._take(len(found[0]))
-            if self.at < len(self.text) or not self._read_on():
+            if self.at < len(self.text) or not self._read_more():
                 return self.text[self.at : self.at + 1]
 
     def _decoded(self) -> tuple[object, int]:
@@ -170,11 +170,11 @@ class _Window:
         while True:
             try:
                 value, end = _DECODER.raw_decode(self.text, self.at)
-                if end + _LOOKAHEAD < len(self.text) or not self._read_on():
+                if end + _LOOKAHEAD < len(self.text) or not self._read_more():
                     return value, end - self.at
             except json.JSONDecodeError as error:
                 is_cut = error.pos + _LOOKAHEAD >= len(self.text) or error.msg.startswith("Unterminated string")
-                if not (is_cut and self._read_on()):
+                if not (is_cut and self._read_more()):
                     raise
 
     def _cause(self, error: Exception) -> str:
@@ -193,7 +193,7 @@ class _Window:
                 return end - self.at
             if is_last or len(self.text) - self.at > _LONGEST_BROKEN:
                 break
-            is_last = not self._read_on()
+            is_last = not self._read_more()
         rest = self.text[self.at :].rstrip()
         is_cut_short = is_matched and not _END_OF_ARRAY.search(rest)
         is_indented = starts_line and "\n" in rest and not self._is_flat()

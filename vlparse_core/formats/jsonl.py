@@ -12,7 +12,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from vlparse_core.errors import SetupError, VlparseError, located
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
-from vlparse_core.formats.stated_parse import StatedParse, all_or_nothing
+from vlparse_core.formats.stated_parse import RawParse, all_or_nothing
 from vlparse_core.structure import Failure, JointParse, NodeType, Pair, Scene
 from vlparse_core.structure.tree import check_tree
 
@@ -101,7 +101,7 @@ def read_parses(path: Path) -> list[JointParse | Failure]:
 
 def stated_parses(
     path: Path, records: Callable[[Path], Iterator[tuple[int, str]]] = numbered_records, unit: str = "line"
-) -> Iterator[StatedParse]:
+) -> Iterator[RawParse]:
     """Each record's parse, with its fault if it has one. `unit` is what the numbers of the `records` count."""
     for number, line in records(path):
         record: Record = {}
@@ -111,7 +111,7 @@ def stated_parses(
             check_tree(parse.heads if isinstance(parse, JointParse) else ())
         except VlparseError as error:
             fault = f"{path}, {unit} {number}: {error}"
-        yield StatedParse(parse or _failure(record, fault), fault)
+        yield RawParse(parse or _failure(record, fault), fault)
 
 
 def write_parses(path: Path, parses: Iterable[JointParse | Failure]) -> None:

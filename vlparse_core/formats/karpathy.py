@@ -7,19 +7,19 @@ from typing import Any
 
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.coco import Coco
-from vlparse_core.formats.json_file import Row, as_row, good_rows
+from vlparse_core.formats.json_file import JsonRow, as_row, valid_rows
 from vlparse_core.formats.photo_paths import in_any_folder
-from vlparse_core.formats.stated_caption import StatedCaption
+from vlparse_core.formats.stated_caption import RawCaption
 
 _PUBLISHED = ("dataset_coco.json", "dataset_flickr8k.json", "dataset_flickr30k.json")
 _HEAD = 2**16  # Bytes.
 
 
-class _File(Row):
+class _File(JsonRow):
     images: list[Any]
 
 
-class _Image(Row):
+class _Image(JsonRow):
     filename: str
     sentences: list[Any]
     filepath: str = ""
@@ -27,7 +27,7 @@ class _Image(Row):
     cocoid: str = ""
 
 
-class _Sentence(Row):
+class _Sentence(JsonRow):
     raw: str = ""
     tokens: tuple[str, ...] = ()
 
@@ -58,11 +58,11 @@ def is_karpathy_image(record: object) -> bool:
     return has_rows and _field(record, "filename") is not None
 
 
-def as_karpathy(record: object, path: Path, problems: list[str]) -> list[StatedCaption] | Coco:
+def as_karpathy(record: object, path: Path, problems: list[str]) -> list[RawCaption] | Coco:
     """The captions with their splits. Where every photo has a `cocoid`, they come keyed by it, as COCO's own do."""
-    captions: dict[str, list[StatedCaption]] = defaultdict(list)
+    captions: dict[str, list[RawCaption]] = defaultdict(list)
     images = as_row(_File, record, path).images
-    for number, image in good_rows(_Image, images, f"{path.name}, image", problems):
+    for number, image in valid_rows(_Image, images, f"{path.name}, image", problems):
         with noted(problems):
             captions[image.cocoid] += list(_captions(image, f"{path.name}, image {number}", problems))
     by_id = {key: own for key, own in captions.items() if own}
@@ -71,21 +71,21 @@ def as_karpathy(record: object, path: Path, problems: list[str]) -> list[StatedC
     return Coco({key: own[0].photo for key, own in by_id.items()}, by_id, {})
 
 
-def karpathy_captions(record: object, place: str, problems: list[str]) -> list[StatedCaption]:
+def karpathy_captions(record: object, place: str, problems: list[str]) -> list[RawCaption]:
     """The captions of one of the `images`."""
     return list(_captions(as_row(_Image, record, place), place, problems))
 
 
-def _captions(image: _Image, place: str, problems: list[str]) -> Iterator[StatedCaption]:
+def _captions(image: _Image, place: str, problems: list[str]) -> Iterator[RawCaption]:
     """The captions of one image. `raw` counts before `tokens`, which have lost their capitals and punctuation."""
     if not image.sentences:
         raise VlparseError(f"{place}: it has no `sentences`. Give it one, or remove it.")
     # People often pour COCO's train2014/ and val2014/ into one folder.
     photo = in_any_folder(f"{image.filepath}/{image.filename}") if image.filepath else image.filename
     rows = [{"raw": sentence} if isinstance(sentence, str) else sentence for sentence in image.sentences]
-    for number, sentence in good_rows(_Sentence, rows, f"{place}, sentence", problems):
+    for number, sentence in valid_rows(_Sentence, rows, f"{place}, sentence", problems):
         words = sentence.raw or sentence.tokens
-        yield StatedCaption(f"{place}, sentence {number}", photo, words, split=image.split or None)
+        yield RawCaption(f"{place}, sentence {number}", photo, words, split=image.split or None)
 
 
 def _field(record: object, key: str) -> object:

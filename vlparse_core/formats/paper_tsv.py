@@ -12,7 +12,7 @@ _TYPES = {"obj": NodeType.OBJECT, "attr": NodeType.ATTRIBUTE, "rel": NodeType.RE
 
 
 @dataclass(frozen=True)
-class Pick:
+class IndexedCandidate:
     """A candidate whose boxes are indices, from 0, into the photo's proposals. The whole photo's node has none."""
 
     type: NodeType | None = None
@@ -24,7 +24,7 @@ def is_paper_tsv(block: Block) -> bool:
     return next((4 <= len(row.split("\t")) < 7 for _, row in block.rows if _ROW.match(row)), False)
 
 
-def read_sentence(block: Block) -> tuple[JointParse, tuple[tuple[Pick, ...], ...]]:
+def read_sentence(block: Block) -> tuple[JointParse, tuple[tuple[IndexedCandidate, ...], ...]]:
     """The tree, and each token's candidates. `# sent_id =` and `# image =` are read as in CoNLL-U."""
     rows = {line: [cell.strip() for cell in row.split("\t")] for line, row in block.rows}
     for line, row in rows.items():
@@ -41,11 +41,11 @@ def read_sentence(block: Block) -> tuple[JointParse, tuple[tuple[Pick, ...], ...
     return tree, tuple(_picks(line, row[4] if len(row) > 4 else "") for line, row in rows.items())
 
 
-def _picks(line: int, cell: str) -> tuple[Pick, ...]:
+def _picks(line: int, cell: str) -> tuple[IndexedCandidate, ...]:
     picks = []
     for candidate in filter(None, (part.strip(" _") for part in cell.lower().split("|"))):
         if not (match := _CANDIDATE.fullmatch(candidate)):
             raise RowError(line, f"{candidate!r} is not a candidate. Write `obj 3`, `attr 3` or `rel 3-5`.")
         kind, *indices = filter(None, match.groups())
-        picks.append(Pick(_TYPES[kind], tuple(map(int, indices))) if kind in _TYPES else Pick())
+        picks.append(IndexedCandidate(_TYPES[kind], tuple(map(int, indices))) if kind in _TYPES else IndexedCandidate())
     return tuple(picks)

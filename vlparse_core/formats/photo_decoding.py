@@ -23,19 +23,19 @@ _DAMAGED = "The photo is damaged or cut short. Save it again as JPEG or PNG."
 _WARNINGS = threading.Lock()  # `catch_warnings` changes them for every thread.
 
 
-class Turn(NamedTuple):
+class Orientation(NamedTuple):
     """The transposition and flip that make a photo's pixels upright."""
 
     swaps_axes: bool = False
     flip: int | None = None  # As OpenCV has it: 0 for top and bottom, 1 for left and right, and -1 for both.
 
-    def of(self, pixels: Pixels) -> Pixels:
+    def upright(self, pixels: Pixels) -> Pixels:
         pixels = cv2.transpose(pixels) if self.swaps_axes else pixels
         return pixels if self.flip is None else cv2.flip(pixels, self.flip)
 
 
 # By EXIF's orientation.
-_TURNS = dict(enumerate((Turn(swaps, flip) for swaps in (False, True) for flip in (None, 1, -1, 0)), 1))
+_ORIENTATIONS = dict(enumerate((Orientation(swaps, flip) for swaps in (False, True) for flip in (None, 1, -1, 0)), 1))
 
 
 @contextmanager
@@ -58,19 +58,19 @@ def opened_photo(file: BinaryIO) -> Iterator[Image.Image]:
         raise VlparseError(_DAMAGED) from error
 
 
-def exif_turn(photo: Image.Image) -> Turn:
+def exif_orientation(photo: Image.Image) -> Orientation:
     """The turn that makes an opened photo upright.
 
     Pillow's own `getexif` also takes one from XMP, which viewers ignore.
     """
     if photo.format == "TIFF":  # Its decoders make the turn themselves.
-        return Turn()
+        return Orientation()
     if photo.format == "PNG" and (file := getattr(photo, "fp", None)) and b"eXIf" in file.read():
         photo.load()  # That chunk follows the pixels.
     exif = Image.Exif()
     with suppress(SyntaxError, struct.error):  # Broken EXIF spoils no pixel.
         exif.load(photo.info.get("exif", b""))
-    return _TURNS.get(exif.get(ExifTags.Base.Orientation, 1), Turn())
+    return _ORIENTATIONS.get(exif.get(ExifTags.Base.Orientation, 1), Orientation())
 
 
 def _header(file: BinaryIO) -> Image.Image:
@@ -95,13 +95,13 @@ def decode_photo(data: bytes) -> Pixels:
     with opened_photo(io.BytesIO(data)) as photo:
         if photo.mode == "F":
             raise VlparseError("The photo's pixels are floating-point numbers. Save it again as JPEG or PNG.")
-        turn = exif_turn(photo)
+        orientation = exif_orientation(photo)
         if photo.format == "HEIF" or photo.has_transparency_data:
-            return turn.of(_on_white(photo))
+            return orientation.upright(_on_white(photo))
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
     if pixels is None:
         raise VlparseError(_DAMAGED)
-    return turn.of(pixels)
+    return orientation.upright(pixels)
 
 
 def _on_white(photo: Image.Image) -> Pixels:

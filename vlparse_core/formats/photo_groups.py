@@ -33,32 +33,32 @@ class PhotoGroup(NamedTuple):
 def by_photo(parses: Iterable[JointParse], scenes: Iterable[Scene] = ()) -> Iterator[PhotoGroup]:
     """A group for each photo that a parse names, in the order of first mention. One with no scene gets an empty one."""
     try:
-        with closing(sqlite3.connect("")) as waiting:  # With no name, the file goes when the process does.
-            waiting.executescript(_TABLES)
-            _put(waiting, parses, scenes)
-            _tell_apart(waiting)
-            for image, name in waiting.execute("SELECT image, id FROM photos ORDER BY rowid"):
-                scene = waiting.execute("SELECT scene FROM scenes WHERE image = ?", [image]).fetchone()
-                own = waiting.execute("SELECT parse FROM parses WHERE image = ? ORDER BY rowid", [image])
+        with closing(sqlite3.connect("")) as database:  # With no name, the file goes when the process does.
+            database.executescript(_TABLES)
+            _insert(database, parses, scenes)
+            _lengthen_shared_ids(database)
+            for image, name in database.execute("SELECT image, id FROM photos ORDER BY rowid"):
+                scene = database.execute("SELECT scene FROM scenes WHERE image = ?", [image]).fetchone()
+                own = database.execute("SELECT parse FROM parses WHERE image = ? ORDER BY rowid", [image])
                 group = [pickle.loads(parse) for (parse,) in own]
                 yield PhotoGroup(name, pickle.loads(scene[0]) if scene else Scene(image, ()), group)
     except sqlite3.OperationalError as error:
         raise SetupError(f"Cannot write a temporary file: {error}. Set TMPDIR to a folder with room.") from error
 
 
-def _put(waiting: sqlite3.Connection, parses: Iterable[JointParse], scenes: Iterable[Scene]) -> None:
+def _insert(database: sqlite3.Connection, parses: Iterable[JointParse], scenes: Iterable[Scene]) -> None:
     for parse in parses:
         if parse.image:
             stem = Path(parse.image).stem
             photo = parse.image, composed(stem).partition(".")[0], stem
-            waiting.execute("INSERT OR IGNORE INTO photos VALUES (?, ?, ?)", photo)
-            waiting.execute("INSERT INTO parses VALUES (?, ?)", (parse.image, pickle.dumps(parse)))
-    waiting.executemany("REPLACE INTO scenes VALUES (?, ?)", ((scene.image, pickle.dumps(scene)) for scene in scenes))
+            database.execute("INSERT OR IGNORE INTO photos VALUES (?, ?, ?)", photo)
+            database.execute("INSERT INTO parses VALUES (?, ?)", (parse.image, pickle.dumps(parse)))
+    database.executemany("REPLACE INTO scenes VALUES (?, ?)", ((scene.image, pickle.dumps(scene)) for scene in scenes))
 
 
-def _tell_apart(waiting: sqlite3.Connection) -> None:
+def _lengthen_shared_ids(database: sqlite3.Connection) -> None:
     """Give longer ids to the photos whose names are the same."""
-    for family in waiting.execute("SELECT family FROM photos GROUP BY family HAVING count(*) > 1"):
-        images = [image for (image,) in waiting.execute("SELECT image FROM photos WHERE family = ?", family)]
+    for family in database.execute("SELECT family FROM photos GROUP BY family HAVING count(*) > 1"):
+        images = [image for (image,) in database.execute("SELECT image FROM photos WHERE family = ?", family)]
         ids = ((name, image) for image, name in photo_ids(images).items())
-        waiting.executemany("UPDATE photos SET id = ? WHERE image = ?", ids)
+        database.executemany("UPDATE photos SET id = ? WHERE image = ?", ids)

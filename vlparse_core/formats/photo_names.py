@@ -40,7 +40,7 @@ class PhotoFolders:
         self.paths = {str(path): path for path in files_under(self.folders, PHOTO_SUFFIXES)}
         self._by_stem: dict[str, list[Path]] = defaultdict(list)
         for path in self.paths.values():
-            self._by_stem[_key(path.stem)].append(path)
+            self._by_stem[_stem_key(path.stem)].append(path)
 
     def __str__(self) -> str:
         return " or ".join(map(str, self.folders))
@@ -69,7 +69,7 @@ class PhotoFolders:
     def namesakes(self, file: str, padded: bool = False) -> list[Path]:
         """The photos that have this file name, with or without its suffix, in any folder."""
         stem = photo_stem(file)
-        found = self._by_stem.get(_key(stem), [])
+        found = self._by_stem.get(_stem_key(stem), [])
         if stem != file:
             found = [path for path in found if folded(path.name) == folded(file)]
         exact = [path for path in found if folded(path.stem) == folded(stem)]
@@ -132,5 +132,5 @@ def shared_folders(named: Sequence[str], folder: Path) -> int:
     return next((count for count, (one, other) in enumerate(pairs) if folded(one) != folded(other)), len(pairs))
 
 
-def _key(stem: str) -> str:
+def _stem_key(stem: str) -> str:
     return stem.lstrip("0") if stem.isdecimal() else folded(stem)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.photo import photo_path
-from vlparse_core.formats.photo_decoding import exif_turn, opened_photo
+from vlparse_core.formats.photo_decoding import exif_orientation, opened_photo
 
 
 class Size(NamedTuple):
@@ -36,7 +36,7 @@ def photo_size(image: str) -> Size:
     """The size of the upright photo, after its EXIF rotation."""
     try:
         with photo_path(image).open("rb") as file, opened_photo(file) as photo:
-            is_turned = exif_turn(photo).swaps_axes
+            is_turned = exif_orientation(photo).swaps_axes
             return Size(photo.height, photo.width) if is_turned else Size(photo.width, photo.height)
     except (OSError, ValueError) as error:
         raise VlparseError(

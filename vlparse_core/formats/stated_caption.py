@@ -6,7 +6,7 @@ from vlparse_core.structure import JointParse
 
 
 @dataclass(frozen=True)
-class StatedCaption:
+class RawCaption:
     """A caption as a file states it, before it is tokenised or its photo is found.
 
     `place` names its file and row, `photo` is the file's name for the photo, and `words` a text or its tokens.

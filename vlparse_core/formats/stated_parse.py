@@ -7,7 +7,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.structure import Failure, JointParse
 
 
-class StatedParse(NamedTuple):
+class RawParse(NamedTuple):
     """A sentence as a file of parses states it, which may be a bad one.
 
     `fault` has a place and a cause. With it comes a failure, or a parse whose heads form a cycle.
@@ -17,7 +17,7 @@ class StatedParse(NamedTuple):
     fault: str = ""
 
 
-def all_or_nothing(sentences: Iterable[StatedParse]) -> Iterator[JointParse | Failure]:
+def all_or_nothing(sentences: Iterable[RawParse]) -> Iterator[JointParse | Failure]:
     """The parses. A sentence that cannot be read is an error."""
     for parse, fault in sentences:
         if fault and isinstance(parse, Failure):
@@ -25,8 +25,8 @@ def all_or_nothing(sentences: Iterable[StatedParse]) -> Iterator[JointParse | Fa
         yield parse
 
 
-def despite_faults(
-    sentences: Iterable[StatedParse], problems: list[str], cycles: list[str] | None = None
+def lenient_parses(
+    sentences: Iterable[RawParse], problems: list[str], cycles: list[str] | None = None
 ) -> Iterator[JointParse | Failure]:
     """The parses, with a failure in place of each bad sentence, so that a join by order does not shift.
 

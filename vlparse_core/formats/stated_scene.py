@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from pydantic import NonNegativeFloat
 
-from vlparse_core.formats.json_file import Row
+from vlparse_core.formats.json_file import JsonRow
 from vlparse_core.formats.photo_size import Size
 from vlparse_core.structure import Box, Scene, SceneObject, SceneRelationship
 
 
-class BoxRow(Row):
+class BoxRow(JsonRow):
     """Visual Genome's and GQA's box: the top left corner, width and height."""
 
     x: float
@@ -23,7 +23,7 @@ class BoxRow(Row):
         return Box(self.x, self.y, self.x + self.w, self.y + self.h)
 
 
-class SizedRow(Row):
+class SizedRow(JsonRow):
     """A photo whose size may be left out, or given as 0."""
 
     width: NonNegativeFloat = 0
@@ -35,7 +35,7 @@ class SizedRow(Row):
 
 
 @dataclass(frozen=True)
-class StatedScene:
+class RawScene:
     """A scene as an annotation file states it, before its photo is found.
 
     `scene.image` is the file's name for the photo, `size` what its boxes refer to, and `problems` what it lost.
@@ -58,13 +58,13 @@ class StatedScene:
         return replace(self.scene, image=image, objects=tuple(objects))
 
 
-def stated_scene(
+def build_raw_scene(
     photo: str,
     size: Size | None,
     objects: Iterable[SceneObject],
     relationships: Iterable[SceneRelationship],
     problems: Iterable[str] = (),
-) -> StatedScene:
+) -> RawScene:
     """The scene with the first of the objects that share an id, and the relationships whose two objects are there."""
     lost = list(problems)
     by_id: dict[str, SceneObject] = {}
@@ -77,4 +77,4 @@ def stated_scene(
             lost.append(f"Photo {photo}: {relationship.label!r} names {min(missing)}, which is not among its objects.")
         else:
             kept.append(relationship)
-    return StatedScene(Scene(photo, tuple(by_id.values()), tuple(kept)), size, tuple(lost))
+    return RawScene(Scene(photo, tuple(by_id.values()), tuple(kept)), size, tuple(lost))

@@ -41,7 +41,7 @@ def text_pieces(path: Path) -> Iterator[str]:
         raise _unreadable(path, error, lines_read) from error
 
 
-def opening(path: Path) -> str:
+def leading_text(path: Path) -> str:
     """The first thousand characters or more, from the first that is no space."""
     start = ""
     for piece in text_pieces(path):

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.json_file import Row, good_rows, read_json
-from vlparse_core.formats.stated_caption import StatedCaption
-from vlparse_core.formats.stated_scene import BoxRow, SizedRow, StatedScene, stated_scene
+from vlparse_core.formats.json_file import JsonRow, read_json, valid_rows
+from vlparse_core.formats.stated_caption import RawCaption
+from vlparse_core.formats.stated_scene import BoxRow, RawScene, SizedRow, build_raw_scene
 from vlparse_core.structure import SceneObject, SceneRelationship
 
 # Keys differ between the releases, and between the files of one.
@@ -33,53 +33,53 @@ class _Object(BoxRow):
     merged_object_ids: tuple[str, ...] = ()
 
 
-class _Relationship(Row):
+class _Relationship(JsonRow):
     predicate: str
     subject: _Object | str = Field(validation_alias=AliasChoices("subject", "subject_id"))
     object: _Object | str = Field(validation_alias=AliasChoices("object", "object_id"))
 
 
-class _Photo(Row):
+class _Photo(JsonRow):
     id: _PhotoId
     objects: tuple[Any, ...] = ()
     attributes: tuple[Any, ...] = ()
     relationships: tuple[Any, ...] = ()
 
 
-class _Regions(Row):
+class _Regions(JsonRow):
     id: _PhotoId
     regions: list[Any]
 
 
-class _Region(Row):
+class _Region(JsonRow):
     phrase: str
 
 
 def read_image_data(path: Path, problems: list[str]) -> dict[str, ImageData]:
-    return {row.id: row for _, row in good_rows(ImageData, _photos(path), f"{path.name}, photo", problems)}
+    return {row.id: row for _, row in valid_rows(ImageData, _photos(path), f"{path.name}, photo", problems)}
 
 
 def read_genome_scenes(
     paths: Iterable[Path], problems: list[str], is_wanted: Callable[[str], bool]
-) -> dict[str, StatedScene]:
+) -> dict[str, RawScene]:
     """The wanted photos' scenes, from `scene_graphs.json` or from files of objects, attributes and relationships."""
     graphs = defaultdict[str, _Graph](_Graph)
     for path in paths:
-        for _, photo in good_rows(_Photo, _photos(path), f"{path.name}, photo", problems):
+        for _, photo in valid_rows(_Photo, _photos(path), f"{path.name}, photo", problems):
             if is_wanted(photo.id):
                 graphs[photo.id].add(photo, f"{path.name}, photo {photo.id}")
     return {
-        photo: stated_scene(photo, None, graph.objects.values(), graph.relationships, graph.problems)
+        photo: build_raw_scene(photo, None, graph.objects.values(), graph.relationships, graph.problems)
         for photo, graph in graphs.items()
     }
 
 
-def region_descriptions(records: list[Any], path: Path, problems: list[str]) -> Iterator[StatedCaption]:
+def region_descriptions(records: list[Any], path: Path, problems: list[str]) -> Iterator[RawCaption]:
     """The phrases of a decoded `region_descriptions.json`, as captions."""
-    for _, photo in good_rows(_Regions, records, f"{path.name}, photo", problems):
+    for _, photo in valid_rows(_Regions, records, f"{path.name}, photo", problems):
         name = f"{path.name}, photo {photo.id}, region"
-        for number, region in good_rows(_Region, photo.regions, name, problems):
-            yield StatedCaption(f"{name} {number}", photo.id, region.phrase)
+        for number, region in valid_rows(_Region, photo.regions, name, problems):
+            yield RawCaption(f"{name} {number}", photo.id, region.phrase)
 
 
 @dataclass
@@ -95,9 +95,9 @@ class _Graph:
     problems: list[str] = field(default_factory=list)
 
     def add(self, photo: _Photo, place: str) -> None:
-        for _, thing in good_rows(_Object, photo.objects + photo.attributes, f"{place}, object", self.problems):
+        for _, thing in valid_rows(_Object, photo.objects + photo.attributes, f"{place}, object", self.problems):
             self._id_of(thing)
-        for _, row in good_rows(_Relationship, photo.relationships, f"{place}, relationship", self.problems):
+        for _, row in valid_rows(_Relationship, photo.relationships, f"{place}, relationship", self.problems):
             subject, target = self._id_of(row.subject), self._id_of(row.object)
             self.relationships.append(SceneRelationship(subject, row.predicate.lower(), target))
 

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.json_file import as_row, each_member, good_rows
+from vlparse_core.formats.json_file import as_row, each_member, valid_rows
 from vlparse_core.formats.json_stream import member_texts
 from vlparse_core.formats.jsonl import Record, numbered_records
 from vlparse_core.formats.photo_groups import PhotoGroup, by_photo
 from vlparse_core.formats.photo_size import Size, photo_size
-from vlparse_core.formats.stated_parse import StatedParse
-from vlparse_core.formats.text import opening
-from vlparse_core.formats.vlparse_schema import PIXEL_DECIMALS, Photo, Sentence
+from vlparse_core.formats.stated_parse import RawParse
+from vlparse_core.formats.text import leading_text
+from vlparse_core.formats.vlparse_schema import PIXEL_DECIMALS, PhotoRow, SentenceRow
 from vlparse_core.formats.vlparse_spans_in import read_sentence
 from vlparse_core.formats.vlparse_spans_out import GrowingScene, scored_boxes, write_sentence
 from vlparse_core.structure import Failure, JointParse, Node, Scene, SceneObject, SceneRelationship
@@ -30,11 +30,11 @@ _FAR_OUTSIDE = 110  # Per cent of the photo. A drawn box may overhang a little.
 
 
 @dataclass(frozen=True)
-class Entry:
+class PhotoEntry:
     """One photo of a file. Its boxes become pixels once the photo's size is known."""
 
     id: str
-    photo: Photo
+    photo: PhotoRow
     place: str
     id_prefix: str = ""
 
@@ -49,21 +49,21 @@ class Entry:
         with located(self.place):
             return Scene(image, objects, tuple(SceneRelationship(row.subject, row.label, row.object) for row in rows))
 
-    def sentences(self, size: Size) -> Iterator[StatedParse]:
+    def sentences(self, size: Size) -> Iterator[RawParse]:
         """Each sentence's gold in pixels of `size`, with its fault if it has one."""
         try:
             boxes = {thing.id: thing.box for thing in self.scene(self.id, size).objects}
         except VlparseError as error:
-            yield StatedParse(Failure(None, str(error)), str(error))
+            yield RawParse(Failure(None, str(error)), str(error))
             return
         for key, record in self.photo.sentence.items():
             name, place = self.id_prefix + key, f"{self.place}, sentence {key}"
             try:
-                sentence = as_row(Sentence, record, place)
+                sentence = as_row(SentenceRow, record, place)
                 with located(place):
-                    yield StatedParse(replace(read_sentence(sentence, boxes, self.photo.relationship), id=name))
+                    yield RawParse(replace(read_sentence(sentence, boxes, self.photo.relationship), id=name))
             except VlparseError as error:
-                yield StatedParse(Failure(name, str(error)), str(error))
+                yield RawParse(Failure(name, str(error)), str(error))
 
     def parses(self, size: Size, problems: list[str]) -> list[JointParse]:
         """The gold of the good sentences. The others go into `problems`."""
@@ -77,7 +77,7 @@ def maps_photos(path: Path) -> bool:
 
     A record of JSON Lines may start with an object too, but not all of its values are objects.
     """
-    if not _OBJECT_OF_OBJECTS.match(opening(path)):
+    if not _OBJECT_OF_OBJECTS.match(leading_text(path)):
         return False
     with suppress(VlparseError):
         for _, text in member_texts(path):
@@ -88,29 +88,29 @@ def maps_photos(path: Path) -> bool:
     return True
 
 
-def read_entries(path: Path, problems: list[str]) -> list[Entry]:
+def read_entries(path: Path, problems: list[str]) -> list[PhotoEntry]:
     return list(each_entry(path, problems))
 
 
-def each_entry(path: Path, problems: list[str]) -> Iterator[Entry]:
+def each_entry(path: Path, problems: list[str]) -> Iterator[PhotoEntry]:
     """The file's photos, read one at a time.
 
     Where they share sentence ids, as when each counts from 0, every id becomes `PHOTO#ID`.
     """
-    if not (opening(path).startswith("{") and any(member_texts(path))):
+    if not (leading_text(path).startswith("{") and any(member_texts(path))):
         next(numbered_records(path), None)  # It names the layout of the authors' eval.py.
         raise VlparseError(f"{path} is not a vlparse.json, which maps each photo's id to its `image` and `sentence`.")
-    is_shared = _survey(path)
+    is_shared = _shares_sentence_ids(path)
     for key, photo in _photos(path, problems):
-        yield Entry(key, photo, f"{path.name}, photo {key}", f"{key}#" if is_shared else "")
+        yield PhotoEntry(key, photo, f"{path.name}, photo {key}", f"{key}#" if is_shared else "")
 
 
-def _photos(path: Path, problems: list[str]) -> Iterator[tuple[str, Photo]]:
+def _photos(path: Path, problems: list[str]) -> Iterator[tuple[str, PhotoRow]]:
     for key, record in each_member(path):
-        yield from good_rows(Photo, {key: record}, f"{path.name}, photo", problems)
+        yield from valid_rows(PhotoRow, {key: record}, f"{path.name}, photo", problems)
 
 
-def _survey(path: Path) -> bool:
+def _shares_sentence_ids(path: Path) -> bool:
     """Whether photos share sentence ids. The same first reading refuses boxes that are not percentages."""
     ids, reaches = array("q"), Counter[str]()
     for _, photo in _photos(path, []):
@@ -125,7 +125,7 @@ def _survey(path: Path) -> bool:
     return len(np.unique(ids)) < len(ids)
 
 
-def stated_gold(path: Path) -> Iterator[StatedParse]:
+def raw_gold(path: Path) -> Iterator[RawParse]:
     """The file's gold, without photos and in pixels of the sizes that it states.
 
     One failure stands for a photo that is bad.
@@ -133,7 +133,7 @@ def stated_gold(path: Path) -> Iterator[StatedParse]:
     problems: list[str] = []
     for entry in each_entry(path, problems):
         yield from entry.sentences(entry.photo.size)
-    yield from (StatedParse(Failure(None, problem), problem) for problem in problems)
+    yield from (RawParse(Failure(None, problem), problem) for problem in problems)
 
 
 def write_vlparse_json(path: Path, parses: Iterable[JointParse], scenes: Iterable[Scene] = ()) -> list[str]:
@@ -196,14 +196,14 @@ def _annotations(photo: str, size: Size, parses: Sequence[JointParse], scene: Sc
     }
     if any(";" in attribute for thing in scene.objects for attribute in thing.attributes):
         problems.append(f"Photo {photo}: an attribute holds a semicolon, and will read back as two.")
-    stored = as_row(Photo, {"image": size._asdict(), **record}, f"Photo {photo}")
+    stored = as_row(PhotoRow, {"image": size._asdict(), **record}, f"Photo {photo}")
     boxes = {name: thing.box for name, thing in grown.objects.items()}
     for number, (parse, sentence) in enumerate(written):
         key = f"{photo}#{number}" if parse.id is None else str(parse.id)
         with noted(problems), located(f"Sentence {key} was left out"):
             if key in record["sentence"]:
                 raise VlparseError("Another sentence of its photo has the same id.")
-            back = read_sentence(as_row(Sentence, sentence, "its text"), boxes, stored.relationship)
+            back = read_sentence(as_row(SentenceRow, sentence, "its text"), boxes, stored.relationship)
             record["sentence"][key] = sentence
             if changed := list(_changes(parse, back)):
                 problems.append(f"Sentence {key} will read back with other {' and '.join(changed)}.")
@@ -231,12 +231,14 @@ def _changes(parse: JointParse, back: JointParse) -> Iterator[str]:
     """
     views: dict[str, Callable[[JointParse], object]] = {
         "tokens": lambda one: one.tokens,
-        "nodes": lambda one: Counter(_shape(node, one) for node in one.scene_graph),
+        "nodes": lambda one: Counter(_node_signature(node, one) for node in one.scene_graph),
         "alignments": lambda one: [scored_boxes(one, token) for token in range(1, len(one.tokens) + 1)],
     }
     return (name for name, view in views.items() if view(parse) != view(back))
 
 
-def _shape(node: Node, parse: JointParse) -> tuple[object, ...]:
-    arguments = [_shape(other, parse) for name in node.arguments for other in parse.scene_graph if other.id == name]
+def _node_signature(node: Node, parse: JointParse) -> tuple[object, ...]:
+    arguments = [
+        _node_signature(other, parse) for name in node.arguments for other in parse.scene_graph if other.id == name
+    ]
     return node.type, frozenset(node.tokens), node.head, node.box, *arguments

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
-from vlparse_core.formats.json_file import Row
+from vlparse_core.formats.json_file import JsonRow
 from vlparse_core.formats.photo_size import Size
 from vlparse_core.structure import Box
 
@@ -17,7 +17,7 @@ _Ids = Annotated[
 ]
 
 
-class _Strict(Row):
+class _Strict(JsonRow):
     model_config = ConfigDict(extra="forbid")
 
 
@@ -57,7 +57,7 @@ class RelationshipRow(_Strict):
     label: str
 
 
-class Span(_Strict):
+class SpanRow(_Strict):
     """The words of an object or a relationship, with the ids of what they are aligned to."""
 
     label: Annotated[Literal["object", "relationship"], BeforeValidator(lambda label: str(label).strip().lower())]
@@ -71,16 +71,16 @@ class Span(_Strict):
     alignment: _Ids = Field(default_factory=list)
 
 
-class Sentence(_Strict):
+class SentenceRow(_Strict):
     """A caption with its tags, heads and spans."""
 
     text: str
     pos: Annotated[list[str | None], _LISTED]
     dephead: Annotated[list[int | None], _LISTED]
-    span: dict[str, Span] = Field(default_factory=dict)
+    span: dict[str, SpanRow] = Field(default_factory=dict)
 
 
-class Photo(_Strict):
+class PhotoRow(_Strict):
     """One photo with its scene graph and its sentences.
 
     Sentences are checked one at a time, so that a bad one costs no other.

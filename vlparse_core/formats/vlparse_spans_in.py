@@ -6,8 +6,8 @@ from itertools import count
 from typing import TypeVar
 
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.vlparse_schema import RelationshipRow, Sentence, Span
-from vlparse_core.formats.vlparse_words import Stretch, Tokens, head_of, locate, read_tree
+from vlparse_core.formats.vlparse_schema import RelationshipRow, SentenceRow, SpanRow
+from vlparse_core.formats.vlparse_words import Stretch, Tokens, head_of, read_tree, tokens_of_stretches
 from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, Node, NodeType
 from vlparse_core.structure.box import union
 from vlparse_core.structure.scene_graph import NodeId
@@ -16,12 +16,17 @@ _Value = TypeVar("_Value")
 
 
 def read_sentence(
-    sentence: Sentence, boxes: Mapping[str, Box], relationships: Mapping[str, RelationshipRow]
+    sentence: SentenceRow, boxes: Mapping[str, Box], relationships: Mapping[str, RelationshipRow]
 ) -> JointParse:
     """The sentence's gold. `boxes` and `relationships` are those of its photo, by id."""
     tree = read_tree(sentence)
-    stretches = [stretch for span in sentence.span.values() for stretch in (_own(span), _attribute(span)) if stretch]
-    spans = _Spans(tree, sentence.span, locate(sentence, stretches), boxes, relationships)
+    stretches = [
+        stretch
+        for span in sentence.span.values()
+        for stretch in (_own_stretch(span), _attribute_stretch(span))
+        if stretch
+    ]
+    spans = _Spans(tree, sentence.span, tokens_of_stretches(sentence, stretches), boxes, relationships)
     for key, span in sentence.span.items():
         with located(f"Span {key}"):
             spans.check(span)
@@ -41,12 +46,12 @@ class _Spans:
     """One sentence's spans, read as nodes. Until the graph is numbered, a node's id is its span's."""
 
     tree: JointParse
-    spans: Mapping[str, Span]
+    spans: Mapping[str, SpanRow]
     tokens: Mapping[Stretch, Tokens]
     boxes: Mapping[str, Box]
     relationships: Mapping[str, RelationshipRow]
 
-    def check(self, span: Span) -> None:
+    def check(self, span: SpanRow) -> None:
         """Refuse a span that names what is not there, or what it may not name."""
         is_object = span.label == NodeType.OBJECT
         if is_object:
@@ -64,7 +69,7 @@ class _Spans:
                 "continues, which alone has the `alignment`."
             )
 
-    def _may_name(self, span: Span, named: list[Span]) -> bool:
+    def _may_name(self, span: SpanRow, named: list[SpanRow]) -> bool:
         if len(named) == 2:
             return span.label == NodeType.RELATIONSHIP and all(map(_starts_an_object, named))
         if len(named) > 2 or span.alignment or named[0].label != span.label:
@@ -84,8 +89,8 @@ class _Spans:
                 boxes = (owner.box,) if owner.box else ()
                 if key in objects:
                     yield owner, boxes
-                if attribute := _attribute(span):
-                    pieces = [_attribute(piece) for piece in self._pieces(key)] if span.of else []
+                if attribute := _attribute_stretch(span):
+                    pieces = [_attribute_stretch(piece) for piece in self._pieces(key)] if span.of else []
                     node = self._node(f"{key} attribute", NodeType.ATTRIBUTE, self.tokens[attribute], pieces)
                     yield replace(node, of=owner.id), boxes
 
@@ -97,14 +102,16 @@ class _Spans:
 
     def _object(self, key: str) -> Node:
         span, boxes = self.spans[key], self._boxes_of(key)
-        whole, attribute = self.tokens[_own(span)], _attribute(span)
+        whole, attribute = self.tokens[_own_stretch(span)], _attribute_stretch(span)
         own = tuple(token for token in whole if not attribute or token not in self.tokens[attribute]) or whole
-        pieces = [_own(piece) for piece in self._pieces(key) if not piece.attribute_text]
+        pieces = [_own_stretch(piece) for piece in self._pieces(key) if not piece.attribute_text]
         return replace(self._node(key, NodeType.OBJECT, own, pieces), box=union(boxes) if boxes else None)
 
     def _relationship(self, key: str, objects: Mapping[str, Node]) -> tuple[Node, tuple[Box, ...]]:
         span = self.spans[key]
-        node = self._node(key, NodeType.RELATIONSHIP, self.tokens[_own(span)], map(_own, self._pieces(key)))
+        node = self._node(
+            key, NodeType.RELATIONSHIP, self.tokens[_own_stretch(span)], map(_own_stretch, self._pieces(key))
+        )
         rows = [self.relationships[name] for name in span.alignment]
         sides = [[self.boxes[row.subject] for row in rows], [self.boxes[row.object] for row in rows]]
 
@@ -121,7 +128,7 @@ class _Spans:
         label = " ".join(self.tree.tokens[token - 1].lower() for token in tokens)
         return Node(key, kind, label, tokens, head_of(self.tree, kind, first))
 
-    def _pieces(self, key: str) -> list[Span]:
+    def _pieces(self, key: str) -> list[SpanRow]:
         """The spans that continue this one."""
         return [span for span in self.spans.values() if span.of == [key]]
 
@@ -129,19 +136,19 @@ class _Spans:
         return tuple(self.boxes[name] for name in self.spans[key].alignment)
 
 
-def _own(span: Span) -> Stretch:
+def _own_stretch(span: SpanRow) -> Stretch:
     return span.start, span.end, span.text
 
 
-def _attribute(span: Span) -> Stretch | None:
+def _attribute_stretch(span: SpanRow) -> Stretch | None:
     return (span.attribute_start, span.attribute_end, span.attribute_text) if span.attribute_text else None
 
 
-def _continues(span: Span) -> bool:
+def _continues(span: SpanRow) -> bool:
     return len(span.of) == 1
 
 
-def _starts_an_object(span: Span) -> bool:
+def _starts_an_object(span: SpanRow) -> bool:
     return span.label == NodeType.OBJECT and not span.of
 
 

@@ -65,7 +65,7 @@ class _Writer:
     def __init__(self, parse: JointParse, scene: GrowingScene) -> None:
         self.parse, self.scene = parse, scene
         self.by_id: dict[NodeId | None, Node] = {node.id: node for node in parse.scene_graph}
-        self.by_id |= {node.id: node for node in self._loose_words()}
+        self.by_id |= {node.id: node for node in self._nodeless_words()}
         # On reading, a word that heads several nodes is aligned as the first, so the one that it agrees with leads.
         self.nodes = sorted(self.by_id.values(), key=lambda node: (node.head, not self._agrees(node)))
         self.keys: dict[NodeId | None, str] = {node.id: str(number) for number, node in enumerate(self.nodes, 1)}
@@ -91,7 +91,7 @@ class _Writer:
             spans |= {f"{key}.{n}": piece | {"of": key, "alignment": []} for n, piece in enumerate(pieces[1:], 1)}
         return spans
 
-    def _loose_words(self) -> Iterator[Node]:
+    def _nodeless_words(self) -> Iterator[Node]:
         """A node for each aligned word that heads none of its type, since only a span can be aligned."""
         headed = {(node.type, node.head) for node in self.parse.scene_graph}
         objects = [node for node in self.parse.scene_graph if node.type == NodeType.OBJECT]

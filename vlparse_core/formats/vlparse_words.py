@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.vlparse_schema import Sentence
+from vlparse_core.formats.vlparse_schema import SentenceRow
 from vlparse_core.structure import JointParse, NodeType
 from vlparse_core.structure.sentence import NOUN_TAGS, PREPOSITION_TAGS, check_caption
 from vlparse_core.structure.tree import check_tree
@@ -17,7 +17,7 @@ _TOKENISATIONS = (re.compile(r"\S+"), re.compile(r"\w+(?:-\w+)*|['’]s\b|\S"))
 _TOKEN_OFFSETS = ((1, 1), (1, 2), (0, 0), (0, 1))
 
 
-def read_tree(sentence: Sentence) -> JointParse:
+def read_tree(sentence: SentenceRow) -> JointParse:
     tokens = tuple(word[0] for word in _words(sentence))
     check_caption(tokens)
     shift = -1 in sentence.dephead  # A root of -1 shows that the heads count from 0.
@@ -27,7 +27,7 @@ def read_tree(sentence: Sentence) -> JointParse:
     return tree
 
 
-def locate(sentence: Sentence, stretches: Sequence[Stretch]) -> dict[Stretch, Tokens]:
+def tokens_of_stretches(sentence: SentenceRow, stretches: Sequence[Stretch]) -> dict[Stretch, Tokens]:
     """The tokens of each stretch, by the one way of counting under which all of them spell their own text."""
     words = _words(sentence)
 
@@ -67,7 +67,7 @@ def head_of(tree: JointParse, kind: NodeType, tokens: Tokens) -> int:
     return max(tokens, key=lambda token: (tree.heads[token - 1] not in tokens, tree.tag(token) in NOUN_TAGS, token))
 
 
-def _words(sentence: Sentence) -> list[re.Match[str]]:
+def _words(sentence: SentenceRow) -> list[re.Match[str]]:
     """The words of the text, split at spaces or, if that gives too few, at punctuation as well."""
     for pattern in _TOKENISATIONS:
         words = list(pattern.finditer(sentence.text))

@@ -4,41 +4,41 @@ from dataclasses import replace
 from functools import lru_cache
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.box_conventions import Convention, Fit, Frame, Size
+from vlparse_core.formats.box_conventions import BoxConvention, BoxFrame, ConventionFit, WidthHeight
 from vlparse_core.formats.grounder import Proposals
 from vlparse_core.formats.photo_size import photo_size
 from vlparse_core.interchange.prediction import Prediction
-from vlparse_core.interchange.proposals import ProposalFile, picked
+from vlparse_core.interchange.proposals import ProposalFile, boxed_candidates
 from vlparse_core.interchange.spans import with_candidates, with_spans
 from vlparse_core.interchange.spelling import photo_of
 from vlparse_core.interchange.spool import DistinctBoxes
 from vlparse_core.structure import Box, JointParse
 
-_FIXED = "Boxes in parses.jsonl and CoNLL-U are [x1, y1, x2, y2] in the photo's pixels"
+_PIXELS_ONLY = "Boxes in parses.jsonl and CoNLL-U are [x1, y1, x2, y2] in the photo's pixels"
 _SIZES_KEPT = 2**14
 
 
 class BoxReader:
     """Converts a file's boxes one prediction at a time. What only the whole file can tell waits for `finish`."""
 
-    def __init__(self, convention: Convention, proposals: ProposalFile | None) -> None:
+    def __init__(self, convention: BoxConvention, proposals: ProposalFile | None) -> None:
         self._convention, self._proposals = convention, proposals
         self._size = lru_cache(_SIZES_KEPT)(_size)
-        self._offered = lru_cache(1)(self._offered_boxes)  # A photo's captions mostly follow one another.
+        self._proposal_boxes = lru_cache(1)(self._converted_proposals)  # A photo's captions mostly follow one another.
         self._written = DistinctBoxes()  # Those that follow the stated convention.
-        self._fixed = Fit(Convention())  # Of those whose format allows one convention only.
+        self._pixel_fit = ConventionFit(BoxConvention())  # Of those whose format allows one convention only.
         self._problems, self._unsized = list[str](), list[str]()
-        self._has_offer = self._has_picks = self._has_boxes = False
+        self._has_proposals = self._has_picks = self._has_boxes = False
         self._may_count_from_1, self._one_past_the_last = True, ""
 
     def parse(self, prediction: Prediction) -> JointParse:
         """The parse with its boxes, whose `image` is its photo. One whose boxes cannot be had keeps its tree."""
         parse, proposals = prediction.parse, self._proposals
         photo = self._size(parse.image) if parse.image and (prediction.has_boxes or proposals) else None
-        frame = Frame(photo)
-        self._fixed.of((box, frame) for alignment in parse.alignments or () if alignment for box in alignment.boxes)
+        frame = BoxFrame(photo)
+        self._pixel_fit.of((box, frame) for alignment in parse.alignments or () if alignment for box in alignment.boxes)
         if spans := prediction.spans:
-            frame = Frame(photo, prediction.size)
+            frame = BoxFrame(photo, prediction.size)
             self._written.add((numbers, frame) for span in spans for numbers, _ in span.ranking)
             with noted(self._unsized), located(prediction.place):
                 parse = with_spans(parse, spans, self._convention, frame)
@@ -50,15 +50,15 @@ class BoxReader:
 
     def finish(self, problems: list[str], warnings: list[str]) -> None:
         """Refuse a file whose boxes were misread as a whole, or else list what was wrong with single ones."""
-        if self._proposals and not self._has_offer:
+        if self._proposals and not self._has_proposals:
             path = self._proposals.path
             raise VlparseError(f"{path} names none of the captions' photos. Give each photo's name in `image`.")
         if self._one_past_the_last and self._may_count_from_1:
             place = self._one_past_the_last
             raise VlparseError(f"{place}: the indices in ALIGN seem to count from 1. Count the proposals from 0.")
-        if self._fixed.count and not self._written and self._convention != Convention():
-            raise VlparseError(f"{_FIXED}. --boxes and --units are for a grounder's spans and for --proposals.")
-        warnings += [] if self._fixed.is_good else [f"{_FIXED}, and these do not seem to be."]
+        if self._pixel_fit.count and not self._written and self._convention != BoxConvention():
+            raise VlparseError(f"{_PIXELS_ONLY}. --boxes and --units are for a grounder's spans and for --proposals.")
+        warnings += [] if self._pixel_fit.is_good else [f"{_PIXELS_ONLY}, and these do not seem to be."]
         warnings += self._convention.check(self._written)
         if self._has_picks and not self._proposals:
             warnings.append("ALIGN holds indices into the proposals, so without --proposals only the trees were taken.")
@@ -67,24 +67,24 @@ class BoxReader:
         problems += self._problems + self._unsized
 
     def _with_proposals(
-        self, parse: JointParse, prediction: Prediction, offer: Proposals | None, photo: Size | None
+        self, parse: JointParse, prediction: Prediction, proposed: Proposals | None, photo: WidthHeight | None
     ) -> JointParse:
         with noted(self._problems), located(prediction.place):
-            if not offer:
+            if not proposed:
                 name = photo_of(parse.image, parse.id) or "unnamed"
                 raise VlparseError(f"There are no proposals for its photo, {name}.")
-            self._has_offer = True
-            self._note_indices(prediction, len(offer.boxes))
-            boxes = self._offered(offer, photo)
+            self._has_proposals = True
+            self._note_indices(prediction, len(proposed.boxes))
+            boxes = self._proposal_boxes(proposed, photo)
             if any(prediction.picks):
-                parse = with_candidates(parse, tuple(picked(picks, boxes) for picks in prediction.picks))
+                parse = with_candidates(parse, tuple(boxed_candidates(picks, boxes) for picks in prediction.picks))
             parse = replace(parse, proposals=boxes)
         return parse
 
-    def _offered_boxes(self, offer: Proposals, photo: Size | None) -> tuple[Box, ...]:
-        frame = Frame(photo, offer.size)
-        self._written.add((numbers, frame) for numbers in offer.boxes)
-        return tuple(self._convention.box(numbers, frame) for numbers in offer.boxes)
+    def _converted_proposals(self, proposed: Proposals, photo: WidthHeight | None) -> tuple[Box, ...]:
+        frame = BoxFrame(photo, proposed.size)
+        self._written.add((numbers, frame) for numbers in proposed.boxes)
+        return tuple(self._convention.box(numbers, frame) for numbers in proposed.boxes)
 
     def _note_indices(self, prediction: Prediction, count: int) -> None:
         """Keep track of whether the indices may count from 1.
@@ -97,7 +97,7 @@ class BoxReader:
             self._one_past_the_last = self._one_past_the_last or prediction.place
 
 
-def _size(image: str) -> Size | None:
+def _size(image: str) -> WidthHeight | None:
     try:
         return photo_size(image)
     except VlparseError:  # Boxes in pixels need no photo.

@@ -45,7 +45,7 @@ def export(
     file = _output(source, output)
     problems: list[str] = []
     found, scenes = _read(source, layer, splits, problems)
-    parses = _at(found, rows)
+    parses = _at_rows(found, rows)
     if (first := next(parses, None)) is None:
         raise VlparseError(f"{source} holds no parse.")
     parses, written_as = chain([first], parses), format_named(output.suffix)
@@ -84,7 +84,7 @@ def _output(source: Path, path: Path) -> Output:
 
     def photos() -> Iterable[str | None]:
         if source.is_file():
-            return (image_of(with_photo_anchored(parse, source)) for parse in _of_file(source, []))
+            return (image_of(with_photo_anchored(parse, source)) for parse in _file_parses(source, []))
         store = Dataset.open(source) if DATASET.holds(source) else Run.open(source)
         return map(store.links.path, store.stored_photos())
 
@@ -99,23 +99,23 @@ def _read(
     if DATASET.holds(source):
         dataset = Dataset.open(source)
         scenes = chain.from_iterable(map(dataset.each_scene, dict.fromkeys(splits or dataset.splits)))
-        return _of_dataset(dataset, layer or "gold", splits), scenes
+        return _dataset_parses(dataset, layer or "gold", splits), scenes
     if source.is_dir() and not RUN.holds(source):
         raise VlparseError(f"{source} is neither a run nor a dataset. Give one of those, or a file of parses.")
     if splits:
         raise VlparseError(f"{source} is not a dataset, so it has no splits. Leave out --split.")
     if not layer:
-        return Run.open(source).parse_table if source.is_dir() else _of_file(source, problems), []
+        return Run.open(source).parse_table if source.is_dir() else _file_parses(source, problems), []
     if layer == "gold" and source.is_dir() and (run := Run.open(source)).has_gold:
         return run.gold_table, []
     raise VlparseError(f"{source} has no {layer} to choose. Leave out --layer.")
 
 
-def _of_file(path: Path, problems: list[str]) -> _Parses:
+def _file_parses(path: Path, problems: list[str]) -> _Parses:
     return map(links_of(path).found, each_usable_parse(path, problems, cycles=[]))
 
 
-def _of_dataset(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> _Parses:
+def _dataset_parses(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> _Parses:
     for split in splits:
         dataset.check_split(split)
     is_empty = True
@@ -130,7 +130,7 @@ def _of_dataset(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> _Parse
         raise VlparseError(f"{dataset.folder} has no {layer}. Choose another --layer: gold, silver or captions.")
 
 
-def _at(found: _Parses | StoredParses, rows: Sequence[int] | None) -> _Parses:
+def _at_rows(found: _Parses | StoredParses, rows: Sequence[int] | None) -> _Parses:
     """The parses at those of the rows that exist, in the order given.
 
     What can only be read from its start has those rows held in memory.

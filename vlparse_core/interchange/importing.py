@@ -7,15 +7,15 @@ from pathlib import Path
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.flat.ragged import NONE
 from vlparse_core.evaluation.join import check_tokens, matching_rows
-from vlparse_core.formats.box_conventions import Convention
+from vlparse_core.formats.box_conventions import BoxConvention
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.interchange.boxes import BoxReader
-from vlparse_core.interchange.matching import Joined, join
+from vlparse_core.interchange.matching import CaptionMatches, match_captions
 from vlparse_core.interchange.prediction import Prediction
 from vlparse_core.interchange.projection import project
 from vlparse_core.interchange.proposals import ProposalFile
 from vlparse_core.interchange.reading import read_predictions
-from vlparse_core.interchange.spelling import name_of, photo_near
+from vlparse_core.interchange.spelling import id_key, resolved_photo
 from vlparse_core.interchange.spool import Spool
 from vlparse_core.store.columns import release_memory
 from vlparse_core.store.dataset import links_of
@@ -34,7 +34,9 @@ class SpooledGold:
     def as_captions(self, folder: Path) -> Spool[Pair]:
         """The captions to import onto, where the gold's file lies in `folder`. A bad sentence keeps only its id."""
         return Spool(
-            replace(one, image=one.image and photo_near(one.image, folder)) if isinstance(one, Pair) else Pair(one.id)
+            replace(one, image=one.image and resolved_photo(one.image, folder))
+            if isinstance(one, Pair)
+            else Pair(one.id)
             for one in self.captions
         )
 
@@ -48,7 +50,7 @@ class SpooledGold:
                 check_tokens(number, truth, own)
 
 
-class Import:
+class ImportedPredictions:
     """A file that has been read, and joined to `captions`. Without those, its entries stand as they are.
 
     `problems` are the entries that were not taken whole, and `warnings` what was taken but may be misread. Both are
@@ -56,42 +58,42 @@ class Import:
     """
 
     def __init__(
-        self, path: Path, captions: Iterable[Pair] | None, convention: Convention, proposals: Path | None = None
+        self, path: Path, captions: Iterable[Pair] | None, convention: BoxConvention, proposals: Path | None = None
     ) -> None:
-        self._reading = reading = read_predictions(path, convention)
+        self._file = reading = read_predictions(path, convention)
         self.problems, self.warnings = reading.problems, reading.warnings
         self._captions, self._links = Spool(captions or ()), links_of(path)
-        self._joined = None if captions is None else self._join()
+        self._matched = None if captions is None else self._match()
         self._boxes = BoxReader(convention, ProposalFile(proposals, self.problems) if proposals else None)
 
     def captions(self) -> Iterator[Pair | Failure]:
         """Each caption that was given or, where it has no prediction, a failure that says why."""
-        if self._joined is None:
+        if self._matched is None:
             return
-        failures = [one for one in self._reading.entries.outlines if isinstance(one, Failure)]
-        causes = {name_of(one.id): one.error for one in failures if one.id is not None}
+        failures = [one for one in self._file.entries.outlines if isinstance(one, Failure)]
+        causes = {id_key(one.id): one.error for one in failures if one.id is not None}
         unread = [one.error for one in failures if one.id is None]
-        is_found = self._joined.is_found
-        lacking = sum(name_of(self._captions[row].id) not in causes for row in (~is_found).nonzero()[0].tolist())
+        is_found = self._matched.is_found
+        lacking = sum(id_key(self._captions[row].id) not in causes for row in (~is_found).nonzero()[0].tolist())
         # Unread entries that have no id are taken for the captions that lack one, where there are as many of each.
         in_turn = iter(unread if lacking == len(unread) else ())
-        missing = f"{self._reading.path.name} has no prediction for it."
+        missing = f"{self._file.path.name} has no prediction for it."
         for caption, has_match in zip(self._captions, is_found, strict=True):
             if has_match:
                 yield caption
-            elif name_of(caption.id) in causes:
-                yield Failure(caption.id, causes[name_of(caption.id)] or missing)
+            elif id_key(caption.id) in causes:
+                yield Failure(caption.id, causes[id_key(caption.id)] or missing)
             else:
                 yield Failure(caption.id, next(in_turn, missing))
 
     def parses(self) -> Iterator[JointParse | Failure]:
         """The run's rows, once. A file whose boxes were misread is refused only after the last."""
         retokenised = 0
-        if self._joined is None:
-            for entry in self._reading.entries:
+        if self._matched is None:
+            for entry in self._file.entries:
                 yield entry if isinstance(entry, Failure) else self._boxed(entry, Pair())
         else:
-            for caption, match in zip(self.captions(), self._joined.matches(), strict=True):
+            for caption, match in zip(self.captions(), self._matched.matches(), strict=True):
                 if isinstance(caption, Failure):
                     yield caption
                 elif match:
@@ -103,21 +105,24 @@ class Import:
         if retokenised:
             self.warnings.append(f"Trees that were carried over to their captions' own tokens: {retokenised:,}.")
         self.problems[:] = dict.fromkeys(self.problems)
-        self.warnings += self._reading.cycles
+        self.warnings += self._file.cycles
 
-    def _join(self) -> Joined:
-        joined = join(self._captions, self._reading.entries)
-        if not joined.is_found.any():
-            raise VlparseError(f"No prediction fits a caption. {joined.unmatched[0]} Check --split or --gold.")
-        self.problems += joined.unmatched
-        self.warnings += joined.warnings
-        return joined
+    def _match(self) -> CaptionMatches:
+        matched = match_captions(self._captions, self._file.entries)
+        if not matched.is_found.any():
+            raise VlparseError(f"No prediction fits a caption. {matched.unmatched[0]} Check --split or --gold.")
+        self.problems += matched.unmatched
+        self.warnings += matched.warnings
+        return matched
 
     def _boxed(self, prediction: Prediction, caption: Pair) -> JointParse:
-        """The prediction's parse with its boxes, and with the caption's photo and id or, where that has none, its own."""
+        """The prediction's parse with its boxes.
+
+        Its photo and id are the caption's or, where that has none, its own.
+        """
         parse = prediction.parse
-        folder = self._reading.path.parent
-        image = caption.image or (photo_near(self._links.path(parse.image), folder) if parse.image else None)
+        folder = self._file.path.parent
+        image = caption.image or (resolved_photo(self._links.path(parse.image), folder) if parse.image else None)
         name = parse.id if caption.id is None else caption.id
         if (image, name) != (parse.image, parse.id):
             prediction = replace(prediction, parse=replace(parse, image=image, id=name))

@@ -14,16 +14,16 @@ import numpy as np
 import pandas as pd
 
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at
-from vlparse_core.interchange.prediction import Entries, Outline, Prediction
+from vlparse_core.interchange.prediction import Prediction, PredictionOutline, SpooledEntries
 from vlparse_core.interchange.projection import as_tree
 from vlparse_core.interchange.spelling import (
     caption_letters,
+    id_key,
     letters,
-    name_of,
+    normalised,
     other_photo_keys,
     photo_keys,
     photo_of,
-    plain,
     uploaded_name,
 )
 from vlparse_core.structure import JointParse, Pair
@@ -37,7 +37,7 @@ _TEXTS = ("tokens", "words", "letters")
 
 
 @dataclass(frozen=True)
-class Joined:
+class CaptionMatches:
     """Which prediction each caption has.
 
     It is the entries from the caption's `first` to its `last`, which are NONE if it has none.
@@ -45,7 +45,7 @@ class Joined:
     `unmatched` has a message for each prediction that is left.
     """
 
-    entries: Entries
+    entries: SpooledEntries
     first: Indices
     last: Indices
     unmatched: list[str]
@@ -78,25 +78,25 @@ class _Label(NamedTuple):
     letters: int
 
 
-def join(captions: Iterable[Pair], entries: Entries) -> Joined:
+def match_captions(captions: Iterable[Pair], entries: SpooledEntries) -> CaptionMatches:
     """Match each caption to its prediction.
 
     One that names no photo may go to any caption with its text, and equal ones go in order.
 
     `captions` is gone through more than once.
     """
-    wanted, uploads = _wanted(captions)
-    offered = _offered(entries, wanted, uploads)
-    taken = _taken(wanted, offered)
-    taken["has_boxes"] = offered.has_boxes.to_numpy()[taken.prediction] > 0
-    chosen = _shared(wanted, taken)
-    chosen[taken.caption] = taken.prediction
-    return Joined(
+    caption_labels, uploads = _caption_labels(captions)
+    predicted = _prediction_labels(entries, caption_labels, uploads)
+    matched = _matched_pairs(caption_labels, predicted)
+    matched["has_boxes"] = predicted.has_boxes.to_numpy()[matched.prediction] > 0
+    chosen = _shared_predictions(caption_labels, matched)
+    chosen[matched.caption] = matched.prediction
+    return CaptionMatches(
         entries,
-        at(offered["first"].to_numpy(), chosen, NONE),
-        at(offered["last"].to_numpy(), chosen, NONE),
-        list(_unmatched(entries, wanted, offered.drop(taken.prediction))),
-        list(_by_order(captions, entries, wanted, offered, taken)),
+        at(predicted["first"].to_numpy(), chosen, NONE),
+        at(predicted["last"].to_numpy(), chosen, NONE),
+        list(_unmatched(entries, caption_labels, predicted.drop(matched.prediction))),
+        list(_order_warnings(captions, entries, caption_labels, predicted, matched)),
     )
 
 
@@ -104,11 +104,11 @@ def _hash(value: object) -> int:
     return _UNNAMED if value is None else hash((value,))  # An empty text alone would hash to 0.
 
 
-def _label(caption: Pair | Outline, keys: tuple[str, str] | None) -> _Label:
+def _label(caption: Pair | PredictionOutline, keys: tuple[str, str] | None) -> _Label:
     """The label of a caption or a prediction, whose photo has these `keys`."""
     tokens = caption.tokens or ()
     words = tuple(filter(None, map(letters, tokens)))
-    names = name_of(caption.id), *(keys or (None, None)), True, tuple(map(plain, tokens)), words, "".join(words)
+    names = id_key(caption.id), *(keys or (None, None)), True, tuple(map(normalised, tokens)), words, "".join(words)
     return _Label(*map(_hash, names))
 
 
@@ -120,7 +120,7 @@ def _table(rows: Iterable[Sequence[int]], *more: str) -> pd.DataFrame:
     return pd.DataFrame(np.frombuffer(cells, np.int64).reshape(-1, len(columns)), columns=columns, copy=False)
 
 
-def _wanted(captions: Iterable[Pair]) -> tuple[pd.DataFrame, dict[str, str]]:
+def _caption_labels(captions: Iterable[Pair]) -> tuple[pd.DataFrame, dict[str, str]]:
     """The captions' labels, and the name of each photo by the other name that an upload would give it."""
     uploads: dict[str, str] = {}
 
@@ -133,9 +133,9 @@ def _wanted(captions: Iterable[Pair]) -> tuple[pd.DataFrame, dict[str, str]]:
     return _table(map(row, captions), "has_image"), uploads
 
 
-def _offered(entries: Entries, wanted: pd.DataFrame, uploads: dict[str, str]) -> pd.DataFrame:
+def _prediction_labels(entries: SpooledEntries, caption_labels: pd.DataFrame, uploads: dict[str, str]) -> pd.DataFrame:
     """The predictions' labels. One that names a photo is for that photo alone, whatever its id."""
-    photos = pd.Index(wanted.photo[wanted.photo != _UNNAMED].unique())
+    photos = pd.Index(caption_labels.photo[caption_labels.photo != _UNNAMED].unique())
 
     def keys_of(image: str) -> tuple[str, str]:
         if _hash((literal := photo_keys(image))[1]) in photos:
@@ -144,22 +144,24 @@ def _offered(entries: Entries, wanted: pd.DataFrame, uploads: dict[str, str]) ->
         others += [(path, uploads[name]) for path, name in others if name in uploads]
         return next((keys for keys in others if _hash(keys[1]) in photos), literal)
 
-    def row(first: int, last: int, one: Outline) -> tuple[int, ...]:
+    def row(first: int, last: int, one: PredictionOutline) -> tuple[int, ...]:
         keys = keys_of(image) if (image := photo_of(one.image, one.id)) else None
         return *_label(one, keys), first, last, one.has_boxes, bool(one.image)
 
-    whole = _whole_captions(entries, pd.Index(wanted.letters.unique()))
-    offered = _table((row(*one) for one in whole), "first", "last", "has_boxes", "has_image")
-    by_id = wanted.drop_duplicates("id", keep="last").set_index("id").photo
-    is_known = offered.photo.isin(photos)
-    offered.loc[is_known & (offered.photo != by_id.reindex(offered.id, fill_value=_UNNAMED).array), "id"] = _UNNAMED
-    offered.loc[is_known | ((offered.has_image > 0) & wanted.has_image.any()), "anywhere"] = _UNNAMED
-    return offered
+    whole = _whole_captions(entries, pd.Index(caption_labels.letters.unique()))
+    predicted = _table((row(*one) for one in whole), "first", "last", "has_boxes", "has_image")
+    by_id = caption_labels.drop_duplicates("id", keep="last").set_index("id").photo
+    is_known = predicted.photo.isin(photos)
+    predicted.loc[is_known & (predicted.photo != by_id.reindex(predicted.id, fill_value=_UNNAMED).array), "id"] = (
+        _UNNAMED
+    )
+    predicted.loc[is_known | ((predicted.has_image > 0) & caption_labels.has_image.any()), "anywhere"] = _UNNAMED
+    return predicted
 
 
-def _whole_captions(entries: Entries, captions: pd.Index) -> Iterator[tuple[int, int, Outline]]:
+def _whole_captions(entries: SpooledEntries, captions: pd.Index) -> Iterator[tuple[int, int, PredictionOutline]]:
     """Each prediction's first entry, its last and its outline. A parser may have cut a caption into sentences."""
-    outlines = ((number, one) for number, one in enumerate(entries.outlines) if isinstance(one, Outline))
+    outlines = ((number, one) for number, one in enumerate(entries.outlines) if isinstance(one, PredictionOutline))
     ahead = deque(islice(outlines, _MOST_SENTENCES))
     while ahead:
         count, texts = 1, list[str]()
@@ -174,60 +176,61 @@ def _whole_captions(entries: Entries, captions: pd.Index) -> Iterator[tuple[int,
         ahead.extend(islice(outlines, count))
 
 
-def _as_one(parts: Sequence[Outline]) -> Outline:
+def _as_one(parts: Sequence[PredictionOutline]) -> PredictionOutline:
     return parts[0]._replace(tokens=tuple(token for part in parts for token in part.tokens))
 
 
-def _taken(wanted: pd.DataFrame, offered: pd.DataFrame) -> pd.DataFrame:
+def _matched_pairs(caption_labels: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
     """A row for each `caption` that takes a `prediction`, with the `place` that joined them, in the order of taking."""
-    is_open, is_free = np.ones(len(wanted), bool), np.ones(len(offered), bool)
+    is_open, is_free = np.ones(len(caption_labels), bool), np.ones(len(predicted), bool)
     found = [pd.DataFrame(np.empty((0, 2), np.int64), columns=["caption", "prediction"]).assign(place="")]
     for place, text in product(_PLACES, _TEXTS):
-        is_offered = is_free & (offered[place].to_numpy() != _UNNAMED)
+        is_offered = is_free & (predicted[place].to_numpy() != _UNNAMED)
         if not (is_open.any() and is_offered.any()):
             continue
         pairs = pd.merge(
-            _in_turn(wanted.loc[is_open, [place, text]], "caption"),
-            _in_turn(offered.loc[is_offered, [place, text]], "prediction"),
+            _with_turns(caption_labels.loc[is_open, [place, text]], "caption"),
+            _with_turns(predicted.loc[is_offered, [place, text]], "prediction"),
         )
         is_open[pairs.caption], is_free[pairs.prediction] = False, False
         found.append(pairs[["caption", "prediction"]].sort_values("caption").assign(place=place))
     return pd.concat(found, ignore_index=True)
 
 
-def _in_turn(keys: pd.DataFrame, side: str) -> pd.DataFrame:
+def _with_turns(keys: pd.DataFrame, side: str) -> pd.DataFrame:
     """The keys, with each row's number in the column `side`, and its `turn` among the rows with equal keys."""
     return keys.assign(turn=keys.groupby(list(keys), sort=False).cumcount()).reset_index(names=side)
 
 
-def _shared(wanted: pd.DataFrame, taken: pd.DataFrame) -> Indices:
+def _shared_predictions(caption_labels: pd.DataFrame, matched: pd.DataFrame) -> Indices:
     """For each caption, a prediction that another with its text took and that serves it too, or NONE.
 
     A file may give a repeated caption once. Boxes hold for their own photo only.
     """
     keys = ["path", "letters"]
-    givers = taken.join(wanted[keys], on="caption")
-    is_for_all = (givers.place == "anywhere") & ~givers.has_boxes
-    givers = givers.assign(path=givers.path.mask(is_for_all, _UNNAMED))
-    givers = givers[is_for_all | ((givers.place != "id") & (givers.path != _UNNAMED))]
-    givers = givers.drop_duplicates(keys, keep="last")[[*keys, "prediction"]]
+    sharers = matched.join(caption_labels[keys], on="caption")
+    is_for_all = (sharers.place == "anywhere") & ~sharers.has_boxes
+    sharers = sharers.assign(path=sharers.path.mask(is_for_all, _UNNAMED))
+    sharers = sharers[is_for_all | ((sharers.place != "id") & (sharers.path != _UNNAMED))]
+    sharers = sharers.drop_duplicates(keys, keep="last")[[*keys, "prediction"]]
     own, of_all = (
-        asking.merge(givers, "left").prediction for asking in (wanted[keys], wanted[keys].assign(path=_UNNAMED))
+        asking.merge(sharers, "left").prediction
+        for asking in (caption_labels[keys], caption_labels[keys].assign(path=_UNNAMED))
     )
     return own.fillna(of_all).fillna(NONE).to_numpy(np.int64, copy=True)
 
 
-def _outline(entries: Entries, first: int, last: int) -> Outline:
+def _outline(entries: SpooledEntries, first: int, last: int) -> PredictionOutline:
     """The outline of the prediction that these entries make together."""
     outlines = (entries.outlines[number] for number in range(first, last + 1))
-    return _as_one([one for one in outlines if isinstance(one, Outline)])
+    return _as_one([one for one in outlines if isinstance(one, PredictionOutline)])
 
 
-def _unmatched(entries: Entries, wanted: pd.DataFrame, left: pd.DataFrame) -> Iterator[str]:
+def _unmatched(entries: SpooledEntries, caption_labels: pd.DataFrame, left: pd.DataFrame) -> Iterator[str]:
     """Why each of the predictions that are left found no caption."""
     keys = ["letters", "photo"]
-    has_text = left.letters.isin(wanted.letters)
-    has_photo = left[keys].merge(wanted[keys].drop_duplicates(), "left", indicator=True)["_merge"] == "both"
+    has_text = left.letters.isin(caption_labels.letters)
+    has_photo = left[keys].merge(caption_labels[keys].drop_duplicates(), "left", indicator=True)["_merge"] == "both"
     is_again = has_photo.to_numpy() | (left.anywhere != _UNNAMED)
     for first, last, is_caption, again in zip(left["first"], left["last"], has_text, is_again, strict=True):
         one = _outline(entries, first, last)
@@ -240,16 +243,20 @@ def _unmatched(entries: Entries, wanted: pd.DataFrame, left: pd.DataFrame) -> It
             yield f"{start} is not a caption of the photo {one.image or photo_keys(photo_of(None, one.id))[1]}."
 
 
-def _by_order(
-    captions: Iterable[Pair], entries: Entries, wanted: pd.DataFrame, offered: pd.DataFrame, taken: pd.DataFrame
+def _order_warnings(
+    captions: Iterable[Pair],
+    entries: SpooledEntries,
+    caption_labels: pd.DataFrame,
+    predicted: pd.DataFrame,
+    matched: pd.DataFrame,
 ) -> Iterator[str]:
     """A warning for each prediction whose boxes went to one of several photos by nothing but their order."""
-    guessed = taken[(taken.place == "anywhere") & taken.has_boxes]
+    guessed = matched[(matched.place == "anywhere") & matched.has_boxes]
     if len(guessed):
-        guessed = guessed[wanted.groupby("letters").photo.transform("nunique").to_numpy()[guessed.caption] > 1]
+        guessed = guessed[caption_labels.groupby("letters").photo.transform("nunique").to_numpy()[guessed.caption] > 1]
         rows = set(guessed.caption)
         names = {row: caption.id or row + 1 for row, caption in enumerate(captions) if row in rows}
-        for row, first in zip(guessed.caption, offered["first"][guessed.prediction], strict=True):
+        for row, first in zip(guessed.caption, predicted["first"][guessed.prediction], strict=True):
             yield (
                 f"{_outline(entries, first, first).place}: several photos have this caption, so it went by order to "
                 f"{names[row]}. Name its photo."

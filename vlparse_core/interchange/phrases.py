@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.grounder import GroundedCaption, Span
-from vlparse_core.interchange.spelling import caption_letters, letter_ranges, letters, plain
+from vlparse_core.formats.grounder import GroundedCaption, GroundedSpan
+from vlparse_core.interchange.spelling import caption_letters, letter_ranges, letters, normalised
 from vlparse_core.syntax.tokeniser import tokenise
 
 # The special tokens of BERT, RoBERTa and CLIP, and the marks with which the last two show a word's ends.
@@ -18,7 +18,7 @@ _SHORTEST_START = 3  # Letters that may stand for a longer word, so that "a" and
 _MOST_SKIPPED = 2  # Words between two pieces.
 
 
-class Places(NamedTuple):
+class SpanPlaces(NamedTuple):
     """The runs of tokens, counted from 1, that a span may stand for.
 
     It `is_stated` by a range, `is_piece` if it lacks some of their letters, and `is_guess` if no `##` said so.
@@ -51,7 +51,7 @@ class _Match(NamedTuple):
     tokens: range
 
 
-def places_of(span: Span, caption: GroundedCaption, tokens: Sequence[str]) -> Places:
+def places_of(span: GroundedSpan, caption: GroundedCaption, tokens: Sequence[str]) -> SpanPlaces:
     """The one place that a span's range states, or else every place where its phrase stands."""
     text = caption.text or " ".join(tokens)
     if span.token_range:
@@ -73,7 +73,7 @@ def places_of(span: Span, caption: GroundedCaption, tokens: Sequence[str]) -> Pl
         raise VlparseError(f"The phrase {span.phrase!r} has no word. Give the span's words, or its range.")
     if has_words(span.phrase) and not _agrees(span.phrase or "", found, tokens[place.start - 1 : place.stop - 1]):
         raise VlparseError(f"The range of {span.phrase!r} holds {found!r}. Tokens count from 1, characters from 0.")
-    return Places((place,), is_stated=True)
+    return SpanPlaces((place,), is_stated=True)
 
 
 def has_words(phrase: str | None) -> bool:
@@ -108,20 +108,20 @@ def _at_characters(start: int, end: int, text: str, tokens: Sequence[str]) -> ra
     return range(inside[0], inside[-1] + 1)
 
 
-def _occurrences(phrase: str, tokens: Sequence[str]) -> Places | None:
+def _occurrences(phrase: str, tokens: Sequence[str]) -> SpanPlaces | None:
     """Where a phrase stands as whole words or, failing that, as pieces. Without `##`, "man" is not in "woman"."""
     bare = _SPECIAL.sub(" ", phrase)
     whole = _as_words(_letters(phrase), tokens) or _as_words(_letters(bare), tokens)
     if whole and "##" not in bare:
-        return Places(whole)
+        return SpanPlaces(whole)
     pieces = _pieces(bare)
     words = [(token, piece.letters) for token, text in enumerate(tokens, 1) for piece in _pieces(text)]
     matches = [match for first in range(len(words)) if pieces and (match := _as_pieces(pieces, words, first))]
     if not matches:  # The `##` may be the caption's own, or the caption may have the word in two.
-        return Places(whole) if whole else None
+        return SpanPlaces(whole) if whole else None
     best = min(match[:2] for match in matches)
     ranges = tuple(dict.fromkeys(match.tokens for match in matches if match[:2] == best))
-    return Places(ranges, is_piece=ranges != whole, is_guess=any(best))
+    return SpanPlaces(ranges, is_piece=ranges != whole, is_guess=any(best))
 
 
 def _as_words(wanted: str, tokens: Sequence[str]) -> tuple[range, ...]:
@@ -138,7 +138,7 @@ def _as_words(wanted: str, tokens: Sequence[str]) -> tuple[range, ...]:
 
 def _pieces(text: str) -> list[_Piece]:
     """The text cut at its spaces and marks, as BERT cuts it, so that "t-shirt" has two pieces."""
-    unaccented = _ACCENT.sub("", " ".join(map(plain, text.split())))
+    unaccented = _ACCENT.sub("", " ".join(map(normalised, text.split())))
     return [_Piece(own, bool(mark)) for mark, own in _PIECE.findall(unaccented)]
 
 

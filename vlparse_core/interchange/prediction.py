@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vlparse_core.formats.box_conventions import Numbers, Size
-from vlparse_core.formats.paper_tsv import Pick
+from vlparse_core.formats.box_conventions import BoxNumbers, WidthHeight
+from vlparse_core.formats.paper_tsv import IndexedCandidate
 from vlparse_core.interchange.spool import Spool
 from vlparse_core.structure import Failure, JointParse
 
@@ -15,7 +15,7 @@ class PlacedSpan:
     """Tokens, counted from 1, with their boxes as they were written and their scores, best first."""
 
     tokens: range
-    ranking: tuple[tuple[Numbers, float | None], ...]
+    ranking: tuple[tuple[BoxNumbers, float | None], ...]
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,15 @@ class Prediction:
     place: str
     parse: JointParse
     spans: tuple[PlacedSpan, ...] = ()
-    picks: tuple[tuple[Pick, ...], ...] = ()
-    size: Size | None = None
+    picks: tuple[tuple[IndexedCandidate, ...], ...] = ()
+    size: WidthHeight | None = None
 
     @property
     def has_boxes(self) -> bool:
         return bool(self.spans or any(self.picks) or self.parse.has_boxes)
 
 
-class Outline(NamedTuple):
+class PredictionOutline(NamedTuple):
     """The small part of a prediction that matching reads."""
 
     place: str
@@ -46,11 +46,11 @@ class Outline(NamedTuple):
     has_boxes: bool
 
 
-class Entries:
+class SpooledEntries:
     """Predictions and failures in their file's order, on disk. `outlines` has an item for each."""
 
     def __init__(self, entries: Iterable[Prediction | Failure] = ()) -> None:
-        self._whole, self.outlines = Spool[Prediction | Failure](), Spool[Outline | Failure]()
+        self._whole, self.outlines = Spool[Prediction | Failure](), Spool[PredictionOutline | Failure]()
         for entry in entries:
             self.append(entry)
 
@@ -71,7 +71,7 @@ class Entries:
         self.outlines.append(_outline(entry))
 
 
-def _outline(entry: Prediction | Failure) -> Outline | Failure:
+def _outline(entry: Prediction | Failure) -> PredictionOutline | Failure:
     if isinstance(entry, Failure):
         return entry
-    return Outline(entry.place, entry.parse.id, entry.parse.image, entry.parse.tokens, entry.has_boxes)
+    return PredictionOutline(entry.place, entry.parse.id, entry.parse.image, entry.parse.tokens, entry.has_boxes)

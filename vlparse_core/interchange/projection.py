@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from vlparse_core.interchange.spelling import letter_ranges, letters, plain
+from vlparse_core.interchange.spelling import letter_ranges, letters, normalised
 from vlparse_core.structure import ROOT, JointParse, Node
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
 from vlparse_core.structure.tree import ancestors
@@ -48,7 +48,7 @@ def project(parse: JointParse, tokens: Sequence[str]) -> JointParse:
     """
     if tuple(tokens) == parse.tokens:
         return parse
-    if list(map(plain, tokens)) == list(map(plain, parse.tokens)):
+    if list(map(normalised, tokens)) == list(map(normalised, parse.tokens)):
         return replace(parse, tokens=tuple(tokens))
     return as_tree(_Projection(as_tree(parse), tuple(tokens)).result())
 
@@ -60,12 +60,12 @@ def _token_links(source: Sequence[str], target: Sequence[str]) -> list[list[int]
     marks: dict[tuple[int, str], deque[int]] = defaultdict(deque)
     for token, span in enumerate(ranges, 1):
         if not span:
-            marks[span.start, plain(source[token - 1])].append(token)
+            marks[span.start, normalised(source[token - 1])].append(token)
     links = []
     for text, span in zip(target, letter_ranges(target), strict=True):
         if span:
             links.append(sorted({owners[letter] for letter in span}))
-        elif same := marks[span.start, plain(text)]:
+        elif same := marks[span.start, normalised(text)]:
             links.append([same.popleft()])
         else:  # A mark within a source token, as a hyphen is, or one that the source dropped.
             is_within = 0 < span.start < len(owners) and owners[span.start - 1] == owners[span.start]
@@ -115,7 +115,7 @@ class _Projection:
 
     def _rank(self, source: int) -> tuple[int, bool, int]:
         depth = len(list(ancestors(self.parse.heads, source)))
-        return depth, plain(self.parse.tokens[source - 1]) in _CLITIC_TAGS, -source
+        return depth, normalised(self.parse.tokens[source - 1]) in _CLITIC_TAGS, -source
 
     @cached_property
     def _pieces(self) -> dict[int, list[int]]:
@@ -141,7 +141,7 @@ class _Projection:
         return next((token for token in self._donors if self._is_main(token) and self._head(token) == ROOT), None)
 
     def _is_word(self, token: int) -> bool:
-        return bool(letters(text := self.tokens[token - 1])) and plain(text) not in _CLITIC_TAGS
+        return bool(letters(text := self.tokens[token - 1])) and normalised(text) not in _CLITIC_TAGS
 
     def _is_main(self, token: int) -> bool:
         """Whether a target token is the one that stands for its donor."""
@@ -164,10 +164,13 @@ class _Projection:
         head = None if donor and parse.heads[donor - 1] is None else head
         if donor and self._is_word(token):
             return _Word(head, "compound", parse.tag(donor), text.lower())
-        return _Word(head, *_minor_labels(plain(text)), text.lower())
+        return _Word(head, *_minor_labels(normalised(text)), text.lower())
 
     def _aligned_donor(self, token: int) -> int | None:
-        """The source token whose alignment a token takes: its donor or, if that has none, another of its merged parts."""
+        """The source token whose alignment a token takes.
+
+        That is its donor or, if that has none, another of its merged parts.
+        """
         if not self._links[token] or not (self._is_word(token) or self._is_main(token)):
             return None
         return min(self._links[token], key=lambda source: (not self.parse.alignment(source).type, self._rank(source)))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.grounder import Proposals, each_proposals
-from vlparse_core.formats.paper_tsv import Pick
+from vlparse_core.formats.paper_tsv import IndexedCandidate
 from vlparse_core.interchange.spelling import other_photo_keys, photo_keys, uploaded_name
 from vlparse_core.interchange.spool import Spool
 from vlparse_core.structure import Alignment, Box
@@ -51,7 +51,7 @@ class ProposalFile:
                 paths[other_path if paths.get(other_path, row) == row else with_folder] = row
 
 
-def picked(picks: Sequence[Pick], proposals: Sequence[Box]) -> tuple[Alignment, ...]:
+def boxed_candidates(picks: Sequence[IndexedCandidate], proposals: Sequence[Box]) -> tuple[Alignment, ...]:
     """One token's candidates, with boxes in place of indices."""
     if beyond := [index for pick in picks for index in pick.proposals if index >= len(proposals)]:
         raise VlparseError(f"It names proposal {beyond[0]}, but its photo has {len(proposals)}, counted from 0.")

@@ -13,12 +13,12 @@ import numpy as np
 from vlparse_core.errors import SetupError, VlparseError, located, noted
 from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
 from vlparse_core.formats.blocks import Block, Line, blocks
-from vlparse_core.formats.box_conventions import Convention
+from vlparse_core.formats.box_conventions import BoxConvention
 from vlparse_core.formats.names import composed
 from vlparse_core.interchange.phrases import STARTS_AT_0, has_words, places_of
-from vlparse_core.interchange.prediction import Entries, Prediction
+from vlparse_core.interchange.prediction import Prediction, SpooledEntries
 from vlparse_core.interchange.spans import Detection, placed_spans
-from vlparse_core.interchange.spelling import name_of
+from vlparse_core.interchange.spelling import id_key
 from vlparse_core.interchange.spool import Spool
 from vlparse_core.structure import Failure, JointParse
 from vlparse_core.structure.sentence import check_caption
@@ -27,7 +27,7 @@ from vlparse_core.syntax.tokeniser import tokenise
 
 
 @dataclass
-class Reading:
+class PredictionFile:
     """What has been read of a file of predictions.
 
     A failure among the `entries` is a caption that the system gave up on, or an entry that is in `problems`.
@@ -37,7 +37,7 @@ class Reading:
 
     path: Path
     unit: str = "line"
-    entries: Entries = field(default_factory=Entries)
+    entries: SpooledEntries = field(default_factory=SpooledEntries)
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cycles: list[str] = field(default_factory=list)
@@ -62,11 +62,11 @@ class Reading:
         self.problems.append(f"{self.place(line)}: {error}")
         return Failure(None, self.problems[-1])
 
-    def take(
+    def add_parse(
         self,
         line: int,
         parse: JointParse | Failure,
-        picks: tuple[tuple[paper_tsv.Pick, ...], ...] = (),
+        picks: tuple[tuple[paper_tsv.IndexedCandidate, ...], ...] = (),
         block: Block | None = None,
     ) -> None:
         """Check a parse, and add it as an entry. Heads that form a cycle stay, and are named in `cycles`."""
@@ -91,42 +91,42 @@ class _SpanLine(NamedTuple):
 
     number: int
     caption: grounder.GroundedCaption
-    spans: list[grounder.Span]
+    spans: list[grounder.GroundedSpan]
     faults: list[str]
 
 
-def read_predictions(path: Path, convention: Convention | None = None) -> Reading:
+def read_predictions(path: Path, convention: BoxConvention | None = None) -> PredictionFile:
     """Every entry of a file. `convention` tells which detections of a repeated phrase overlap."""
-    found, convention = by_suffix.format_of(path), convention or Convention()
-    reading = Reading(path, "sentence" if found.records else "line")
+    found, convention = by_suffix.format_of(path), convention or BoxConvention()
+    file = PredictionFile(path, "sentence" if found.records else "line")
     if found.records:
-        _read_records(found.records(path), reading, convention)
+        _read_records(found.records(path), file, convention)
     elif found is by_suffix.VLPARSE_JSON:
-        for parse in by_suffix.each_usable_parse(path, reading.problems):
-            reading.add(parse if isinstance(parse, Failure) else Prediction(f"{path.name}, sentence {parse.id}", parse))
+        for parse in by_suffix.each_usable_parse(path, file.problems):
+            file.add(parse if isinstance(parse, Failure) else Prediction(f"{path.name}, sentence {parse.id}", parse))
     else:
         records = jsonl.numbered_records(path)  # Those of a file that is not JSON are its lines.
         first = list(islice(records, 1))
         if path.suffix.lower().startswith(".json") or any(text.startswith("{") for _, text in first):
-            _read_records(chain(first, records), reading, convention)
+            _read_records(chain(first, records), file, convention)
         else:
-            _read_columns(chain(first, records), reading)
-    if not reading.usable:
-        raise VlparseError(f"{path} holds no prediction that can be read. {''.join(reading.problems[:1])}".strip())
-    return reading
+            _read_columns(chain(first, records), file)
+    if not file.usable:
+        raise VlparseError(f"{path} holds no prediction that can be read. {''.join(file.problems[:1])}".strip())
+    return file
 
 
-def _read_columns(lines: Iterable[Line], reading: Reading) -> None:
+def _read_columns(lines: Iterable[Line], file: PredictionFile) -> None:
     """Read CoNLL or the paper's TSV, which are told apart sentence by sentence."""
     for block in blocks(lines):
-        with reading.entry(block.line, block):
+        with file.entry(block.line, block):
             if paper_tsv.is_paper_tsv(block):
-                reading.take(block.line, *paper_tsv.read_sentence(block), block=block)
+                file.add_parse(block.line, *paper_tsv.read_sentence(block), block=block)
             else:
-                reading.take(block.line, conll.read_sentence(block), block=block)
+                file.add_parse(block.line, conll.read_sentence(block), block=block)
 
 
-def _read_records(records: Iterable[Line], reading: Reading, convention: Convention) -> None:
+def _read_records(records: Iterable[Line], file: PredictionFile, convention: BoxConvention) -> None:
     """Read the records of `parses.jsonl` or of a grounder.
 
     Lines that each hold one span of the same caption make one prediction, which stands where the first does.
@@ -134,41 +134,41 @@ def _read_records(records: Iterable[Line], reading: Reading, convention: Convent
     lines, owners = Spool[_SpanLine](), array("q")  # A grounder's lines, and the entry that each belongs to.
     entry_of: dict[int, int] = {}  # By the hash of a caption.
     for number, text in records:
-        with reading.entry(number):
+        with file.entry(number):
             record = jsonl.parse_record(text)
             if grounder.is_grounded_caption(record):
-                lines.append(line := _span_line(number, record, reading.place(number)))
-                new = len(reading.entries)
+                lines.append(line := _span_line(number, record, file.place(number)))
+                new = len(file.entries)
                 owners.append(new if "spans" in record else entry_of.setdefault(_caption_hash(line.caption), new))
                 if owners[-1] == new:
-                    reading.entries.append(Failure(None, ""))  # It keeps the place until all lines are read.
+                    file.entries.append(Failure(None, ""))  # It keeps the place until all lines are read.
             elif grounder.PREDICTED.isdisjoint(record):
                 raise VlparseError("Nothing is predicted here. Give `heads`, `alignments`, or `spans` with `boxes`.")
             else:
-                reading.take(number, jsonl.from_record(record))
-    counting = _Counting()
+                file.add_parse(number, jsonl.from_record(record))
+    evidence = _RangeEvidence()
     for entry, own in groupby(np.argsort(owners, kind="stable"), owners.__getitem__):
         parts = [lines[line] for line in own]
         try:
-            reading.entries[entry] = _span_prediction(parts, reading, convention, counting)
+            file.entries[entry] = _span_prediction(parts, file, convention, evidence)
         except SetupError:
             raise
         except VlparseError as error:
-            reading.entries[entry] = reading.failure(parts[0].number, error)
-    if counting.from_0 and counting.is_trusted and not counting.is_confirmed:
-        raise VlparseError(f"{reading.path}, {reading.unit} {counting.from_0}: {STARTS_AT_0}")
+            file.entries[entry] = file.failure(parts[0].number, error)
+    if evidence.from_0 and evidence.is_trusted and not evidence.is_confirmed:
+        raise VlparseError(f"{file.path}, {file.unit} {evidence.from_0}: {STARTS_AT_0}")
 
 
 def _span_line(number: int, record: jsonl.Record, place: str) -> _SpanLine:
     line = _SpanLine(number, grounder.to_grounded_caption(record), [], [])
-    for count, span in enumerate(grounder.stated_spans(record), 1):
+    for count, span in enumerate(grounder.raw_spans(record), 1):
         with noted(line.faults), located(f"{place}, span {count}" if "spans" in record else place):
             line.spans.append(grounder.to_span(span))
     return line
 
 
 def _caption_hash(caption: grounder.GroundedCaption) -> int:
-    owner = name_of(caption.id if caption.image is None else caption.image)
+    owner = id_key(caption.id if caption.image is None else caption.image)
     return hash((owner and owner.strip(), *map(composed, _tokens(caption))))
 
 
@@ -177,7 +177,7 @@ def _tokens(caption: grounder.GroundedCaption) -> tuple[str, ...]:
 
 
 @dataclass
-class _Counting:
+class _RangeEvidence:
     """How a file's token ranges count. If they do from 0, those that were taken on trust are all one token off.
 
     `from_0` is the first line with a range that starts at 0, and `is_confirmed` whether a phrase bore out another.
@@ -189,25 +189,25 @@ class _Counting:
 
 
 def _span_prediction(
-    lines: list[_SpanLine], reading: Reading, convention: Convention, counting: _Counting
+    lines: list[_SpanLine], file: PredictionFile, convention: BoxConvention, evidence: _RangeEvidence
 ) -> Prediction:
     """The prediction of one caption's lines. A bad span is listed, and costs no other."""
-    caption, place = lines[0].caption, reading.place(lines[0].number)
+    caption, place = lines[0].caption, file.place(lines[0].number)
     check_caption(tokens := _tokens(caption))
     image = None if caption.image is None else str(caption.image)
     parse = JointParse(id=caption.id, image=image, tokens=tokens, heads=caption.heads or (None,) * len(tokens))
-    detections, listed = [], len(reading.problems)
+    detections, listed = [], len(file.problems)
     for line in lines:
-        reading.problems += line.faults
+        file.problems += line.faults
         for span in line.spans:
             if span.token_range and span.token_range[0] == 0:
-                counting.from_0 = counting.from_0 or line.number
-            with noted(reading.problems), located(reading.place(line.number)):
+                evidence.from_0 = evidence.from_0 or line.number
+            with noted(file.problems), located(file.place(line.number)):
                 detections.append(Detection(span, places_of(span, line.caption, tokens)))
                 if span.token_range:
-                    counting.is_confirmed |= has_words(span.phrase)
-                    counting.is_trusted |= not has_words(span.phrase)
+                    evidence.is_confirmed |= has_words(span.phrase)
+                    evidence.is_trusted |= not has_words(span.phrase)
     spans, warnings = placed_spans(detections, tokens, convention)
-    reading.warnings += [f"{place}: {warning}" for warning in warnings]
-    reading.usable += bool(spans) or parse.has_tree or len(reading.problems) == listed
+    file.warnings += [f"{place}: {warning}" for warning in warnings]
+    file.usable += bool(spans) or parse.has_tree or len(file.problems) == listed
     return Prediction(place, parse, spans=spans, size=caption.size)

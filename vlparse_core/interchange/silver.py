@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.interchange.matching import join
-from vlparse_core.interchange.prediction import Entries, Prediction
+from vlparse_core.interchange.matching import match_captions
+from vlparse_core.interchange.prediction import Prediction, SpooledEntries
 from vlparse_core.interchange.projection import as_tree, project
 from vlparse_core.interchange.reading import read_predictions
 from vlparse_core.progress import track
@@ -18,7 +18,7 @@ Captions = Mapping[str, Sequence[Pair]]  # By split.
 
 
 @dataclass(frozen=True)
-class Trees:
+class SilverTrees:
     """An outside parser's trees by split, with their captions' ids and photos."""
 
     found: dict[str, list[JointParse]]
@@ -26,38 +26,38 @@ class Trees:
     cycles: list[str] = field(default_factory=list)  # They are cut.
 
 
-def trees_from_spacy(model: str, captions: Captions) -> Trees:
+def trees_from_spacy(model: str, captions: Captions) -> SilverTrees:
     """The trees that a spaCy model gives the captions."""
     pairs = [pair for split in captions.values() for pair in split]
     trees = list(track(spacy_trees(model, (pair.tokens or () for pair in pairs)), "Parsing", len(pairs)))
-    return Trees(_by_split(captions, trees))
+    return SilverTrees(_by_split(captions, trees))
 
 
-def trees_from_file(path: Path, captions: Captions) -> Trees:
+def trees_from_file(path: Path, captions: Captions) -> SilverTrees:
     """The trees that a file has for the captions.
 
     A caption without a tree is a problem only in a split that the file is for: one that it mostly covers.
     """
-    reading = read_predictions(path)
-    problems, trees = reading.problems, Entries()
-    for prediction in reading.predictions:
+    file = read_predictions(path)
+    problems, trees = file.problems, SpooledEntries()
+    for prediction in file.predictions:
         if None in prediction.parse.heads:
             problems.append(f"{prediction.place}: a token has no head, so this is no tree.")
         else:
             trees.append(Prediction(prediction.place, _tree_alone(prediction.parse)))
-    joined = join([pair for split in captions.values() for pair in split], trees)
-    problems += joined.unmatched
-    if not joined.is_found.any():
+    matched = match_captions([pair for split in captions.values() for pair in split], trees)
+    problems += matched.unmatched
+    if not matched.is_found.any():
         raise VlparseError(f"{path} has no tree for any caption of {', '.join(captions)}. {problems[0]}")
-    found = _by_split(captions, [match.parse if match else None for match in joined.matches()])
+    found = _by_split(captions, [match.parse if match else None for match in matched.matches()])
     for split, pairs in captions.items():
         if len(captions) == 1 or 2 * len(found[split]) >= len(pairs):
             ids = {tree.id for tree in found[split]}
             problems += [f"{pair.id}: {path.name} has no tree for it." for pair in pairs if pair.id not in ids]
-    return Trees(found, problems, reading.cycles)
+    return SilverTrees(found, problems, file.cycles)
 
 
-def attach(dataset: Dataset, split: str, trees: Sequence[JointParse]) -> None:
+def attach_silver(dataset: Dataset, split: str, trees: Sequence[JointParse]) -> None:
     """Write the trees as their captions' silver. The split's other captions keep theirs."""
     every = {str(parse.id): parse for parse in (*dataset.silver(split), *trees)}
     ids = (str(pair.id) for pair in dataset.pairs(split))

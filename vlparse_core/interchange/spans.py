@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from vlparse_core.formats.box_conventions import Convention, Frame, Numbers
-from vlparse_core.formats.grounder import Span
-from vlparse_core.interchange.phrases import Places
+from vlparse_core.formats.box_conventions import BoxConvention, BoxFrame, BoxNumbers
+from vlparse_core.formats.grounder import GroundedSpan
+from vlparse_core.interchange.phrases import SpanPlaces
 from vlparse_core.interchange.prediction import PlacedSpan
 from vlparse_core.interchange.spelling import letters
 from vlparse_core.structure import Alignment, JointParse, Node, NodeType
@@ -22,11 +22,11 @@ _WORDS_BEFORE_A_PIECE = 2
 class Detection(NamedTuple):
     """A span as it was written, with the places in its caption that it may stand for."""
 
-    span: Span
-    places: Places
+    span: GroundedSpan
+    places: SpanPlaces
 
     @property
-    def scored(self) -> list[tuple[Numbers, float | None]]:
+    def scored(self) -> list[tuple[BoxNumbers, float | None]]:
         return list(zip(self.span.boxes, self.span.scores or [None] * len(self.span.boxes), strict=True))
 
     @property
@@ -35,7 +35,7 @@ class Detection(NamedTuple):
 
 
 def placed_spans(
-    detections: Sequence[Detection], tokens: Sequence[str], convention: Convention
+    detections: Sequence[Detection], tokens: Sequence[str], convention: BoxConvention
 ) -> tuple[tuple[PlacedSpan, ...], list[str]]:
     """A span for each place, with the boxes of all its detections ranked by score, and a warning for each guess."""
     stated = {one.places.ranges[0] for one in detections if one.places.is_stated}
@@ -55,7 +55,7 @@ def placed_spans(
             taken |= _by_order(detections, numbers, places) or _by_score(detections, numbers, places, convention)
             warnings.append(f"{phrase}, and its {len(numbers)} detections were shared among them. Give their ranges.")
     whole = {place for number, places in taken.items() if not detections[number].places.is_piece for place in places}
-    pooled: dict[range, list[tuple[Numbers, float | None]]] = defaultdict(list)
+    pooled: dict[range, list[tuple[BoxNumbers, float | None]]] = defaultdict(list)
     for number, one in enumerate(detections):
         for place in taken[number]:
             pooled[_same_phrase(place, one.places, whole, tokens)] += one.scored
@@ -88,7 +88,7 @@ def _by_order(
 
 
 def _by_score(
-    detections: Sequence[Detection], numbers: Sequence[int], places: Sequence[range], convention: Convention
+    detections: Sequence[Detection], numbers: Sequence[int], places: Sequence[range], convention: BoxConvention
 ) -> dict[int, Sequence[range]]:
     """The places of a repeated phrase's detections, where the best-scored things take them in the line's order.
 
@@ -107,7 +107,7 @@ def _by_score(
     return dict.fromkeys(numbers, places) | {number: [place] for thing, place in leading for number in thing}
 
 
-def _same_phrase(place: range, found: Places, whole: set[range], tokens: Sequence[str]) -> range:
+def _same_phrase(place: range, found: SpanPlaces, whole: set[range], tokens: Sequence[str]) -> range:
     """The longer span of the line that a phrase is another detection of, or else its own place.
 
     That span ends in the same word, and only adds an article or, to a piece of a word, a word or two.
@@ -122,7 +122,9 @@ def _same_phrase(place: range, found: Places, whole: set[range], tokens: Sequenc
     return longer if longer in whole and letters(tokens[longer.start - 1]) in _ARTICLES else place
 
 
-def with_spans(parse: JointParse, spans: Sequence[PlacedSpan], convention: Convention, frame: Frame) -> JointParse:
+def with_spans(
+    parse: JointParse, spans: Sequence[PlacedSpan], convention: BoxConvention, frame: BoxFrame
+) -> JointParse:
     """The parse in which every word of a span is an object with the span's boxes.
 
     Where spans overlap, the shorter has the word.

@@ -25,7 +25,7 @@ _NUMBERED = re.compile(r"(?:coco_[a-z]+\d{4}_)?0*(\d+)")
 
 
 @lru_cache(maxsize=2**16)
-def plain(token: str) -> str:
+def normalised(token: str) -> str:
     """The token in lower case, and without the escapes of the Penn Treebank and of HTML."""
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), token)
     return _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], unicodedata.normalize("NFKD", text).casefold())
@@ -34,7 +34,7 @@ def plain(token: str) -> str:
 @lru_cache(maxsize=2**16)
 def letters(token: str) -> str:
     """The letters and digits alone, without accents. Every tokenisation of a caption has the same, in one order."""
-    return "".join(filter(str.isalnum, plain(token)))
+    return "".join(filter(str.isalnum, normalised(token)))
 
 
 def caption_letters(tokens: Iterable[str]) -> str:
@@ -63,7 +63,7 @@ def uploaded_name(image: str) -> str:
     return photo_keys(as_uploaded(composed(image).replace("\\", "/").rpartition("/")[2]))[1]
 
 
-def photo_near(image: str, folder: Path) -> str:
+def resolved_photo(image: str, folder: Path) -> str:
     """The absolute path of a photo that a file in `folder` names, in either Unicode form.
 
     Another machine's path loses its outer folders, one by one, until the rest leads from `folder` to a file.
@@ -81,7 +81,7 @@ def _other_paths(image: str, folder: Path) -> Iterator[str]:
         yield from (anchored(form, folder) for form in (name, composed(name), unicodedata.normalize("NFD", name)))
 
 
-def name_of(caption_id: str | int | None) -> str | None:
+def id_key(caption_id: str | int | None) -> str | None:
     """An id as the text that it is compared by."""
     return None if caption_id is None else composed(str(caption_id))
 

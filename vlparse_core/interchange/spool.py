@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import IO, Generic, TypeVar
 
 from vlparse_core.errors import SetupError
-from vlparse_core.formats.box_conventions import Frame, Written
+from vlparse_core.formats.box_conventions import BoxFrame, WrittenBox
 
 _Item = TypeVar("_Item")
 _MOST_IN_MEMORY = 2**20  # Bytes.
@@ -63,19 +63,19 @@ class DistinctBoxes:
         self._database = sqlite3.connect("", check_same_thread=False)  # Any thread may collect it.
         weakref.finalize(self, self._database.close)
         self._database.execute("CREATE TABLE boxes (a, b, c, d, frame)")
-        self._frames: dict[Frame, int] = {}
+        self._frames: dict[BoxFrame, int] = {}
 
     def __bool__(self) -> bool:
         return bool(self._frames)
 
-    def add(self, boxes: Iterable[Written]) -> None:
+    def add(self, boxes: Iterable[WrittenBox]) -> None:
         rows = ((*numbers, self._frames.setdefault(frame, len(self._frames))) for numbers, frame in boxes)
         try:
             self._database.executemany("INSERT INTO boxes VALUES (?, ?, ?, ?, ?)", rows)
         except sqlite3.OperationalError as error:
             raise _unwritable(error) from error
 
-    def __iter__(self) -> Iterator[Written]:
+    def __iter__(self) -> Iterator[WrittenBox]:
         frames = list(self._frames)
         try:
             rows = self._database.execute("SELECT * FROM boxes GROUP BY a, b, c, d, frame ORDER BY min(rowid)")

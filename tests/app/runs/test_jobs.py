@@ -8,7 +8,7 @@ import pytest
 
 from tests.planted import planted
 from vlparse_app.runs import uploads
-from vlparse_app.runs.tasks import MODELS, TEXT_MODELS, Tasks
+from vlparse_app.runs.tasks import MODELS, TEXT_MODELS, JobLauncher
 from vlparse_core import VlparseError
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.store.checkpoint import checkpoint_record
@@ -19,17 +19,17 @@ from vlparse_core.training.recipe import PRESETS
 
 
 @pytest.fixture
-def tasks(tmp_path):
-    tasks = Tasks(tmp_path / "data", tmp_path / "models", tmp_path / "runs", "cpu")
-    yield tasks
-    for job in tasks.jobs():
+def launcher(tmp_path):
+    launcher = JobLauncher(tmp_path / "data", tmp_path / "models", tmp_path / "runs", "cpu")
+    yield launcher
+    for job in launcher.jobs():
         job.stop()
 
 
 @pytest.fixture
-def shapes(tasks, vlparse):
-    vlparse("data", "shapes", "--output", tasks.data / "shapes", "--photos", 10)
-    return tasks.data / "shapes"
+def shapes(launcher, vlparse):
+    vlparse("data", "shapes", "--output", launcher.data / "shapes", "--photos", 10)
+    return launcher.data / "shapes"
 
 
 def until(holds):
@@ -51,48 +51,48 @@ def zipped(files):
     return content.getvalue()
 
 
-def test_training_is_watched_stopped_and_resumed_and_then_predicts(tasks, shapes):
-    tasks.train("mine", shapes, "d-ndmv", None, extracts=True, epochs=20, seed=3)
-    (job,) = tasks.jobs()  # As a page would after a reload, with nothing but the folder.
+def test_training_is_watched_stopped_and_resumed_and_then_predicts(launcher, shapes):
+    launcher.train("mine", shapes, "d-ndmv", None, extracts=True, epochs=20, seed=3)
+    (job,) = launcher.jobs()  # As a page would after a reload, with nothing but the folder.
     with pytest.raises(VlparseError, match="a job is making it"):
-        tasks.train("mine", shapes, "dmv", None, extracts=False)
-    until(lambda: list(tasks.models.glob("*.unfinished.safetensors")) or job.state != State.RUNNING)
+        launcher.train("mine", shapes, "dmv", None, extracts=False)
+    until(lambda: list(launcher.models.glob("*.unfinished.safetensors")) or job.state != State.RUNNING)
     assert job.progress[0] != "Starting"
     job.stop()
     assert (job.state, job.output.exists()) == (State.STOPPED, False)
 
-    tasks.resume(job)
+    launcher.resume(job)
     assert ended(job) == State.DONE, job.log()
     assert [row["epoch"] for row in checkpoint_record(job.output)["curves"]][-20:] == list(range(1, 21))
-    assert ended(tasks.predict("mine-dev", shapes, job.output, split="dev")) == State.DONE
-    run = Run.open(tasks.runs / "mine-dev")
+    assert ended(launcher.predict("mine-dev", shapes, job.output, split="dev")) == State.DONE
+    run = Run.open(launcher.runs / "mine-dev")
     assert (len(run), run.has_gold, run.checkpoint["training"]["seed"]) == (10, True, 3)
 
 
-def test_a_dataset_is_imported_from_an_uploaded_zip(tasks, shapes):
+def test_a_dataset_is_imported_from_an_uploaded_zip(launcher, shapes):
     photo = next(shapes.rglob("*.png")).read_bytes()
     upload = zipped(
         {"mine/a.png": photo, "mine/captions.csv": "image,caption\na.png,A red star.\n", "__MACOSX/._a": ""}
     )
-    source = uploads.keep_uploads({"mine.ZIP": upload}, tasks.data)
-    assert ended(tasks.import_dataset("mine", "folder", source, split="dev")) == State.DONE
-    assert Dataset.open(tasks.data / "mine").pairs("dev")[0].tokens == ("A", "red", "star", ".")
+    source = uploads.keep_uploads({"mine.ZIP": upload}, launcher.data)
+    assert ended(launcher.import_dataset("mine", "folder", source, split="dev")) == State.DONE
+    assert Dataset.open(launcher.data / "mine").pairs("dev")[0].tokens == ("A", "red", "star", ".")
 
 
-def test_predictions_are_imported_by_path_and_a_bad_file_fails_with_its_cause(tasks, tmp_path):
+def test_predictions_are_imported_by_path_and_a_bad_file_fails_with_its_cause(launcher, tmp_path):
     write_parses(tmp_path / "-good.jsonl", planted()[:3])
     (tmp_path / "bad.jsonl").write_text("")
-    good, bad = (tasks.import_predictions(name.strip("-"), tmp_path / f"{name}.jsonl") for name in ("-good", "bad"))
+    good, bad = (launcher.import_predictions(name.strip("-"), tmp_path / f"{name}.jsonl") for name in ("-good", "bad"))
     assert (ended(good), ended(bad)) == (State.DONE, State.FAILED)
-    assert Run.open(tasks.runs / "good").parse(1).heads == planted()[1].heads
+    assert Run.open(launcher.runs / "good").parse(1).heads == planted()[1].heads
     assert "bad.jsonl" in bad.outcome() and not bad.output.exists()
 
 
 @pytest.mark.parametrize("name", ["", "../up", ".hidden", "a/b", "x" * 61, "shapes"])
-def test_a_name_that_is_taken_or_is_no_folders_starts_nothing(tasks, shapes, name):
+def test_a_name_that_is_taken_or_is_no_folders_starts_nothing(launcher, shapes, name):
     with pytest.raises(VlparseError, match="name"):
-        tasks.import_dataset(name, "folder", shapes)
-    assert tasks.jobs() == []
+        launcher.import_dataset(name, "folder", shapes)
+    assert launcher.jobs() == []
 
 
 def test_an_upload_stays_in_its_folder_and_within_the_limit(tmp_path, monkeypatch):

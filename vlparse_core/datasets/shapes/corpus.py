@@ -31,10 +31,10 @@ def write_corpus(folder: Path, photos: int, seed: int) -> Contents:
     scenes: dict[str, list[Scene]] = {split: [] for split in _SPLITS}
     pictures = {}
     for number in track(range(photos), "Writing captions"):
-        chance, split, name = random.Random(f"{seed} {number}"), _SPLITS[number % len(_SPLITS)], f"shapes-{number:04}"
-        shapes = pictures[f"{name}.png"] = arrange(chance)
+        rng, split, name = random.Random(f"{seed} {number}"), _SPLITS[number % len(_SPLITS)], f"shapes-{number:04}"
+        shapes = pictures[f"{name}.png"] = arrange(rng)
         image = str(folder.resolve() / PHOTOS / f"{name}.png")
-        gold[split] += write_captions(shapes, chance, name, image)
+        gold[split] += write_captions(shapes, rng, name, image)
         scenes[split].append(_scene(shapes, image))
     pairs = {split: [Pair(one.id, tokens=one.tokens, image=one.image) for one in gold[split]] for split in gold}
     contents = Contents(pairs, gold, scenes=scenes, note=NOTE)

@@ -12,16 +12,16 @@ from vlparse_core.structure.alignment import head_alignments
 from vlparse_core.structure.box import union
 
 
-class Draft:
+class CaptionDraft:
     """A caption that is being written from left to right.
 
     Each phrase adds its words, arcs and nodes together, so the gold needs no analysis. A method returns the token at
     the top of what it wrote, and node ids are head tokens.
     """
 
-    def __init__(self, shapes: Sequence[Shape], chance: random.Random) -> None:
+    def __init__(self, shapes: Sequence[Shape], rng: random.Random) -> None:
         self.shapes = shapes
-        self.chance = chance
+        self.rng = rng
         self._words: list[tuple[str, str, str]] = []
         self._arcs: dict[int, tuple[int, str]] = {}
         self._nodes: list[Node] = []
@@ -42,8 +42,8 @@ class Draft:
 
         A second mention takes "the".
         """
-        is_definite = bare or shape in self._named or self.chance.random() < 0.2
-        chosen = () if bare else self.chance.choice(descriptions(shape, self.shapes))
+        is_definite = bare or shape in self._named or self.rng.random() < 0.2
+        chosen = () if bare else self.rng.choice(descriptions(shape, self.shapes))
         adjectives = self._named.setdefault(shape, chosen)
         article = "the" if is_definite else "an" if (*adjectives, shape.kind)[0][0] in "aeiou" else "a"
         first = self.word(article, "DT")
@@ -71,11 +71,11 @@ class Draft:
 
         `subject` is the word that hangs from the verb: the noun itself, a pronoun, or none after "and".
         """
-        verb, preposition = self.chance.choice(PREDICATES[fact.position])
+        verb, preposition = self.rng.choice(PREDICATES[fact.position])
         is_passive = verb is not None and verb.is_passive
         if verb is None:
             top = self.copula()
-        elif is_passive or self.chance.random() < 0.3:
+        elif is_passive or self.rng.random() < 0.3:
             auxiliary = self.copula()
             top = self.attach(self._participle(verb), **{"auxpass" if is_passive else "aux": auxiliary})
         else:
@@ -87,7 +87,7 @@ class Draft:
     def modified(self, fact: Fact) -> int:
         """Write a noun with a participle or a preposition after it: "a circle sitting above a star"."""
         noun = self.noun(fact.subject)
-        verb, preposition = self.chance.choice(PREDICATES[fact.position])
+        verb, preposition = self.rng.choice(PREDICATES[fact.position])
         participle = self._participle(verb) if verb else None
         if participle:
             self.attach(noun, acl=participle)

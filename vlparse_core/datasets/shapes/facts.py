@@ -34,7 +34,10 @@ class Fact(NamedTuple):
 
 
 def facts(shapes: Sequence[Shape]) -> list[Fact]:
-    """The relationships that are plain to see: a shape is above another if it is in the same column, and clear of it."""
+    """The relationships that are plain to see.
+
+    A shape is above another if it is in the same column, and clear of it.
+    """
     return [
         Fact(one, position, other)
         for (depth, one), (other_depth, other) in permutations(enumerate(shapes), 2)

@@ -52,23 +52,23 @@ class Shape:
     box: Box
 
 
-def arrange(chance: random.Random) -> tuple[Shape, ...]:
+def arrange(rng: random.Random) -> tuple[Shape, ...]:
     """Four or five shapes from back to front, each of its own colour, and just two of them of one kind.
 
     They stand in the cells of a two-by-two grid, but for the last, which lies inside the first or across its edge.
     """
-    cells = chance.sample(_CELLS, chance.choice((3, 4)))
-    centres = [(x + _within(_JITTER[0], chance), y + _within(_JITTER[1], chance)) for x, y in cells]
-    sizes = ["large", *(chance.choice(list(_RADII)) for _ in cells[1:]), "small"]
-    radii = [chance.randint(*_RADII[size]) for size in sizes]
-    side = chance.choice((-1, 0, 1))
+    cells = rng.sample(_CELLS, rng.choice((3, 4)))
+    centres = [(x + _random_offset(_JITTER[0], rng), y + _random_offset(_JITTER[1], rng)) for x, y in cells]
+    sizes = ["large", *(rng.choice(list(_RADII)) for _ in cells[1:]), "small"]
+    radii = [rng.randint(*_RADII[size]) for size in sizes]
+    side = rng.choice((-1, 0, 1))
     (x, y), reach = centres[0], radii[0]
-    centres.append((x + round(0.9 * side * reach), y + side * _within(reach // 3, chance)))
+    centres.append((x + round(0.9 * side * reach), y + side * _random_offset(reach // 3, rng)))
 
-    host = chance.choice(_HOSTS)
-    kinds = [host, *chance.sample([kind for kind in _OUTLINES if kind != host], len(cells) - 1)]
-    kinds.insert(chance.randint(1, len(kinds)), chance.choice(kinds))
-    colours = chance.sample(list(COLOURS), len(kinds))
+    host = rng.choice(_HOSTS)
+    kinds = [host, *rng.sample([kind for kind in _OUTLINES if kind != host], len(cells) - 1)]
+    kinds.insert(rng.randint(1, len(kinds)), rng.choice(kinds))
+    colours = rng.sample(list(COLOURS), len(kinds))
     return tuple(
         Shape(kind, colour, size, Box(*map(float, (x - radius, y - radius, x + radius, y + radius))))
         for kind, colour, size, (x, y), radius in zip(kinds, colours, sizes, centres, radii, strict=True)
@@ -90,8 +90,8 @@ def draw(shapes: Sequence[Shape]) -> Image.Image:
     return picture
 
 
-def _within(reach: int, chance: random.Random) -> int:
-    return chance.randint(-reach, reach)
+def _random_offset(reach: int, rng: random.Random) -> int:
+    return rng.randint(-reach, reach)
 
 
 def _stretched(values: Sequence[float], start: float, end: float) -> list[int]:

@@ -14,7 +14,7 @@ class Verb(NamedTuple):
     is_passive: bool = False
 
 
-class Word(NamedTuple):
+class PrepositionWord(NamedTuple):
     """One word of a preposition such as "in front of".
 
     `head` is a place among the preposition's words, from 0, or None for the word that they all hang from.
@@ -26,7 +26,7 @@ class Word(NamedTuple):
     head: int | None = None
 
 
-Preposition = tuple[Word, ...]  # Its object hangs from its last word, and its first IN heads its node.
+Preposition = tuple[PrepositionWord, ...]  # Its object hangs from its last word, and its first IN heads its node.
 
 
 class Predicate(NamedTuple):
@@ -36,29 +36,33 @@ class Predicate(NamedTuple):
     preposition: Preposition = ()
 
 
-_CARRIERS = (
+_PLACING_VERBS = (
     None,
     None,
     Verb("sit", "sits", "sitting"),
     Verb("lie", "lies", "lying"),
     Verb("place", "places", "placed", is_passive=True),
 )
-_IN_FRONT_OF = (Word("in", "IN", "prep"), Word("front", "NN", "pobj", 0), Word("of", "IN", "prep", 1))
-_NEXT_TO = (Word("next", "RB", "advmod"), Word("to", "IN", "prep", 0))
+_IN_FRONT_OF = (
+    PrepositionWord("in", "IN", "prep"),
+    PrepositionWord("front", "NN", "pobj", 0),
+    PrepositionWord("of", "IN", "prep", 1),
+)
+_NEXT_TO = (PrepositionWord("next", "RB", "advmod"), PrepositionWord("to", "IN", "prep", 0))
 
 
 def _to_the(side: str) -> Preposition:
-    to, of = Word("to", "IN", "prep"), Word("of", "IN", "prep", 2)
-    return (to, Word("the", "DT", "det", 2), Word(side, "NN", "pobj", 0), of)
+    to, of = PrepositionWord("to", "IN", "prep"), PrepositionWord("of", "IN", "prep", 2)
+    return (to, PrepositionWord("the", "DT", "det", 2), PrepositionWord(side, "NN", "pobj", 0), of)
 
 
 def _placed(*prepositions: str | Preposition) -> list[Predicate]:
-    spelt = [(Word(words, "IN", "prep"),) if isinstance(words, str) else words for words in prepositions]
-    return [Predicate(verb, words) for words in spelt for verb in _CARRIERS]
+    spelt = [(PrepositionWord(words, "IN", "prep"),) if isinstance(words, str) else words for words in prepositions]
+    return [Predicate(verb, words) for words in spelt for verb in _PLACING_VERBS]
 
 
-def _by(verb: Verb, participle: str) -> Predicate:
-    return Predicate(verb._replace(participle=participle, is_passive=True), (Word("by", "IN", "agent"),))
+def _passive(verb: Verb, participle: str) -> Predicate:
+    return Predicate(verb._replace(participle=participle, is_passive=True), (PrepositionWord("by", "IN", "agent"),))
 
 
 _OVERLAP, _SURROUND = Verb("overlap", "overlaps", "overlapping"), Verb("surround", "surrounds", "surrounding")
@@ -71,7 +75,7 @@ PREDICATES = {
     Position.RIGHT: _placed(_to_the("right")),
     Position.BESIDE: _placed("beside", _NEXT_TO),
     Position.IN_FRONT: [*_placed(_IN_FRONT_OF), *[Predicate(_OVERLAP)] * 3],
-    Position.BEHIND: [*_placed("behind"), *[_by(_OVERLAP, "overlapped")] * 3],
-    Position.INSIDE: [*_placed("inside"), *[_by(_SURROUND, "surrounded")] * 3],
+    Position.BEHIND: [*_placed("behind"), *[_passive(_OVERLAP, "overlapped")] * 3],
+    Position.INSIDE: [*_placed("inside"), *[_passive(_SURROUND, "surrounded")] * 3],
     Position.AROUND: [Predicate(_SURROUND), Predicate(Verb("contain", "contains", "containing"))],
 }
