@@ -17,9 +17,11 @@ from benchmarks.table_rows import DEFAULT, RANDOM_VECTORS, SUBSET, Row
 from vlparse_core.analysis.experiments.does_vision_help import does_vision_help
 from vlparse_core.analysis.experiments.trials import Trials, with_shuffled_photos
 from vlparse_core.cli.main import commands
-from vlparse_core.evaluation.arcs import ROOT_BIN, accuracy_by_arc_length, arc_table
+from vlparse_core.evaluation.arcs import ROOT_BIN
 from vlparse_core.evaluation.join import Joined
 from vlparse_core.evaluation.metrics import evaluate
+from vlparse_core.evaluation.scorecard import scorecard_of
+from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.inference.gold_regions import with_gold_regions
 from vlparse_core.inference.source import Source, dataset_source, file_source
 from vlparse_core.store.dataset import Dataset
@@ -82,7 +84,8 @@ class Bench:
             checkpoint = trials.checkpoint(f"{row.name}-{seed}", recipe)
             flickr = trials.scored(name, checkpoint, source)
             coco = _rates(trials.scored(f"{name}-coco", checkpoint, self._coco)) if not row.gold else {}
-        by_length = accuracy_by_arc_length(arc_table(flickr)).dda.drop(ROOT_BIN).to_dict()
+        bins = scorecard_of(Scoring.of_joined(flickr)).by_length
+        by_length = {length: rates["dda"].percent for length, rates in bins.items() if length != ROOT_BIN}
         return _rates(flickr) | {f"coco {metric}": percent for metric, percent in coco.items()} | {"lengths": by_length}
 
     def _trials(self, row: Row) -> Trials:

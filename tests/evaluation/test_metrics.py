@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from tests.in_memory import scorecard
 from vlparse_core import VlparseError
-from vlparse_core.evaluation.arcs import accuracy_by_arc_length, arc_table
 from vlparse_core.evaluation.join import join
 from vlparse_core.evaluation.metrics import evaluate
 from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
@@ -83,10 +83,11 @@ def test_what_cannot_be_joined_is_named(dog_parse):
             join([dog_parse], predicted)
 
 
-def test_arc_length_skips_punctuation_and_the_root_has_its_own_bin():
-    gold = JointParse(tokens=("a", "big", ",", "red", "old", "bus"), heads=(6, 6, 6, 6, 6, 0))
-    table = accuracy_by_arc_length(arc_table([(gold, replace(gold, heads=(2, 6, 6, 5, 6, 0)))]), longest=3)
-    assert table[["arcs", "dda"]].T.to_dict("list") == {"root": [1, 100], "1": [1, 100], "2": [1, 0], "3+": [2, 50]}
+def test_arc_length_skips_punctuation_and_the_root_and_the_longest_have_their_own_bins():
+    gold = JointParse(tokens=(*"abcdefg", ",", "h", "i", "bus"), heads=(*[11] * 10, 0))
+    bins = scorecard([gold], [replace(gold, heads=(2, *[11] * 7, 10, 11, 0))]).by_length
+    counts = {length: (rates["dda"].right, rates["dda"].count) for length, rates in bins.items()}
+    assert counts == dict.fromkeys(("root", *"134567"), (1, 1)) | {"2": (0, 1), "8+": (1, 2)}
 
 
 def test_tokens_match_however_their_accents_are_encoded():

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from vlparse_core.analysis.causes import CAUSES, group_causes, word_causes
 from vlparse_core.evaluation.columns import Piece, coded
 from vlparse_core.evaluation.flat.batch import Batch
-from vlparse_core.evaluation.flat.boxes import TYPES, area
+from vlparse_core.evaluation.flat.boxes import TYPES
 from vlparse_core.evaluation.flat.parses import FlatParses, given
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, starts_of, taken
 from vlparse_core.evaluation.flat.verdicts import Verdicts
 from vlparse_core.structure import ROOT
+from vlparse_core.structure.box import area
 
 ROOT_TAG, NO_TAG = "ROOT", "?"
 RIGHT, REVERSED, WRONG = ARC_VERDICTS = ("right", "reversed", "wrong")
@@ -72,6 +73,7 @@ def _token_columns(verdicts: Verdicts, judges_arcs: bool, is_scored: Mask, is_it
     is_judged = batch.is_word & (gold.heads != NONE) & judges_arcs
     arcs = np.select([~is_judged, verdicts.is_directed, verdicts.is_undirected], [NONE, 0, 1], 2)
     types = [own for side in (gold, predicted) for own in (side.alignments.type, _node_types(side))]
+    smaller_area = np.minimum(area(truth.first, np.maximum), area(truth.second, np.maximum))
     return {
         "sentence": batch.first + batch.layout.sentence,
         "token": batch.layout.token,
@@ -84,7 +86,7 @@ def _token_columns(verdicts: Verdicts, judges_arcs: bool, is_scored: Mask, is_it
         "arc": coded(arcs, ARC_VERDICTS),
         "type": coded(np.select([own != NONE for own in types], types, NONE), TYPES),
         "score": predicted.scores,
-        "box_size": np.where(is_scored, np.sqrt(np.minimum(area(truth.first), area(truth.second))), np.nan),
+        "box_size": np.where(is_scored, np.sqrt(smaller_area), np.nan),
     }
 
 

@@ -28,7 +28,7 @@ class Mistake(NamedTuple):
 
 def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: JointParse) -> list[Mistake]:
     """A parse with no tree, or no box, is not judged on those."""
-    found = []
+    found: list[Mistake] = []
     for unit in Unit if predicted.has_tree and predicted.has_boxes else [Unit.WORDS]:
         items = analysis.in_sentence(unit, sentence)
         verdicts = (map(items.names(name).__getitem__, items[name]) for name in ("arc", "cause"))
@@ -40,7 +40,7 @@ def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: Joi
                 reason = (
                     _of_alignment(tokens[0], cause, iou, gold, predicted)
                     if unit == Unit.WORDS
-                    else _of_group(tokens, gold, predicted)
+                    else _of_group(tokens, gold, found)
                 )
                 found.append(Mistake(unit.value, tokens, cause, reason))
     return found
@@ -99,9 +99,10 @@ def _of_alignment(token: int, cause: str, iou: float, gold: JointParse, predicte
     return f"{reason} None of its {len(ranked)} candidates is right." if len(ranked) > 1 else reason
 
 
-def _of_group(tokens: Sequence[int], gold: JointParse, predicted: JointParse) -> str:
+def _of_group(tokens: Sequence[int], gold: JointParse, found: Sequence[Mistake]) -> str:
     name = " – ".join(gold.tokens[token - 1] for token in tokens)
-    failed = [token for token in tokens if not is_grounded(gold.alignment(token), predicted.alignment(token))]
+    ungrounded = {one.tokens for one in found if not one.is_of_arc}
+    failed = [token for token in tokens if (token,) in ungrounded]
     if not failed:
         return f"“{name}” has the right boxes, but the tree does not join its words."
     return f"“{name}” fails with {' and '.join(_quoted(gold, token) for token in failed)}."

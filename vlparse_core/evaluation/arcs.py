@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-import pandas as pd
+import numpy as np
 
-from vlparse_core.evaluation.flat.verdicts import GOLD_PREPOSITIONS
+from vlparse_core.evaluation.flat.ragged import Indices, Mask
 from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.scoring import Scoring
+from vlparse_core.evaluation.outcomes import Photos, Totals
 from vlparse_core.structure import JointParse
+from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS
 from vlparse_core.structure.tree import children
 
 ROOT_BIN = "root"
 ATTACHMENT = "attachment"
 LONGEST_ARC = 8
+LENGTH_BINS = (ROOT_BIN, *map(str, range(1, LONGEST_ARC)), f"{LONGEST_ARC}+")  # Indexed by length.
 
 
 def word_tokens(parse: JointParse) -> list[int]:
@@ -20,18 +22,12 @@ def word_tokens(parse: JointParse) -> list[int]:
     return [token for token in range(1, len(parse.tokens) + 1) if not parse.is_punctuation(token)]
 
 
-def arc_table(joined: Sequence[Joined]) -> pd.DataFrame:
-    """A row for each scored gold arc. Punctuation and unknown heads are not scored."""
-    arcs = Scoring.of_joined(joined).arcs
-    return pd.DataFrame({name: arcs[name] for name in arcs.columns})
-
-
 def attachment_outcomes(joined: Sequence[Joined]) -> Iterator[tuple[int, str, bool]]:
     """Whether each prepositional phrase has its gold head. Its top is the preposition or, as in UD, the noun."""
     for sentence, (gold, predicted) in enumerate(joined):
         tops = set()
         for token, head in enumerate(gold.heads, 1):
-            if gold.tag(token) in GOLD_PREPOSITIONS and head is not None:
+            if gold.tag(token) in ANY_PREPOSITION_TAGS and head is not None:
                 if gold.relations and gold.relations[token - 1] == "case":
                     tops.add(head)
                 elif children(gold.heads, token):
@@ -41,14 +37,12 @@ def attachment_outcomes(joined: Sequence[Joined]) -> Iterator[tuple[int, str, bo
                 yield sentence, ATTACHMENT, predicted is not None and predicted.heads[top - 1] == head
 
 
-def accuracy_by_arc_length(arcs: pd.DataFrame, longest: int = LONGEST_ARC) -> pd.DataFrame:
-    """Percentages of gold arcs recovered, a row per length; arcs of `longest` or more share a row."""
-    table = arcs.groupby(arcs.length.clip(upper=longest)).agg(
-        arcs=("directed", "size"), dda=("directed", "mean"), uda=("undirected", "mean")
-    )
-    table[["dda", "uda"]] *= 100
-    return table.rename(index=lambda length: length_bin(length, longest))
+def totals_by_length(
+    photos: Photos, lengths: Indices, sentences: Indices, is_right: Mask
+) -> Iterator[tuple[str, Totals]]:
+    """The totals of the arcs in each of `LENGTH_BINS` that has any. An arc whose length is NONE is left out.
 
-
-def length_bin(length: int, longest: int = LONGEST_ARC) -> str:
-    return f"{longest}+" if length >= longest else str(length or ROOT_BIN)
+    With the gold arcs' lengths this is recall, and with the predicted ones precision.
+    """
+    for length, totals in photos.totals_by(np.minimum(lengths, LONGEST_ARC), sentences, is_right):
+        yield LENGTH_BINS[length], totals

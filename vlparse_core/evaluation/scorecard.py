@@ -3,10 +3,8 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.arcs import LONGEST_ARC, length_bin
+from vlparse_core.evaluation.arcs import totals_by_length
 from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.coverage import Coverage, coverage
 from vlparse_core.evaluation.join import NO_GOLD
@@ -43,10 +41,9 @@ def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> S
 
     def totals() -> Iterator[tuple[Hashable, Totals]]:
         yield from scoring.totals(photos)
-        bins = np.minimum(arcs["length"], LONGEST_ARC)
         for name, column in (("dda", "directed"), ("uda", "undirected")):
-            for length, own in photos.totals_by(bins, arcs["sentence"], arcs[column]):
-                yield (length_bin(length), name), own
+            for length, own in totals_by_length(photos, arcs["length"], arcs["sentence"], arcs[column]):
+                yield (length, name), own
         if depth:
             yield from phrase_totals(scoring.phrases, photos, bool(scored["has_proposals"].any()))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from vlparse_core.structure import JointParse, Pair, Scene
+from vlparse_core.structure.alignment import first_order, second_order
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def split_statistics(
         tokens=sum(len(pair.tokens or ()) for pair in pairs),
         gold=len(gold),
         silver=len(silver),
-        trees=_mean([(len(one.scene_graph), len(one.first_order), len(one.second_order)) for one in annotated]),
+        trees=_mean([_in_tree(one) for one in annotated]),
         trees_from=layer,
         scene_graphs=_mean([_in_scene(scene) for scene in scenes]),
     )
@@ -76,6 +77,12 @@ def _column(figures: Statistics) -> list[tuple[str, str]]:
         *rows("Instances in a tree", figures.trees, figures.trees_from),
         *rows("Instances in a scene graph", figures.scene_graphs, "scenes"),
     ]
+
+
+def _in_tree(parse: JointParse) -> tuple[int, int, int]:
+    """The numbers of nodes, and of the pairs and triples that the tree connects."""
+    pairs, triples = (find(parse.heads, parse.scene_graph, parse.tags) for find in (first_order, second_order))
+    return len(parse.scene_graph), len(pairs), len(triples)
 
 
 def _in_scene(scene: Scene) -> tuple[int, int, int]:

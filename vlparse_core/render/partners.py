@@ -7,9 +7,10 @@ from vlparse_core.render.overlay import Overlay
 from vlparse_core.render.svg import element, tooltip
 from vlparse_core.render.view import Order, View
 from vlparse_core.structure import Box, JointParse, Node, NodeType
-from vlparse_core.structure.alignment import HigherAlignment
+from vlparse_core.structure.alignment import HigherAlignment, first_order, second_order
 
 FAINT = 0.25  # The opacity of what is beside the point.
+_FINDERS = {Order.FIRST: [first_order], Order.SECOND: [second_order], Order.ALL: [first_order, second_order]}
 
 
 class Marks:
@@ -21,9 +22,9 @@ class Marks:
     def __init__(self, parse: JointParse, view: View | None = None, side: str = "") -> None:
         self.parse, self.view, self._side = parse, view or View(), side
         self.overlay = Overlay.of(parse, self.view.gold)
-        self.groups: tuple[HigherAlignment, ...] = ()  # Those that the picture numbers.
-        if self.view.order in (Order.FIRST, Order.SECOND):
-            self.groups = parse.first_order if self.view.order == Order.FIRST else parse.second_order
+        finders = _FINDERS.get(self.view.order, ())
+        self._higher = tuple(one for find in finders for one in find(parse.heads, parse.scene_graph, parse.tags))
+        self.groups = () if self.view.order == Order.ALL else self._higher  # The pairs or triples that are numbered.
         self.objects_at: dict[Box, list[Node]] = defaultdict(list)  # Objects on the same region share one box.
         for node in parse.scene_graph:
             if node.box:
@@ -82,13 +83,12 @@ class Marks:
             ends = [node for node in parse.scene_graph if token in node.tokens or head in node.tokens]
             self._partners[f"arc-{token}"] = self._around(ends) | {f"word-{end}" for end in (token, head) if end}
 
-        higher = (*parse.first_order, *parse.second_order) if self.view.order == Order.ALL else self.groups
         for node in parse.scene_graph:
             # Zero order for an object; an attribute or a relationship brings in its objects and the arcs to them.
             lit = self._around([node, *(() if self.view.order == Order.ZERO else self.arguments(node))])
             lit |= {f"arc-{token}" for token in node.tokens if parse.heads[token - 1] in node.tokens}
             if node.type != NodeType.OBJECT:
-                lit |= {f"arc-{arc}" for group in higher if node in group.nodes for arc in group.arcs}
+                lit |= {f"arc-{arc}" for group in self._higher if node in group.nodes for arc in group.arcs}
             names = [self.node(node), *(f"word-{token}" for token in node.tokens)]
             for name in [*names, *([self.box(node.box)] if node.box else [])]:
                 self._partners[name] |= lit

@@ -7,7 +7,12 @@ from itertools import combinations
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure.box import Box, check_corners
 from vlparse_core.structure.scene_graph import Node, NodeType
+from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS
 from vlparse_core.structure.tree import Heads, joining_arcs
+
+# Gold may have universal tags alone.
+ANY_PREPOSITION_TAGS, ANY_VERB_TAGS = PREPOSITION_TAGS | {"ADP"}, VERB_TAGS | {"VERB", "AUX"}
+Tags = Sequence[str | None] | None
 
 
 @dataclass(frozen=True)
@@ -45,27 +50,40 @@ def head_alignments(graph: Sequence[Node], length: int) -> tuple[Alignment | Non
     return tuple(alignments)
 
 
-def connecting_arcs(heads: Heads, nodes: Sequence[Node]) -> tuple[int, ...]:
-    """The arcs that connect two or three nodes, in any direction and shape; none if a node is left apart."""
-    links = [arcs for a, b in combinations(nodes, 2) if (arcs := joining_arcs(heads, a.tokens, b.tokens))]
-    return tuple(sorted({arc for arcs in links for arc in arcs})) if len(links) >= len(nodes) - 1 else ()
-
-
-def first_order(heads: Heads, graph: Sequence[Node]) -> tuple[HigherAlignment, ...]:
+def first_order(heads: Heads, graph: Sequence[Node], tags: Tags = None) -> tuple[HigherAlignment, ...]:
     """The object-attribute, subject-relationship and relationship-object pairs that the tree joins."""
     pairs = [(argument, node) for node in graph for argument in _arguments(node, graph)]
-    return _connected(heads, pairs)
+    return _connected(heads, tags, pairs)
 
 
-def second_order(heads: Heads, graph: Sequence[Node]) -> tuple[HigherAlignment, ...]:
+def second_order(heads: Heads, graph: Sequence[Node], tags: Tags = None) -> tuple[HigherAlignment, ...]:
     """The subject-relationship-object triples that the tree connects."""
     arguments = [(node, _arguments(node, graph)) for node in graph if node.type == NodeType.RELATIONSHIP]
-    return _connected(heads, [(subject, node, target) for node, (subject, target) in arguments])
+    return _connected(heads, tags, [(subject, node, target) for node, (subject, target) in arguments])
 
 
 def _arguments(node: Node, graph: Sequence[Node]) -> list[Node]:
     return [other for argument in node.arguments for other in graph if other.id == argument]
 
 
-def _connected(heads: Heads, groups: Sequence[tuple[Node, ...]]) -> tuple[HigherAlignment, ...]:
-    return tuple(HigherAlignment(nodes, arcs) for nodes in groups if (arcs := connecting_arcs(heads, nodes)))
+def _connected(heads: Heads, tags: Tags, groups: Sequence[tuple[Node, ...]]) -> tuple[HigherAlignment, ...]:
+    """The groups whose nodes the tree connects, in any direction and shape.
+
+    `evaluation.verdicts` applies this rule to arrays, which for one sentence is far slower. A test holds the two equal.
+    """
+    found = []
+    for nodes in groups:
+        members = [_members(node, heads, tags) for node in nodes]
+        links = [arcs for a, b in combinations(members, 2) if (arcs := joining_arcs(heads, a, b))]
+        if len(links) >= len(nodes) - 1:
+            found.append(HigherAlignment(nodes, tuple(sorted({arc for arcs in links for arc in arcs}))))
+    return tuple(found)
+
+
+def _members(node: Node, heads: Heads, tags: Tags) -> tuple[int, ...]:
+    """The tokens by which arcs may reach a node. A preposition's node includes the verb that governs it."""
+    if node.type == NodeType.RELATIONSHIP and tags and tags[node.head - 1] in ANY_PREPOSITION_TAGS:
+        verb = heads[node.head - 1]
+        if verb and tags[verb - 1] in ANY_VERB_TAGS:
+            return (*node.tokens, verb)
+    return node.tokens

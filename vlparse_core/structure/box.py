@@ -1,8 +1,8 @@
 """Boxes, in the upright photo's pixels."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from vlparse_core.errors import VlparseError
 
@@ -23,7 +23,7 @@ class Box(NamedTuple):
 
     @property
     def area(self) -> float:
-        return max(self.width, 0) * max(self.height, 0)
+        return area(self)
 
     @property
     def is_proper(self) -> bool:
@@ -32,11 +32,26 @@ class Box(NamedTuple):
 
     def overlap(self, other: "Box") -> float:
         """The area that the two boxes share."""
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:])).area
+        return area(_intersection(self, other, max, min))
 
     def iou(self, other: "Box") -> float:
-        shared = self.overlap(other)
-        return shared / (self.area + other.area - shared) if shared else 0.0
+        return iou(self, other)
+
+
+def area(box: Any, greater: Callable[..., Any] = max) -> Any:
+    """The area of a box, which is 0 if its corners are the wrong way round. It takes arrays as `iou` does."""
+    x1, y1, x2, y2 = box
+    return greater(x2 - x1, 0) * greater(y2 - y1, 0)
+
+
+def iou(a: Any, b: Any, greater: Callable[..., Any] = max, lesser: Callable[..., Any] = min) -> Any:
+    """The intersection over union of two boxes or, given `np.maximum` and `np.minimum`, of two [4, N] arrays."""
+    shared = area(_intersection(a, b, greater, lesser), greater)
+    return shared / (area(a, greater) + area(b, greater) - shared + (shared == 0))  # Two flat boxes would give 0 / 0.
+
+
+def _intersection(a: Any, b: Any, greater: Callable[..., Any], lesser: Callable[..., Any]) -> tuple[Any, ...]:
+    return greater(a[0], b[0]), greater(a[1], b[1]), lesser(a[2], b[2]), lesser(a[3], b[3])
 
 
 def check_corners(boxes: Iterable[Box]) -> None:

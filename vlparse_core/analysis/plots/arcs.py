@@ -11,7 +11,7 @@ from vlparse_core.analysis.filters.filter import LONGEST, WRONG_HEAD, Filter
 from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG
 from vlparse_core.analysis.plots.plot import Bin, Chart, Mark, accuracy_marks
 from vlparse_core.analysis.run_tables import Analysis
-from vlparse_core.evaluation.arcs import LONGEST_ARC, length_bin
+from vlparse_core.evaluation.arcs import LENGTH_BINS, LONGEST_ARC, totals_by_length
 from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.columns import NO_NAME
 from vlparse_core.evaluation.flat.ragged import NONE, Indices
@@ -31,12 +31,15 @@ def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = 
     prefix, whose = _SIDES[measure]
     field, side = f"{prefix}length", where(**{f"{prefix}direction": direction}) if direction else ""
     bins: dict[Hashable, Bin] = {
-        length: (length_bin(length), _WRONG.narrowed(f"{field}{'>=' if length == LONGEST_ARC else '='}{length} {side}"))
-        for length in range(LONGEST_ARC + 1)
+        name: (name, _WRONG.narrowed(f"{field}{'>=' if length == LONGEST_ARC else '='}{length} {side}"))
+        for length, name in enumerate(LENGTH_BINS)
     }
     words = analysis.words
-    keys = np.where(words.known("arc") & meeting(words, side), np.minimum(words[field], LONGEST_ARC), NONE)
-    rates = rates_with_intervals(_accuracy(analysis, keys))
+    lengths, is_right = (
+        np.where(words.known("arc") & meeting(words, side), words[field], NONE),
+        words.among("arc", [RIGHT]),
+    )
+    rates = rates_with_intervals(totals_by_length(analysis.scoring.photos, lengths, words["sentence"], is_right))
     return Chart(
         f"{measure.capitalize()} by arc length" + (f", {_DIRECTIONS[direction]}" if direction else ""),
         "bars",

@@ -1,6 +1,7 @@
 """Many boxes and alignments at once. The arithmetic is that of `Box` and `alignments.overlap`, step for step."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,23 +11,14 @@ from jaxtyping import Float
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, marked, members_of, starts_of
 from vlparse_core.structure import NodeType
+from vlparse_core.structure.box import iou
 
 Boxes = Float[np.ndarray, "corner box"]
 TYPES = tuple(kind.value for kind in NodeType)
 OBJECT, ATTRIBUTE, RELATIONSHIP = map(TYPES.index, (NodeType.OBJECT, NodeType.ATTRIBUTE, NodeType.RELATIONSHIP))
 
 
-def area(boxes: Boxes) -> Float[np.ndarray, "box"]:
-    x1, y1, x2, y2 = boxes
-    return np.maximum(x2 - x1, 0) * np.maximum(y2 - y1, 0)
-
-
-def iou(a: Boxes, b: Boxes) -> Float[np.ndarray, "box"]:
-    width, height = (
-        np.maximum(np.minimum(a[edge + 2], b[edge + 2]) - np.maximum(a[edge], b[edge]), 0) for edge in (0, 1)
-    )
-    shared = width * height
-    return np.divide(shared, area(a) + area(b) - shared, out=np.zeros_like(shared), where=shared != 0)
+_ious = partial(iou, greater=np.maximum, lesser=np.minimum)
 
 
 def type_codes(names: pa.Array) -> Indices:
@@ -59,7 +51,7 @@ class BoxLists:
     def hits(self, chosen: Indices, targets: Boxes) -> tuple[Indices, Indices]:
         """Each target is sought in its chosen list. Returns the target and the box of each find."""
         owners, members = members_of(self.counts, chosen)
-        found = iou(self.boxes.take(members, 1), targets.repeat(self.counts[chosen], 1)) >= IOU_THRESHOLD
+        found = _ious(self.boxes.take(members, 1), targets.repeat(self.counts[chosen], 1)) >= IOU_THRESHOLD
         return owners[found], members[found]
 
     def cover(self, chosen: Indices, targets: Boxes) -> Mask:
@@ -89,7 +81,7 @@ class Alignments:
         return Alignments(self.type[rows], self.has_boxes[rows], self.first.take(rows, 1), self.second.take(rows, 1))
 
     def overlap(self, other: "Alignments") -> Float[np.ndarray, "alignment"]:
-        least = np.minimum(iou(self.first, other.first), iou(self.second, other.second))
+        least = np.minimum(_ious(self.first, other.first), _ious(self.second, other.second))
         return np.where(self.type == other.type, least, 0)
 
     def agree(self, other: "Alignments") -> Mask:

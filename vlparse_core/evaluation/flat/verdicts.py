@@ -13,10 +13,7 @@ from vlparse_core.evaluation.flat.batch import Batch
 from vlparse_core.evaluation.flat.boxes import RELATIONSHIP
 from vlparse_core.evaluation.flat.graphs import Nodes
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, marked, spans, starts_of, tested
-from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS
-
-# Gold may have universal tags alone.
-GOLD_PREPOSITIONS, _VERBS = PREPOSITION_TAGS | {"ADP"}, VERB_TAGS | {"VERB", "AUX"}
+from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS, ANY_VERB_TAGS
 
 
 class Groups(NamedTuple):
@@ -91,8 +88,8 @@ class Verdicts:
     def _nodes(self) -> Nodes:
         """The gold's. A preposition's node includes the verb that governs it."""
         gold, nodes = self.batch.gold, self.batch.gold.nodes
-        is_governed = tested(gold.tags, GOLD_PREPOSITIONS.__contains__)
-        is_governed &= at(tested(gold.tags, _VERBS.__contains__), gold.parents, False)
+        is_governed = tested(gold.tags, ANY_PREPOSITION_TAGS.__contains__)
+        is_governed &= at(tested(gold.tags, ANY_VERB_TAGS.__contains__), gold.parents, False)
         governed = np.flatnonzero((nodes.type == RELATIONSHIP) & is_governed[nodes.head])
         return nodes.with_members(governed, gold.parents[nodes.head[governed]])
 
