@@ -18,8 +18,7 @@ from vlparse_core.analysis.experiments.does_vision_help import does_vision_help
 from vlparse_core.analysis.experiments.trials import Trials, with_shuffled_photos
 from vlparse_core.cli.main import commands
 from vlparse_core.evaluation.arcs import ROOT_BIN
-from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.metrics import evaluate
+from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.scorecard import scorecard_of
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.inference.gold_regions import with_gold_regions
@@ -58,7 +57,7 @@ class Bench:
             )
             trials, recipe = Trials(Dataset.open(folder), self.work), PRESETS[preset].in_language("fr")
             checkpoint = trials.checkpoint(name, recipe.changed(**settings))
-            return _rates(trials.scored(name, checkpoint, dataset_source(folder, self.split, None, None, None)))
+            return _rates(trials.predictions(name, checkpoint, dataset_source(folder, self.split, None, None, None)))
 
         name = "-".join(["sequoia", preset, *settings])
         return self._kept(name, measure)
@@ -82,9 +81,9 @@ class Bench:
         untagged = None if row.tags else _typing_without_tags(self._dataset.pairs("train", row.photos))
         with patch("vlparse_core.syntax.analyser._tagged", untagged) if untagged else nullcontext():
             checkpoint = trials.checkpoint(f"{row.name}-{seed}", recipe)
-            flickr = trials.scored(name, checkpoint, source)
-            coco = _rates(trials.scored(f"{name}-coco", checkpoint, self._coco)) if not row.gold else {}
-        bins = scorecard_of(Scoring.of_joined(flickr)).by_length
+            flickr = trials.predictions(name, checkpoint, source)
+            coco = _rates(trials.predictions(f"{name}-coco", checkpoint, self._coco)) if not row.gold else {}
+        bins = scorecard_of(Scoring.of(flickr)).by_length
         by_length = {length: rates["dda"].percent for length, rates in bins.items() if length != ROOT_BIN}
         return _rates(flickr) | {f"coco {metric}": percent for metric, percent in coco.items()} | {"lengths": by_length}
 
@@ -127,8 +126,8 @@ def _vlparse(*arguments: object) -> None:
         raise SystemExit(status)
 
 
-def _rates(joined: Sequence[Joined]) -> Figures:
-    return {metric: rate.percent for metric, rate in evaluate(joined).items()}
+def _rates(run: Pairing) -> Figures:
+    return {metric: rate.percent for metric, rate in scorecard_of(Scoring.of(run)).rates.items()}
 
 
 def _typing_without_tags(train: Sequence[Pair]) -> Callable[[Sequence[str]], TypedCaption]:

@@ -8,8 +8,8 @@ from vlparse_app.shell import loaders, widgets
 name, a = widgets.pick_run("Run A")
 other = widgets.pick_named("Run B", list(loaders.runs()), "versus", loaders.likeliest_rival(name))
 b = loaders.study(other, a)
-if b.run.note and b.run.note != a.run.note:
-    st.sidebar.caption(widgets.plain(b.run.note))
+if b.stored.note and b.stored.note != a.stored.note:
+    st.sidebar.caption(widgets.plain(b.stored.note))
 bar = widgets.toolbar()
 part = widgets.pick_view(bar, ("Summary", "Sentence", "Seeds"), "part")
 

@@ -14,8 +14,8 @@ TABS = {
     "Confidence": tabs.of_confidence,
 } | ({} if settings.is_demo() else {"Slices": tabs.of_slices})
 
-name, study = widgets.pick_run()
-if study.judge is None:
+name, run = widgets.pick_run()
+if run.gold_run is None:
     st.info("This run has no gold to be scored against. Make one that has:")
     st.code("vlparse predict pairs.jsonl --gold trees.conllu --output runs/NAME", "bash")
     st.stop()
@@ -23,10 +23,10 @@ if study.judge is None:
 chosen = st.sidebar.multiselect(
     "Compare with", loaders.runs(), key="against", placeholder="No run", max_selections=5, select_all=False, **IN_URL
 )
-scores, runs = loaders.figures(study).scores, {name: study}
+scores, runs = loaders.figures(run).scores, {name: run}
 for other in (one for one in chosen if one != name):
     try:
-        loaders.figures(rival := loaders.study(other, study))
+        loaders.figures(rival := loaders.study(other, run))
         runs[other] = rival
     except VlparseError as error:
         st.warning(widgets.plain(f"This run cannot be compared with {other}. {error}"))
@@ -39,4 +39,4 @@ if tab in TABS:
 else:
     score_panels.phrases(scores)
 for other, rival in list(runs.items())[1:]:
-    score_panels.comparison(study, rival, (name, other))
+    score_panels.comparison(run, rival, (name, other))

@@ -6,9 +6,9 @@ from vlparse_app.explore.views import Explorer
 from vlparse_app.shell import settings, widgets
 from vlparse_app.shell.relinking import offer_relinking
 
-name, study = widgets.pick_run()
-offer_relinking(study.run)
-explorer = Explorer(name, study, *pick_filter())
+name, run = widgets.pick_run()
+offer_relinking(run.stored)
+explorer = Explorer(name, run, *pick_filter())
 bar = widgets.toolbar()
 view = widgets.pick_view(bar, ["Sentence", "Gallery", "Table", *["Sample"] * (not settings.is_demo())], "view")
 
@@ -17,6 +17,6 @@ if not len(explorer.numbers):
 elif view == "Sentence":
     explorer.sentence(bar)
 elif view == "Sample":
-    sample(name, study, explorer.selection, bar)
+    sample(name, run, explorer.selection, bar)
 else:
     explorer.listing(bar, is_gallery=view == "Gallery")

@@ -1,7 +1,6 @@
 """Scores and analyses of parses that are in no file."""
 
-from vlparse_core.analysis.run_tables import Analysis, analysis_pieces
-from vlparse_core.evaluation.columns import gathered
+from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.scorecard import scorecard_of
 from vlparse_core.evaluation.scoring import Scoring
@@ -14,5 +13,4 @@ def scorecard(gold, predicted, *, phrases=False, lenient=False, seed=0):
 
 
 def analyse(parses, gold=None):
-    pairing = Pairing.of(Listed(gold) if gold else None, Listed(parses))
-    return Analysis(gathered(analysis_pieces(pairing)), pairing.gold)
+    return Analysis.in_memory(Pairing.of(Listed(gold) if gold else None, Listed(parses)))

@@ -35,7 +35,7 @@ class Rivals:
 
     def listed(self) -> tuple[pd.DataFrame, int, str]:
         """The disagreements of the chosen kind, how many sentences the runs share, and that kind."""
-        kinds = list(_KINDS)[: 3 if self.a.judge is None else None]
+        kinds = list(_KINDS)[: 3 if self.a.gold_run is None else None]
         about = "Better is by the sum of the sentence's DDA and Zero-AA."
         kind = st.sidebar.selectbox("They disagree", kinds, key="differ", help=about, **IN_URL)
         a, b = loaders.analysis(self.a), loaders.analysis(self.b)
@@ -44,7 +44,7 @@ class Rivals:
 
     def summary(self) -> None:
         table, shared, kind = self.listed()
-        if self.a.judge is None:
+        if self.a.gold_run is None:
             st.info("Neither run has gold, so there are no scores to compare. Their disagreements are below.")
         else:
             score_panels.comparison(self.a, self.b, self.names)
@@ -74,7 +74,7 @@ class Rivals:
         numbers = table.index.to_numpy()
         is_new = widgets.is_new_listing("rivals", (self.names, kind))
         is_new |= st.session_state.get("sentence", numbers[0] + 1) - 1 not in numbers
-        number = widgets.step_through(bar, numbers, len(self.a.run), is_new)
+        number = widgets.step_through(bar, numbers, len(self.a.stored), is_new)
         number = int(numbers[place := widgets.place_among(numbers, number) or 0])
         bar.caption(f"{place + 1:,} of {len(numbers):,}", width="stretch")
         own = self.a.sentence(number, viewing.wants_gold(bar, self.a, "judged"))
@@ -90,8 +90,8 @@ class Rivals:
 
 
 def seeds() -> None:
-    studies = {name: one for name, one in loaders.readable_runs().items() if one.has_gold}
-    groups = seed_groups({name: (run.checkpoint, run.prediction) for name, run in studies.items()})
+    with_gold = {name: one for name, one in loaders.readable_runs().items() if one.has_gold}
+    groups = seed_groups({name: (run.checkpoint, run.prediction) for name, run in with_gold.items()})
     with st.spinner("Scoring the runs…"):
         rows = [
             spread_row({name: loaders.figures(loaders.study(name)).scores for name in group.values()})

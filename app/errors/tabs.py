@@ -57,7 +57,7 @@ def of_confidence(name: str, runs: Runs) -> None:
 def of_slices(name: str, runs: Runs) -> None:
     slices = {title: Filter.parse(query) for title, query in loaders.notes().slices().items()}
     with st.spinner("Scoring the slices…"):
-        charts = {run: loaders.computed(_by_slice, study.analysis, *slices.items()) for run, study in runs.items()}
+        charts = {title: loaders.computed(_by_slice, run.analysis, *slices.items()) for title, run in runs.items()}
     if (chart := slices_side_by_side(charts, slices)).marks:
         show_chart(chart, name)
     else:
@@ -83,7 +83,7 @@ def _confidence(name: str, runs: Runs, side: confidence.Side) -> None:
 
 
 def _of_all(chart: str, runs: Runs) -> Chart:
-    return side_by_side({name: study.figures.charts[chart] for name, study in runs.items()})
+    return side_by_side({name: run.figures.charts[chart] for name, run in runs.items()})
 
 
 def _of_one(chart: str, name: str, runs: Runs) -> Chart:

@@ -19,8 +19,8 @@ from vlparse_core.structure import JointParse
 _SUGGESTED = ("model is wrong", "gold is wrong", "both are fine", "tagger", "detector")
 
 
-def sample(name: str, study: Study, selection: Selection, bar: DeltaGenerator) -> None:
-    if study.judge is None:
+def sample(name: str, run: Study, selection: Selection, bar: DeltaGenerator) -> None:
+    if run.gold_run is None:
         st.info("This run has no gold, so it has no errors to sample.")
         return
     stepper = bar.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
@@ -36,17 +36,17 @@ def sample(name: str, study: Study, selection: Selection, bar: DeltaGenerator) -
     error = drawn[widgets.step_through(stepper, np.arange(len(drawn)), len(drawn), is_new, "drawn")]
     stepper.caption(f"of {len(drawn):,}, from {count:,}", width="content")
 
-    notes, sentence = loaders.notes().on_errors(name), study.sentence(error.sentence)
+    notes, sentence = loaders.notes().on_errors(name), run.sentence(error.sentence)
     mistake = error.among(sentence.mistakes)
     height = viewing.reasons([mistake] if mistake else [])
-    _note_fields(name, _places(study, [error])[0], notes)
+    _note_fields(name, _places(run, [error])[0], notes)
     if isinstance(sentence.parse, JointParse):
         view = View(gold=sentence.gold, marked=error.tokens, candidates=3)
         widgets.linked_view(sentence.parse, widgets.photo_pixels(sentence.image), view, 230 + height)
     else:
         st.warning(widgets.plain(f"This input was not parsed. {sentence.parse.error}"))
 
-    own = [notes.get(place, Note()) for place in _places(study, drawn)]
+    own = [notes.get(place, Note()) for place in _places(run, drawn)]
     counts = tag_counts([note.tags for note in own])
     exports.heading("Tag counts", lambda: counts)
     if len(counts):
@@ -58,18 +58,18 @@ def sample(name: str, study: Study, selection: Selection, bar: DeltaGenerator) -
         whole := st.expander("The whole sample, with its tags and remarks", key="whole sample", on_change="rerun")
     ).open:
         with whole:
-            table = _table(study, drawn, own)
+            table = _table(run, drawn, own)
             exports.heading("Sampled errors", lambda: table)
             st.dataframe(table, hide_index=True)
 
 
-def _note_fields(run: str, place: tuple[str, str], notes: Mapping[tuple[str, str], Note]) -> None:
+def _note_fields(name: str, place: tuple[str, str], notes: Mapping[tuple[str, str], Note]) -> None:
     state, note = st.session_state, notes.get(place, Note())
-    tags, remark = (f"{field} of {run} {place}" for field in ("tags", "remark"))
+    tags, remark = (f"{field} of {name} {place}" for field in ("tags", "remark"))
     state.update({tags: list(note.tags), remark: note.remark})
 
     def save() -> None:
-        loaders.notes().save_note(run, *place, state[tags], state[remark])
+        loaders.notes().save_note(name, *place, state[tags], state[remark])
 
     known = dict.fromkeys([*_SUGGESTED, *sorted({tag for one in notes.values() for tag in one.tags})])
     left, right = st.columns(2, gap="xsmall")
@@ -86,15 +86,15 @@ def _note_fields(run: str, place: tuple[str, str], notes: Mapping[tuple[str, str
     right.text_input("Remark", key=remark, on_change=save, placeholder="A remark", label_visibility="collapsed")
 
 
-def _places(study: Study, errors: Sequence[Drawn]) -> list[tuple[str, str]]:
-    ids = study.analysis.sentences.take([error.sentence for error in errors]).texts("id").to_pylist()
+def _places(run: Study, errors: Sequence[Drawn]) -> list[tuple[str, str]]:
+    ids = run.analysis.sentences.take([error.sentence for error in errors]).texts("id").to_pylist()
     return [(name or f"#{error.sentence + 1}", error.name) for name, error in zip(ids, errors, strict=True)]
 
 
-def _table(study: Study, drawn: Sequence[Drawn], notes: Sequence[Note]) -> pd.DataFrame:
-    listed = study.analysis.sentences.take([error.sentence for error in drawn])
+def _table(run: Study, drawn: Sequence[Drawn], notes: Sequence[Note]) -> pd.DataFrame:
+    listed = run.analysis.sentences.take([error.sentence for error in drawn])
     texts = (listed.texts(name).to_pylist() for name in ("id", "caption"))
-    reasons = loaders.computed(_reasons, study, tuple(drawn))
+    reasons = loaders.computed(_reasons, run, tuple(drawn))
     rows = [
         (error.sentence + 1, name, caption, error.name, *about, "; ".join(note.tags), note.remark)
         for error, name, caption, about, note in zip(drawn, *texts, reasons, notes, strict=True)
@@ -102,7 +102,7 @@ def _table(study: Study, drawn: Sequence[Drawn], notes: Sequence[Note]) -> pd.Da
     return pd.DataFrame(rows, columns=["Sentence", "Id", "Caption", "Error", "Kind", "Reason", "Tags", "Remark"])
 
 
-def _reasons(study: Study, drawn: Sequence[Drawn]) -> list[tuple[str, str]]:
-    sentences = study.sentences([error.sentence for error in drawn])
+def _reasons(run: Study, drawn: Sequence[Drawn]) -> list[tuple[str, str]]:
+    sentences = run.sentences([error.sentence for error in drawn])
     found = (error.among(sentence.mistakes) for error, sentence in zip(drawn, sentences, strict=True))
     return [(one.kind, one.reason) if one else ("no prediction", "") for one in found]

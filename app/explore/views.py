@@ -22,35 +22,35 @@ class Explorer:
     """With no filter and no gold, one sentence shows without reading the rest of the run."""
 
     name: str
-    study: Study
+    run: Study
     wanted: Filter
     sort: str
 
     @cached_property
     def selection(self) -> Selection:
-        return loaders.computed(select, loaders.analysis(self.study), self.wanted, self.sort)
+        return loaders.computed(select, loaders.analysis(self.run), self.wanted, self.sort)
 
     @cached_property
     def numbers(self) -> Indices:
         is_whole = not self.wanted.settings and self.sort == RUN_ORDER
-        return np.arange(len(self.study.run)) if is_whole else self.selection.numbers
+        return np.arange(len(self.run.stored)) if is_whole else self.selection.numbers
 
     def say_why_empty(self) -> None:
         if not self.wanted.settings:
             st.info("This run has no sentences.")
-        elif self.study.judge is None and self.wanted.needs_gold:
+        elif self.run.gold_run is None and self.wanted.needs_gold:
             st.info("This run has no gold, and the filter asks for errors or accuracy. Clear it in the sidebar.")
         else:
             st.info(widgets.plain(f"No sentence passes this filter: {self.wanted.in_words}. Change it in the sidebar."))
 
     def sentence(self, bar: DeltaGenerator) -> None:
-        study, numbers = self.study, self.numbers
+        run, numbers = self.run, self.numbers
         is_new = widgets.is_new_listing("run", self.name) | widgets.is_new_listing("filter", (self.wanted, self.sort))
-        number = widgets.step_through(bar, numbers, max(len(study.run), int(numbers.max()) + 1), is_new)
+        number = widgets.step_through(bar, numbers, max(len(run.stored), int(numbers.max()) + 1), is_new)
         place = widgets.place_among(numbers, number)
         bar.caption("not in the filter" if place is None else f"{place + 1:,} of {len(numbers):,}", width="stretch")
-        with_gold = viewing.wants_gold(bar, study)
-        sentence = loaders.sentence(study, number, with_gold)
+        with_gold = viewing.wants_gold(bar, run)
+        sentence = loaders.sentence(run, number, with_gold)
         parse = sentence.parse
         if isinstance(parse, Failure):
             st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
@@ -76,11 +76,11 @@ class Explorer:
 
     def listing(self, bar: DeltaGenerator, is_gallery: bool) -> None:
         stepper = bar.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-        with_gold = viewing.wants_gold(bar, self.study)
+        with_gold = viewing.wants_gold(bar, self.run)
         listings.summary(self.selection, with_gold)
         listing = (self.name, self.wanted, self.sort, is_gallery)
         if is_gallery:
-            listings.gallery(self.study, self.selection, with_gold, stepper, listing)
+            listings.gallery(self.run, self.selection, with_gold, stepper, listing)
         else:
             listings.table(self.selection, stepper, listing)
         with bar.popover("Export"):
@@ -88,7 +88,7 @@ class Explorer:
 
     def _save_all(self, choice: exports.Choice, view: View, with_gold: bool) -> None:
         def chosen() -> Selection:
-            return select(self.study.analysis, self.wanted, self.sort)
+            return select(self.run.analysis, self.wanted, self.sort)
 
         count = len(self.numbers)
-        exports.save_selection(choice, self.name, self.study, chosen, count, view, with_gold, self.wanted.query)
+        exports.save_selection(choice, self.name, self.run, chosen, count, view, with_gold, self.wanted.query)

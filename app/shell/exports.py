@@ -76,7 +76,7 @@ def save_picture(choice: Choice, parse: JointParse, pixels: Drawable | None, vie
 def save_selection(
     choice: Choice,
     name: str,
-    study: Study,
+    run: Study,
     select: Callable[[], Selection],
     count: int,
     view: View,
@@ -87,7 +87,7 @@ def save_selection(
 
     def zipped() -> bytes:
         shown = replace(view, panels=choice.panels, word=None, around_word=False, candidates=0)
-        write_zip(file := io.BytesIO(), Pictures(study, select(), choice.kind, shown, with_gold, choice.width).files())
+        write_zip(file := io.BytesIO(), Pictures(run, select(), choice.kind, shown, with_gold, choice.width).files())
         return file.getvalue()
 
     save(
@@ -102,7 +102,7 @@ def save_selection(
     if settings.is_demo():
         return remarks([limit])
     st.caption(f"{limit}From a terminal:")
-    command = ["vlparse", "export", str(study.run.folder), "--output", "pictures", "--format", choice.kind]
+    command = ["vlparse", "export", str(run.stored.folder), "--output", "pictures", "--format", choice.kind]
     command += [*(["--filter", query] if query else []), *(["--gold"] if with_gold else [])]
     command += ["--panels", ",".join(choice.panels)] if len(choice.panels) < len(Panel) else []
     st.code(

@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from vlparse_app.shell import loaders, places, widgets
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
-from vlparse_core.analysis.error_groups import themes
+from vlparse_core.analysis.error_groups import error_groups
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import Sentence, Study
 from vlparse_core.analysis.reasons import asked_for, sides
@@ -35,18 +35,18 @@ def summary(selection: Selection, with_gold: bool) -> None:
     bar = widgets.toolbar("summary")
     bar.markdown(f"**{len(selection.numbers):,} of {counted(of, 'sentence')}**{matches}")
     bar.caption(plain(wanted.in_words), width="content")
-    if with_gold and (common := loaders.computed(themes, selection, most=4)):
-        bar = widgets.toolbar("themes")
+    if with_gold and (common := loaders.computed(error_groups, selection, most=4)):
+        bar = widgets.toolbar("error_groups")
         bar.caption("Commonest:", width="content")
-        for theme in common:
-            label = plain(f"{theme.name} · {theme.errors:,}")
-            bar.button(label, on_click=places.set_filter, args=(theme.filter,), size="small")
+        for group in common:
+            label = plain(f"{group.name} · {group.errors:,}")
+            bar.button(label, on_click=places.set_filter, args=(group.filter,), size="small")
 
 
-def gallery(study: Study, selection: Selection, with_gold: bool, bar: DeltaGenerator, listing: Hashable) -> None:
+def gallery(run: Study, selection: Selection, with_gold: bool, bar: DeltaGenerator, listing: Hashable) -> None:
     shown = selection.numbers[widgets.pick_page(bar, len(selection.numbers), _CARDS_A_PAGE, listing)]
     lost: list[str] = []
-    cards = [_card(selection, one, lost) for one in study.sentences(shown.tolist(), with_gold, ranked=False)]
+    cards = [_card(selection, one, lost) for one in run.sentences(shown.tolist(), with_gold, ranked=False)]
     if lost:
         st.warning(plain(f"{lost[0]} Cards without their photo: {len(lost)}."))
     widgets.view_component("gallery")(

@@ -72,44 +72,44 @@ def notes() -> Notes:
 
 def study(name: str, lender: Study | None = None) -> Study:
     """A run with no gold of its own is scored on the lender's."""
-    fresh = Study.of(Run.open(runs()[name]), None if lender is None else lender.judge)
+    fresh = Study.of(Run.open(runs()[name]), None if lender is None else lender.gold_run)
     return _kept(fresh.stamp, fresh)
 
 
-@st.cache_resource(show_spinner=False, max_entries=8, validate=lambda study: study.is_intact)
-def _kept(stamp: str, _study: Study) -> Study:
-    return _study
+@st.cache_resource(show_spinner=False, max_entries=8, validate=lambda run: run.is_intact)
+def _kept(stamp: str, _run: Study) -> Study:
+    return _run
 
 
-def analysis(study: Study) -> Analysis:
+def analysis(run: Study) -> Analysis:
     """A run with no index gets one in a thread of its own, so that a click meanwhile does not start it again."""
-    if (opening := _OPENINGS.setdefault(study, fresh := Future[None]())) is fresh:
-        Thread(target=_open, args=(study, opening), daemon=True).start()
+    if (opening := _OPENINGS.setdefault(run, fresh := Future[None]())) is fresh:
+        Thread(target=_open, args=(run, opening), daemon=True).start()
     if wait([opening], timeout=0.5).not_done:
         shown = st.empty()
         while wait([opening], timeout=0.25).not_done:
-            shown.progress(study.indexed, f"Indexing the run's {len(study.run):,} sentences. This happens once.")
+            shown.progress(run.indexed, f"Indexing the run's {len(run.stored):,} sentences. This happens once.")
         shown.empty()
     if error := opening.exception():
-        _OPENINGS.pop(study, None)  # The cause may have been mended by the next click.
+        _OPENINGS.pop(run, None)  # The cause may have been mended by the next click.
         raise error
-    return study.analysis
+    return run.analysis
 
 
-def figures(study: Study) -> Figures:
-    analysis(study)
-    return study.figures
+def figures(run: Study) -> Figures:
+    analysis(run)
+    return run.figures
 
 
-def sentence(study: Study, number: int, with_gold: bool) -> Sentence:
+def sentence(run: Study, number: int, with_gold: bool) -> Sentence:
     if with_gold:
-        analysis(study)
-    return study.sentence(number, with_gold)
+        analysis(run)
+    return run.sentence(number, with_gold)
 
 
-def _open(study: Study, opening: Future[None]) -> None:
+def _open(run: Study, opening: Future[None]) -> None:
     try:
-        study.findings  # noqa: B018
+        run.analysis  # noqa: B018
         opening.set_result(None)
     except Exception as error:
         opening.set_exception(error)
@@ -125,7 +125,7 @@ def _bytes_of(result: object) -> int:
 def computed(
     function: Callable[_Arguments, _Result], *arguments: _Arguments.args, **options: _Arguments.kwargs
 ) -> _Result:
-    """The result of a function of studies and analyses. It is shared, so nobody may change it."""
+    """The result of a function of open runs and analyses. It is shared, so nobody may change it."""
     return _computed(function, *arguments, **options)
 
 

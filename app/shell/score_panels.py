@@ -8,6 +8,7 @@ from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import Study
 from vlparse_core.evaluation import tables
+from vlparse_core.evaluation.comparison import compare
 from vlparse_core.evaluation.metrics import TITLES
 from vlparse_core.evaluation.outcomes import Rate
 from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
@@ -51,7 +52,7 @@ def _measured(card: Scorecard) -> list[tuple[str, Rate]]:
 def comparison(a: Study, b: Study, names: tuple[str, str]) -> None:
     try:
         with st.spinner("Comparing the runs…"):
-            compared = loaders.computed(Study.against, a, b)
+            compared = loaders.computed(compare, a.analysis, b.analysis)
     except VlparseError as error:  # The rest of the page stays.
         st.warning(plain(f"{names[0]} cannot be scored against {names[1]}. {error}"))
     else:

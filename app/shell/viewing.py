@@ -30,8 +30,8 @@ _MOST_REASONS = 3  # Above the picture. The others go beneath it.
 _LINE = 23  # Pixels.
 
 
-def wants_gold(bar: DeltaGenerator, study: Study, key: str = "gold") -> bool:
-    has_gold = study.judge is not None
+def wants_gold(bar: DeltaGenerator, run: Study, key: str = "gold") -> bool:
+    has_gold = run.gold_run is not None
     about = None if has_gold else "This run has no gold."
     return bar.toggle("Gold", key=key, disabled=not has_gold, help=about, **IN_URL) and has_gold
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.in_memory import analyse
 from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
 from vlparse_core import VlparseError
-from vlparse_core.analysis.error_groups import themes
+from vlparse_core.analysis.error_groups import error_groups
 from vlparse_core.analysis.filters.filter import CHOICES, Filter
 from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.reasons import asked_for, mistakes
@@ -196,12 +196,12 @@ def test_each_error_has_its_reason(analysis, number, query, reason):
     assert mistake.reason.startswith(reason)
 
 
-def test_the_commonest_theme_narrows_to_its_words(analysis):
-    first = themes(select(analysis, Filter(error=("wrong head",))))[0]
+def test_the_commonest_error_group_narrows_to_its_words(analysis):
+    first = error_groups(select(analysis, Filter(error=("wrong head",))))[0]
     assert (first.name, first.errors) == ("VBZ under NN, not VBN", 2)
     narrowed = select(analysis, first.filter)
     assert places(narrowed.items) == {(2, 12), (10, 14)}
-    assert themes(narrowed) == []
+    assert error_groups(narrowed) == []
 
 
 def test_a_selection_knows_its_accuracy(analysis):

@@ -31,8 +31,8 @@ def run(tmp_path, monkeypatch):
 
 
 def wrong(folder, error="wrong head", lender=None):
-    study = Study.of(Run.open(folder), lender and Run.open(lender))
-    return places(select(study.analysis, Filter(error=(error,))).items)
+    opened = Study.of(Run.open(folder), lender and Run.open(lender))
+    return places(select(opened.analysis, Filter(error=(error,))).items)
 
 
 def forbid_indexing(monkeypatch):
@@ -45,12 +45,12 @@ def test_a_copied_index_answers_filters_and_dashboards(run, monkeypatch):
     forbid_indexing(monkeypatch)
     copy = shutil.copytree(run, run.with_name("copy"), copy_function=shutil.copy)
     assert {cause: wrong(copy, cause) for cause in CAUSES} == {cause: {place} for cause, place in CAUSES.items()}
-    study = Study.of(Run.open(copy))
+    opened = Study.of(Run.open(copy))
     words = sum(token.isalpha() for parse in gold()[:12] for token in parse.tokens)
-    assert (study.figures.scores.rates["dda"].right, study.figures.scores.rates["dda"].count) == (words - 5, words)
-    longest = study.figures.charts["recall both"].marks[-1]
-    assert places(select(study.analysis, longest.filter).items) == {(3, 2), (10, 14)}
-    read = [(one.parse, one.gold) for one in study.sentences([11, 0, 7, 0, 4])]
+    assert (opened.figures.scores.rates["dda"].right, opened.figures.scores.rates["dda"].count) == (words - 5, words)
+    longest = opened.figures.charts["recall both"].marks[-1]
+    assert places(select(opened.analysis, longest.filter).items) == {(3, 2), (10, 14)}
+    read = [(one.parse, one.gold) for one in opened.sentences([11, 0, 7, 0, 4])]
     assert read == [(planted()[number], gold()[number]) for number in (11, 0, 7, 0, 4)]
 
 

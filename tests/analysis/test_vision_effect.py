@@ -4,6 +4,9 @@ import pytest
 
 from vlparse_core.analysis.experiments.vision_effect import vision_effect
 from vlparse_core.evaluation.arcs import attachment_outcomes
+from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.flat.verdicts import Verdicts
+from vlparse_core.formats.parse_table import Listed
 from vlparse_core.structure import JointParse
 
 TOKENS = ("man", "rides", "horse", "on", "beach")
@@ -12,7 +15,8 @@ GOLD = JointParse(tokens=TOKENS, tags=("NN", "VBZ", "NN", "IN", "NN"), heads=(2,
 
 def run(right):
     """Of 100 sentences, the first `right` have their preposition right."""
-    return [(GOLD, replace(GOLD, heads=(2, 0, 2, 2 if number < right else 3, 4))) for number in range(100)]
+    predicted = [replace(GOLD, heads=(2, 0, 2, 2 if number < right else 3, 4)) for number in range(100)]
+    return Pairing.of(Listed([GOLD] * 100), Listed(predicted))
 
 
 def test_in_universal_dependencies_the_noun_attaches_for_its_preposition():
@@ -22,8 +26,8 @@ def test_in_universal_dependencies_the_noun_attaches_for_its_preposition():
         heads=(2, 0, 2, 5, 2),
         relations=("nsubj", "root", "obj", "case", "obl"),
     )
-    joined = [(gold, gold), (gold, replace(gold, heads=(2, 0, 2, 5, 3))), (gold, None)]
-    assert [right for *_, right in attachment_outcomes(joined)] == [True, False, False]
+    (batch,) = Pairing.of(Listed([gold] * 3), Listed([gold, replace(gold, heads=(2, 0, 2, 5, 3))])).batches(())
+    assert attachment_outcomes(Verdicts(batch))[1].tolist() == [True, False, False]
 
 
 def test_a_steady_gain_over_both_controls_counts_as_help():

@@ -4,8 +4,8 @@ import pytest
 
 from tests.in_memory import scorecard
 from vlparse_core import VlparseError
-from vlparse_core.evaluation.join import join
-from vlparse_core.evaluation.metrics import evaluate
+from vlparse_core.evaluation.join import match_to_gold
+from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
 
 PERFECT = {"dda": 6, "uda": 6, "all": 4, "object": 2, "attribute": 1, "relationship": 1, "first": 3, "second": 1}
@@ -14,7 +14,7 @@ DOG, GRASS = Box(10, 10, 50, 50), Box(0, 40, 100, 100)
 
 def losses(gold, predicted):
     """How many items each metric lost."""
-    rates = evaluate(join([gold], [predicted]))
+    rates = evaluate([gold], [predicted])
     assert {name: rate.count for name, rate in rates.items()} == PERFECT
     return {name: rate.count - rate.right for name, rate in rates.items() if rate.right < rate.count}
 
@@ -54,21 +54,21 @@ def test_a_prepositions_node_includes_its_verb(dog_parse):
 
 def test_failed_and_missing_predictions_are_wrong(dog_parse):
     assert losses(dog_parse, Failure("dog", "no photo")) == PERFECT
-    assert evaluate(join([dog_parse, replace(dog_parse, id="b")], [dog_parse]))["dda"].percent == 50
+    assert evaluate([dog_parse, replace(dog_parse, id="b")], [dog_parse])["dda"].percent == 50
 
 
 def test_unknown_heads_are_not_scored_and_relations_outrank_tags():
     gold = JointParse(
         tokens=("a", "-", "b"), tags=("DT", ":", "NN"), heads=(None, 3, 0), relations=(None, "cc", "punct")
     )
-    rates = evaluate(join([gold], [gold]))
+    rates = evaluate([gold], [gold])
     assert (list(rates), rates["dda"].count) == (["dda", "uda"], 1)
 
 
 def test_joins_by_id_or_else_by_order(dog_parse):
     one, two = replace(dog_parse, id="1"), replace(dog_parse, id="2")
-    assert [match.id for _, match in join([one, two], [replace(two, id=2), one])] == ["1", 2]
-    assert [match.id for _, match in join([replace(one, id=None)] * 2, [two, one])] == ["2", "1"]
+    assert [match.id for match in match_to_gold([one, two], [replace(two, id=2), one])] == ["1", 2]
+    assert [match.id for match in match_to_gold([replace(one, id=None)] * 2, [two, one])] == ["2", "1"]
 
 
 def test_what_cannot_be_joined_is_named(dog_parse):
@@ -80,7 +80,7 @@ def test_what_cannot_be_joined_is_named(dog_parse):
         ([replace(dog_parse, id=None)] * 2, "2 predictions for 1"),
     ]:
         with pytest.raises(VlparseError, match=message):
-            join([dog_parse], predicted)
+            evaluate([dog_parse], predicted)
 
 
 def test_arc_length_skips_punctuation_and_the_root_and_the_longest_have_their_own_bins():
@@ -92,4 +92,4 @@ def test_arc_length_skips_punctuation_and_the_root_and_the_longest_have_their_ow
 
 def test_tokens_match_however_their_accents_are_encoded():
     gold, predicted = (JointParse(tokens=(word,), heads=(0,)) for word in ("cafe\u0301", "Caf\u00e9"))
-    assert join([gold], [predicted]) == [(gold, predicted)]
+    assert evaluate([gold], [predicted])["dda"].right == 1

@@ -16,43 +16,43 @@ from vlparse_core.evaluation.columns import Table
 from vlparse_core.formats.names import folded
 
 
-class Theme(NamedTuple):
+class ErrorGroup(NamedTuple):
     name: str
     errors: int
     filter: Filter
 
 
-def themes(selection: Selection, most: int = 5) -> list[Theme]:
+def error_groups(selection: Selection, most: int = 5) -> list[ErrorGroup]:
     """The commonest kinds of error among the matches, each with the filter that keeps just those."""
     items, picked, wanted = selection.table, selection.picked, selection.filter
-    (arcs, alignments), found = sides(wanted), list[Theme]()
+    (arcs, alignments), found = sides(wanted), list[ErrorGroup]()
     if arcs:
         found += attachments(items.where(picked & items.among("arc", (WRONG, REVERSED))), wanted, most)
     if alignments:
         found += _failures(items.where(picked & items.known("cause")), wanted, most)
-    narrower = [theme for theme in found if theme.errors < selection.count]
-    return sorted(narrower, key=lambda theme: -theme.errors)[:most]
+    narrower = [group for group in found if group.errors < selection.count]
+    return sorted(narrower, key=lambda group: -group.errors)[:most]
 
 
-def attachments(wrong: Table, within: Filter, most: int) -> Iterator[Theme]:
+def attachments(wrong: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
     """The commonest wrong heads, by the tags of the word, its predicted head and its gold head."""
     for (tag, head, gold), count in wrong.commonest(["tag", "head_tag", "gold_head_tag"], most):
         name = f"{tag} under {head}, not {gold}" if head != gold else f"{tag} under the wrong {head}"
         narrowed = within.narrowed(where(tag=tag, head_tag=head, gold_head_tag=gold))
         is_narrower = REVERSED_ARC in within.error and WRONG_HEAD not in within.error
-        yield Theme(name, count, replace(narrowed, error=(REVERSED_ARC if is_narrower else WRONG_HEAD,)))
+        yield ErrorGroup(name, count, replace(narrowed, error=(REVERSED_ARC if is_narrower else WRONG_HEAD,)))
 
 
-def _failures(wrong: Table, within: Filter, most: int) -> Iterator[Theme]:
+def _failures(wrong: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
     """By cause and type or, once the matches all share those, by word."""
     by_cause = wrong.commonest(["cause", "type"])
     for (cause, kind), count in by_cause:
         narrowed = replace(within, error=(cause,), type=(kind,))
         if len(by_cause) > 1:
-            yield Theme(f"{cause}, {kind}", count, narrowed)
+            yield ErrorGroup(f"{cause}, {kind}", count, narrowed)
         else:
             for word, own in _commonest_words(wrong, most).items():
-                yield Theme(f"{cause}, “{word}”", own, narrowed.narrowed(where(word=word)))
+                yield ErrorGroup(f"{cause}, “{word}”", own, narrowed.narrowed(where(word=word)))
 
 
 def _commonest_words(items: Table, most: int) -> dict[str, int]:

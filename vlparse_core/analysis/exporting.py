@@ -45,11 +45,11 @@ class Drawing:
         chosen = Format(_one_of(list(Format), kind, "format"))
         return cls(chosen, View(panels=shown), _one_of(POINTS, width, "width"), with_gold)
 
-    def write(self, study: Study, selection: Selection, output: Path) -> list[str]:
+    def write(self, run: Study, selection: Selection, output: Path) -> list[str]:
         """Returns what could not be drawn in full."""
-        if self.with_gold and not study.run.has_gold:
-            raise VlparseError(f"{study.run.folder} has no gold to draw. Leave out --gold.")
-        pictures = Pictures(study, selection, self.kind, self.view, self.with_gold, self.width)
+        if self.with_gold and not run.stored.has_gold:
+            raise VlparseError(f"{run.stored.folder} has no gold to draw. Leave out --gold.")
+        pictures = Pictures(run, selection, self.kind, self.view, self.with_gold, self.width)
         suffix, numbers = output.suffix.lower(), selection.numbers
         if suffix == ".zip":
             with _writing_pictures(pictures, output) as draft:
@@ -82,19 +82,19 @@ def selected(source: Path, query: str | None, saved: str | None, sentence: int |
         slices = {composed(name): own for place in places for name, own in Notes.of(place).slices().items()}
         if (query := slices.get(composed(saved))) is None:
             raise VlparseError(f"There is no slice {saved!r}. Saved in {places[0]}: {', '.join(slices) or 'none'}.")
-    study = Study.of(Run.open(folder))
-    selection = select(study.analysis, Filter.parse(query or ""))
+    run = Study.of(Run.open(folder))
+    selection = select(run.analysis, Filter.parse(query or ""))
     if sentence:
-        if sentence > len(study.analysis.sentences):
-            raise VlparseError(f"There is no sentence {sentence:,}. The run has {len(study.analysis.sentences):,}.")
+        if sentence > len(run.analysis.sentences):
+            raise VlparseError(f"There is no sentence {sentence:,}. The run has {len(run.analysis.sentences):,}.")
         selection = replace(selection, numbers=selection.numbers[selection.numbers == sentence - 1])
     if not len(selection.numbers):
         raise VlparseError("No sentence passes this filter, so nothing was written.")
-    return study, selection
+    return run, selection
 
 
-def write_table(study: Study, selection: Selection, output: Path) -> None:
-    file = _output_of(study.run, output)
+def write_table(run: Study, selection: Selection, output: Path) -> None:
+    file = _output_of(run.stored, output)
     errors = selection.analysis.sentences.texts("error")
     if file.has_result and np.asarray(errors.is_valid())[selection.numbers].all():
         raise all_failed(output, errors[int(selection.numbers[0])].as_py())
@@ -106,7 +106,7 @@ def write_table(study: Study, selection: Selection, output: Path) -> None:
 @contextmanager
 def _writing_pictures(pictures: Pictures, output: Path) -> Iterator[Path]:
     """Pictures that all failed, or all lack their photos, replace no earlier ones."""
-    with (file := _output_of(pictures.study.run, output)).writing() as draft:
+    with (file := _output_of(pictures.run.stored, output)).writing() as draft:
         yield draft
         if file.has_result and len(pictures.problems) >= len(pictures.selection.numbers):
             raise all_failed(output, pictures.problems[0])

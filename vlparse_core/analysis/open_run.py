@@ -1,19 +1,22 @@
 """A run that is open for study. Each part is read when it is first needed."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
-from vlparse_core.analysis.indexing import Findings, findings
+from vlparse_core.analysis.indexing import current_index, is_small, read_analysis
 from vlparse_core.analysis.items import NOT_PREDICTED
 from vlparse_core.analysis.plots.figures import Figures
 from vlparse_core.analysis.reasons import Mistake, mistakes
 from vlparse_core.analysis.run_tables import Analysis
-from vlparse_core.evaluation.comparison import Comparison, compare
+from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.flat.ragged import NONE
 from vlparse_core.formats.parse_table import SCHEMA
+from vlparse_core.store.index import Index
 from vlparse_core.store.run import Run
 from vlparse_core.structure import Failure, JointParse
 
@@ -36,15 +39,17 @@ class Sentence:
 
 @dataclass(eq=False)
 class Study:
-    """`judge` is the run whose gold counts, if any. Sentences are numbered as in `Analysis`.
+    """`gold_run` is the run whose gold counts, if any. Sentences are numbered as in `Analysis`.
 
     `indexed` is the share of the index that is done, while it is being made.
     """
 
-    run: Run
-    judge: Run | None
+    stored: Run
+    gold_run: Run | None
     indexed: float = 0.0
-    _findings: Findings | None = None
+    _index: Index | None = None
+    _analysis: Analysis | None = None
+    _figures: Figures | None = None
 
     @classmethod
     def of(cls, run: Run, lender: Run | None = None) -> "Study":
@@ -54,38 +59,48 @@ class Study:
     @cached_property
     def stamp(self) -> str:
         """A key for caches. It is another once either run has changed."""
-        files = [self.run.parse_table, *([] if self.judge is None else [self.judge.gold_table])]
-        return repr([self.run.written, self.run.links, *((one.path, one.signature) for one in files)])
+        files = [self.stored.parse_table, *([] if self.gold_run is None else [self.gold_run.gold_table])]
+        return repr([self.stored.written, self.stored.links, *((one.path, one.signature) for one in files)])
 
     @property
-    def findings(self) -> Findings:
-        if self._findings is None:  # In Python 3.11, a cached_property would hold up every other run meanwhile.
-            self._findings = findings(self.run, self.judge, lambda share: setattr(self, "indexed", share))
-        return self._findings
+    def run(self) -> Run:
+        """Another name for `stored`."""
+        return self.stored
 
     @property
     def is_intact(self) -> bool:
         """Whether the index that it has opened, if any, is still there."""
-        return self._findings is None or self._findings.index is None or self._findings.index.folder.exists()
+        return self._index is None or self._index.folder.exists()
 
     @property
     def analysis(self) -> Analysis:
-        return self.findings.analysis
+        """The run's tables: from its index, which is made if need be, or for a small run from its parses."""
+        if self._analysis is None:  # In Python 3.11, a cached_property would hold up every other run meanwhile.
+            parses, gold = self.stored.parse_table, None if self.gold_run is None else self.gold_run.gold_table
+            if is_small(parses, gold):
+                self._analysis = Analysis.in_memory(Pairing.of(gold, parses))
+            else:
+                self._index = current_index(self.stored, gold, lambda share: setattr(self, "indexed", share))
+                self._analysis = read_analysis(self._index, gold)
+        return self._analysis
 
     @property
     def figures(self) -> Figures:
-        return self.findings.figures
-
-    def against(self, other: "Study") -> Comparison:
-        return compare(self.analysis.scoring, other.analysis.scoring)
+        """The scorecard and the plots of a run with gold, read from its index if that has them."""
+        analysis = self.analysis
+        if self._figures is None and self._index is not None:
+            with suppress(OSError, ValidationError):
+                self._figures = TypeAdapter(Figures).validate_json(self._index.figures.read_bytes())
+        self._figures = self._figures or Figures.of(analysis)
+        return self._figures
 
     def tags_of(self, parse: JointParse) -> list[str] | None:
         """To parse it again with. Another system's tags may be of any set, and are left to the tagger."""
-        return [tag for tag in parse.tags if tag] if self.run.checkpoint and parse.tags and all(parse.tags) else None
+        return [tag for tag in parse.tags if tag] if self.stored.checkpoint and parse.tags and all(parse.tags) else None
 
     def captions(self, most: int) -> list[JointParse]:
         """The first that were parsed, with their tokens and tags alone."""
-        rows = np.flatnonzero((table := self.run.parse_table).ids()["error"].is_null())[:most]
+        rows = np.flatnonzero((table := self.stored.parse_table).ids()["error"].is_null())[:most]
         return [one for one in table.read(rows, ("tokens", "tags")) if isinstance(one, JointParse)]
 
     def sentence(self, number: int, with_gold: bool = True, ranked: bool = True) -> Sentence:
@@ -96,8 +111,8 @@ class Study:
         columns = [name for name in SCHEMA.names if ranked or name != "candidates"]
         for first in range(0, len(numbers), _SENTENCES_A_READ):
             own = [int(number) for number in numbers[first : first + _SENTENCES_A_READ]]
-            rows, golds = [number for number in own if number < len(self.run)], self._gold(own) if with_gold else {}
-            parses = dict(zip(rows, self.run.parse_table.read(rows, columns), strict=True))
+            rows, golds = [number for number in own if number < len(self.stored)], self._gold(own) if with_gold else {}
+            parses = dict(zip(rows, self.stored.parse_table.read(rows, columns), strict=True))
             for number in own:
                 gold = golds.get(number)
                 parse = parses.get(number) or Failure(gold.id if gold else None, NOT_PREDICTED)
@@ -105,9 +120,9 @@ class Study:
                 yield Sentence(number, parse, gold, found)
 
     def _gold(self, numbers: list[int]) -> dict[int, JointParse]:
-        if self.judge is None:
+        if self.gold_run is None:
             return {}
         rows = self.analysis.sentences["gold_row"]
         numbers = [number for number in numbers if rows[number] != NONE]
-        read = zip(numbers, self.judge.gold_table.read(rows[numbers]), strict=True)
+        read = zip(numbers, self.gold_run.gold_table.read(rows[numbers]), strict=True)
         return {number: gold for number, gold in read if isinstance(gold, JointParse)}

@@ -26,7 +26,7 @@ _File = tuple[str, bytes]
 class Pictures:
     """`problems` gathers what could not be drawn, or was drawn without its photo."""
 
-    study: Study
+    run: Study
     selection: Selection
     kind: Format
     view: View
@@ -47,7 +47,7 @@ class Pictures:
         yield INDEX, to_csv(sentence_table(self.selection).assign(File=names, Problem=lacks)).encode()
 
     def sentences(self) -> Iterator[Sentence]:
-        return self.study.sentences(self.selection.numbers.tolist(), self.with_gold, ranked=self.view.candidates > 0)
+        return self.run.sentences(self.selection.numbers.tolist(), self.with_gold, ranked=self.view.candidates > 0)
 
     def picture(self, sentence: Sentence) -> bytes | None:
         number = sentence.number

@@ -1,32 +1,31 @@
 """A whole run as tables, of its sentences and of their items. Every filter and dashboard reads these."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from vlparse_core.analysis.items import MEMBERS, Unit, items_piece
-from vlparse_core.evaluation.columns import Piece, Table
+from vlparse_core.evaluation.columns import Piece, Table, gathered
 from vlparse_core.evaluation.disagreements import choices_piece
 from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.flat.ragged import Indices, starts_of
 from vlparse_core.evaluation.flat.verdicts import Verdicts
 from vlparse_core.evaluation.scoring import Scoring, scoring_piece
-from vlparse_core.formats.parse_table import ParseTable
 
 _COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
 
 
-@dataclass(frozen=True, eq=False)
-class Analysis:
+class Analysis(Scoring):
     """Sentences count from 0: the run's rows, and then the gold sentences that it lacks.
 
     Items are in the order of their sentences. `sentences["gold_row"]` is NONE where there is no gold.
     """
 
-    tables: Mapping[str, Table]
-    gold: ParseTable | None
+    @classmethod
+    def in_memory(cls, pairing: Pairing) -> "Analysis":
+        """Analyse the whole run at once, and write nothing."""
+        return cls(gathered(analysis_pieces(pairing)), pairing.gold)
 
     @property
     def sentences(self) -> Table:
@@ -35,10 +34,6 @@ class Analysis:
     @property
     def words(self) -> Table:
         return self.of(Unit.WORDS)
-
-    @cached_property
-    def scoring(self) -> Scoring:
-        return Scoring(self.tables, self.gold)
 
     @cached_property
     def starts(self) -> dict[Unit, Indices]:

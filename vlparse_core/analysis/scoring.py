@@ -9,5 +9,5 @@ from vlparse_core.store.predictions import Gold, Predictions
 def scoring_of(system: Predictions, gold: Gold, *, phrases: bool = False, lenient: bool = False) -> Scoring:
     """It writes nothing."""
     if not lenient and (analysis := stored_analysis(system.parses, gold.parses)):
-        return analysis.scoring
+        return analysis
     return Scoring.of(Pairing.of(gold.parses, system.parses), phrases=phrases, lenient=lenient)

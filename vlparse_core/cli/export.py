@@ -51,16 +51,16 @@ def export(
         sentences, problems = export.export(source, output, layer.value if layer else None, split or ())
         return finish(f"Wrote {output}. Sentences in {source}: {sentences:,}.", problems)
 
-    study, selection = exporting.selected(source, query, saved, sentence)
+    run, selection = exporting.selected(source, query, saved, sentence)
     if split or (layer and (drawing or is_table)):
         raise VlparseError(f"Leave out --{'split' if split else 'layer'}, which does not apply to these.")
     if drawing:
         advise_relinking(source)
-        problems = drawing.write(study, selection, output)
+        problems = drawing.write(run, selection, output)
     elif is_table:
-        exporting.write_table(study, selection, output)
+        exporting.write_table(run, selection, output)
         problems = []
     else:
-        rows = study.analysis.sentences["gold_row"][selection.numbers] if layer else selection.numbers
+        rows = run.analysis.sentences["gold_row"][selection.numbers] if layer else selection.numbers
         problems = export.export(source, output, layer.value if layer else None, rows=rows.tolist())[1]
     finish(f"Wrote {output}, from {counted(len(selection.numbers), 'sentence')} of {source}.", problems)

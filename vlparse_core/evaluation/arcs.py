@@ -1,15 +1,14 @@
 """Arcs: their lengths, their accuracy by length, and prepositional attachment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from vlparse_core.evaluation.flat.ragged import Indices, Mask
-from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, marked, tested
+from vlparse_core.evaluation.flat.verdicts import Verdicts
 from vlparse_core.evaluation.outcomes import Photos, Totals
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS
-from vlparse_core.structure.tree import children
 
 ROOT_BIN = "root"
 ATTACHMENT = "attachment"
@@ -22,19 +21,18 @@ def word_tokens(parse: JointParse) -> list[int]:
     return [token for token in range(1, len(parse.tokens) + 1) if not parse.is_punctuation(token)]
 
 
-def attachment_outcomes(joined: Sequence[Joined]) -> Iterator[tuple[int, str, bool]]:
-    """Whether each prepositional phrase has its gold head. Its top is the preposition or, as in UD, the noun."""
-    for sentence, (gold, predicted) in enumerate(joined):
-        tops = set()
-        for token, head in enumerate(gold.heads, 1):
-            if gold.tag(token) in ANY_PREPOSITION_TAGS and head is not None:
-                if gold.relations and gold.relations[token - 1] == "case":
-                    tops.add(head)
-                elif children(gold.heads, token):
-                    tops.add(token)
-        for top in sorted(tops):
-            if top and (head := gold.heads[top - 1]) is not None:
-                yield sentence, ATTACHMENT, predicted is not None and predicted.heads[top - 1] == head
+def attachment_outcomes(verdicts: Verdicts) -> tuple[Indices, Mask]:
+    """The sentence of each gold prepositional phrase, and whether the phrase's top word has its gold head.
+
+    The top is the preposition or, where its relation is `case` as in Universal Dependencies, the noun.
+    """
+    gold, layout = verdicts.batch.gold, verdicts.batch.layout
+    is_preposition, has_parent = tested(gold.tags, ANY_PREPOSITION_TAGS.__contains__), gold.parents != NONE
+    is_case = tested(gold.by_token("relations"), "case".__eq__)
+    is_top = is_preposition & ~is_case & marked(gold.parents[has_parent], len(layout))
+    is_top[gold.parents[is_preposition & is_case & has_parent]] = True
+    is_top &= gold.heads != NONE
+    return verdicts.batch.first + layout.sentence[is_top], verdicts.is_directed[is_top]
 
 
 def totals_by_length(

@@ -33,9 +33,12 @@ class Comparison:
 def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> Comparison:
     """Where the two golds hold different sentences, those in both are compared."""
     shared_a, shared_b = _shared(a, b)
-    of_a, of_b = a.sentences.take(shared_a), b.sentences.take(shared_b)
+    of_a, of_b = a.scored_sentences.take(shared_a), b.scored_sentences.take(shared_b)
     names = photo_names(of_a, pc.if_else(of_a["is_parsed"], of_a.texts("image"), of_b.texts("image")))
-    photos_a, photos_b = Photos.of(names, shared_a, len(a.sentences)), Photos.of(names, shared_b, len(b.sentences))
+    photos_a, photos_b = (
+        Photos.of(names, shared_a, len(a.scored_sentences)),
+        Photos.of(names, shared_b, len(b.scored_sentences)),
+    )
     remarks, unmeasured = [coverage(of_a, photos_a.count).of_gold], set[str]()
     if len(shared_a) < max(len(a.with_gold), len(b.with_gold)):
         remarks.append(
@@ -78,10 +81,10 @@ def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
 
 def _names(scoring: Scoring) -> pa.Array:
     """Ids or, unless every sentence has its own, numbers."""
-    ids = pc.utf8_normalize(scoring.sentences.take(scoring.with_gold).texts("gold_id"), "NFD")
+    ids = pc.utf8_normalize(scoring.scored_sentences.take(scoring.with_gold).texts("gold_id"), "NFD")
     return ids if pc.count_distinct(ids).as_py() == len(ids) else pa.array(np.arange(len(ids)) + 1).cast(pa.string())
 
 
 def _gold(scoring: Scoring, sentences: Indices) -> pa.Table:
     assert scoring.gold is not None
-    return scoring.gold.take(scoring.sentences["gold_row"][sentences].astype(int), _SCORED).select(_SCORED)
+    return scoring.gold.take(scoring.scored_sentences["gold_row"][sentences].astype(int), _SCORED).select(_SCORED)

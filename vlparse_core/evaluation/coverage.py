@@ -57,7 +57,7 @@ class Coverage:
 
 
 def coverage(sentences: Table, photos: int, unscored: int = 0) -> Coverage:
-    """Of some rows of `Scoring.sentences`, all with gold."""
+    """Of some rows of `Scoring.scored_sentences`, all with gold."""
     found = int(sentences["is_parsed"].sum())
     return Coverage(
         sentences=len(sentences),

@@ -13,7 +13,6 @@ from vlparse_core.formats.names import folded
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.structure import Failure, JointParse, Pair
 
-Joined = tuple[JointParse, JointParse | None]  # Gold, and its prediction unless that is missing or failed.
 NO_GOLD = "The gold holds no sentences."
 _Row = TypeVar("_Row", bound=JointParse | Pair | Failure)
 
@@ -46,18 +45,6 @@ def matching_rows(gold: pa.Table, predicted: pa.Table) -> Indices:
 
 def is_by_order(gold: pa.Table, predicted: pa.Table) -> bool:
     return not (_has_ids(gold) and _has_ids(predicted))
-
-
-def join(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | Failure]) -> list[Joined]:
-    matches = match_to_gold(gold, predicted)
-    joined = []
-    for number, (truth, match) in enumerate(zip(gold, matches, strict=True), 1):
-        if isinstance(truth, JointParse):
-            prediction = match if isinstance(match, JointParse) else None
-            if prediction:
-                check_tokens(number, truth, prediction)
-            joined.append((truth, prediction))
-    return joined
 
 
 def check_tokens(number: int, gold: JointParse | Pair, predicted: JointParse | Pair) -> None:

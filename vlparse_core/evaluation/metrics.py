@@ -1,10 +1,8 @@
 """The headline metrics, each with its count."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from vlparse_core.evaluation.join import Joined
 from vlparse_core.evaluation.outcomes import Rate
-from vlparse_core.evaluation.scoring import Scoring
 
 TREE_METRICS = {"dda": "DDA", "uda": "UDA"}
 ALIGNMENT_METRICS = {
@@ -16,12 +14,6 @@ ALIGNMENT_METRICS = {
     "second": "Second-AA",
 }
 TITLES = TREE_METRICS | ALIGNMENT_METRICS
-
-
-def evaluate(joined: Sequence[Joined]) -> dict[str, Rate]:
-    """The counts alone, with no intervals."""
-    scoring = Scoring.of_joined(joined)
-    return in_order({name: totals.rate() for name, totals in scoring.totals(scoring.photos)})
 
 
 def in_order(scored: Mapping[str, Rate]) -> dict[str, Rate]:

@@ -34,7 +34,7 @@ class Scorecard:
 
 
 def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> Scorecard:
-    if not len(scored := scoring.sentences.take(scoring.with_gold)):
+    if not len(scored := scoring.scored_sentences.take(scoring.with_gold)):
         raise VlparseError(NO_GOLD)
     photos, arcs = scoring.photos, scoring.arcs
     depth = scoring.depth(photos) if phrases else 0
@@ -56,5 +56,5 @@ def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> S
                 by_length.setdefault(length, {})[name] = rate
             case str():
                 headline[key] = rate
-    unscored = int(scoring.sentences["is_parsed"].sum() - scored["is_parsed"].sum())
+    unscored = int(scoring.scored_sentences["is_parsed"].sum() - scored["is_parsed"].sum())
     return Scorecard(in_order(headline), by_length, by_phrase, depth, coverage(scored, photos.count, unscored))

@@ -14,16 +14,16 @@ from vlparse_core.evaluation.flat.boxes import TYPES
 from vlparse_core.evaluation.flat.parses import given
 from vlparse_core.evaluation.flat.ragged import NONE, Indices
 from vlparse_core.evaluation.flat.verdicts import Verdicts
-from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.outcomes import Photos, Totals
+from vlparse_core.evaluation.metrics import in_order
+from vlparse_core.evaluation.outcomes import Photos, Rate, Totals
 from vlparse_core.evaluation.phrases import phrase_columns
 from vlparse_core.formats.parse_table import RANKED, Listed, ParseTable
-from vlparse_core.structure import Failure
+from vlparse_core.structure import Failure, JointParse
 
 _KINDS = (*TYPES, "first", "second")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scoring:
     """Sentences are numbered as in `Pairing`."""
 
@@ -36,13 +36,8 @@ class Scoring:
         pieces = (scoring_piece(Verdicts(batch), phrases, lenient) for batch in batches)
         return cls(gathered(pieces), pairing.gold)
 
-    @classmethod
-    def of_joined(cls, joined: Sequence[Joined]) -> "Scoring":
-        predicted = Listed([own or Failure(gold.id, "") for gold, own in joined])
-        return cls.of(Pairing(Listed([gold for gold, _ in joined]), predicted, *[np.arange(len(joined))] * 2))
-
     @property
-    def sentences(self) -> Table:
+    def scored_sentences(self) -> Table:
         return self.tables["scored_sentences"]
 
     @property
@@ -56,13 +51,13 @@ class Scoring:
     @cached_property
     def with_gold(self) -> Indices:
         """The sentences that have gold, in the gold's order."""
-        gold_rows = self.sentences["gold_row"]
+        gold_rows = self.scored_sentences["gold_row"]
         return np.argsort(gold_rows, kind="stable")[np.count_nonzero(gold_rows == NONE) :]
 
     @cached_property
     def photos(self) -> Photos:
-        sentences = self.sentences.take(self.with_gold)
-        return Photos.of(photo_names(sentences, sentences.texts("image")), self.with_gold, len(self.sentences))
+        sentences = self.scored_sentences.take(self.with_gold)
+        return Photos.of(photo_names(sentences, sentences.texts("image")), self.with_gold, len(self.scored_sentences))
 
     def totals(self, photos: Photos) -> Iterator[tuple[str, Totals]]:
         """Of the headline metrics that have anything to score."""
@@ -79,6 +74,12 @@ class Scoring:
     def depth(self, photos: Photos) -> int:
         """The most candidates that any gold phrase is given. Recall at a greater rank can look no further."""
         return int(self.phrases["depth"][photos.numbers[self.phrases["sentence"]] < photos.count].max(initial=0))
+
+
+def evaluate(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | Failure]) -> dict[str, Rate]:
+    """The headline metrics of two lists of parses, with no intervals. They are joined by id, or else by order."""
+    scoring = Scoring.of(Pairing.of(Listed(gold), Listed(predicted)))
+    return in_order({name: totals.rate() for name, totals in scoring.totals(scoring.photos)})
 
 
 def photo_names(sentences: Table, predicted: pa.Array) -> pa.Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from vlparse_core.analysis.experiments.trials import Trials, with_shuffled_photos
 from vlparse_core.analysis.experiments.vision_effect import CONDITIONS, VisionEffect, vision_effect
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.inference.source import Source
 from vlparse_core.models.config import NO_VECTORS, Grammar, Matching
 from vlparse_core.progress import console
@@ -19,12 +19,12 @@ def does_vision_help(trials: Trials, recipe: Recipe, source: Source, seeds: int)
     has_trees = any(any(gold.heads) for gold in source.gold or () if isinstance(gold, JointParse))
     if len(source.images) < 2 or not has_trees:
         raise VlparseError("The split needs gold trees and two or more photos. Choose another --split, or give --gold.")
-    runs: dict[str, list[list[Joined]]] = {condition: [] for condition in CONDITIONS}
+    runs: dict[str, list[Pairing]] = {condition: [] for condition in CONDITIONS}
     for seed in range(recipe.training.seed, recipe.training.seed + seeds):
         for condition, (own, pairs) in zip(CONDITIONS, _conditions(recipe.changed(seed=seed), source), strict=True):
             console.print(f"Photos: {condition}. Seed {seed}.", style="bold")
             name = f"{condition}-photos-{seed}"
-            runs[condition].append(trials.scored(name, trials.checkpoint(name, own), pairs))
+            runs[condition].append(trials.predictions(name, trials.checkpoint(name, own), pairs))
     return vision_effect(runs)
 
 

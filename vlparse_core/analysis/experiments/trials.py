@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vlparse_core.device import pick_device
-from vlparse_core.evaluation.join import Joined, join
+from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.formats.parse_table import Listed
 from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.parser import Parser
 from vlparse_core.inference.source import Source
@@ -33,7 +34,7 @@ class Trials:
         train_on_dataset(self.dataset, recipe, folder, place, self.photos, self.features, reuse=True)
         return folder
 
-    def scored(self, name: str, checkpoint: Path, source: Source) -> list[Joined]:
+    def predictions(self, name: str, checkpoint: Path, source: Source) -> Pairing:
         folder = self.work / "runs" / name
         made_from = hashlib.sha256(
             CHECKPOINT.manifest(checkpoint).read_bytes() + repr(list(source.pairs)).encode()
@@ -43,7 +44,7 @@ class Trials:
             parses = parse_source(parser, source)
             about = {"note": source.note, "made_from": made_from, "prediction": source.record}
             write_run(folder, parses, source.gold, checkpoint=parser.checkpoint, **about)
-        return join(list(source.gold or ()), Run.open(folder).parses_to_score())
+        return Pairing.of(Listed(list(source.gold or ())), Run.open(folder).parse_table)
 
 
 def with_shuffled_photos(source: Source, seed: int) -> Source:

@@ -8,7 +8,8 @@ import numpy as np
 
 from vlparse_core.evaluation.arcs import ATTACHMENT, attachment_outcomes
 from vlparse_core.evaluation.bootstrap import Mean, over_seeds
-from vlparse_core.evaluation.join import Joined
+from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.flat.verdicts import Verdicts
 from vlparse_core.evaluation.metrics import TREE_METRICS
 from vlparse_core.evaluation.outcomes import Photos, Totals
 from vlparse_core.evaluation.scoring import Scoring
@@ -59,9 +60,9 @@ class VisionEffect:
         return {"figures": plain(self.figures), "gains": plain(self.gains), "helps": helps}
 
 
-def vision_effect(runs: Mapping[str, Sequence[Sequence[Joined]]]) -> VisionEffect:
-    """For each condition, a run for each seed, all on the same gold."""
-    photos = Scoring.of_joined(runs[TRUE][0]).photos
+def vision_effect(runs: Mapping[str, Sequence[Pairing]]) -> VisionEffect:
+    """For each condition, a run for each seed, all of the same captions in the same order."""
+    photos = Scoring.of(runs[TRUE][0]).photos
     totals = {name: [_totals(run, photos) for run in own] for name, own in runs.items()}
     return VisionEffect(
         {name: over_seeds(own) for name, own in totals.items()},
@@ -69,10 +70,10 @@ def vision_effect(runs: Mapping[str, Sequence[Sequence[Joined]]]) -> VisionEffec
     )
 
 
-def _totals(run: Sequence[Joined], photos: Photos) -> dict[str, Totals]:
-    totals = {name: own for name, own in Scoring.of_joined(run).totals(photos) if name in TREE_METRICS}
-    sentences, rights = np.array([(one, right) for one, _, right in attachment_outcomes(run)], int).reshape(-1, 2).T
-    return totals | {ATTACHMENT: photos.totals(sentences, rights > 0)}
+def _totals(run: Pairing, photos: Photos) -> dict[str, Totals]:
+    totals = {name: own for name, own in Scoring.of(run).totals(photos) if name in _TITLES}
+    outcomes = [attachment_outcomes(Verdicts(batch)) for batch in run.batches(())]
+    return totals | {ATTACHMENT: photos.totals(*map(np.concatenate, zip(*outcomes, strict=True)))}
 
 
 def _cell(mean: Mean, style: str) -> str:

@@ -27,7 +27,7 @@ _SIZES = (0, 32, 64, 128, 256)
 
 def by_order(analysis: Analysis) -> Chart:
     rates = rates_with_intervals(
-        (kind, analysis.scoring.photos.totals(items["sentence"], items.among("alignment", [RIGHT])))
+        (kind, analysis.photos.totals(items["sentence"], items.among("alignment", [RIGHT])))
         for kind, items in _kinds(analysis)
     )
     marks = list(accuracy_marks("Right", rates, {kind: (kind, errors) for kind, errors in _KINDS.items()}))
@@ -37,7 +37,7 @@ def by_order(analysis: Analysis) -> Chart:
 
 def by_threshold(analysis: Analysis) -> Chart:
     rates = rates_with_intervals(
-        ((kind, least), analysis.scoring.photos.totals(items["sentence"], items["iou"] >= least))
+        ((kind, least), analysis.photos.totals(items["sentence"], items["iou"] >= least))
         for kind, items in _kinds(analysis)
         for least in _THRESHOLDS
     )
@@ -58,7 +58,7 @@ def by_box_size(analysis: Analysis) -> Chart:
     bins[len(_SIZES)] = (f"{_SIZES[-1]}+", errors.narrowed(f"box_size>={_SIZES[-1]}"))
     objects = _scored(analysis, errors)
     keys, is_right = np.digitize(objects["box_size"], _SIZES), objects.among("alignment", [RIGHT])
-    rates = rates_with_intervals(analysis.scoring.photos.totals_by(keys, objects["sentence"], is_right))
+    rates = rates_with_intervals(analysis.photos.totals_by(keys, objects["sentence"], is_right))
     x_title, places = "Square root of the gold box's area, in pixels", [x for x, _ in bins.values()]
     return Chart(
         "Objects by box size", "bars", x_title, "Right (%)", [*accuracy_marks("Right", rates, bins)], places=places
@@ -67,7 +67,7 @@ def by_box_size(analysis: Analysis) -> Chart:
 
 def by_cause(analysis: Analysis) -> Chart:
     rates = rates_with_intervals(
-        ((kind, cause), analysis.scoring.photos.totals(items["sentence"], holds))
+        ((kind, cause), analysis.photos.totals(items["sentence"], holds))
         for kind, items in _kinds(analysis)
         for cause in CAUSES
         if (holds := items.among("cause", [cause])).any()

@@ -39,7 +39,7 @@ def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = 
         np.where(words.known("arc") & meeting(words, side), words[field], NONE),
         words.among("arc", [RIGHT]),
     )
-    rates = rates_with_intervals(totals_by_length(analysis.scoring.photos, lengths, words["sentence"], is_right))
+    rates = rates_with_intervals(totals_by_length(analysis.photos, lengths, words["sentence"], is_right))
     return Chart(
         f"{measure.capitalize()} by arc length" + (f", {_DIRECTIONS[direction]}" if direction else ""),
         "bars",
@@ -77,7 +77,7 @@ def by_sentence_length(analysis: Analysis) -> Chart:
 
 def head_tags(analysis: Analysis) -> Chart:
     """Of the wrong heads alone, since the right ones would drown them. The diagonal is another word of the same tag."""
-    words, photos = analysis.words, analysis.scoring.photos
+    words, photos = analysis.words, analysis.photos
     wrong = words.where(words.among("arc", (WRONG, REVERSED)) & words.known("head_tag"))
     rows, columns = (
         [tag for (tag,), _ in wrong.commonest([name], _MOST_TAGS)] for name in ("gold_head_tag", "head_tag")
@@ -111,9 +111,9 @@ def wrong_attachments(analysis: Analysis) -> Chart:
     wrong = analysis.words.where(analysis.words.among("arc", (WRONG, REVERSED)))
     found, sentences = list(attachments(wrong, _WRONG, _MOST_ATTACHMENTS)), wrong["sentence"]
     rates = rates_with_intervals(
-        (theme, analysis.scoring.photos.totals(sentences, meeting(wrong, theme.filter.where))) for theme in found
+        (group, analysis.photos.totals(sentences, meeting(wrong, group.filter.where))) for group in found
     )
-    marks = [Mark("Wrong heads", theme.name, rate.percent or 0, rate, theme.filter) for theme, rate in rates.items()]
+    marks = [Mark("Wrong heads", group.name, rate.percent or 0, rate, group.filter) for group, rate in rates.items()]
     return Chart(
         "The commonest wrong attachments", "ranking", "Attachment", "Share of wrong heads (%)", marks, digits=1
     )
@@ -122,4 +122,4 @@ def wrong_attachments(analysis: Analysis) -> Chart:
 def _accuracy(analysis: Analysis, keys: Indices) -> Iterator[tuple[int, Totals]]:
     """Of the heads, by each word's key."""
     words = analysis.words
-    return analysis.scoring.photos.totals_by(keys, words["sentence"], words.among("arc", [RIGHT]))
+    return analysis.photos.totals_by(keys, words["sentence"], words.among("arc", [RIGHT]))

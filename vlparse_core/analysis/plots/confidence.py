@@ -40,7 +40,7 @@ def calibration(analysis: Analysis, side: Side) -> Chart:
         for number, (low, high) in enumerate(pairwise((*side.edges, 1)), 1)
     }
     keys = np.where(is_scored, sum((values >= edge).view(np.int8) for edge in side.edges), NONE)
-    totals = analysis.scoring.photos.totals_by(keys, words["sentence"], words.among(side.verdict, [RIGHT]))
+    totals = analysis.photos.totals_by(keys, words["sentence"], words.among(side.verdict, [RIGHT]))
     rates = rates_with_intervals(totals)
     right, means = (
         list(accuracy_marks("Right", rates, bins)),

@@ -39,7 +39,7 @@ class Figures:
     @classmethod
     def of(cls, analysis: Analysis, report: Callable[[float], None] = lambda _: None) -> "Figures":
         """`report` is told the share that is done."""
-        scores, charts = scorecard_of(analysis.scoring, phrases=True), {}
+        scores, charts = scorecard_of(analysis, phrases=True), {}
         for name, build in CHARTS.items():
             charts[name] = build(analysis)
             report(len(charts) / len(CHARTS))

@@ -18,7 +18,7 @@ def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Chart:
             selection = select(analysis, wanted)
             for side, verdict in (("heads", "arc"), ("alignments", "alignment")):
                 items = selection.table.where(selection.picked & selection.table.known(verdict))
-                yield (side, name), analysis.scoring.photos.totals(items["sentence"], items.among(verdict, [RIGHT]))
+                yield (side, name), analysis.photos.totals(items["sentence"], items.among(verdict, [RIGHT]))
 
     marks = [
         Mark("Right", f"{side} · {name}", rate.percent or 0, rate, slices[name])

@@ -9,8 +9,9 @@ from functools import lru_cache
 from vlparse_core.annotation.refinement.gold import as_gold
 from vlparse_core.annotation.refinement.voting import Vote, vote
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.join import Joined
-from vlparse_core.evaluation.metrics import TITLES, Rate, evaluate
+from vlparse_core.evaluation.metrics import TITLES
+from vlparse_core.evaluation.outcomes import Rate
+from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.store.refinement import Answer, Refinement, Settlement
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.alignment import head_alignments
@@ -129,8 +130,9 @@ def scores(samples: Sequence[Standing], gold: dict[int, JointParse]) -> list[Sco
             answers[answer.annotator].append(answer)
     counted, found = {answer.annotator for standing in samples for answer in standing.counted}, []
     for name, own in sorted(answers.items()):
-        joined = [_beside(gold[answer.sample], answer.parse) for answer in own if answer.sample in gold]
-        found.append(Score(name, name not in counted, len(own), len(joined), evaluate(joined) if joined else {}))
+        scored = [answer for answer in own if answer.sample in gold]
+        rates = evaluate([gold[one.sample] for one in scored], list(map(_as_prediction, scored))) if scored else {}
+        found.append(Score(name, name not in counted, len(own), len(scored), rates))
     return found
 
 
@@ -157,5 +159,7 @@ def _known(refinement: Refinement, typed: str) -> str:
     return name
 
 
-def _beside(gold: JointParse, answer: JointParse) -> Joined:
-    return gold, replace(answer, alignments=head_alignments(answer.scene_graph, len(answer.tokens)))
+def _as_prediction(answer: Answer) -> JointParse:
+    """The answer with the alignments that its graph implies. It has no id, so it is joined to its gold by order."""
+    parse = answer.parse
+    return replace(parse, id=None, alignments=head_alignments(parse.scene_graph, len(parse.tokens)))
