@@ -8,7 +8,7 @@ import pytest
 
 from vlparse_core import Parser
 from vlparse_core.datasets.flickr import import_flickr
-from vlparse_core.evaluation.metrics import evaluate
+from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.formats.conll import read_conll
 from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.source import Source
@@ -28,7 +28,7 @@ def flickr(data):
 def test_flickr_dev_has_about_the_expected_gold_of_each_order(flickr):
     expected = {"object": 6400, "attribute": 2070, "relationship": 3090}
     expected |= {"first": 2070 + 2 * 3090, "second": 3090}  # Nearly every relationship gives two pairs and a triple.
-    rates = evaluate([(parse, parse) for parse in flickr.gold["dev"]])
+    rates = evaluate(flickr.gold["dev"], flickr.gold["dev"])
     assert {name: rates[name].count for name in expected} == pytest.approx(expected, rel=0.1)
 
 
@@ -65,7 +65,7 @@ def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, t
     for name, objects, relationships in (("default", 65, 36), ("label-free", 52, 25)):
         parses = list(parse_source(Parser.load(name, device="cpu"), source))
         assert [parse for parse in parses if isinstance(parse, Failure)] == []
-        rates = evaluate(list(zip(golds, parses, strict=True)))
+        rates = evaluate(golds, parses)
         assert rates["object"].count > 450
         assert rates["object"].percent >= objects
         assert rates["relationship"].percent >= relationships

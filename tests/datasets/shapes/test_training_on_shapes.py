@@ -4,7 +4,7 @@ import numpy as np
 from vlparse_core import Parser
 from vlparse_core.datasets.shapes.corpus import write_corpus
 from vlparse_core.datasets.shapes.picture import COLOURS
-from vlparse_core.evaluation.metrics import evaluate
+from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.inference.sight import Sight
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.training.recipe import Recipe
@@ -53,7 +53,7 @@ def test_training_on_captions_alone_learns_to_ground_unseen_pictures(tmp_path, c
         recipe = Recipe().changed(epochs=epochs, batch_size=15)
         train_vlgae(corpus.pairs["train"], recipe, cache, extractor, tmp_path / "model", cpu)
         parser = Parser(load_checkpoint(tmp_path / "model"), Sight(extractor, extractor), cpu, {})
-        rates = evaluate([(gold, parser.parse(gold.image, gold.tokens)) for gold in corpus.gold["dev"]])
+        rates = evaluate(corpus.gold["dev"], [parser.parse(gold.image, gold.tokens) for gold in corpus.gold["dev"]])
         return {name: rate.percent for name, rate in rates.items()}
 
     before, after = scores(epochs=0), scores(epochs=15)
