@@ -33,21 +33,21 @@ class Analysis(Scoring):
 
     @property
     def words(self) -> Table:
-        return self.of(Unit.WORDS)
+        return self.items(Unit.WORDS)
 
     @cached_property
     def starts(self) -> dict[Unit, Indices]:
         """Each sentence's first row among the items of each unit."""
         return {unit: starts_of(self.counts(unit)) for unit in Unit}
 
-    def of(self, unit: Unit) -> Table:
+    def items(self, unit: Unit) -> Table:
         return self.tables[unit.value]
 
     def counts(self, unit: Unit) -> Indices:
         return self.sentences["length" if unit == Unit.WORDS else unit.value]
 
     def in_sentence(self, unit: Unit, sentence: int) -> Table:
-        return self.of(unit).take(self.starts[unit][sentence] + np.arange(self.counts(unit)[sentence]))
+        return self.items(unit).take(self.starts[unit][sentence] + np.arange(self.counts(unit)[sentence]))
 
     def figure(self, name: str) -> np.ndarray:
         """Of each sentence. Its confidence is that of its least sure arc or, with no posteriors at all, alignment."""

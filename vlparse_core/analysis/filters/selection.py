@@ -44,7 +44,7 @@ class Selection:
 
     @property
     def table(self) -> Table:
-        return self.analysis.of(self.unit)
+        return self.analysis.items(self.unit)
 
     @property
     def items(self) -> Table:
@@ -92,7 +92,7 @@ def select(analysis: Analysis, wanted: Filter, sort: str = RUN_ORDER) -> Selecti
 
 def _matching(analysis: Analysis, wanted: Filter) -> Mask:
     unit = Unit(wanted.unit)
-    items, found = analysis.of(unit), []
+    items, found = analysis.items(unit), []
     for text, search in ((wanted.words, in_phrases), (wanted.pattern, in_pattern)):
         if text.strip():
             words = search(analysis.words, text)

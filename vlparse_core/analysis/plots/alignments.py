@@ -85,5 +85,5 @@ def _kinds(analysis: Analysis) -> Iterator[tuple[str, Table]]:
 
 
 def _scored(analysis: Analysis, errors: Filter) -> Table:
-    items = analysis.of(Unit(errors.unit))
+    items = analysis.items(Unit(errors.unit))
     return items.where(items.known("alignment") & items.among("type", errors.type)) if errors.type else items
