@@ -6,8 +6,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from vlparse_app.runs.tasks import MODELS, JobLauncher
-from vlparse_app.runs.uploads import keep_uploads
+from vlparse_app.runs.tasks import MODELS, JobLauncher, keep_uploads
 from vlparse_app.shell import loaders
 from vlparse_core import VlparseError
 from vlparse_core.datasets.layouts import LAYOUTS, layout_named

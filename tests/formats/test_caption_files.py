@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vlparse_core import VlparseError
-from vlparse_core.formats.caption_columns import ColumnNames
 from vlparse_core.formats.caption_files import read_captions
+from vlparse_core.formats.caption_table import ColumnNames
 
 CLEAN = [("a.jpg", "A dog, wet"), ("a.jpg", "A café"), ("b.jpg", "NA")]
 RECORDS = [{"image": photo, "caption": text} for photo, text in CLEAN]

@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vlparse_core import VlparseError
-from vlparse_core.formats.caption_columns import ColumnNames
 from vlparse_core.formats.caption_files import read_captions
-from vlparse_core.formats.caption_lists import listed_texts
+from vlparse_core.formats.caption_table import ColumnNames, listed_texts
 
 TEXTS = ["A boy's dog jumps over a fence.", 'A sign says "Stop" in red.', "It's 5\" long, or [so] ...", "A café 🐕"] * 2
 WRITERS = {

@@ -1,7 +1,7 @@
 import random
 
-from vlparse_core.formats.photo_groups import by_photo
 from vlparse_core.formats.photo_names import photo_ids
+from vlparse_core.formats.vlparse_json import by_photo
 from vlparse_core.structure import Box, JointParse, Scene, SceneObject
 
 

@@ -12,16 +12,15 @@ from tests.formats import samples
 from tests.formats.damage import DAMAGES
 from vlparse_core import VlparseError
 from vlparse_core.formats import brackets, by_suffix, flickr, jsonl, visual_genome
-from vlparse_core.formats.caption_columns import ColumnNames
-from vlparse_core.formats.caption_files import flat_captions, read_captions
-from vlparse_core.formats.caption_sidecar import read_sidecar
+from vlparse_core.formats.caption_files import flat_captions, read_captions, read_sidecar
+from vlparse_core.formats.caption_table import ColumnNames
 from vlparse_core.formats.coco import Coco, read_coco
 from vlparse_core.formats.descriptions import read_descriptions
 from vlparse_core.formats.glove import read_glove
 from vlparse_core.formats.gqa import read_gqa_scenes
 from vlparse_core.formats.npz import read_regions
 from vlparse_core.formats.parse_table import to_table
-from vlparse_core.interchange.proposals import ProposalFile
+from vlparse_core.interchange.boxes import ProposalFile
 from vlparse_core.interchange.reading import read_predictions
 from vlparse_core.neighborhoods.groundings import read_grounding
 from vlparse_core.structure import Failure

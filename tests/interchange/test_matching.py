@@ -1,7 +1,7 @@
 import pytest
 
+from vlparse_core.interchange.entries import PlacedSpan, Prediction, SpooledEntries
 from vlparse_core.interchange.matching import match_captions
-from vlparse_core.interchange.prediction import PlacedSpan, Prediction, SpooledEntries
 from vlparse_core.structure import JointParse, Pair
 
 CAPTIONS = [

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.interchange.proposals import ProposalFile
+from vlparse_core.interchange.boxes import ProposalFile
 
 BOXES = {"9": (), "139": ((1, 2, 30, 40), (5, 6, 70, 80.5)), "285": ((0, 0, 9, 9),)}
 RECORDS = [{"boxes": boxes, "image_id": int(name)} for name, boxes in BOXES.items()]

@@ -3,8 +3,8 @@ import tempfile
 import pytest
 
 from vlparse_core import VlparseError
+from vlparse_core.interchange.entries import Spool
 from vlparse_core.interchange.reading import read_predictions
-from vlparse_core.interchange.spool import Spool
 
 
 def test_a_spool_that_outgrows_memory_still_acts_as_a_list():

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import DatasetBuilder
+from vlparse_core.datasets.builder import DatasetBuilder
 from vlparse_core.datasets.sources import (
     files_in,
     find_photos,
@@ -20,8 +20,8 @@ from vlparse_core.formats.coco import Coco, as_coco, read_coco
 from vlparse_core.formats.json_file import read_json
 from vlparse_core.formats.karpathy import as_karpathy, is_karpathy
 from vlparse_core.formats.names import composed
-from vlparse_core.formats.photo_paths import in_any_folder
-from vlparse_core.formats.stated_scene import RawScene
+from vlparse_core.formats.photo_names import in_any_folder
+from vlparse_core.formats.raw import RawScene
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents
 

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import caption_tokens
+from vlparse_core.datasets.builder import caption_tokens
 from vlparse_core.datasets.entities import NOTE, with_boxed_phrases
 from vlparse_core.datasets.folder import read_table, with_photos
 from vlparse_core.datasets.sources import karpathy_files, note_passed_over, one_for_each_split, photo_folders_of
 from vlparse_core.datasets.splits import Splitting
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats import flickr
-from vlparse_core.formats.caption_columns import ColumnNames
+from vlparse_core.formats.caption_table import ColumnNames
 from vlparse_core.formats.conll import raw_sentences
 from vlparse_core.formats.names import composed
-from vlparse_core.formats.photo_paths import plain_file_name
+from vlparse_core.formats.photo_names import plain_file_name
 from vlparse_core.formats.photo_size import check_photo
-from vlparse_core.formats.stated_caption import RawCaption
+from vlparse_core.formats.raw import RawCaption
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse, Pair

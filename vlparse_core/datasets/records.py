@@ -11,7 +11,7 @@ from typing import cast
 
 from pydantic import AliasChoices, Field
 
-from vlparse_core.datasets.assembly import DatasetBuilder
+from vlparse_core.datasets.builder import DatasetBuilder
 from vlparse_core.datasets.layouts import LAYOUTS
 from vlparse_core.datasets.sources import check_exists, find_photos, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting
@@ -19,7 +19,7 @@ from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.json_file import JsonRow, as_row
 from vlparse_core.formats.jsonl import outside_records, parse_record, to_parse
 from vlparse_core.formats.photo import anchored
-from vlparse_core.formats.stated_caption import RawCaption
+from vlparse_core.formats.raw import RawCaption
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure.tree import check_tree
 

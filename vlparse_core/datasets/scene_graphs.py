@@ -5,19 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import DatasetBuilder
+from vlparse_core.datasets.builder import DatasetBuilder
 from vlparse_core.datasets.sources import files_in, find_photos, named_or_found, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.caption_columns import ColumnNames
 from vlparse_core.formats.caption_files import read_captions
+from vlparse_core.formats.caption_table import ColumnNames
 from vlparse_core.formats.coco import Coco
 from vlparse_core.formats.gqa import read_gqa_scenes
 from vlparse_core.formats.names import composed
-from vlparse_core.formats.photo_names import PhotoFolders, photo_stem
-from vlparse_core.formats.photo_paths import plain_file_name
-from vlparse_core.formats.stated_caption import RawCaption
-from vlparse_core.formats.stated_scene import RawScene
+from vlparse_core.formats.photo_names import PhotoFolders, photo_stem, plain_file_name
+from vlparse_core.formats.raw import RawCaption, RawScene
 from vlparse_core.formats.visual_genome import ImageData, read_genome_scenes, read_image_data
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import DatasetBuilder
+from vlparse_core.datasets.builder import DatasetBuilder
 from vlparse_core.datasets.sources import find_photos, named_or_found, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, located, noted

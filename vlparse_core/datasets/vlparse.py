@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from vlparse_core.datasets.assembly import DatasetBuilder
+from vlparse_core.datasets.builder import DatasetBuilder
 from vlparse_core.datasets.sources import named_or_found, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.coco import coco_file_names
 from vlparse_core.formats.photo_names import PhotoFolders
 from vlparse_core.formats.photo_size import check_photo, size_as_stated
-from vlparse_core.formats.stated_scene import RawScene
+from vlparse_core.formats.raw import RawScene
 from vlparse_core.formats.vlparse_json import PhotoEntry, read_entries
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents

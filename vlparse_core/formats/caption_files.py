@@ -1,5 +1,6 @@
-"""Files of captions: a table, JSON Lines or JSON, as the name says."""
+"""Files of captions: a table, JSON Lines or JSON, as the suffix says, or a `.txt` that is named after its photo."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from json import JSONDecodeError
@@ -7,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.caption_columns import CaptionColumns, ColumnNames, no_columns_message
-from vlparse_core.formats.caption_table import read_caption_table
+from vlparse_core.formats.caption_table import CaptionColumns, ColumnNames, no_columns_message, read_caption_table
 from vlparse_core.formats.coco import Coco, as_coco
 from vlparse_core.formats.json_file import plain_number, read_json
 from vlparse_core.formats.jsonl import numbered_records, parse_record
 from vlparse_core.formats.karpathy import as_karpathy, is_karpathy, is_karpathy_image, karpathy_captions
-from vlparse_core.formats.stated_caption import RawCaption
+from vlparse_core.formats.raw import RawCaption
+from vlparse_core.formats.text import numbered_lines
 from vlparse_core.formats.visual_genome import region_descriptions
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -94,3 +95,16 @@ def _captions(record: Any, names: ColumnNames, place: str, problems: list[str]) 
 
 def _has(record: object, key: str) -> bool:
     return isinstance(record, dict) and key in (name.strip().lower() for name in record)
+
+
+_NUMBERS = re.compile(r"\d+(?:\s+-?\d*\.\d[\de-]*|\s+\d+){4,}")  # A class and a box, as YOLO's labels have them.
+
+
+def read_sidecar(path: Path, photo: str, name: str) -> list[RawCaption]:
+    """A caption for each line that is not blank. `name` is what messages call the file."""
+    lines = list(numbered_lines(path))
+    if not lines:
+        raise VlparseError(f"{name} is empty. Write its photo's caption in it, or remove it.")
+    if all(_NUMBERS.fullmatch(line) for _, line in lines):
+        raise VlparseError(f"{name} holds numbers, as a detector's labels do, and no caption. Move it elsewhere.")
+    return [RawCaption(f"{name}, line {number}", photo, line) for number, line in lines]

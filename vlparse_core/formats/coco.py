@@ -8,9 +8,8 @@ from typing import Any
 from pydantic import NonNegativeFloat
 
 from vlparse_core.errors import VlparseError, noted
-from vlparse_core.formats.json_file import JsonRow, as_row, read_json, valid_rows
-from vlparse_core.formats.stated_caption import RawCaption
-from vlparse_core.formats.stated_scene import RawScene, SizedRow, build_raw_scene
+from vlparse_core.formats.json_file import JsonRow, SizedRow, as_row, read_json, valid_rows
+from vlparse_core.formats.raw import RawCaption, RawScene, build_raw_scene
 from vlparse_core.structure import Box, SceneObject
 
 

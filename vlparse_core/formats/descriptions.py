@@ -7,9 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.caption_columns import CAPTION_KEYS, PHOTO_KEYS, column_key
-from vlparse_core.formats.caption_lists import ELIDED, listed_texts
-from vlparse_core.formats.caption_table import ROWS_ABOVE_HEADER, SEPARATORS, table_rows, too_many_cells_message
+from vlparse_core.formats.caption_table import (
+    CAPTION_KEYS,
+    ELIDED,
+    PHOTO_KEYS,
+    ROWS_ABOVE_HEADER,
+    SEPARATORS,
+    column_key,
+    listed_texts,
+    table_rows,
+    too_many_cells_message,
+)
 from vlparse_core.formats.names import folded
 from vlparse_core.formats.text import read_text
 

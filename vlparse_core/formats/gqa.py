@@ -6,9 +6,9 @@ from typing import Any
 from pydantic import PositiveFloat
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.json_file import JsonRow, read_json, valid_rows
+from vlparse_core.formats.json_file import BoxRow, JsonRow, read_json, valid_rows
 from vlparse_core.formats.photo_size import Size
-from vlparse_core.formats.stated_scene import BoxRow, RawScene, build_raw_scene
+from vlparse_core.formats.raw import RawScene, build_raw_scene
 from vlparse_core.structure import Scene, SceneObject, SceneRelationship
 
 

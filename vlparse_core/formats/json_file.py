@@ -7,12 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, model_validator
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, TypeAdapter, model_validator
 
 from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.json_stream import TOO_DEEP, member_texts
 from vlparse_core.formats.jsonl import refuse_authors_layout, validated
+from vlparse_core.formats.photo_size import Size
 from vlparse_core.formats.text import read_text
+from vlparse_core.structure import Box
 
 _Row = TypeVar("_Row", bound="JsonRow")
 
@@ -28,6 +30,30 @@ class JsonRow(BaseModel):
         if not isinstance(record, dict):
             raise VlparseError("Expected an object, {…}, here.")
         return {key.strip().lower(): plain_number(value) for key, value in record.items() if value is not None}
+
+
+class BoxRow(JsonRow):
+    """Visual Genome's and GQA's box: the top left corner, width and height."""
+
+    x: float
+    y: float
+    w: NonNegativeFloat
+    h: NonNegativeFloat
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, self.x + self.w, self.y + self.h)
+
+
+class SizedRow(JsonRow):
+    """A photo whose size may be left out, or given as 0."""
+
+    width: NonNegativeFloat = 0
+    height: NonNegativeFloat = 0
+
+    @property
+    def size(self) -> Size | None:
+        return Size(self.width, self.height) if self.width and self.height else None
 
 
 def plain_number(value: Any) -> Any:

@@ -8,8 +8,8 @@ from typing import Any
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.coco import Coco
 from vlparse_core.formats.json_file import JsonRow, as_row, valid_rows
-from vlparse_core.formats.photo_paths import in_any_folder
-from vlparse_core.formats.stated_caption import RawCaption
+from vlparse_core.formats.photo_names import in_any_folder
+from vlparse_core.formats.raw import RawCaption
 
 _PUBLISHED = ("dataset_coco.json", "dataset_flickr8k.json", "dataset_flickr30k.json")
 _HEAD = 2**16  # Bytes.

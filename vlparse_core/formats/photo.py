@@ -1,14 +1,120 @@
-"""Photos: from a file, bytes or a sample's name to upright RGB pixels."""
+"""Photos: from a file, bytes or a sample's name to the upright RGB pixels that a viewer shows."""
 
+import io
 import re
+import struct
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import cv2
+import numpy as np
+from jaxtyping import UInt8
+from PIL import ExifTags, Image
 
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.photo_decoding import Pixels, decode_photo
 from vlparse_core.shipped import ASSETS
+
+Pixels = UInt8[np.ndarray, "height width rgb"]
+
+MAX_MEGAPIXELS = 120
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "JPEG2000", "PPM", "SUN")  # Those that OpenCV decodes.
+_DAMAGED = "The photo is damaged or cut short. Save it again as JPEG or PNG."
+_WARNINGS = threading.Lock()  # `catch_warnings` changes them for every thread.
+
+
+class Orientation(NamedTuple):
+    """The transposition and flip that make a photo's pixels upright."""
+
+    swaps_axes: bool = False
+    flip: int | None = None  # As OpenCV has it: 0 for top and bottom, 1 for left and right, and -1 for both.
+
+    def upright(self, pixels: Pixels) -> Pixels:
+        pixels = cv2.transpose(pixels) if self.swaps_axes else pixels
+        return pixels if self.flip is None else cv2.flip(pixels, self.flip)
+
+
+# By EXIF's orientation.
+_ORIENTATIONS = dict(enumerate((Orientation(swaps, flip) for swaps in (False, True) for flip in (None, 1, -1, 0)), 1))
+
+
+@contextmanager
+def opened_photo(file: BinaryIO) -> Iterator[Image.Image]:
+    """Yield the photo with only its header read, so that no memory is taken yet.
+
+    A decoder's error in the block means damage.
+    """
+    too_large = VlparseError(f"The photo is larger than the limit of {MAX_MEGAPIXELS} megapixels. Scale it down.")
+    try:
+        with _header(file) as photo:
+            if photo.width * photo.height > MAX_MEGAPIXELS * 1e6:
+                raise too_large
+            yield photo
+    except (VlparseError, MemoryError):
+        raise
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except Exception as error:  # Each decoder has its own.
+        raise VlparseError(_DAMAGED) from error
+
+
+def exif_orientation(photo: Image.Image) -> Orientation:
+    """The turn that makes an opened photo upright.
+
+    Pillow's own `getexif` also takes one from XMP, which viewers ignore.
+    """
+    if photo.format == "TIFF":  # Its decoders make the turn themselves.
+        return Orientation()
+    if photo.format == "PNG" and (file := getattr(photo, "fp", None)) and b"eXIf" in file.read():
+        photo.load()  # That chunk follows the pixels.
+    exif = Image.Exif()
+    with suppress(SyntaxError, struct.error):  # Broken EXIF spoils no pixel.
+        exif.load(photo.info.get("exif", b""))
+    return _ORIENTATIONS.get(exif.get(ExifTags.Base.Orientation, 1), Orientation())
+
+
+def _header(file: BinaryIO) -> Image.Image:
+    with _WARNINGS, warnings.catch_warnings(action="ignore"), suppress(Image.UnidentifiedImageError):
+        return Image.open(file, formats=_FORMATS)
+    from pillow_heif import HeifImageFile  # On use, so that a machine that only trains can do without it.
+
+    try:
+        file.seek(0)
+        return HeifImageFile(file)
+    except SyntaxError as error:
+        raise VlparseError(
+            "This file is not a photo in JPEG, PNG, WebP, HEIC, BMP or TIFF format, or only the start of one."
+        ) from error
+
+
+def decode_photo(data: bytes) -> Pixels:
+    """The upright RGB pixels of a photo's bytes.
+
+    OpenCV is faster than Pillow and takes less memory, but it drops transparency and knows no HEIC.
+    """
+    with opened_photo(io.BytesIO(data)) as photo:
+        if photo.mode == "F":
+            raise VlparseError("The photo's pixels are floating-point numbers. Save it again as JPEG or PNG.")
+        orientation = exif_orientation(photo)
+        if photo.format == "HEIF" or photo.has_transparency_data:
+            return orientation.upright(_on_white(photo))
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    if pixels is None:
+        raise VlparseError(_DAMAGED)
+    return orientation.upright(pixels)
+
+
+def _on_white(photo: Image.Image) -> Pixels:
+    # Pillow scales every other depth, but would clip 16-bit grey.
+    colours = (photo.point(lambda grey: grey / 256) if photo.mode == "I;16" else photo).convert("RGBA")
+    shown = Image.new("RGB", photo.size, "white")
+    shown.paste(colours, mask=colours)
+    return np.array(shown)
+
 
 PhotoSource = str | Path | bytes
 

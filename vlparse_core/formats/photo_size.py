@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.photo import photo_path
-from vlparse_core.formats.photo_decoding import exif_orientation, opened_photo
+from vlparse_core.formats.photo import exif_orientation, opened_photo, photo_path
 
 
 class Size(NamedTuple):

@@ -9,9 +9,8 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.json_file import JsonRow, read_json, valid_rows
-from vlparse_core.formats.stated_caption import RawCaption
-from vlparse_core.formats.stated_scene import BoxRow, RawScene, SizedRow, build_raw_scene
+from vlparse_core.formats.json_file import BoxRow, JsonRow, SizedRow, read_json, valid_rows
+from vlparse_core.formats.raw import RawCaption, RawScene, build_raw_scene
 from vlparse_core.structure import SceneObject, SceneRelationship
 
 # Keys differ between the releases, and between the files of one.

@@ -1,28 +1,86 @@
-"""`vlparse.json`, the annotation file of Lou et al. (2022), in and out."""
+"""`vlparse.json`, the annotation file of Lou et al. (2022), in and out.
+
+It groups captions by photo. Those of one photo may lie far apart, so on their way out they wait in a temporary file.
+"""
 
 import json
+import pickle
 import re
+import sqlite3
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.errors import SetupError, VlparseError, located, noted
 from vlparse_core.formats.json_file import as_row, each_member, valid_rows
 from vlparse_core.formats.json_stream import member_texts
 from vlparse_core.formats.jsonl import Record, numbered_records
-from vlparse_core.formats.photo_groups import PhotoGroup, by_photo
+from vlparse_core.formats.names import composed
+from vlparse_core.formats.photo_names import photo_ids
 from vlparse_core.formats.photo_size import Size, photo_size
 from vlparse_core.formats.stated_parse import RawParse
 from vlparse_core.formats.text import leading_text
-from vlparse_core.formats.vlparse_schema import PIXEL_DECIMALS, PhotoRow, SentenceRow
-from vlparse_core.formats.vlparse_spans_in import read_sentence
-from vlparse_core.formats.vlparse_spans_out import GrowingScene, scored_boxes, write_sentence
+from vlparse_core.formats.vlparse_schema import PIXEL_DECIMALS, PhotoRow, SentenceRow, read_sentence
+from vlparse_core.formats.vlparse_span_writer import GrowingScene, scored_boxes, write_sentence
 from vlparse_core.structure import Failure, JointParse, Node, Scene, SceneObject, SceneRelationship
+
+# Only photos of one `family`, whose files' names agree up to the first dot, can be given the same id.
+_TABLES = """
+    CREATE TABLE photos (image TEXT UNIQUE, family TEXT, id TEXT);
+    CREATE TABLE parses (image TEXT, parse BLOB);
+    CREATE TABLE scenes (image TEXT PRIMARY KEY, scene BLOB);
+    CREATE INDEX by_family ON photos (family);
+    CREATE INDEX by_image ON parses (image);
+"""
+
+
+class PhotoGroup(NamedTuple):
+    """One photo's scene and parses. `id` is the one that `photo_ids` gives the photo among all the others."""
+
+    id: str
+    scene: Scene
+    parses: list[JointParse]
+
+
+def by_photo(parses: Iterable[JointParse], scenes: Iterable[Scene] = ()) -> Iterator[PhotoGroup]:
+    """A group for each photo that a parse names, in the order of first mention. One with no scene gets an empty one."""
+    try:
+        with closing(sqlite3.connect("")) as database:  # With no name, the file goes when the process does.
+            database.executescript(_TABLES)
+            _insert(database, parses, scenes)
+            _lengthen_shared_ids(database)
+            for image, name in database.execute("SELECT image, id FROM photos ORDER BY rowid"):
+                scene = database.execute("SELECT scene FROM scenes WHERE image = ?", [image]).fetchone()
+                own = database.execute("SELECT parse FROM parses WHERE image = ? ORDER BY rowid", [image])
+                group = [pickle.loads(parse) for (parse,) in own]
+                yield PhotoGroup(name, pickle.loads(scene[0]) if scene else Scene(image, ()), group)
+    except sqlite3.OperationalError as error:
+        raise SetupError(f"Cannot write a temporary file: {error}. Set TMPDIR to a folder with room.") from error
+
+
+def _insert(database: sqlite3.Connection, parses: Iterable[JointParse], scenes: Iterable[Scene]) -> None:
+    for parse in parses:
+        if parse.image:
+            stem = Path(parse.image).stem
+            photo = parse.image, composed(stem).partition(".")[0], stem
+            database.execute("INSERT OR IGNORE INTO photos VALUES (?, ?, ?)", photo)
+            database.execute("INSERT INTO parses VALUES (?, ?)", (parse.image, pickle.dumps(parse)))
+    database.executemany("REPLACE INTO scenes VALUES (?, ?)", ((scene.image, pickle.dumps(scene)) for scene in scenes))
+
+
+def _lengthen_shared_ids(database: sqlite3.Connection) -> None:
+    """Give longer ids to the photos whose names are the same."""
+    for family in database.execute("SELECT family FROM photos GROUP BY family HAVING count(*) > 1"):
+        images = [image for (image,) in database.execute("SELECT image FROM photos WHERE family = ?", family)]
+        ids = ((name, image) for image, name in photo_ids(images).items())
+        database.executemany("UPDATE photos SET id = ? WHERE image = ?", ids)
+
 
 _COCO_NAME = re.compile(r"(?:COCO_\w+_)?(\d{12})")
 _OBJECT_OF_OBJECTS = re.compile(r'\{\s*"[^"]*"\s*:\s*\{')

@@ -9,14 +9,12 @@ from vlparse_core.evaluation.flat.ragged import NONE
 from vlparse_core.evaluation.join import check_tokens, matching_rows
 from vlparse_core.formats.box_conventions import BoxConvention
 from vlparse_core.formats.parse_table import id_table
-from vlparse_core.interchange.boxes import BoxReader
+from vlparse_core.interchange.boxes import BoxReader, ProposalFile
+from vlparse_core.interchange.entries import Prediction, Spool
 from vlparse_core.interchange.matching import CaptionMatches, match_captions
-from vlparse_core.interchange.prediction import Prediction
 from vlparse_core.interchange.projection import project
-from vlparse_core.interchange.proposals import ProposalFile
 from vlparse_core.interchange.reading import read_predictions
 from vlparse_core.interchange.spelling import id_key, resolved_photo
-from vlparse_core.interchange.spool import Spool
 from vlparse_core.store.columns import release_memory
 from vlparse_core.store.dataset import links_of
 from vlparse_core.structure import Failure, JointParse, Pair

@@ -15,11 +15,9 @@ from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
 from vlparse_core.formats.blocks import Block, Line, blocks
 from vlparse_core.formats.box_conventions import BoxConvention
 from vlparse_core.formats.names import composed
-from vlparse_core.interchange.phrases import STARTS_AT_0, has_words, places_of
-from vlparse_core.interchange.prediction import Prediction, SpooledEntries
-from vlparse_core.interchange.spans import Detection, placed_spans
+from vlparse_core.interchange.entries import Prediction, Spool, SpooledEntries
+from vlparse_core.interchange.spans import STARTS_AT_0, Detection, has_words, placed_spans, places_of
 from vlparse_core.interchange.spelling import id_key
-from vlparse_core.interchange.spool import Spool
 from vlparse_core.structure import Failure, JointParse
 from vlparse_core.structure.sentence import check_caption
 from vlparse_core.structure.tree import check_tree

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.interchange.entries import Prediction, SpooledEntries
 from vlparse_core.interchange.matching import match_captions
-from vlparse_core.interchange.prediction import Prediction, SpooledEntries
 from vlparse_core.interchange.projection import as_tree, project
 from vlparse_core.interchange.reading import read_predictions
 from vlparse_core.progress import track

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from tests.planted import planted
-from vlparse_app.runs import uploads
+from vlparse_app.runs import tasks
 from vlparse_app.runs.tasks import MODELS, TEXT_MODELS, JobLauncher
 from vlparse_core import VlparseError
 from vlparse_core.formats.jsonl import write_parses
@@ -74,7 +74,7 @@ def test_a_dataset_is_imported_from_an_uploaded_zip(launcher, shapes):
     upload = zipped(
         {"mine/a.png": photo, "mine/captions.csv": "image,caption\na.png,A red star.\n", "__MACOSX/._a": ""}
     )
-    source = uploads.keep_uploads({"mine.ZIP": upload}, launcher.data)
+    source = tasks.keep_uploads({"mine.ZIP": upload}, launcher.data)
     assert ended(launcher.import_dataset("mine", "folder", source, split="dev")) == State.DONE
     assert Dataset.open(launcher.data / "mine").pairs("dev")[0].tokens == ("A", "red", "star", ".")
 
@@ -96,13 +96,13 @@ def test_a_name_that_is_taken_or_is_no_folders_starts_nothing(launcher, shapes, 
 
 
 def test_an_upload_stays_in_its_folder_and_within_the_limit(tmp_path, monkeypatch):
-    uploads.keep_uploads({"a.zip": zipped({"../../x.txt": "x"}), "..\\y.txt": b"y"}, tmp_path)
+    tasks.keep_uploads({"a.zip": zipped({"../../x.txt": "x"}), "..\\y.txt": b"y"}, tmp_path)
     assert {one.parent.parent.name for one in tmp_path.rglob("*.txt")} == {".uploads"}
     with pytest.raises(VlparseError, match="is no zip file"):
-        uploads.keep_uploads({"a.zip": b"words"}, tmp_path)
-    monkeypatch.setattr(uploads, "MOST_GIGABYTES", 1e-9)
+        tasks.keep_uploads({"a.zip": b"words"}, tmp_path)
+    monkeypatch.setattr(tasks, "MOST_GIGABYTES", 1e-9)
     with pytest.raises(VlparseError, match="larger than the limit"):
-        uploads.keep_uploads({"a.zip": zipped({"x.txt": "words"})}, tmp_path)
+        tasks.keep_uploads({"a.zip": zipped({"x.txt": "words"})}, tmp_path)
 
 
 def test_the_form_offers_every_model():

@@ -1,37 +1,25 @@
-"""A scene as an annotation file states it, before it has met its photo."""
+"""Captions and scenes as files state them, before they are checked and their photos are found."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from pydantic import NonNegativeFloat
-
-from vlparse_core.formats.json_file import JsonRow
 from vlparse_core.formats.photo_size import Size
-from vlparse_core.structure import Box, Scene, SceneObject, SceneRelationship
+from vlparse_core.structure import Box, JointParse, Scene, SceneObject, SceneRelationship
 
 
-class BoxRow(JsonRow):
-    """Visual Genome's and GQA's box: the top left corner, width and height."""
+@dataclass(frozen=True)
+class RawCaption:
+    """A caption as a file states it, before it is tokenised or its photo is found.
 
-    x: float
-    y: float
-    w: NonNegativeFloat
-    h: NonNegativeFloat
+    `place` names its file and row, `photo` is the file's name for the photo, and `words` a text or its tokens.
+    """
 
-    @property
-    def box(self) -> Box:
-        return Box(self.x, self.y, self.x + self.w, self.y + self.h)
-
-
-class SizedRow(JsonRow):
-    """A photo whose size may be left out, or given as 0."""
-
-    width: NonNegativeFloat = 0
-    height: NonNegativeFloat = 0
-
-    @property
-    def size(self) -> Size | None:
-        return Size(self.width, self.height) if self.width and self.height else None
+    place: str
+    photo: str
+    words: str | tuple[str, ...]
+    id: str | None = None
+    split: str | None = None
+    gold: JointParse | None = None
 
 
 @dataclass(frozen=True)

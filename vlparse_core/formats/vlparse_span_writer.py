@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 
 from vlparse_core.formats.jsonl import Record
-from vlparse_core.formats.vlparse_words import Tokens, head_of
+from vlparse_core.formats.vlparse_schema import Tokens, head_of
 from vlparse_core.structure import Box, JointParse, Node, NodeType, SceneObject, SceneRelationship
 from vlparse_core.structure.box import union
 from vlparse_core.structure.scene_graph import NodeId
