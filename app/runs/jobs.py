@@ -1,5 +1,7 @@
 """The jobs in the sidebar: each one's state, its log, and the button that stops it or runs it again."""
 
+from functools import partial
+
 import streamlit as st
 
 from vlparse_app.runs.tasks import JobLauncher
@@ -65,13 +67,7 @@ def _job(launcher: JobLauncher, job: Job) -> None:
         except VlparseError as error:  # A fragment runs outside the page's own handler.
             st.warning(plain(str(error)))
     elif state in (State.DONE, State.PARTLY) and RUN.holds(job.output):
-        bar.button(
-            "Explore",
-            key=f"open {key}",
-            on_click=places.go_to,
-            args=("explore",),
-            kwargs={"run": job.output.name},
-            size="small",
-        )
+        explore = partial(places.go_to, "explore", run=job.output.name)
+        bar.button("Explore", key=f"open {key}", on_click=explore, size="small")
     with bar.popover("Log", key=f"log {key}", size="small"):
         st.code(f"{job.script}\n\n{log}", None, wrap_lines=True, height=360, width=640)

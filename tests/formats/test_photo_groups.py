@@ -23,4 +23,4 @@ def test_ids_are_those_that_the_photos_get_when_named_all_at_once():
     for _ in range(100):
         images = ["/".join([*chance.choices("xy", k=chance.randrange(3)), chance.choice(names)]) for _ in range(6)]
         groups = by_photo(caption(None, image) for image in images)
-        assert {group.scene.image: group.id for group in groups} == photo_ids(images)
+        assert {scene.image: name for name, scene, _ in groups} == photo_ids(images)

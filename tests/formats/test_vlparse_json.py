@@ -10,7 +10,7 @@ from PIL import Image
 
 from vlparse_core import VlparseError
 from vlparse_core.formats.stated_parse import all_or_nothing
-from vlparse_core.formats.vlparse_json import raw_gold, read_entries, write_vlparse_json
+from vlparse_core.formats.vlparse_json import each_entry, raw_gold, write_vlparse_json
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.structure.alignment import head_alignments
 
@@ -164,7 +164,7 @@ def test_sentence_ids_that_photos_share_gain_the_photo(tmp_path):
 
 def test_a_file_comes_back_as_it_was(read, tmp_path, photo):
     (gold,) = read({})
-    (entry,) = read_entries(tmp_path / "vlparse.json", [])
+    (entry,) = each_entry(tmp_path / "vlparse.json", [])
     scene = entry.scene(str(photo), entry.photo.size)
     assert write_vlparse_json(tmp_path / "out.json", [replace(gold, image=str(photo))], [scene]) == []
     assert json.loads((tmp_path / "out.json").read_text()) == {"42": DOG}

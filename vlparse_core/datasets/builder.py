@@ -82,20 +82,17 @@ class DatasetBuilder:
         if not kept:
             raise VlparseError(f"There is nothing to import. {' '.join(self.problems[:1])}".strip())
         split_of, how = self._splits(kept, splitting, shares)
-        members = defaultdict(list)
+        pairs, gold = defaultdict[str, list[Pair]](list), defaultdict[str, list[JointParse]](list)
+        scenes_of = defaultdict[str, list[Scene]](list)
         for key in kept:
-            members[split_of[key]].append(key)
-        order = [split for split in dict.fromkeys([*SPLITS, *members]) if split in members]
-        rows_of = {split: [row for key in members[split] for row in rows[key]] for split in order}
-        gold = {
-            split: [replace(parse, id=pair.id, image=pair.image) for pair, parse in own if parse]
-            for split, own in rows_of.items()
-        }
-        scenes_of = {split: [scenes[key] for key in members[split] if key in scenes] for split in order}
+            pairs[split_of[key]] += [pair for pair, _ in rows[key]]
+            gold[split_of[key]] += [replace(parse, id=pair.id, image=pair.image) for pair, parse in rows[key] if parse]
+            scenes_of[split_of[key]] += [scenes[key]] if key in scenes else []
+        order = [split for split in dict.fromkeys([*SPLITS, *pairs]) if split in pairs]
         return Contents(
-            {split: [pair for pair, _ in own] for split, own in rows_of.items()},
-            gold={split: parses for split, parses in gold.items() if parses},
-            scenes={split: found for split, found in scenes_of.items() if found},
+            {split: pairs[split] for split in order},
+            gold={split: gold[split] for split in order if gold[split]},
+            scenes={split: scenes_of[split] for split in order if scenes_of[split]},
             note=" ".join(filter(None, (note, how))),
             left_out=self.problems,
         )
@@ -125,13 +122,12 @@ class DatasetBuilder:
             split_of = draw_splits(names.values(), shares, splitting.seed)
             how = f"The splits are drawn by photo, {'/'.join(map(str, shares))}, with seed {splitting.seed}."
             return {key: split_of[name] for key, name in names.items()}, how
+        split_of = {key: [*splits, "train"][0] for key, splits in stated.items()}
         for key, splits in stated.items():
             if len(splits) != 1:
                 fault = f"is in {' and '.join(splits)}" if splits else "has no split"
-                self.problems.append(
-                    f"The photo {names[key]} {fault}, and went to {[*splits, 'train'][0]}. Give it one."
-                )
-        return {key: [*splits, "train"][0] for key, splits in stated.items()}, ""
+                self.problems.append(f"The photo {names[key]} {fault}, and went to {split_of[key]}. Give it one.")
+        return split_of, ""
 
     def _stated_splits(self, key: str) -> list[str]:
         """The splits that a photo's rows give it or, failing that, its files' names."""

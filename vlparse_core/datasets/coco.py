@@ -3,17 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
+from vlparse_core.datasets import sources
 from vlparse_core.datasets.builder import DatasetBuilder
-from vlparse_core.datasets.sources import (
-    files_in,
-    find_photos,
-    karpathy_files,
-    named_or_found,
-    no_photo_found,
-    note_passed_over,
-    one_for_each_split,
-    photo_folders_of,
-)
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.coco import Coco, as_coco, read_coco
@@ -35,12 +26,15 @@ def import_coco(source: Path, images: Path | None, instances: Path | None, split
     """
     problems: list[str] = []
     files = {path: _captions(path, problems) for path in _files(source)}
-    photos = photo_folders_of(source, images)
-    found = {path: find_photos(map(coco.file_names.__getitem__, coco.captions), photos) for path, coco in files.items()}
+    photos = sources.photo_folders_of(source, images)
+    found = {
+        path: sources.find_photos(map(coco.file_names.__getitem__, coco.captions), photos)
+        for path, coco in files.items()
+    }
     has_photos = any(paths for paths, _ in found.values())
     if not has_photos:
         if images or instances:
-            raise no_photo_found(fault for _, faults in found.values() for fault in faults)
+            raise sources.no_photo_found(fault for _, faults in found.values() for fault in faults.values())
         console.print(f"No photo was found under {photos}. To have photos and boxes, name their folder with --images.")
     builder = DatasetBuilder(problems, has_photos)
     given = _scenes(instances, problems) if instances else None
@@ -49,7 +43,7 @@ def import_coco(source: Path, images: Path | None, instances: Path | None, split
         if not has_photos:
             paths, scenes = {name: name for name in coco.file_names.values()}, {}
         elif paths:
-            problems += faults
+            problems += faults.values()
             scenes = given or _by_file_name(coco) or _scenes_beside(path, problems)
         else:  # The annotations of every split come in one archive, and the photos in one each.
             console.print(f"Passed over {path.name}: none of its photos is under {photos}.")
@@ -64,10 +58,14 @@ def import_coco(source: Path, images: Path | None, instances: Path | None, split
 
 def _files(source: Path) -> list[Path]:
     """COCO's own files of captions or, without any, Karpathy's."""
-    if source.is_dir() and not files_in(source, _CAPTIONS) and (found := karpathy_files(source, "coco")):
-        return one_for_each_split(found, source, "Give one of them as the source.")
-    found = named_or_found(source, "captions*.json or dataset_coco.json", _CAPTIONS)
-    note_passed_over(source, found)
+    if (
+        source.is_dir()
+        and not sources.files_in(source, _CAPTIONS)
+        and (found := sources.karpathy_files(source, "coco"))
+    ):
+        return sources.one_for_each_split(found, source, "Give one of them as the source.")
+    found = sources.named_or_found(source, "captions*.json or dataset_coco.json", _CAPTIONS)
+    sources.note_passed_over(source, found)
     return found
 
 
@@ -104,7 +102,7 @@ def _scenes(path: Path, problems: list[str]) -> dict[str, RawScene]:
 def _scenes_beside(captions: Path, problems: list[str]) -> dict[str, RawScene]:
     """The scenes of the file of instances that is named as this file of captions is, if there is one."""
     name = composed(captions.name).lower().replace("captions", "instances")
-    found = files_in(captions, "*instances*.json")
+    found = sources.files_in(captions, "*instances*.json")
     beside = [path for path in found if composed(path.name).lower() == name and path != captions]
     return _scenes(beside[0], problems) if beside else {}
 

@@ -8,16 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from vlparse_core.datasets import sources
 from vlparse_core.datasets.builder import DatasetBuilder
-from vlparse_core.datasets.sources import (
-    check_exists,
-    files_in,
-    find_photos,
-    no_photo_found,
-    note_passed_over,
-    one_for_each_split,
-    photos_or_faults,
-)
 from vlparse_core.datasets.splits import Splitting, split_in, split_of_file
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.caption_files import SUFFIXES, flat_captions, read_captions, read_sidecar
@@ -45,6 +37,7 @@ class Sidecars:
     anywhere: bool
     files: list[Path] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
+    _resolved: Callable[[Path], Path] = field(default_factory=lambda: cache(Path.resolve))
 
     @classmethod
     def among(cls, paths: Iterable[Path], photos: PhotoFolders, names: ColumnNames, anywhere: bool) -> "Sidecars":
@@ -78,9 +71,9 @@ class Sidecars:
                 groups[top][path] = str(path.absolute().with_suffix(""))
         photos: dict[Path, str] = {}
         for names in groups.values():
-            found, faults = find_photos(names.values(), self.photos)
+            found, faults = sources.find_photos(names.values(), self.photos)
             photos |= {path: found[name] for path, name in names.items() if name in found}
-            problems += faults
+            problems += faults.values()
         return photos
 
     def _has_photo(self, path: Path) -> bool:
@@ -88,10 +81,6 @@ class Sidecars:
 
     def _beside(self, path: Path) -> list[Path]:
         return self._by_place.get((self._resolved(path.parent), folded(path.stem)), [])
-
-    @cached_property
-    def _resolved(self) -> Callable[[Path], Path]:
-        return cache(Path.resolve)
 
     @cached_property
     def _by_place(self) -> dict[tuple[Path, str], list[Path]]:
@@ -143,7 +132,7 @@ def import_folder(
 
     `source` is the folder, or the file of captions that lies in it. A folder among `captions` holds `.txt` files.
     """
-    check_exists(source)
+    sources.check_exists(source)
     if captions and not source.is_dir():
         raise VlparseError(f"{source} is not a folder. With --captions, give the photos' folder as the source.")
     folder = source if source.is_dir() else source.parent
@@ -185,13 +174,13 @@ def with_photos(
         # Among photos of one name, the one beside the table is meant.
         is_near = photos.folders == [folder.resolve()] and table.resolve().is_relative_to(folder.resolve())
         near = photos.nearest(table.parent) if is_near else photos
-        paths, lost = photos_or_faults((caption.photo for caption in stated), near, padded=True)
+        paths, lost = sources.find_photos((caption.photo for caption in stated), near, padded=True)
         split = split_of_file(table) if len(tables) > 1 else None
         rows += [(paths[one.photo], replace(one, split=one.split or split)) for one in stated if one.photo in paths]
         first_places = {one.photo: one.place for one in reversed(stated)}
         missing += [f"{first_places[photo]}: {fault}" for photo, fault in lost.items()]
     if not rows:
-        raise no_photo_found(missing)
+        raise sources.no_photo_found(missing)
     builder = DatasetBuilder(problems + missing)
     by_folder = {parent: split_in(parent.name) for parent in {Path(image).parent for image, _ in rows}}
     has_split_folders = None not in by_folder.values() and len(set(by_folder.values())) > 1
@@ -227,16 +216,17 @@ def _found_files(source: Path, photos: PhotoFolders, names: ColumnNames, anywher
     texts = _outside_datasets(files_under([source], (".txt",)), source)
     sidecars = Sidecars.among(texts, photos, names, anywhere)
     own = set(sidecars.files)
-    files = [
-        path for path in _outside_datasets(files_in(source, *(f"*{s}" for s in SUFFIXES)), source) if path not in own
-    ]
+    candidates = sources.files_in(source, *(f"*{suffix}" for suffix in SUFFIXES))
+    files = [path for path in _outside_datasets(candidates, source) if path not in own]
     tables = likeliest = _likeliest(files)
     if own and not any(names_photos(table, names, photos) for table in tables):
         # Downloaders and taggers leave tables and JSON of their own among the photos.
         tables = _likeliest([path for path in files if names_photos(path, names, photos)])
     if tables:
-        one_for_each_split(tables, source, "Choose with --captions, which also takes a folder of PHOTO.txt files.")
-        note_passed_over(source, tables)
+        sources.one_for_each_split(
+            tables, source, "Choose with --captions, which also takes a folder of PHOTO.txt files."
+        )
+        sources.note_passed_over(source, tables)
         if own:
             passed = counted(len(own), ".txt file")
             console.print(f"Passed over {passed} named after photos. Add `--captions {source}` to take those.")

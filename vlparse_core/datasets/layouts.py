@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from vlparse_core.store.dataset import Contents
 
 _USUAL_OPTIONS = ("images", "split", "seed")
+_OUTSIDE_IMPORTER = "vlparse_core.datasets.records:import_records"
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,4 @@ def layout_named(name: str) -> DatasetLayout:
     if name not in plugins and isinstance(layout := LAYOUTS[name], DatasetLayout):
         return layout
     summary, source_help = f"Import a dataset with {plugins[name]}.", "The dataset's file or folder."
-    return DatasetLayout(
-        name, summary, source_help, "vlparse_core.datasets.records:import_records", bound={"layout": name}
-    )
+    return DatasetLayout(name, summary, source_help, _OUTSIDE_IMPORTER, bound={"layout": name})

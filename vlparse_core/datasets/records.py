@@ -71,5 +71,5 @@ def _photos(names: list[str], source: Path, images: Path | None) -> tuple[dict[s
     folder = (images or (source if source.is_dir() else source.parent)).resolve()
     exact = {name: path for name in names if isfile(path := normpath(anchored(name, folder)))}  # noqa: PTH113
     others = [name for name in names if name not in exact]
-    found, lost = find_photos(others, photo_folders_of(source, images)) if others else ({}, [])
-    return exact | found, lost
+    found, lost = find_photos(others, photo_folders_of(source, images)) if others else ({}, {})
+    return exact | found, list(lost.values())

@@ -115,10 +115,10 @@ def _builder_of(
     wanted = [[key for key in part.scenes if composed(key) in captions or not captions] for part in graphs]
     found = [find_photos(keys, photos) for keys in wanted]
     if not any(paths for paths, _ in found):
-        raise no_photo_found(fault for _, faults in found for fault in faults)
+        raise no_photo_found(fault for _, faults in found for fault in faults.values())
     builder = DatasetBuilder(problems)
     for part, (paths, faults) in zip(graphs, found, strict=True):
-        problems += [f"{part.name}: {fault}" for fault in faults]
+        problems += [f"{part.name}: {fault}" for fault in faults.values()]
         for key, image in paths.items():
             builder.add(image, part.split, captions.get(composed(key), ()), part.scenes[key])
     return builder

@@ -79,13 +79,7 @@ def photo_folders_of(source: Path, images: Path | None) -> PhotoFolders:
     return PhotoFolders([images or (folder.parent if folder.name.lower() in _ANNOTATION_FOLDERS else folder)])
 
 
-def find_photos(names: Iterable[str], photos: PhotoFolders, padded: bool = False) -> tuple[dict[str, str], list[str]]:
-    """The path of each name that finds one photo, and a message for each of the others."""
-    found, faults = photos_or_faults(names, photos, padded)
-    return found, list(faults.values())
-
-
-def photos_or_faults(
+def find_photos(
     names: Iterable[str], photos: PhotoFolders, padded: bool = False
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The path of each name that finds one photo, and a message under each of the other names."""

@@ -33,10 +33,10 @@ def import_treebank(source: Path, prefix: str, language: str, images: Path | Non
                 with noted(problems), located(f"{path.name}, sentence {parse.id or number}"):
                     rows.append((path, number, _checked(parse, language)))
     names = [parse.image for _, _, parse in rows if parse.image]
-    photos, lost = find_photos(names, photo_folders_of(source, images)) if names else ({}, [])
+    photos, lost = find_photos(names, photo_folders_of(source, images)) if names else ({}, {})
     if names and not photos:
-        raise no_photo_found(lost)
-    builder = DatasetBuilder(problems + lost, has_photos=bool(names))
+        raise no_photo_found(lost.values())
+    builder = DatasetBuilder([*problems, *lost.values()], has_photos=bool(names))
     ids = Counter(composed(str(parse.id)) for _, _, parse in rows if parse.id is not None)
     tags = {}
     for path, number, parse in rows:

@@ -10,7 +10,7 @@ from vlparse_core.formats.coco import coco_file_names
 from vlparse_core.formats.photo_names import PhotoFolders
 from vlparse_core.formats.photo_size import check_photo, size_as_stated
 from vlparse_core.formats.raw import RawScene
-from vlparse_core.formats.vlparse_json import PhotoEntry, read_entries
+from vlparse_core.formats.vlparse_json import PhotoEntry, each_entry
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents
 
@@ -27,7 +27,7 @@ def import_vlparse(source: Path, images: Path | None, splitting: Splitting) -> C
     if others:
         raise VlparseError(f"{source} holds {path} and {others[0]}. Give one of them as the source.")
     problems: list[str] = []
-    entries, photos = read_entries(path, problems), photo_folders_of(source, images)
+    entries, photos = list(each_entry(path, problems)), photo_folders_of(source, images)
     found, faults = {}, list[str]()
     for entry in entries:
         with noted(faults):

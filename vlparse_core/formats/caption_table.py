@@ -153,9 +153,7 @@ class CaptionColumns:
 
         if not text(self.photo):
             raise VlparseError(f"{place}: it names no photo. Give the photo in every row.")
-        texts = [caption for column in self.captions for caption in _cell_captions(row[column], place, problems)] or [
-            ""
-        ]
+        texts = [one for column in self.captions for one in _cell_captions(row[column], place, problems)] or [""]
         own_id = text(self.id) if len(texts) == 1 else ""
         return [RawCaption(place, text(self.photo), one, own_id or None, text(self.split) or None) for one in texts]
 
@@ -205,7 +203,7 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
         place = f"{path.name}, line {number}"
         with noted(problems):
             if len(row) > len(header):
-                raise VlparseError(f"{place}: {too_many_cells_message(row, header, separator)}")
+                raise VlparseError(f"{place}: {too_many_cells(row, header, separator)}")
             if not any(row[columns.captions[0] :][:1]):
                 row = _with_caption_parted(row, header, columns.captions[0])
             if _lacks_a_separator(row, lines[number - 1], separator, columns):
@@ -216,7 +214,7 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
     return captions
 
 
-def too_many_cells_message(row: list[str], header: list[str], separator: str) -> str:
+def too_many_cells(row: list[str], header: list[str], separator: str) -> str:
     """The message for a row that is longer than its header."""
     return (
         f"it has {len(row)} cells, and the table {len(header)} columns. "

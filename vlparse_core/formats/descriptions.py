@@ -16,7 +16,7 @@ from vlparse_core.formats.caption_table import (
     column_key,
     listed_texts,
     table_rows,
-    too_many_cells_message,
+    too_many_cells,
 )
 from vlparse_core.formats.names import folded
 from vlparse_core.formats.text import read_text
@@ -236,9 +236,7 @@ def _under_header(
         if (is_shifted or is_english) and list(map(column_key, row)) != keys:
             name = "_".join(row[column] for column in (grounding, *clip))
             read = _descriptions(path, number, name, [row[sentence], *row[len(keys) :]], separator)
-            descriptions += (
-                [read[0]._replace(fault=too_many_cells_message(row, keys, separator))] if is_shifted else read
-            )
+            descriptions += [read[0]._replace(fault=too_many_cells(row, keys, separator))] if is_shifted else read
     return descriptions
 
 

@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -38,17 +37,10 @@ _TABLES = """
     CREATE INDEX by_family ON photos (family);
     CREATE INDEX by_image ON parses (image);
 """
+_PhotoGroup = tuple[str, Scene, list[JointParse]]  # With the id that `photo_ids` gives the photo among all the others.
 
 
-class PhotoGroup(NamedTuple):
-    """One photo's scene and parses. `id` is the one that `photo_ids` gives the photo among all the others."""
-
-    id: str
-    scene: Scene
-    parses: list[JointParse]
-
-
-def by_photo(parses: Iterable[JointParse], scenes: Iterable[Scene] = ()) -> Iterator[PhotoGroup]:
+def by_photo(parses: Iterable[JointParse], scenes: Iterable[Scene] = ()) -> Iterator[_PhotoGroup]:
     """A group for each photo that a parse names, in the order of first mention. One with no scene gets an empty one."""
     try:
         with closing(sqlite3.connect("")) as database:  # With no name, the file goes when the process does.
@@ -59,7 +51,7 @@ def by_photo(parses: Iterable[JointParse], scenes: Iterable[Scene] = ()) -> Iter
                 scene = database.execute("SELECT scene FROM scenes WHERE image = ?", [image]).fetchone()
                 own = database.execute("SELECT parse FROM parses WHERE image = ? ORDER BY rowid", [image])
                 group = [pickle.loads(parse) for (parse,) in own]
-                yield PhotoGroup(name, pickle.loads(scene[0]) if scene else Scene(image, ()), group)
+                yield name, pickle.loads(scene[0]) if scene else Scene(image, ()), group
     except sqlite3.OperationalError as error:
         raise SetupError(f"Cannot write a temporary file: {error}. Set TMPDIR to a folder with room.") from error
 
@@ -146,10 +138,6 @@ def maps_photos(path: Path) -> bool:
     return True
 
 
-def read_entries(path: Path, problems: list[str]) -> list[PhotoEntry]:
-    return list(each_entry(path, problems))
-
-
 def each_entry(path: Path, problems: list[str]) -> Iterator[PhotoEntry]:
     """The file's photos, read one at a time.
 
@@ -220,7 +208,7 @@ def _with_photos(parses: Iterable[JointParse], problems: list[str]) -> Iterator[
             problems.append(f"Sentence {number if parse.id is None else parse.id} has no photo, and was left out.")
 
 
-def _records(groups: Iterable[PhotoGroup], problems: list[str]) -> Iterator[tuple[str, Record]]:
+def _records(groups: Iterable[_PhotoGroup], problems: list[str]) -> Iterator[tuple[str, Record]]:
     """Each photo's key and record. The key is its COCO id, where its file's name has one."""
     keys: set[str] = set()
     for name, scene, parses in groups:
@@ -289,14 +277,12 @@ def _changes(parse: JointParse, back: JointParse) -> Iterator[str]:
     """
     views: dict[str, Callable[[JointParse], object]] = {
         "tokens": lambda one: one.tokens,
-        "nodes": lambda one: Counter(_node_signature(node, one) for node in one.scene_graph),
+        "nodes": lambda one: Counter(_signature(node, one) for node in one.scene_graph),
         "alignments": lambda one: [scored_boxes(one, token) for token in range(1, len(one.tokens) + 1)],
     }
     return (name for name, view in views.items() if view(parse) != view(back))
 
 
-def _node_signature(node: Node, parse: JointParse) -> tuple[object, ...]:
-    arguments = [
-        _node_signature(other, parse) for name in node.arguments for other in parse.scene_graph if other.id == name
-    ]
+def _signature(node: Node, parse: JointParse) -> tuple[object, ...]:
+    arguments = [_signature(other, parse) for name in node.arguments for other in parse.scene_graph if other.id == name]
     return node.type, frozenset(node.tokens), node.head, node.box, *arguments

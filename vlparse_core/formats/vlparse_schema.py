@@ -190,12 +190,7 @@ def read_sentence(
 ) -> JointParse:
     """The sentence's gold. `boxes` and `relationships` are those of its photo, by id."""
     tree = read_tree(sentence)
-    stretches = [
-        stretch
-        for span in sentence.span.values()
-        for stretch in (_own_stretch(span), _attribute_stretch(span))
-        if stretch
-    ]
+    stretches = [one for span in sentence.span.values() for one in (_stretch(span), _attribute(span)) if one]
     spans = _Spans(tree, sentence.span, tokens_of_stretches(sentence, stretches), boxes, relationships)
     for key, span in sentence.span.items():
         with located(f"Span {key}"):
@@ -259,8 +254,8 @@ class _Spans:
                 boxes = (owner.box,) if owner.box else ()
                 if key in objects:
                     yield owner, boxes
-                if attribute := _attribute_stretch(span):
-                    pieces = [_attribute_stretch(piece) for piece in self._pieces(key)] if span.of else []
+                if attribute := _attribute(span):
+                    pieces = [_attribute(piece) for piece in self._pieces(key)] if span.of else []
                     node = self._node(f"{key} attribute", NodeType.ATTRIBUTE, self.tokens[attribute], pieces)
                     yield replace(node, of=owner.id), boxes
 
@@ -272,16 +267,14 @@ class _Spans:
 
     def _object(self, key: str) -> Node:
         span, boxes = self.spans[key], self._boxes_of(key)
-        whole, attribute = self.tokens[_own_stretch(span)], _attribute_stretch(span)
+        whole, attribute = self.tokens[_stretch(span)], _attribute(span)
         own = tuple(token for token in whole if not attribute or token not in self.tokens[attribute]) or whole
-        pieces = [_own_stretch(piece) for piece in self._pieces(key) if not piece.attribute_text]
+        pieces = [_stretch(piece) for piece in self._pieces(key) if not piece.attribute_text]
         return replace(self._node(key, NodeType.OBJECT, own, pieces), box=union(boxes) if boxes else None)
 
     def _relationship(self, key: str, objects: Mapping[str, Node]) -> tuple[Node, tuple[Box, ...]]:
         span = self.spans[key]
-        node = self._node(
-            key, NodeType.RELATIONSHIP, self.tokens[_own_stretch(span)], map(_own_stretch, self._pieces(key))
-        )
+        node = self._node(key, NodeType.RELATIONSHIP, self.tokens[_stretch(span)], map(_stretch, self._pieces(key)))
         rows = [self.relationships[name] for name in span.alignment]
         sides = [[self.boxes[row.subject] for row in rows], [self.boxes[row.object] for row in rows]]
 
@@ -306,11 +299,11 @@ class _Spans:
         return tuple(self.boxes[name] for name in self.spans[key].alignment)
 
 
-def _own_stretch(span: SpanRow) -> Stretch:
+def _stretch(span: SpanRow) -> Stretch:
     return span.start, span.end, span.text
 
 
-def _attribute_stretch(span: SpanRow) -> Stretch | None:
+def _attribute(span: SpanRow) -> Stretch | None:
     return (span.attribute_start, span.attribute_end, span.attribute_text) if span.attribute_text else None
 
 

@@ -138,29 +138,20 @@ class PredictionOutline(NamedTuple):
     has_boxes: bool
 
 
-class SpooledEntries:
+class SpooledEntries(Spool[Prediction | Failure]):
     """Predictions and failures in their file's order, on disk. `outlines` has an item for each."""
 
     def __init__(self, entries: Iterable[Prediction | Failure] = ()) -> None:
-        self._whole, self.outlines = Spool[Prediction | Failure](), Spool[PredictionOutline | Failure]()
-        for entry in entries:
-            self.append(entry)
+        self.outlines = Spool[PredictionOutline | Failure]()
+        super().__init__(entries)
 
-    def __len__(self) -> int:
-        return len(self._whole)
+    def __setitem__(self, index: int, item: Prediction | Failure) -> None:
+        super().__setitem__(index, item)
+        self.outlines[index] = _outline(item)
 
-    def __iter__(self) -> Iterator[Prediction | Failure]:
-        return iter(self._whole)
-
-    def __getitem__(self, index: int) -> Prediction | Failure:
-        return self._whole[index]
-
-    def __setitem__(self, index: int, entry: Prediction | Failure) -> None:
-        self._whole[index], self.outlines[index] = entry, _outline(entry)
-
-    def append(self, entry: Prediction | Failure) -> None:
-        self._whole.append(entry)
-        self.outlines.append(_outline(entry))
+    def append(self, item: Prediction | Failure) -> None:
+        super().append(item)
+        self.outlines.append(_outline(item))
 
 
 def _outline(entry: Prediction | Failure) -> PredictionOutline | Failure:

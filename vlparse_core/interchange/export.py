@@ -1,21 +1,13 @@
 """A run, a dataset or a file of parses, written in one of the formats that other tools read."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats import jsonl
-from vlparse_core.formats.by_suffix import (
-    JSON_LINES,
-    each_usable_parse,
-    format_named,
-    with_photo_anchored,
-    with_photos_named_from,
-    write_parses,
-)
+from vlparse_core.formats import by_suffix, jsonl
 from vlparse_core.formats.photo import anchored
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset, links_of
@@ -48,32 +40,20 @@ def export(
     parses = _at_rows(found, rows)
     if (first := next(parses, None)) is None:
         raise VlparseError(f"{source} holds no parse.")
-    parses, written_as = chain([first], parses), format_named(output.suffix)
+    parses, written_as = chain([first], parses), by_suffix.format_named(output.suffix)
     if written_as and written_as.holds_scenes:  # It holds boxes as shares of the photo, and alignments as nodes.
         parses = (_with_photo_and_graph(one, source.parent) if isinstance(one, JointParse) else one for one in parses)
     elif source.is_file():
-        parses = with_photos_named_from(output.parent, parses, source)
-    taken = _Counted(unless_all_failed(parses, output))
+        parses = by_suffix.with_photos_named_from(output.parent, parses, source)
+    counter = count()  # It moves on once for each parse that the writer takes.
+    taken = (parse for parse, _ in zip(unless_all_failed(parses, output), counter, strict=False))
     with file.writing() as draft:
-        if layer == "captions" and written_as is JSON_LINES:
+        if layer == "captions" and written_as is by_suffix.JSON_LINES:
             captions = (one for one in taken if isinstance(one, JointParse))
             jsonl.write_pairs(draft, (Pair(one.id, tokens=one.tokens, image=one.image) for one in captions))
         else:
-            problems.extend(write_parses(draft, taken, scenes, suffix=output.suffix))
-    return taken.count, problems
-
-
-@dataclass
-class _Counted:
-    """Parses that count how many of them have been read."""
-
-    parses: _Parses
-    count: int = 0
-
-    def __iter__(self) -> _Parses:
-        for parse in self.parses:
-            self.count += 1
-            yield parse
+            problems.extend(by_suffix.write_parses(draft, taken, scenes, suffix=output.suffix))
+    return next(counter), problems
 
 
 def _output(source: Path, path: Path) -> Output:
@@ -84,7 +64,7 @@ def _output(source: Path, path: Path) -> Output:
 
     def photos() -> Iterable[str | None]:
         if source.is_file():
-            return (image_of(with_photo_anchored(parse, source)) for parse in _file_parses(source, []))
+            return (image_of(by_suffix.with_photo_anchored(parse, source)) for parse in _file_parses(source, []))
         store = Dataset.open(source) if DATASET.holds(source) else Run.open(source)
         return map(store.links.path, store.stored_photos())
 
@@ -112,7 +92,7 @@ def _read(
 
 
 def _file_parses(path: Path, problems: list[str]) -> _Parses:
-    return map(links_of(path).found, each_usable_parse(path, problems, cycles=[]))
+    return map(links_of(path).found, by_suffix.each_usable_parse(path, problems, cycles=[]))
 
 
 def _dataset_parses(dataset: Dataset, layer: Layer, splits: Sequence[str]) -> _Parses:
@@ -136,8 +116,8 @@ def _at_rows(found: _Parses | StoredParses, rows: Sequence[int] | None) -> _Pars
     What can only be read from its start has those rows held in memory.
     """
     if isinstance(found, StoredParses):
-        count = len(found)
-        return found.each(None if rows is None else (row for row in rows if 0 <= row < count))
+        size = len(found)
+        return found.each(None if rows is None else (row for row in rows if 0 <= row < size))
     if rows is None:
         return found
     wanted = set(rows)

@@ -8,24 +8,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice, product
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at
+from vlparse_core.interchange import spelling
 from vlparse_core.interchange.entries import Prediction, PredictionOutline, SpooledEntries
 from vlparse_core.interchange.projection import as_tree
-from vlparse_core.interchange.spelling import (
-    caption_letters,
-    id_key,
-    letters,
-    normalised,
-    other_photo_keys,
-    photo_keys,
-    photo_of,
-    uploaded_name,
-)
 from vlparse_core.structure import JointParse, Pair
 
 _MOST_SENTENCES = 5
@@ -66,18 +56,6 @@ class CaptionMatches:
                 yield parts[0] if parts else None
 
 
-class _Label(NamedTuple):
-    """The hashes by which a caption or a prediction is matched: one for each of `_PLACES` and of `_TEXTS`."""
-
-    id: int
-    path: int
-    photo: int
-    anywhere: int
-    tokens: int
-    words: int
-    letters: int
-
-
 def match_captions(captions: Iterable[Pair], entries: SpooledEntries) -> CaptionMatches:
     """Match each caption to its prediction.
 
@@ -104,17 +82,27 @@ def _hash(value: object) -> int:
     return _UNNAMED if value is None else hash((value,))  # An empty text alone would hash to 0.
 
 
-def _label(caption: Pair | PredictionOutline, keys: tuple[str, str] | None) -> _Label:
-    """The label of a caption or a prediction, whose photo has these `keys`."""
+def _label(caption: Pair | PredictionOutline, keys: tuple[str, str] | None) -> tuple[int, ...]:
+    """The label by which a caption or a prediction is matched: a hash for each of `_PLACES` and of `_TEXTS`.
+
+    `keys` are those of its photo.
+    """
     tokens = caption.tokens or ()
-    words = tuple(filter(None, map(letters, tokens)))
-    names = id_key(caption.id), *(keys or (None, None)), True, tuple(map(normalised, tokens)), words, "".join(words)
-    return _Label(*map(_hash, names))
+    words = tuple(filter(None, map(spelling.letters, tokens)))
+    names = (
+        spelling.id_key(caption.id),
+        *(keys or (None, None)),
+        True,
+        tuple(map(spelling.normalised, tokens)),
+        words,
+        "".join(words),
+    )
+    return tuple(map(_hash, names))
 
 
 def _table(rows: Iterable[Sequence[int]], *more: str) -> pd.DataFrame:
     """The table of rows that each have a label's fields, and then `more`."""
-    cells, columns = array("q"), [*_Label._fields, *more]
+    cells, columns = array("q"), [*_PLACES, *_TEXTS, *more]
     for row in rows:
         cells.extend(row)
     return pd.DataFrame(np.frombuffer(cells, np.int64).reshape(-1, len(columns)), columns=columns, copy=False)
@@ -125,8 +113,8 @@ def _caption_labels(captions: Iterable[Pair]) -> tuple[pd.DataFrame, dict[str, s
     uploads: dict[str, str] = {}
 
     def row(caption: Pair) -> tuple[int, ...]:
-        keys = photo_keys(image) if (image := photo_of(caption.image, caption.id)) else None
-        if keys and (uploaded := uploaded_name(image)) != keys[1]:
+        keys = spelling.photo_keys(image) if (image := spelling.photo_of(caption.image, caption.id)) else None
+        if keys and (uploaded := spelling.uploaded_name(image)) != keys[1]:
             uploads[uploaded] = keys[1]
         return *_label(caption, keys), bool(caption.image)
 
@@ -138,23 +126,22 @@ def _prediction_labels(entries: SpooledEntries, caption_labels: pd.DataFrame, up
     photos = pd.Index(caption_labels.photo[caption_labels.photo != _UNNAMED].unique())
 
     def keys_of(image: str) -> tuple[str, str]:
-        if _hash((literal := photo_keys(image))[1]) in photos:
+        if _hash((literal := spelling.photo_keys(image))[1]) in photos:
             return literal
-        others = other_photo_keys(image)
+        others = spelling.other_photo_keys(image)
         others += [(path, uploads[name]) for path, name in others if name in uploads]
         return next((keys for keys in others if _hash(keys[1]) in photos), literal)
 
     def row(first: int, last: int, one: PredictionOutline) -> tuple[int, ...]:
-        keys = keys_of(image) if (image := photo_of(one.image, one.id)) else None
+        keys = keys_of(image) if (image := spelling.photo_of(one.image, one.id)) else None
         return *_label(one, keys), first, last, one.has_boxes, bool(one.image)
 
     whole = _whole_captions(entries, pd.Index(caption_labels.letters.unique()))
     predicted = _table((row(*one) for one in whole), "first", "last", "has_boxes", "has_image")
     by_id = caption_labels.drop_duplicates("id", keep="last").set_index("id").photo
     is_known = predicted.photo.isin(photos)
-    predicted.loc[is_known & (predicted.photo != by_id.reindex(predicted.id, fill_value=_UNNAMED).array), "id"] = (
-        _UNNAMED
-    )
+    photo_of_id = by_id.reindex(predicted.id, fill_value=_UNNAMED).array
+    predicted.loc[is_known & (predicted.photo != photo_of_id), "id"] = _UNNAMED
     predicted.loc[is_known | ((predicted.has_image > 0) & caption_labels.has_image.any()), "anywhere"] = _UNNAMED
     return predicted
 
@@ -168,7 +155,7 @@ def _whole_captions(entries: SpooledEntries, captions: pd.Index) -> Iterator[tup
         for length, (_, last) in enumerate(ahead, 1):
             if last.has_boxes or last.image != ahead[0][1].image:
                 break
-            texts.append(caption_letters(last.tokens))
+            texts.append(spelling.caption_letters(last.tokens))
             if _hash("".join(texts)) in captions and not all(_hash(text) in captions for text in texts):
                 count = length
         parts = [ahead.popleft() for _ in range(count)]
@@ -240,7 +227,7 @@ def _unmatched(entries: SpooledEntries, caption_labels: pd.DataFrame, left: pd.D
         elif again:
             yield f"{start} has been predicted already."
         else:
-            yield f"{start} is not a caption of the photo {one.image or photo_keys(photo_of(None, one.id))[1]}."
+            yield f"{start} is not a caption of the photo {one.image or spelling.photo_keys(spelling.photo_of(None, one.id))[1]}."
 
 
 def _order_warnings(

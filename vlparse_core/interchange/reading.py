@@ -46,19 +46,21 @@ class PredictionFile:
         return (entry for entry in self.entries if isinstance(entry, Prediction))
 
     @contextmanager
-    def entry(self, line: int, block: Block | None = None) -> Iterator[None]:
-        """Read one entry in the block. A bad one is listed and becomes a failure, so that the others are kept."""
+    def entry(self, line: int, block: Block | None = None, index: int | None = None) -> Iterator[None]:
+        """Read one entry in the block. A bad one is listed and becomes a failure, so that the others are kept.
+
+        The failure is appended, unless it takes the place of the entry at `index`.
+        """
         try:
             yield
         except SetupError:
             raise
         except VlparseError as error:
-            self.entries.append(self.failure(block.line_of(error) if block else line, error))
-
-    def failure(self, line: int, error: VlparseError) -> Failure:
-        """The failure that stands for an entry that cannot be read, which is listed in `problems` too."""
-        self.problems.append(f"{self.place(line)}: {error}")
-        return Failure(None, self.problems[-1])
+            self.problems.append(fault := f"{self.place(block.line_of(error) if block else line)}: {error}")
+            if index is None:
+                self.entries.append(Failure(None, fault))
+            else:
+                self.entries[index] = Failure(None, fault)
 
     def add_parse(
         self,
@@ -147,12 +149,8 @@ def _read_records(records: Iterable[Line], file: PredictionFile, convention: Box
     evidence = _RangeEvidence()
     for entry, own in groupby(np.argsort(owners, kind="stable"), owners.__getitem__):
         parts = [lines[line] for line in own]
-        try:
+        with file.entry(parts[0].number, index=entry):
             file.entries[entry] = _span_prediction(parts, file, convention, evidence)
-        except SetupError:
-            raise
-        except VlparseError as error:
-            file.entries[entry] = file.failure(parts[0].number, error)
     if evidence.from_0 and evidence.is_trusted and not evidence.is_confirmed:
         raise VlparseError(f"{file.path}, {file.unit} {evidence.from_0}: {STARTS_AT_0}")
 

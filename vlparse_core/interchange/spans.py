@@ -208,9 +208,8 @@ def placed_spans(
     stated = {one.places.ranges[0] for one in detections if one.places.is_stated}
     by_phrase: dict[tuple[range, ...], list[int]] = defaultdict(list)
     for number, one in enumerate(detections):
-        by_phrase[tuple(place for place in one.places.ranges if place not in stated) or one.places.ranges].append(
-            number
-        )
+        unclaimed = tuple(place for place in one.places.ranges if place not in stated)
+        by_phrase[unclaimed or one.places.ranges].append(number)
     taken: dict[int, Sequence[range]] = {}
     warnings = []
     for places, numbers in by_phrase.items():
