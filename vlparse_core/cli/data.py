@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer, echo
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperGroup
 from typer.main import get_command
 
 from vlparse_core.cli import options
@@ -17,16 +17,6 @@ from vlparse_core.progress import counted
 
 if TYPE_CHECKING:
     from vlparse_core.store.dataset import Contents
-
-
-class ParseFileCommand(TyperCommand):
-    """A command whose help ends with the registered formats of parses. They are looked up only to print that."""
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        from vlparse_core.formats.parse_formats import listed_suffixes
-
-        self.epilog = f"The suffix of a file of parses names its format: {listed_suffixes()}."
-        super().format_help(ctx, formatter)
 
 
 class _DataCommands(TyperGroup):

@@ -12,6 +12,7 @@ from vlparse_core.cli import options
 from vlparse_core.cli.report import PROBLEMS_SHOWN, finish, noting_failures
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.box_conventions import BoxConvention, BoxOrder, BoxUnits
+from vlparse_core.formats.parse_formats import listed_suffixes
 from vlparse_core.structure import Failure, JointParse, Pair
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _WARNINGS_SHOWN = 5
 
 
 def import_predictions(
-    file: Annotated[Path, Argument(help="parses.jsonl, CoNLL-U/X, the paper's TSV, or a grounder's spans.")],
+    file: Annotated[Path, Argument(help=f"Parses as {listed_suffixes()}, the paper's TSV, or a grounder's spans.")],
     output: Annotated[Path, Option(help="The run folder to write, such as runs/NAME.")],
     dataset: Annotated[Path | None, Option(help="The dataset whose captions were predicted.")] = None,
     split: Annotated[str | None, Option(help="The dataset's split.", show_default="dev")] = None,

@@ -8,11 +8,12 @@ from typer import Argument, Option
 from vlparse_core.cli import options
 from vlparse_core.cli.report import finish
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.parse_formats import listed_suffixes
 
 
 def silver(
     dataset: options.DatasetFolder,
-    trees: Annotated[Path | None, Argument(help="A parser's trees, as CoNLL-U/X or parses.jsonl.")] = None,
+    trees: Annotated[Path | None, Argument(help=f"A parser's trees, as {listed_suffixes()}.")] = None,
     spacy: Annotated[str | None, Option(metavar="MODEL", help="Parse with spaCy, such as en_core_web_sm.")] = None,
     split: Annotated[list[str] | None, Option(help="A split. May be repeated.", show_default="all")] = None,
 ) -> None:

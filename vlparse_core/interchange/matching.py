@@ -13,9 +13,18 @@ import numpy as np
 import pandas as pd
 
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at
-from vlparse_core.interchange import spelling
 from vlparse_core.interchange.entries import Prediction, PredictionOutline, SpooledEntries
 from vlparse_core.interchange.projection import as_tree
+from vlparse_core.interchange.spelling import (
+    caption_letters,
+    id_key,
+    letters,
+    normalised,
+    other_photo_keys,
+    photo_keys,
+    photo_of,
+    uploaded_name,
+)
 from vlparse_core.structure import JointParse, Pair
 
 _MOST_SENTENCES = 5
@@ -88,15 +97,8 @@ def _label(caption: Pair | PredictionOutline, keys: tuple[str, str] | None) -> t
     `keys` are those of its photo.
     """
     tokens = caption.tokens or ()
-    words = tuple(filter(None, map(spelling.letters, tokens)))
-    names = (
-        spelling.id_key(caption.id),
-        *(keys or (None, None)),
-        True,
-        tuple(map(spelling.normalised, tokens)),
-        words,
-        "".join(words),
-    )
+    words = tuple(filter(None, map(letters, tokens)))
+    names = (id_key(caption.id), *(keys or (None, None)), True, tuple(map(normalised, tokens)), words, "".join(words))
     return tuple(map(_hash, names))
 
 
@@ -113,8 +115,8 @@ def _caption_labels(captions: Iterable[Pair]) -> tuple[pd.DataFrame, dict[str, s
     uploads: dict[str, str] = {}
 
     def row(caption: Pair) -> tuple[int, ...]:
-        keys = spelling.photo_keys(image) if (image := spelling.photo_of(caption.image, caption.id)) else None
-        if keys and (uploaded := spelling.uploaded_name(image)) != keys[1]:
+        keys = photo_keys(image) if (image := photo_of(caption.image, caption.id)) else None
+        if keys and (uploaded := uploaded_name(image)) != keys[1]:
             uploads[uploaded] = keys[1]
         return *_label(caption, keys), bool(caption.image)
 
@@ -126,14 +128,14 @@ def _prediction_labels(entries: SpooledEntries, caption_labels: pd.DataFrame, up
     photos = pd.Index(caption_labels.photo[caption_labels.photo != _UNNAMED].unique())
 
     def keys_of(image: str) -> tuple[str, str]:
-        if _hash((literal := spelling.photo_keys(image))[1]) in photos:
+        if _hash((literal := photo_keys(image))[1]) in photos:
             return literal
-        others = spelling.other_photo_keys(image)
+        others = other_photo_keys(image)
         others += [(path, uploads[name]) for path, name in others if name in uploads]
         return next((keys for keys in others if _hash(keys[1]) in photos), literal)
 
     def row(first: int, last: int, one: PredictionOutline) -> tuple[int, ...]:
-        keys = keys_of(image) if (image := spelling.photo_of(one.image, one.id)) else None
+        keys = keys_of(image) if (image := photo_of(one.image, one.id)) else None
         return *_label(one, keys), first, last, one.has_boxes, bool(one.image)
 
     whole = _whole_captions(entries, pd.Index(caption_labels.letters.unique()))
@@ -155,7 +157,7 @@ def _whole_captions(entries: SpooledEntries, captions: pd.Index) -> Iterator[tup
         for length, (_, last) in enumerate(ahead, 1):
             if last.has_boxes or last.image != ahead[0][1].image:
                 break
-            texts.append(spelling.caption_letters(last.tokens))
+            texts.append(caption_letters(last.tokens))
             if _hash("".join(texts)) in captions and not all(_hash(text) in captions for text in texts):
                 count = length
         parts = [ahead.popleft() for _ in range(count)]
@@ -227,7 +229,7 @@ def _unmatched(entries: SpooledEntries, caption_labels: pd.DataFrame, left: pd.D
         elif again:
             yield f"{start} has been predicted already."
         else:
-            yield f"{start} is not a caption of the photo {one.image or spelling.photo_keys(spelling.photo_of(None, one.id))[1]}."
+            yield f"{start} is not a caption of the photo {one.image or photo_keys(photo_of(None, one.id))[1]}."
 
 
 def _order_warnings(
