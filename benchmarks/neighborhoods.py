@@ -9,14 +9,12 @@ import typer
 
 from benchmarks.timing import seconds
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.groundings import read_groundings
+from vlparse_core.neighborhoods.groundings import Groundings, parsed, read_groundings, words_of
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.neighborhoods.methods import by_default, by_grammars, matcher
-from vlparse_core.neighborhoods.reading import parsed, words_of
 from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
-from vlparse_core.neighborhoods.sweep import run_sweep
+from vlparse_core.neighborhoods.sweep import draw_trials, run_sweep
 from vlparse_core.neighborhoods.train_background import REPORTED, videos
-from vlparse_core.neighborhoods.trials import Groundings, draw_trials
 from vlparse_core.neighborhoods.yields import best_yields
 from vlparse_core.structure.neighborhood import Induction, Words
 

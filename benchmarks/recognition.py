@@ -14,15 +14,13 @@ import typer
 from vlparse_core.cli.figures import print_table
 from vlparse_core.evaluation.recognition import Recognition, best_threshold
 from vlparse_core.models.text_vectors import HubEncoder
-from vlparse_core.neighborhoods.background import BACKGROUND, Background
+from vlparse_core.neighborhoods.background import BACKGROUND, ENCODER, Background
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.groundings import read_groundings
+from vlparse_core.neighborhoods.groundings import Groundings, Query, read_groundings, words_of
 from vlparse_core.neighborhoods.induction import induce
-from vlparse_core.neighborhoods.meaning import ENCODER
 from vlparse_core.neighborhoods.methods import by_default, by_grammars, by_tfidf
-from vlparse_core.neighborhoods.reading import words_of
+from vlparse_core.neighborhoods.sweep import Trials, draw_trials, object_names, shuffled
 from vlparse_core.neighborhoods.train_background import FITTED, REPORTED, TUNED, Recipe, fit_background, videos
-from vlparse_core.neighborhoods.trials import Groundings, Query, Trials, draw_trials, object_names, shuffled
 from vlparse_core.structure.grammar import UNSEEN
 from vlparse_core.structure.neighborhood import Induction
 

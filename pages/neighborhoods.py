@@ -3,7 +3,7 @@
 import streamlit as st
 
 from vlparse_app.neighborhoods import grammars, recognition
-from vlparse_app.neighborhoods.groundings import pick_grounding
+from vlparse_app.neighborhoods.sidebar import pick_grounding
 from vlparse_app.shell import exports, widgets
 from vlparse_core.formats.pcfg import to_pcfg
 from vlparse_core.render.hypergraph import hypergraph_dot

@@ -6,16 +6,15 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from vlparse_app.neighborhoods.groundings import Grounding
+from vlparse_app.neighborhoods.sidebar import Grounding
 from vlparse_app.shell import exports, loaders, places, widgets
 from vlparse_core.analysis.plots.palette import SYMBOL_COLOURS
-from vlparse_core.neighborhoods.alignment import phrases_by_symbol, regions_by_symbol, telling_symbols
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.reading import as_sentence
+from vlparse_core.neighborhoods.derivations import phrases_by_symbol, regions_by_symbol, telling_symbols
+from vlparse_core.neighborhoods.groundings import as_sentence
 from vlparse_core.neighborhoods.yields import LONGEST_YIELD, allowed_words, best_yields, remark
 from vlparse_core.progress import counted
-from vlparse_core.render.aligned import aligned_html, marked_html, symbol_html
-from vlparse_core.render.hypergraph import FAINTEST, drawn_rules, hypergraph_dot
+from vlparse_core.render.hypergraph import FAINTEST, aligned_html, drawn_rules, hypergraph_dot, marked_html, symbol_html
 from vlparse_core.render.thumbnail import spotlight, with_boxes
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import Grammar

@@ -9,11 +9,10 @@ from vlparse_app.neighborhoods.grammars import Shown, aligned
 from vlparse_app.shell import exports, loaders, settings, widgets
 from vlparse_app.shell.plots import show_chart
 from vlparse_core.analysis.plots.sweep import sweep_charts
-from vlparse_core.neighborhoods.reading import as_sentence, source_of, words_of
+from vlparse_core.neighborhoods.derivations import judge
+from vlparse_core.neighborhoods.groundings import as_sentence, source_of, words_of
 from vlparse_core.neighborhoods.sweep import SWEEP
-from vlparse_core.neighborhoods.verdict import judge
-from vlparse_core.render.aligned import marked_html
-from vlparse_core.render.hypergraph import derivation_dot
+from vlparse_core.render.hypergraph import derivation_dot, marked_html
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure.neighborhood import Words
 

@@ -14,7 +14,7 @@ from tests.hub import CONTENT, point_at, serving, unreachable, use_caches_in
 from vlparse_core import Parser
 from vlparse_core.errors import SetupError
 from vlparse_core.inference.preparation import models_of
-from vlparse_core.neighborhoods.meaning import ENCODER
+from vlparse_core.neighborhoods.background import ENCODER
 from vlparse_core.store.checkpoint import checkpoints
 from vlparse_core.vision.download import NEEDED, OPTIONAL, is_downloaded, model_folder, pretrained
 

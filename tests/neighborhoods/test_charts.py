@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 
 from tests.neighborhoods.examples import FIGURE_1, FIGURE_2, enumerated, said, treebanks
 from vlparse_core.formats.brackets import from_brackets
-from vlparse_core.neighborhoods.alignment import phrases_by_symbol, regions_by_symbol
 from vlparse_core.neighborhoods.chart import ChartParser
+from vlparse_core.neighborhoods.derivations import judge, phrases_by_symbol, regions_by_symbol
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.neighborhoods.methods import matcher
-from vlparse_core.neighborhoods.verdict import judge
 from vlparse_core.neighborhoods.yields import best_yields, remark
 from vlparse_core.structure import Box
 from vlparse_core.structure.neighborhood import Induction

@@ -10,12 +10,9 @@ from tests.neighborhoods.examples import FIGURE_1, FIGURE_2, enumerated, said, t
 from vlparse_core import VlparseError
 from vlparse_core.formats.brackets import from_brackets, to_brackets
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.em import Refined
-from vlparse_core.neighborhoods.induction import induce, refined
-from vlparse_core.neighborhoods.joining import merge_across, merge_costs, without_idle_splits
+from vlparse_core.neighborhoods.induction import induce, merge_across, merge_costs, refined, without_idle_splits
 from vlparse_core.neighborhoods.methods import matcher
-from vlparse_core.neighborhoods.split_merge import merge, refinements, split
-from vlparse_core.neighborhoods.treebank import binarised, read_off
+from vlparse_core.neighborhoods.split_merge import Refined, binarised, merge, read_off, refinements, split
 from vlparse_core.neighborhoods.yields import best_yields
 from vlparse_core.structure.neighborhood import Induction
 

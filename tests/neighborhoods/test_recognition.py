@@ -4,12 +4,11 @@ import pytest
 from tests.neighborhoods.examples import FIGURE_2, said
 from vlparse_core.evaluation.recognition import Recognition, best_threshold, precision_at
 from vlparse_core.neighborhoods.background import Background
-from vlparse_core.neighborhoods.groundings import read_groundings
+from vlparse_core.neighborhoods.groundings import Query, read_groundings, words_of
 from vlparse_core.neighborhoods.methods import by_default, by_tfidf
-from vlparse_core.neighborhoods.reading import words_of
 from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
+from vlparse_core.neighborhoods.sweep import draw_trials, object_names, shuffled
 from vlparse_core.neighborhoods.train_background import REPORTED, TUNED, Recipe, fit_background, videos
-from vlparse_core.neighborhoods.trials import Query, draw_trials, object_names, shuffled
 
 SCENES = {"dog": "chases a ball", "cat": "drinks some milk", "man": "plays a guitar", "girl": "rides a horse"}
 TOY = {

@@ -5,8 +5,7 @@ import torch
 
 from vlparse_core.evaluation.brackets import bracket_f1
 from vlparse_core.formats.brackets import from_brackets, read_trees, to_brackets
-from vlparse_core.syntax.best_trees import best_trees
-from vlparse_core.syntax.constituency import ConstituencyParser
+from vlparse_core.syntax.constituency import ConstituencyParser, best_trees
 from vlparse_core.syntax.tagger import Tagger
 from vlparse_core.syntax.train_constituency import train_parser
 

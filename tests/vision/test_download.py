@@ -20,10 +20,10 @@ from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.weights import file_hash
 from vlparse_core.vision.cache import FeatureCache
-from vlparse_core.vision.dinov2 import SearchWithDino
 from vlparse_core.vision.download import DINOV2, OWL_VIT, PINS, Revision, model_folder, pretrained
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.owlvit import OWLVIT
+from vlparse_core.vision.selective_search import SearchWithDino
 
 FIRST, SECOND = "1" * 40, "2" * 40
 MINE = "my/encoder"

@@ -13,8 +13,8 @@ from torchvision.ops import FrozenBatchNorm2d
 from vlparse_core import VlparseError
 from vlparse_core.store.weights import file_hash
 from vlparse_core.vision.extractors import open_extractor, reopen_extractor
+from vlparse_core.vision.faster_rcnn import read_state
 from vlparse_core.vision.regions import ExtractorRecord
-from vlparse_core.vision.torch_weights import read_state
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,8 @@ from safetensors.torch import save_file
 
 from vlparse_core import VlparseError
 from vlparse_core.vision.cache import FeatureCache
-from vlparse_core.vision.faster_rcnn import FasterRcnn
+from vlparse_core.vision.faster_rcnn import FasterRcnn, read_state
 from vlparse_core.vision.own_features import OwnFeatures
-from vlparse_core.vision.torch_weights import read_state
 
 PIXELS = np.zeros((8, 8, 3), np.uint8)
 

@@ -1,14 +1,15 @@
-"""`vlparse neighborhood induce`, `generate`, `explain` and `export`"""
+"""`vlparse neighborhood induce`, `generate`, `explain`, `export`, `recognize` and `sweep`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer, echo
 
 from vlparse_core.cli import options
+from vlparse_core.cli.figures import print_table
 from vlparse_core.cli.report import finish
-from vlparse_core.errors import VlparseError
-from vlparse_core.progress import console
+from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.progress import console, counted
 
 commands = Typer(help="Induce a grammar from the descriptions of one photo or video, and use it.", no_args_is_help=True)
 
@@ -52,7 +53,7 @@ def generate(
 ) -> None:
     """Print a grammar's likeliest sentences: probability, `seen` or `new`, and the sentence."""
     from vlparse_core.neighborhoods.chart import ChartParser
-    from vlparse_core.neighborhoods.reading import as_sentence
+    from vlparse_core.neighborhoods.groundings import as_sentence
     from vlparse_core.neighborhoods.yields import allowed_words, best_yields, remark
     from vlparse_core.store.grammar import read_grammar
 
@@ -70,8 +71,8 @@ def explain(grammar: _Grammar, sentence: Annotated[str, Argument(help="In quotes
     """Say whether a grammar accepts a sentence, with its derivation or the words that sank it."""
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.neighborhoods.chart import ChartParser
-    from vlparse_core.neighborhoods.reading import source_of, words_of
-    from vlparse_core.neighborhoods.verdict import judge
+    from vlparse_core.neighborhoods.derivations import judge
+    from vlparse_core.neighborhoods.groundings import source_of, words_of
     from vlparse_core.store.grammar import read_grammar
 
     verdict = judge(ChartParser(read_grammar(grammar).grammar), words_of(source_of(sentence)))
@@ -94,3 +95,76 @@ def export(grammar: _Grammar, output: Annotated[Path, Option(help="A .pcfg for N
     rules = read_grammar(grammar).grammar
     file.write_text(hypergraph_dot(rules, {}) if suffix in (".dot", ".gv") else to_pcfg(rules))
     console.print(f"Wrote {output}.")
+
+
+@commands.command()
+def recognize(
+    train: Annotated[Path, Option(help="Descriptions, as grounding<TAB>sentence. A sentence may be a bracketed tree.")],
+    queries: Annotated[Path, Option(help="Sentences to judge, as grounding<TAB>sentence.")],
+    method: Annotated[
+        Literal["default", "grammar", "tfidf", "top1", "top3"],
+        Option(help="`grammar` is the paper's, and alone takes -S, -k and -t. The last three are tf-idf."),
+    ] = "default",
+    finite_state: Annotated[bool, Option("--finite-state", help="Approximate the grammars by automata.")] = False,
+    rounds: options.Rounds = 2,
+    k: options.Smoothing = 1,
+    t: options.Pruning = 0,
+    seed: int = 0,
+    n_best: options.NBest = 1,
+    across: options.Across = False,
+) -> None:
+    """Print each query with its score and `accept` or `reject`."""
+    from vlparse_core.formats.descriptions import find_grounding, read_descriptions
+    from vlparse_core.neighborhoods import methods
+    from vlparse_core.neighborhoods.groundings import Query, query_words, read_groundings
+    from vlparse_core.structure.neighborhood import Induction
+
+    induction = Induction(rounds, k, t, seed, n_best, across)
+    if method != "grammar" and induction != Induction():
+        raise VlparseError("-S, -k, -t, --seed, --n-best and --across set the paper's grammar. Add --method grammar.")
+    if finite_state and method not in ("default", "grammar"):
+        raise VlparseError("tf-idf has no grammar to approximate. Leave out --finite-state.")
+    problems: list[str] = []
+    training, rows, asked = read_groundings(train, problems), read_descriptions(queries), {}
+    for index, row in enumerate(rows):
+        with noted(problems), located(f"{row.place}, rejected"):
+            words = query_words(row.checked_sentence())
+            asked[index] = Query(find_grounding(row.grounding, training), words)
+    if method == "default":
+        verdicts = methods.by_default(training, list(asked.values()), finite_state)
+    elif method == "grammar":
+        (verdicts,) = methods.by_grammars(training, list(asked.values()), [induction], finite_state)
+    else:
+        verdicts = methods.by_tfidf(training, list(asked.values()))[method]
+    judged = dict(zip(asked, zip(*verdicts, strict=True), strict=True))
+    for index, row in enumerate(rows):
+        score, is_accepted = judged.get(index, (0, False))
+        echo(f"{row.grounding}\t{row.sentence}\t{score:.6g}\t{'accept' if is_accepted else 'reject'}")
+    finish(f"Accepted {verdicts.accepted.sum():,} of {counted(len(rows), 'sentence')}.", problems)
+
+
+@commands.command()
+def sweep(
+    descriptions: Annotated[Path, Argument(help="MSVD's folder, or a table of groundings and sentences.")],
+    output: Annotated[Path | None, Option(help="Also save it. The app shows every runs/NAME.sweep.json.")] = None,
+    last: Annotated[int | None, Option(min=2, help="Use only the last N groundings.", show_default="all")] = None,
+    training: Annotated[int, Option(min=1, help="Descriptions of each grounding that train, up to two thirds.")] = 11,
+    with_default: Annotated[
+        bool, Option("--with-default", help="Add the default recogniser, which has seen MSVD's videos 1 to 1200.")
+    ] = False,
+    seed: Annotated[int, Option(min=0)] = 0,
+) -> None:
+    """Run the paper's Table 2: precision, recall and F over S, k and t, beside the baselines."""
+    from vlparse_core.neighborhoods.groundings import read_groundings
+    from vlparse_core.neighborhoods.sweep import SWEEP, run_sweep
+
+    if output:
+        SWEEP.check_writable(output, descriptions)
+    problems: list[str] = []
+    groundings = dict(list(read_groundings(descriptions, problems).items())[-(last or 0) :])
+    name = f"{descriptions.resolve().name}, {next(iter(groundings))} to {next(reversed(groundings))}"
+    result = run_sweep(groundings, training, seed, with_default, name)
+    print_table(result.table())
+    if output:
+        SWEEP.write(output, result)
+    finish(result.summary + (f" Wrote {output}." if output else ""), problems)

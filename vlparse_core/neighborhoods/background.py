@@ -1,24 +1,159 @@
-"""The background: one latent grammar of descriptions at large, and all else that groundings share."""
+"""The background: one latent grammar of descriptions in general, and the networks that all groundings share.
 
+Those give each word a meaning, guess its latent tags, and adapt the grammar to a few descriptions of one grounding.
+"""
+
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Float
+from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from vlparse_core.models.text_vectors import HubEncoder
-from vlparse_core.neighborhoods.adaptation import Adaptation, PhraseRules
 from vlparse_core.neighborhoods.chart import ChartParser, Leaves
-from vlparse_core.neighborhoods.meaning import ENCODER, MEANING, Entries, Projection, TagGuess
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.grammar import read_grammar, to_json
 from vlparse_core.store.kinds import BACKGROUND
 from vlparse_core.store.weights import read_weights, write_weights
+from vlparse_core.structure.grammar import Grammar
 from vlparse_core.structure.neighborhood import Neighborhood
+from vlparse_core.vision.download import MINILM
+
+ENCODER = MINILM
+ENCODED, MEANING = 384, 128  # Dimensions.
+_ENDINGS = 512
+_COMMON = 1e-3  # A word this frequent says half as much about a grounding as a rare one.
+
+
+class Entries(NamedTuple):
+    """What the background knows of some words."""
+
+    vectors: Float[Tensor, "word meaning"]
+    frequencies: Float[Tensor, " word"]
+    tags: Float[Tensor, "word tag"]  # P(tag | word)
+
+    def at(self, rows: Tensor) -> "Entries":
+        return Entries(*(column[rows] for column in self))
+
+
+class Projection(nn.Module):
+    """From the encoder's vectors to ones in which the words for one scene lie close."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.direct = nn.Linear(ENCODED, MEANING)
+        self.bent = nn.Sequential(nn.Linear(ENCODED, 128), nn.GELU(), nn.Dropout(0.1), nn.Linear(128, MEANING))
+
+    def forward(self, encoded: Float[Tensor, "word encoded"]) -> Float[Tensor, "word meaning"]:
+        return normalize(self.direct(encoded) + self.bent(encoded))
+
+
+class TagGuess(nn.Module):
+    """The latent tags that a word's meaning and last letters suggest."""
+
+    def __init__(self, tags: int) -> None:
+        super().__init__()
+        self.meaning = nn.Linear(MEANING, tags)
+        self.ending = nn.EmbeddingBag(_ENDINGS, tags, mode="sum", _weight=torch.zeros(_ENDINGS, tags))
+
+    @staticmethod
+    def endings(words: Sequence[str]) -> Tensor:
+        return torch.tensor([[zlib.crc32(word[-size:].encode()) % _ENDINGS for size in (1, 2, 3)] for word in words])
+
+    def forward(self, vectors: Float[Tensor, "word meaning"], endings: Tensor) -> Float[Tensor, "word tag"]:
+        return self.meaning(3 * vectors) + self.ending(endings)
+
+
+def importance(frequencies: Float[Tensor, " word"]) -> Float[Tensor, " word"]:
+    return _COMMON / (_COMMON + frequencies)
+
+
+_NEARNESS = torch.tensor([0.2, 0.35, 0.5, 0.65, 0.8])  # Cosines, above each of which the described words are counted.
+_WORDS_A_DESCRIPTION = 7
+_MOST_CORRECTION = 10  # Nats.
+_LEVELS = 5  # About the depth of a description's tree.
+
+
+class PhraseRules(NamedTuple):
+    """A grammar's rules above the tags. A unary one's right child is the number after the last symbol's."""
+
+    parents: Int[Tensor, " rule"]
+    lefts: Int[Tensor, " rule"]
+    rights: Int[Tensor, " rule"]
+    probabilities: Float[Tensor, " rule"]
+    is_tag: Bool[Tensor, " symbol"]
+
+    @classmethod
+    def of(cls, grammar: Grammar) -> "PhraseRules":
+        parents, lefts, rights = torch.from_numpy(
+            grammar.rules[~grammar.is_lexical] % (len(grammar.names) + 1)
+        ).T.contiguous()
+        probabilities = torch.from_numpy(grammar.probabilities[~grammar.is_lexical]).float()
+        return cls(parents, lefts, rights, probabilities, torch.from_numpy(grammar.is_tag))
+
+
+class Adaptation(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.kind = nn.Linear(MEANING, 4)
+        self.network = nn.Sequential(nn.Linear(16, 32), nn.GELU(), nn.Linear(32, 1))
+        self.log_strength = nn.Parameter(torch.tensor([1.0]))
+        self.passing = nn.Parameter(torch.tensor([2.0]))
+
+    def rule_ratios(
+        self, rules: PhraseRules, used: Float[Tensor, " rule"], gains: Float[Tensor, " tag"]
+    ) -> Float[Tensor, " rule"]:
+        """Each rule's probability over the background's.
+
+        `used` is its expected count in the descriptions. A tag's gain is the mean factor on its words. Gains pass up
+        the grammar, as inside scores do, and favour the rules that lead to them.
+        """
+        strength, size = self.log_strength.exp(), len(rules.is_tag)
+        totals = torch.bincount(rules.parents, used, size)[rules.parents]
+        probabilities = (used + strength * rules.probabilities) / (totals + strength)
+        at_tags = gains.new_zeros(size).index_put((rules.is_tag,), gains)
+        below = at_tags + ~rules.is_tag
+        for _ in range(_LEVELS):
+            passed = torch.cat([below.clamp(1e-8, 1e8) ** self.passing.sigmoid(), torch.ones_like(below[:1])])
+            weights = probabilities * passed.index_select(0, rules.lefts) * passed.index_select(0, rules.rights)
+            below = at_tags.index_add(0, rules.parents, weights)
+        return weights / below.index_select(0, rules.parents) / rules.probabilities
+
+    def tilts(
+        self,
+        words: Entries,
+        shares: Float[Tensor, " word"],
+        described: Entries,
+        described_shares: Float[Tensor, " described"],
+        descriptions: int,
+    ) -> Float[Tensor, " word"]:
+        """The log of the factor on each word. A word's share is that of the descriptions that use it."""
+        weights = described_shares * importance(described.frequencies)
+        cosines = words.vectors @ described.vectors.T
+        others = cosines.masked_fill(cosines > 0.999, -1)
+        near = weights @ torch.sigmoid(15 * (others[..., None] - _NEARNESS))
+        columns = [
+            (shares + 0.02).log() / 2,
+            (shares > 0).float(),
+            (words.frequencies.log() + 8) / 3,
+            4 * words.vectors @ normalize(weights @ described.vectors, dim=0),
+            2 * others.amax(1).clamp(min=0),
+            torch.full_like(shares, min(descriptions, 25) / 11).log(),
+            torch.ones_like(shares) * 3 * (weights @ described_shares) / weights.sum(),  # How well they agree.
+        ]
+        features = torch.cat([torch.stack(columns, 1), (near + 0.02).log() / 2, self.kind(words.vectors)], 1)
+        # The network corrects a plain interpolation of the descriptions' words with the background's.
+        plain = (0.3 + 0.7 * shares / _WORDS_A_DESCRIPTION / words.frequencies).log()
+        correction = _MOST_CORRECTION * torch.tanh(2 * self.network(features)[:, 0] / _MOST_CORRECTION)
+        return correction + 0.7 * plain
+
 
 _GRAMMAR = "grammar.json"
 _GUESS_WEIGHT = 4  # A word's guessed tags count as this many uses.

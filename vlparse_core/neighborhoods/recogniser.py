@@ -16,11 +16,10 @@ from scipy.special import expit
 from torch import Tensor
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.neighborhoods.background import Background, Thresholds
+from vlparse_core.neighborhoods.background import Background, Entries, Thresholds
 from vlparse_core.neighborhoods.chart import ChartParser, Leaves
 from vlparse_core.neighborhoods.finite_state import Automaton
-from vlparse_core.neighborhoods.meaning import Entries
-from vlparse_core.neighborhoods.reading import plain_words
+from vlparse_core.neighborhoods.groundings import plain_words
 from vlparse_core.structure.neighborhood import Words
 
 

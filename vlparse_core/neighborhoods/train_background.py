@@ -1,24 +1,33 @@
-"""Fitting the shipped background: `python -m vlparse_core.training.background DATA OUTPUT`. Its card has the recipe."""
+"""Fitting the shipped background: `python -m vlparse_core.training.background DATA OUTPUT`. Its card has the recipe.
+
+The grammar comes first, then word meanings, guessed tags and the adaptation, and last the thresholds.
+"""
 
 import hashlib
+import random
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, embedding_bag, normalize
 
 from vlparse_core.evaluation.recognition import best_threshold
-from vlparse_core.neighborhoods.background import Background, Thresholds
-from vlparse_core.neighborhoods.groundings import read_groundings
-from vlparse_core.neighborhoods.joining import merge_across
-from vlparse_core.neighborhoods.reading import parsed, plain_words, words_of
+from vlparse_core.fitting import fit
+from vlparse_core.models.text_vectors import HubEncoder
+from vlparse_core.neighborhoods.background import ENCODER, MEANING, Background, TagGuess, Thresholds, importance
+from vlparse_core.neighborhoods.groundings import Groundings, parsed, plain_words, read_groundings, words_of
+from vlparse_core.neighborhoods.induction import merge_across
 from vlparse_core.neighborhoods.recogniser import Recogniser
 from vlparse_core.neighborhoods.split_merge import Schedule, refinements
-from vlparse_core.neighborhoods.train_adaptation import train_adaptation, train_guess, train_meanings
-from vlparse_core.neighborhoods.trials import Groundings, Trials, draw_trials
+from vlparse_core.neighborhoods.sweep import Trials, draw_trials
 from vlparse_core.progress import console, track
 from vlparse_core.store.grammar import read_grammar, write_grammar
 from vlparse_core.structure.neighborhood import Induction, Neighborhood, Words
@@ -95,3 +104,152 @@ def main(data: Path, output: Path) -> None:
     unfinished = output.resolve().with_name(f"{output.resolve().name}.unfinished")
     fit_background(videos(groundings, FITTED), videos(groundings, TUNED), Recipe(), unfinished).save(output)
     shutil.rmtree(unfinished)
+
+
+_GIVEN = (1, 2, 3, 5, 5, 8, 11, 11, 11, 11, 15, 20)  # Numbers of descriptions, so that one threshold serves them all.
+_MOST_QUERIES = 20
+_COMMON_WORDS, _SAMPLED_WORDS = 1_000, 500  # Stand for the vocabulary in a training step.
+
+
+class _Usage(NamedTuple):
+    """A description under the background grammar."""
+
+    rows: Int[Tensor, " word"]
+    tags: Float[Tensor, "word tag"]
+    rules: Int[Tensor, " used"]
+    counts: Float[Tensor, " used"]
+
+
+def train_meanings(background: Background, groundings: Sequence[Sequence[Words]], steps: int = 300) -> None:
+    """A description's weighted sum of vectors should be nearer to four others of its grounding than to the rest."""
+    words, encoder, chance = background.grammar.words[1:], HubEncoder(ENCODER), random.Random(0)
+    chunks = track(range(0, len(words), 256), "Encoding words")
+    encoded = torch.cat([torch.from_numpy(encoder.embed_phrases(words[start : start + 256])) for start in chunks])
+    projection, mean = background.projection, encoded.mean(0)
+    with torch.no_grad():
+        projection.direct.weight[:] = torch.linalg.svd(encoded - mean, full_matrices=len(words) < MEANING).Vh[:MEANING]
+        projection.direct.bias[:] = -projection.direct.weight @ mean
+        for parameter in projection.bent[-1].parameters():
+            parameter.zero_()
+    uses = background.counts.sum(1)
+    weigh, prior = (
+        nn.Sequential(nn.Linear(encoded.shape[1], 16), nn.GELU(), nn.Linear(16, 1)),
+        importance(uses / uses.sum()),
+    )
+    optimiser = torch.optim.AdamW([*projection.parameters(), *weigh.parameters()])
+    projection.train()
+    for step in track(range(steps), "Word meanings"):
+        drawn = chance.sample(groundings, min(256, len(groundings)))
+        sentences = [_rows(background, one) for grounding in drawn for one in chance.choices(grounding, k=6)]
+        distinct, places = torch.cat(sentences).unique(return_inverse=True)
+        vectors = projection(encoded[distinct]) * weigh(encoded[distinct]).exp() * prior[distinct, None].sqrt()
+        starts = torch.tensor([0, *map(len, sentences[:-1])]).cumsum(0)
+        sums = normalize(embedding_bag(places, vectors, starts, mode="sum")).view(len(drawn), 6, -1)
+        scores = 12 * sums[:, :2] @ normalize(sums[:, 2:].mean(1)).T
+        optimiser.param_groups[0]["lr"] = 2e-3 * (1 - step / steps)
+        optimiser.zero_grad()
+        cross_entropy(scores.flatten(0, 1), torch.arange(len(drawn)).repeat_interleave(2)).backward()
+        optimiser.step()
+    background.vectors[:] = projection.eval()(encoded).detach()
+
+
+def train_guess(background: Background, steps: int = 80) -> None:
+    """Each word type counts once, so rare words, which new ones resemble, have the most say."""
+    guess, endings = background.guess, TagGuess.endings(background.grammar.words[1:])
+    wanted = normalize(background.counts, p=1)
+    optimiser = torch.optim.Adam(guess.parameters(), 0.05)
+    for _ in range(steps):
+        optimiser.zero_grad()
+        size = guess.meaning.weight.square().sum() + guess.ending.weight.square().sum()
+        (cross_entropy(guess(background.vectors, endings), wanted) + 3e-4 * size).backward()
+        optimiser.step()
+
+
+def train_adaptation(background: Background, groundings: Sequence[Sequence[Words]], epochs: int, state: Path) -> None:
+    """Tell a grounding's held-out descriptions from those of others, by the ratio that the recogniser takes.
+
+    To be differentiable and quick, the ratio is taken at each sentence's posteriors under the background grammar.
+    """
+    distinct = list(dict.fromkeys(words for grounding in groundings for words in grounding))
+    usages = {words: _usage(background, words) for words in track(distinct, "Parsing with the background")}
+    slope = nn.Linear(1, 1)
+    nn.init.constant_(slope.weight, 1.5)
+    nn.init.constant_(slope.bias, 0.5)
+
+    def batches(chance: random.Random, epoch: int) -> list[tuple[list[_Usage], int, list[_Usage]]]:
+        steps = []
+        for own in chance.sample(groundings, len(groundings)):
+            given = max(min(chance.choice(_GIVEN), 2 * len(own) // 3), 1)
+            others = [
+                one for one in chance.choices(groundings, k=min(len(own) - given, _MOST_QUERIES)) if one is not own
+            ]
+            drawn = [usages[words] for words in chance.sample(own, len(own))]
+            steps.append((drawn, given, [usages[chance.choice(other)] for other in others]))
+        return steps
+
+    def losses(step: tuple[list[_Usage], int, list[_Usage]]) -> dict[str, Tensor]:
+        own, given, false = step
+        true = own[given : given + _MOST_QUERIES]
+        ratios = _log_ratios(background, own, given, true + false)
+        lengths = torch.tensor([len(one.rows) for one in true + false])
+        labels = (torch.arange(len(ratios)) < len(true)).float()
+        telling = binary_cross_entropy_with_logits(
+            slope((ratios / lengths.sqrt())[:, None])[:, 0], labels, 0.5 + labels / 2
+        )
+        gain = ratios[: len(true)].sum() / lengths[: len(true)].sum()  # In nats a word.
+        return {"total": telling - 0.04 * gain, "telling": telling, "gain": gain}
+
+    model = nn.ModuleList([background.adaptation, slope])
+    recipe = (groundings, background.uses_meaning, background.neighborhood.induction, model)
+    fit(model, batches, losses, epochs=epochs, learning_rate=5e-3, seed=0, state=state, recipe=recipe)
+
+
+def _log_ratios(
+    background: Background, own: list[_Usage], given: int, queries: list[_Usage]
+) -> Float[Tensor, " query"]:
+    """Of the grammar from the first `given` of a grounding's descriptions, over the background."""
+    adaptation, known = background.adaptation, background.known
+    size = len(known.frequencies)
+    # The background is made to forget this grounding's words, since it will not have met a user's.
+    forgotten = torch.bincount(torch.cat([one.rows for one in own]), minlength=size) * background.once
+    entries = known._replace(frequencies=(known.frequencies - forgotten).clamp(min=background.once))
+    uses = Counter(row for one in own[:given] for row in set(one.rows.tolist()))
+    described, shares = torch.tensor(list(uses)), torch.zeros(size)
+    shares[described] = torch.tensor(list(uses.values())) / given
+
+    weights = (torch.rand(size) < _SAMPLED_WORDS / size) * size / _SAMPLED_WORDS
+    words = torch.cat([one.rows for one in queries])
+    weights[torch.cat([known.frequencies.topk(min(_COMMON_WORDS, size)).indices, described, words])] = 1
+    rows = weights.nonzero()[:, 0]
+    taken = entries.at(rows)
+    tilts = adaptation.tilts(taken, shares[rows], entries.at(described), shares[described], given)
+    by_tag = (weights[rows] * taken.frequencies)[:, None] * taken.tags
+    shrinking = by_tag.sum(0) / (by_tag.T @ tilts.exp())
+    by_word = (
+        tilts[torch.searchsorted(rows, words)]
+        + (torch.cat([one.tags for one in queries]).float() @ shrinking + 1e-6).log()
+    )
+
+    used = torch.zeros(len(background.rules.parents))
+    for one in own[:given]:
+        used[one.rules] += one.counts
+    gains = by_tag.sum() / (by_tag.sum(1) @ tilts.exp()) / shrinking
+    by_rule = adaptation.rule_ratios(background.rules, used, gains)[torch.cat([one.rules for one in queries])].log()
+    by_rule = by_rule * torch.cat([one.counts for one in queries])
+
+    parts = zip(
+        by_word.split([len(one.rows) for one in queries]),
+        by_rule.split([len(one.rules) for one in queries]),
+        strict=True,
+    )
+    return torch.stack([torch.cat(part).sum() for part in parts])
+
+
+def _usage(background: Background, words: Words) -> _Usage:
+    tags, counts = background.usage(words)
+    rules = (counts > 0.005).nonzero()[:, 0]
+    return _Usage(_rows(background, words), tags.half(), rules, counts[rules])
+
+
+def _rows(background: Background, words: Words) -> Int[Tensor, " word"]:
+    return torch.tensor([background.grammar.word_numbers[word] - 1 for word in words])

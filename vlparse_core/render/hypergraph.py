@@ -1,6 +1,10 @@
-"""A grammar as a hypergraph, and a derivation as a tree, in DOT."""
+"""Pictures of a latent grammar: its hypergraph and its derivations in DOT, and its aligned phrases in HTML.
 
-from collections.abc import Mapping
+`colours` gives the colours of some symbols, by name. The HTML's classes are styled by the app.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count, pairwise
 from textwrap import wrap
 
@@ -8,7 +12,7 @@ import graphviz
 import numpy as np
 
 from vlparse_core.render.graphs import EDGE, dot_text
-from vlparse_core.render.svg import DARK, shortened
+from vlparse_core.render.svg import DARK, element, escaped, shortened
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import START, Grammar
 
@@ -84,3 +88,29 @@ def derivation_dot(derivation: Constituent, colours: Mapping[str, str]) -> str:
     with dot.subgraph(graph_attr={"rank": "same"}, edge_attr={"style": "invis"}) as row:
         row.edges(pairwise(words))
     return dot.source
+
+
+def aligned_html(derivation: Constituent, colours: Mapping[str, str]) -> str:
+    inside = " ".join(aligned_html(child, colours) for child in derivation.children) or escaped(derivation.word)
+    if derivation.label not in colours:
+        return inside
+    name = element("sub", escaped(derivation.label))
+    return element("span", inside, name, class_="phrase", style=f"background:{colours[derivation.label]}")
+
+
+def symbol_html(name: str, phrases: Counter[tuple[str, ...]], colours: Mapping[str, str], most: int = 8) -> str:
+    """A table's row."""
+    listed = [
+        escaped(" ".join(words)) + element("small", f" ×{uses}") * (uses > 1)
+        for words, uses in phrases.most_common(most)
+    ]
+    style = f"background:{colours[name]}" if name in colours else None
+    chip = element("span", escaped(name), class_="phrase" if style else None, style=style)
+    more = [f"and {len(phrases) - most} more"] * (len(phrases) > most)
+    return element("tr", element("th", chip), element("td", " · ".join(listed + more)))
+
+
+def marked_html(words: Sequence[str], places: Collection[int]) -> str:
+    """With the words at those places struck out."""
+    marked = (element("s", escaped(word)) if place in places else escaped(word) for place, word in enumerate(words))
+    return " ".join(marked)

@@ -14,8 +14,7 @@ from vlparse_core.fitting import fit, state_path
 from vlparse_core.formats.brackets import read_trees
 from vlparse_core.progress import console
 from vlparse_core.structure.constituent import Constituent
-from vlparse_core.syntax.best_trees import NO_PHRASE
-from vlparse_core.syntax.constituency import CHAIN, ConstituencyParser, span_ends
+from vlparse_core.syntax.constituency import CHAIN, NO_PHRASE, ConstituencyParser, span_ends
 from vlparse_core.syntax.tagger import UNKNOWN, Tagger
 from vlparse_core.syntax.train_tagger import NO_TAG, Tagged, batches_of_one_length, vary
 
