@@ -3,7 +3,8 @@
 Each part is fitted and tuned like the shipped one, in up to ten minutes, and kept in the folder WORK.
 """
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,30 +17,75 @@ from vlparse_core.evaluation.recognition import Recognition, best_threshold
 from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.neighborhoods.background import BACKGROUND, ENCODER, Background
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.groundings import Groundings, Query, read_groundings, words_of
+from vlparse_core.neighborhoods.groundings import Groundings, Query, parse_descriptions, read_groundings, words_of
 from vlparse_core.neighborhoods.induction import induce
-from vlparse_core.neighborhoods.methods import by_default, by_grammars, by_tfidf
-from vlparse_core.neighborhoods.sweep import Trials, draw_trials, object_names, shuffled
-from vlparse_core.neighborhoods.train_background import FITTED, REPORTED, TUNED, Recipe, fit_background, videos
+from vlparse_core.neighborhoods.methods import decide_by_default, decide_by_grammars, decide_by_tfidf
+from vlparse_core.neighborhoods.sweep import RecognitionTask, draw_task
+from vlparse_core.neighborhoods.train_background import (
+    DEV_VIDEOS,
+    TEST_VIDEOS,
+    TRAIN_VIDEOS,
+    BackgroundRecipe,
+    fit_background,
+    videos,
+)
 from vlparse_core.structure.grammar import UNSEEN
 from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.structure.sentence import NOUN_TAGS
 
 Method = Callable[[Groundings, list[Query]], np.ndarray]
 PAPER = Induction(rounds=2, k=32)
+SHORTEST_SHUFFLED = 5
 PARTS = {
-    "no-grammar": Recipe(tolerance=5),
-    "no-splits": Recipe(rounds=0),
-    "no-meaning": Recipe(uses_meaning=False),
-    "one-parse": Recipe(n_best=1),
-    "no-merging-across": Recipe(tolerance=0),
+    "no-grammar": BackgroundRecipe(tolerance=5),
+    "no-splits": BackgroundRecipe(rounds=0),
+    "no-meaning": BackgroundRecipe(uses_meaning=False),
+    "one-parse": BackgroundRecipe(n_best=1),
+    "no-merging-across": BackgroundRecipe(tolerance=0),
 }
 
 
-def row(name: str, method: Method, trials: Trials, seed: int) -> dict[str, str]:
-    fresh, bots = trials.without_repeats(seed), (shuffled(trials.true, seed), object_names(trials.training, seed))
-    distinct = list(dict.fromkeys([*trials.queries, *bots[0], *bots[1]]))
-    verdicts = dict(zip(distinct, method(trials.training, distinct), strict=True))
-    whole, new = (Recognition.of(one.labels, np.array([verdicts[q] for q in one.queries])) for one in (trials, fresh))
+def without_repeats(task: RecognitionTask, seed: int) -> RecognitionTask:
+    """The task without true queries that repeat a training description word for word. Two remain for each false one."""
+    seen = {Query(name, words_of(source)) for name, sources in task.training.items() for source in sources}
+    true = [query for query in task.true if query not in seen]
+    return RecognitionTask(
+        task.training, true, random.Random(seed).sample(task.false, min(len(true) // 2, len(task.false)))
+    )
+
+
+def object_names(training: Groundings, seed: int, each: int = 10) -> list[Query]:
+    """The queries of the bot in the paper's footnote 1: three to six nouns of a grounding, drawn by frequency."""
+    rng, queries = random.Random(seed), []
+    for name, sources in training.items():
+        nouns = [
+            leaf.word
+            for ((tree, _),) in parse_descriptions(sources)
+            for leaf in tree.leaves()
+            if leaf.label in NOUN_TAGS
+        ]
+        for _ in range(each * bool(nouns)):
+            queries.append(Query(name, tuple(dict.fromkeys(rng.sample(nouns, len(nouns))))[: rng.randint(3, 6)]))
+    return queries
+
+
+def shuffled(queries: Sequence[Query], seed: int) -> list[Query]:
+    """Each query of five words or more, with its words in another order."""
+    rng, result = random.Random(seed), []
+    for name, words in queries:
+        if len(words) >= SHORTEST_SHUFFLED and len(set(words)) > 1:
+            while (other := tuple(rng.sample(words, len(words)))) == words:
+                continue
+            result.append(Query(name, other))
+    return result
+
+
+def row(name: str, method: Method, task: RecognitionTask, seed: int) -> dict[str, str]:
+    """One method's row of the table."""
+    fresh, bots = without_repeats(task, seed), (shuffled(task.true, seed), object_names(task.training, seed))
+    distinct = list(dict.fromkeys([*task.queries, *bots[0], *bots[1]]))
+    decisions = dict(zip(distinct, method(task.training, distinct), strict=True))
+    whole, new = (Recognition.of(one.labels, np.array([decisions[q] for q in one.queries])) for one in (task, fresh))
     figures = {
         "Precision": whole.precision,
         "Recall": whole.recall,
@@ -47,33 +93,33 @@ def row(name: str, method: Method, trials: Trials, seed: int) -> dict[str, str]:
         f"F, no repeats ({new.true:,})": new.f,
     }
     for title, queries in zip(("Shuffled", "Object names"), bots, strict=True):
-        figures[f"{title} rejected ({len(queries):,})"] = 100 - 100 * float(np.mean([verdicts[q] for q in queries]))
+        figures[f"{title} rejected ({len(queries):,})"] = 100 - 100 * float(np.mean([decisions[q] for q in queries]))
     return {"Method": name} | {title: f"{figure:.1f}" for title, figure in figures.items()}
 
 
 def cosines(training: Groundings, queries: list[Query]) -> np.ndarray:
-    """Of MiniLM's vector for a whole query with that of the nearest description."""
+    """The cosine of MiniLM's vector for each whole query with that of the nearest description."""
     encoder = HubEncoder(ENCODER)
     own = {name: encoder.embed_phrases([" ".join(words_of(one)) for one in training[name]]) for name in training}
     return np.array([(own[name] @ encoder.embed_phrases([" ".join(words)])[0]).max() for name, words in queries])
 
 
 def unseen_by_tag(training: Groundings, queries: list[Query]) -> np.ndarray:
-    """The other reading of the paper's smoothing: a word is unseen under every tag that does not have it."""
+    """The decisions under the other reading of the paper's smoothing: a word is unseen at each tag that lacks it."""
     parsers = {name: ChartParser(induce(sources, PAPER).grammar) for name, sources in training.items()}
     pairs = ((parsers[name], parsers[name].leaves(words)) for name, words in queries)
     return np.isfinite([one.log_probability(np.where(own > 0, own, one.lexicon[UNSEEN])) for one, own in pairs])
 
 
 def default(background: Background, training: Groundings, queries: list[Query], automata: bool = False) -> np.ndarray:
-    return by_default(training, queries, automata, background).accepted
+    return decide_by_default(training, queries, automata, background).accepted
 
 
 def main(data: Path, work: Path, only: list[str] | None = None, seed: int = 0, dev: bool = False) -> None:
     """Report on MSVD's videos 1201 to 1300, or with --dev on 1101 to 1200. --only names a row, and may be repeated."""
     groundings = read_groundings(data / "msvd", [])
-    fitted, tuned = videos(groundings, FITTED), videos(groundings, TUNED)
-    trials, tuning = draw_trials(tuned if dev else videos(groundings, REPORTED), seed), draw_trials(tuned, seed)
+    fitted, tuned = videos(groundings, TRAIN_VIDEOS), videos(groundings, DEV_VIDEOS)
+    task, tuning = draw_task(tuned if dev else videos(groundings, TEST_VIDEOS), seed), draw_task(tuned, seed)
 
     def part(name: str, training: Groundings, queries: list[Query]) -> np.ndarray:
         if not BACKGROUND.holds(work / name):
@@ -87,17 +133,17 @@ def main(data: Path, work: Path, only: list[str] | None = None, seed: int = 0, d
     careless.thresholds = replace(careless.thresholds, fluency=-1e9)
     methods: dict[str, Method] = {
         "everything": lambda _, queries: np.ones(len(queries), bool),
-        "paper": lambda training, queries: by_grammars(training, queries, [PAPER])[0].accepted,
+        "paper": lambda training, queries: decide_by_grammars(training, queries, [PAPER])[0].accepted,
         "paper-unseen-by-tag": unseen_by_tag,
-        "tf-idf": lambda training, queries: by_tfidf(training, queries)["tfidf"].accepted,
+        "tf-idf": lambda training, queries: decide_by_tfidf(training, queries)["tfidf"].accepted,
         "minilm": minilm,
         "default": partial(default, shipped),
         "finite-state": partial(default, shipped, automata=True),
         "no-fluency": partial(default, careless),
         **{name: partial(part, name) for name in PARTS},
     }
-    print_table([row(name, methods[name], trials, seed) for name in only or methods])
-    print(f"{len(trials.true):,} true queries and {len(trials.false):,} false ones.")
+    print_table([row(name, methods[name], task, seed) for name in only or methods])
+    print(f"{len(task.true):,} true queries and {len(task.false):,} false ones.")
 
 
 if __name__ == "__main__":

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from vlparse_app.neighborhoods.grammars import Shown, aligned
+from vlparse_app.neighborhoods.grammars import OpenNeighborhood, show_phrase_html
 from vlparse_app.shell import exports, loaders, settings, widgets
 from vlparse_app.shell.plots import show_chart
 from vlparse_core.analysis.plots.sweep import sweep_charts
-from vlparse_core.neighborhoods.derivations import judge
-from vlparse_core.neighborhoods.groundings import as_sentence, source_of, words_of
+from vlparse_core.neighborhoods.derivations import explain_sentence
+from vlparse_core.neighborhoods.groundings import as_sentence, read_description, words_of
 from vlparse_core.neighborhoods.sweep import SWEEP
-from vlparse_core.render.hypergraph import derivation_dot, marked_html
+from vlparse_core.render.hypergraph import derivation_dot, struck_html
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure.neighborhood import Words
 
@@ -22,13 +22,14 @@ if TYPE_CHECKING:
 _SUFFIX = ".sweep.json"
 
 
-def verdicts(shown: Shown) -> None:
-    descriptions = shown.grounding.neighborhood.descriptions
-    first = "".join(as_sentence(words) for words, _ in Counter(descriptions).most_common(1))
+def show_verdicts(opened: OpenNeighborhood) -> None:
+    """Show whether this grammar and the default recogniser accept a typed sentence, and why."""
+    descriptions = opened.neighborhood.descriptions
+    initial_text = "".join(as_sentence(words) for words, _ in Counter(descriptions).most_common(1))
     typed = st.text_input(
         "Sentence",
-        first,
-        key=f"query from {first}",
+        initial_text,
+        key=f"query from {initial_text}",
         placeholder="Type a sentence, then press Enter",
         label_visibility="collapsed",
         icon=":material/edit:",
@@ -36,27 +37,24 @@ def verdicts(shown: Shown) -> None:
     )
     if not typed.strip():
         return
-    words = words_of(source_of(typed))
+    words = words_of(read_description(typed))
     own, default = st.columns([3, 2], gap="medium")
     with own:
-        verdict = judge(shown.parser, words)
+        verdict = explain_sentence(opened.parser, words)
         _headline("This grammar", verdict.derivation is not None)
         st.markdown(widgets.plain(verdict.reason))
         if verdict.derivation:
-            st.graphviz_chart(derivation_dot(verdict.derivation, shown.colours), width="content")
+            st.graphviz_chart(derivation_dot(verdict.derivation, opened.colours), width="content")
         else:
-            aligned(f"<p>{marked_html(words, verdict.misfits)}</p>")
+            show_phrase_html(f"<p>{struck_html(words, verdict.misfits)}</p>")
     with default, st.spinner("Asking the default recogniser. Its first new word loads an encoder…"):
         recogniser = loaders.computed(_recogniser, descriptions)
-        evidence, least = recogniser.evidence(words), recogniser.background.thresholds
-        _headline("The default recogniser", (score := evidence.score(least)) >= 0.5)
+        log_ratios, thresholds = recogniser.log_ratios(words), recogniser.background.thresholds
+        _headline("The default recogniser", (score := log_ratios.score(thresholds)) >= 0.5)
         st.markdown(
             f"Its score is {score:.3f}, and it accepts from 0.5. It has the same descriptions, but no S, k or t."
         )
-        tests = [
-            ("Relevance", evidence.relevance, least.relevance),
-            ("Fluency", evidence.fluency, least.fluency),
-        ]
+        tests = zip(("Relevance", "Fluency"), log_ratios, (thresholds.relevance, thresholds.fluency), strict=True)
         rows = [
             {
                 "Test": name,
@@ -77,7 +75,8 @@ def verdicts(shown: Shown) -> None:
         st.table(factors, border="horizontal")
 
 
-def sweeps() -> None:
+def show_sweeps() -> None:
+    """Show the plots and the table of the sweep that is chosen in the sidebar."""
     folders = settings.runs_folder(), ASSETS / "sweeps"
     files = [path for folder in folders for path in sorted(folder.glob(f"*{_SUFFIX}"))]
     sweep = SWEEP.read(st.sidebar.selectbox("Sweep", files, format_func=lambda path: path.name.removesuffix(_SUFFIX)))
@@ -86,11 +85,11 @@ def sweeps() -> None:
         command = f"vlparse neighborhood sweep descriptions.tsv --output {settings.runs_folder() / f'mine{_SUFFIX}'}"
         st.sidebar.code(command, "bash", wrap_lines=True)
     widgets.remarks([sweep.summary])
-    charts = sweep_charts(sweep)
-    for pair in (charts[:2], charts[2:]):
-        for column, chart in zip(st.columns(2, gap="medium"), pair, strict=True):
+    plots = sweep_charts(sweep)
+    for pair in (plots[:2], plots[2:]):
+        for column, plot in zip(st.columns(2, gap="medium"), pair, strict=True):
             with column:
-                show_chart(chart)
+                show_chart(plot)
     exports.text_table("Every setting", sweep.table())
 
 

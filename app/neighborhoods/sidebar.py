@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
 import streamlit as st
 
@@ -10,25 +9,23 @@ from vlparse_app.shell import loaders, settings, widgets
 from vlparse_app.shell.places import IN_URL
 from vlparse_core.errors import located
 from vlparse_core.formats.photo import SAMPLE
-from vlparse_core.neighborhoods.groundings import groundings_in
-from vlparse_core.neighborhoods.induction import check_count, induce
+from vlparse_core.neighborhoods.groundings import groundings_in_text
+from vlparse_core.neighborhoods.induction import check_description_count, induce
 from vlparse_core.shipped import ASSETS
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.grammar import from_json
-from vlparse_core.structure.neighborhood import MOST_PARSES, MOST_ROUNDS, Induction, Neighborhood
+from vlparse_core.structure.neighborhood import MAX_PARSES, MAX_ROUNDS, Induction, Neighborhood
 
 _NO_PHOTO, _SAMPLES = "no photo", loaders.BUILT_IN
-_KS = (0, 1, 2, 4, 8, 16, 32)
-_TS = ("0", "3.1e-7", "4.5e-5", "0.001", "0.01", "0.05", "0.1", "0.2")  # The second and third are the paper's.
+_K_CHOICES = (0, 1, 2, 4, 8, 16, 32)
+_T_CHOICES = ("0", "3.1e-7", "4.5e-5", "0.001", "0.01", "0.05", "0.1", "0.2")  # The second and third are the paper's.
 
 
-class Grounding(NamedTuple):
-    neighborhood: Neighborhood
-    photo: str | None
+def pick_neighborhood() -> tuple[Neighborhood, str | None]:
+    """The neighborhood of the sidebar's descriptions or of a saved grammar, and its photo if it has one.
 
-
-def pick_grounding() -> Grounding:
-    """A saved grammar outlasts a visit to another page, which empties its widget."""
+    A saved grammar is kept in the session's state, since a visit to another page empties its widget.
+    """
     state = st.session_state
     if "opened grammar" in state:
         name, content = state["opened grammar"]
@@ -38,30 +35,30 @@ def pick_grounding() -> Grounding:
         st.sidebar.caption(
             f"Induced with S = {saved.induction.rounds}, k = {saved.induction.k:g} and t = {saved.induction.t:g}."
         )
-        return Grounding(saved, None)
+        return saved, None
 
-    photo, first = _pick_photo()
-    about = "One a line, as sentences or as bracketed trees. Ctrl+Enter applies them."
+    photo, initial_text = _pick_photo()
+    help_text = "One a line, as sentences or as bracketed trees. Ctrl+Enter applies them."
     text = st.sidebar.text_area(
-        "Descriptions", first, 260, key=f"descriptions of {photo}", help=about, persist_state="session"
+        "Descriptions", initial_text, 260, key=f"descriptions of {photo}", help=help_text, persist_state="session"
     )
     choice, induction = st.sidebar.empty(), _pick_induction()
     if not text.strip():
         st.info("Type a few descriptions of one photo or video in the sidebar, one a line.")
         st.stop()
     problems: list[str] = []
-    groundings = groundings_in(text, Path("Descriptions"), problems)
+    groundings = groundings_in_text(text, Path("Descriptions"), problems)
     name = choice.selectbox("Grounding", groundings) if len(groundings) > 1 else next(iter(groundings))
     sources = tuple(groundings[name])
     if problems:
         st.warning(widgets.plain(" ".join(["Left out.", *problems[:3], *["And more."] * (len(problems) > 3)])))
-    check_count(len(sources))
+    check_description_count(len(sources))
     with st.spinner("Inducing the grammar…"):
-        return Grounding(loaders.computed(induce, sources, induction), photo)
+        return loaders.computed(induce, sources, induction), photo
 
 
 def _pick_photo() -> tuple[str | None, str]:
-    """And the descriptions to begin with."""
+    """The chosen photo, if any, and the descriptions to begin with."""
     datasets = {folder.resolve().name: folder for folder in DATASET.find(settings.datasets_folder())}
     source = st.sidebar.selectbox("Photo from", [_NO_PHOTO, _SAMPLES, *datasets], key="photos", persist_state="session")
     if source == _NO_PHOTO:
@@ -85,6 +82,7 @@ def _pick_photo() -> tuple[str | None, str]:
 
 
 def _captions(dataset: Dataset, split: str, written: float) -> dict[str, list[str]]:
+    """The captions of each photo. `written` is there to renew the cached result when the dataset changes."""
     captions = defaultdict(list)
     for pair in dataset.pairs(split):
         if pair.image:
@@ -93,14 +91,14 @@ def _captions(dataset: Dataset, split: str, written: float) -> dict[str, list[st
 
 
 def _pick_induction() -> Induction:
-    bar, usual = st.sidebar, Induction()
-    rounds = bar.slider("S, rounds of split and merge", 0, MOST_ROUNDS, usual.rounds, key="rounds", **IN_URL)
-    about = "A word counted fewer than k times under a tag gives half its mass to unseen words."
-    k = bar.select_slider("k, smoothing", _KS, usual.k, key="k", help=about, **IN_URL)
-    t = bar.select_slider("t, pruning", _TS, key="t", help="Rules of a lower probability are dropped.", **IN_URL)
+    bar, defaults = st.sidebar, Induction()
+    rounds = bar.slider("S, rounds of split and merge", 0, MAX_ROUNDS, defaults.rounds, key="rounds", **IN_URL)
+    help_text = "A word counted fewer than k times under a tag gives half its mass to unseen words."
+    k = bar.select_slider("k, smoothing", _K_CHOICES, defaults.k, key="k", help=help_text, **IN_URL)
+    t = bar.select_slider("t, pruning", _T_CHOICES, key="t", help="Rules of a lower probability are dropped.", **IN_URL)
     more = bar.expander("More")
     seed = more.number_input("Seed", 0, 10**6, key="grammar seed", persist_state="session")
-    n_best = more.slider("Parses of each description", 1, MOST_PARSES, key="n best", persist_state="session")
+    n_best = more.slider("Parses of each description", 1, MAX_PARSES, key="n best", persist_state="session")
     across = more.toggle("Merge across categories", key="across", persist_state="session")
 
     def keep() -> None:

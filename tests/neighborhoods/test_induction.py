@@ -10,9 +10,16 @@ from tests.neighborhoods.examples import FIGURE_1, FIGURE_2, enumerated, said, t
 from vlparse_core import VlparseError
 from vlparse_core.formats.brackets import from_brackets, to_brackets
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.induction import induce, merge_across, merge_costs, refined, without_idle_splits
-from vlparse_core.neighborhoods.methods import matcher
-from vlparse_core.neighborhoods.split_merge import Refined, binarised, merge, read_off, refinements, split
+from vlparse_core.neighborhoods.induction import grammars_for, induce, merge_across, merge_costs, without_idle_splits
+from vlparse_core.neighborhoods.methods import sentence_scorer
+from vlparse_core.neighborhoods.split_merge import (
+    RefinedGrammar,
+    binarised,
+    merge,
+    read_off_grammar,
+    split,
+    split_merge_rounds,
+)
 from vlparse_core.neighborhoods.yields import best_yields
 from vlparse_core.structure.neighborhood import Induction
 
@@ -20,11 +27,11 @@ n_best_lists = st.lists(st.lists(st.tuples(trees, st.floats(0.1, 1)), min_size=1
 
 
 def probability(grammar, sentence):
-    return math.exp(matcher(grammar, False)(said(sentence)))
+    return math.exp(sentence_scorer(grammar, False)(said(sentence)))
 
 
 def split_once(treebank, seed=0):
-    return split(Refined.unsplit(*read_off(treebank)), 0.4, np.random.default_rng(seed))
+    return split(RefinedGrammar.unsplit(*read_off_grammar(treebank)), 0.4, np.random.default_rng(seed))
 
 
 def test_figure_1_tells_players_from_instruments_on_8_seeds_of_10():
@@ -61,7 +68,7 @@ def test_binarising_keeps_the_words_and_leaves_unary_rules_to_tags():
 @given(n_best_lists, st.integers(0, 9))
 def test_em_never_lowers_the_likelihood(treebank, seed):
     model = split_once(treebank, seed)
-    for stage in (model, split(merge(model.estimated(5, 0), 0.5), 0.4, np.random.default_rng(seed))):
+    for stage in (model, split(merge(model.after_em(5, 0), 0.5), 0.4, np.random.default_rng(seed))):
         counts, likelihoods = stage.grammar.counts, []
         for _ in range(15):
             likelihood, counts, _, _ = stage.expectation(counts)
@@ -72,7 +79,7 @@ def test_em_never_lowers_the_likelihood(treebank, seed):
 @given(n_best_lists)
 def test_the_likelihood_sums_over_every_labelling_of_every_parse(treebank):
     model = split_once(treebank)
-    grammar, nodes = model.grammar, model.forest.nodes
+    grammar, nodes = model.grammar, model.treebank.nodes
 
     def labellings(node, symbol):
         origin, left, right = nodes[node]
@@ -84,14 +91,14 @@ def test_the_likelihood_sums_over_every_labelling_of_every_parse(treebank):
             ]
             yield from (grammar.probabilities[rule] * math.prod(ways) for ways in itertools.product(*below))
 
-    roots = iter(model.forest.roots)
+    roots = iter(model.treebank.roots)
     wanted = sum(math.log(sum(prior * sum(labellings(next(roots), 0)) for _, prior in one)) for one in treebank)
     assert model.expectation(grammar.counts).log_likelihood == pytest.approx(wanted)
 
 
 @given(treebanks, st.integers(0, 3), st.sampled_from([0, 1, 4]), st.sampled_from([0, 0.01, 0.3]), st.booleans())
 def test_each_symbols_rules_sum_to_1_and_lead_to_symbols_with_rules(treebank, rounds, k, t, across):
-    (grammar,) = refined([[(tree, 1.0)] for tree in treebank], [Induction(rounds, k, t, across=across)])
+    (grammar,) = grammars_for([[(tree, 1.0)] for tree in treebank], [Induction(rounds, k, t, across=across)])
     if len(grammar.rules):
         assert np.bincount(grammar.rules[:, 0], grammar.probabilities) == pytest.approx([1] * len(grammar.names))
         assert grammar.rules[~grammar.is_lexical, 1:].max() < len(grammar.names) == len(set(grammar.names))
@@ -100,7 +107,7 @@ def test_each_symbols_rules_sum_to_1_and_lead_to_symbols_with_rules(treebank, ro
 
 
 def test_merging_undoes_the_half_of_the_splits_that_gain_least():
-    model = split_once([[(tree, 1.0)] for tree in FIGURE_1]).estimated(200, 0)
+    model = split_once([[(tree, 1.0)] for tree in FIGURE_1]).after_em(200, 0)
     categories = merge(model, 0.5).grammar.categories
     assert len(categories) == 1 + 6 + 3
     assert categories.count("NP") == categories.count("NN") == 2
@@ -108,7 +115,7 @@ def test_merging_undoes_the_half_of_the_splits_that_gain_least():
 
 @given(treebanks, st.integers(1, 3))
 def test_dropping_idle_splits_hardly_changes_a_probability(treebank, rounds):
-    grammar = next(itertools.islice(refinements([[(tree, 1.0)] for tree in treebank], 0), rounds, None))
+    grammar = next(itertools.islice(split_merge_rounds([[(tree, 1.0)] for tree in treebank], 0), rounds, None))
     before, after = enumerated(grammar, 4), enumerated(without_idle_splits(grammar), 4)
     assert {words: before.get(words, 0) for words in after} == pytest.approx(after, abs=0.01)
 
@@ -135,7 +142,9 @@ def test_pruning_drops_rules_below_t_and_what_only_they_reached():
 
 def test_em_moves_past_a_wrong_first_parse_that_the_other_descriptions_do_not_share():
     right, wrong = from_brackets("(S (NP (NNS dogs)) (VP (VBP bark))) (NP (NNS dogs) (NN bark))")
-    (grammar,) = refined([[(wrong, 0.7), (right, 0.3)], [(right, 1.0)], [(right, 1.0)]], [Induction(rounds=1, k=0)])
+    (grammar,) = grammars_for(
+        [[(wrong, 0.7), (right, 0.3)], [(right, 1.0)], [(right, 1.0)]], [Induction(rounds=1, k=0)]
+    )
     assert grammar.totals[np.array(grammar.categories) == "NN"].sum() < 0.01
 
 
@@ -152,7 +161,8 @@ def test_a_merges_cost_is_the_fall_in_likelihood():
     into = np.arange(len(grammar.categories))
     into[other] = one
     before, after = (
-        g.counts @ np.log(g.probabilities) for g in (grammar, grammar.with_rules(grammar.renamed(into), grammar.counts))
+        g.counts @ np.log(g.probabilities)
+        for g in (grammar, grammar.with_rules(grammar.rules_with_symbols(into), grammar.counts))
     )
     assert merge_costs(grammar)[one, other] == pytest.approx(before - after)
 

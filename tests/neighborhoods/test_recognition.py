@@ -1,14 +1,21 @@
 import numpy as np
 import pytest
 
+from benchmarks.recognition import object_names, shuffled, without_repeats
 from tests.neighborhoods.examples import FIGURE_2, said
 from vlparse_core.evaluation.recognition import Recognition, best_threshold, precision_at
 from vlparse_core.neighborhoods.background import Background
 from vlparse_core.neighborhoods.groundings import Query, read_groundings, words_of
-from vlparse_core.neighborhoods.methods import by_default, by_tfidf
+from vlparse_core.neighborhoods.methods import decide_by_default, decide_by_tfidf
 from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
-from vlparse_core.neighborhoods.sweep import draw_trials, object_names, shuffled
-from vlparse_core.neighborhoods.train_background import REPORTED, TUNED, Recipe, fit_background, videos
+from vlparse_core.neighborhoods.sweep import draw_task
+from vlparse_core.neighborhoods.train_background import (
+    DEV_VIDEOS,
+    TEST_VIDEOS,
+    BackgroundRecipe,
+    fit_background,
+    videos,
+)
 
 SCENES = {"dog": "chases a ball", "cat": "drinks some milk", "man": "plays a guitar", "girl": "rides a horse"}
 TOY = {
@@ -16,6 +23,7 @@ TOY = {
     * 2
     for noun, rest in SCENES.items()
 }
+RELEASED_STATE = "1f8441c4989cfe4a.safetensors"  # What the first release calls this recipe's unfinished fit.
 
 
 @pytest.fixture(scope="module")
@@ -33,15 +41,15 @@ def dog():
     ],
 )
 def test_the_default_recogniser_tests_subject_and_order_apart(dog, sentence, is_relevant, is_fluent):
-    evidence, least = dog.evidence(said(sentence)), dog.background.thresholds
-    assert evidence.fluency >= least.fluency if is_fluent else evidence.fluency < least.fluency
-    assert not is_fluent or (evidence.relevance >= least.relevance) == is_relevant
+    log_ratios, least = dog.log_ratios(said(sentence)), dog.background.thresholds
+    assert log_ratios.fluency >= least.fluency if is_fluent else log_ratios.fluency < least.fluency
+    assert not is_fluent or (log_ratios.relevance >= least.relevance) == is_relevant
     assert (dog.score(said(sentence)) >= 0.5) == (is_relevant and is_fluent)
 
 
 def test_a_word_that_nobody_used_is_likelier_for_the_video_that_it_describes(data):
-    background, trials = shipped_background(), draw_trials(videos(read_groundings(data / "msvd", []), TUNED[::3]), 0)
-    given = {name: list(map(words_of, own)) for name, own in trials.training.items()}
+    background, task = shipped_background(), draw_task(videos(read_groundings(data / "msvd", []), DEV_VIDEOS[::3]), 0)
+    given = {name: list(map(words_of, own)) for name, own in task.training.items()}
     recognisers = {name: Recogniser(background, own) for name, own in given.items()}
     used = {word for own in given.values() for words in own for word in words} | background.grammar.word_numbers.keys()
     true, false = (
@@ -51,7 +59,7 @@ def test_a_word_that_nobody_used_is_likelier_for_the_video_that_it_describes(dat
             for word, factor in recognisers[name].word_factors(words)
             if word not in used
         ]
-        for queries in (trials.true, trials.false)
+        for queries in (task.true, task.false)
     )
     assert np.median(true) > 2 * np.median(false)
 
@@ -66,7 +74,7 @@ def test_relevance_is_a_ratio_of_inside_probabilities(dog):
     words, background = said("the dog pops balloons"), dog.background
     own = dog.parser.log_probability(dog.leaves(words, background.look_up(words)))
     general = background.parser.log_probability(background.leaves(background.look_up(words)))
-    assert dog.evidence(words).relevance == pytest.approx((own - general) / 2, abs=1e-5)
+    assert dog.log_ratios(words).relevance == pytest.approx((own - general) / 2, abs=1e-5)
 
 
 @pytest.mark.parametrize("text", ["asdf qwer zxcv", "ein hund läuft", "lorem ipsum dolor sit amet", "12345"])
@@ -76,30 +84,31 @@ def test_gibberish_and_other_languages_are_rejected(dog, text):
 
 def test_the_default_recogniser_reaches_its_targets_on_msvds_last_videos(data):
     """On every third one, for speed."""
-    trials = draw_trials(videos(read_groundings(data / "msvd", []), REPORTED[::3]), 0)
-    accepted = by_default(trials.training, trials.queries + shuffled(trials.true, 0)[::4]).accepted
-    assert Recognition.of(trials.labels, accepted[: len(trials.labels)]).f >= 95
-    assert accepted[len(trials.labels) :].mean() <= 0.1
+    task = draw_task(videos(read_groundings(data / "msvd", []), TEST_VIDEOS[::3]), 0)
+    accepted = decide_by_default(task.training, task.queries + shuffled(task.true, 0)[::4]).accepted
+    assert Recognition.of(task.labels, accepted[: len(task.labels)]).f >= 95
+    assert accepted[len(task.labels) :].mean() <= 0.1
 
 
 def test_a_background_fits_resumes_and_loads(tmp_path):
-    recipe = Recipe(rounds=1, epochs=3)
+    recipe = BackgroundRecipe(rounds=1, epochs=3)
     fit_background(TOY, TOY, recipe, tmp_path / "unfinished").save(tmp_path / "background")
     kept = {path: path.stat().st_mtime_ns for path in (tmp_path / "unfinished").iterdir()}
     again, loaded = fit_background(TOY, TOY, recipe, tmp_path / "unfinished"), Background.load(tmp_path / "background")
     assert kept == {path: path.stat().st_mtime_ns for path in (tmp_path / "unfinished").iterdir()}
+    assert RELEASED_STATE in {path.name for path in kept}
     assert again.thresholds == loaded.thresholds
     recogniser = Recogniser(loaded, [said("a dog chases a ball")])
-    own, other = (recogniser.evidence(said(one)) for one in ("the dog chases a ball", "the cat drinks some milk"))
+    own, other = (recogniser.log_ratios(said(one)) for one in ("the dog chases a ball", "the cat drinks some milk"))
     assert own.relevance > 0 > other.relevance
-    assert Recogniser(again, [said("a dog chases a ball")]).evidence(said("the dog chases a ball")) == pytest.approx(
+    assert Recogniser(again, [said("a dog chases a ball")]).log_ratios(said("the dog chases a ball")) == pytest.approx(
         own, abs=0.02
     )
 
 
 def test_trials_hold_out_queries_with_a_false_one_for_every_two():
     groundings = {name: [f"{name} number {n}" for n in range(30)] for name in "abc"}
-    training, true, false = draw_trials(groundings, 1)
+    training, true, false = draw_task(groundings, 1)
     assert [len(one) for one in training.values()] == [11] * 3
     assert (len(true), len(false)) == (57, 28)
     assert not {" ".join(words) for _, words in true + false} & {one for own in training.values() for one in own}
@@ -108,9 +117,9 @@ def test_trials_hold_out_queries_with_a_false_one_for_every_two():
 
 
 def test_without_repeats_no_true_query_is_a_training_description():
-    trials = draw_trials(TOY, 0, training=4)
-    fresh = trials.without_repeats(0)
-    assert 0 < len(fresh.true) < len(trials.true)
+    task = draw_task(TOY, 0, training=4)
+    fresh = without_repeats(task, 0)
+    assert 0 < len(fresh.true) < len(task.true)
     assert not any(" ".join(words) in fresh.training[name] for name, words in fresh.true)
     assert len(fresh.false) == len(fresh.true) // 2
 
@@ -125,10 +134,10 @@ def test_the_bots_send_the_right_words_without_their_syntax():
 
 def test_tfidf_ranks_a_grounding_among_the_others():
     queries = [Query("dog", said("dog ball")), Query("cat", said("dog ball milk")), Query("dog", ("zebra",))]
-    verdicts = by_tfidf(TOY, queries)
-    assert verdicts["top1"].accepted.tolist() == [True, False, False]
-    assert verdicts["top3"].accepted.tolist() == [True, True, False]
-    assert verdicts["tfidf"].scores[2] == 0
+    decisions = decide_by_tfidf(TOY, queries)
+    assert decisions["top1"].accepted.tolist() == [True, False, False]
+    assert decisions["top3"].accepted.tolist() == [True, True, False]
+    assert decisions["tfidf"].scores[2] == 0
 
 
 def test_scores_on_a_worked_example():

@@ -33,11 +33,11 @@ def test_the_n_best_trees_are_those_of_enumeration(length):
 def test_further_parses_are_distinct_and_less_likely():
     tokens = ["A", "man", "sees", "a", "dog", "with", "a", "telescope", "."]
     (parses,) = ConstituencyParser.load().n_best([tokens], 4)
-    trees, shares = zip(*parses, strict=True)
+    trees, probabilities = zip(*parses, strict=True)
     assert len(set(trees)) == 4
     assert {tree.tokens() for tree in trees} == {tuple(tokens)}
-    assert list(shares) == sorted(shares, reverse=True)
-    assert sum(shares) == pytest.approx(1)
+    assert list(probabilities) == sorted(probabilities, reverse=True)
+    assert sum(probabilities) == pytest.approx(1)
 
 
 def test_bracket_f1_leaves_out_punctuation_and_counts_labels():

@@ -23,7 +23,7 @@ from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.download import DINOV2, OWL_VIT, PINS, Revision, model_folder, pretrained
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.owlvit import OWLVIT
-from vlparse_core.vision.selective_search import SearchWithDino
+from vlparse_core.vision.selective_search import SelectiveSearchWithDino
 
 FIRST, SECOND = "1" * 40, "2" * 40
 MINE = "my/encoder"
@@ -95,7 +95,7 @@ def test_the_detectors_pin_is_the_hash_of_its_real_weights(detector):
     assert file_hash(model_folder(OWL_VIT) / "model.safetensors") == OWLVIT.hub_sha256
 
 
-@pytest.mark.parametrize("record", [OWLVIT, SearchWithDino.record], ids=lambda record: record.name)
+@pytest.mark.parametrize("record", [OWLVIT, SelectiveSearchWithDino.record], ids=lambda record: record.name)
 def test_a_cache_of_other_weights_is_of_another_extractor(tmp_path, cpu, record):
     FeatureCache.open_or_create(tmp_path / "features", replace(record, hub_sha256="other"))
     with pytest.raises(VlparseError, match=r"another extractor.*hub_sha256 other, not [0-9a-f]{64}"):

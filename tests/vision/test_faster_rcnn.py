@@ -13,7 +13,7 @@ from torchvision.ops import FrozenBatchNorm2d
 from vlparse_core import VlparseError
 from vlparse_core.store.weights import file_hash
 from vlparse_core.vision.extractors import open_extractor, reopen_extractor
-from vlparse_core.vision.faster_rcnn import read_state
+from vlparse_core.vision.faster_rcnn import read_state_dict
 from vlparse_core.vision.regions import ExtractorRecord
 
 
@@ -77,4 +77,4 @@ def test_a_checkpoint_of_torchvisions_training_script_loads_with_the_usual_eps(s
 def test_reading_leaves_what_torch_allows_as_it_was(tmp_path, allowed):
     torch.save({"model": {}, "args": Namespace()}, path := tmp_path / "model.pth")
     with safe_globals(allowed):
-        assert (read_state(path), Namespace in get_safe_globals()) == ({}, bool(allowed))
+        assert (read_state_dict(path), Namespace in get_safe_globals()) == ({}, bool(allowed))

@@ -11,8 +11,8 @@ from safetensors.torch import save_file
 
 from vlparse_core import VlparseError
 from vlparse_core.vision.cache import FeatureCache
-from vlparse_core.vision.faster_rcnn import FasterRcnn, read_state
-from vlparse_core.vision.own_features import OwnFeatures
+from vlparse_core.vision.faster_rcnn import FasterRcnn, read_state_dict
+from vlparse_core.vision.own_features import NpzExtractor
 
 PIXELS = np.zeros((8, 8, 3), np.uint8)
 
@@ -55,10 +55,10 @@ def test_tensors_are_read_from_either_format_and_damage_is_named():
     save_file(state, "weights.safetensors")
     torch.save({"model": state, "epoch": 3}, "weights.pth")
     for path in map(Path, ("weights.safetensors", "weights.pth")):
-        assert read_state(path)["bias"].tolist() == [1, 2]
+        assert read_state_dict(path)["bias"].tolist() == [1, 2]
         path.write_bytes(path.read_bytes()[:-5])
         with pytest.raises(VlparseError, match=f"{path} is no state dict, or is damaged"):
-            read_state(path)
+            read_state_dict(path)
 
 
 WRITERS = [
@@ -75,6 +75,6 @@ def test_features_and_shards_are_refused(halves, cpu, write):
         with path.open("wb") as file:
             write(file)
     with pytest.raises(VlparseError, match=r"photo\.npz is no \.npz file of numbers"):
-        OwnFeatures(cpu, Path())
+        NpzExtractor(cpu, Path())
     with pytest.raises(VlparseError, match=r"regions-0\.npy is damaged"):
         FeatureCache(cache.folder)

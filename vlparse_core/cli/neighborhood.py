@@ -54,7 +54,7 @@ def generate(
     """Print a grammar's likeliest sentences: probability, `seen` or `new`, and the sentence."""
     from vlparse_core.neighborhoods.chart import ChartParser
     from vlparse_core.neighborhoods.groundings import as_sentence
-    from vlparse_core.neighborhoods.yields import allowed_words, best_yields, remark
+    from vlparse_core.neighborhoods.yields import allowed_words, best_yields, search_remark
     from vlparse_core.store.grammar import read_grammar
 
     neighborhood = read_grammar(grammar)
@@ -62,8 +62,8 @@ def generate(
     found = best_yields(ChartParser(neighborhood.grammar), top, range(shortest, longest + 1), vocabulary)
     for words, probability, _ in found:
         echo(f"{probability:.3g}\t{'seen' if words in neighborhood.descriptions else 'new'}\t{as_sentence(words)}")
-    if said := remark(found):
-        console.print(said, style="yellow")
+    if warning := search_remark(found):
+        console.print(warning, style="yellow")
 
 
 @commands.command()
@@ -71,11 +71,11 @@ def explain(grammar: _Grammar, sentence: Annotated[str, Argument(help="In quotes
     """Say whether a grammar accepts a sentence, with its derivation or the words that sank it."""
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.neighborhoods.chart import ChartParser
-    from vlparse_core.neighborhoods.derivations import judge
-    from vlparse_core.neighborhoods.groundings import source_of, words_of
+    from vlparse_core.neighborhoods.derivations import explain_sentence
+    from vlparse_core.neighborhoods.groundings import read_description, words_of
     from vlparse_core.store.grammar import read_grammar
 
-    verdict = judge(ChartParser(read_grammar(grammar).grammar), words_of(source_of(sentence)))
+    verdict = explain_sentence(ChartParser(read_grammar(grammar).grammar), words_of(read_description(sentence)))
     echo(f"{'Accepted' if verdict.derivation else 'Rejected'}. {verdict.reason}")
     if verdict.derivation:
         echo(to_brackets(verdict.derivation))
@@ -125,22 +125,22 @@ def recognize(
     if finite_state and method not in ("default", "grammar"):
         raise VlparseError("tf-idf has no grammar to approximate. Leave out --finite-state.")
     problems: list[str] = []
-    training, rows, asked = read_groundings(train, problems), read_descriptions(queries), {}
+    training, rows, usable = read_groundings(train, problems), read_descriptions(queries), {}
     for index, row in enumerate(rows):
         with noted(problems), located(f"{row.place}, rejected"):
             words = query_words(row.checked_sentence())
-            asked[index] = Query(find_grounding(row.grounding, training), words)
+            usable[index] = Query(find_grounding(row.grounding, training), words)
     if method == "default":
-        verdicts = methods.by_default(training, list(asked.values()), finite_state)
+        decisions = methods.decide_by_default(training, list(usable.values()), finite_state)
     elif method == "grammar":
-        (verdicts,) = methods.by_grammars(training, list(asked.values()), [induction], finite_state)
+        (decisions,) = methods.decide_by_grammars(training, list(usable.values()), [induction], finite_state)
     else:
-        verdicts = methods.by_tfidf(training, list(asked.values()))[method]
-    judged = dict(zip(asked, zip(*verdicts, strict=True), strict=True))
+        decisions = methods.decide_by_tfidf(training, list(usable.values()))[method]
+    by_row = dict(zip(usable, zip(*decisions, strict=True), strict=True))
     for index, row in enumerate(rows):
-        score, is_accepted = judged.get(index, (0, False))
+        score, is_accepted = by_row.get(index, (0, False))
         echo(f"{row.grounding}\t{row.sentence}\t{score:.6g}\t{'accept' if is_accepted else 'reject'}")
-    finish(f"Accepted {verdicts.accepted.sum():,} of {counted(len(rows), 'sentence')}.", problems)
+    finish(f"Accepted {decisions.accepted.sum():,} of {counted(len(rows), 'sentence')}.", problems)
 
 
 @commands.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from vlparse_core.cli.report import finish
-from vlparse_core.errors import VlparseError, located
+from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.progress import counted
 
 
@@ -16,7 +16,6 @@ def syntax(
     tokenized: Annotated[bool, Option("--tokenized", help="Split the sentences at spaces alone.")] = False,
 ) -> None:
     """Give each sentence a Penn Treebank bracketing, with tags."""
-    from vlparse_core.errors import noted
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.formats.descriptions import is_table
     from vlparse_core.formats.text import read_text

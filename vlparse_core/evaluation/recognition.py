@@ -1,4 +1,4 @@
-"""Precision, recall and F of a recogniser's verdicts, as percentages."""
+"""Precision, recall and F of a recogniser's decisions, as percentages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from vlparse_core.structure.neighborhood import Induction
 
 @dataclass(frozen=True)
 class Recognition:
+    """The counts behind precision, recall and F: true and false queries that were accepted, and all true ones."""
+
     accepted_true: int
     accepted_false: int
     true: int
@@ -35,6 +37,8 @@ class Recognition:
 
 @dataclass(frozen=True)
 class SweepRow:
+    """One method's result. Only the paper's grammar has settings of induction."""
+
     method: str
     induction: Induction | None
     recognition: Recognition
@@ -42,7 +46,7 @@ class SweepRow:
 
 @dataclass(frozen=True)
 class Sweep:
-    """Many recognisers on one draw of queries. A curve holds the precision at each recall."""
+    """The results of many recognisers on one draw of queries. A curve holds the precision at each recall."""
 
     name: str
     groundings: int
@@ -60,6 +64,7 @@ class Sweep:
         )
 
     def table(self) -> list[dict[str, str]]:
+        """The rows as they are printed, each from column name to text."""
         rows = []
         for row in self.rows:
             method, one, scores = row.method, row.induction, row.recognition
@@ -74,10 +79,13 @@ class Sweep:
 def precision_at(
     labels: Sequence[bool], scores: Float[np.ndarray, " query"], recalls: Sequence[int]
 ) -> dict[int, float]:
-    """At the highest threshold that gives each recall. A score of 0 is never accepted, so some may be out of reach."""
+    """The precision at the highest threshold that gives each recall.
+
+    A score of 0 is never accepted, so some recalls may be out of reach.
+    """
     true = np.sort(scores[np.array(labels)])[::-1]
     thresholds = {recall: true[-(-recall * len(true) // 100) - 1] for recall in recalls}
-    return {recall: Recognition.of(labels, scores >= least).precision for recall, least in thresholds.items() if least}
+    return {recall: Recognition.of(labels, scores >= cut).precision for recall, cut in thresholds.items() if cut}
 
 
 def best_threshold(labels: Sequence[bool], scores: Float[np.ndarray, " query"]) -> float:

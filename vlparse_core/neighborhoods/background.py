@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from vlparse_core.models.text_vectors import HubEncoder
-from vlparse_core.neighborhoods.chart import ChartParser, Leaves
+from vlparse_core.neighborhoods.chart import ChartParser, LeafScores
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.grammar import read_grammar, to_json
 from vlparse_core.store.kinds import BACKGROUND
@@ -27,58 +27,61 @@ from vlparse_core.structure.neighborhood import Neighborhood
 from vlparse_core.vision.download import MINILM
 
 ENCODER = MINILM
-ENCODED, MEANING = 384, 128  # Dimensions.
-_ENDINGS = 512
-_COMMON = 1e-3  # A word this frequent says half as much about a grounding as a rare one.
+ENCODER_DIM, MEANING_DIM = 384, 128
+_BUCKETS = 512  # Words' endings are hashed into so many.
+_COMMON_FREQUENCY = 1e-3  # A word this frequent says half as much about a grounding as a rare one.
+_COSINE_LEVELS = torch.tensor([0.2, 0.35, 0.5, 0.65, 0.8])  # The described words are counted above each of these.
+_WORDS_PER_DESCRIPTION = 7
+_MAX_CORRECTION = 10  # Nats.
+_TREE_DEPTH = 5  # About the depth of a description's tree.
+_GRAMMAR_FILE = "grammar.json"
+_GUESS_WEIGHT = 4  # A word's guessed tags count as this many uses.
+_NEW_IN_GIBBERISH = 0.8  # The share of its words that the background lacks.
 
 
-class Entries(NamedTuple):
-    """What the background knows of some words."""
+class WordEntries(NamedTuple):
+    """What the background knows of some words: their meanings, their frequencies and their latent tags."""
 
     vectors: Float[Tensor, "word meaning"]
     frequencies: Float[Tensor, " word"]
     tags: Float[Tensor, "word tag"]  # P(tag | word)
 
-    def at(self, rows: Tensor) -> "Entries":
-        return Entries(*(column[rows] for column in self))
+    def at(self, rows: Tensor) -> "WordEntries":
+        return WordEntries(*(column[rows] for column in self))
 
 
-class Projection(nn.Module):
-    """From the encoder's vectors to ones in which the words for one scene lie close."""
+class MeaningProjection(nn.Module):
+    """Maps the encoder's vectors to unit vectors in which the words for one scene lie close."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.direct = nn.Linear(ENCODED, MEANING)
-        self.bent = nn.Sequential(nn.Linear(ENCODED, 128), nn.GELU(), nn.Dropout(0.1), nn.Linear(128, MEANING))
+        self.direct = nn.Linear(ENCODER_DIM, MEANING_DIM)
+        self.bent = nn.Sequential(nn.Linear(ENCODER_DIM, 128), nn.GELU(), nn.Dropout(0.1), nn.Linear(128, MEANING_DIM))
 
     def forward(self, encoded: Float[Tensor, "word encoded"]) -> Float[Tensor, "word meaning"]:
         return normalize(self.direct(encoded) + self.bent(encoded))
 
 
-class TagGuess(nn.Module):
-    """The latent tags that a word's meaning and last letters suggest."""
+class TagGuesser(nn.Module):
+    """Scores the latent tags that a word's meaning and last letters suggest."""
 
     def __init__(self, tags: int) -> None:
         super().__init__()
-        self.meaning = nn.Linear(MEANING, tags)
-        self.ending = nn.EmbeddingBag(_ENDINGS, tags, mode="sum", _weight=torch.zeros(_ENDINGS, tags))
+        self.meaning = nn.Linear(MEANING_DIM, tags)
+        self.ending = nn.EmbeddingBag(_BUCKETS, tags, mode="sum", _weight=torch.zeros(_BUCKETS, tags))
 
     @staticmethod
     def endings(words: Sequence[str]) -> Tensor:
-        return torch.tensor([[zlib.crc32(word[-size:].encode()) % _ENDINGS for size in (1, 2, 3)] for word in words])
+        """The hashes of each word's last one, two and three letters."""
+        return torch.tensor([[zlib.crc32(word[-size:].encode()) % _BUCKETS for size in (1, 2, 3)] for word in words])
 
     def forward(self, vectors: Float[Tensor, "word meaning"], endings: Tensor) -> Float[Tensor, "word tag"]:
         return self.meaning(3 * vectors) + self.ending(endings)
 
 
 def importance(frequencies: Float[Tensor, " word"]) -> Float[Tensor, " word"]:
-    return _COMMON / (_COMMON + frequencies)
-
-
-_NEARNESS = torch.tensor([0.2, 0.35, 0.5, 0.65, 0.8])  # Cosines, above each of which the described words are counted.
-_WORDS_A_DESCRIPTION = 7
-_MOST_CORRECTION = 10  # Nats.
-_LEVELS = 5  # About the depth of a description's tree.
+    """How much a word of this frequency says about a grounding, from 0 for the commonest to 1 for the rarest."""
+    return _COMMON_FREQUENCY / (_COMMON_FREQUENCY + frequencies)
 
 
 class PhraseRules(NamedTuple):
@@ -92,17 +95,21 @@ class PhraseRules(NamedTuple):
 
     @classmethod
     def of(cls, grammar: Grammar) -> "PhraseRules":
-        parents, lefts, rights = torch.from_numpy(
-            grammar.rules[~grammar.is_lexical] % (len(grammar.names) + 1)
-        ).T.contiguous()
+        rules = grammar.rules[~grammar.is_lexical] % (len(grammar.names) + 1)
+        parents, lefts, rights = torch.from_numpy(rules).T.contiguous()
         probabilities = torch.from_numpy(grammar.probabilities[~grammar.is_lexical]).float()
         return cls(parents, lefts, rights, probabilities, torch.from_numpy(grammar.is_tag))
 
 
 class Adaptation(nn.Module):
+    """Turns the background and a few descriptions into a grounding's own grammar, by factors on words and rules.
+
+    Its repr, which holds the names of the class and of its layers, identifies unfinished training.
+    """
+
     def __init__(self) -> None:
         super().__init__()
-        self.kind = nn.Linear(MEANING, 4)
+        self.kind = nn.Linear(MEANING_DIM, 4)
         self.network = nn.Sequential(nn.Linear(16, 32), nn.GELU(), nn.Linear(32, 1))
         self.log_strength = nn.Parameter(torch.tensor([1.0]))
         self.passing = nn.Parameter(torch.tensor([2.0]))
@@ -120,25 +127,28 @@ class Adaptation(nn.Module):
         probabilities = (used + strength * rules.probabilities) / (totals + strength)
         at_tags = gains.new_zeros(size).index_put((rules.is_tag,), gains)
         below = at_tags + ~rules.is_tag
-        for _ in range(_LEVELS):
+        for _ in range(_TREE_DEPTH):
             passed = torch.cat([below.clamp(1e-8, 1e8) ** self.passing.sigmoid(), torch.ones_like(below[:1])])
             weights = probabilities * passed.index_select(0, rules.lefts) * passed.index_select(0, rules.rights)
             below = at_tags.index_add(0, rules.parents, weights)
         return weights / below.index_select(0, rules.parents) / rules.probabilities
 
-    def tilts(
+    def log_factors(
         self,
-        words: Entries,
+        words: WordEntries,
         shares: Float[Tensor, " word"],
-        described: Entries,
+        described: WordEntries,
         described_shares: Float[Tensor, " described"],
         descriptions: int,
     ) -> Float[Tensor, " word"]:
-        """The log of the factor on each word. A word's share is that of the descriptions that use it."""
+        """The log of the factor that a grounding puts on each word's frequency.
+
+        `described` are the words of its descriptions, and a word's share is that of the descriptions that use it.
+        """
         weights = described_shares * importance(described.frequencies)
         cosines = words.vectors @ described.vectors.T
         others = cosines.masked_fill(cosines > 0.999, -1)
-        near = weights @ torch.sigmoid(15 * (others[..., None] - _NEARNESS))
+        near = weights @ torch.sigmoid(15 * (others[..., None] - _COSINE_LEVELS))
         columns = [
             (shares + 0.02).log() / 2,
             (shares > 0).float(),
@@ -150,26 +160,24 @@ class Adaptation(nn.Module):
         ]
         features = torch.cat([torch.stack(columns, 1), (near + 0.02).log() / 2, self.kind(words.vectors)], 1)
         # The network corrects a plain interpolation of the descriptions' words with the background's.
-        plain = (0.3 + 0.7 * shares / _WORDS_A_DESCRIPTION / words.frequencies).log()
-        correction = _MOST_CORRECTION * torch.tanh(2 * self.network(features)[:, 0] / _MOST_CORRECTION)
+        plain = (0.3 + 0.7 * shares / _WORDS_PER_DESCRIPTION / words.frequencies).log()
+        correction = _MAX_CORRECTION * torch.tanh(2 * self.network(features)[:, 0] / _MAX_CORRECTION)
         return correction + 0.7 * plain
-
-
-_GRAMMAR = "grammar.json"
-_GUESS_WEIGHT = 4  # A word's guessed tags count as this many uses.
-_NEW_IN_GIBBERISH = 0.8  # The share of its words that the background lacks.
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """In nats over the square root of the number of words."""
+    """The least `LogRatios` that are accepted, in nats over the square root of the number of words."""
 
     relevance: float = 0
     fluency: float = 0
 
 
 class Background(nn.Module):
-    """Row r of its tables is the grammar's word r + 1, in the sorted order that a grammar file opens with."""
+    """The shared grammar with its networks.
+
+    Row r of its tables is the grammar's word r + 1, in the sorted order that a grammar file opens with.
+    """
 
     vectors: Tensor
 
@@ -180,86 +188,90 @@ class Background(nn.Module):
         self.grammar = neighborhood.grammar
         self.parser, self.rules = ChartParser(self.grammar), PhraseRules.of(self.grammar)
         self.thresholds = Thresholds()
-        self.projection, self.adaptation = Projection(), Adaptation()
-        self.guess = TagGuess(int(self.grammar.is_tag.sum()))
-        self.register_buffer("vectors", torch.zeros(len(self.grammar.words) - 1, MEANING))
+        self.projection, self.adaptation = MeaningProjection(), Adaptation()
+        self.guess = TagGuesser(int(self.grammar.is_tag.sum()))
+        self.register_buffer("vectors", torch.zeros(len(self.grammar.words) - 1, MEANING_DIM))
         self._encoder = HubEncoder(ENCODER)
-        self._new_entry = lru_cache(maxsize=20_000)(self._guessed)
+        self._new_entry = lru_cache(maxsize=20_000)(self._guess_entry)
 
     @cached_property
     def counts(self) -> Float[Tensor, "word tag"]:
+        """How often each word was used under each tag."""
         counts = self.parser.lexicon[1:] * self.grammar.totals
         return torch.from_numpy(counts[:, self.grammar.is_tag]).float()
 
     @cached_property
-    def known(self) -> Entries:
+    def known(self) -> WordEntries:
+        """The entries of the grammar's own words, with their counted tags smoothed by the guessed ones."""
         uses = self.counts.sum(1)
         with torch.no_grad():
-            guessed = self.guess(self.vectors, TagGuess.endings(self.grammar.words[1:])).softmax(1)
+            guessed = self.guess(self.vectors, TagGuesser.endings(self.grammar.words[1:])).softmax(1)
         tags = (self.counts + _GUESS_WEIGHT * guessed) / (uses[:, None] + _GUESS_WEIGHT)
-        return Entries(self.vectors, uses / uses.sum(), tags)
+        return WordEntries(self.vectors, uses / uses.sum(), tags)
 
     @cached_property
     def tag_frequencies(self) -> Float[Tensor, " tag"]:
         return self.known.frequencies @ self.known.tags
 
     @cached_property
-    def once(self) -> float:
+    def singleton_frequency(self) -> float:
         """The frequency of a word that was used once, which a new word is given too."""
         return 1 / float(self.counts.sum())
 
-    def look_up(self, words: Sequence[str]) -> Entries:
+    def look_up(self, words: Sequence[str]) -> WordEntries:
+        """The entries of any words. One that the grammar lacks gets its meaning and its tags by guess."""
         numbers = self.grammar.word_numbers
         entries = self.known.at(torch.tensor([numbers.get(word, 1) - 1 for word in words]))
         for row, word in enumerate(words):
             if word not in numbers:
                 entries.vectors[row], entries.tags[row] = self._new_entry(word)
-                entries.frequencies[row] = self.once
+                entries.frequencies[row] = self.singleton_frequency
         return entries
 
-    def leaves(self, entries: Entries, tag_frequencies: Float[Tensor, " tag"] | None = None) -> Leaves:
-        """P(word | tag) = P(word) P(tag | word) / P(tag)"""
+    def leaves(self, entries: WordEntries, tag_frequencies: Float[Tensor, " tag"] | None = None) -> LeafScores:
+        """The words' scores for a chart: P(word | tag) = P(word) P(tag | word) / P(tag)."""
         leaves = np.zeros((len(entries.tags), len(self.grammar.categories)))
         divisor = self.tag_frequencies if tag_frequencies is None else tag_frequencies
         leaves[:, self.grammar.is_tag] = (entries.frequencies[:, None].double() * entries.tags / divisor).numpy()
         return leaves
 
-    def usage(self, words: Sequence[str]) -> tuple[Float[Tensor, "word tag"], Float[Tensor, " rule"]]:
+    def expected_counts(self, words: Sequence[str]) -> tuple[Float[Tensor, "word tag"], Float[Tensor, " rule"]]:
         """The posteriors of the words' tags, and the expected counts of `rules`, over all parses."""
-        tags, counts = self.parser.usage(self.leaves(self.look_up(words)))
-        return torch.from_numpy(tags[:, self.grammar.is_tag]).float(), torch.from_numpy(
-            counts[~self.grammar.is_lexical]
-        ).float()
+        tags, counts = self.parser.expected_counts(self.leaves(self.look_up(words)))
+        tags, counts = tags[:, self.grammar.is_tag], counts[~self.grammar.is_lexical]
+        return torch.from_numpy(tags).float(), torch.from_numpy(counts).float()
 
-    def log_bag(self, words: Sequence[str], entries: Entries) -> float:
+    def bag_log_probability(self, words: Sequence[str], entries: WordEntries) -> float:
         """The log probability of the words if each is drawn alone: at its frequency, or else as in gibberish."""
-        as_long = self.lengths[len(words)] if len(words) < len(self.lengths) else 0
-        plain = np.log((as_long + 0.5) / sum(self.lengths)) + entries.frequencies.log().sum().item()
+        of_this_length = self.lengths[len(words)] if len(words) < len(self.lengths) else 0
+        plain = np.log((of_this_length + 0.5) / sum(self.lengths)) + entries.frequencies.log().sum().item()
         new = sum(word not in self.grammar.word_numbers for word in words)
-        gibberish = new * np.log(_NEW_IN_GIBBERISH / self._novelty) + (len(words) - new) * np.log(1 - _NEW_IN_GIBBERISH)
+        known = len(words) - new
+        gibberish = new * np.log(_NEW_IN_GIBBERISH / self._new_word_rate) + known * np.log(1 - _NEW_IN_GIBBERISH)
         return float(plain + np.logaddexp(0, gibberish))
 
     @cached_property
-    def _novelty(self) -> float:
+    def _new_word_rate(self) -> float:
         """The share of new words in descriptions, which is about that of the words used once."""
-        return max(int((self.counts.sum(1) < 1.5).sum()), 1) * self.once
+        return max(int((self.counts.sum(1) < 1.5).sum()), 1) * self.singleton_frequency
 
     @torch.no_grad()
-    def _guessed(self, word: str) -> tuple[Tensor, Tensor]:
-        vector = torch.zeros(1, MEANING)
+    def _guess_entry(self, word: str) -> tuple[Tensor, Tensor]:
+        """The meaning and the tag probabilities of a word that the grammar lacks."""
+        vector = torch.zeros(1, MEANING_DIM)
         if self.uses_meaning:
             vector = self.projection(torch.from_numpy(self._encoder.embed_phrases([word])))
-        return vector[0], self.guess(vector, TagGuess.endings([word])).softmax(1)[0]
+        return vector[0], self.guess(vector, TagGuesser.endings([word])).softmax(1)[0]
 
     def save(self, folder: Path) -> None:
         record = {"uses_meaning": self.uses_meaning, "thresholds": asdict(self.thresholds), "lengths": self.lengths}
         weights = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
-        write_weights(BACKGROUND, folder, record, weights, {_GRAMMAR: to_json(self.neighborhood)})
+        write_weights(BACKGROUND, folder, record, weights, {_GRAMMAR_FILE: to_json(self.neighborhood)})
 
     @classmethod
     def load(cls, folder: Path = CHECKPOINTS / "background") -> "Background":
         record = BACKGROUND.read(folder)
-        background = cls(read_grammar(folder / _GRAMMAR), record["lengths"], record["uses_meaning"])
+        background = cls(read_grammar(folder / _GRAMMAR_FILE), record["lengths"], record["uses_meaning"])
         background.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})
         background.thresholds = Thresholds(**record["thresholds"])
         return background.eval().requires_grad_(False)

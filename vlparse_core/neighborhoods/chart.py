@@ -10,11 +10,17 @@ from vlparse_core.kernels import kernel
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import START, UNARY, UNSEEN, Grammar
 
-Leaves = Float[np.ndarray, "word symbol"]  # The weight of each word under each tag, and 0 under phrases.
-UNSEEN_WORDS = 10_000  # Share the mass for unseen words, or any of them would be likelier than a seen one.
+LeafScores = Float[np.ndarray, "word symbol"]  # The weight of each word under each tag, and 0 under phrases.
+UNSEEN_WORDS = 10_000  # So many share the mass for unseen words, or one would be likelier than a seen word.
 
 
 class ChartParser:
+    """Scores and parses sentences under one grammar. A sentence is given as its `LeafScores`.
+
+    The rules are laid out for the kernels. `start` holds each symbol's probability at the root, `unary` is (phrases,
+    tags, probabilities), and `binary` is (where each group starts, parents, right children, probabilities).
+    """
+
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         (parent, left, right), probabilities = grammar.rules.T, grammar.probabilities
@@ -31,19 +37,20 @@ class ChartParser:
         self.binary = (starts, parent[binary].astype(np.uint32), right[binary].astype(np.uint32), probabilities[binary])
 
     @cached_property
-    def lexicon(self) -> Leaves:
-        """Of all the grammar's words."""
+    def lexicon(self) -> LeafScores:
+        """P(word | tag) for every word of the grammar."""
         grammar = self.grammar
         tags, words, _ = grammar.rules[grammar.is_lexical].T
         lexicon = np.zeros((len(grammar.words), len(grammar.categories)))
         lexicon[words, tags] = grammar.probabilities[grammar.is_lexical]
         return lexicon
 
-    def leaves(self, words: Sequence[str]) -> Leaves:
+    def leaves(self, words: Sequence[str]) -> LeafScores:
+        """P(word | tag) for each word of a sentence, be it seen or unseen."""
         numbers = np.array([self.grammar.word_numbers.get(word, UNSEEN) for word in words], int)
         return self.lexicon[numbers] / np.where(numbers == UNSEEN, UNSEEN_WORDS, 1)[:, None]
 
-    def log_probability(self, leaves: Leaves) -> float:
+    def log_probability(self, leaves: LeafScores) -> float:
         """The log of the inside score, the sum over every derivation: -inf if there is none."""
         sums = leaves.sum(1, keepdims=True)
         if not len(leaves) or not sums.all():
@@ -51,15 +58,18 @@ class ChartParser:
         total = self.inside(leaves / sums)[0, -1] @ self.start
         return float(np.log(total) + np.log(sums).sum()) if total else -np.inf
 
-    def inside(self, leaves: Leaves) -> Float[np.ndarray, "start end symbol"]:
+    def inside(self, leaves: LeafScores) -> Float[np.ndarray, "start end symbol"]:
         return _inside(leaves, *self.unary, *self.binary, False)
 
-    def outside(self, leaves: Leaves) -> Leaves:
+    def outside(self, leaves: LeafScores) -> LeafScores:
         """The derivative of the inside score by each leaf."""
         return _outside(self.inside(leaves), self.start, *self.unary, *self.binary)[0]
 
-    def usage(self, leaves: Leaves) -> tuple[Leaves, Float[np.ndarray, " rule"]]:
-        """The posterior of each word's tag, and the expected count of each rule above the tags. 0 with no parse."""
+    def expected_counts(self, leaves: LeafScores) -> tuple[LeafScores, Float[np.ndarray, " rule"]]:
+        """The posterior of each word's tag, and the expected count of each rule above the tags.
+
+        Both are 0 if the sentence has no parse.
+        """
         leaves = leaves / np.maximum(leaves.sum(1, keepdims=True), 1e-300)
         chart, (phrases, tags, unary) = self.inside(leaves), self.unary
         by_leaf, by_rule = _outside(chart, self.start, *self.unary, *self.binary)
@@ -69,8 +79,10 @@ class ChartParser:
         counts[self._binary] = by_rule * self.binary[-1]
         return by_leaf * leaves / (tops.sum() or 1), counts / (tops.sum() or 1)
 
-    def derivation(self, words: Sequence[str], leaves: Leaves) -> Constituent | None:
-        """The likeliest one, labelled with the symbols' names."""
+    usage = expected_counts
+
+    def derivation(self, words: Sequence[str], leaves: LeafScores) -> Constituent | None:
+        """The likeliest derivation, labelled with the symbols' names, or None if there is none."""
         scales = np.maximum(leaves.sum(1, keepdims=True), 1e-300)
         chart, grammar = _inside(leaves / scales, *self.unary, *self.binary, True), self.grammar
 
@@ -101,9 +113,9 @@ def _inside(
     parents: np.ndarray,
     rights: np.ndarray,
     binary: np.ndarray,
-    best: bool,
+    is_viterbi: bool,
 ) -> np.ndarray:
-    """With `best`, the maximum takes the place of the sum."""
+    """The inside chart, by start, end and symbol. With `is_viterbi`, the maximum takes the place of the sum."""
     length, symbols = leaves.shape
     chart = np.zeros((length + 1, length + 1, symbols))
     for i in range(length):
@@ -111,7 +123,7 @@ def _inside(
         cell[:] = leaves[i]
         for rule in range(len(unary)):
             score = unary[rule] * leaves[i, tags[rule]]
-            cell[phrases[rule]] = max(cell[phrases[rule]], score) if best else cell[phrases[rule]] + score
+            cell[phrases[rule]] = max(cell[phrases[rule]], score) if is_viterbi else cell[phrases[rule]] + score
     for width in range(2, length + 1):
         for i in range(length - width + 1):
             j = i + width
@@ -124,7 +136,7 @@ def _inside(
                     if left > 0:
                         for rule in range(starts[2 * b], starts[2 * b + 1 + (k + 1 == j)]):
                             a, score = parents[rule], binary[rule] * left * right[rights[rule]]
-                            cell[a] = max(cell[a], score) if best else cell[a] + score
+                            cell[a] = max(cell[a], score) if is_viterbi else cell[a] + score
     return chart
 
 
@@ -140,6 +152,7 @@ def _outside(
     rights: np.ndarray,
     binary: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The derivatives of the sentence's inside score by each leaf's score, and by each binary rule's probability."""
     length, symbols = len(chart) - 1, len(start)
     outside, by_rule, by_leaf = np.zeros_like(chart), np.zeros(len(binary)), np.zeros((length, symbols))
     outside[0, length] = start

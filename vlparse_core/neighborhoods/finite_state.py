@@ -13,12 +13,14 @@ from jaxtyping import Float
 from scipy import sparse
 
 from vlparse_core.kernels import kernel
-from vlparse_core.neighborhoods.chart import ChartParser, Leaves
+from vlparse_core.neighborhoods.chart import ChartParser, LeafScores
 
-_DEEPEST = 40  # Symbols are counted down to this depth, so that a grammar that may never end has finite counts.
+_MAX_DEPTH = 40  # Symbols are counted down to this depth, so that a grammar that may never end has finite counts.
 
 
 class Automaton:
+    """The finite-state approximation of a parser's grammar. It scores sentences as the parser does."""
+
     def __init__(self, parser: ChartParser) -> None:
         self._parser = parser
         starts, parents, rights, probabilities = parser.binary
@@ -32,7 +34,7 @@ class Automaton:
         self._opens = _closure(to_left := table(parents, lefts, probabilities))
         to_right = table(parents, rights, probabilities)
         uses = reached = parser.start
-        for _ in range(_DEEPEST):
+        for _ in range(_MAX_DEPTH):
             reached = reached @ to_left + reached @ to_right
             uses = uses + reached
         # beneath[X, D]: how often D is next to come while X is read. The last column is the end of the sentence.
@@ -42,13 +44,13 @@ class Automaton:
         waiting = at_top + sparse.csr_array(to_right.T) @ beneath
         self._follows = waiting / np.maximum(waiting.sum(1, keepdims=True), 1e-300)
 
-    def log_probability(self, leaves: Leaves) -> float:
+    def log_probability(self, leaves: LeafScores) -> float:
         parser = self._parser
         return float(_forward(leaves, parser.start, self._opens, self._follows, *parser.unary, *parser.binary))
 
 
 def _closure(step: Float[np.ndarray, "symbol symbol"]) -> Float[np.ndarray, "symbol symbol"]:
-    """The sum of all its powers. Transposed, the elimination swaps no rows, and so keeps every zero exact."""
+    """The sum of all powers of the matrix. Transposed, the elimination swaps no rows, and so keeps zeros exact."""
     return np.ascontiguousarray(np.linalg.inv(np.eye(len(step)) - step.T).T)
 
 
@@ -66,6 +68,7 @@ def _forward(
     rights: np.ndarray,
     binary: np.ndarray,
 ) -> float:
+    """The sentence's log probability by the forward algorithm. The last state is the end of the sentence."""
     size, log_scale = len(start), 0.0
     state = np.append(start, 0.0)
     for leaf in leaves:

@@ -11,80 +11,88 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.evaluation.recognition import best_threshold
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.finite_state import Automaton
-from vlparse_core.neighborhoods.groundings import Groundings, Query, parsed, words_of
-from vlparse_core.neighborhoods.induction import check_count, refined
+from vlparse_core.neighborhoods.groundings import Groundings, Query, parse_descriptions, words_of
+from vlparse_core.neighborhoods.induction import check_description_count, grammars_for
+from vlparse_core.prefetch import chunked
 from vlparse_core.progress import track
 from vlparse_core.structure.grammar import Grammar
 from vlparse_core.structure.neighborhood import Induction, Words
 
 if TYPE_CHECKING:
     from vlparse_core.neighborhoods.background import Background
+_BLOCK_SIZE = 2_000  # Queries that are compared with every grounding at once.
 
 
-class Verdicts(NamedTuple):
+class Decisions(NamedTuple):
+    """A method's score for each query, and whether it accepts it."""
+
     scores: Float[np.ndarray, " query"]
     accepted: Bool[np.ndarray, " query"]
 
 
-def by_default(
+def decide_by_default(
     training: Groundings, queries: list[Query], finite_state: bool = False, background: "Background | None" = None
-) -> Verdicts:
+) -> Decisions:
+    """The default recogniser's decisions, with the shipped background unless another is given."""
     from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
 
     scores = np.zeros(len(queries))
-    for name, rows in _asked(training, queries, "Recognising"):
+    for name, rows in _by_grounding(training, queries, "Recognising"):
         with located(name):
             own = Recogniser(background or shipped_background(), list(map(words_of, training[name])), finite_state)
         scores[rows] = [own.score(queries[row].words) for row in rows]
-    return Verdicts(scores, scores >= 0.5)
+    return Decisions(scores, scores >= 0.5)
 
 
-def by_grammars(
+def decide_by_grammars(
     training: Groundings, queries: list[Query], inductions: list[Induction], finite_state: bool = False
-) -> list[Verdicts]:
-    """The paper's way, under each setting. The score is the inside probability, and any above 0 is accepted."""
-    logs = np.zeros((len(inductions), len(queries)))
+) -> list[Decisions]:
+    """The decisions of the paper's grammars, under each setting.
+
+    The score is the inside probability, and any above 0 is accepted.
+    """
+    log_probabilities = np.zeros((len(inductions), len(queries)))
     names = list(dict.fromkeys(query.grounding for query in queries))
     for n_best, seed in dict.fromkeys((one.n_best, one.seed) for one in inductions):
-        alike = {index: one for index, one in enumerate(inductions) if (one.n_best, one.seed) == (n_best, seed)}
-        parses = iter(parsed([source for name in names for source in training[name]], n_best))
-        for name, rows in _asked(training, queries, "Inducing grammars"):
-            grammars = refined([next(parses) for _ in training[name]], list(alike.values()))
-            for index, grammar in zip(alike, grammars, strict=True):
-                log_probability = matcher(grammar, finite_state)
-                logs[index, rows] = [log_probability(queries[row].words) for row in rows]
-    return [Verdicts(np.exp(row), np.isfinite(row)) for row in logs]
+        sharing = {index: one for index, one in enumerate(inductions) if (one.n_best, one.seed) == (n_best, seed)}
+        parses = iter(parse_descriptions([source for name in names for source in training[name]], n_best))
+        for name, rows in _by_grounding(training, queries, "Inducing grammars"):
+            grammars = grammars_for([next(parses) for _ in training[name]], list(sharing.values()))
+            for index, grammar in zip(sharing, grammars, strict=True):
+                log_probability = sentence_scorer(grammar, finite_state)
+                log_probabilities[index, rows] = [log_probability(queries[row].words) for row in rows]
+    return [Decisions(np.exp(row), np.isfinite(row)) for row in log_probabilities]
 
 
-def matcher(grammar: Grammar, finite_state: bool) -> Callable[[Words], float]:
-    """A function from words to their log probability."""
+def sentence_scorer(grammar: Grammar, finite_state: bool) -> Callable[[Words], float]:
+    """A function from words to their log probability, by a chart or by an automaton."""
     parser = ChartParser(grammar)
     scorer = Automaton(parser) if finite_state else parser
     return lambda words: scorer.log_probability(parser.leaves(words))
 
 
-def by_tfidf(training: Groundings, queries: list[Query]) -> dict[str, Verdicts]:
-    model = TfIdf(training)
+def decide_by_tfidf(training: Groundings, queries: list[Query]) -> dict[str, Decisions]:
+    """The decisions of `tfidf`, `top1` and `top3`, which accept by the cosine or by the grounding's rank."""
+    model = _TfIdf(training)
     cosines, ranks = model.compare(queries)
     accepted = {"tfidf": cosines >= model.threshold()} | {f"top{n}": (ranks <= n) & (cosines > 0) for n in (1, 3)}
-    return {name: Verdicts(cosines, verdicts) for name, verdicts in accepted.items()}
+    return {name: Decisions(cosines, decisions) for name, decisions in accepted.items()}
 
 
-def _asked(training: Groundings, queries: list[Query], description: str) -> Iterator[tuple[str, list[int]]]:
-    """Each grounding that has queries, with their indices."""
+def _by_grounding(training: Groundings, queries: list[Query], description: str) -> Iterator[tuple[str, list[int]]]:
+    """Each grounding that has queries, with their indices, under a progress bar."""
     rows = defaultdict(list)
     for row, query in enumerate(queries):
         rows[query.grounding].append(row)
     for name in rows:
         with located(name):
-            check_count(len(training[name]))
+            check_description_count(len(training[name]))
     return track(rows.items(), description)
 
 
-_BLOCK = 2_000  # Queries that are compared with every grounding at once.
+class _TfIdf:
+    """The paper's baseline: a grounding's descriptions are pooled into one document, and compared by cosine."""
 
-
-class TfIdf:
     def __init__(self, training: Groundings) -> None:
         from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
@@ -94,25 +102,29 @@ class TfIdf:
         described = [list(map(words_of, sources)) for sources in training.values()]
         self._counter = CountVectorizer(analyzer=list)
         self._pooled = self._counter.fit_transform([word for words in own for word in words] for own in described)
-        self._weigher = TfidfTransformer().fit(self._pooled)
+        self._tfidf = TfidfTransformer().fit(self._pooled)
         self._descriptions = self._counter.transform(words for own in described for words in own)
         self._owners = np.arange(len(described)).repeat(list(map(len, described)))
 
     def compare(self, queries: list[Query]) -> tuple[Float[np.ndarray, " query"], Int[np.ndarray, " query"]]:
         """Each query's cosine with its grounding, and that grounding's rank from 1. With a cosine of 0 it is last."""
-        documents, cosines, ranks = self._weigher.transform(self._pooled), np.zeros(len(queries)), []
-        for start in range(0, len(queries), _BLOCK):
-            names, words = zip(*queries[start : start + _BLOCK], strict=True)
-            table = (self._weigher.transform(self._counter.transform(words)) @ documents.T).toarray()
-            cosines[start : start + _BLOCK] = own = table[range(len(names)), [self._numbers[name] for name in names]]
+        documents, cosines, ranks = self._tfidf.transform(self._pooled), [], []
+        for block in chunked(queries, _BLOCK_SIZE):
+            names, words = zip(*block, strict=True)
+            table = (self._tfidf.transform(self._counter.transform(words)) @ documents.T).toarray()
+            own = table[range(len(names)), [self._numbers[name] for name in names]]
+            cosines += own.tolist()
             ranks += np.where(own > 0, 1 + (table > own[:, None]).sum(1), len(self._numbers)).tolist()
-        return cosines, np.array(ranks, int)
+        return np.array(cosines), np.array(ranks, int)
 
     def threshold(self) -> float:
-        """The best for the training descriptions: each against the rest of its own, and half against another's."""
-        vectors, size = self._weigher.transform(self._descriptions), len(self._numbers)
+        """The cosine that best tells the training descriptions apart.
+
+        Each is compared with the rest of its own grounding's, and every second one with another grounding's.
+        """
+        vectors, size = self._tfidf.transform(self._descriptions), len(self._numbers)
         others = (self._owners + np.random.default_rng(0).integers(1, size, len(self._owners))) % size
-        true = vectors.multiply(self._weigher.transform(self._pooled[self._owners] - self._descriptions)).sum(1).A1
-        false = vectors.multiply(self._weigher.transform(self._pooled[others])).sum(1).A1[1::2]
-        least = best_threshold([True] * len(true) + [False] * len(false), np.concatenate([true, false]))
-        return max(least, 1e-9)  # A sentence with no word in common is never accepted.
+        true = vectors.multiply(self._tfidf.transform(self._pooled[self._owners] - self._descriptions)).sum(1).A1
+        false = vectors.multiply(self._tfidf.transform(self._pooled[others])).sum(1).A1[1::2]
+        threshold = best_threshold([True] * len(true) + [False] * len(false), np.concatenate([true, false]))
+        return max(threshold, 1e-9)  # A sentence with no word in common is never accepted.

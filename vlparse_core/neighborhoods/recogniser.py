@@ -16,26 +16,29 @@ from scipy.special import expit
 from torch import Tensor
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.neighborhoods.background import Background, Entries, Thresholds
-from vlparse_core.neighborhoods.chart import ChartParser, Leaves
+from vlparse_core.neighborhoods.background import Background, Thresholds, WordEntries
+from vlparse_core.neighborhoods.chart import ChartParser, LeafScores
 from vlparse_core.neighborhoods.finite_state import Automaton
 from vlparse_core.neighborhoods.groundings import plain_words
 from vlparse_core.structure.neighborhood import Words
 
 
-class Evidence(NamedTuple):
-    """Log ratios of probabilities, over the square root of the number of words. -inf where nothing parses."""
+class LogRatios(NamedTuple):
+    """A sentence's two log ratios of probabilities, each over the square root of its length.
+
+    Both are -inf where nothing parses.
+    """
 
     relevance: float  # The grounding's grammar against the background.
     fluency: float  # The background against the bag.
 
     def score(self, thresholds: Thresholds) -> float:
-        """From 0 to 1, and at least a half where both thresholds are met."""
+        """A score from 0 to 1, which is at least a half where both thresholds are met."""
         return float(expit(min(self.relevance - thresholds.relevance, self.fluency - thresholds.fluency)))
 
 
 class Recogniser:
-    """For one grounding. Its grammar has the background's symbols, and probabilities of their own."""
+    """Scores sentences for one grounding. Its grammar has the background's symbols, with other probabilities."""
 
     @torch.no_grad()
     def __init__(self, background: Background, descriptions: Sequence[Words], finite_state: bool = False) -> None:
@@ -43,60 +46,66 @@ class Recogniser:
         plain = Counter(filter(None, map(plain_words, descriptions)))
         if not plain:
             raise VlparseError("The descriptions have no letters or digits.")
-        self._descriptions = plain.total()
+        self._description_count = plain.total()
         self._uses = Counter(word for words in plain.elements() for word in dict.fromkeys(words))
         self._described = background.look_up(list(self._uses))
         self._described_shares = self._shares(list(self._uses))
 
         grammar = background.grammar
-        # Each word: the background's probability under a tag, tilted by its meaning, and normalised again.
+        # Each word: the background's probability under a tag, weighted by its meaning, and normalised again.
         new = [word for word in self._uses if word not in grammar.word_numbers]
         parts = [(grammar.words[1:], background.known), *([(new, background.look_up(new))] if new else [])]
-        self._tag_frequencies = torch.stack([self._tilted(words, one) @ one.tags for words, one in parts]).sum(0)
+        by_tag = [self._adapted_frequencies(words, entries) @ entries.tags for words, entries in parts]
+        self._tag_frequencies = torch.stack(by_tag).sum(0)
 
-        # Each rule: the descriptions' counts on top of the background's probability, leaning towards the tilted tags.
-        used = torch.stack([count * background.usage(words)[1] for words, count in plain.items()]).sum(0)
+        # Each rule: the descriptions' counts on top of the background's probability, leaning towards the favoured tags.
+        used = torch.stack([count * background.expected_counts(words)[1] for words, count in plain.items()]).sum(0)
         gains = self._tag_frequencies / self._tag_frequencies.sum() / background.tag_frequencies
         ratios = np.ones(len(grammar.rules))
         ratios[~grammar.is_lexical] = background.adaptation.rule_ratios(background.rules, used, gains).numpy()
-        self.parser = ChartParser(grammar.recounted(grammar.counts * ratios))
-        self._own = Automaton(self.parser) if finite_state else self.parser
-        self._general = _automaton(background.parser) if finite_state else background.parser
+        self.parser = ChartParser(grammar.with_counts(grammar.counts * ratios))
+        self._own_scorer = Automaton(self.parser) if finite_state else self.parser
+        self._background_scorer = _automaton(background.parser) if finite_state else background.parser
 
     @torch.no_grad()
-    def evidence(self, sentence: Words) -> Evidence:
+    def log_ratios(self, sentence: Words) -> LogRatios:
         words, background = plain_words(sentence), self.background
         if not words:
-            return Evidence(-np.inf, -np.inf)
+            return LogRatios(-np.inf, -np.inf)
         entries = background.look_up(words)
-        general = self._general.log_probability(background.leaves(entries))
+        general = self._background_scorer.log_probability(background.leaves(entries))
         if general == -np.inf:
-            return Evidence(-np.inf, -np.inf)
-        own, root = self._own.log_probability(self.leaves(words, entries)), len(words) ** 0.5
-        return Evidence((own - general) / root, (general - background.log_bag(words, entries)) / root)
+            return LogRatios(-np.inf, -np.inf)
+        own = self._own_scorer.log_probability(self.leaves(words, entries))
+        bag, scale = background.bag_log_probability(words, entries), len(words) ** 0.5
+        return LogRatios((own - general) / scale, (general - bag) / scale)
 
     def score(self, sentence: Words) -> float:
-        return self.evidence(sentence).score(self.background.thresholds)
+        return self.log_ratios(sentence).score(self.background.thresholds)
 
     @torch.no_grad()
-    def leaves(self, words: Words, entries: Entries) -> Leaves:
-        return self.background.leaves(entries._replace(frequencies=self._tilted(words, entries)), self._tag_frequencies)
+    def leaves(self, words: Words, entries: WordEntries) -> LeafScores:
+        """P(word | tag) under the grounding's own grammar."""
+        adapted = entries._replace(frequencies=self._adapted_frequencies(words, entries))
+        return self.background.leaves(adapted, self._tag_frequencies)
 
     @torch.no_grad()
     def word_factors(self, sentence: Words) -> list[tuple[str, float]]:
         """How many times likelier each word is for this grounding than in the background."""
         words = plain_words(sentence)
         entries = self.background.look_up(words)
-        factors = self._tilted(words, entries) / self._tag_frequencies.sum() / entries.frequencies
+        factors = self._adapted_frequencies(words, entries) / self._tag_frequencies.sum() / entries.frequencies
         return list(zip(words, factors.tolist(), strict=True))
 
-    def _tilted(self, words: Sequence[str], entries: Entries) -> Float[Tensor, " word"]:
-        described = self._described, self._described_shares, self._descriptions
-        tilts = self.background.adaptation.tilts(entries, self._shares(words), *described)
-        return entries.frequencies * tilts.exp()
+    def _adapted_frequencies(self, words: Sequence[str], entries: WordEntries) -> Float[Tensor, " word"]:
+        """The words' frequencies for this grounding, not yet normalised."""
+        described = self._described, self._described_shares, self._description_count
+        log_factors = self.background.adaptation.log_factors(entries, self._shares(words), *described)
+        return entries.frequencies * log_factors.exp()
 
     def _shares(self, words: Sequence[str]) -> Float[Tensor, " word"]:
-        return torch.tensor([self._uses.get(word, 0) for word in words]) / self._descriptions
+        """The share of the descriptions that use each word."""
+        return torch.tensor([self._uses.get(word, 0) for word in words]) / self._description_count
 
 
 @lru_cache(maxsize=1)

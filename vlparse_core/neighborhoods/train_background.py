@@ -22,45 +22,53 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from vlparse_core.evaluation.recognition import best_threshold
 from vlparse_core.fitting import fit
 from vlparse_core.models.text_vectors import HubEncoder
-from vlparse_core.neighborhoods.background import ENCODER, MEANING, Background, TagGuess, Thresholds, importance
-from vlparse_core.neighborhoods.groundings import Groundings, parsed, plain_words, read_groundings, words_of
+from vlparse_core.neighborhoods.background import ENCODER, MEANING_DIM, Background, TagGuesser, Thresholds, importance
+from vlparse_core.neighborhoods.groundings import Groundings, parse_descriptions, plain_words, read_groundings, words_of
 from vlparse_core.neighborhoods.induction import merge_across
 from vlparse_core.neighborhoods.recogniser import Recogniser
-from vlparse_core.neighborhoods.split_merge import Schedule, refinements
-from vlparse_core.neighborhoods.sweep import Trials, draw_trials
+from vlparse_core.neighborhoods.split_merge import Schedule, split_merge_rounds
+from vlparse_core.neighborhoods.sweep import RecognitionTask, draw_task
 from vlparse_core.progress import console, track
 from vlparse_core.store.grammar import read_grammar, write_grammar
 from vlparse_core.structure.neighborhood import Induction, Neighborhood, Words
 
-FITTED, TUNED, REPORTED = range(1, 1101), range(1101, 1201), range(1201, 1301)  # MSVD's videos.
+TRAIN_VIDEOS, DEV_VIDEOS, TEST_VIDEOS = range(1, 1101), range(1101, 1201), range(1201, 1301)  # MSVD's videos.
 _SCHEDULE = Schedule(noise=0.2, after_split=30, after_merge=10, floor=0.01)
-_DISFLUENT = 0.01  # The share of true descriptions that the test of fluency may reject. Some do deserve it.
+_DISFLUENT_SHARE = 0.01  # The share of true descriptions that the test of fluency may reject. Some do deserve it.
+_DESCRIPTION_COUNTS = (1, 2, 3, 5, 5, 8, 11, 11, 11, 11, 15, 20)  # Varied, so that one threshold serves them all.
+_MAX_QUERIES = 20
+_COMMON_WORDS, _SAMPLED_WORDS = 1_000, 500  # These stand for the vocabulary in a training step.
 
 
 @dataclass(frozen=True)
-class Recipe:
+class BackgroundRecipe:
+    """The settings of a background's fit. The defaults are the shipped one's."""
+
     rounds: int = 5
     n_best: int = 4
-    tolerance: float = 0.5  # Of merging across categories. At 0 nothing merges, and from about 2 everything does.
+    tolerance: float = 0.5  # It bounds merging across categories: at 0 nothing merges, and from about 2 everything.
     uses_meaning: bool = True
     epochs: int = 4
 
 
 def videos(groundings: Groundings, numbers: range) -> Groundings:
+    """MSVD's videos of these numbers."""
     return {f"vid{number}": groundings[f"vid{number}"] for number in numbers}
 
 
-def fit_background(fitted: Groundings, tuned: Groundings, recipe: Recipe, unfinished: Path) -> Background:
-    """The grammar, and the adaptation after each epoch, are kept in the folder `unfinished`, and resumed from it."""
-    groundings = [[words for one in sources if (words := plain_words(words_of(one)))] for sources in fitted.values()]
+def fit_background(train: Groundings, dev: Groundings, recipe: BackgroundRecipe, unfinished: Path) -> Background:
+    """A background that is fitted on `train`, with its thresholds set on `dev`.
+
+    The grammar, and the adaptation after each epoch, are kept in the folder `unfinished`, and resumed from it.
+    """
+    groundings = [[words for one in sources if (words := plain_words(words_of(one)))] for sources in train.values()]
     descriptions = [words for grounding in groundings for words in grounding]
     induction = Induction(recipe.rounds, k=0, n_best=recipe.n_best)
-    if not (kept := unfinished / f"{_digest(descriptions, induction)}.json").exists():
-        write_grammar(kept, _shared_grammar(descriptions, induction))
-    grammar = merge_across(read_grammar(kept).grammar, recipe.tolerance)
-    shared = Neighborhood(
-        grammar.recounted(grammar.counts.round(3)), (), replace(induction, across=recipe.tolerance > 0)
-    )
+    if not (grammar_file := unfinished / f"{_digest(descriptions, induction)}.json").exists():
+        write_grammar(grammar_file, _shared_grammar(descriptions, induction))
+    grammar = merge_across(read_grammar(grammar_file).grammar, recipe.tolerance)
+    rounded = grammar.with_counts(grammar.counts.round(3))
+    shared = Neighborhood(rounded, (), replace(induction, across=recipe.tolerance > 0))
     lengths = np.bincount(list(map(len, descriptions))).tolist()
     torch.manual_seed(0)  # Not sooner: loading the parser draws numbers, and a resumed fit does not load it.
     background = Background(shared, lengths, recipe.uses_meaning)
@@ -69,50 +77,49 @@ def fit_background(fitted: Groundings, tuned: Groundings, recipe: Recipe, unfini
     groundings = [grounding for grounding in groundings if len(grounding) > 1]
     if recipe.uses_meaning:
         train_meanings(background, groundings)
-    train_guess(background)
+    train_tag_guesser(background)
     train_adaptation(background, groundings, recipe.epochs, unfinished / f"{_digest(recipe)}.safetensors")
-    background.thresholds = tuned_thresholds(background.eval(), [draw_trials(tuned, seed) for seed in range(2)])
+    background.thresholds = tuned_thresholds(background.eval(), [draw_task(dev, seed) for seed in range(2)])
     return background
 
 
-def tuned_thresholds(background: Background, draws: Sequence[Trials]) -> Thresholds:
-    evidence, labels = [], []
-    for trials in track(draws, "Tuning thresholds"):
-        recognisers = {name: Recogniser(background, list(map(words_of, own))) for name, own in trials.training.items()}
-        evidence += [recognisers[name].evidence(words) for name, words in trials.queries]
-        labels += trials.labels
-    relevance, fluency = np.array(evidence).T
-    least = float(np.quantile(fluency[np.isfinite(fluency) & labels], _DISFLUENT))
-    return Thresholds(round(best_threshold(labels, np.where(fluency >= least, relevance, -np.inf)), 3), round(least, 3))
+def tuned_thresholds(background: Background, tasks: Sequence[RecognitionTask]) -> Thresholds:
+    """The threshold of fluency that rejects few true queries, and then that of relevance with the best F."""
+    log_ratios, labels = [], []
+    for task in track(tasks, "Tuning thresholds"):
+        recognisers = {name: Recogniser(background, list(map(words_of, own))) for name, own in task.training.items()}
+        log_ratios += [recognisers[name].log_ratios(words) for name, words in task.queries]
+        labels += task.labels
+    relevance, fluency = np.array(log_ratios).T
+    min_fluency = float(np.quantile(fluency[np.isfinite(fluency) & labels], _DISFLUENT_SHARE))
+    min_relevance = best_threshold(labels, np.where(fluency >= min_fluency, relevance, -np.inf))
+    return Thresholds(round(min_relevance, 3), round(min_fluency, 3))
 
 
 def _shared_grammar(descriptions: Sequence[Words], induction: Induction) -> Neighborhood:
     console.print(f"Parsing {len(descriptions):,} descriptions.")
-    treebank = parsed([" ".join(words) for words in descriptions], induction.n_best)
-    rounds = islice(refinements(treebank, induction.seed, _SCHEDULE), induction.rounds + 1)
+    treebank = parse_descriptions([" ".join(words) for words in descriptions], induction.n_best)
+    rounds = islice(split_merge_rounds(treebank, induction.seed, _SCHEDULE), induction.rounds + 1)
     *_, grammar = track(rounds, "Split and merge", induction.rounds + 1)
     return Neighborhood(grammar, (), induction)
 
 
 def _digest(*things: object) -> str:
-    return hashlib.sha256(repr(things).encode()).hexdigest()[:16]
+    text = repr(things).replace("BackgroundRecipe(", "Recipe(")  # Unfinished work on disk is named by this spelling.
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def main(data: Path, output: Path) -> None:
     """Fit on videos 1 to 1100 of DATA's msvd/, and set the thresholds on 1101 to 1200. Run it again to resume."""
     groundings = read_groundings(data / "msvd", [])
     unfinished = output.resolve().with_name(f"{output.resolve().name}.unfinished")
-    fit_background(videos(groundings, FITTED), videos(groundings, TUNED), Recipe(), unfinished).save(output)
+    train, dev = videos(groundings, TRAIN_VIDEOS), videos(groundings, DEV_VIDEOS)
+    fit_background(train, dev, BackgroundRecipe(), unfinished).save(output)
     shutil.rmtree(unfinished)
 
 
-_GIVEN = (1, 2, 3, 5, 5, 8, 11, 11, 11, 11, 15, 20)  # Numbers of descriptions, so that one threshold serves them all.
-_MOST_QUERIES = 20
-_COMMON_WORDS, _SAMPLED_WORDS = 1_000, 500  # Stand for the vocabulary in a training step.
-
-
-class _Usage(NamedTuple):
-    """A description under the background grammar."""
+class _ParsedDescription(NamedTuple):
+    """A description under the background grammar: its words' rows, their tags' posteriors, and its rules' counts."""
 
     rows: Int[Tensor, " word"]
     tags: Float[Tensor, "word tag"]
@@ -120,29 +127,35 @@ class _Usage(NamedTuple):
     counts: Float[Tensor, " used"]
 
 
+# One grounding's descriptions, how many of them are given, and descriptions of other groundings.
+_Step = tuple[list[_ParsedDescription], int, list[_ParsedDescription]]
+
+
 def train_meanings(background: Background, groundings: Sequence[Sequence[Words]], steps: int = 300) -> None:
-    """A description's weighted sum of vectors should be nearer to four others of its grounding than to the rest."""
-    words, encoder, chance = background.grammar.words[1:], HubEncoder(ENCODER), random.Random(0)
+    """Train the projection, by contrast.
+
+    A description's weighted sum of vectors should be nearer to four others of its grounding than to the rest.
+    """
+    words, encoder, rng = background.grammar.words[1:], HubEncoder(ENCODER), random.Random(0)
     chunks = track(range(0, len(words), 256), "Encoding words")
     encoded = torch.cat([torch.from_numpy(encoder.embed_phrases(words[start : start + 256])) for start in chunks])
     projection, mean = background.projection, encoded.mean(0)
     with torch.no_grad():
-        projection.direct.weight[:] = torch.linalg.svd(encoded - mean, full_matrices=len(words) < MEANING).Vh[:MEANING]
+        principal_axes = torch.linalg.svd(encoded - mean, full_matrices=len(words) < MEANING_DIM).Vh
+        projection.direct.weight[:] = principal_axes[:MEANING_DIM]
         projection.direct.bias[:] = -projection.direct.weight @ mean
         for parameter in projection.bent[-1].parameters():
             parameter.zero_()
     uses = background.counts.sum(1)
-    weigh, prior = (
-        nn.Sequential(nn.Linear(encoded.shape[1], 16), nn.GELU(), nn.Linear(16, 1)),
-        importance(uses / uses.sum()),
-    )
-    optimiser = torch.optim.AdamW([*projection.parameters(), *weigh.parameters()])
+    word_weight = nn.Sequential(nn.Linear(encoded.shape[1], 16), nn.GELU(), nn.Linear(16, 1))
+    prior = importance(uses / uses.sum())
+    optimiser = torch.optim.AdamW([*projection.parameters(), *word_weight.parameters()])
     projection.train()
     for step in track(range(steps), "Word meanings"):
-        drawn = chance.sample(groundings, min(256, len(groundings)))
-        sentences = [_rows(background, one) for grounding in drawn for one in chance.choices(grounding, k=6)]
+        drawn = rng.sample(groundings, min(256, len(groundings)))
+        sentences = [_rows(background, one) for grounding in drawn for one in rng.choices(grounding, k=6)]
         distinct, places = torch.cat(sentences).unique(return_inverse=True)
-        vectors = projection(encoded[distinct]) * weigh(encoded[distinct]).exp() * prior[distinct, None].sqrt()
+        vectors = projection(encoded[distinct]) * word_weight(encoded[distinct]).exp() * prior[distinct, None].sqrt()
         starts = torch.tensor([0, *map(len, sentences[:-1])]).cumsum(0)
         sums = normalize(embedding_bag(places, vectors, starts, mode="sum")).view(len(drawn), 6, -1)
         scores = 12 * sums[:, :2] @ normalize(sums[:, 2:].mean(1)).T
@@ -153,9 +166,12 @@ def train_meanings(background: Background, groundings: Sequence[Sequence[Words]]
     background.vectors[:] = projection.eval()(encoded).detach()
 
 
-def train_guess(background: Background, steps: int = 80) -> None:
-    """Each word type counts once, so rare words, which new ones resemble, have the most say."""
-    guess, endings = background.guess, TagGuess.endings(background.grammar.words[1:])
+def train_tag_guesser(background: Background, steps: int = 80) -> None:
+    """Train the guesser on the known words' tags.
+
+    Each word type counts once, so rare words, which new ones resemble, have the most say.
+    """
+    guess, endings = background.guess, TagGuesser.endings(background.grammar.words[1:])
     wanted = normalize(background.counts, p=1)
     optimiser = torch.optim.Adam(guess.parameters(), 0.05)
     for _ in range(steps):
@@ -171,48 +187,45 @@ def train_adaptation(background: Background, groundings: Sequence[Sequence[Words
     To be differentiable and quick, the ratio is taken at each sentence's posteriors under the background grammar.
     """
     distinct = list(dict.fromkeys(words for grounding in groundings for words in grounding))
-    usages = {words: _usage(background, words) for words in track(distinct, "Parsing with the background")}
-    slope = nn.Linear(1, 1)
-    nn.init.constant_(slope.weight, 1.5)
-    nn.init.constant_(slope.bias, 0.5)
+    parses = {words: _parse(background, words) for words in track(distinct, "Parsing with the background")}
+    calibration = nn.Linear(1, 1)
+    nn.init.constant_(calibration.weight, 1.5)
+    nn.init.constant_(calibration.bias, 0.5)
 
-    def batches(chance: random.Random, epoch: int) -> list[tuple[list[_Usage], int, list[_Usage]]]:
+    def batches(rng: random.Random, epoch: int) -> list[_Step]:
         steps = []
-        for own in chance.sample(groundings, len(groundings)):
-            given = max(min(chance.choice(_GIVEN), 2 * len(own) // 3), 1)
-            others = [
-                one for one in chance.choices(groundings, k=min(len(own) - given, _MOST_QUERIES)) if one is not own
-            ]
-            drawn = [usages[words] for words in chance.sample(own, len(own))]
-            steps.append((drawn, given, [usages[chance.choice(other)] for other in others]))
+        for own in rng.sample(groundings, len(groundings)):
+            given = max(min(rng.choice(_DESCRIPTION_COUNTS), 2 * len(own) // 3), 1)
+            others = [one for one in rng.choices(groundings, k=min(len(own) - given, _MAX_QUERIES)) if one is not own]
+            drawn = [parses[words] for words in rng.sample(own, len(own))]
+            steps.append((drawn, given, [parses[rng.choice(other)] for other in others]))
         return steps
 
-    def losses(step: tuple[list[_Usage], int, list[_Usage]]) -> dict[str, Tensor]:
+    def losses(step: _Step) -> dict[str, Tensor]:
         own, given, false = step
-        true = own[given : given + _MOST_QUERIES]
+        true = own[given : given + _MAX_QUERIES]
         ratios = _log_ratios(background, own, given, true + false)
         lengths = torch.tensor([len(one.rows) for one in true + false])
         labels = (torch.arange(len(ratios)) < len(true)).float()
-        telling = binary_cross_entropy_with_logits(
-            slope((ratios / lengths.sqrt())[:, None])[:, 0], labels, 0.5 + labels / 2
-        )
+        logits = calibration((ratios / lengths.sqrt())[:, None])[:, 0]
+        discrimination = binary_cross_entropy_with_logits(logits, labels, 0.5 + labels / 2)
         gain = ratios[: len(true)].sum() / lengths[: len(true)].sum()  # In nats a word.
-        return {"total": telling - 0.04 * gain, "telling": telling, "gain": gain}
+        return {"total": discrimination - 0.04 * gain, "telling": discrimination, "gain": gain}
 
-    model = nn.ModuleList([background.adaptation, slope])
+    model = nn.ModuleList([background.adaptation, calibration])
     recipe = (groundings, background.uses_meaning, background.neighborhood.induction, model)
     fit(model, batches, losses, epochs=epochs, learning_rate=5e-3, seed=0, state=state, recipe=recipe)
 
 
 def _log_ratios(
-    background: Background, own: list[_Usage], given: int, queries: list[_Usage]
+    background: Background, own: list[_ParsedDescription], given: int, queries: list[_ParsedDescription]
 ) -> Float[Tensor, " query"]:
-    """Of the grammar from the first `given` of a grounding's descriptions, over the background."""
+    """Each query's log probability under the grammar of the first `given` of `own`, less that under the background."""
     adaptation, known = background.adaptation, background.known
     size = len(known.frequencies)
     # The background is made to forget this grounding's words, since it will not have met a user's.
-    forgotten = torch.bincount(torch.cat([one.rows for one in own]), minlength=size) * background.once
-    entries = known._replace(frequencies=(known.frequencies - forgotten).clamp(min=background.once))
+    forgotten = torch.bincount(torch.cat([one.rows for one in own]), minlength=size) * background.singleton_frequency
+    entries = known._replace(frequencies=(known.frequencies - forgotten).clamp(min=background.singleton_frequency))
     uses = Counter(row for one in own[:given] for row in set(one.rows.tolist()))
     described, shares = torch.tensor(list(uses)), torch.zeros(size)
     shares[described] = torch.tensor(list(uses.values())) / given
@@ -222,34 +235,30 @@ def _log_ratios(
     weights[torch.cat([known.frequencies.topk(min(_COMMON_WORDS, size)).indices, described, words])] = 1
     rows = weights.nonzero()[:, 0]
     taken = entries.at(rows)
-    tilts = adaptation.tilts(taken, shares[rows], entries.at(described), shares[described], given)
+    log_factors = adaptation.log_factors(taken, shares[rows], entries.at(described), shares[described], given)
     by_tag = (weights[rows] * taken.frequencies)[:, None] * taken.tags
-    shrinking = by_tag.sum(0) / (by_tag.T @ tilts.exp())
-    by_word = (
-        tilts[torch.searchsorted(rows, words)]
-        + (torch.cat([one.tags for one in queries]).float() @ shrinking + 1e-6).log()
-    )
+    shrinking = by_tag.sum(0) / (by_tag.T @ log_factors.exp())
+    tags = torch.cat([one.tags for one in queries]).float()
+    by_word = log_factors[torch.searchsorted(rows, words)] + (tags @ shrinking + 1e-6).log()
 
     used = torch.zeros(len(background.rules.parents))
     for one in own[:given]:
         used[one.rules] += one.counts
-    gains = by_tag.sum() / (by_tag.sum(1) @ tilts.exp()) / shrinking
+    gains = by_tag.sum() / (by_tag.sum(1) @ log_factors.exp()) / shrinking
     by_rule = adaptation.rule_ratios(background.rules, used, gains)[torch.cat([one.rules for one in queries])].log()
     by_rule = by_rule * torch.cat([one.counts for one in queries])
 
-    parts = zip(
-        by_word.split([len(one.rows) for one in queries]),
-        by_rule.split([len(one.rules) for one in queries]),
-        strict=True,
-    )
-    return torch.stack([torch.cat(part).sum() for part in parts])
+    word_parts = by_word.split([len(one.rows) for one in queries])
+    rule_parts = by_rule.split([len(one.rules) for one in queries])
+    return torch.stack([torch.cat(part).sum() for part in zip(word_parts, rule_parts, strict=True)])
 
 
-def _usage(background: Background, words: Words) -> _Usage:
-    tags, counts = background.usage(words)
+def _parse(background: Background, words: Words) -> _ParsedDescription:
+    tags, counts = background.expected_counts(words)
     rules = (counts > 0.005).nonzero()[:, 0]
-    return _Usage(_rows(background, words), tags.half(), rules, counts[rules])
+    return _ParsedDescription(_rows(background, words), tags.half(), rules, counts[rules])
 
 
 def _rows(background: Background, words: Words) -> Int[Tensor, " word"]:
+    """The words' rows in the background's tables."""
     return torch.tensor([background.grammar.word_numbers[word] - 1 for word in words])

@@ -16,19 +16,24 @@ from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.groundings import words_of
 from vlparse_core.structure.grammar import UNSEEN, Grammar
 
-LONGEST_YIELD, MOST_YIELDS = 40, 1_000
-_WORK = 4e8  # Rule applications: about half a second.
-_STEP = 4e4  # What a prefix costs besides.
+MAX_YIELD_WORDS, MAX_YIELDS = 40, 1_000
+_WORK_BUDGET = 4e8  # In rule applications: about half a second.
+_WORK_PER_PREFIX = 4e4  # The overhead of extending a prefix, beyond its chart.
 
 
 class Yield(NamedTuple):
+    """A sentence of a grammar, with its probability summed over all derivations."""
+
     words: tuple[str, ...]
     probability: float
     is_proven: bool  # Whether no unlisted sentence can be likelier.
 
 
 def allowed_words(grammar: Grammar, only: str, without: str) -> set[str]:
-    """Both are words as typed, with spaces or commas between. An empty `only` allows all."""
+    """The words that a search may use.
+
+    `only` and `without` are as typed, with spaces or commas between the words, and an empty `only` allows all.
+    """
     wanted, unwanted = ({word for part in text.split() for word in words_of(part)} for text in (only, without))
     return (wanted or set(grammar.words)) - unwanted
 
@@ -36,15 +41,18 @@ def allowed_words(grammar: Grammar, only: str, without: str) -> set[str]:
 def best_yields(
     parser: ChartParser,
     k: int,
-    lengths: range = range(1, LONGEST_YIELD + 1),
+    lengths: range = range(1, MAX_YIELD_WORDS + 1),
     vocabulary: Collection[str] | None = None,
-    work: float = _WORK,
+    work: float = _WORK_BUDGET,
 ) -> list[Yield]:
-    """The k likeliest, best first. Once `work` is spent, each further one completes the best prefix greedily."""
+    """The k likeliest sentences, best first.
+
+    Once `work` is spent, each further one completes the best prefix greedily.
+    """
     if not lengths:
         raise VlparseError(f"The shortest length, {lengths.start}, is above the longest, {lengths.stop - 1}.")
-    if not (1 <= k <= MOST_YIELDS and 1 <= lengths.start < lengths.stop <= LONGEST_YIELD + 1):
-        raise VlparseError(f"Ask for 1 to {MOST_YIELDS:,} sentences, with lengths from 1 up to {LONGEST_YIELD} words.")
+    if not (1 <= k <= MAX_YIELDS and 1 <= lengths.start < lengths.stop <= MAX_YIELD_WORDS + 1):
+        raise VlparseError(f"Ask for 1 to {MAX_YIELDS:,} sentences, with lengths from 1 up to {MAX_YIELD_WORDS} words.")
     words = parser.grammar.words
     allowed = [number for number, word in enumerate(words) if vocabulary is None or word in vocabulary]
     allowed = [number for number in allowed if number != UNSEEN]
@@ -61,7 +69,7 @@ def best_yields(
         bound, missing, prefix = heapq.heappop(queue)
         while missing:
             leaves = lexicon[[*prefix, *[wildcard] * missing]]
-            work -= _STEP + len(leaves) ** 3 / 6 * len(parser.grammar.rules)
+            work -= _WORK_PER_PREFIX + len(leaves) ** 3 / 6 * len(parser.grammar.rules)
             scores = lexicon[:wildcard] @ parser.outside(leaves)[len(prefix)]
             likeliest = np.argsort(-scores, kind="stable")[: None if missing > 1 else k]
             entries = [(-scores[word], missing - 1, (*prefix, word)) for word in likeliest.tolist() if scores[word]]
@@ -72,12 +80,13 @@ def best_yields(
             bound, missing, prefix = heapq.heappushpop(queue, entries[0]) if work > 0 else entries[0]
         else:
             found.append(Yield(tuple(words[allowed[word]] for word in prefix), float(-bound), True))
-    rival = float(-queue[0][0]) if queue else 0
-    proven = (one._replace(is_proven=one.probability >= rival * (1 - 1e-9)) for one in found)
+    best_unlisted = float(-queue[0][0]) if queue else 0
+    proven = (one._replace(is_proven=one.probability >= best_unlisted * (1 - 1e-9)) for one in found)
     return sorted(proven, key=lambda one: -one.probability)
 
 
-def remark(found: Sequence[Yield]) -> str:
+def search_remark(found: Sequence[Yield]) -> str:
+    """A warning for the user if the search found nothing or was cut short, and otherwise ""."""
     if not found:
         return "The grammar has no sentence within these limits on length and words."
     if (proven := sum(one.is_proven for one in found)) < len(found):

@@ -9,23 +9,25 @@ from pydantic import BaseModel, Field
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.store.record import FileFormat
 from vlparse_core.structure.grammar import LEXICAL, START, UNARY, UNSEEN_NAME, Grammar
-from vlparse_core.structure.neighborhood import LONGEST_DESCRIPTION, Induction, Neighborhood
+from vlparse_core.structure.neighborhood import MAX_DESCRIPTION_WORDS, Induction, Neighborhood
 
-MOST_SYMBOLS = 5_000
+MAX_SYMBOLS = 5_000
 _Count = Annotated[float, Field(gt=0, lt=1e15)]
-_Symbol = Annotated[int, Field(ge=0, lt=MOST_SYMBOLS)]
+_Symbol = Annotated[int, Field(ge=0, lt=MAX_SYMBOLS)]
 _Word = Annotated[str, Field(pattern=r"^\S+$")]
 
 
-class _File(BaseModel):
+class _GrammarFile(BaseModel):
+    """The JSON's layout. Rules are (parent, children, count), and the lexicon's word None is the unseen one."""
+
     induction: Induction
-    descriptions: list[Annotated[list[_Word], Field(min_length=1, max_length=LONGEST_DESCRIPTION)]]
-    symbols: Annotated[list[_Word], Field(max_length=MOST_SYMBOLS)]
+    descriptions: list[Annotated[list[_Word], Field(min_length=1, max_length=MAX_DESCRIPTION_WORDS)]]
+    symbols: Annotated[list[_Word], Field(max_length=MAX_SYMBOLS)]
     rules: list[tuple[_Symbol, Annotated[list[_Symbol], Field(min_length=1, max_length=2)], _Count]]
     lexicon: list[tuple[_Symbol, _Word | None, _Count]]
 
 
-GRAMMAR = FileFormat("grammar", version=1, made_by="vlparse neighborhood induce", schema=_File)
+GRAMMAR = FileFormat("grammar", version=1, made_by="vlparse neighborhood induce", schema=_GrammarFile)
 
 
 def to_json(neighborhood: Neighborhood) -> str:
@@ -46,7 +48,8 @@ def from_json(content: str | bytes) -> Neighborhood:
     return _from_file(GRAMMAR.from_json(content))
 
 
-def _from_file(file: _File) -> Neighborhood:
+def _from_file(file: _GrammarFile) -> Neighborhood:
+    """The file's neighborhood, once its rules are checked to have the shapes that the charts assume."""
     listed = sorted({word for _, word, _ in file.lexicon if word})  # So that tables by word outlast a save.
     words = {word: number for number, word in enumerate([None, *listed])}
     tags = {tag for tag, _, _ in file.lexicon}
@@ -68,10 +71,10 @@ def _from_file(file: _File) -> Neighborhood:
     return Neighborhood(grammar, tuple(map(tuple, file.descriptions)), file.induction)
 
 
-def _as_file(neighborhood: Neighborhood) -> _File:
+def _as_file(neighborhood: Neighborhood) -> _GrammarFile:
     grammar = neighborhood.grammar
     rows = list(zip(*grammar.rules.T.tolist(), grammar.counts.tolist(), strict=True))
-    return _File(
+    return _GrammarFile(
         induction=neighborhood.induction,
         descriptions=list(map(list, neighborhood.descriptions)),
         symbols=list(grammar.categories),

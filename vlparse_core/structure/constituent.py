@@ -17,6 +17,7 @@ class Constituent(NamedTuple):
 
     @classmethod
     def flat(cls, tokens: Sequence[str], tags: Sequence[str]) -> "Constituent":
+        """A tree of one unlabelled phrase over all the tokens."""
         return cls(UNLABELLED, tuple(cls(tag, word=token) for token, tag in zip(tokens, tags, strict=True)))
 
     def leaves(self) -> list["Constituent"]:
@@ -25,16 +26,19 @@ class Constituent(NamedTuple):
     def tokens(self) -> tuple[str, ...]:
         return tuple(leaf.word for leaf in self.leaves())
 
-    def spans(self, start: int = 0) -> Iterator[tuple[str, int, int]]:
-        """Each phrase's label, first position from 0, and end, parents first."""
-        if self.children:
-            yield self.label, start, start + len(self.leaves())
-            for child in self.children:
-                yield from child.spans(start)
-                start += len(child.leaves())
+    def nodes(self, start: int = 0) -> Iterator[tuple[int, "Constituent"]]:
+        """Every phrase and leaf with the position of its first token from 0, parents first."""
+        yield start, self
+        for child in self.children:
+            yield from child.nodes(start)
+            start += len(child.leaves())
+
+    def spans(self) -> Iterator[tuple[str, int, int]]:
+        """Each phrase as (label, start, end), parents first. Positions count from 0, and the end is exclusive."""
+        return ((node.label, start, start + len(node.leaves())) for start, node in self.nodes() if node.children)
 
     def without(self, is_dropped: Callable[["Constituent"], bool]) -> "Constituent | None":
-        """Without those leaves, and without the phrases that they leave empty."""
+        """The tree without the dropped leaves and the phrases that they leave empty, or None if nothing is left."""
         if not self.children:
             return None if is_dropped(self) else self
         children = tuple(filter(None, (child.without(is_dropped) for child in self.children)))

@@ -15,7 +15,7 @@ BINARISED = "@"  # Marks a category that binarisation made: the rest of a phrase
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    """A symbol is a tag, which rewrites as a word, or a phrase, which rewrites as two symbols or as one tag."""
+    """A PCFG in which each symbol is a tag, which rewrites as a word, or a phrase, as two symbols or one tag."""
 
     categories: tuple[str, ...]  # The Treebank label that each symbol refines.
     words: tuple[str, ...]
@@ -24,6 +24,7 @@ class Grammar:
 
     @cached_property
     def totals(self) -> Float[np.ndarray, " symbol"]:
+        """The summed counts of each symbol's rules."""
         return np.bincount(self.rules[:, 0], self.counts, len(self.categories))
 
     @cached_property
@@ -40,7 +41,7 @@ class Grammar:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """NP_0 and NP_1, or NP alone where the category has one symbol."""
+        """A unique name for each symbol: NP_0 and NP_1, or NP alone where the category has one symbol."""
         sizes, seen, names = Counter(self.categories), Counter[str](), []
         for category in self.categories:
             names.append(f"{category}_{seen[category]}" if sizes[category] > 1 else category)
@@ -52,14 +53,18 @@ class Grammar:
         return {word: number for number, word in enumerate(self.words) if number != UNSEEN}
 
     def right_side(self, rule: int) -> tuple[str, ...]:
+        """The names of a rule's children, or its word."""
         _, left, right = self.rules[rule]
         return (self.words[left],) if right == LEXICAL else tuple(self.names[one] for one in (left, right) if one >= 0)
 
     def with_rules(self, rules: Int[np.ndarray, "rule 3"], counts: Float[np.ndarray, " rule"]) -> "Grammar":
-        """Equal rules are summed. Symbols and words that no sentence can use are dropped, with their rules."""
-        rules, counts = summed(rules, counts)
+        """The grammar of these rules, with equal ones summed.
+
+        Symbols and words that no sentence can use are dropped, with their rules.
+        """
+        rules, counts = sum_equal(rules, counts)
         rules, counts = rules[counts > 0], counts[counts > 0]
-        useful = _useful(rules, len(self.categories))
+        useful = _is_useful(rules, len(self.categories))
         rules, counts = rules[useful], counts[useful]
         is_lexical = rules[:, 2] == LEXICAL
         symbols, words = np.union1d(rules[:, 0], [START]), np.union1d(rules[is_lexical, 1], [UNSEEN])
@@ -68,8 +73,8 @@ class Grammar:
         categories = tuple(self.categories[symbol] for symbol in symbols)
         return Grammar(categories, tuple(self.words[word] for word in words), renumbered, counts)
 
-    def renamed(self, into: Int[np.ndarray, " symbol"]) -> Int[np.ndarray, "rule 3"]:
-        """The rules, with each symbol replaced."""
+    def rules_with_symbols(self, into: Int[np.ndarray, " symbol"]) -> Int[np.ndarray, "rule 3"]:
+        """The rules, with each symbol s replaced by `into[s]`."""
         is_symbol = self.rules >= 0
         is_symbol[:, 1] = ~self.is_lexical
         rules = self.rules.copy()
@@ -77,21 +82,21 @@ class Grammar:
         return rules
 
     def pruned(self, t: float) -> "Grammar":
-        """Without the rules of a probability below t. The others share out their mass."""
+        """The grammar without its rules of a probability below t. The others share out their mass."""
         return self.with_rules(self.rules, self.counts * (self.probabilities >= t))
 
     def smoothed(self, k: float, share: float = 0.5) -> "Grammar":
-        """A word counted fewer than k times under a tag gives `share` of its mass there to unseen words."""
+        """The grammar in which a word counted under k times at a tag gives `share` of that to unseen words."""
         is_rare = self.is_lexical & (self.counts < k * (1 - 1e-9))  # A count of 1 may be a rounding error short.
         unseen = self.rules[is_rare] * [1, 0, 1] + [0, UNSEEN, 0]
         counts = np.concatenate([self.counts * (1 - share * is_rare), self.counts[is_rare] * share])
         return self.with_rules(np.concatenate([self.rules, unseen]), counts)
 
-    def recounted(self, counts: Float[np.ndarray, " rule"]) -> "Grammar":
+    def with_counts(self, counts: Float[np.ndarray, " rule"]) -> "Grammar":
         return replace(self, counts=counts)
 
 
-def summed(rules: Int[np.ndarray, "rule _"], counts: Float[np.ndarray, " rule"]) -> tuple[np.ndarray, np.ndarray]:
+def sum_equal(rules: Int[np.ndarray, "rule _"], counts: Float[np.ndarray, " rule"]) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows, sorted, each with the sum of its counts."""
     order = np.lexsort(rules.T[::-1])
     is_first = np.ones(len(rules), bool)
@@ -99,8 +104,8 @@ def summed(rules: Int[np.ndarray, "rule _"], counts: Float[np.ndarray, " rule"])
     return rules[order[is_first]], np.bincount(is_first.cumsum() - 1, counts[order]).astype(float)
 
 
-def _useful(rules: Int[np.ndarray, "rule 3"], symbols: int) -> Bool[np.ndarray, " rule"]:
-    """The rules that end in words, and that the start symbol reaches through such rules."""
+def _is_useful(rules: Int[np.ndarray, "rule 3"], symbols: int) -> Bool[np.ndarray, " rule"]:
+    """Whether each rule ends in words, and is reached from the start symbol through such rules."""
     none = symbols
     parent, right = rules[:, 0], np.where(rules[:, 2] < 0, none, rules[:, 2])
     left = np.where(rules[:, 2] == LEXICAL, none, rules[:, 1])

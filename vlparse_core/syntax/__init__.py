@@ -1,1 +1,1 @@
-"""Tokeniser and tagger."""
+"""Tokens, tags, brackets and node types of a caption, with the trainers of the tagger and the bracket parser."""

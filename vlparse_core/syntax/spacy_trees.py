@@ -7,7 +7,7 @@ from vlparse_core.structure import ROOT, JointParse
 
 
 def spacy_trees(model: str, captions: Iterable[Sequence[str]]) -> Iterator[JointParse]:
-    """One tree a caption, over the given tokens. `model` is an installed pipeline's name, or its folder."""
+    """A typed tree for each caption, over its given tokens. `model` is an installed pipeline's name, or its folder."""
     try:
         import spacy
         from spacy.tokens import Doc

@@ -17,26 +17,29 @@ from vlparse_core.store.weights import read_weights, write_weights
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
 
 UNKNOWN = 0
-_BUCKETS = 6000
-_SENTENCES_A_BATCH = 64
+_BUCKETS = 6000  # Affixes and shapes are hashed into so many.
+_BATCH_SIZE = 64
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "--", "—": "--", "…": "..."})
 
 
 @lru_cache(maxsize=100_000)
 def normalise(token: str) -> str:
+    """The token as the tagger's vocabulary spells it: in lower case, with plain marks and with 0 for every digit."""
     return regex.sub(r"\d", "0", token.translate(_PLAIN_MARKS).lower())
 
 
 @lru_cache(maxsize=100_000)
 def _spelling(token: str) -> tuple[int, ...]:
-    """Hashed affixes and shape, which tag the words that training never saw."""
+    """The hashes of a token's affixes and shape, by which words that training never saw are tagged."""
     word = normalise(token)
     shape = f"{token[:1].isupper()} {token.isupper()} {'-' in word} {'0' in word} {any(map(str.isalpha, word))}"
-    clues = [shape, f"{word[:2]}>", f"{word[:4]}>", *(f"<{size}{word[-size:]}" for size in (1, 2, 3, 4))]
-    return tuple(zlib.crc32(clue.encode(errors="replace")) % _BUCKETS for clue in clues)
+    affixes = [shape, f"{word[:2]}>", f"{word[:4]}>", *(f"<{size}{word[-size:]}" for size in (1, 2, 3, 4))]
+    return tuple(zlib.crc32(affix.encode(errors="replace")) % _BUCKETS for affix in affixes)
 
 
 class Tagger(nn.Module):
+    """A part-of-speech tagger that reads each token's word and spelling."""
+
     def __init__(self, words: Sequence[str], tags: Sequence[str]) -> None:
         super().__init__()
         self.words = {word: index for index, word in enumerate(words, UNKNOWN + 1)}
@@ -50,16 +53,16 @@ class Tagger(nn.Module):
         nn.init.normal_(self.word.weight, std=0.1)
         nn.init.normal_(self.spelling.weight, std=0.05)
 
-    def encode(self, tokens: Sequence[str]) -> Int[Tensor, "token clue"]:
-        """Column 0 is the word, and the others its spelling."""
+    def encode(self, tokens: Sequence[str]) -> Int[Tensor, "token id"]:
+        """The ids of each token: its word's in column 0, and its spelling's in the others."""
         return torch.tensor([(self.words.get(normalise(token), UNKNOWN), *_spelling(token)) for token in tokens])
 
-    def states(self, clues: Int[Tensor, "sentence token clue"]) -> list[Float[Tensor, "sentence token _"]]:
+    def states(self, ids: Int[Tensor, "sentence token id"]) -> list[Float[Tensor, "sentence token _"]]:
         """Each token's own vector, and the states that end at it from the left and from the right.
 
         The sentences of a batch have one length, which spares padding and lets the fused LSTM kernels run.
         """
-        own = self.dropout(torch.cat([self.word(clues[..., 0]), self.spelling(clues[..., 1:]).sum(-2)], -1))
+        own = self.dropout(torch.cat([self.word(ids[..., 0]), self.spelling(ids[..., 1:]).sum(-2)], -1))
         return [own, self.rightwards(own)[0], self.leftwards(own.flip(1))[0].flip(1)]
 
     def forward(self, states: list[Tensor]) -> Float[Tensor, "sentence token tag"]:
@@ -71,13 +74,14 @@ class Tagger(nn.Module):
     @torch.no_grad()
     def tag_all(self, sentences: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
         tags = {}
-        for places in alike(map(len, sentences), _SENTENCES_A_BATCH):
-            clues = torch.stack([self.encode(sentences[place]) for place in places]).to(self.word.weight.device)
-            for place, scores in zip(places, self(self.states(clues)).cpu(), strict=True):
+        for places in alike(map(len, sentences), _BATCH_SIZE):
+            ids = torch.stack([self.encode(sentences[place]) for place in places]).to(self.word.weight.device)
+            for place, scores in zip(places, self(self.states(ids)).cpu(), strict=True):
                 tags[place] = self.best_tags(sentences[place], scores)
         return [tags[place] for place in range(len(sentences))]
 
     def best_tags(self, tokens: Sequence[str], scores: Float[Tensor, "token tag"]) -> tuple[str, ...]:
+        """Each token's best tag, which is a punctuation tag just where the token is spelled as punctuation."""
         # Punctuation leaves the chart, so spelling has the last word on what it is. An apostrophe may be possessive.
         is_mark = torch.tensor([looks_like_punctuation(token) for token in tokens])
         allowed = is_mark[:, None] == torch.tensor([tag in PUNCTUATION_TAGS for tag in self.tags])

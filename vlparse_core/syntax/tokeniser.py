@@ -20,18 +20,19 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 _INVISIBLE = regex.compile(r"[\p{Cc}\u200b\ufeff]")
-_HINTS = regex.compile(r"[\p{Bidi_Control}\u00ad\u2060]")  # Of direction and of line breaks, which may lie in a word.
+_HINTS = regex.compile(r"[\p{Bidi_Control}\u00ad\u2060]")  # These hints of direction and line breaks may lie in a word.
 
 
 def tokenise(text: str) -> tuple[str, ...]:
+    """The text's tokens, without its invisible characters."""
     text = _INVISIBLE.sub(" ", _HINTS.sub("", text))
-    return tuple(text[found.start() : found.end()] for found in _TOKEN.finditer(_straight(text)))
+    return tuple(text[found.start() : found.end()] for found in _TOKEN.finditer(_straighten_quotes(text)))
 
 
 def word_of(token: str) -> str:
-    """As vocabularies and text encoders know it."""
-    return _straight(token).lower()
+    """The token as vocabularies and text encoders spell it: in lower case, with straight apostrophes."""
+    return _straighten_quotes(token).lower()
 
 
-def _straight(text: str) -> str:
+def _straighten_quotes(text: str) -> str:
     return text.replace("’", "'").replace("‘", "'")

@@ -17,7 +17,7 @@ from vlparse_core.structure.sentence import PENN_TAGS
 from vlparse_core.syntax.tagger import UNKNOWN, Tagger, normalise
 from vlparse_core.syntax.tokeniser import tokenise
 
-Tagged = Sequence[tuple[str, str | None]]
+TaggedTokens = Sequence[tuple[str, str | None]]
 NO_TAG = -100  # What cross_entropy ignores.
 _VOCABULARY = 11_000
 _GUESSED_WORDS = 1_500
@@ -26,11 +26,15 @@ _CASES: list[Callable[[str], str]] = [str, str.lower, str.upper, str.capitalize]
 
 
 def train_tagger(
-    prose: Sequence[Tagged], captions: Sequence[Tagged], untagged: Sequence[Sequence[str]], output: Path, epochs: int
+    prose: Sequence[TaggedTokens],
+    captions: Sequence[TaggedTokens],
+    untagged: Sequence[Sequence[str]],
+    output: Path,
+    epochs: int,
 ) -> Tagger:
     """Learn tags from `prose` and `captions`. Guessing each word's neighbours teaches the words of `untagged` too."""
     torch.manual_seed(0)
-    plain: list[Tagged] = [[(token, None) for token in tokens] for tokens in untagged]
+    plain: list[TaggedTokens] = [[(token, None) for token in tokens] for tokens in untagged]
     sentences = [*prose, *list(captions) * _CAPTION_WEIGHT, *plain]
     counts = Counter(normalise(token) for sentence in sentences for token, _ in sentence)
     tags = sorted({tag for sentence in sentences for _, tag in sentence if tag in PENN_TAGS and tag})
@@ -38,16 +42,16 @@ def train_tagger(
     numbers: dict[str | None, int] = {tag: index for index, tag in enumerate(tags)}
     guess_next, guess_previous = (nn.Sequential(nn.Linear(160, 48), nn.Linear(48, _GUESSED_WORDS + 1)) for _ in "lr")
 
-    def batches(chance: random.Random, epoch: int) -> list[list[Tagged]]:
-        varied = [vary(sentence, chance) for sentence in chance.sample(sentences, len(sentences))]
-        return batches_of_one_length(varied, len, chance)
+    def batches(rng: random.Random, epoch: int) -> list[list[TaggedTokens]]:
+        varied = [vary_typing(sentence, rng) for sentence in rng.sample(sentences, len(sentences))]
+        return batches_of_one_length(varied, len, rng)
 
-    def losses(batch: list[Tagged]) -> dict[str, Tensor]:
-        clues = torch.stack([tagger.encode([token for token, _ in sentence]) for sentence in batch])
+    def losses(batch: list[TaggedTokens]) -> dict[str, Tensor]:
+        ids = torch.stack([tagger.encode([token for token, _ in sentence]) for sentence in batch])
         gold = torch.tensor([numbers.get(tag, NO_TAG) for sentence in batch for _, tag in sentence])
-        words = clues[..., 0].clamp(max=_GUESSED_WORDS)
-        clues[..., 0].masked_fill_(torch.rand(words.shape) < 0.03 + 0.15 * (words == _GUESSED_WORDS), UNKNOWN)
-        _, from_left, from_right = states = tagger.states(clues)
+        words = ids[..., 0].clamp(max=_GUESSED_WORDS)
+        ids[..., 0].masked_fill_(torch.rand(words.shape) < 0.03 + 0.15 * (words == _GUESSED_WORDS), UNKNOWN)
+        _, from_left, from_right = states = tagger.states(ids)
         tagging = cross_entropy(tagger(states).flatten(0, 1), gold, reduction="sum") / 600
         guesses = torch.cat([guess_next(from_left[:, :-1]), guess_previous(from_right[:, 1:])])
         neighbours = torch.cat([words[:, 1:], words[:, :-1]])
@@ -62,20 +66,20 @@ def train_tagger(
 
 
 def batches_of_one_length(
-    items: Sequence[Batch], length_of: Callable[[Batch], int], chance: random.Random
+    items: Sequence[Batch], length_of: Callable[[Batch], int], rng: random.Random
 ) -> list[list[Batch]]:
-    """About 600 tokens each, in a random order."""
+    """The items in batches of one length and about 600 tokens, in a random order."""
     by_length = defaultdict(list)
     for item in items:
         by_length[length_of(item)].append(item)
     steps = [step for length, group in by_length.items() for step in chunked(group, 1 + 600 // length)]
-    return chance.sample(steps, len(steps))
+    return rng.sample(steps, len(steps))
 
 
-def vary(sentence: Tagged, chance: random.Random) -> Tagged:
-    """People type captions in any letter case, and often leave out the full stop."""
-    (recase,) = chance.choices(_CASES, weights=[82, 12, 3, 3])
-    if len(sentence) > 1 and sentence[-1][0] == "." and chance.random() < 0.15:
+def vary_typing(sentence: TaggedTokens, rng: random.Random) -> TaggedTokens:
+    """The sentence as people may type it: now and then in another letter case, or without its full stop."""
+    (recase,) = rng.choices(_CASES, weights=[82, 12, 3, 3])
+    if len(sentence) > 1 and sentence[-1][0] == "." and rng.random() < 0.15:
         sentence = sentence[:-1]
     return [(recase(token), tag) for token, tag in sentence]
 

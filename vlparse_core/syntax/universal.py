@@ -19,7 +19,10 @@ _TYPES = {
 
 
 def type_universal(tokens: Sequence[str], tags: Sequence[str]) -> TypedCaption:
-    """Each noun is an object, and its phrase takes in the adjectives and numbers on both sides of it."""
+    """The caption with node types from its tags.
+
+    Each noun is an object, and its phrase takes in the adjectives and numbers on both sides of it.
+    """
     types = tuple(map(_TYPES.get, tags))
     mentions = []
     for noun in (index for index, kind in enumerate(types) if kind == NodeType.OBJECT):

@@ -26,7 +26,7 @@ from vlparse_core.structure import Box
 from vlparse_core.vision.download import Revision
 from vlparse_core.vision.extraction import extract
 from vlparse_core.vision.regions import (
-    BY_REGION,
+    REGION_FIELDS,
     Extractor,
     ExtractorRecord,
     FileExtractor,
@@ -36,24 +36,32 @@ from vlparse_core.vision.regions import (
     photo_key,
 )
 
+_PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
+_PHRASES_PER_BATCH, _PHRASES_PER_SHARD = 256, 8192
+_REVISED = "revised"  # With the time after it, it sorts past every other name, and the last shard with a key counts.
+
 
 class RegionTable:
-    """Photos by number, for reading at random. Their shards stay mapped, and the system keeps what it has room for."""
+    """The cached regions of some photos by number, for reading at random.
+
+    Their shards stay mapped, and the system keeps in memory what it has room for.
+    """
 
     def __init__(self, places: Sequence[tuple[Path, int]]) -> None:
-        shards = {shard: mapped(shard) for shard in {shard for shard, _ in places}}
+        shards = {shard: _map_shard(shard) for shard in {shard for shard, _ in places}}
         self._dtype = shards[places[0][0]].dtype
         # As bytes, since numpy copies records a field at a time.
         as_bytes = {shard: rows.view(np.uint8).reshape(len(rows), -1) for shard, rows in shards.items()}
         self._places = [(as_bytes[shard], index) for shard, index in places]
 
     def rows(self, numbers: Iterable[int]) -> np.ndarray:
-        """As a shard holds them."""
+        """The photos' records, laid out as in a shard."""
         places = (self._places[number] for number in numbers)
         return np.concatenate([shard[index] for shard, index in places]).view(self._dtype)
 
 
-def region_layout(record: ExtractorRecord) -> np.dtype:
+def _region_layout(record: ExtractorRecord) -> np.dtype:
+    """The type of one photo's record, padded to the most regions that the extractor gives."""
     return np.dtype(
         [
             ("key", "S32"),
@@ -66,36 +74,36 @@ def region_layout(record: ExtractorRecord) -> np.dtype:
     )
 
 
-def damaged(shard: Path) -> VlparseError:
+def _damaged(shard: Path) -> VlparseError:
     return VlparseError(f"{shard} is damaged. Delete it and run `vlparse features` again.")
 
 
-def mapped(shard: Path) -> np.ndarray:
-    """Through Arrow, since numpy's maps each hold a file open, and a large cache has more than a process may open."""
+def _map_shard(shard: Path) -> np.ndarray:
+    """A shard's records, memory-mapped.
+
+    It is mapped through Arrow, since numpy's maps each hold a file open, and a large cache has more shards than a
+    process may open.
+    """
     try:
         header = np.lib.format.open_memmap(shard, "r")
     except (ValueError, TypeError, SyntaxError, OverflowError, TokenError) as error:
-        raise damaged(shard) from error
+        raise _damaged(shard) from error
     with pa.memory_map(str(shard)) as file:
         return np.frombuffer(file.read_buffer(), header.dtype, header.size, header.offset)
 
 
-lately_mapped = lru_cache(maxsize=8)(mapped)  # Few, since the pages that were read count as the process's memory.
-
-
-_PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
-_PHRASES_A_STEP, _PHRASES_A_SHARD = 256, 8192
-_REVISED = "revised"  # With the time after it, it sorts past every other name, and the last shard with a key counts.
+_map_shard_cached = lru_cache(maxsize=8)(_map_shard)  # Few, since pages that were read count as our memory.
 
 
 def embed_all(phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
+    """The vector of each distinct phrase, with no cache."""
     return dict(_embedded(phrases, encoder))
 
 
 def _embedded(phrases: Iterable[str], encoder: TextEncoder) -> Iterator[tuple[str, Float[np.ndarray, "feature"]]]:
-    """In steps of about one length, which spares padding."""
+    """Each distinct phrase with its vector. They are embedded in batches of about one length, which spares padding."""
     ordered = sorted(set(phrases), key=lambda phrase: (len(phrase), phrase))
-    for step in track(list(chunked(ordered, _PHRASES_A_STEP)), "Embedding phrases"):
+    for step in track(list(chunked(ordered, _PHRASES_PER_BATCH)), "Embedding phrases"):
         yield from zip(step, encoder.embed_phrases(step), strict=True)
 
 
@@ -104,13 +112,16 @@ def _phrase_key(phrase: str, encoder: TextEncoder) -> bytes:
 
 
 class FeatureCache:
-    """Shards are written whole and never changed, so a cache is sound at every moment and filling it resumes."""
+    """A folder with one extractor's regions by photo key, and with the vectors of phrases.
+
+    Shards are written whole and never changed, so a cache is sound at every moment and filling it resumes.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
             self.record = ExtractorRecord.from_manifest(FEATURES.read(folder)["extractor"])
-            self._layout = region_layout(self.record)
+            self._layout = _region_layout(self.record)
         except VlparseError:
             raise
         except (KeyError, TypeError, ValueError) as error:
@@ -123,6 +134,7 @@ class FeatureCache:
 
     @classmethod
     def open_or_create(cls, folder: Path, record: ExtractorRecord) -> "FeatureCache":
+        """The cache in this folder, which is made if need be. One of another extractor is refused."""
         if not FEATURES.holds(folder):
             with FEATURES.writing(folder, {"extractor": asdict(record)}):
                 pass
@@ -148,7 +160,7 @@ class FeatureCache:
 
     def regions(self, key: bytes) -> Regions:
         row = self._row("regions", key)
-        return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in BY_REGION))
+        return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in REGION_FIELDS))
 
     def table(self, keys: Iterable[bytes]) -> RegionTable:
         return RegionTable([self._rows["regions"][key] for key in keys])
@@ -179,48 +191,55 @@ class FeatureCache:
 
     @property
     def revisions(self) -> list[str]:
-        """Whatever was made from the cache is stale once these differ."""
+        """The names of the shards that replaced earlier regions.
+
+        What was made from the cache is stale once they differ.
+        """
         return sorted(shard.name for shard in self._shards if _REVISED in shard.name)
 
     def add_phrases(self, phrases: Iterable[str], encoder: TextEncoder) -> None:
-        """The encoder's vectors are kept here, so that later training needs no pretrained model."""
+        """Embed and keep the phrases that the cache lacks, so that later training needs no pretrained model."""
         self.refresh()
         missing = [phrase for phrase in phrases if _phrase_key(phrase, encoder) not in self._rows["phrases"]]
-        for shard in chunked(_embedded(missing, encoder) if missing else (), _PHRASES_A_SHARD):
+        for shard in chunked(_embedded(missing, encoder) if missing else (), _PHRASES_PER_SHARD):
             rows = [(_phrase_key(phrase, encoder), vector) for phrase, vector in shard]
             self._add("phrases", np.array(rows, [("key", "S32"), ("vector", "<f2", len(rows[0][1]))]))
 
     def known_vectors(self, phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
-        """Of those phrases that the cache holds."""
+        """The vectors of those phrases that the cache holds."""
         keys = {phrase: key for phrase in phrases if (key := _phrase_key(phrase, encoder)) in self._rows["phrases"]}
         by_shard = sorted(keys, key=lambda phrase: self._rows["phrases"][keys[phrase]][0].name)
         return {phrase: self._row("phrases", keys[phrase])["vector"].astype(np.float32) for phrase in by_shard}
 
     def phrase_vectors(self, phrases: Sequence[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
+        """The vectors of all the phrases. Those that the cache lacks are added first."""
         self.add_phrases(phrases, encoder)
         return self.known_vectors(phrases, encoder)
 
     def note_revision(self, model: str, revision: Revision) -> None:
         """Remember which revision of a hub's encoder gave its latest vectors, for machines that lack the encoder."""
         if self.noted_revision(model) != revision:
-            with writing_file(self._note_of(model)) as draft:
+            with writing_file(self._revision_file(model)) as draft:
                 draft.write_text(json.dumps({"model": model, **revision._asdict()}) + "\n", encoding="utf-8")
 
     def noted_revision(self, model: str) -> Revision | None:
-        """None if no note can be read, in which case the vectors are made again."""
+        """The revision that `note_revision` kept. None if no note can be read, and then the vectors are made again."""
         try:
-            note = json.loads(self._note_of(model).read_bytes())
+            note = json.loads(self._revision_file(model).read_bytes())
             return Revision(str(note["commit"]), str(note["sha256"]))
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
-    def _note_of(self, model: str) -> Path:
+    def _revision_file(self, model: str) -> Path:
         return self.folder / f"encoder-{content_key(model.encode()).decode()}.json"
 
     def _changed_rows(
         self, images: Sequence[str], extractor: FileExtractor, given: Mapping[str, Sequence[Box]], problems: list[str]
     ) -> Iterator[np.ndarray]:
-        """Copies of one photo share a row, which stands if any of their files still gives it."""
+        """The new records of cached photos whose files now give other regions.
+
+        Copies of one photo share a record, which stands if any of their files still gives it.
+        """
         copies = defaultdict(list)
         for image in images:
             with suppress(VlparseError):  # Extraction reports a photo that cannot be read.
@@ -233,19 +252,19 @@ class FeatureCache:
                         rows.append(self._region_row(key, regions))
                 except VlparseError as error:
                     problems.append(str(error))
-            if rows and not any(_alike(row, stored) for row in rows):
+            if rows and not any(_is_same_row(row, stored) for row in rows):
                 yield rows[-1]
 
     def _region_row(self, key: bytes, regions: Regions) -> np.ndarray:
         row = np.zeros((), self._layout)
         row["key"], row["count"], row["size"] = key, len(regions.boxes), regions.size
-        for name in BY_REGION:
+        for name in REGION_FIELDS:
             row[name][: len(regions.boxes)] = getattr(regions, name)
         return row
 
     def _row(self, kind: str, key: bytes) -> np.void:
         shard, index = self._rows[kind][key]
-        return lately_mapped(shard)[index]
+        return _map_shard_cached(shard)[index]
 
     def _add(self, kind: str, rows: np.ndarray, mark: str = "") -> None:
         shard = self.folder / f"{kind}-{mark}{uuid.uuid4().hex}.npy"
@@ -255,13 +274,13 @@ class FeatureCache:
         self._index(kind, shard)
 
     def _index(self, kind: str, shard: Path) -> None:
-        rows = mapped(shard)
+        rows = _map_shard(shard)
         if not (rows.dtype == self._layout if kind == "regions" else rows.dtype.names == ("key", "vector")):
-            raise damaged(shard)
+            raise _damaged(shard)
         self._shards.add(shard)
         self._rows[kind] |= {key: (shard, index) for index, key in enumerate(rows["key"].tolist())}
 
 
-def _alike(row: np.ndarray, stored: np.void) -> bool:
-    """But for rounding, which differs between machines."""
-    return all(np.allclose(row[name], stored[name], rtol=2e-3, atol=1e-6) for name in BY_REGION)
+def _is_same_row(row: np.ndarray, stored: np.void) -> bool:
+    """Whether two records are equal but for rounding, which differs between machines."""
+    return all(np.allclose(row[name], stored[name], rtol=2e-3, atol=1e-6) for name in REGION_FIELDS)

@@ -59,6 +59,7 @@ _FILES = {
 
 
 def is_downloaded(model: str, revision: Revision | None = None) -> bool:
+    """Whether the model is on this machine, at `revision` or else at its pin."""
     return _local_folder(model, revision or PINS.get(model)) is not None
 
 
@@ -74,7 +75,7 @@ def model_folder(model: str, bar: Any = None, revision: Revision | None = None) 
     if folder := _local_folder(model, revision):
         return folder
     if revision is None:
-        raise SetupError(f"{model} changed on the hub while it was downloading. Run `{_preparing(model, None)}`.")
+        raise SetupError(f"{model} changed on the hub while it was downloading. Run `{_prepare_command(model, None)}`.")
     raise SetupError(
         f"The hub did not give the commit {revision.commit[:7]} of {model}, and its weights have changed since. "
         "Copy that model from the Hugging Face cache of a machine that has it, or train with other vectors or features."
@@ -87,15 +88,15 @@ def revision_of(model: str) -> Revision:
 
 
 def pretrained(kind: Any, model: str, revision: Revision | None = None) -> Any:
-    """A model of this class of transformers, in float32 whatever type its weights were saved in."""
-    return _loaded(kind, model, revision, dtype="float32")
+    """The model as the transformers class `kind`, in float32 whatever type its weights were saved in."""
+    return _load(kind, model, revision, dtype="float32")
 
 
 def pretrained_tokeniser(kind: Any, model: str, revision: Revision | None = None) -> Any:
-    return _loaded(kind, model, revision)
+    return _load(kind, model, revision)
 
 
-def _loaded(kind: Any, model: str, revision: Revision | None, **options: str) -> Any:
+def _load(kind: Any, model: str, revision: Revision | None, **options: str) -> Any:
     from transformers import logging
 
     logging.disable_progress_bar()
@@ -108,7 +109,7 @@ def _loaded(kind: Any, model: str, revision: Revision | None, **options: str) ->
         cause = str(error).partition("\n")[0].rstrip(".") + "."
         raise SetupError(
             f"Cannot load {model}: {cause} "
-            f"If it is damaged, delete {folder.parent.parent} and run `{_preparing(model, revision)}`."
+            f"If it is damaged, delete {folder.parent.parent} and run `{_prepare_command(model, revision)}`."
         ) from error
 
 
@@ -139,12 +140,13 @@ def _download(model: str, revision: Revision | None, bar: Any) -> None:
         other = " The copy on this machine has other weights." if revision and _snapshot(model, _MAIN) else ""
         raise SetupError(
             f"Could not download {model} from huggingface.co.{other} Check the connection and the free disk space, "
-            f"and run `{_preparing(model, revision)}`."
+            f"and run `{_prepare_command(model, revision)}`."
             + (" Captions without photos parse without it." if model == OWL_VIT else "")
         ) from error
 
 
-def _preparing(model: str, revision: Revision | None) -> str:
+def _prepare_command(model: str, revision: Revision | None) -> str:
+    """The command that downloads this model, for messages."""
     if revision not in (None, PINS.get(model)):
         return "vlparse prepare --checkpoint DIR"
     return "vlparse prepare" + ("" if model in NEEDED else " --all" if model in OPTIONAL else f" --vectors {model}")
@@ -155,6 +157,7 @@ def _files(model: str) -> tuple[str, ...]:
 
 
 def _local_folder(model: str, revision: Revision | None) -> Path | None:
+    """The folder of a local copy with this revision's commit or weights, if there is one."""
     if revision is None:
         return _snapshot(model, _MAIN)
     folders = filter(None, (_snapshot(model, name) for name in (revision.commit, _MAIN)))
@@ -162,7 +165,7 @@ def _local_folder(model: str, revision: Revision | None) -> Path | None:
 
 
 def _snapshot(model: str, commit_or_branch: str) -> Path | None:
-    """Its folder in the Hugging Face cache, which is named for its commit. None unless every file is there."""
+    """The model's folder in the Hugging Face cache, which is named for its commit. None unless every file is there."""
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 

@@ -87,12 +87,12 @@ class BaseExtractor:
             )
         if given is None:
             chosen = np.argsort(-confidence, kind="stable")[: self.record.regions]
-            return Regions.unlabelled(size, corners[chosen], features[chosen], confidence[chosen])
+            return Regions.without_text(size, corners[chosen], features[chosen], confidence[chosen])
         chosen = np.argmax([[box.iou(Box(*own)) for own in corners.tolist()] for box in given], 1)
-        return Regions.unlabelled(size, np.array(given, np.float32), features[chosen], confidence[chosen])
+        return Regions.without_text(size, np.array(given, np.float32), features[chosen], confidence[chosen])
 
 
-class _Photo(NamedTuple):
+class _LoadedPhoto(NamedTuple):
     key: bytes
     image: str
     boxes: Sequence[Box] | None
@@ -110,7 +110,7 @@ def extract(
     batched = extractor if isinstance(extractor, BatchExtractor) else None
     size = batched.batch_size if batched else 1
 
-    def load(image: str) -> _Photo | VlparseError | None:
+    def load(image: str) -> _LoadedPhoto | VlparseError | None:
         try:
             key = photo_key(image, boxes := given.get(image))
             if key in known or len(boxes or ()) > extractor.record.regions:
@@ -118,9 +118,9 @@ def extract(
             pixels = read_photo(image)
         except VlparseError as error:
             return error
-        return _Photo(key, image, boxes, batched.prepared(pixels) if batched else pixels)
+        return _LoadedPhoto(key, image, boxes, batched.prepared(pixels) if batched else pixels)
 
-    def readable() -> Iterator[_Photo]:
+    def readable() -> Iterator[_LoadedPhoto]:
         threads = min(torch.get_num_threads(), size, _MAX_THREADS)
         for photo in ahead(load, images, size, threads):
             if isinstance(photo, VlparseError):

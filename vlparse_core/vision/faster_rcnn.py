@@ -26,13 +26,18 @@ from vlparse_core.store.weights import file_hash
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import FASTER_RCNN
 from vlparse_core.vision.extraction import BaseExtractor
-from vlparse_core.vision.regions import USUAL_EPS, ExtractorRecord, Regions
+from vlparse_core.vision.regions import DEFAULT_EPS, ExtractorRecord, Regions
 
-_CLASSES, _COCO_CLASSES = "roi_heads.box_predictor.cls_score.bias", 91
+_CLASS_BIAS, _COCO_CLASSES = "roi_heads.box_predictor.cls_score.bias", 91
+_TIMEOUT = 10  # Seconds.
 
 
 class FasterRcnn(BaseExtractor):
-    """`weights` is a state dict of `fasterrcnn_resnet50_fpn` with any classes. Else the published ones download."""
+    """The Faster R-CNN extractor.
+
+    `weights` is a state dict of `fasterrcnn_resnet50_fpn` with any classes. Without it, the published weights are
+    downloaded.
+    """
 
     def __init__(self, device: torch.device, weights: Path | None = None, exact: bool = False) -> None:
         if weights and not weights.is_file():
@@ -42,12 +47,15 @@ class FasterRcnn(BaseExtractor):
         self.record = ExtractorRecord("faster-rcnn", FASTER_RCNN, 800, regions=50, nms=0.6, nouns="", dimension=1024)
         if weights:
             digest = file_hash(weights)
-            eps = 0.0 if _is_published(weights, digest) else USUAL_EPS
+            eps = 0.0 if _is_published(weights, digest) else DEFAULT_EPS
             self.record = replace(self.record, model=str(weights.resolve()), sha256=digest, norm_eps=eps)
 
     @torch.no_grad()
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
-        """Features are the box head's, over RoI-Align. A confidence is the best class's log probability."""
+        """The regions, with the box head's features over RoI-Align.
+
+        A confidence is the best class's log probability.
+        """
         with precision(self.exact):
             return self._regions(pixels, boxes)
 
@@ -76,19 +84,19 @@ class FasterRcnn(BaseExtractor):
         else:
             corners = size.new_tensor(boxes)
         features, confidence, _ = describe(corners * scale)
-        return Regions.unlabelled(*(part.cpu().numpy() for part in (size, corners, features, confidence)))
+        return Regions.without_text(*(part.cpu().numpy() for part in (size, corners, features, confidence)))
 
     @cached_property
     def _model(self) -> Any:
-        """Built here, since torchvision's own loading would unpickle its download with no restriction."""
+        """The network, built here since torchvision's own loading would unpickle its download with no restriction."""
         from torchvision.models.detection import FasterRCNN
         from torchvision.models.detection.backbone_utils import resnet_fpn_backbone
         from torchvision.ops import FrozenBatchNorm2d
 
-        state = read_state(weights := self._weights or published_weights())
+        state = read_state_dict(weights := self._weights or published_weights())
         norm = partial(FrozenBatchNorm2d, eps=self.record.norm_eps or 0.0)  # The published ones were trained with 0.
         try:
-            classes = len(state[_CLASSES])
+            classes = len(state[_CLASS_BIAS])
             model = FasterRCNN(resnet_fpn_backbone(backbone_name="resnet50", weights=None, norm_layer=norm), classes)
             model.load_state_dict(state)
         except (RuntimeError, KeyError, TypeError, IndexError) as error:
@@ -97,8 +105,9 @@ class FasterRcnn(BaseExtractor):
 
 
 def published_weights() -> Path:
+    """The file of torchvision's COCO weights, which is downloaded if need be."""
     try:
-        return downloaded(_published_url())
+        return _downloaded(_published_url())
     except (OSError, HTTPException, RuntimeError) as error:
         raise SetupError(
             "Could not download Faster R-CNN. Check the connection and the free disk space, and run "
@@ -119,15 +128,12 @@ def _is_published(weights: Path, sha256: str) -> bool:
     since changed.
     """
     if weights.suffix.lower() != ".safetensors":
-        return sha256.startswith(hash_prefix(_published_url()))
-    state = read_state(weights)
-    return "rpn.head.conv.weight" in state and _CLASSES in state and state[_CLASSES].numel() == _COCO_CLASSES
+        return sha256.startswith(_hash_prefix(_published_url()))
+    state = read_state_dict(weights)
+    return "rpn.head.conv.weight" in state and _CLASS_BIAS in state and state[_CLASS_BIAS].numel() == _COCO_CLASSES
 
 
-_PATIENCE = 10  # Seconds.
-
-
-def read_state(path: Path) -> dict[str, Any]:
+def read_state_dict(path: Path) -> dict[str, Any]:
     """A state dict, from safetensors or from what `torch.save` wrote."""
     try:
         if path.suffix.lower() == ".safetensors":
@@ -145,17 +151,17 @@ def read_state(path: Path) -> dict[str, Any]:
         raise SetupError(f"{path} is no state dict, or is damaged. Copy or download it again.") from error
 
 
-def hash_prefix(url: str) -> str:
+def _hash_prefix(url: str) -> str:
     """The start of a published file's SHA-256, which torchvision puts at the end of its name."""
     return Path(url).stem.rpartition("-")[2]
 
 
-def downloaded(url: str) -> Path:
-    """The file, where torchvision keeps it. A download must match the hash in its name."""
+def _downloaded(url: str) -> Path:
+    """The file's place in torchvision's cache, after a download if need be. That must match the hash in its name."""
     path = Path(torch.hub.get_dir()) / "checkpoints" / url.rpartition("/")[2]
     if not path.exists():
-        urlopen(url, timeout=_PATIENCE).close()  # Torch would wait for ever.
+        urlopen(url, timeout=_TIMEOUT).close()  # Torch would wait for ever.
         console.print(f"Downloading {url}, once.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        torch.hub.download_url_to_file(url, str(path), hash_prefix=hash_prefix(url))
+        torch.hub.download_url_to_file(url, str(path), hash_prefix=_hash_prefix(url))
     return path

@@ -32,19 +32,19 @@ OWLVIT = ExtractorRecord(
     hub_sha256=PINS[OWL_VIT].sha256,
 )
 _MEAN, _DEVIATION = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
-_LONGEST_PHRASE = 16  # Word pieces that the text tower has positions for.
+_MAX_PHRASE_PIECES = 16  # Word pieces that the text tower has positions for.
 
 
-class _Square(NamedTuple):
+class _ResizedPhoto(NamedTuple):
     pixels: Pixels
     size: tuple[int, ...]  # The photo's own width and height.
 
 
 class OwlVit(BaseExtractor):
-    """Loads, and if need be downloads, on first use.
+    """The default extractor, and the text encoder that goes with it. It loads, and if need be downloads, on first use.
 
-    The image tower runs in bfloat16 on processors and GPUs that have it, which halves its time and changes its
-    numbers a little. `exact` keeps it in float32, with no TF32, so that results agree between machines.
+    The image tower runs in bfloat16 on processors and GPUs that have it, which halves its time and changes its numbers
+    a little. `exact` keeps it in float32, with no TF32, so that results agree between machines.
     """
 
     record = OWLVIT
@@ -58,12 +58,12 @@ class OwlVit(BaseExtractor):
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
         return self.regions_of([self.prepared(pixels)], [boxes])[0]
 
-    def prepared(self, pixels: Pixels) -> _Square:
-        return _Square(resized(pixels, self.record.image_size, self.record.image_size), pixels.shape[1::-1])
+    def prepared(self, pixels: Pixels) -> _ResizedPhoto:
+        return _ResizedPhoto(resized(pixels, self.record.image_size, self.record.image_size), pixels.shape[1::-1])
 
     @torch.no_grad()
-    def regions_of(self, photos: Sequence[_Square], boxes: Sequence[Sequence[Box] | None]) -> list[Regions]:
-        """A region's confidence is its best logit over a fixed list of common caption nouns."""
+    def regions_of(self, photos: Sequence[_ResizedPhoto], boxes: Sequence[Sequence[Box] | None]) -> list[Regions]:
+        """Each photo's regions. A region's confidence is its best logit over a fixed list of common caption nouns."""
         from torchvision.ops import box_convert
 
         with precision(self.exact):
@@ -75,12 +75,12 @@ class OwlVit(BaseExtractor):
         sizes = patches.new_tensor([photo.size for photo in photos])
         corners = box_convert(centred, "cxcywh", "xyxy").clamp(0, 1) * sizes.repeat(1, 2)[:, None]
         columns = (column.cpu() for column in (sizes, corners, features, shift, scale, confidence))
-        return [_chosen(given, *own) for given, *own in zip(boxes, *columns, strict=True)]
+        return [_select_regions(given, *own) for given, *own in zip(boxes, *columns, strict=True)]
 
     @torch.no_grad()
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
         pieces = self._tokeniser(
-            list(phrases), padding=True, truncation=True, max_length=_LONGEST_PHRASE, return_tensors="pt"
+            list(phrases), padding=True, truncation=True, max_length=_MAX_PHRASE_PIECES, return_tensors="pt"
         ).to(self.device)
         tower = self._model.owlvit
         with precision(self.exact):
@@ -113,7 +113,7 @@ class OwlVit(BaseExtractor):
         return model.to(self.device).eval()
 
 
-def _chosen(
+def _select_regions(
     boxes: Sequence[Box] | None,
     size: Tensor,
     corners: Tensor,
@@ -136,6 +136,9 @@ def _chosen(
 
 
 def _closest_patches(iou: Float[Tensor, "box patch"], confidence: Float[Tensor, "patch"]) -> Int[Tensor, "box"]:
-    """OWL-ViT cannot pool over a box, so a given box borrows the most confident patch that predicts nearly that box."""
+    """The patch whose features each given box borrows: the most confident that predicts nearly that box.
+
+    OWL-ViT cannot pool over a box.
+    """
     near = iou >= 0.8 * iou.amax(-1, keepdim=True)
     return confidence.masked_fill(~near, -torch.inf).argmax(-1)

@@ -15,7 +15,7 @@ from vlparse_core.vision.extraction import SOURCE_USAGE, BaseExtractor
 from vlparse_core.vision.regions import Regions
 
 
-class OwnFeatures(BaseExtractor):
+class NpzExtractor(BaseExtractor):
     """Reads each photo's regions from the .npz file of its name, anywhere below `folder`."""
 
     def __init__(self, device: torch.device, folder: Path | None = None, exact: bool = False) -> None:
@@ -26,7 +26,7 @@ class OwnFeatures(BaseExtractor):
         self._files = {folded(path.stem): path for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".npz"}
         if not self._files:
             raise SetupError(f"{folder} holds no .npz file. Give a folder with a PHOTO.npz for each photo.")
-        self.dimension, self.version = _dimension(self._files.values()), str(folder.resolve())
+        self.dimension, self.version = _feature_dimension(self._files.values()), str(folder.resolve())
 
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
         if path is None:
@@ -42,7 +42,7 @@ class OwnFeatures(BaseExtractor):
         return self._select(str(file), size, boxes, *read_regions(file))
 
 
-def _dimension(files: Iterable[Path]) -> int:
+def _feature_dimension(files: Iterable[Path]) -> int:
     """The length of the features in the first file that can be read. Bad files are reported with their photos."""
     errors = []
     for file in files:

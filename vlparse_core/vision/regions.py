@@ -14,17 +14,21 @@ from vlparse_core.formats.photo import PhotoSource, Pixels, photo_bytes
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import FASTER_RCNN, PINS
 
-BY_REGION = ("boxes", "features", "shift", "scale", "confidence")  # The fields of `Regions` with a row a region.
-OWN_FEATURES = "npz"  # That extractor's name.
-USUAL_EPS = 1e-5  # Of torchvision's batch norms.
+REGION_FIELDS = ("boxes", "features", "shift", "scale", "confidence")  # The fields of `Regions` with a row a region.
+OWN_FEATURES = "npz"  # The name of the extractor that reads the user's own features.
+DEFAULT_EPS = 1e-5  # What torchvision's batch norms have unless they are told otherwise.
 
 
 def photo_key(photo: PhotoSource, boxes: Sequence[Box] | None = None) -> bytes:
-    """Photos go by their content, so one that moved is still found and one that changed is not."""
+    """The key of a photo's regions: a hash of its bytes and of any given boxes.
+
+    So a photo that moved is still found, and one that changed is not.
+    """
     return content_key(photo_bytes(photo) + np.array(boxes or (), "<f8").tobytes())
 
 
 def content_key(data: bytes) -> bytes:
+    """A hash of the bytes, as 32 hexadecimal digits."""
     return hashlib.sha256(data).hexdigest()[:32].encode()
 
 
@@ -33,16 +37,16 @@ class ExtractorRecord:
     """Everything that shapes the features. Caches and checkpoints carry it, and only equal ones go together."""
 
     name: str
-    model: str
+    model: str  # A published model's name, the path of the user's own files, or an outside extractor's version.
     image_size: int
-    regions: int
-    nms: float
-    nouns: str
+    regions: int  # The most that a photo gets.
+    nms: float  # The IoU from which the less confident of two boxes is suppressed.
+    nouns: str  # A hash of the nouns that set OWL-ViT's confidences.
     dimension: int
-    sha256: str = ""  # Of weights that the user gave as a file.
+    sha256: str = ""  # The hash of weights that the user gave as a file.
     # A training's stamp is made from the repr. These stay out of it, so that stamps from before them still match.
-    hub_sha256: str = field(default="", repr=False)  # Of weights from the Hugging Face hub.
-    norm_eps: float | None = field(default=None, repr=False)  # Of the batch norms, for weights given as a file.
+    hub_sha256: str = field(default="", repr=False)  # The hash of weights from the Hugging Face hub.
+    norm_eps: float | None = field(default=None, repr=False)  # The batch norms' eps, for weights given as a file.
 
     @classmethod
     def from_manifest(cls, stored: Mapping[str, Any]) -> "ExtractorRecord":
@@ -51,7 +55,7 @@ class ExtractorRecord:
         if "hub_sha256" in stored:
             return record
         pin = PINS.get(record.model)
-        return replace(record, hub_sha256=pin.sha256 if pin else "", norm_eps=USUAL_EPS if record.sha256 else None)
+        return replace(record, hub_sha256=pin.sha256 if pin else "", norm_eps=DEFAULT_EPS if record.sha256 else None)
 
     @property
     def is_from_files(self) -> bool:
@@ -64,6 +68,7 @@ class ExtractorRecord:
         return self.model in (*PINS, FASTER_RCNN)
 
     def check_same(self, other: "ExtractorRecord", subject: str, other_subject: str, mend: str) -> None:
+        """Raise an error that lists the differences, unless the two records are equal."""
         theirs = asdict(other)
         differences = [
             f"{key} {value}, not {theirs[key]}" for key, value in asdict(self).items() if value != theirs[key]
@@ -76,7 +81,10 @@ class ExtractorRecord:
 
 @dataclass(frozen=True)
 class Regions:
-    """The boxes on offer in one photo. A unit text vector t has the logit `(features @ t + shift) * scale`."""
+    """The candidate boxes of one photo, with their features.
+
+    A unit text vector t has the logit `(features @ t + shift) * scale`.
+    """
 
     size: Float[np.ndarray, "width_height"]
     boxes: Float[np.ndarray, "region 4"]
@@ -86,18 +94,21 @@ class Regions:
     confidence: Float[np.ndarray, "region"]
 
     @classmethod
-    def unlabelled(cls, size: np.ndarray, boxes: np.ndarray, features: np.ndarray, confidence: np.ndarray) -> "Regions":
-        """From an extractor with no text tower. Its features become unit vectors, and every logit is 0."""
+    def without_text(
+        cls, size: np.ndarray, boxes: np.ndarray, features: np.ndarray, confidence: np.ndarray
+    ) -> "Regions":
+        """The regions of an extractor with no text tower. Its features become unit vectors, and every logit is 0."""
         units = features / np.linalg.norm(features, axis=1, keepdims=True).clip(1e-9)
         return cls(size, boxes, units, np.zeros_like(confidence), np.zeros_like(confidence), confidence)
 
     def followed_by(self, others: "Regions") -> "Regions":
-        """Of the same photo."""
-        columns = (np.concatenate([getattr(self, name), getattr(others, name)]) for name in BY_REGION)
+        """These regions, and then others of the same photo."""
+        columns = (np.concatenate([getattr(self, name), getattr(others, name)]) for name in REGION_FIELDS)
         return Regions(self.size, *columns)
 
     @cached_property
     def proposals(self) -> tuple[Box, ...]:
+        """The boxes as a parse reports them, rounded to a hundredth of a pixel."""
         return tuple(Box(*(round(edge, 2) for edge in box)) for box in self.boxes.tolist())
 
 
@@ -118,7 +129,7 @@ class BatchExtractor(Protocol):
     batch_size: int
 
     def prepared(self, pixels: Pixels) -> Any:
-        """What it needs of a photo, at a small and fixed size. It is called on other threads."""
+        """What `regions_of` needs of a photo, at a small and fixed size. It is called on other threads."""
 
     def regions_of(self, photos: Sequence[Any], boxes: Sequence[Sequence[Box] | None]) -> list[Regions]: ...
 
@@ -133,11 +144,14 @@ class FileExtractor(Protocol):
 
 @runtime_checkable
 class TextEncoder(Protocol):
-    """An extractor is one too if it has a text tower, whose vectors lie in the space of its regions' features."""
+    """Embeds phrases. An extractor is one too if it has a text tower, whose vectors match its regions' features."""
 
     @property
     def source(self) -> str:
-        """Sets its vectors apart from others' in a feature cache. Empty for the cache's own extractor."""
+        """The name that sets its vectors apart from others' in a feature cache.
+
+        It is empty for the cache's own extractor.
+        """
 
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
-        """Unit vectors."""
+        """A unit vector for each phrase."""

@@ -21,17 +21,22 @@ from vlparse_core.vision.extraction import BaseExtractor
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-_PATCH = 14
+_PATCH = 14  # The side of a patch of DINOv2, in pixels.
+_SIDE = 256  # The photo is segmented as a square of this side.
+_SCALES = (100, 300)  # Each scale of the first segmentation gives a hierarchy of its own.
+_BINS = 25
 
 
-class SearchWithDino(BaseExtractor):
+class SelectiveSearchWithDino(BaseExtractor):
+    """The extractor that no label went into."""
+
     record = ExtractorRecord(
         "selective-search", DINOV2, 336, regions=50, nms=0.7, nouns="", dimension=384, hub_sha256=PINS[DINOV2].sha256
     )
 
     @torch.no_grad()
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
-        """A region's features are the mean of its patches'. All regions are equally confident."""
+        """The regions, each with the mean of its patches' features. All are equally confident."""
         from torchvision.ops import nms, roi_align
 
         size, side = torch.tensor(pixels.shape[1::-1]).float(), self.record.image_size
@@ -46,7 +51,7 @@ class SearchWithDino(BaseExtractor):
             states = self._model(square.permute(2, 0, 1)[None].to(self.device)).last_hidden_state.cpu()
         grid = states[:, 1:].mT.unflatten(-1, (side // _PATCH, -1))
         features = roi_align(grid, [corners / size.repeat(2)], 1, side // _PATCH, aligned=True).flatten(1)
-        return Regions.unlabelled(size.numpy(), corners.numpy(), features.numpy(), torch.zeros(len(corners)).numpy())
+        return Regions.without_text(size.numpy(), corners.numpy(), features.numpy(), torch.zeros(len(corners)).numpy())
 
     @cached_property
     def _model(self) -> Any:
@@ -55,33 +60,31 @@ class SearchWithDino(BaseExtractor):
         return pretrained(AutoModel, self.record.model).to(self.device).eval()
 
 
-_SIDE = 256
-_SCALES = (100, 300)  # Of the first segmentation. Each gives a hierarchy of its own.
-_BINS = 25
-
-
 @dataclass(frozen=True)
 class _Segment:
-    """Its size and box are shares of the photo. The histogram has a half for colour and a half for texture."""
+    """A part of the photo.
+
+    Its size and box are shares of the photo, and its histogram is half colour and half texture.
+    """
 
     size: float
     box: Float[np.ndarray, "4"]
     histogram: Float[np.ndarray, "bin"]
 
-    def with_other(self, other: "_Segment") -> "_Segment":
+    def merged_with(self, other: "_Segment") -> "_Segment":
         size = self.size + other.size
         box = np.append(np.minimum(self.box, other.box)[:2], np.maximum(self.box, other.box)[2:])
         return _Segment(size, box, (self.size * self.histogram + other.size * other.histogram) / size)
 
-    def likeness(self, other: "_Segment") -> float:
-        """Colour and texture, smallness, and how well the two fill their common box."""
-        both = self.with_other(other)
+    def similarity(self, other: "_Segment") -> float:
+        """The sum of likeness in colour and texture, smallness, and how well the two fill their common box."""
+        both = self.merged_with(other)
         empty = np.prod(both.box[2:] - both.box[:2]) - both.size
         return float(np.minimum(self.histogram, other.histogram).sum() + (1 - both.size) + (1 - empty))
 
 
 def selective_search(pixels: Pixels) -> Float[np.ndarray, "box 4"]:
-    """In shares of the photo, the last to merge first."""
+    """Boxes from the merging of segments, with no training, in shares of the photo. The last to merge come first."""
     from skimage.color import rgb2gray, rgb2hsv
     from skimage.feature import local_binary_pattern
     from skimage.segmentation import felzenszwalb
@@ -99,6 +102,7 @@ def selective_search(pixels: Pixels) -> Float[np.ndarray, "box 4"]:
 
 
 def _hierarchy(labels: np.ndarray, bins: np.ndarray) -> list[np.ndarray]:
+    """The boxes of the labelled segments, and then of each merge of the two most similar neighbours."""
     segments = []
     for label in range(labels.max() + 1):
         rows, columns = np.nonzero(labels == label)
@@ -107,12 +111,12 @@ def _hierarchy(labels: np.ndarray, bins: np.ndarray) -> list[np.ndarray]:
         segments.append(_Segment(len(rows) / labels.size, box, histogram))
     sides = np.stack([np.append(labels[1:], labels[:, 1:]), np.append(labels[:-1], labels[:, :-1])], -1)
     touching = np.unique(np.sort(sides[sides[:, 0] != sides[:, 1]]), axis=0).tolist()
-    likeness = {(a, b): segments[a].likeness(segments[b]) for a, b in touching}
-    while likeness:
-        best = set(max(likeness, key=likeness.__getitem__))
-        merged = segments[min(best)].with_other(segments[max(best)])
-        neighbours = sorted({end for pair in likeness if best & set(pair) for end in pair} - best)
-        likeness = {pair: value for pair, value in likeness.items() if best.isdisjoint(pair)}
-        likeness |= {(other, len(segments)): merged.likeness(segments[other]) for other in neighbours}
+    similarity = {(a, b): segments[a].similarity(segments[b]) for a, b in touching}
+    while similarity:
+        best = set(max(similarity, key=similarity.__getitem__))
+        merged = segments[min(best)].merged_with(segments[max(best)])
+        neighbours = sorted({end for pair in similarity if best & set(pair) for end in pair} - best)
+        similarity = {pair: value for pair, value in similarity.items() if best.isdisjoint(pair)}
+        similarity |= {(other, len(segments)): merged.similarity(segments[other]) for other in neighbours}
         segments.append(merged)
     return [segment.box for segment in segments]
