@@ -12,7 +12,7 @@ from safetensors.torch import save_file
 from vlparse_core import VlparseError
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.faster_rcnn import FasterRcnn, read_state_dict
-from vlparse_core.vision.own_features import NpzExtractor
+from vlparse_core.vision.npz import NpzExtractor
 
 PIXELS = np.zeros((8, 8, 3), np.uint8)
 

@@ -20,7 +20,7 @@ EXTRACTORS: "Registry[type[BaseExtractor]]" = Registry(
         "owlvit": "vlparse_core.vision.owlvit:OwlVit",
         "faster-rcnn": "vlparse_core.vision.faster_rcnn:FasterRcnn",
         "selective-search": "vlparse_core.vision.selective_search:SelectiveSearchWithDino",
-        "npz": "vlparse_core.vision.own_features:NpzExtractor",
+        "npz": "vlparse_core.vision.npz:NpzExtractor",
     },
 )
 
