@@ -9,12 +9,11 @@ from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import Study
 from vlparse_core.evaluation import tables
 from vlparse_core.evaluation.comparison import compare
-from vlparse_core.evaluation.metrics import TITLES
+from vlparse_core.evaluation.metrics import metric
 from vlparse_core.evaluation.outcomes import Rate
 from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
 from vlparse_core.evaluation.scorecard import Scorecard
 
-_SHORT = {"all": "Zero-AA", "object": "Objects", "attribute": "Attributes", "relationship": "Relationships"}
 _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of the phrase's gold boxes"}
 
 
@@ -24,7 +23,7 @@ def headline(card: Scorecard) -> None:
     width = 106 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
     for name, rate in _measured(card):
         tile = row.container(gap=None, width=width)
-        tile.metric(_SHORT.get(name, TITLES[name]), f"{rate.percent:.1f}%")
+        tile.metric(metric(name).short_title or metric(name).title, f"{rate.percent:.1f}%")
         tile.caption(f"{rate.right:,} of {rate.count:,}  \n{tables.interval_text(rate.interval)}")
 
 
@@ -39,7 +38,7 @@ def about_the_scores(card: Scorecard) -> None:
 
 def _figures(card: Scorecard) -> pd.DataFrame:
     rows = [
-        (TITLES[name], rate.percent, *(rate.interval or (None, None)), rate.right, rate.count)
+        (metric(name).title, rate.percent, *(rate.interval or (None, None)), rate.right, rate.count)
         for name, rate in _measured(card)
     ]
     return pd.DataFrame(rows, columns=["Metric", "%", "From", "To", "Right", "Scored"]).round(1)

@@ -150,6 +150,15 @@ def test_compare_lends_gold_to_a_run_that_has_none_and_lists_the_disagreements(r
     )
 
 
+def test_an_outside_metric_shows_on_errors_and_on_compare(few, opened, install_plugin):
+    """One of the twelve sentences has the wrong root."""
+    source = "def root(gold, predicted): return gold.heads.index(0) == predicted.heads.index(0), 1"
+    install_plugin(source, {"vlparse.metrics": {"root": "root"}})
+    assert labelled(opened("errors").metric, "root").value == "91.7%"
+    row = opened("compare").table[0].value.iloc[-1]
+    assert [cell.replace("\\", "") for cell in row[:3]] == ["root", "91.7", "100.0"]
+
+
 def test_seeds_are_grouped(runs, opened):
     for seed, parses in enumerate((planted(), perfect())):
         checkpoint = {"name": "m", "sha256": "", "config": {}, "extractor": None, "training": {"seed": seed}}

@@ -18,6 +18,7 @@ from vlparse_core.analysis.run_tables import Analysis, analysis_pieces
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.columns import Table, compact, record_batch
 from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.metrics import metrics_stamp
 from vlparse_core.formats.parse_table import ParseTable
 from vlparse_core.progress import console
 from vlparse_core.store.columns import release_memory
@@ -51,7 +52,7 @@ def stored_analysis(parses: ParseTable, gold: ParseTable) -> Analysis | None:
     """The analysis in a run's index, if these parses are a run's and it has a current index for this gold."""
     if not (isinstance(parses, StoredParses) and isinstance(gold, StoredParses)):
         return None
-    index = Index.open(_place(parses, gold), [parses, gold])
+    index = Index.open(_place(parses, gold), [parses, gold], metrics_stamp())
     return None if index is None else read_analysis(index, gold)
 
 
@@ -86,10 +87,10 @@ def _place(parses: StoredParses, gold: StoredParses | None) -> Path:
 
 
 def _index_at(place: Path, parses: StoredParses, gold: StoredParses | None, report: Report) -> Index:
-    if index := Index.open(place, files := _files(parses, gold)):
+    if index := Index.open(place, files := _files(parses, gold), metrics_stamp()):
         return index
     with sole_writer(place):
-        return Index.open(place, files) or _write(place, parses, gold, report)
+        return Index.open(place, files, metrics_stamp()) or _write(place, parses, gold, report)
 
 
 def _write(place: Path, parses: StoredParses, gold: StoredParses | None, report: Report) -> Index:
@@ -101,7 +102,7 @@ def _write(place: Path, parses: StoredParses, gold: StoredParses | None, report:
             done += len(batches["sentences"])
             report(_READING * done / max(len(pairing), 1))
 
-    with writing_index(place, _files(parses, gold), pieces(), compact) as draft:
+    with writing_index(place, _files(parses, gold), metrics_stamp(), pieces(), compact) as draft:
         if gold is not None:
             analysis = read_analysis(draft, gold, kept=False)
             _ = analysis.photos  # Of all the figures' work, only this takes much of Arrow's memory.

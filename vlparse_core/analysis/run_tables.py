@@ -11,7 +11,7 @@ from vlparse_core.evaluation.disagreements import choices_piece
 from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.flat.ragged import Indices, starts_of
 from vlparse_core.evaluation.flat.verdicts import Verdicts
-from vlparse_core.evaluation.scoring import Scoring, scoring_piece
+from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_piece
 
 _COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
 
@@ -66,6 +66,6 @@ def tokens_of(items: Table, unit: Unit) -> list[tuple[int, ...]]:
 def analysis_pieces(pairing: Pairing) -> Iterator[Piece]:
     """A run with no trees at all, or no boxes, is not judged on those."""
     judges = pairing.offers()
-    for batch in pairing.batches(_COLUMNS if pairing.gold is None else (*_COLUMNS, "candidates")):
+    for batch in pairing.batches(_COLUMNS if pairing.gold is None else columns_to_read((*_COLUMNS, "candidates"))):
         verdicts = Verdicts(batch)
         yield items_piece(verdicts, *judges) | scoring_piece(verdicts, phrases=True) | choices_piece(batch)

@@ -5,8 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.evaluation.join import is_by_order
+from vlparse_core.evaluation.metrics import count_functions
+from vlparse_core.formats.by_suffix import each_usable_parse
+from vlparse_core.formats.parse_table import SCHEMA, Packed
 from vlparse_core.store.predictions import Gold, Predictions
 
 
@@ -21,6 +24,8 @@ class Sides:
         return Gold.read(path, self.problems)
 
     def predictions(self, path: Path, ranked: bool) -> Predictions:
+        if count_functions() and path.exists() and not path.is_dir():  # An outside metric may look at any column.
+            return Predictions(Packed.of(each_usable_parse(path, self.problems, self.cycles), SCHEMA.names), None)
         return Predictions.read(path, ranked, self.problems, self.cycles)
 
     @property
@@ -46,5 +51,7 @@ class Sides:
             if ids[0]["error"].null_count < len(ids[0]) > len(ids[1]) and is_by_order(*ids):
                 raise VlparseError("The gold has more entries than the predictions, so their order cannot join them.")
             yield
+        except SetupError:
+            raise
         except VlparseError as error:
             raise VlparseError(f"{error} Mend this first: {self.problems[0]}") from error

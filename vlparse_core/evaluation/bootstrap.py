@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float
@@ -29,6 +30,8 @@ class Difference:
     @property
     def points(self) -> float:
         """B less A, in percentage points."""
+        if self.a.count != self.b.count:
+            return 100 * (self.b.right / self.b.count - self.a.right / self.a.count)
         return 100 * (self.b.right - self.a.right) / self.a.count
 
 
@@ -51,12 +54,19 @@ def rates_with_intervals(totals: Iterable[tuple[Key, Totals]], seed: int = 0) ->
 
 
 def paired_differences(a: Mapping[Key, Totals], b: Mapping[Key, Totals], seed: int) -> dict[Key, Difference]:
-    """Each resample scores both systems on the same photos. A metric that one of them lacks is left out."""
-    gains = ((key, Totals(b[key].right - own.right, own.scored)) for key, own in a.items() if key in b)
-    return {
-        key: Difference(a[key].rate(), b[key].rate(), _interval(samples), _p(samples))
-        for key, _, samples in _resampled(gains, seed)
-    }
+    """B less A for each metric that scores something of both. Each resample scores both on the same photos."""
+    gains: dict[Key, Any] = {key: 0 for key in a if key in b and a[key].scored.any() and b[key].scored.any()}
+
+    def terms() -> Iterator[tuple[tuple[Key, int], Totals]]:
+        for key in gains:
+            if np.array_equal(a[key].scored, b[key].scored):
+                yield (key, 1), Totals(b[key].right - a[key].right, a[key].scored)
+            else:  # As for a precision, the items depend on the system.
+                yield from (((key, 1), b[key]), ((key, -1), a[key]))
+
+    for (key, sign), _, samples in _resampled(terms(), seed):
+        gains[key] += sign * samples
+    return {key: Difference(a[key].rate(), b[key].rate(), _interval(own), _p(own)) for key, own in gains.items()}
 
 
 def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key, Totals]] = ()) -> dict[Key, Mean]:
@@ -64,7 +74,7 @@ def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key,
     totals = [dict(own) for own in runs]
     for own, others in zip(totals, less, strict=bool(less)):
         own |= {key: Totals(own[key].right - other.right, other.scored) for key, other in others.items()}
-    resampled = [{key: samples for key, _, samples in _resampled(own.items(), 0)} for own in totals]
+    resampled = [{key: _defined(samples) for key, _, samples in _resampled(own.items(), 0)} for own in totals]
     chance, means = np.random.default_rng(1), {}
     for key in resampled[0]:
         samples = np.array([own[key] for own in resampled])
@@ -88,7 +98,7 @@ def _resampled(
         sums = np.concatenate([table @ times.T for times in _draws(photos, seed, table.dtype)], 1).astype(float)
         for (key, own), (right, scored) in zip(metrics.items(), sums.reshape(-1, 2, RESAMPLES), strict=True):
             kept = (scored > 0) & (np.count_nonzero(own.scored) > 1)
-            yield key, own.rate(), 100 * right[kept] / scored[kept]
+            yield key, own.rate(), 100 * right / np.where(kept, scored, np.nan)
 
 
 def _draws(photos: int, seed: int, kind: np.dtype) -> Iterator[Float[np.ndarray, "resample photo"]]:
@@ -105,8 +115,12 @@ def _draws(photos: int, seed: int, kind: np.dtype) -> Iterator[Float[np.ndarray,
         yield batch
 
 
+def _defined(samples: Float[np.ndarray, "resample"]) -> Float[np.ndarray, "resample"]:
+    return samples[~np.isnan(samples)]
+
+
 def _interval(samples: Float[np.ndarray, "resample"]) -> Interval | None:
-    if not len(samples):
+    if not len(samples := _defined(samples)):
         return None
     low, high = np.percentile(samples, _PERCENTILES).tolist()
     return low, high
@@ -114,5 +128,6 @@ def _interval(samples: Float[np.ndarray, "resample"]) -> Interval | None:
 
 def _p(differences: Float[np.ndarray, "resample"]) -> float | None:
     """Twice the share of resamples on the rarer side of zero. One is added, as no number of them shows p = 0."""
+    differences = _defined(differences)
     rarer = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
     return min(2 * (rarer + 1) / (len(differences) + 1), 1.0) if len(differences) else None

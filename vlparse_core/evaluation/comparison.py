@@ -11,7 +11,7 @@ from vlparse_core.evaluation.bootstrap import Difference, paired_differences
 from vlparse_core.evaluation.coverage import coverage
 from vlparse_core.evaluation.flat.batch import SENTENCES_A_BATCH
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
-from vlparse_core.evaluation.metrics import TITLES
+from vlparse_core.evaluation.metrics import METRICS
 from vlparse_core.evaluation.outcomes import Photos
 from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_totals
 from vlparse_core.evaluation.scoring import Scoring, photo_names
@@ -56,7 +56,7 @@ def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> 
         )
 
     found = paired_differences(dict(a.totals(photos_a)), dict(b.totals(photos_b)), seed)
-    differences = {name: found[name] for name in TITLES if name in found.keys() - unmeasured}
+    differences = {name: found[name] for name in METRICS if name in found.keys() - unmeasured}
     of_phrases = paired_differences(by_phrase[0], by_phrase[1], seed)
     lack = [] if differences or of_phrases else ["No metric measures both systems, so there is nothing to compare."]
     return Comparison(differences, of_phrases, lack + remarks)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vlparse_core.evaluation.columns import Table
-from vlparse_core.evaluation.metrics import ALIGNMENT_METRICS, TREE_METRICS
+from vlparse_core.evaluation.metrics import METRICS, metric
 from vlparse_core.progress import counted
 
 _FEW_PHOTOS = 30
@@ -29,8 +29,8 @@ class Coverage:
     @property
     def unmeasured(self) -> dict[str, str]:
         """The metrics that are 0 only because nothing of the kind was predicted, each with what it lacks."""
-        trees = {} if self.has_trees else dict.fromkeys([*TREE_METRICS, "first", "second"], "no trees")
-        return trees | ({} if self.has_boxes else dict.fromkeys(ALIGNMENT_METRICS, "no boxes"))
+        trees = {name: "no trees" for name in METRICS if not self.has_trees and metric(name).needs_trees}
+        return trees | {name: "no boxes" for name in METRICS if not self.has_boxes and metric(name).needs_boxes}
 
     @property
     def of_gold(self) -> str:

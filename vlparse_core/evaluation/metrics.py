@@ -1,21 +1,146 @@
-"""The headline metrics, each with its count."""
+"""The registry of metrics, which `evaluate`, `compare` and the pages all list.
 
-from collections.abc import Mapping
+An installed package adds a metric by naming a `Count` function in the entry-point group `vlparse.metrics`:
 
-from vlparse_core.evaluation.outcomes import Rate
+    def root(gold, predicted):
+        return gold.heads.index(0) == predicted.heads.index(0), 1
 
-TREE_METRICS = {"dda": "DDA", "uda": "UDA"}
-ALIGNMENT_METRICS = {
-    "all": "Zero-AA, all",
-    "object": "Zero-AA, objects",
-    "attribute": "Zero-AA, attributes",
-    "relationship": "Zero-AA, relationships",
-    "first": "First-AA",
-    "second": "Second-AA",
-}
-TITLES = TREE_METRICS | ALIGNMENT_METRICS
+The entry point's name is the metric's key in JSON. It is the label too, unless the function has a `title` attribute.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vlparse_core.errors import SetupError
+from vlparse_core.evaluation.columns import Piece, Table, coded
+from vlparse_core.evaluation.flat.batch import Batch
+from vlparse_core.evaluation.flat.boxes import TYPES
+from vlparse_core.evaluation.outcomes import Photos, Rate, Totals
+from vlparse_core.formats.parse_table import from_table
+from vlparse_core.registry import Registry
+from vlparse_core.structure import JointParse
+
+# From a gold parse and the predicted one: how many of the sentence's items are right, and how many it has.
+Count = Callable[[JointParse, JointParse], tuple[int, int]]
+ALIGNMENT_KINDS = (*TYPES, "first", "second")  # What the codes in the column `kind` of `scored_alignments` stand for.
+_OTHER_KEYS = ("intervals", "by_length", "phrases", "lenient")  # They stand beside the metrics in `--json`.
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A share of right items. `totals` adds them up for each photo, from the tables of a `Scoring`.
+
+    Predictions that lack what it needs score 0, so it is shown as unmeasured. `short_title` is for a narrow tile.
+    """
+
+    title: str
+    totals: Callable[[Mapping[str, Table], Photos], Totals]
+    needs_trees: bool = False
+    needs_boxes: bool = False
+    short_title: str = ""
+
+
+def _arc_totals(column: str, tables: Mapping[str, Table], photos: Photos) -> Totals:
+    return photos.totals(tables["scored_arcs"]["sentence"], tables["scored_arcs"][column])
+
+
+def _of_alignments(title: str, *kinds: str, short_title: str = "", needs_trees: bool = False) -> Metric:
+    def totals(tables: Mapping[str, Table], photos: Photos) -> Totals:
+        scored = tables["scored_alignments"]
+        own = scored.where(np.any([scored["kind"] == ALIGNMENT_KINDS.index(kind) for kind in kinds], 0))
+        return photos.totals(own["sentence"], own["right"])
+
+    return Metric(title, totals, needs_trees, True, short_title)
+
+
+def _counted_totals(name: str, tables: Mapping[str, Table], photos: Photos) -> Totals:
+    own = tables["counts"].where(tables["counts"].among("metric", [name]))
+    return Totals(*(photos.sums(own["sentence"], own[column]) for column in ("right", "total")))
+
+
+METRICS = Registry[Metric | Count](
+    "metric",
+    "vlparse.metrics",
+    {
+        "dda": Metric("DDA", partial(_arc_totals, "directed"), needs_trees=True),
+        "uda": Metric("UDA", partial(_arc_totals, "undirected"), needs_trees=True),
+        "all": _of_alignments("Zero-AA, all", *TYPES, short_title="Zero-AA"),
+        **{kind: _of_alignments(f"Zero-AA, {kind}s", kind, short_title=f"{kind.capitalize()}s") for kind in TYPES},
+        "first": _of_alignments("First-AA", "first", needs_trees=True),
+        "second": _of_alignments("Second-AA", "second", needs_trees=True),
+    },
+)
+
+
+def metric(name: str) -> Metric:
+    """The registered metric of this name, with a `Count` function wrapped as one."""
+    if name in _OTHER_KEYS:
+        raise SetupError(f"No metric can be called {name!r}, which --json has as another key. Rename or uninstall it.")
+    if isinstance(found := METRICS[name], Metric):
+        return found
+    return Metric(getattr(found, "title", name), partial(_counted_totals, name))
+
+
+def count_functions() -> dict[str, Count]:
+    """The metrics that are plain functions, and so need whole parses, by name."""
+    return {name: found for name, found in METRICS.items() if not isinstance(found, Metric)}
 
 
 def in_order(scored: Mapping[str, Rate]) -> dict[str, Rate]:
-    """The tree metrics, and all the alignment metrics if the gold has alignments, even those with nothing to score."""
-    return {name: scored.get(name, Rate(0, 0)) for name in (TITLES if "all" in scored else TREE_METRICS)}
+    """A rate for every metric, even with nothing to score. Those of boxes are left out unless the gold has any."""
+    has_boxes = any(rate.count and metric(name).needs_boxes for name, rate in scored.items())
+    return {name: scored.get(name, Rate(0, 0)) for name in METRICS if has_boxes or not metric(name).needs_boxes}
+
+
+def metrics_stamp() -> list[str]:
+    """Lines that change whenever a metric is added, removed, upgraded or edited. No metric's module is run."""
+    lines = []
+    for entry in METRICS.plugins():
+        lines.append(f"{entry.name} = {entry.value} {entry.dist.version if entry.dist else ''}")
+        with suppress(ImportError, OSError):  # Loading it will say what is wrong.
+            if (spec := find_spec(entry.module)) and spec.origin:
+                lines[-1] += " " + hashlib.sha256(Path(spec.origin).read_bytes()).hexdigest()
+    return [*METRICS, *sorted(lines)]
+
+
+def counts_piece(batch: Batch) -> Piece:
+    """The table `counts`, with a row for each `Count` function and gold sentence, if there is any such function."""
+    if not (functions := count_functions()):
+        return {}
+    rows = [
+        (code, batch.first + place, *_counted(name, count, gold, predicted, batch.gold_rows[place] + 1))
+        for place, gold, predicted in _parses(batch)
+        for code, (name, count) in enumerate(functions.items())
+    ]
+    codes, sentences, right, total = np.array(rows, int).reshape(-1, 4).T
+    return {"counts": {"metric": coded(codes, list(functions)), "sentence": sentences, "right": right, "total": total}}
+
+
+def _parses(batch: Batch) -> Iterator[tuple[int, Any, Any]]:
+    """Each gold sentence's place in the batch, its gold parse, and its prediction or None."""
+    for place in np.flatnonzero(batch.gold.is_parsed).tolist():
+        gold, predicted = (
+            from_table(side.table.slice(place, 1))[0] if side.is_parsed[place] else None
+            for side in (batch.gold, batch.predicted)
+        )
+        yield place, gold, predicted
+
+
+def _counted(name: str, count: Count, gold: JointParse, predicted: JointParse | None, number: int) -> tuple[int, int]:
+    """Call an outside function. A missing or failed prediction has as many items as a perfect one, and none right."""
+    try:
+        right, total = count(gold, predicted or gold)
+        if not (0 <= right <= total < 2**31 and (int(right), int(total)) == (right, total)):
+            raise ValueError(f"It gave {right} right of {total}, where whole numbers with right ≤ total are needed")
+    except Exception as error:
+        sentence = number if gold.id is None else gold.id
+        raise SetupError(f"The metric {name!r} failed on sentence {sentence}: {error!r}.") from error
+    return int(right) if predicted else 0, int(total)

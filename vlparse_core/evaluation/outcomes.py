@@ -60,6 +60,10 @@ class Photos:
             counts += np.bincount(self.numbers.take(sentences[start : start + _ITEMS_AT_ONCE]), minlength=len(counts))
         return counts[:-1]
 
+    def sums(self, sentences: Indices, values: Indices) -> Int[np.ndarray, "photo"]:
+        """The sum of the values in each photo, given each value's sentence."""
+        return np.bincount(self.numbers.take(sentences), values, self.count + 1)[:-1].astype(int)
+
     def totals(self, sentences: Indices, holds: Mask) -> Totals:
         """From each item's sentence, and whether it was right."""
         return Totals(self.counts(sentences.compress(holds)), self.counts(sentences))

@@ -57,4 +57,4 @@ def _difference(difference: Difference) -> Record:
         "interval": difference.interval,
         "p": difference.p,
         "count": difference.a.count,
-    }
+    } | ({} if difference.a.count == difference.b.count else {"count_b": difference.b.count})

@@ -10,17 +10,14 @@ import pyarrow.compute as pc
 
 from vlparse_core.evaluation.columns import Piece, Table, gathered
 from vlparse_core.evaluation.flat.batch import Pairing
-from vlparse_core.evaluation.flat.boxes import TYPES
 from vlparse_core.evaluation.flat.parses import given
 from vlparse_core.evaluation.flat.ragged import NONE, Indices
 from vlparse_core.evaluation.flat.verdicts import Verdicts
-from vlparse_core.evaluation.metrics import in_order
+from vlparse_core.evaluation.metrics import ALIGNMENT_KINDS, METRICS, count_functions, counts_piece, in_order, metric
 from vlparse_core.evaluation.outcomes import Photos, Rate, Totals
 from vlparse_core.evaluation.phrases import phrase_columns
-from vlparse_core.formats.parse_table import RANKED, Listed, ParseTable
+from vlparse_core.formats.parse_table import RANKED, SCHEMA, Listed, ParseTable
 from vlparse_core.structure import Failure, JointParse
-
-_KINDS = (*TYPES, "first", "second")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +29,7 @@ class Scoring:
 
     @classmethod
     def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":
-        batches = pairing.batches(RANKED if phrases or lenient else ())
+        batches = pairing.batches(columns_to_read(RANKED if phrases or lenient else ()))
         pieces = (scoring_piece(Verdicts(batch), phrases, lenient) for batch in batches)
         return cls(gathered(pieces), pairing.gold)
 
@@ -60,16 +57,8 @@ class Scoring:
         return Photos.of(photo_names(sentences, sentences.texts("image")), self.with_gold, len(self.scored_sentences))
 
     def totals(self, photos: Photos) -> Iterator[tuple[str, Totals]]:
-        """Of the headline metrics that have anything to score."""
-        arcs, aligned = self.arcs, self.tables["scored_alignments"]
-        for name, column in (("dda", "directed"), ("uda", "undirected")) if len(arcs) else ():
-            yield name, photos.totals(arcs["sentence"], arcs[column])
-        kinds = {
-            _KINDS[kind]: own for kind, own in photos.totals_by(*(aligned[n] for n in ("kind", "sentence", "right")))
-        }
-        if words := [own for kind, own in kinds.items() if kind in TYPES]:
-            yield "all", Totals(*np.sum(words, 0))
-        yield from kinds.items()
+        """Each registered metric's name and totals, even if it has nothing to score."""
+        return ((name, metric(name).totals(self.tables, photos)) for name in METRICS)
 
     def depth(self, photos: Photos) -> int:
         """The most candidates that any gold phrase is given. Recall at a greater rank can look no further."""
@@ -80,6 +69,11 @@ def evaluate(gold: Sequence[JointParse | Failure], predicted: Sequence[JointPars
     """The headline metrics of two lists of parses, with no intervals. They are joined by id, or else by order."""
     scoring = Scoring.of(Pairing.of(Listed(gold), Listed(predicted)))
     return in_order({name: totals.rate() for name, totals in scoring.totals(scoring.photos)})
+
+
+def columns_to_read(needed: Sequence[str]) -> Sequence[str]:
+    """The columns of the predictions to read: those needed or, since an outside metric may look at any, all."""
+    return SCHEMA.names if count_functions() else needed
 
 
 def photo_names(sentences: Table, predicted: pa.Array) -> pa.Array:
@@ -96,7 +90,7 @@ def scoring_piece(verdicts: Verdicts, phrases: bool, lenient: bool = False) -> P
     is_right = verdicts.is_leniently_grounded if lenient else verdicts.is_grounded
     scored = verdicts.is_scored
     outcomes = [(sentence[scored], gold.alignments.type[scored], is_right[scored])]
-    for kind, (heads, is_joined) in enumerate((verdicts.pairs, verdicts.triples), len(TYPES)):
+    for kind, (heads, is_joined) in enumerate((verdicts.pairs, verdicts.triples), ALIGNMENT_KINDS.index("first")):
         outcomes.append((sentence[heads[0]], np.full(len(is_joined), kind), is_joined & is_right[heads].all(0)))
     piece: Piece = {
         "scored_sentences": {
@@ -122,4 +116,4 @@ def scoring_piece(verdicts: Verdicts, phrases: bool, lenient: bool = False) -> P
             zip(("sentence", "kind", "right"), map(np.concatenate, zip(*outcomes, strict=True)), strict=True)
         ),
     }
-    return piece | ({"scored_phrases": phrase_columns(batch)} if phrases else {})
+    return piece | counts_piece(batch) | ({"scored_phrases": phrase_columns(batch)} if phrases else {})

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from statistics import fmean, stdev
 from typing import Any
 
-from vlparse_core.evaluation.metrics import TITLES
+from vlparse_core.evaluation.metrics import METRICS, metric
 from vlparse_core.evaluation.scorecard import Scorecard
 from vlparse_core.evaluation.tables import Row
 
@@ -31,9 +31,9 @@ def seed_groups(runs: Mapping[str, tuple[Record, Record]]) -> list[dict[int, str
 def spread_row(cards: Mapping[str, Scorecard]) -> Row:
     """The mean ± the sample standard deviation of each metric that all these runs have."""
     row = {"Runs": ", ".join(cards)}
-    for metric, title in TITLES.items():
-        rates = [card.rates.get(metric) for card in cards.values() if metric not in card.coverage.unmeasured]
+    for name in METRICS:
+        rates = [card.rates.get(name) for card in cards.values() if name not in card.coverage.unmeasured]
         percents = [rate.percent for rate in rates if rate and rate.percent is not None]
         if len(percents) == len(cards):
-            row[title] = f"{fmean(percents):.1f} ± {stdev(percents):.1f}"
+            row[metric(name).title] = f"{fmean(percents):.1f} ± {stdev(percents):.1f}"
     return row

@@ -2,7 +2,7 @@
 
 from vlparse_core.evaluation.bootstrap import Difference
 from vlparse_core.evaluation.comparison import Comparison
-from vlparse_core.evaluation.metrics import ALIGNMENT_METRICS, TITLES
+from vlparse_core.evaluation.metrics import metric
 from vlparse_core.evaluation.outcomes import Interval
 from vlparse_core.evaluation.phrases import PHRASE_METRICS, PROTOCOLS, RECALL_RANKS
 from vlparse_core.evaluation.scorecard import Scorecard
@@ -18,7 +18,7 @@ def interval_text(interval: Interval | None, style: str = ".1f") -> str:
 def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
     rows = []
     for name, rate in card.rates.items():
-        title = TITLES[name] + (" (lenient)" if lenient and name in ALIGNMENT_METRICS else "")
+        title = metric(name).title + (" (lenient)" if lenient and metric(name).needs_boxes else "")
         figures = {"%": f"{rate.percent or 0:.1f}", INTERVAL: interval_text(rate.interval), "Right": f"{rate.right:,}"}
         if lack := card.coverage.unmeasured.get(name):
             figures = dict.fromkeys(figures, "") | {"%": lack}
@@ -30,7 +30,7 @@ def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
 def length_rows(card: Scorecard) -> list[Row]:
     return [
         {"Arc length": length, "Arcs": f"{rates['dda'].count:,}"}
-        | {TITLES[name]: _with_interval(rate.percent, rate.interval) for name, rate in rates.items()}
+        | {metric(name).title: _with_interval(rate.percent, rate.interval) for name, rate in rates.items()}
         for length, rates in card.by_length.items()
         if card.coverage.has_trees
     ]
@@ -49,7 +49,7 @@ def phrase_rows(card: Scorecard, protocol: str, between: str = " ") -> list[Row]
 
 
 def comparison_rows(comparison: Comparison) -> list[Row]:
-    titled = {TITLES[name]: difference for name, difference in comparison.differences.items()} | {
+    titled = {metric(name).title: difference for name, difference in comparison.differences.items()} | {
         f"{PHRASE_METRICS[key.name]}, {PROTOCOLS[key.protocol].lower()}": difference
         for key, difference in comparison.phrases.items()
     }
@@ -68,5 +68,5 @@ def _difference_row(title: str, difference: Difference) -> Row:
         "B − A": f"{difference.points:+z.1f}",
         INTERVAL: interval_text(difference.interval, "+z.1f"),
         "p": "" if difference.p is None else f"{difference.p:.3f}",
-        "Scored": f"{difference.a.count:,}",
+        "Scored": " and ".join(dict.fromkeys(f"{rate.count:,}" for rate in (difference.a, difference.b))),
     }

@@ -28,11 +28,12 @@ class Index:
     stamp: str
 
     @classmethod
-    def open(cls, folder: Path, sources: Sequence[StoredParses]) -> "Index | None":
+    def open(cls, folder: Path, sources: Sequence[StoredParses], metrics: list[str]) -> "Index | None":
         """None unless it is whole, and this release made it from these very bytes."""
         try:
             manifest = INDEX.read(folder)
-            is_current = (manifest["version"], manifest["release"]) == (INDEX.version, version("vlparse"))
+            made_by = (manifest["version"], manifest["release"], manifest["metrics"])
+            is_current = made_by == (INDEX.version, version("vlparse"), metrics)
             is_whole = all((folder / name).stat().st_size == size for name, size in manifest["sizes"].items())
             # Reading the files through takes a second or two, and is needed only if they were copied or touched.
             is_theirs = is_current and all(
@@ -63,6 +64,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
 def writing_index(
     folder: Path,
     sources: Sequence[StoredParses],
+    metrics: list[str],
     pieces: Iterable[Mapping[str, pa.RecordBatch]],
     joined: Callable[[pa.ChunkedArray], pa.Array],
 ) -> Iterator[Index]:
@@ -72,6 +74,7 @@ def writing_index(
     known = [{"signature": source.signature, "sha256": source.digest} for source in sources]
     manifest: dict[str, object] = {
         "release": version("vlparse"),
+        "metrics": metrics,
         "stamp": (stamp := uuid.uuid4().hex),
         "sources": known,
     }

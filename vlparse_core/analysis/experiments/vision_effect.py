@@ -10,13 +10,13 @@ from vlparse_core.evaluation.arcs import ATTACHMENT, attachment_outcomes
 from vlparse_core.evaluation.bootstrap import Mean, over_seeds
 from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.flat.verdicts import Verdicts
-from vlparse_core.evaluation.metrics import TREE_METRICS
+from vlparse_core.evaluation.metrics import metric
 from vlparse_core.evaluation.outcomes import Photos, Totals
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.evaluation.tables import Row, interval_text
 
 TRUE, SHUFFLED, NO_PHOTOS = CONDITIONS = ("true", "shuffled", "no")
-_TITLES = TREE_METRICS | {ATTACHMENT: "Prepositional attachment"}
+_TITLES = {name: metric(name).title for name in ("dda", "uda")} | {ATTACHMENT: "Prepositional attachment"}
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,16 @@ class VisionEffect:
     figures: dict[str, dict[str, Mean]]
     gains: dict[str, dict[str, Mean]]
 
-    def helps(self, metric: str) -> bool:
+    def helps(self, key: str) -> bool:
         """Only if true photos beat both others, each with an interval above 0."""
-        return all((gain[metric].interval or (0, 0))[0] > 0 for gain in self.gains.values())
+        return all((gain[key].interval or (0, 0))[0] > 0 for gain in self.gains.values())
 
     @property
     def verdict(self) -> str:
         findings = [
-            f"{'raise' if self.helps(metric) else 'do not measurably raise'} {name}"
-            for metric, name in (("dda", "DDA"), (ATTACHMENT, "prepositional attachment"))
-            if metric in self.figures[TRUE]
+            f"{'raise' if self.helps(key) else 'do not measurably raise'} {name}"
+            for key, name in (("dda", "DDA"), (ATTACHMENT, "prepositional attachment"))
+            if key in self.figures[TRUE]
         ]
         return f"True photos {', and '.join(findings)}, over both shuffled photos and none."
 
@@ -44,7 +44,7 @@ class VisionEffect:
         levels = [(f"{name.capitalize()} photos", means, ".1f") for name, means in self.figures.items()]
         gains = [(f"True less {name} photos", means, "+.2f") for name, means in self.gains.items()]
         return [
-            {"Condition": title} | {_TITLES[metric]: _cell(mean, style) for metric, mean in means.items()}
+            {"Condition": title} | {_TITLES[key]: _cell(mean, style) for key, mean in means.items()}
             for title, means, style in levels + gains
         ]
 
@@ -52,11 +52,11 @@ class VisionEffect:
     def record(self) -> dict[str, Any]:
         def plain(table: dict[str, dict[str, Mean]]) -> dict[str, Any]:
             return {
-                name: {metric: {"mean": mean.value, **asdict(mean)} for metric, mean in means.items()}
+                name: {key: {"mean": mean.value, **asdict(mean)} for key, mean in means.items()}
                 for name, means in table.items()
             }
 
-        helps = {metric: self.helps(metric) for metric in self.figures[TRUE]}
+        helps = {key: self.helps(key) for key in self.figures[TRUE]}
         return {"figures": plain(self.figures), "gains": plain(self.gains), "helps": helps}
 
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from vlparse_core.annotation.refinement.gold import as_gold
 from vlparse_core.annotation.refinement.voting import Vote, vote
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.metrics import TITLES
+from vlparse_core.evaluation.metrics import metric
 from vlparse_core.evaluation.outcomes import Rate
 from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.store.refinement import Answer, Refinement, Settlement
@@ -77,7 +77,7 @@ class Score:
 
     def cells(self) -> dict[str, str]:
         """A table's column, with each rate beside its count."""
-        rates = {TITLES[name]: rate for name, rate in self.rates.items() if rate.count}
+        rates = {metric(name).title: rate for name, rate in self.rates.items() if rate.count}
         counts = {"Samples answered": f"{self.answers:,}", "Samples scored": f"{self.scored:,}"}
         return counts | {
             title: f"{rate.percent:.1f}% ({rate.right:,} of {rate.count:,})" for title, rate in rates.items()

@@ -79,9 +79,10 @@ class Pairing:
 
     def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
         """With these columns of the predictions, beside `TO_SCORE`. There is always one, though it be empty."""
+        columns = list(dict.fromkeys([*TO_SCORE, *columns]))
         for first in range(0, max(len(self), 1), SENTENCES_A_BATCH):
             rows, gold_rows = (own[first : first + SENTENCES_A_BATCH] for own in (self.rows, self.gold_rows))
-            gold, predicted = _read(self.gold, gold_rows, OF_GOLD), _read(self.predicted, rows, (*TO_SCORE, *columns))
+            gold, predicted = _read(self.gold, gold_rows, OF_GOLD), _read(self.predicted, rows, columns)
             if _mismatch(gold, predicted, gold_rows):
                 raise next(filter(None, self._mismatches()))
             layout = Layout(np.maximum(lengths(gold["tokens"]), lengths(predicted["tokens"])))
