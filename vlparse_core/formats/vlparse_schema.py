@@ -1,6 +1,6 @@
 """The published schema of `vlparse.json` (Lou et al., 2022), and how a sentence in it is read as gold.
 
-No real file could be checked, so the schema is held strictly. docs/datasets.md says how spans and their `of` are read.
+No real file could be checked, so the schema is held strictly. docs/formats.md says how spans and their `of` are read.
 """
 
 import re
