@@ -1,1 +1,1 @@
-"""Versioned folders on disk: datasets, runs and weights."""
+"""Versioned folders and files on disk, such as datasets, runs, checkpoints and refinements."""

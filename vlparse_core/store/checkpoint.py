@@ -19,13 +19,17 @@ VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file or 
 
 
 def checkpoints(folder: Path | None = None) -> dict[str, Path]:
-    """By name: the shipped ones, and then those in a folder. One that has a shipped one's name goes by its path."""
+    """The checkpoints by name: the shipped ones, and then those in `folder`.
+
+    One that has a shipped one's name is listed by its path.
+    """
     shipped = {one.name: one for one in CHECKPOINT.find(CHECKPOINTS)}
     own = {str(one) if one.name in shipped else one.name: one for one in (CHECKPOINT.find(folder) if folder else ())}
     return dict(sorted(shipped.items())) | own
 
 
 def find_checkpoint(name_or_folder: str | Path) -> Path:
+    """The folder that `--checkpoint` means: a shipped checkpoint's name, or else a path."""
     shipped = checkpoints()
     if name_or_folder in shipped:
         return shipped[str(name_or_folder)]
@@ -36,7 +40,9 @@ def find_checkpoint(name_or_folder: str | Path) -> Path:
 
 
 def places_of(folder: Path, recorded: str) -> list[Path]:
-    """Where the user's vectors, weights or features that a checkpoint or a cache recorded may be now, likeliest first.
+    """The paths at which a file that a checkpoint or a cache recorded may be now, likeliest first.
+
+    The file is the user's own vectors, weights or features.
 
     These are the places that exist among the recorded one, the same name inside `folder`, and the end of the recorded
     path under a folder above it, which is where they lie once a whole project has moved.
@@ -48,7 +54,7 @@ def places_of(folder: Path, recorded: str) -> list[Path]:
 
 
 def needed_file(folder: Path, recorded: str, what: str) -> Path:
-    """The user's own file or folder that a checkpoint was trained with."""
+    """The present path of the user's own file or folder that a checkpoint was trained with."""
     if found := places_of(folder, recorded):
         return found[0]
     inside = folder / PureWindowsPath(recorded).name
@@ -59,6 +65,7 @@ def needed_file(folder: Path, recorded: str, what: str) -> Path:
 
 
 def curve_text(curve: Sequence[Mapping[str, float]]) -> str:
+    """The training curves as CSV, with a row for each epoch."""
     text = io.StringIO()
     writer = csv.DictWriter(text, list(curve[0] if curve else ["epoch"]), lineterminator="\n")
     writer.writeheader()
@@ -67,7 +74,7 @@ def curve_text(curve: Sequence[Mapping[str, float]]) -> str:
 
 
 def checkpoint_record(folder: Path) -> dict[str, Any]:
-    """What a run keeps of its checkpoint, so that its settings and curves outlast that."""
+    """The record that a run keeps of its checkpoint, so that the settings and curves outlast that folder."""
     manifest, curves = CHECKPOINT.read(folder), folder / CURVES
     rows = csv.DictReader(read_text(curves).splitlines()) if curves.exists() else ()
     try:
@@ -84,10 +91,10 @@ def checkpoint_record(folder: Path) -> dict[str, Any]:
 
 
 def checkpoint_of(record: Mapping[str, Any], folder: Path) -> Path | None:
-    """The checkpoint with a run's weights: where it was, or else the one of its name among the shipped or in `folder`.
+    """The checkpoint with a run's weights: where it was, or else the one of its name, shipped or in `folder`.
 
     The name counts too, since models with nothing to learn all have the same weights.
     """
-    places = [Path(record["folder"])] if record.get("folder") else []
-    places += [one for one in checkpoints(folder).values() if one.name == record.get("name")]
-    return next((one for one in places if CHECKPOINT.holds(one) and weights_hash(one) == record["sha256"]), None)
+    candidates = [Path(record["folder"])] if record.get("folder") else []
+    candidates += [one for one in checkpoints(folder).values() if one.name == record.get("name")]
+    return next((one for one in candidates if CHECKPOINT.holds(one) and weights_hash(one) == record["sha256"]), None)

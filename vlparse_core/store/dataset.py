@@ -30,7 +30,10 @@ _NO_CAPTIONS = pa.schema(
 
 @dataclass(frozen=True)
 class Contents:
-    """What an importer found, by split. `note` says where the gold is from, and `left_out` what was not taken."""
+    """The captions, parses and scenes that an importer found, by split.
+
+    `note` says where the gold is from, and `left_out` has a message for what was not taken.
+    """
 
     pairs: Mapping[str, Sequence[Pair]]
     gold: Mapping[str, Sequence[JointParse]] = field(default_factory=dict)
@@ -43,7 +46,10 @@ class Contents:
 
 @dataclass(frozen=True)
 class Dataset:
-    """What it gives names each photo where that is now. Its files name it where it was at the import."""
+    """An open dataset folder.
+
+    Its methods give each photo's present path, while its files keep the path that the photo had at the import.
+    """
 
     folder: Path
     splits: tuple[str, ...]
@@ -66,11 +72,11 @@ class Dataset:
 
     @property
     def features(self) -> Path:
-        """Where the feature cache lies unless the user says otherwise."""
+        """The folder of the feature cache, unless the user names another."""
         return self.folder / "features"
 
     def check_split(self, split: str) -> None:
-        if self._as_stored(split) not in self.splits:
+        if self._stored_spelling(split) not in self.splits:
             raise VlparseError(f"{self.folder} has no split {split!r}. It has {', '.join(self.splits)}.")
 
     def pairs(self, split: str, photos: int | None = None) -> list[Pair]:
@@ -87,29 +93,30 @@ class Dataset:
                 yield self.links.found(pair)
 
     def gold_file(self, split: str) -> Path | None:
-        return self._existing("gold", split)
+        return self._existing_file("gold", split)
 
     def gold(self, split: str) -> list[JointParse]:
         return list(self.each_parse("gold", split))
 
     def silver(self, split: str) -> list[JointParse]:
-        """Structures that no person has checked: an outside parser's trees, and their automatic alignments."""
+        """The parses that no person has checked: an outside parser's trees, and their automatic alignments."""
         return list(self.each_parse("silver", split))
 
     def scenes(self, split: str) -> list[Scene]:
         return list(self.each_scene(split))
 
     def each_parse(self, layer: Literal["gold", "silver"], split: str) -> Iterator[JointParse]:
-        if path := self._existing(layer, split):
+        """A split's gold or silver parses, read one at a time. There are none if it lacks that layer."""
+        if path := self._existing_file(layer, split):
             parses = all_or_nothing(_jsonl().stated_parses(path))
             yield from (self.links.found(parse) for parse in parses if isinstance(parse, JointParse))
 
     def each_scene(self, split: str) -> Iterator[Scene]:
-        if path := self._existing("scenes", split):
+        if path := self._existing_file("scenes", split):
             yield from map(self.links.found, _jsonl().each_scene(path))
 
     def stored_photos(self) -> Iterator[str]:
-        """The paths of its captions' and its scenes' photos as they were written, with repeats."""
+        """The paths of the captions' and the scenes' photos as they were written, with repeats."""
         stored = replace(self, links=PhotoLinks())
         for split in self.splits:
             items: Iterable[Pair | Scene] = chain(stored.each_pair(split), stored.each_scene(split))
@@ -118,11 +125,11 @@ class Dataset:
     def write_parses(self, layer: Literal["gold", "silver"], split: str, parses: Iterable[JointParse]) -> Path:
         """Replace one split's gold or silver, and leave the rest of the folder as it is."""
         stored = {self.links.path(pair.image): pair.image for pair in self._captions(split) if pair.image}
-        with DATASET.writing_one(self.folder, name := _layer_file(layer, self._as_stored(split))) as draft:
+        with DATASET.writing_one(self.folder, name := _layer_file(layer, self._stored_spelling(split))) as draft:
             _jsonl().write_parses(draft, (with_image(one, stored.get(one.image or "", one.image)) for one in parses))
         return self.folder / name
 
-    def _as_stored(self, split: str) -> str:
+    def _stored_spelling(self, split: str) -> str:
         """The dataset's own spelling of a split, which may be typed in either Unicode form."""
         return next((own for own in self.splits if composed(own) == composed(split)), split)
 
@@ -130,31 +137,34 @@ class Dataset:
         try:
             with pq.ParquetFile(self.folder / _CAPTIONS) as file:
                 for batch in file.iter_batches(1024, use_threads=False):
-                    for row in batch.filter(pc.equal(batch["split"], self._as_stored(split))).to_pylist():
+                    for row in batch.filter(pc.equal(batch["split"], self._stored_spelling(split))).to_pylist():
                         tags = tuple(row.get("tags") or ()) or None
                         yield Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tags)
         except UNREADABLE as error:
             raise DATASET.damaged(self.folder / _CAPTIONS) from error
 
-    def _existing(self, layer: str, split: str) -> Path | None:
-        path = self.folder / _layer_file(layer, self._as_stored(split))
+    def _existing_file(self, layer: str, split: str) -> Path | None:
+        path = self.folder / _layer_file(layer, self._stored_spelling(split))
         return path if path.exists() else None
 
 
 def links_of(file: Path) -> PhotoLinks:
-    """What finds the photos of a file of sentences: its dataset's links, if it is a dataset's gold or silver."""
+    """The photo links for a file of sentences: its dataset's if it is gold or silver, and otherwise none."""
     return dataset.links if (dataset := Dataset.holding(file)) else PhotoLinks()
 
 
 def with_present_photos(parses: Iterable[JointParse | Failure], file: Path) -> Iterator[JointParse | Failure]:
-    """A file's parses, with paths that hold from anywhere. A name that leads to no file stays, for joins."""
+    """A file's parses, with photo paths that hold from any folder.
+
+    A name that leads to no file stays as it is, for joins.
+    """
     for parse in map(links_of(file).found, parses):
         path = (image := image_of(parse)) and anchored(image, file.parent)
         yield with_image(parse, path) if path and path != image and is_there(path) else parse
 
 
 def write_dataset(folder: Path, contents: Contents) -> None:
-    """Photos stay where they are, and the dataset holds their paths."""
+    """Write a dataset folder. Photos stay where they are, and the dataset holds their paths."""
     with writing_dataset(folder, contents):
         pass
 
@@ -162,11 +172,11 @@ def write_dataset(folder: Path, contents: Contents) -> None:
 @contextmanager
 def writing_dataset(folder: Path, contents: Contents, owned: Collection[str] = ()) -> Iterator[Path]:
     """Yield a draft of the dataset, for the caller to add files that replace those in `owned`."""
-    home = Home(folder)
+    recorder = Home(folder)
     rows = [
         {"id": pair.id, "split": split, "image": pair.image, "tokens": pair.tokens, "tags": pair.tags}
         for split, pairs in contents.pairs.items()
-        for pair in map(home.noted, pairs)
+        for pair in map(recorder.as_stored, pairs)
     ]
     manifest: Manifest = {"splits": list(contents.pairs), "note": contents.note, "language": contents.language}
     with DATASET.writing(folder, manifest, owned) as draft:
@@ -178,9 +188,9 @@ def writing_dataset(folder: Path, contents: Contents, owned: Collection[str] = (
         ):
             (draft / layer).mkdir()
             for split, items in splits.items():
-                write(draft / _layer_file(layer, split), map(home.noted, items))
+                write(draft / _layer_file(layer, split), map(recorder.as_stored, items))
         yield draft
-        manifest[WRITTEN] = home.record
+        manifest[WRITTEN] = recorder.record
 
 
 def _layer_file(layer: str, split: str) -> str:
@@ -190,7 +200,7 @@ def _layer_file(layer: str, split: str) -> str:
 
 
 def _jsonl() -> ModuleType:
-    """Imported on use, so that training runs without pydantic."""
+    """The module for JSON Lines, imported on use so that training runs without pydantic."""
     from vlparse_core.formats import jsonl
 
     return jsonl

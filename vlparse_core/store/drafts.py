@@ -1,4 +1,4 @@
-"""Drafts: a file or a folder is written under a hidden name, and takes its place once it is whole.
+"""Atomic writes: a file or a folder is written as a hidden draft, which takes its place once it is whole.
 
 A folder that exists is never swapped for another, since a shell may stand in it and the user's files may lie in it.
 The draft's files move into it one by one. Whoever next opens the folder moves in what a killed writer left.
@@ -24,7 +24,7 @@ _MACHINE = f"{zlib.crc32(platform.node().encode()):x}"
 _INSIDE = "vlparse"  # What a draft inside its folder is named after.
 _INCOMING, _LOCK = ".vlparse-incoming", ".vlparse-lock"  # A whole draft, and the lock for moving it in.
 _OUTDATED = ".outdated.json"  # In a whole draft: the names that it removes from its folder.
-_STEPPED_ASIDE = ".old"
+_OLD_SUFFIX = ".old"
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def writing_folder(folder: Path, outdated: Callable[[Path], Iterable[str]] = lam
     try:
         draft.mkdir()
         yield draft
-        if not _became(draft, folder):
+        if not _try_rename(draft, folder):
             with locked(folder):
                 (draft / _OUTDATED).write_text(json.dumps(list(outdated(draft))), encoding="utf-8")
                 draft.rename(folder / _INCOMING)
@@ -78,7 +78,10 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def meant_by(path: Path) -> Path:
-    """What writing to a path would replace. `new/../name` does not exist without `new`, yet it means `name`."""
+    """The path that writing to `path` would replace.
+
+    `new/../name` does not exist without `new`, yet it means `name`.
+    """
     return path.resolve() if ".." in path.parts and not path.exists() else path
 
 
@@ -87,7 +90,7 @@ def is_vacant(folder: Path) -> bool:
     finish_replacing(folder := meant_by(folder))
     if not folder.is_dir():
         return not folder.exists()
-    return all(entry.name == _LOCK or _parts(entry.name) for entry in folder.iterdir())
+    return all(entry.name == _LOCK or _parse_draft_name(entry.name) for entry in folder.iterdir())
 
 
 def lies_in(folder: Path, name: str) -> bool:
@@ -107,15 +110,18 @@ def finish_replacing(folder: Path) -> None:
 
 
 def finish_swapping_in(parent: Path) -> None:
-    """Releases that wrote runs of version 3 swapped whole folders, in two steps. This takes a killed one's second."""
-    for old in parent.glob(f".*{_STEPPED_ASIDE}"):
-        if (name := _parts(old.name)) and not (place := old.with_name(name["place"])).exists():
+    """Complete a folder swap in `parent` that was killed between its two steps.
+
+    The releases that wrote runs of version 3 replaced folders in that way.
+    """
+    for old in parent.glob(f".*{_OLD_SUFFIX}"):
+        if (name := _parse_draft_name(old.name)) and not (target := old.with_name(name["target"])).exists():
             with suppress(FileNotFoundError):
-                old.with_suffix("").rename(place)
+                old.with_suffix("").rename(target)
 
 
-def _became(draft: Path, folder: Path) -> bool:
-    """Rename the draft to the folder, unless that exists or another writer makes it first."""
+def _try_rename(draft: Path, folder: Path) -> bool:
+    """Rename the draft to the folder, and return False if that exists or another writer makes it first."""
     if folder.exists():
         return False
     try:
@@ -138,16 +144,19 @@ def _move_in(folder: Path) -> None:
         outdated.unlink()
     # The manifest goes first, so that no file is in the folder without one that claims it.
     for path in sorted(incoming.rglob("*"), key=lambda path: (path.parent != incoming or path.suffix != ".json", path)):
-        place = folder / path.relative_to(incoming)
+        target = folder / path.relative_to(incoming)
         if not path.is_dir():
-            path.replace(place)
-        elif not os.path.lexists(place):
-            place.mkdir()
+            path.replace(target)
+        elif not os.path.lexists(target):
+            target.mkdir()
     _remove(incoming)
 
 
 def _new_draft(path: Path) -> Path:
-    """The name says who writes it, so that the next writer can clear away what a killed one left."""
+    """A fresh hidden path beside `path`.
+
+    Its name has the writer's machine and process, so that the next writer can clear away what a killed one left.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     _clear_killed_drafts(path)
     return path.with_name(f".{path.name}.{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex[:8]}")
@@ -155,7 +164,7 @@ def _new_draft(path: Path) -> Path:
 
 def _clear_killed_drafts(path: Path) -> None:
     for other in path.parent.glob(f".{glob.escape(path.name)}.{_MACHINE}-*"):
-        if (name := _parts(other.name)) and not _is_running(int(name["process"])):
+        if (name := _parse_draft_name(other.name)) and not _is_running(int(name["process"])):
             _remove(other)
 
 
@@ -166,8 +175,9 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _parts(name: str) -> re.Match[str] | None:
-    return re.fullmatch(rf"\.(?P<place>.+)\.[0-9a-f]+-(?P<process>[0-9]+)-[0-9a-f]{{8}}(\{_STEPPED_ASIDE})?", name)
+def _parse_draft_name(name: str) -> re.Match[str] | None:
+    """The `target` and the writer's `process` in a draft's name, or None for any other name."""
+    return re.fullmatch(rf"\.(?P<target>.+)\.[0-9a-f]+-(?P<process>[0-9]+)-[0-9a-f]{{8}}(\{_OLD_SUFFIX})?", name)
 
 
 def _is_running(process: int) -> bool:

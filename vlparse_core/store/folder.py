@@ -1,6 +1,10 @@
-"""Stored folders. One is ours only with a valid manifest, and in it only our own files are ever replaced."""
+"""Stored folders and their manifests.
+
+A folder is ours only with a valid manifest, and in it only our own files are ever replaced.
+"""
 
 import glob
+import hashlib
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -28,10 +32,17 @@ from vlparse_core.store.drafts import (
 Manifest = dict[str, Any]
 # What Arrow and the code that follows it make of a damaged table.
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, NotImplementedError)
-_WRITTEN = "files"  # The manifest's list of the files that we wrote.
+_FILES_KEY = "files"  # The manifest's list of the files that we wrote.
+
+
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a file's bytes, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def too_new(subject: object, kind: str, version: object, latest: int) -> VlparseError:
+    """The error for a stored file or folder that a later release wrote."""
     return VlparseError(
         f"{subject} has {kind} format {version}, and this release reads up to {latest}. Upgrade vlparse."
     )
@@ -57,15 +68,16 @@ class FolderFormat:
     columns: tuple[str, ...] = ()
 
     def manifest(self, folder: Path) -> Path:
+        """The path of the folder's manifest."""
         return folder / f"{self.kind}.json"
 
     def holds(self, folder: Path) -> bool:
         """Whether the folder is of this kind. One with a damaged manifest counts, so that opening it can say so."""
         finish_replacing(folder := meant_by(folder))
-        return self.manifest(folder).is_file() and (self._has_main_file(folder) or self._valid(folder) is not None)
+        return self.manifest(folder).is_file() and (self._has_main_file(folder) or bool(self._own_manifest(folder)))
 
     def find(self, folder: Path) -> list[Path]:
-        """Those in a folder, newest first; or the folder itself, if it is one."""
+        """The folders of this kind in `folder`, newest first; or `folder` itself, if it is one."""
         if self.holds(folder):
             return [folder]
         finish_swapping_in(folder)
@@ -73,11 +85,14 @@ class FolderFormat:
         return sorted(found, key=lambda one: self.manifest(one).stat().st_mtime, reverse=True)
 
     def read(self, folder: Path, **kinds: type | UnionType) -> Manifest:
-        """The manifest, if this release can open the folder, and these keys hold such values. A missing one is None."""
+        """The folder's manifest, if this release can open it.
+
+        `kinds` gives the types of further keys, among which a missing key counts as None.
+        """
         finish_replacing(folder)
         if not self.manifest(folder).is_file():
             raise VlparseError(f"{folder} is not a {self.kind} folder. `{self.made_by}` makes one.")
-        manifest = self._stated(folder)
+        manifest = self._versioned_manifest(folder)
         if manifest and manifest["version"] > self.version:
             raise too_new(folder, self.kind, manifest["version"], self.version)
         if not manifest or not _has_keys(manifest, {**self.keys, **kinds}):
@@ -88,13 +103,14 @@ class FolderFormat:
         return manifest
 
     def damaged(self, file: Path) -> VlparseError:
+        """The error for one of the folder's files that cannot be read."""
         return VlparseError(f"{file} is missing or damaged. Copy it again, or run `{self.made_by}` again.")
 
     def files_in(self, folder: Path) -> list[Path]:
         """The manifest and all else that opening the folder may read. There are none unless it is of this kind."""
         if not self.holds(folder):
             return []
-        names = self._matching(folder, self._valid(folder) or {}, self.files + self.derived + self.guarded)
+        names = self._matching_files(folder, self._own_manifest(folder) or {}, self.files + self.derived + self.guarded)
         return [self.manifest(folder), *(folder / name for name in names)]
 
     def own_files(self, folder: Path) -> set[str]:
@@ -102,12 +118,12 @@ class FolderFormat:
         if is_vacant(folder := meant_by(folder)):
             return set()
         name = self.manifest(folder).name
-        if (manifest := self._valid(folder)) is None:
+        if (manifest := self._own_manifest(folder)) is None:
             cause = f", since its {name} is damaged or is another program's" * self.manifest(folder).exists()
             raise VlparseError(f"{folder} already exists and is not a {self.kind} folder{cause}. Choose another place.")
         if manifest["version"] > self.version:
             raise too_new(folder, self.kind, manifest["version"], self.version)
-        return {name, *self._written(folder, manifest), *self._matching(folder, manifest, self.derived)}
+        return {name, *self._written_files(folder, manifest), *self._matching_files(folder, manifest, self.derived)}
 
     def check_writable(self, folder: Path, names: Collection[str] = ()) -> None:
         """Refuse any place but an empty folder or one of this kind, and one where a user's file has one of `names`."""
@@ -135,7 +151,7 @@ class FolderFormat:
         self.check_writable(folder)
         with writing_folder(folder, outdated) as draft:
             yield draft
-            written = {_WRITTEN: self._matching(draft, manifest, self.files)} if self.columns else {}
+            written = {_FILES_KEY: self._matching_files(draft, manifest, self.files)} if self.columns else {}
             _write_json(self.manifest(draft), {"version": self.version, **manifest, **written})
 
     @contextmanager
@@ -145,7 +161,7 @@ class FolderFormat:
         with writing_file(folder / name) as draft:
             yield draft
             with self.changing(folder) as manifest:
-                manifest[_WRITTEN] = sorted({*self._written(folder, manifest), name})
+                manifest[_FILES_KEY] = sorted({*self._written_files(folder, manifest), name})
 
     @contextmanager
     def changing(self, folder: Path) -> Iterator[Manifest]:
@@ -157,7 +173,7 @@ class FolderFormat:
                 _write_json(draft, manifest)
                 os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
 
-    def _stated(self, folder: Path) -> Manifest | None:
+    def _versioned_manifest(self, folder: Path) -> Manifest | None:
         """The manifest, if it is a JSON object with a version."""
         text = read_text(self.manifest(folder))
         with suppress(ValueError, RecursionError):
@@ -165,11 +181,11 @@ class FolderFormat:
                 return manifest
         return None
 
-    def _valid(self, folder: Path) -> Manifest | None:
+    def _own_manifest(self, folder: Path) -> Manifest | None:
         """The manifest, if vlparse wrote it."""
         with suppress(VlparseError):
-            if (manifest := self._stated(folder)) and _has_keys(manifest, self.keys):
-                written = manifest.get(_WRITTEN)
+            if (manifest := self._versioned_manifest(folder)) and _has_keys(manifest, self.keys):
+                written = manifest.get(_FILES_KEY)
                 is_sure = not self.columns or (isinstance(written, list) and self.files[0] in written)
                 return manifest if is_sure or self._has_columns(folder / self.files[0]) else None
         return None
@@ -183,13 +199,13 @@ class FolderFormat:
     def _has_main_file(self, folder: Path) -> bool:
         return any((folder / name).is_file() for name in self.files[:1])
 
-    def _written(self, folder: Path, manifest: Manifest) -> list[str]:
-        """Those of `files` that we wrote. With no list in the manifest, they all count."""
-        listed = manifest.get(_WRITTEN)
-        names = (name for name in self._matching(folder, manifest, self.files) if _is_plain_file(folder, name))
+    def _written_files(self, folder: Path, manifest: Manifest) -> list[str]:
+        """The names among `files` that we wrote. With no list in the manifest, they all count."""
+        listed = manifest.get(_FILES_KEY)
+        names = (name for name in self._matching_files(folder, manifest, self.files) if _is_plain_file(folder, name))
         return [name for name in names if not isinstance(listed, list) or name in listed]
 
-    def _matching(self, folder: Path, manifest: Manifest, patterns: Iterable[str]) -> list[str]:
+    def _matching_files(self, folder: Path, manifest: Manifest, patterns: Iterable[str]) -> list[str]:
         splits = [glob.escape(str(split)) for split in manifest.get("splits") or [""]]
         wanted = {pattern.format(split=split) for pattern in patterns for split in splits}
         found = (path for pattern in wanted if ".." not in Path(pattern).parts for path in folder.glob(pattern))

@@ -22,11 +22,13 @@ from vlparse_core.store.kinds import JOB
 
 _RUNNER = "vlparse_core.cli.job"
 _LOG, _PROCESS, _PROGRESS, _STATUS = "log.txt", "process.json", "progress.json", "status.json"
-_PATIENCE = 5  # Seconds for a job to tidy up, before it is killed.
-_SHOWN_BYTES = 20_000
+_STOP_TIMEOUT = 5  # Seconds for a job to tidy up, before it is killed.
+_LOG_TAIL_BYTES = 20_000
 
 
 class State(StrEnum):
+    """How far a job has come, in the words that the Runs page shows."""
+
     RUNNING = "running"
     DONE = "done"
     PARTLY = "done, with problems"
@@ -36,7 +38,10 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Job:
-    """Each of `commands` is the arguments of one call of `vlparse`. They run in turn, until one fails."""
+    """An open job folder.
+
+    Each of `commands` is the arguments of one call of `vlparse`, and they run in turn until one fails.
+    """
 
     folder: Path
     title: str
@@ -59,7 +64,10 @@ class Job:
 
     @property
     def state(self) -> State:
-        """A process that is gone and left no status was stopped, by a person or with its machine."""
+        """Whether the job is running, or else how it ended.
+
+        A process that is gone and left no status was stopped, by a person or with its machine.
+        """
         if self._process():
             return State.RUNNING
         status = self._read(_STATUS)
@@ -68,27 +76,28 @@ class Job:
 
     @property
     def progress(self) -> tuple[str, int, int | None]:
-        """What it is doing, how many of that are done, and of how many."""
+        """The name of the present step, how many of its items are done, and their total if that is known."""
         doing, done, total = self._read(_PROGRESS) or ("Starting", 0, None)
         return doing, done, total
 
     @property
     def script(self) -> str:
+        """The commands as a user would type them, one a line."""
         return "\n".join(shlex.join(["vlparse", *command]) for command in self.commands)
 
     def log(self) -> str:
-        """Its end."""
+        """The last part of what the job has printed."""
         path = self.folder / _LOG
-        return path.read_bytes()[-_SHOWN_BYTES:].decode(errors="replace") if path.exists() else ""
+        return path.read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace") if path.exists() else ""
 
     def outcome(self) -> str:
         """The log's last message and, if a list stands indented beneath that, its first entry."""
         lines = self.log().strip().splitlines() or [""]
-        last = max((place for place, line in enumerate(lines) if not line.startswith(" ")), default=0)
+        last = max((index for index, line in enumerate(lines) if not line.startswith(" ")), default=0)
         return " ".join(line.strip() for line in lines[last : last + 2])
 
     def start(self) -> None:
-        """Or start again: the commands resume."""
+        """Start the job's process. If the job has run before, its commands resume."""
         if self._process():
             raise VlparseError(f"{self.title} is running already.")
         for name in (_STATUS, _PROGRESS):
@@ -108,12 +117,13 @@ class Job:
             time.sleep(0.005)
 
     def stop(self) -> None:
+        """Ask the job's process to end, and kill it if it does not."""
         if process := self._process():
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
-                for stubborn in psutil.wait_procs([process], _PATIENCE)[1]:
+                for stubborn in psutil.wait_procs([process], _STOP_TIMEOUT)[1]:
                     stubborn.kill()
-                    psutil.wait_procs([stubborn], _PATIENCE)
+                    psutil.wait_procs([stubborn], _STOP_TIMEOUT)
 
     def note_progress(self, doing: str, done: int, total: int | None) -> None:
         with suppress(PermissionError):  # Windows replaces no file that a page is reading. The next note will do.
@@ -123,10 +133,13 @@ class Job:
         self._write(_STATUS, status)
 
     def _process(self) -> psutil.Process | None:
-        """The system may have given the number to another process since, so the command line must name this job."""
-        if number := self._read(_PROCESS):
+        """The job's process, if it is running.
+
+        The system may have given its id to another process since, so the command line must name this job.
+        """
+        if pid := self._read(_PROCESS):
             with suppress(psutil.Error):
-                process = psutil.Process(number)
+                process = psutil.Process(pid)
                 return process if process.cmdline()[-2:] == [_RUNNER, str(self.folder)] else None
         return None
 
@@ -140,5 +153,5 @@ class Job:
 
 
 def jobs_in(parent: Path) -> list[Job]:
-    """Newest first."""
+    """The jobs in a folder, newest first."""
     return [Job.open(folder) for folder in JOB.find(parent.resolve())]

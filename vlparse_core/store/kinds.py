@@ -5,7 +5,7 @@ from pathlib import Path
 from vlparse_core.store.folder import FolderFormat
 
 _WEIGHTS = "weights.safetensors"
-_DEEPEST = 2  # A store's file lies at most so many folders below it.
+_MAX_DEPTH = 2  # A store's file lies at most so many folders below it.
 
 DATASET = FolderFormat(
     "dataset",
@@ -81,7 +81,7 @@ _KINDS = (DATASET, RUN, REFINEMENT, FEATURES, CHECKPOINT, TAGGER, CONSTITUENCY, 
 
 def store_of(file: Path) -> tuple[FolderFormat, Path] | None:
     """The kind and the folder of the store that an existing file belongs to, if any."""
-    for folder in dict.fromkeys(one for path in (file.absolute(), file.resolve()) for one in path.parents[:_DEEPEST]):
+    for folder in dict.fromkeys(one for path in (file.absolute(), file.resolve()) for one in path.parents[:_MAX_DEPTH]):
         for kind in _KINDS:
             if any(own.exists() and own.samefile(file) for own in kind.files_in(folder)):
                 return kind, folder

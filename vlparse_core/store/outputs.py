@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -31,7 +31,9 @@ _OUR_OTHER_TEXT = re.compile(r'\{"|\([A-Z]+ |<svg|<\?xml')  # Parses, trees and 
 
 @dataclass(frozen=True)
 class Output:
-    """A file that the user named, with the `inputs` that it is made from and a way to list their `photos`.
+    """An output file that the user named, which is refused if writing it would lose their data.
+
+    `inputs` are the files that it is made from, and `photos` lists those files' photos.
 
     `kind` is that of a stored file, such as a grammar, which only another of its kind may replace.
     """
@@ -42,7 +44,7 @@ class Output:
     kind: str = ""
 
     def __post_init__(self) -> None:
-        """Refuses at once, since the work that makes the file may be long."""
+        """Refuse the path at once, since the work that makes the file may be long."""
         if self._file.is_file() and (what := self._protected_as()):
             raise VlparseError(f"{self.path} is {what}, and would be lost. Choose another name.")
         if any(_is_same_file(self._file, one) for one in self.inputs):
@@ -50,13 +52,12 @@ class Output:
 
     @property
     def has_result(self) -> bool:
+        """Whether an earlier result lies at the path."""
         return self._file.is_file() and self._file.stat().st_size > 0
 
-    @contextmanager
-    def writing(self) -> Iterator[Path]:
-        """Yield a draft that takes the file's place when the block succeeds."""
-        with writing_file(self.path) as draft:
-            yield draft
+    def writing(self) -> AbstractContextManager[Path]:
+        """A context that gives a draft, which takes the file's place when the block succeeds."""
+        return writing_file(self.path)
 
     def write_text(self, text: str) -> None:
         with self.writing() as draft:
@@ -71,6 +72,7 @@ class Output:
         return meant_by(self.path)
 
     def _protected_as(self) -> str | None:
+        """A description of the existing file if it must not be replaced, and otherwise None."""
         if store := store_of(self._file):
             return f"part of the {store[0].kind} {store[1]}"
         with self._file.open("rb") as file:
@@ -84,17 +86,15 @@ class Output:
         return "one of the source's photos" if self._is_among_photos() else None
 
     def _is_among_photos(self) -> bool:
-        """The source is gone through only for a file that is a photo."""
+        """Whether the file is one of the inputs' photos. Those are listed only if it is a photo at all."""
         try:
             check_photo(str(self._file.absolute()))
         except VlparseError:
             return False
         for image in filter(None, self.photos()):
-            try:
+            with suppress(OSError, ValueError):
                 if photo_path(image).samefile(self._file):
                     return True
-            except (OSError, ValueError):
-                continue
         return False
 
 
@@ -124,6 +124,7 @@ def unless_all_failed(results: Iterable[_Result], earlier: Path) -> Iterator[_Re
 
 
 def all_failed(earlier: Path, cause: str) -> VlparseError:
+    """The error for a batch in which no input succeeded. `cause` is that of the first failure."""
     outcome = f"{earlier} is left as it was" if earlier.exists() else "nothing was written"
     return VlparseError(f"Every input failed, so {outcome}.{cause and f' The first failure: {cause}'}")
 
@@ -133,7 +134,10 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 
 def _is_foreign_table(head: str, suffix: str) -> bool:
-    """One of our tables to which somebody has added a column counts as theirs."""
+    """Whether a file that begins with `head` is a table that vlparse did not export.
+
+    One of our tables to which somebody has added a column counts as theirs.
+    """
     if suffix == ".tex":
         ours = _OUR_TABULAR.match(head)
         return bool(_TABULAR.search(head)) and not (ours and _is_our_header(ours["header"].split(" & ")))
@@ -141,10 +145,8 @@ def _is_foreign_table(head: str, suffix: str) -> bool:
         return False
     if suffix in (".csv", ".tsv"):
         return not _is_our_header(next(csv.reader(head.replace("\0", "").splitlines())))
-    if suffix in (
-        ".txt",
-        ".token",
-    ):  # Flickr's captions come so: a photo's name or a header, and then a tab or a comma.
+    if suffix in (".txt", ".token"):
+        # Flickr's captions come so: a photo's name or a header, and then a tab or a comma.
         return all(re.match(r"[^\t]+\t\S|[^\s,;|]+[,;|] ?\S", line) for line in head.strip().splitlines()[:2])
     return suffix in _BINARY_TABLES
 

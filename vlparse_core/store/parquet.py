@@ -1,6 +1,5 @@
 """A Parquet file of parses, of which only the rows and columns that are asked for are read."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,18 +17,18 @@ from jaxtyping import Int
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.parse_table import SCHEMA, from_table, schema_of, tables_of
 from vlparse_core.prefetch import chunked
-from vlparse_core.store.folder import UNREADABLE
+from vlparse_core.store.folder import UNREADABLE, file_hash
 from vlparse_core.store.photo_links import PhotoLinks
 from vlparse_core.structure import Failure, JointParse
 
 _ROWS_A_GROUP = 512  # Showing one sentence reads one group, and each group adds to the footer.
-_ROWS_AT_ONCE = 128  # As Python objects, which take ten times the room.
+_ROWS_AT_ONCE = 128  # Rows held as Python objects, which take ten times the room.
 _GROUPS_A_READ = 4
-_MOST_GROUPS_KEPT = 13_000  # Of footers, which take about 25 kB a group.
+_MAX_CACHED_GROUPS = 13_000  # In the cache of footers, which take about 25 kB a group.
 
 
-class Signature(NamedTuple):
-    """It changes whenever the file does."""
+class FileSignature(NamedTuple):
+    """A file's size and times, which change whenever the file does."""
 
     size: int
     modified: int
@@ -37,13 +36,15 @@ class Signature(NamedTuple):
 
 
 class _Footer(NamedTuple):
+    """A Parquet file's metadata, with the first row of each row group and then the number of rows."""
+
     metadata: pq.FileMetaData
     starts: Int[np.ndarray, "group"]
 
 
 @dataclass(frozen=True, eq=False)
 class StoredParses:
-    """A `ParseTable`. Two are equal if their files have the same bytes.
+    """A `ParseTable` that lies in a Parquet file. Two are equal if their files have the same bytes.
 
     Its parses name their photos where `links` finds them now, and its tables where they were when it was written.
     """
@@ -59,10 +60,10 @@ class StoredParses:
         return isinstance(other, StoredParses) and (self.path == other.path or self.digest == other.digest)
 
     @property
-    def signature(self) -> Signature:
+    def signature(self) -> FileSignature:
         with self._reading():
             found = self.path.stat()
-        return Signature(found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+        return FileSignature(found.st_size, found.st_mtime_ns, found.st_ctime_ns)
 
     @property
     def digest(self) -> str:
@@ -70,14 +71,15 @@ class StoredParses:
             return _digest(self.path, self.signature)
 
     def ids(self) -> pa.Table:
+        """The `id` and `error` columns of every row."""
         with self._opened() as (file, _):
             return file.read(["id", "error"], use_threads=False)
 
     def take(self, rows: Int[np.ndarray, "row"], columns: Sequence[str]) -> pa.Table:
-        """A column that an earlier version lacks is null."""
+        """A table of these rows, in this order, with these columns. A column that an earlier version lacks is null."""
         order = np.argsort(rows, kind="stable")
         with self._opened() as (file, starts):
-            parts = list(_parts(file, starts, rows[order], columns))
+            parts = list(_read_rows(file, starts, rows[order], columns))
         if not parts:
             return schema_of(columns).empty_table()
         table = pa.concat_tables(parts)
@@ -93,7 +95,7 @@ class StoredParses:
     def each(
         self, rows: Iterable[int] | None = None, columns: Sequence[str] = SCHEMA.names
     ) -> Iterator[JointParse | Failure]:
-        """These rows, in this order, or else all. Memory holds a few of them at a time."""
+        """The parses in these rows, in this order, or else all. Memory holds a few of them at a time."""
         wanted = np.arange(len(self)) if rows is None else np.fromiter(rows, np.int64)
         if len(wanted) and not 0 <= wanted.min() <= wanted.max() < len(self):
             raise IndexError("The run has no such row.")
@@ -106,6 +108,7 @@ class StoredParses:
                 yield from map(self.links.found, parses)
 
     def stored_photos(self) -> Iterator[str]:
+        """The paths of the parses' photos as they were written, with repeats."""
         with self._opened() as (file, _):
             for batch in file.iter_batches(_ROWS_A_GROUP * _GROUPS_A_READ, columns=["image"], use_threads=False):
                 yield from filter(None, batch["image"].unique().to_pylist())
@@ -126,6 +129,7 @@ class StoredParses:
 
 
 def write_parquet(path: Path, parses: Iterable[JointParse | Failure]) -> None:
+    """Write parses as Parquet, holding one row group in memory at a time."""
     # Nothing reads a group's statistics, and they would swell the footer, which the writer holds until the end.
     with pq.ParquetWriter(path, SCHEMA, compression="zstd", write_statistics=False) as writer:
         rows = min(_ROWS_AT_ONCE, _ROWS_A_GROUP)
@@ -133,33 +137,32 @@ def write_parquet(path: Path, parses: Iterable[JointParse | Failure]) -> None:
             writer.write_table(pa.concat_tables(tables))
 
 
-def _parts(
+def _read_rows(
     file: pq.ParquetFile, starts: Int[np.ndarray, "group"], rows: Int[np.ndarray, "row"], columns: Sequence[str]
 ) -> Iterator[pa.Table]:
-    """The rows, which are sorted, from a few groups at a time."""
+    """Tables of these rows, which must be sorted, read from a few row groups at a time."""
     group_of = np.searchsorted(starts, rows, "right") - 1
     groups = np.unique(group_of)
     for first in range(0, len(groups), _GROUPS_A_READ):
-        own = groups[first : first + _GROUPS_A_READ]
-        sizes, inside = starts[own + 1] - starts[own], (own[0] <= group_of) & (group_of <= own[-1])
-        places = rows[inside] + (np.cumsum(sizes) - sizes - starts[own])[np.searchsorted(own, group_of[inside])]
-        table = file.read_row_groups(own.tolist(), columns)
-        yield table.slice(places[0], len(places)) if (np.diff(places) == 1).all() else table.take(places)
+        read = groups[first : first + _GROUPS_A_READ]
+        sizes, inside = starts[read + 1] - starts[read], (read[0] <= group_of) & (group_of <= read[-1])
+        offsets = rows[inside] + (np.cumsum(sizes) - sizes - starts[read])[np.searchsorted(read, group_of[inside])]
+        table = file.read_row_groups(read.tolist(), columns)
+        yield table.slice(offsets[0], len(offsets)) if (np.diff(offsets) == 1).all() else table.take(offsets)
 
 
-@cached(LRUCache(_MOST_GROUPS_KEPT, lambda one: min(len(one.starts), _MOST_GROUPS_KEPT // 2)), lock=Lock())
-def _footer(path: Path, signature: Signature) -> _Footer:
+@cached(LRUCache(_MAX_CACHED_GROUPS, lambda one: min(len(one.starts), _MAX_CACHED_GROUPS // 2)), lock=Lock())
+def _footer(path: Path, signature: FileSignature) -> _Footer:
     metadata = pq.read_metadata(path)
     sizes = (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
     return _Footer(metadata, np.cumsum([0, *sizes]))
 
 
 @lru_cache(4096)
-def _length(path: Path, signature: Signature) -> int:
+def _length(path: Path, signature: FileSignature) -> int:
     return _footer(path, signature).metadata.num_rows
 
 
 @lru_cache(256)
-def _digest(path: Path, signature: Signature) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _digest(path: Path, signature: FileSignature) -> str:
+    return file_hash(path)

@@ -4,7 +4,6 @@ Its manifest notes where the store stood then, so a photo that moved with it is 
 Relinking adds the new places of photos that moved alone.
 """
 
-import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -14,17 +13,18 @@ from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
+from vlparse_core.store.folder import file_hash
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 _Item = TypeVar("_Item", bound=JointParse | Failure | Pair | Scene)
 WRITTEN, RELINKED = "photos", "relinked"  # The manifest's keys, each with a record of `Home`.
 PROJECT_DEPTH = 3  # How far below its project a store may lie, as in PROJECT/experiment/runs/NAME.
-_WITNESSES = 3
+_WITNESSES = 3  # The photos whose digests a store keeps, to tell its own from others of the same names.
 _NAME = re.compile(r"[^/\\]*$")
 
 
 def split_name(image: str) -> tuple[str, str]:
-    """A path of either system as its folder, with the separator, and its file's name."""
+    """A POSIX or Windows path as its folder, with the separator, and its file's name."""
     start = next(_NAME.finditer(image)).start()
     return image[:start], image[start:]
 
@@ -35,11 +35,12 @@ def with_image(item: _Item, image: str | None) -> _Item:
 
 
 def image_of(item: JointParse | Failure | Pair | Scene) -> str | None:
+    """The path of the item's photo, or None for a failure."""
     return None if isinstance(item, Failure) else item.image
 
 
 class Home:
-    """Notes, while a store is written, where it stands and the digests of a few of its photos."""
+    """Records, while a store is written, where it stands and the digests of a few of its photos."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._named, self._has_paths = folder.resolve(), _as_named(folder), False
@@ -50,15 +51,19 @@ class Home:
 
     @property
     def record(self) -> dict[str, Any] | None:
-        """`named` and `links` are the spellings, through links, by which its project knew it and its photos."""
+        """The record for the manifest, or None if no photo had a path.
+
+        `home` is the store's folder. `named` and `links` are the spellings, through symbolic links, by which its
+        project knew it and its photos.
+        """
         if not self._has_paths:
             return None
         named = {"named": str(self._named)} if self._named != self._folder else {}
         links = {"links": self._used_links} if self._used_links else {}
         return {"home": str(self._folder), "witnesses": self._witnesses, **named, **links}
 
-    def noted(self, item: _Item) -> _Item:
-        """The item as it is to be stored."""
+    def as_stored(self, item: _Item) -> _Item:
+        """The item with its photo's path as that is to be stored."""
         image = image_of(item)
         return with_image(item, image and self.path(image))
 
@@ -72,7 +77,10 @@ class Home:
         return image
 
     def _nearest_spelling(self, folder: str) -> str:
-        """A project may be named through a link. Its photos can follow the store only by the store's own spelling."""
+        """A photo folder's path, resolved if it then shares more with the store's own.
+
+        A project may be named through a link, and its photos can follow the store only by the store's own spelling.
+        """
         with suppress(OSError, ValueError):
             real, own = Path(folder).resolve(), self._folder.parts
             self._used_links |= {target: link for target, link in self._links.items() if real.is_relative_to(target)}
@@ -91,27 +99,30 @@ class _Move:
 
     @classmethod
     def of(cls, record: Mapping[str, Any], folder: Path) -> "_Move | None":
-        """None if the store has not moved, or does not say where it stood."""
+        """The store's move, or None if it has not moved or does not say where it stood."""
         move = cls(record, folder.resolve(), _as_named(folder))
         home = record.get("home")
         has_moved = home != str(move.folder) or record.get("named", str(move.named)) != str(move.named)
         return move if isinstance(home, str) and has_moved else None
 
-    def followed(self, path: str) -> str:
+    def follow(self, path: str) -> str:
         """The same place relative to the store, if something is there. Otherwise the path as it was."""
-        carried = self._carried(path)
-        return carried if carried and not self._leads_to_others else path
+        carried = self._moved_path(path)
+        return carried if carried and not self._leads_to_other_photos else path
 
     @cached_property
-    def _leads_to_others(self) -> bool:
+    def _leads_to_other_photos(self) -> bool:
         """Whether other photos with the same names lie there, as when a run is copied into another project."""
-        return are_others(_mapping(self.record.get("witnesses")), self._carried)
+        return are_other_photos(_mapping(self.record.get("witnesses")), self._moved_path)
 
-    def _carried(self, path: str) -> str | None:
+    def _moved_path(self, path: str) -> str | None:
         return next(filter(is_there, filter(None, self._guesses(path))), None)
 
     def _guesses(self, path: str) -> Iterator[str | None]:
-        """The later ones are for a project in which the store's folder or the photos' was a link."""
+        """The places where the file may be now, likeliest first.
+
+        The later ones are for a project in which the store's folder or the photos' was a link.
+        """
         home = self.record["home"]
         yield _from_home(path, home, self.folder)
         yield path
@@ -136,21 +147,25 @@ class PhotoLinks:
 
     @classmethod
     def of(cls, folder: Path, manifest: Mapping[str, Any]) -> "PhotoLinks":
+        """The links of the store in `folder`, which has this manifest."""
         written, relinking = (_mapping(manifest.get(key)) for key in (WRITTEN, RELINKED))
         moves = _Move.of(written, folder), _Move.of(relinking, folder)
         return cls(*moves, _mapping(relinking.get("paths")), _mapping(written.get("witnesses")))
 
     def path(self, stored: str) -> str:
-        """Where the photo, or any other file that the store names, is now. A lost one keeps its last known path."""
+        """The present path of a photo, or of any other file that the store names.
+
+        A lost one keeps its last known path.
+        """
         if not (self.since_writing or self.relinked):
             return stored
-        moved = self.since_writing.followed(stored) if self.since_writing else stored
+        moved = self.since_writing.follow(stored) if self.since_writing else stored
         folder, name = split_name(stored)
         if stored not in self.relinked and folder not in self.relinked:
             return moved
-        told = str(self.relinked.get(stored) or f"{self.relinked.get(folder)}{name}")
-        told = self.since_relinking.followed(told) if self.since_relinking else told
-        return moved if not is_there(told) and is_there(moved) else told
+        new_path = str(self.relinked.get(stored) or f"{self.relinked.get(folder)}{name}")
+        new_path = self.since_relinking.follow(new_path) if self.since_relinking else new_path
+        return moved if not is_there(new_path) and is_there(moved) else new_path
 
     def found(self, item: _Item) -> _Item:
         """The stored item with its photo's present path."""
@@ -158,13 +173,14 @@ class PhotoLinks:
         return with_image(item, image and self.path(image))
 
 
-def are_others(witnesses: Mapping[str, Any], path_of: Callable[[str], str | None]) -> bool:
+def are_other_photos(witnesses: Mapping[str, Any], path_of: Callable[[str], str | None]) -> bool:
     """Whether there are files where `path_of` puts the witnesses, and none of them has its witness's bytes."""
     found = {image: digest for image in witnesses if (digest := _digest(path_of(image) or ""))}
     return bool(found) and not any(digest == witnesses[image] for image, digest in found.items())
 
 
 def is_there(path: str) -> bool:
+    """Whether the path exists. One that may not be looked at counts as absent."""
     return os.path.exists(path)  # noqa: PTH110, since `Path` raises for a path in another user's folder.
 
 
@@ -195,11 +211,10 @@ def _shared_length(one: tuple[str, ...], other: tuple[str, ...]) -> int:
 
 
 def _digest(image: str) -> str | None:
-    """None if the file cannot be read."""
+    """A short hash of the photo's bytes, or None if the file cannot be read."""
     with suppress(OSError, ValueError):
         if Path(image).is_file():
-            with Path(image).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+            return file_hash(Path(image))[:16]
     return None
 
 

@@ -16,11 +16,14 @@ SYNTHETIC_RUNS = ("shipped", "trained")
 
 @dataclass(frozen=True)
 class Gold:
+    """The parses to score against, with the note that says where they are from."""
+
     parses: ParseTable
     note: str
 
     @classmethod
     def read(cls, path: Path, problems: list[str]) -> "Gold":
+        """The gold in a file of parses. `problems` gets a message for each one that is unusable."""
         if DATASET.holds(path):
             files = " or ".join(map(str, sorted(path.glob("gold/*.jsonl")))) or "but it has no gold"
             raise VlparseError(f"{path} is a dataset. Give one split's file of gold, {files}.")
@@ -29,14 +32,17 @@ class Gold:
 
 @dataclass(frozen=True)
 class Predictions:
-    """`run` is None for a file."""
+    """A system's parses, with the run that holds them, or None if they come from a file."""
 
     parses: ParseTable
     run: Run | None
 
     @classmethod
     def read(cls, path: Path, ranked: bool, problems: list[str], cycles: list[str]) -> "Predictions":
-        """From a file, a run folder or a built-in run's name. `ranked` keeps a file's candidates and proposals."""
+        """The predictions in a file, a run folder or a built-in run.
+
+        `ranked` keeps a file's candidates and proposals.
+        """
         built_in = synthetic_runs()
         if str(path).startswith(SAMPLE) and str(path) not in built_in:
             raise VlparseError(f"There is no built-in run {path}. Choose {' or '.join(built_in)}.")
@@ -52,6 +58,7 @@ class Predictions:
         return "" if self.run is None else self.run.note
 
     def own_gold(self) -> Gold | None:
+        """The gold that is stored with the run, if there is any."""
         return Gold(self.run.gold_table, self.note) if self.run is not None and self.run.has_gold else None
 
 

@@ -18,6 +18,8 @@ Record = TypeVar("Record")
 
 @dataclass(frozen=True)
 class FileFormat(Generic[Record]):
+    """A kind of stored JSON file, whose fields are those of `schema`. `made_by` is the command that writes one."""
+
     kind: str
     version: int
     made_by: str
@@ -41,7 +43,7 @@ class FileFormat(Generic[Record]):
         return validated(TypeAdapter(self.schema), fields)
 
     def check_writable(self, path: Path, source: Path) -> None:
-        """Refuse the place before the work that makes the record from `source`."""
+        """Refuse an output path before the work that makes the record from `source` begins."""
         Output(path, (source,), kind=self.kind)
 
     def write(self, path: Path, record: Record) -> None:

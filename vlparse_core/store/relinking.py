@@ -14,7 +14,7 @@ from vlparse_core.progress import counted
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.kinds import DATASET, REFINEMENT, RUN
-from vlparse_core.store.photo_links import PROJECT_DEPTH, RELINKED, Home, are_others, is_there, split_name
+from vlparse_core.store.photo_links import PROJECT_DEPTH, RELINKED, Home, are_other_photos, is_there, split_name
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.store.run import Run
 
@@ -24,23 +24,25 @@ _SAMPLED, _SAMPLED_FROM = 50, 5_000
 
 
 @dataclass(frozen=True)
-class Relinked:
-    """Of a store's `photos`, so many were `found` in the new place. `lost` has a message for each that is nowhere.
+class RelinkResult:
+    """The outcome of relinking one store: of its `photos`, so many were `found` in the new place.
 
-    `are_others` says that the files have the right names, but not the bytes that the store was made from.
+    `lost` has a message for each photo that is nowhere.
+
+    `are_other_photos` says that the files have the right names, but not the bytes that the store was made from.
     """
 
     photos: int
     found: int
     lost: list[str]
-    are_others: bool
+    are_other_photos: bool
 
     @property
     def summary(self) -> str:
         if not (self.found or self.lost):
             return "No photo is lost, so nothing was changed."
         warning = " They have changed since. If they are other photos or have another size, relink to the right ones."
-        return f"Found {self.found:,} of {counted(self.photos, 'photo')}.{warning * self.are_others}"
+        return f"Found {self.found:,} of {counted(self.photos, 'photo')}.{warning * self.are_other_photos}"
 
 
 def stores_in(folder: Path, depth: int = PROJECT_DEPTH) -> Iterator[Store]:
@@ -55,7 +57,7 @@ def stores_in(folder: Path, depth: int = PROJECT_DEPTH) -> Iterator[Store]:
 
 def some_photos(store: Store) -> list[str]:
     """The stored paths of a few photos, by which to tell quickly whether they have moved."""
-    images = list(islice(_own_photos(store), _SAMPLED_FROM))
+    images = list(islice(_absolute_photos(store), _SAMPLED_FROM))
     return images[:: len(images) // _SAMPLED + 1]
 
 
@@ -64,69 +66,72 @@ def first_lost(store: Store, images: Iterable[str]) -> str | None:
     return next((path for path in map(store.links.path, images) if not is_there(path)), None)
 
 
-def relink(store: Store, photos: PhotoFolders) -> Relinked:
+def relink(store: Store, photos: PhotoFolders) -> RelinkResult:
     """Find the store's photos among `photos`, by their names, and note their places in its manifest.
 
     Nothing else of the store changes, so a wrong folder is mended by relinking again.
     """
     links = store.links
-    last_known = {image: links.path(image) for image in _own_photos(store)}
+    last_known = {image: links.path(image) for image in _absolute_photos(store)}
     lost = {image for image, path in last_known.items() if not is_there(path)}
     # A store of an earlier version has no witnesses. Relinking one that lacks nothing corrects the last relinking.
-    is_mislinked = are_others(links.witnesses, links.path) if links.witnesses else links.relinked and not lost
-    doubts: dict[str, str] = {}
-    found = _new_places(last_known, last_known.keys() if is_mislinked else lost, photos, doubts)
+    is_mislinked = are_other_photos(links.witnesses, links.path) if links.witnesses else links.relinked and not lost
+    ambiguities: dict[str, str] = {}
+    found = _new_paths(last_known, last_known.keys() if is_mislinked else lost, photos, ambiguities)
     if found:
-        home = Home(store.folder)
-        paths = _by_folder({image: home.path(path) for image, path in (last_known | found).items()})
+        recorder = Home(store.folder)
+        paths = _by_folder({image: recorder.path(path) for image, path in (last_known | found).items()})
         with KINDS[type(store)].changing(store.folder) as manifest:
-            manifest[RELINKED] = {**(home.record or {}), "paths": paths}
+            manifest[RELINKED] = {**(recorder.record or {}), "paths": paths}
     still_lost = sorted(lost - found.keys())
-    messages = [doubts.get(one, f"The photo {last_known[one]} is not under {photos}.") for one in still_lost]
-    return Relinked(len(last_known), len(found), messages, are_others(links.witnesses, found.get))
+    messages = [ambiguities.get(one, f"The photo {last_known[one]} is not under {photos}.") for one in still_lost]
+    return RelinkResult(len(last_known), len(found), messages, are_other_photos(links.witnesses, found.get))
 
 
-def _own_photos(store: Store) -> Iterator[str]:
-    """Its absolute paths. Any other is a sample's name, or one that a file of gold gave, and never led to a file."""
+def _absolute_photos(store: Store) -> Iterator[str]:
+    """The store's absolute photo paths.
+
+    Any other is a sample's name, or one that a file of gold gave, and never led to a file.
+    """
     return (image for image in store.stored_photos() if PureWindowsPath(image).root)
 
 
-def _new_places(
-    last_known: Mapping[str, str], wanted: Collection[str], photos: PhotoFolders, doubts: dict[str, str]
+def _new_paths(
+    last_known: Mapping[str, str], wanted: Collection[str], photos: PhotoFolders, ambiguities: dict[str, str]
 ) -> dict[str, str]:
-    """The new path of each stored one that has one. `doubts` gets the cause for those that fit ambiguously.
+    """The new path of each stored one that has one. `ambiguities` gets the cause for those that fit ambiguously.
 
     A photo that is not `wanted` is where it should be, and moves only to a copy of itself.
     """
-    places: dict[str, str] = {}
+    new_paths: dict[str, str] = {}
     claims: dict[str, list[str]] = defaultdict(list)
     for image, known in last_known.items():
         try:
             path = photos.find(image)
         except VlparseError as error:
-            path, doubts[image] = None, str(error)
+            path, ambiguities[image] = None, str(error)
         if path and image in wanted:
             claims[path].append(image)
         elif path and filecmp.cmp(known, path):
-            places[image] = path
+            new_paths[image] = path
     # Photos of one name from several folders are different photos, and a file can be only one of them.
-    for path in claims.keys() - set(places.values()):
+    for path in claims.keys() - set(new_paths.values()):
         fits = {one: shared_folders(PureWindowsPath(one).parts[:-1], Path(path).parent) for one in claims[path]}
         best = [one for one, fit in fits.items() if fit == max(fits.values())]
         if len(set(map(os.path.normpath, best))) == 1:
-            places |= dict.fromkeys(best, path)
+            new_paths |= dict.fromkeys(best, path)
         else:
-            doubts |= dict.fromkeys(best, f"{path} could be {best[0]} or {best[1]}. Keep the photos' own folders.")
-    return places
+            ambiguities |= dict.fromkeys(best, f"{path} could be {best[0]} or {best[1]}. Keep the photos' own folders.")
+    return new_paths
 
 
-def _by_folder(places: Mapping[str, str]) -> dict[str, str]:
-    """The places in few entries: where most of each folder's photos went, and then each photo that differs."""
-    went: dict[str, Counter[str]] = defaultdict(Counter)
-    for image, path in places.items():
-        went[split_name(image)[0]][split_name(path)[0]] += 1
-    entries = {folder: counts.most_common(1)[0][0] for folder, counts in went.items()}
-    for image, path in places.items():
+def _by_folder(new_paths: Mapping[str, str]) -> dict[str, str]:
+    """The new paths in few entries: where most of each folder's photos went, and then each photo that differs."""
+    destinations: dict[str, Counter[str]] = defaultdict(Counter)
+    for image, path in new_paths.items():
+        destinations[split_name(image)[0]][split_name(path)[0]] += 1
+    entries = {folder: counts.most_common(1)[0][0] for folder, counts in destinations.items()}
+    for image, path in new_paths.items():
         folder, name = split_name(image)
         if path != entries[folder] + name:
             entries[image] = path

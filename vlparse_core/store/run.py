@@ -19,7 +19,10 @@ _PARSES, _GOLD = RUN.files
 
 @dataclass(frozen=True)
 class Run:
-    """`checkpoint` is empty for an imported run. Up to version 2 it has only a name and a hash, and no `prediction`."""
+    """An open run folder.
+
+    `checkpoint` is empty for an imported run. Up to version 2 it has only a name and a hash, and no `prediction`.
+    """
 
     folder: Path
     checkpoint: Mapping[str, Any]
@@ -31,13 +34,13 @@ class Run:
     def open(cls, folder: Path) -> "Run":
         record = RUN.read(folder)
         links = PhotoLinks.of(folder, record)
-        checkpoint = _followed(record.get("checkpoint") or {}, "folder", links)
-        prediction = _followed(record.get("prediction") or {}, "features", links)
+        checkpoint = _with_present_path(record.get("checkpoint") or {}, "folder", links)
+        prediction = _with_present_path(record.get("prediction") or {}, "features", links)
         return cls(folder, checkpoint, record.get("note") or "", prediction, links)
 
     @property
     def written(self) -> float:
-        """When, in seconds since the epoch."""
+        """The time at which the run was written, in seconds since the epoch."""
         return RUN.manifest(self.folder).stat().st_mtime
 
     @property
@@ -69,7 +72,7 @@ class Run:
         return self.gold_table.read()
 
     def stored_photos(self) -> Iterator[str]:
-        """The paths of its parses' and its gold's photos as they were written, with repeats."""
+        """The paths of the parses' and the gold's photos as they were written, with repeats."""
         yield from self.parse_table.stored_photos()
         yield from self.gold_table.stored_photos() if self.has_gold else ()
 
@@ -77,17 +80,20 @@ class Run:
 def write_run(
     folder: Path, parses: Iterable[JointParse | Failure], gold: Iterable[JointParse | Failure] | None, **manifest: Any
 ) -> None:
-    """A run in which every input failed is written only where it replaces none."""
+    """Write a run folder, with these keys in its manifest.
+
+    A run in which every input failed is written only where it replaces none.
+    """
     RUN.check_writable(folder, [_PARSES] if gold is None else [_PARSES, _GOLD])
-    home = Home(folder)
+    recorder = Home(folder)
     with RUN.writing(folder, manifest) as draft:
         results = unless_all_failed(parses, folder) if RUN.holds(folder) else parses
-        write_parquet(draft / _PARSES, map(home.noted, results))
+        write_parquet(draft / _PARSES, map(recorder.as_stored, results))
         if gold is not None:
-            write_parquet(draft / _GOLD, map(home.noted, gold))
-        manifest[WRITTEN] = home.record
+            write_parquet(draft / _GOLD, map(recorder.as_stored, gold))
+        manifest[WRITTEN] = recorder.record
 
 
-def _followed(record: Mapping[str, Any], key: str, links: PhotoLinks) -> Mapping[str, Any]:
+def _with_present_path(record: Mapping[str, Any], key: str, links: PhotoLinks) -> Mapping[str, Any]:
     """The record with the present path of the folder under `key`, which may have moved with the run."""
     return {**record, key: links.path(path)} if isinstance(path := record.get(key), str) else record
