@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from vlparse_core.formats.photo import photo_bytes, read_photo
-from vlparse_core.render.photo_panel import MOST_SIZES
+from vlparse_core.render.photo_panel import MAX_CACHED_SIZES
 from vlparse_core.render.reduced import FOR_A_CARD, Compressed, read_reduced
 from vlparse_core.render.thumbnail import with_boxes
 from vlparse_core.structure import Box
@@ -32,4 +32,4 @@ def test_a_compressed_photo_is_drawn_as_its_pixels_are_and_keeps_few_jpegs():
     photo = Compressed(photo_bytes("sample:coffee"), pixels.shape)
     for width in (100, 100, *range(101, 120)):
         assert with_boxes(photo, {}, width, 200) == with_boxes(pixels, {}, width, 200)
-        assert 1 <= len(photo.encoded) <= MOST_SIZES
+        assert 1 <= len(photo.encoded) <= MAX_CACHED_SIZES

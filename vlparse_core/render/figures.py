@@ -15,10 +15,12 @@ from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import JointParse
 
 POINTS = {"column": 219.0, "page": 455.0}  # 7.7 cm and 16 cm, as in the ACL's style.
-_LEGIBLE = 0.55  # Points to a unit, at which words come out at 7.7 pt or more, and tags at 6.
+_POINTS_PER_UNIT = 0.55  # The scale at which words come out at 7.7 pt or more, and tags at 6.
 
 
 class Format(StrEnum):
+    """A file format in which a picture can be exported."""
+
     SVG = "svg"
     PNG = "png"
     PDF = "pdf"
@@ -32,17 +34,17 @@ class Format(StrEnum):
 
 
 def figure(parse: JointParse, pixels: Drawable | None, view: View, kind: Format, width: str = "column") -> bytes:
-    """`width` is a PDF's, as a key of `POINTS`."""
+    """The bytes of a file that shows the parse. `width` is a PDF's, as a key of `POINTS`."""
     marks = marks_of(parse, view)
     if kind == Format.TIKZ:
         return tree_tikz(parse, view.gold).encode()
     if kind == Format.DOT:
         return graph_dot(marks).encode()
-    if lack := nothing_to_draw(marks, pixels is not None):
-        raise VlparseError(lack)
+    if problem := nothing_to_draw(marks, pixels is not None):
+        raise VlparseError(problem)
     if kind != Format.PDF:
         return picture_file(lay_out(marks, pixels, WIDTH), kind)
-    room = POINTS[width] / _LEGIBLE - 2 * svg.MARGIN
+    room = POINTS[width] / _POINTS_PER_UNIT - 2 * svg.MARGIN
     picture = lay_out(marks, pixels, room)
     if picture.width > room + 1 or (Panel.PHOTO in view.panels and len(view.panels) == 1):
         picture = lay_out_upright(marks, pixels, room)
@@ -50,17 +52,17 @@ def figure(parse: JointParse, pixels: Drawable | None, view: View, kind: Format,
 
 
 def nothing_to_draw(marks: Marks, has_photo: bool) -> str:
-    """Says why, if the chosen panels would all be empty."""
+    """A message if the chosen panels would all be empty, and otherwise ""."""
     has = {Panel.TREE: True, Panel.PHOTO: has_photo, Panel.GRAPH: bool(marks.parse.scene_graph)}
     return "" if any(has[panel] for panel in marks.view.panels) else "The chosen panels are empty. Choose another."
 
 
 def picture_file(picture: svg.Picture, kind: Format, points: float | None = None) -> bytes:
-    """As SVG, PNG, PDF or HTML. A PDF is `points` wide."""
+    """The picture's bytes as SVG, PNG, PDF or HTML. A PDF is `points` wide."""
     if kind == Format.SVG:
         return picture.svg().encode()
     if kind == Format.HTML:
-        return _page(picture).encode()
+        return _html_page(picture).encode()
     import vl_convert
 
     if kind == Format.PNG:
@@ -68,8 +70,8 @@ def picture_file(picture: svg.Picture, kind: Format, points: float | None = None
     return vl_convert.svg_to_pdf(picture.svg(points / picture.outer_width if points else 1))
 
 
-def _page(picture: svg.Picture) -> str:
-    """With the app's own script and style, so that it lights partners as the app does."""
+def _html_page(picture: svg.Picture) -> str:
+    """The picture as a web page, with the app's own script and style, so that it lights partners as the app does."""
     style, shared, own = (
         (ASSETS / name).read_text(encoding="utf-8") for name in ("picture.css", "picture.js", "linked_view.js")
     )

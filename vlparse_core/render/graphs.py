@@ -15,11 +15,12 @@ EDGE = "#808894"  # Shows in light and in dark.
 
 
 def dot_text(text: str) -> str:
-    """Graphviz reads backslashes, entities and outer angle brackets in a label."""
+    """Text escaped for a DOT label, in which Graphviz reads backslashes, entities and outer angle brackets."""
     return graphviz.escape(escape(text, quote=False))
 
 
 def graph_dot(marks: Marks) -> str:
+    """The scene graph in Graphviz's DOT language."""
     nodes = {"style": "filled", "fontcolor": "white", "fontname": "Helvetica", "penwidth": "0", "height": "0.4"}
     dot = graphviz.Digraph("scene", graph_attr={"rankdir": "LR", "bgcolor": "transparent"}, node_attr=nodes)
     for node in marks.parse.scene_graph:
@@ -32,7 +33,10 @@ def graph_dot(marks: Marks) -> str:
 
 
 def graph_page(marks: Marks) -> str:
-    """It holds its script, and so asks nothing of the network. The template is ours, since pyvis's own does."""
+    """The scene graph as a web page that holds its script, and so asks nothing of the network.
+
+    The template is ours, since pyvis's own loads files from there.
+    """
     from pyvis.network import Network  # Slow to import.
 
     network = Network(directed=True)
@@ -52,7 +56,10 @@ def _label(node: Node, marks: Marks) -> str:
 
 
 def _edges(marks: Marks) -> Iterator[tuple[str, str, bool]]:
-    """From an object to its attribute or relationship, and with an arrow from a relationship to its object."""
+    """Each edge's start and end, and whether it has an arrow.
+
+    Edges lead from an object to its attribute or relationship, and with an arrow from a relationship to its object.
+    """
     for node in marks.parse.scene_graph:
         for index, argument in enumerate(map(marks.node, marks.arguments(node))):
             yield (marks.node(node), argument, True) if index else (argument, marks.node(node), False)

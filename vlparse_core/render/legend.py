@@ -1,4 +1,4 @@
-"""The key under a picture. It explains only what the picture has."""
+"""The legend under a picture. It explains only what the picture has."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -8,10 +8,11 @@ from vlparse_core.render.view import Order, Panel
 from vlparse_core.structure import Box
 
 Entry = tuple[str, Callable[[float, float], str] | None]  # A text, and what draws its sign at a point.
-_LINE, _SIZE = 20, 12
+_LINE_HEIGHT, _FONT_SIZE = 20, 12
 
 
 def entries(marks: Marks) -> Iterator[Entry]:
+    """The legend's entries for a linked view."""
     parse, panels = marks.parse, marks.view.panels
     for kind in (kind for kind in svg.COLOURS if any(node.type == kind for node in parse.scene_graph)):
         yield kind.value, _swatch(svg.COLOURS[kind])
@@ -29,6 +30,7 @@ def entries(marks: Marks) -> Iterator[Entry]:
 
 
 def verdicts(marks: Marks, with_missed_arcs: bool = True) -> Iterator[Entry]:
+    """The entries for the signs of right, wrong and missed that the picture has."""
     overlay = marks.overlay
     if any(overlay.grounded.values()) and with_missed_arcs and Panel.GRAPH in marks.view.panels:
         yield "right", lambda x, y: svg.verdict((x + 5, y - 4), True)
@@ -39,21 +41,21 @@ def verdicts(marks: Marks, with_missed_arcs: bool = True) -> Iterator[Entry]:
 
 
 def draw_legend(shown: Sequence[Entry], width: float, top: float) -> tuple[str, float]:
-    """The drawing and its height, on as many centred lines as it needs."""
+    """The legend's drawing and its height, on as many centred lines as it needs."""
     lines: list[list[tuple[Entry, float]]] = []
     for entry in shown:
-        room = svg.text_width(entry[0], _SIZE) + (36 if entry[1] else 20)
+        room = svg.text_width(entry[0], _FONT_SIZE) + (36 if entry[1] else 20)
         if not lines or sum(own for _, own in lines[-1]) + room - 20 > width:
             lines.append([])
         lines[-1].append((entry, room))
     drawing = []
     for number, line in enumerate(lines):
-        x, y = (width - sum(room for _, room in line) + 20) / 2, top + 24 + _LINE * number
+        x, y = (width - sum(room for _, room in line) + 20) / 2, top + 24 + _LINE_HEIGHT * number
         for (name, sign), room in line:
             drawing.append(sign(x, y) if sign else "")
-            drawing.append(svg.text(name, x + (16 if sign else 0), y, _SIZE, fill=svg.INK, fill_opacity=0.7))
+            drawing.append(svg.text(name, x + (16 if sign else 0), y, _FONT_SIZE, fill=svg.INK, fill_opacity=0.7))
             x += room
-    return svg.element("g", *drawing, class_="legend"), 8 + _LINE * len(lines) if lines else 0
+    return svg.element("g", *drawing, class_="legend"), 8 + _LINE_HEIGHT * len(lines) if lines else 0
 
 
 def _swatch(colour: str) -> Callable[[float, float], str]:
@@ -61,6 +63,5 @@ def _swatch(colour: str) -> Callable[[float, float], str]:
 
 
 def _dashes(x: float, y: float) -> str:
-    return svg.path(
-        "M", (x - 2, y - 4), "L", (x + 12, y - 4), stroke=svg.MISSED, stroke_width=2, stroke_dasharray="5 3"
-    )
+    steps = ("M", (x - 2, y - 4), "L", (x + 12, y - 4))
+    return svg.path(*steps, stroke=svg.MISSED, stroke_width=2, stroke_dasharray="5 3")

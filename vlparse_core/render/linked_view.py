@@ -20,68 +20,75 @@ _LINK_GAP = 16
 
 
 def linked_view(parse: JointParse, pixels: Drawable | None, view: View | None = None) -> str:
-    """Without pixels, the picture has the tree and the scene graph alone."""
+    """The linked view of a parse, as an SVG document. Without pixels, it has the tree and the scene graph alone."""
     return lay_out(marks_of(parse, view), pixels, WIDTH).svg()
 
 
 def marks_of(parse: JointParse, view: View | None) -> Marks:
+    """The marks of what the view shows of the parse, whose scene graph is implied by its alignments if it has none."""
     view = view or View()
     return Marks(view.trimmed(with_implied_graph(parse)), view)
 
 
 def lay_out(marks: Marks, pixels: Drawable | None, width: float) -> svg.Picture:
-    """It outgrows `width` if the words or the graph need that."""
-    parse, panels, tall = marks.parse, marks.view.panels, _PANEL_HEIGHT * width
+    """The picture with the tree above the photo and the graph.
+
+    It outgrows `width` if the words or the graph need that.
+    """
+    parse, panels, panel_height = marks.parse, marks.view.panels, _PANEL_HEIGHT * width
     pixels, nodes = pixels if Panel.PHOTO in panels else None, parse.scene_graph if Panel.GRAPH in panels else ()
-    graph = lay_out_graph(nodes, marks, tall if pixels is not None else 0.6 * tall if nodes else 0)
+    graph = lay_out_graph(nodes, marks, panel_height if pixels is not None else 0.6 * panel_height if nodes else 0)
     room = min(max(width - graph.width - _PANEL_GAP, _NARROWEST_PHOTO * width), _WIDEST_PHOTO * width)
-    photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted(pixels, room, tall)
+    photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted(pixels, room, panel_height)
     gap = _PANEL_GAP if photo_width and graph.width else 0
-    below = photo_width + gap + graph.width
-    tree = draw_tree(marks, max(width, below)) if Panel.TREE in panels else TreePanel("", max(below, width / 3), 0, [])
+    lower_width = photo_width + gap + graph.width
+    no_tree = TreePanel("", max(lower_width, width / 3), 0, [])
+    tree = draw_tree(marks, max(width, lower_width)) if Panel.TREE in panels else no_tree
 
     gutter = 0 if not (tree.height and graph.height) else _GUTTER if nodes else _LINK_GAP
-    left, top = (tree.width - below) / 2, tree.height + gutter
-    places = graph.moved(left + photo_width + gap, top)
+    left, top = (tree.width - lower_width) / 2, tree.height + gutter
+    node_boxes = graph.moved(left + photo_width + gap, top)
     has_links = tree.height and marks.view.order in (Order.ALL, Order.ZERO)
-    layers = [*_word_links(tree, places, marks, top)] if has_links else []
+    layers = [*_word_links(tree, node_boxes, marks, top)] if has_links else []
     if pixels is not None:
-        photo_top = top + (tall - photo_height) / 2
+        photo_top = top + (panel_height - photo_height) / 2
         photo = draw_photo(pixels, marks, Box(left, photo_top, left + photo_width, photo_top + photo_height))
-        layers += [photo.drawing, *_box_links(photo.boxes, places, marks, left + photo_width)]
-    key, key_height = legend.draw_legend(list(legend.entries(marks)), tree.width, top + graph.height)
-    layers += [draw_graph(places, marks), tree.drawing, key]
-    return svg.Picture("".join(layers), tree.width, top + graph.height + key_height, described(parse))
+        layers += [photo.drawing, *_box_links(photo.boxes, node_boxes, marks, left + photo_width)]
+    layers += [draw_graph(node_boxes, marks), tree.drawing]
+    return with_legend("".join(layers), marks, tree.width, top + graph.height)
 
 
-def described(parse: JointParse) -> str:
-    return f"Joint parse of: {' '.join(parse.tokens)}"
+def with_legend(drawing: str, marks: Marks, width: float, height: float) -> svg.Picture:
+    """The whole picture: a drawing of this size, with its legend beneath it."""
+    legend_drawing, legend_height = legend.draw_legend(list(legend.entries(marks)), width, height)
+    description = f"Joint parse of: {' '.join(marks.parse.tokens)}"
+    return svg.Picture(drawing + legend_drawing, width, height + legend_height, description)
 
 
-def _word_links(tree: TreePanel, places: dict[Node, Box], marks: Marks, top: float) -> Iterator[str]:
-    """From each node's head word, across the gutter and straight down."""
-    for node, place in places.items():
-        start, x, middle = tree.centres[node.head - 1], place.x2 - 5, (tree.height + top) / 2
-        steps = ("M", (start, tree.height), "C", (start, middle), (x, middle), (x, top), "L", (x, place.y1 + 6))
-        yield line("link", (f"word-{node.head}", marks.node(node)), dashed(steps, node.type))
+def _word_links(tree: TreePanel, node_boxes: dict[Node, Box], marks: Marks, top: float) -> Iterator[str]:
+    """A link from each node's head word to the node, across the gutter and straight down."""
+    for node, node_box in node_boxes.items():
+        start, x, middle = tree.centres[node.head - 1], node_box.x2 - 5, (tree.height + top) / 2
+        steps = ("M", (start, tree.height), "C", (start, middle), (x, middle), (x, top), "L", (x, node_box.y1 + 6))
+        yield line("link", (f"word-{node.head}", marks.node(node)), dashed_link(steps, node.type))
 
 
-def _box_links(boxes: dict[Box, Box], places: dict[Node, Box], marks: Marks, photo_edge: float) -> Iterator[str]:
-    """From each object's node to the near side of its box, each at its own height where the box has room."""
+def _box_links(boxes: dict[Box, Box], node_boxes: dict[Node, Box], marks: Marks, photo_edge: float) -> Iterator[str]:
+    """A link from each object's node to the near side of its box, at a height of its own where the box has room."""
     taken: list[float] = []
-    for node, place in places.items():
+    for node, node_box in node_boxes.items():
         if node.box:
-            box, y = boxes[node.box], svg.centre(place)[1]
+            box, y = boxes[node.box], svg.centre(node_box)[1]
             heights = [box.y1 + box.height * step / 20 for step in range(3, 18)]
             free = [height for height in heights if all(abs(height - other) >= _LINK_GAP for other in taken)]
             end = (box.x2, min(free or heights, key=lambda height: abs(height - y)))
             taken.append(end[1])
-            steps = (*svg.sideways((place.x1, y), (photo_edge, end[1])), "L", end)
+            steps = (*svg.sideways((node_box.x1, y), (photo_edge, end[1])), "L", end)
             dot = svg.element("circle", cx=end[0], cy=end[1], r=4, fill=svg.COLOURS[node.type], stroke="#fff")
             # Over the photo, white between the dashes keeps the link visible on any colour.
             halo = svg.path("M", (photo_edge, end[1]), "L", end, stroke="#fff", stroke_width=2.2, stroke_opacity=0.7)
-            yield line("link", (marks.node(node), marks.box(node.box)), halo, dashed(steps, node.type), dot)
+            yield line("link", (marks.node(node), marks.box(node.box)), halo, dashed_link(steps, node.type), dot)
 
 
-def dashed(steps: tuple[str | svg.Point, ...], kind: NodeType) -> str:
+def dashed_link(steps: svg.Steps, kind: NodeType) -> str:
     return svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.75)

@@ -9,6 +9,8 @@ from vlparse_core.structure import JointParse
 
 @dataclass(frozen=True, kw_only=True)
 class DrawnParse(JointParse):
+    """A joint parse with its photo, which draws itself in a notebook."""
+
     photo: PhotoSource | None = field(default=None, repr=False, compare=False)
 
     def svg(self) -> str:

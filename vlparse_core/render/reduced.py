@@ -9,13 +9,16 @@ from cachetools import LRUCache, cached
 from vlparse_core.formats.photo import Pixels, photo_path, read_photo, resized
 
 FOR_A_FIGURE, FOR_A_CARD = 1700, 460  # The longer side: twice the widest frame, which is sharp on a dense screen.
-_NOT_WORTH_REDUCING = 0.7
-_MOST_BYTES = 96 * 2**20
+_NOT_WORTH_REDUCING = 0.7  # Above this scale, the photo is kept whole.
+_CACHE_BYTES = 96 * 2**20
 
 
 @dataclass(frozen=True)
 class Reduced:
-    """`shape` is the whole photo's, in whose pixels boxes are given. `encoded` keeps its JPEG at a few drawn sizes."""
+    """A photo at a smaller size.
+
+    `shape` is the whole photo's, in whose pixels boxes are given. `encoded` keeps its JPEG at a few drawn sizes.
+    """
 
     pixels: Pixels
     shape: tuple[int, ...]
@@ -39,6 +42,7 @@ Drawable = Pixels | Reduced | Compressed
 
 
 def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> Drawable:
+    """The photo with about `longest` pixels on its longer side at most, from a cache that notices a changed file."""
     try:
         found = photo_path(photo).stat()
     except OSError:
@@ -46,7 +50,7 @@ def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> Drawable:
     return _reduced(photo, longest, (found.st_size, found.st_mtime_ns, found.st_ino))
 
 
-@cached(LRUCache(_MOST_BYTES, lambda one: 2 * one.pixels.nbytes), lock=Lock())
+@cached(LRUCache(_CACHE_BYTES, lambda one: 2 * one.pixels.nbytes), lock=Lock())
 def _reduced(photo: str | Path, longest: int, signature: tuple[int, ...]) -> Reduced:
     pixels = read_photo(photo)
     if (scale := longest / max(pixels.shape[:2])) > _NOT_WORTH_REDUCING:

@@ -16,6 +16,7 @@ FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 MARGIN = 6
 
 Point = tuple[float, float]
+Steps = tuple[str | Point, ...]  # A path's commands and points in turn.
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WIDTHS = {**dict.fromkeys("ijl.,'!:;|", 0.24), **dict.fromkeys("ftrI ()-", 0.31), **dict.fromkeys("mwMW@%", 0.85)}
@@ -35,7 +36,7 @@ class Picture:
         return round(self.width + 2 * MARGIN)
 
     def svg(self, scale: float = 1) -> str:
-        """On white paper, as a file that stands alone."""
+        """The picture on white paper, as an SVG document that stands alone."""
         width, height = self.outer_width, round(self.height + 2 * MARGIN)
         return element(
             "svg",
@@ -52,7 +53,10 @@ class Picture:
 
 
 def element(name: str, *children: str, **attributes: object) -> str:
-    """`stroke_width` becomes `stroke-width`, and `class_` `class`. The children are markup already."""
+    """An element whose children are markup already.
+
+    An attribute that is None is left out, `stroke_width` becomes `stroke-width`, and `class_` becomes `class`.
+    """
     pairs = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{escaped(f"{value:.5g}" if isinstance(value, float) else str(value))}"'
         for key, value in attributes.items()
@@ -74,7 +78,7 @@ def rectangle(box: Box, **attributes: object) -> str:
 
 
 def path(*steps: str | Point, **attributes: object) -> str:
-    """Commands and points in turn, as in `path("M", start, "L", end)`. Not filled unless told so."""
+    """A path of commands and points in turn, as in `path("M", start, "L", end)`. It is not filled unless told so."""
     data = " ".join(step if isinstance(step, str) else f"{step[0]:.1f},{step[1]:.1f}" for step in steps)
     return element("path", d=data, **{"fill": "none", **attributes})
 
@@ -85,7 +89,7 @@ def arrowhead(tip: Point, direction: Point, colour: str) -> str:
     return path("M", tip, "L", left, "L", right, "Z", fill=colour)
 
 
-def sideways(start: Point, end: Point) -> tuple[str | Point, ...]:
+def sideways(start: Point, end: Point) -> Steps:
     """The steps of a curve that leaves and arrives level."""
     middle = (start[0] + end[0]) / 2
     return ("M", start, "C", (middle, start[1]), (middle, end[1]), end)
@@ -106,6 +110,7 @@ def verdict(at: Point, is_right: bool) -> str:
 
 
 def badge(content: str, at: Point, colour: str) -> str:
+    """A short text on a small rounded label, centred on a point."""
     (x, y), half = at, text_width(content, 11) / 2 + 4
     return element("g", label(content, Box(x - half, y - 7, x + half, y + 7), 11, colour, 7), class_="badge")
 
@@ -118,7 +123,7 @@ def label(content: str, box: Box, size: float, colour: str, radius: float, ink: 
 
 
 def text_width(content: str, size: float) -> float:
-    """An estimate for `FONT`, good to a few percent."""
+    """An estimate of the text's width in `FONT`, good to a few percent."""
     return size * sum(
         _WIDTHS.get(character)
         or (1.15 if east_asian_width(character) in "WF" else 0.7 if character.isupper() else 0.56)
@@ -131,4 +136,5 @@ def shortened(content: str, longest: int) -> str:
 
 
 def escaped(content: str) -> str:
+    """Text that is safe in XML and HTML, with the characters that XML forbids replaced."""
     return escape(_NOT_IN_XML.sub("\ufffd", content))

@@ -12,28 +12,29 @@ from vlparse_core.render.partners import Marks
 from vlparse_core.structure import Box, JointParse, NodeType
 
 ROW_HEIGHT, TAG_SIZE = 44, 11
-TALLEST = 130  # Room for the arcs.
+_ARC_ROOM = 130  # The height that the arcs share.
 _LONGEST_WORD = 24
 
 
 @dataclass(frozen=True)
 class TreePanel:
+    """The drawn tree and its size, with the x of the middle of each word, in the caption's order."""
+
     drawing: str
     width: float
     height: float
-    centres: list[float]  # Of each token.
+    centres: list[float]
 
 
 class WordRow:
-    """Fills `width`, or grows past it rather than make the words too small to read."""
+    """The caption's words in a row, which fills `width`, or grows past it rather than make them too small to read."""
 
     def __init__(self, parse: JointParse, width: float) -> None:
         self._words = [svg.shortened(token, _LONGEST_WORD) for token in parse.tokens]
         tags = [svg.text_width(parse.tag(token) or "", TAG_SIZE) - 6 for token in range(1, len(parse.tokens) + 1)]
         for size in (18, 17, 16, 15, 14):
-            slots = [
-                max(svg.text_width(word, size), tag, size + 4) for word, tag in zip(self._words, tags, strict=True)
-            ]
+            widths = (svg.text_width(word, size) for word in self._words)
+            slots = [max(word, tag, size + 4) for word, tag in zip(widths, tags, strict=True)]
             if sum(slots) + 12 * len(slots) <= width:
                 break
         gap = min(max((width - sum(slots)) / len(slots), 9), 44)
@@ -60,13 +61,14 @@ class WordRow:
 
 
 def draw_tree(marks: Marks, width: float) -> TreePanel:
-    row, arcs = WordRow(marks.parse, width), Arcs(marks, TALLEST)
+    row, arcs = WordRow(marks.parse, width), Arcs(marks, _ARC_ROOM)
     drawing = arcs.draw(row.centres, Side(arcs.height, (0, -1))) + row.draw(marks, arcs.height)
     return TreePanel(drawing, row.width, arcs.height + ROW_HEIGHT, row.centres)
 
 
 def word_mark(marks: Marks, token: int, cell: Box, *texts: str) -> str:
-    parse, kind = marks.parse, _type(marks.parse, token)
+    """The mark of a token, counted from 1: its `texts` in a cell that can be pointed at and highlighted."""
+    parse, kind = marks.parse, _node_type(marks.parse, token)
     score = parse.alignment(token).score
     facts = [parse.tokens[token - 1], parse.tag(token), kind, f"alignment score {score:.2f}" if score else None]
     facts.append("wrong alignment" if marks.overlay.is_wrong(token) else None)
@@ -81,8 +83,8 @@ def word_mark(marks: Marks, token: int, cell: Box, *texts: str) -> str:
 
 
 def underline(marks: Marks, token: int, left: float, right: float, y: float) -> str:
-    """In the colour of the word's type, and broken where that has no node. A wrong alignment is crossed."""
-    kind, has_node = _type(marks.parse, token), any(token in node.tokens for node in marks.parse.scene_graph)
+    """A line under the word in its type's colour, dashed where that has no node. A wrong alignment is crossed."""
+    kind, has_node = _node_type(marks.parse, token), any(token in node.tokens for node in marks.parse.scene_graph)
     steps, dashes = ("M", (left, y), "L", (right, y)), None if has_node else "4 3"
     bar = svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=3, stroke_dasharray=dashes) if kind else ""
     return bar + (svg.verdict((right + 1, y), False) if marks.overlay.is_wrong(token) else "")
@@ -93,10 +95,13 @@ def tag_text(marks: Marks, token: int, x: float, y: float, anchor: str) -> str:
 
 
 def _reads_leftwards(tokens: Sequence[str]) -> bool:
-    """By most of its letters, since a Hebrew or Arabic caption may begin with a name in Latin ones."""
+    """Whether most letters run right to left.
+
+    The first cannot decide, since a Hebrew or Arabic caption may begin with a name in Latin letters.
+    """
     directions = Counter(map(bidirectional, "".join(tokens)))
     return directions["R"] + directions["AL"] > directions["L"]
 
 
-def _type(parse: JointParse, token: int) -> NodeType | None:
+def _node_type(parse: JointParse, token: int) -> NodeType | None:
     return next((node.type for node in parse.scene_graph if token in node.tokens), parse.alignment(token).type)

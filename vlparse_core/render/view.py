@@ -4,10 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from vlparse_core.structure import Alignment, JointParse, Node, NodeType
+from vlparse_core.structure import Alignment, JointParse, NodeType
 
 
 class Order(StrEnum):
+    """The order of alignment that a picture brings out: words and nodes (zero), pairs (first) or triples (second)."""
+
     ALL = "all"
     ZERO = "zero"
     FIRST = "first"
@@ -15,6 +17,8 @@ class Order(StrEnum):
 
 
 class Panel(StrEnum):
+    """One of the three parts of the linked view."""
+
     TREE = "tree"
     PHOTO = "photo"
     GRAPH = "graph"
@@ -22,7 +26,10 @@ class Panel(StrEnum):
 
 @dataclass(frozen=True)
 class View:
-    """`marked` tokens are highlighted. Each word carries its best `candidates`, but only `word`'s show unasked.
+    """The options of a linked view, whose tokens count from 1.
+
+    `marked` tokens are highlighted. Each word carries its best `candidates`, but only those of the token `word` show
+    unasked.
 
     The graph keeps the nodes of these `types` and, `around_word`, only those next to the word's own.
     """
@@ -37,17 +44,19 @@ class View:
     panels: Collection[Panel] = tuple(Panel)
 
     def trimmed(self, parse: JointParse) -> JointParse:
+        """The parse with only the nodes that this view shows."""
         nodes = [node for node in parse.scene_graph if node.type in self.types]
         if self.around_word and self.word:
             own = {node.id for node in nodes if self.word in node.tokens}
             near = [node for node in nodes if own & {node.id, *node.arguments}]
             kept = {name for node in near for name in (node.id, *node.arguments)}
             nodes = [node for node in nodes if node.id in kept]
-        return replace(parse, scene_graph=_whole(nodes))
+        present = {node.id for node in nodes}  # A node goes too when one of its objects has.
+        return replace(parse, scene_graph=tuple(node for node in nodes if present.issuperset(node.arguments)))
 
 
 def ungrounded_below(parse: JointParse, least: float) -> JointParse:
-    """A word whose alignment scores under `least` loses its boxes. Its node stays in the graph."""
+    """The parse without the boxes of words whose alignment scores under `least`. Their nodes stay in the graph."""
 
     def is_sure(alignment: Alignment | None) -> bool:
         return not (alignment and alignment.boxes) or alignment.score is None or alignment.score >= least
@@ -57,9 +66,3 @@ def ungrounded_below(parse: JointParse, least: float) -> JointParse:
     )
     graph = (node if is_sure(parse.alignment(node.head)) else replace(node, box=None) for node in parse.scene_graph)
     return replace(parse, alignments=alignments or None, scene_graph=tuple(graph))
-
-
-def _whole(nodes: Collection[Node]) -> tuple[Node, ...]:
-    """Without the nodes whose objects are gone."""
-    present = {node.id for node in nodes}
-    return tuple(node for node in nodes if present.issuperset(node.arguments))
