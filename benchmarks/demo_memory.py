@@ -50,14 +50,14 @@ def phone_photos(seed: int = 0) -> Iterator[bytes]:
         yield cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1].tobytes()
 
 
-def arrive(browser: Browser, address: str) -> Visitor:
+def open_tab(browser: Browser, address: str) -> Visitor:
     """A new tab, once it shows the parse of the first sample."""
     (visitor := Visitor(browser, address)).visit("/parse", _OF_THE_SAMPLE)
     return visitor
 
 
 def upload(visitor: Visitor, photo: Path) -> None:
-    """Returns once the page asks for a caption or, if the last one is still there, has parsed it with this photo."""
+    """Upload a photo, and wait until the page asks for a caption or has parsed the last one with this photo."""
     visitor.page.locator("input[type=file]").set_input_files(photo)
     for earlier in (_OF_THE_SAMPLE, "text=Remove IMG"):
         visitor.page.locator(earlier).wait_for(state="detached")
@@ -65,7 +65,7 @@ def upload(visitor: Visitor, photo: Path) -> None:
 
 
 def describe(visitor: Visitor, colour: str, noun: str) -> float:
-    """Types a caption, and returns the seconds until its parse is drawn."""
+    """Type a caption, and return the seconds until its parse is drawn."""
     field = visitor.page.locator("[data-stale=false]").get_by_label("Caption", exact=True)
     field.fill(f"A {colour} {noun} stands on the grass.")
     field.press("Enter")
@@ -73,7 +73,7 @@ def describe(visitor: Visitor, colour: str, noun: str) -> float:
 
 
 def move_on(browser: Browser, visitor: Visitor, habit: Habit) -> Visitor:
-    """Returns the tab that is ready for the next photo."""
+    """Act as the habit says, and return the tab that is ready for the next photo."""
     page = visitor.page
     match habit:
         case Habit.REMOVE:
@@ -90,19 +90,19 @@ def move_on(browser: Browser, visitor: Visitor, habit: Habit) -> Visitor:
             visitor.settle(_OF_THE_SAMPLE)
         case Habit.TABS:
             page.close()
-            return arrive(browser, visitor.address)
+            return open_tab(browser, visitor.address)
     return visitor
 
 
 def measure(habit: Habit, uploads: int) -> None:
-    """Prints the resident memory. The end is read as soon as the last photo is parsed, while it is still shown."""
+    """Print the resident memory. The end is read as soon as the last photo is parsed, while it is still shown."""
     as_users_have = {name: value for name, value in os.environ.items() if not name.startswith(("GLIBC_", "MALLOC_"))}
     with (
         TemporaryDirectory() as work,
         serving(Path(work), "--demo", "--device=cpu", variables=as_users_have) as server,
         launched() as browser,
     ):
-        visitor = arrive(browser, server.address)
+        visitor = open_tab(browser, server.address)
         start = server.peak_bytes = server.resident_bytes
         photos, captions, sent = phone_photos(), cycle(product(_COLOURS, _NOUNS)), 0
         allocated, before = server.allocated_bytes, sum(server.process.cpu_times())

@@ -16,7 +16,10 @@ Tuples = set[tuple[str, ...]]
 
 
 def tuples(stated: Iterable[Sequence[str]]) -> Tuples:
-    """`(x, is, a)` gives `(x)` and `(x, a)`. Any other `(s, r, o)` gives `(s)`, `(o)` and itself."""
+    """The tuples that facts are scored by.
+
+    `(x, is, a)` gives `(x)` and `(x, a)`. Any other `(s, r, o)` gives `(s)`, `(o)` and itself.
+    """
     found: Tuples = set()
     for fact in stated:
         parts = tuple(part.strip().lower() for part in fact)

@@ -18,12 +18,14 @@ _LINK = re.compile(r"\[(.*)\]")
 
 
 def expected(link: str, scene: Scene) -> tuple[NodeType, tuple[object, ...]]:
+    """The node type and boxes that a link names: `ID` an object, `@ID` its attribute, and `ID>ID` a relationship."""
     kind = NodeType.ATTRIBUTE if "@" in link else NodeType.RELATIONSHIP if ">" in link else NodeType.OBJECT
     boxes = {thing.id: thing.box for thing in scene.objects}
     return kind, tuple(boxes[name] for name in link.lstrip("@").split(">"))
 
 
 def labels_alone(scene: Scene) -> Scene:
+    """The scene without its attributes and relationships."""
     return replace(scene, objects=tuple(replace(thing, attributes=()) for thing in scene.objects), relationships=())
 
 

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from vlparse_app.refine import refinements
-from vlparse_app.refine.annotator import Desk
+from vlparse_app.refine.annotator import Annotator
 from vlparse_app.refine.instructions import instructions
 from vlparse_app.refine.results import results
+from vlparse_app.shell import widgets
 from vlparse_app.shell.relinking import offer_relinking
 
 panel = st.sidebar.container(gap="xsmall")
@@ -24,16 +25,7 @@ name = refinements.pick_annotator(refinement)
 with st.sidebar.expander("Start another"):
     refinements.start_form()
 heading = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
-task = heading.segmented_control(
-    "Task",
-    ("Instructions", "Correct", "Settle", "Results"),
-    default="Instructions",
-    required=True,
-    key="task",
-    label_visibility="collapsed",
-    bind="query-params",
-    persist_state="session",
-)
+task = widgets.pick_view(heading, ("Instructions", "Correct", "Settle", "Results"), "task", label="Task")
 
 if task == "Instructions":
     heading.markdown(
@@ -45,6 +37,6 @@ elif task == "Results":
 elif name is None:
     st.info("Give your name in the sidebar. Your answers are saved under it.")
 elif task == "Correct":
-    Desk(refinement, name, heading, panel).correct()
+    Annotator(refinement, name, heading, panel).correct()
 else:
-    Desk(refinement, name, heading, panel).settle()
+    Annotator(refinement, name, heading, panel).settle()

@@ -1,4 +1,4 @@
-"""The samples that a person has open, each with its edits. They last as long as the browser's session."""
+"""The samples that an annotator has open, each with its edits. They last as long as the browser's session."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,10 +11,14 @@ from vlparse_core.structure import JointParse
 
 
 @dataclass
-class Sheet:
-    """`key` names it among the session's sheets. `history` holds a draft for each edit since it was opened."""
+class EditState:
+    """One open sample with its edits.
 
-    key: str
+    `history` holds the parse as it was opened and after each edit, and `selected` is a token, counted from 1. `refusal`
+    says why the last save failed.
+    """
+
+    task_key: str
     sample: int
     saved: JointParse
     history: list[JointParse]
@@ -22,16 +26,22 @@ class Sheet:
     refusal: str = field(default="", init=False)
 
     @property
-    def draft(self) -> JointParse:
+    def key(self) -> str:
+        """A name for this sample's widgets, which is unique in the session."""
+        return f"{self.task_key} {self.sample}"
+
+    @property
+    def parse(self) -> JointParse:
         return self.history[-1]
 
     @property
     def is_unsaved(self) -> bool:
-        return self.draft != self.saved
+        return self.parse != self.saved
 
     def edit(self, change: Callable[..., JointParse], *arguments: Any) -> None:
-        if (draft := change(self.draft, *arguments)) != self.draft:
-            self.history.append(draft)
+        """Apply one of `edits` with these arguments, as a step that can be undone."""
+        if (parse := change(self.parse, *arguments)) != self.parse:
+            self.history.append(parse)
             self._check_again()
 
     def undo(self) -> None:
@@ -40,29 +50,32 @@ class Sheet:
             self._check_again()
 
     def _check_again(self) -> None:
-        """A refusal shrinks as its problems are mended."""
+        """Bring the refusal up to date, so that it shrinks as its problems are mended."""
         if self.refusal:
-            self.refusal = " ".join(problem.message for problem in problems(self.draft))
+            self.refusal = " ".join(problem.message for problem in problems(self.parse))
 
 
-def open_sheet(pile: str, sample: int, saved: JointParse, selected: int | None = None) -> Sheet:
-    """A pile is one person's one task in one refinement. What another window has saved replaces no edit here."""
-    sheets = _piles().setdefault(pile, {})
-    sheet = sheets.get(sample)
-    if sheet is None or (sheet.saved != saved and not sheet.is_unsaved):
-        sheet = sheets[sample] = Sheet(f"{pile} {sample}", sample, saved, [saved], selected)
-    sheet.saved = saved
-    return sheet
+def open_sample(task_key: str, sample: int, saved: JointParse, selected: int | None = None) -> EditState:
+    """The sample's edit state, which starts from `saved`.
+
+    `task_key` names one person's one task in one refinement. What another window has saved replaces no edit here.
+    """
+    states = _states_by_task().setdefault(task_key, {})
+    state = states.get(sample)
+    if state is None or (state.saved != saved and not state.is_unsaved):
+        state = states[sample] = EditState(task_key, sample, saved, [saved], selected)
+    state.saved = saved
+    return state
 
 
-def unsaved(pile: str) -> list[Sheet]:
-    return [sheet for _, sheet in sorted(_piles().get(pile, {}).items()) if sheet.is_unsaved]
+def unsaved(task_key: str) -> list[EditState]:
+    """The task's samples that have unsaved edits, in order."""
+    return [state for _, state in sorted(_states_by_task().get(task_key, {}).items()) if state.is_unsaved]
 
 
 def is_any_unsaved() -> bool:
-    return any(map(unsaved, _piles()))
+    return any(map(unsaved, _states_by_task()))
 
 
-def _piles() -> dict[str, dict[int, Sheet]]:
-    piles: dict[str, dict[int, Sheet]] = st.session_state.setdefault("piles", {})
-    return piles
+def _states_by_task() -> dict[str, dict[int, EditState]]:
+    return st.session_state.setdefault("edit_states", {})

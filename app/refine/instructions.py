@@ -24,6 +24,7 @@ _TREE = """
 
 
 def instructions() -> None:
+    """Show the task, the conventions and the worked examples."""
     st.markdown(_TASK)
     for column, text in zip(st.columns(2), (_TYPES, _TREE), strict=True):
         column.markdown(text)

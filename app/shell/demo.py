@@ -10,7 +10,7 @@ _RELOAD = "<script>location.replace(new URL('parse', location.href))</script>"
 
 
 def warm_up() -> None:
-    """Loads the model, compiles the kernels and looks at the samples, so that the first visitor waits for none."""
+    """Load the model, compile the kernels and parse the samples, so that the first visitor waits for none of it."""
     model_folder(OWL_VIT)  # With its progress in the terminal, since there is no page yet.
     parser = loaders.parser(loaders.checkpoints()["default"])
     for photo, captions in track(loaders.sample_captions().items(), "Warming up"):
@@ -18,7 +18,7 @@ def warm_up() -> None:
 
 
 def welcome(page: str) -> None:
-    """A link to a place still leads there."""
+    """Send a new visitor to Parse, unless a link leads elsewhere."""
     if "is_welcomed" not in st.session_state:
         st.session_state.update(is_welcomed=True, what_if=True)
         if page == "Explore" and not st.query_params:
@@ -26,7 +26,10 @@ def welcome(page: str) -> None:
 
 
 def reset_button() -> None:
-    """The browser loads the app anew, since it keeps uploads and typed text too."""
+    """Show the button that forgets a visitor.
+
+    It makes the browser load the app anew, since the browser keeps uploads and typed text too.
+    """
     about = "Forget your photos, captions and wishes."
     if st.sidebar.button("Reset the demo", help=about, icon=":material/restart_alt:", width="stretch"):
         st.session_state.clear()

@@ -1,4 +1,4 @@
-"""Gives back to the system the memory that the server no longer uses.
+"""Giving back to the system the memory that the server no longer uses.
 
 Two things hold on to it. Streamlit leaves the state of a session that has ended in reference cycles, and Python's
 collector counts objects and not bytes, so a few large photos never set it off. And glibc's malloc keeps what a thread
@@ -21,27 +21,27 @@ _SWEEP_IS_DUE, _COLLECTION_IS_DUE = Event(), Event()
 
 
 def use_one_arena() -> None:
-    """Makes all threads share the main arena, the only one whose end can be trimmed. Call it before any starts."""
+    """Make all threads share the main arena, the only one whose end can be trimmed. Call it before any starts."""
     if _GLIBC:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
 
 
 def start_sweeping() -> None:
-    """Starts the thread that serves `sweep_soon`. What is loaded by now stays, so no collection need look at it."""
+    """Start the thread that serves `sweep_soon`. What is loaded by now stays, so no collection need look at it."""
     gc.collect()
     gc.freeze()
     Thread(target=_keep_sweeping, args=(_trimmed(),), name="sweeper", daemon=True).start()
 
 
 def sweep_soon(collect: bool = False) -> None:
-    """Asks for a sweep, and returns at once. With `collect`, cycles are freed even if the server has not grown."""
+    """Ask for a sweep, and return at once. With `collect`, cycles are freed even if the server has not grown."""
     if collect:
         _COLLECTION_IS_DUE.set()
     _SWEEP_IS_DUE.set()
 
 
 def sweep(level: int, collect: bool = False) -> int:
-    """Frees memory if the server has outgrown `level` by the slack, and returns the next level, in resident bytes.
+    """Free memory if the server has outgrown `level` by the slack, and return the next level, in resident bytes.
 
     A collection holds up every page, so it is left for when trimming is not enough.
     """

@@ -1,4 +1,4 @@
-"""Where the user is, as the URL holds it, and the links between pages. A link is a widget's callback."""
+"""Navigation: the state that the URL holds, and the links between pages. A link is a widget's callback."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,39 +12,42 @@ from vlparse_core.analysis.filters.filter import IN_TURN, Filter
 
 PAGES = ("explore", "errors", "compare", "posteriors", "parse", "runs", "refine", "neighborhoods")
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}  # For a widget with a key below.
-_KEYS = (
+_URL_KEYS = (
     *("view", "sort", "gold", "order", "top", "nodes", "graph", "seed", "size"),
     *(one.name for one in fields(Filter)),
     *("against", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
     *("refinement", "annotator", "task", "number"),
     *("look", "rounds", "k", "t"),
 )
-_SHARED = ("run", "versus", "sentence")  # See `asked_in_url`.
-_UNSAID = ("Sentence", "all", False)  # Defaults, which a URL leaves out.
+_SHARED_KEYS = ("run", "versus", "sentence")  # See `asked_in_url`.
+_DEFAULTS = ("Sentence", "all", False)  # A URL leaves these values out.
 
 
 def keep_place() -> None:
-    """A value that came from the URL would be lost on the way to another page, unless it is set again."""
-    st.session_state.update({key: st.session_state[key] for key in (*_KEYS, *_SHARED) if key in st.session_state})
+    """Set the URL's values in the session again, since they would otherwise be lost on the way to another page."""
+    state = st.session_state
+    state.update({key: state[key] for key in (*_URL_KEYS, *_SHARED_KEYS) if key in state})
 
 
 def note_opening(page: str) -> None:
-    """Keeps the URL with which a browser came to Explore, before any widget corrects it."""
+    """Keep the URL with which a browser came to Explore, before any widget corrects it."""
     if "has_opened" not in st.session_state and page == "Explore":
         st.session_state.opened_with = {key: st.query_params.get_all(key) for key in st.query_params}
     st.session_state.has_opened = True
 
 
 def strangers(keys: Iterable[str]) -> list[str]:
-    return [key for key in keys if key.lower() not in (*_KEYS, *_SHARED, "page", "drawn")]
+    """Those of a URL's keys that no page reads."""
+    return [key for key in keys if key.lower() not in (*_URL_KEYS, *_SHARED_KEYS, "page", "drawn")]
 
 
 def wanted_page() -> str | None:
+    """The page that a link has asked for since the last call, if any."""
     return st.session_state.pop("go_to", None)
 
 
 def asked_in_url(key: str) -> str | None:
-    """What a link or the browser's Back has put there since `put_in_url`.
+    """The value that a link or the browser's Back has given a key of the URL since `put_in_url`, if any.
 
     Keys that several pages share go through these two, since Back loses a bound key that the page before had too.
     """
@@ -53,43 +56,52 @@ def asked_in_url(key: str) -> str | None:
 
 
 def put_in_url(key: str, value: object) -> None:
+    """Write a shared key's value to the URL, and remember that we did."""
     st.session_state[f"{key} in the URL"] = str(value)
     if st.query_params.get(key) != str(value):
         st.query_params[key] = str(value)
 
 
 def arrive() -> None:
-    """Puts the place that a link led to in the URL. Streamlit does that only for widgets that it has drawn before."""
+    """Write the settings that a link led to into the URL.
+
+    Streamlit does that only for widgets that it has drawn before.
+    """
     state = st.session_state
-    for key in state.pop("linked", set()).intersection(_KEYS):
-        if state[key] not in _UNSAID:
+    for key in state.pop("linked", set()).intersection(_URL_KEYS):
+        if state[key] not in _DEFAULTS:
             with suppress(StreamlitAPIException):  # It has drawn this one.
                 st.query_params[key] = "true" if state[key] is True else state[key]
 
 
 def go_to(page: str, **settings: object) -> None:
-    """A sentence that is given holds, though the run or the filter changes with it."""
+    """Open a page with these values for its widgets.
+
+    A sentence that is given holds, though the run or the filter changes with it.
+    """
     st.session_state.update(settings, go_to=page, linked={*settings, *st.session_state.get("linked", ())})
     if "sentence" in settings:
         st.session_state.pop("listings", None)
 
 
 def set_filter(wanted: Filter) -> None:
+    """Set the filter's widgets to this filter."""
     values = asdict(wanted)
     st.session_state.update(values, **{name: list(values[name]) for name in ("tags", "type", "error")})
     st.session_state.linked = set(wanted.settings)
 
 
 def show_sentences(run: str, wanted: Filter) -> None:
+    """Open Explore's gallery on the sentences of a run that pass a filter."""
     set_filter(wanted)
-    go_to("explore", run=run, view="Gallery", gold=True, sort=IN_TURN, order=_order(wanted))
+    go_to("explore", run=run, view="Gallery", gold=True, sort=IN_TURN, order=_alignment_order(wanted))
 
 
-def show_sentence(run: str, number: int, wanted: Filter) -> None:
-    """`number` counts from 0."""
+def show_sentence(run: str, row: int, wanted: Filter) -> None:
+    """Open Explore on one sentence of a run. `row` counts from 0."""
     set_filter(wanted)
-    go_to("explore", run=run, view="Sentence", gold=True, sentence=number + 1, order=_order(wanted))
+    go_to("explore", run=run, view="Sentence", gold=True, sentence=row + 1, order=_alignment_order(wanted))
 
 
-def _order(wanted: Filter) -> str:
+def _alignment_order(wanted: Filter) -> str:
     return {"pairs": "first", "triples": "second"}.get(wanted.unit, "all")

@@ -11,7 +11,10 @@ from vlparse_core.store.relinking import KINDS, Store, first_lost, relink, some_
 
 
 def offer_relinking(store: Store) -> None:
-    """Shows in the sidebar while some of the store's photos are lost, and never in the demo, which saves nothing."""
+    """Show a form in the sidebar while some of the store's photos are lost.
+
+    The demo never shows it, since it saves nothing.
+    """
     if settings.is_demo() or (lost := _lost_photo(store)) is None:
         return
     with st.sidebar.form(f"relink {store.folder}"):
@@ -40,7 +43,10 @@ def _lost_photo(store: Store) -> str | None:
 
 @st.cache_data(show_spinner=False, max_entries=64)
 def _some_photos(folder: str, written: int, _store: Store) -> list[str]:
-    """A damaged store has none here, since the page itself says what is wrong with it."""
+    """A few of the store's photos, cached by its `folder` and the time when it was `written`.
+
+    A damaged store has none here, since the page itself says what is wrong with it.
+    """
     try:
         return some_photos(_store)
     except VlparseError:

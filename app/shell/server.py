@@ -13,6 +13,7 @@ from vlparse_core.progress import console
 
 
 def serve(options: list[str]) -> None:
+    """Run Streamlit in this process, with these options of its command line."""
     memory.use_one_arena()
     MultiPartParser.spool_max_size = sys.maxsize  # Or an upload of over 1 MB would pass through a temporary file.
     if settings.is_demo():

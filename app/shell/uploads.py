@@ -19,7 +19,10 @@ MOST_PHOTOS = 40  # For one widget of one tab.
 
 @dataclass(unsafe_hash=True)
 class Photo:
-    """`file_id` is Streamlit's name for an upload."""
+    """A photo with the name that the page shows for it: an upload, a sample or none.
+
+    `file_id` is Streamlit's name for an upload.
+    """
 
     name: str
     source: PhotoSource | None
@@ -41,7 +44,10 @@ def kept(widget: str) -> list[Photo]:
 
 
 def keep(widget: str, name: str | None = None) -> None:
-    """Takes the widget's files in place of those kept before, under `name` or their own. It lets go of any too many."""
+    """Keep the widget's files in place of those kept before, under `name` or their own.
+
+    Any past `MOST_PHOTOS` are let go.
+    """
     value, before = st.session_state[widget], {photo.file_id: photo for photo in kept(widget)}
     files = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, UploadedFile)]
     st.session_state[f"kept {widget}"] = [
@@ -58,12 +64,12 @@ def count_refused(widget: str) -> int:
 
 
 def remove(widget: str) -> None:
-    """Lets go of the photos that were kept for the widget."""
+    """Let go of the photos that were kept for the widget."""
     _release(photo.file_id for photo in st.session_state.pop(f"kept {widget}", []))
 
 
 def end_session() -> None:
-    """Lets go of all that this tab has sent as soon as it disconnects. Streamlit would wait for it to come back."""
+    """Let go of all that this tab has sent as soon as it disconnects. Streamlit would wait for it to come back."""
     if context := get_script_run_ctx():
         runtime.get_instance().mark_session_nonresumable(context.session_id)
         _collect_on_disconnection()
@@ -71,11 +77,14 @@ def end_session() -> None:
 
 @st.cache_resource(scope="session", show_spinner=False, on_release=lambda _: memory.sweep_soon(collect=True))
 def _collect_on_disconnection() -> None:
-    """Streamlit tells of a session's end only by releasing its cached resources."""
+    """Have garbage collected at the session's end, of which Streamlit tells only by releasing cached resources."""
 
 
 def _release(file_ids: Iterable[str]) -> None:
-    """Streamlit holds a file until its cross is clicked, and a widget that has left the page has none."""
+    """Make Streamlit forget these uploads.
+
+    It holds a file until its cross is clicked, and a widget that has left the page has no cross.
+    """
     if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         for file_id in file_ids:
             context.uploaded_file_mgr.remove_file(context.session_id, file_id)

@@ -32,33 +32,42 @@ def plain(text: str) -> str:
 
 
 def message(text: str) -> str:
-    """Markdown for one of the core's, which quotes a command as a terminal would."""
+    """Markdown for a message from the core, which quotes a command as a terminal would."""
     return plain(re.sub(r"`((?:vlparse |predict |--)[^`]*)`", r"“\1”", text))
 
 
 def remarks(sentences: Iterable[str]) -> None:
+    """Show the sentences that are not empty as one caption."""
     if text := " ".join(filter(None, sentences)):
         st.caption(message(text))
 
 
 def toolbar(key: str = "toolbar") -> DeltaGenerator:
+    """A container for a row of controls."""
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=key)
 
 
-def pick_view(bar: DeltaGenerator, views: Sequence[str], key: str) -> str:
+def pick_view(bar: DeltaGenerator, views: Sequence[str], key: str, label: str = "View") -> str:
+    """The one of `views` that is chosen in the toolbar, which the URL holds under `key`."""
     return bar.segmented_control(
-        "View", views, default=views[0], required=True, key=key, label_visibility="collapsed", **IN_URL
+        label, views, default=views[0], required=True, key=key, label_visibility="collapsed", **IN_URL
     )
 
 
 def warn_of_link(problem: str) -> None:
-    """It is kept too, since Explore may start again to take in a link's filter, when the URL has been corrected."""
+    """Show a warning about the URL.
+
+    It is kept too, since Explore may start again to take in a link's filter, when the URL has been corrected.
+    """
     st.warning(plain(problem))
     st.session_state.setdefault("link_warnings", []).append(plain(problem))
 
 
 def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
-    """A run. It stays in the URL even when it is the first, since a newer run would change what that means."""
+    """The name of the run that is chosen in the sidebar.
+
+    It stays in the URL even when it is the first, since a newer run would change what that means.
+    """
     state = st.session_state
     if (asked := asked_in_url(key)) in names:
         state[key] = asked
@@ -71,6 +80,7 @@ def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
 
 
 def pick_run(label: str = "Run") -> tuple[str, Study]:
+    """The run that is chosen in the sidebar, opened, with its name. Its note shows under the choice."""
     runs = list(loaders.runs())
     study = loaders.study(name := pick_named(label, runs, "run", runs[0]))
     if study.run.note:
@@ -86,11 +96,15 @@ def is_new_listing(key: str, listing: Hashable) -> bool:
 
 
 def place_among(numbers: Indices, number: int) -> int | None:
+    """The position of `number` among `numbers`, from 0, or None if it is not there."""
     return next(iter(np.flatnonzero(numbers == number).tolist()), None)
 
 
 def step_through(bar: DeltaGenerator, numbers: Indices, most: int, starts_anew: bool, key: str = "sentence") -> int:
-    """Back and Next go through `numbers`, and any other below `most` may be typed. All count from 0."""
+    """The number that is chosen with Back, Next or a field, counted from 0 although it shows from 1.
+
+    Back and Next go through `numbers`, and any other below `most` may be typed.
+    """
     state = st.session_state
     asked = asked_in_url(key) or ""
     if asked.isdecimal() and len(asked) < 12 and 1 <= int(asked) <= most:
@@ -101,8 +115,8 @@ def step_through(bar: DeltaGenerator, numbers: Indices, most: int, starts_anew: 
             st.warning(plain(f"There is no {key} {asked}: they run from 1 to {most:,}."))
 
     def step(by: int) -> None:
-        place = place_among(numbers, state[key] - 1)
-        state[key] = int(numbers[0 if place is None else (place + by) % len(numbers)]) + 1
+        position = place_among(numbers, state[key] - 1)
+        state[key] = int(numbers[0 if position is None else (position + by) % len(numbers)]) + 1
 
     bar.button("Back", on_click=step, args=(-1,), shortcut="Left", help="Or the left arrow key")
     width = max(66, 32 + 9 * len(str(most)))
@@ -115,7 +129,7 @@ def step_through(bar: DeltaGenerator, numbers: Indices, most: int, starts_anew: 
 
 
 def pick_page(bar: DeltaGenerator, rows: int, a_page: int, listing: Hashable) -> slice:
-    """Of a listing, which starts at its first page whenever it changes."""
+    """The rows on the chosen page of a listing, which starts at its first page whenever it changes."""
     pages = -(-rows // a_page)
     page = step_through(bar, np.arange(pages), pages, is_new_listing("page", listing), "page")
     bar.caption(f"of {counted(pages, 'page')}", width="content")
@@ -130,11 +144,15 @@ def linked_view(
     key: str = "linked_view",
     hint: str | None = None,
 ) -> None:
+    """Show a parse's linked view. `around` and `hint` are as for `picture`."""
     picture(draw(parse, pixels, view), around, key, hint)
 
 
 def picture(svg: str, around: int, key: str = "linked_view", hint: str | None = None) -> None:
-    """`around` is the height, in pixels, of what else the window should show. `hint` replaces the usual one."""
+    """Show an SVG whose marks light their partners.
+
+    `around` is the height, in pixels, of what else the window should show. `hint` replaces the usual one.
+    """
     view_component("linked_view")(data={"svg": svg, "around": around, "hint": hint}, key=key)
 
 
@@ -146,7 +164,7 @@ def editable_view(
     on_change: Callable[[dict[str, Any]], None],
     **settings: object,
 ) -> None:
-    """The linked view that takes clicks and drags. `settings` go to editor.js, where `sheet` names what is shown."""
+    """Show a linked view that takes clicks and drags. `settings` go to editor.js, where `sheet` names what is shown."""
     data = {
         "svg": draw(parse, pixels, view),
         "tokens": Marks(parse).tokens(),
@@ -163,7 +181,10 @@ def editable_view(
 
 
 def photo_pixels(photo: PhotoSource | None) -> Drawable | None:
-    """A photo that cannot be read costs a warning, and not the page. An upload is never kept."""
+    """The photo as pictures take it.
+
+    One that cannot be read costs a warning and not the page, and an upload is never cached.
+    """
     try:
         return None if photo is None else read_photo(photo) if isinstance(photo, bytes) else read_reduced(photo)
     except VlparseError as error:
@@ -172,7 +193,7 @@ def photo_pixels(photo: PhotoSource | None) -> Drawable | None:
 
 
 def view_component(name: str) -> ComponentRenderer:
-    """The picture's shared script and style, followed by those in the assets called `name`."""
+    """A component with the picture's shared script and style, followed by those in the assets called `name`."""
     script, style = (
         "".join(path.read_text(encoding="utf-8") for stem in ("picture", name) for path in ASSETS.glob(stem + suffix))
         for suffix in (".js", ".css")

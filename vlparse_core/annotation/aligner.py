@@ -27,10 +27,10 @@ _LEAST_SIMILARITY = 0.1  # Below it, no neighbour makes up for the label.
 _SIZE_WEIGHT = 0.02  # For each nat of area: captions speak of what is large.
 _ATTRIBUTE_WEIGHT = 0.4
 _RELATIONSHIP_WEIGHT = 0.4
-_REVERSED = 0.7  # A scene graph may state a relationship from its other end: "pulled by" for "pulling".
-_TOUCHING = 0.1  # Related things tend to overlap, which decides where the scene graph states nothing.
-_SHARED = -0.3  # Two mentions are seldom one thing.
-_SHORTLIST, _BEAM = 24, 100
+_REVERSED_WEIGHT = 0.7  # A scene graph may state a relationship from its other end: "pulled by" for "pulling".
+_OVERLAP_WEIGHT = 0.1  # Related things tend to overlap, which decides where the scene graph states nothing.
+_SHARED_SCORE = -0.3  # Two mentions are seldom one thing.
+_SHORTLIST_SIZE, _BEAM_SIZE = 24, 100
 _TEMPERATURE = 0.1
 
 
@@ -43,32 +43,32 @@ class _Factor:
 
 
 def align(parse: JointParse, scene: Scene, similarity: Similarity, top_k: int = 5) -> JointParse:
-    """Gives a rewritten parse its boxes, and each word of a node `top_k` candidates out of the scene's boxes."""
+    """The rewritten parse with its boxes, and `top_k` candidates out of the scene's boxes for each word of a node."""
     if not scene.objects:
         return parse
-    things = [node for node in parse.scene_graph if node.type == NodeType.OBJECT]
-    labels = {node.id: _label_scores(node, parse, scene, similarity) for node in things}
-    shortlists = {name: _shortlist(scores) for name, scores in labels.items()}
+    objects = [node for node in parse.scene_graph if node.type == NodeType.OBJECT]
+    labels = {node.id: _label_scores(node, parse, scene, similarity) for node in objects}
+    shortlists = {node_id: _shortlist(scores) for node_id, scores in labels.items()}
     ends = {node: tuple(end for end in node.arguments or (node.id,) if end is not None) for node in parse.scene_graph}
     sizes = _size_scores(scene)
-    factors = [_Factor((name,), np.append(scores + sizes, _MISSING_SCORE)) for name, scores in labels.items()]
+    factors = [_Factor((node_id,), np.append(scores + sizes, _MISSING_SCORE)) for node_id, scores in labels.items()]
     scorers = {  # Cached, since under coordination one word heads many nodes.
         NodeType.ATTRIBUTE: cache(partial(_attribute_scores, scene, similarity)),
-        NodeType.RELATIONSHIP: cache(partial(_relationship_scores, scene, _touching(scene), similarity)),
+        NodeType.RELATIONSHIP: cache(partial(_relationship_scores, scene, _overlaps(scene), similarity)),
     }
-    factors += [_Factor(names, scorers[node.type](node.label)) for node, names in ends.items() if node.arguments]
-    shared = np.pad(_SHARED * np.eye(len(scene.objects)), (0, 1))
+    factors += [_Factor(node_ids, scorers[node.type](node.label)) for node, node_ids in ends.items() if node.arguments]
+    shared = np.pad(_SHARED_SCORE * np.eye(len(scene.objects)), (0, 1))
     factors += [_Factor(pair, shared) for pair in combinations(shortlists, 2)]
     best = _best_choice(shortlists, factors)
-    found = {name: index for name, index in best.items() if index != _MISSING}
+    found = {node_id: index for node_id, index in best.items() if index != _MISSING}
 
     boxes = tuple(thing.box for thing in scene.objects)
     candidates: list[tuple[Alignment, ...]] = [()] * len(parse.tokens)
-    for node, names in ends.items():
+    for node, node_ids in ends.items():
         tokens = [token for token in node.tokens if not candidates[token - 1]]  # A word's first node counts.
-        if not tokens or not found.keys() >= set(names):
+        if not tokens or not found.keys() >= set(node_ids):
             continue
-        ranked = _alternatives(names, best, shortlists, factors)[:top_k]
+        ranked = _alternatives(node_ids, best, shortlists, factors)[:top_k]
         for token in tokens:
             candidates[token - 1] = tuple(
                 Alignment(node.type, tuple(boxes[index] for index in indices), share) for indices, share in ranked
@@ -79,13 +79,17 @@ def align(parse: JointParse, scene: Scene, similarity: Similarity, top_k: int = 
 
 
 def _label_scores(node: Node, parse: JointParse, scene: Scene, similarity: Similarity) -> Float[np.ndarray, "object"]:
-    """The whole name, as in "tennis ball", and its head word count alike."""
+    """How well each of the scene's objects fits the node's label.
+
+    The whole name, as in "tennis ball", and its head word count alike.
+    """
     names = [node.label, parse.tokens[node.head - 1].lower()]
     return similarity(names, [thing.label for thing in scene.objects]).mean(0)
 
 
 def _shortlist(labels: Float[np.ndarray, "object"]) -> list[int]:
-    ranked = np.argsort(-labels, kind="stable")[:_SHORTLIST].tolist()
+    """The indices of the scene's objects that a node may take, best label first, and then `_MISSING`."""
+    ranked = np.argsort(-labels, kind="stable")[:_SHORTLIST_SIZE].tolist()
     return [*(index for index in ranked if labels[index] >= _LEAST_SIMILARITY), _MISSING]
 
 
@@ -95,65 +99,67 @@ def _size_scores(scene: Scene) -> Float[np.ndarray, "object"]:
 
 
 def _attribute_scores(scene: Scene, similarity: Similarity, label: str) -> Float[np.ndarray, "choice"]:
+    """The score that each of the scene's objects earns for having an attribute like `label`."""
     scores = np.zeros(len(scene.objects))
     if owned := [(index, name) for index, thing in enumerate(scene.objects) for name in thing.attributes]:
         owners, names = zip(*owned, strict=True)
-        np.maximum.at(scores, list(owners), _agreement(label, names, similarity))
+        np.maximum.at(scores, list(owners), _label_match(label, names, similarity))
     return np.pad(_ATTRIBUTE_WEIGHT * scores, (0, 1))
 
 
 def _relationship_scores(
-    scene: Scene, touching: Float[np.ndarray, "object object"], similarity: Similarity, label: str
+    scene: Scene, overlaps: Float[np.ndarray, "object object"], similarity: Similarity, label: str
 ) -> Float[np.ndarray, "choice choice"]:
+    """The score that each subject and object of the scene earn for having a relationship like `label`."""
     index = {thing.id: number for number, thing in enumerate(scene.objects)}
     stated = np.zeros((len(index), len(index)))
     if edges := scene.relationships:
-        places = [index[edge.subject] for edge in edges], [index[edge.object] for edge in edges]
-        np.maximum.at(stated, places, _agreement(label, [edge.label for edge in edges], similarity))
-    scores = _RELATIONSHIP_WEIGHT * np.maximum(stated, _REVERSED * stated.T) + _TOUCHING * touching
+        cells = [index[edge.subject] for edge in edges], [index[edge.object] for edge in edges]
+        np.maximum.at(stated, cells, _label_match(label, [edge.label for edge in edges], similarity))
+    scores = _RELATIONSHIP_WEIGHT * np.maximum(stated, _REVERSED_WEIGHT * stated.T) + _OVERLAP_WEIGHT * overlaps
     np.fill_diagonal(scores, 0)
     return np.pad(scores, (0, 1))
 
 
-def _touching(scene: Scene) -> Float[np.ndarray, "object object"]:
-    """The share of the smaller box that lies in the other."""
+def _overlaps(scene: Scene) -> Float[np.ndarray, "object object"]:
+    """For each two of the scene's objects, the share of the smaller box that lies in the other."""
     boxes = [thing.box for thing in scene.objects]
     return np.array([[a.overlap(b) / (min(a.area, b.area) or 1) for b in boxes] for a in boxes])
 
 
-def _agreement(label: str, names: Sequence[str], similarity: Similarity) -> Float[np.ndarray, "name"]:
+def _label_match(label: str, names: Sequence[str], similarity: Similarity) -> Float[np.ndarray, "name"]:
     return similarity([label], names)[0].clip(0)
 
 
-def _scores(options: Mapping[NodeId, Int[np.ndarray, "option"] | int], factors: Sequence[_Factor]) -> np.ndarray:
-    """One for each option. An object with a single index has it in all of them."""
+def _total_scores(options: Mapping[NodeId, Int[np.ndarray, "option"] | int], factors: Sequence[_Factor]) -> np.ndarray:
+    """The sum of the factors' scores for each option. An object with a single index has it in all of them."""
     return np.asarray(sum(factor.scores[tuple(options[end] for end in factor.ends)] for factor in factors))
 
 
 def _best_choice(shortlists: Mapping[NodeId, list[int]], factors: Sequence[_Factor]) -> Choice:
-    """Beam search, an object at a time."""
+    """The choice with the highest total score, by a beam search that adds an object at a time."""
     beam: dict[NodeId, Int[np.ndarray, "entry"]] = {}
     totals = np.zeros(1)
-    for name, shortlist in shortlists.items():
-        known = {*beam, name}
-        completed = [factor for factor in factors if name in factor.ends and known.issuperset(factor.ends)]
+    for node_id, shortlist in shortlists.items():
+        known = {*beam, node_id}
+        completed = [factor for factor in factors if node_id in factor.ends and known.issuperset(factor.ends)]
         grown = {other: indices.repeat(len(shortlist)) for other, indices in beam.items()}
-        grown[name] = np.tile(shortlist, len(totals))
-        totals = totals.repeat(len(shortlist)) + _scores(grown, completed)
-        kept = np.argsort(-totals, kind="stable")[:_BEAM]
+        grown[node_id] = np.tile(shortlist, len(totals))
+        totals = totals.repeat(len(shortlist)) + _total_scores(grown, completed)
+        kept = np.argsort(-totals, kind="stable")[:_BEAM_SIZE]
         beam, totals = {other: indices[kept] for other, indices in grown.items()}, totals[kept]
-    return {name: int(indices[0]) for name, indices in beam.items()}
+    return {node_id: int(indices[0]) for node_id, indices in beam.items()}
 
 
 def _alternatives(
-    names: Sequence[NodeId], best: Choice, shortlists: Mapping[NodeId, list[int]], factors: Sequence[_Factor]
+    node_ids: Sequence[NodeId], best: Choice, shortlists: Mapping[NodeId, list[int]], factors: Sequence[_Factor]
 ) -> list[tuple[tuple[int, ...], float]]:
     """The choices for these objects while the others stay, with their shares of a softmax. The chosen one is first."""
-    touched = [factor for factor in factors if not set(names).isdisjoint(factor.ends)]
-    options = list(product(*(shortlists[name] for name in names)))
-    scores = _scores({**best, **dict(zip(names, np.transpose(options), strict=True))}, touched)
+    touched = [factor for factor in factors if not set(node_ids).isdisjoint(factor.ends)]
+    options = list(product(*(shortlists[node_id] for node_id in node_ids)))
+    scores = _total_scores({**best, **dict(zip(node_ids, np.transpose(options), strict=True))}, touched)
     weights = np.exp((scores - scores.max()) / _TEMPERATURE)
-    chosen = tuple(best[name] for name in names)
+    chosen = tuple(best[node_id] for node_id in node_ids)
     shares = (weights / weights.sum()).round(6).tolist()
     boxed = [(option, share) for option, share in zip(options, shares, strict=True) if _MISSING not in option]
     return sorted(boxed, key=lambda entry: (entry[0] != chosen, -entry[1]))

@@ -18,6 +18,7 @@ from vlparse_core.syntax.tokeniser import tokenise
 
 
 def rewritten(tree: JointParse | Failure) -> JointParse | Failure:
+    """The rewritten tree, or a failure that says why it cannot be rewritten."""
     try:
         return tree if isinstance(tree, Failure) else rewrite(tree)
     except VlparseError as error:
@@ -29,7 +30,7 @@ def read_trees(path: Path, spacy_model: str | None) -> list[JointParse | Failure
     is_text = path.suffix.lower() == ".txt"
     if spacy_model:
         pairs = [Pair(number, text) for number, text in numbered_lines(path)] if is_text else by_suffix.each_pair(path)
-        trees = list(_parsed([_tokenised(pair) for pair in pairs], spacy_model))
+        trees = list(_spacy_parses([_tokenised(pair) for pair in pairs], spacy_model))
     elif is_text:
         raise VlparseError(f"{path} is read as captions. Add --spacy en_core_web_sm, or end a CoNLL file in .conllu.")
     else:
@@ -70,7 +71,7 @@ def _tokenised(pair: Pair | Failure) -> Pair | Failure:
     return replace(pair, tokens=tokens)
 
 
-def _parsed(pairs: Sequence[Pair | Failure], model: str) -> Iterator[JointParse | Failure]:
+def _spacy_parses(pairs: Sequence[Pair | Failure], model: str) -> Iterator[JointParse | Failure]:
     trees = spacy_trees(model, (pair.tokens or () for pair in pairs if isinstance(pair, Pair)))
     for pair in pairs:
         yield replace(next(trees), id=pair.id, image=pair.image) if isinstance(pair, Pair) else pair

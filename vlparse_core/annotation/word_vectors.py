@@ -13,14 +13,14 @@ _UNRELATED = 0.39  # The mean cosine between the labels of GQA's scene graphs.
 
 
 class WordVectors:
-    """Each label is embedded once, as the mean of its pieces. The model loads with the first."""
+    """A cache of labels' embeddings, each the mean of its pieces. The model loads with the first label."""
 
     def __init__(self) -> None:
         self._encoder = HubEncoder(MPNET)
         self._vectors: dict[str, np.ndarray] = {}
 
     def similarity(self, one: Sequence[str], other: Sequence[str]) -> Float[np.ndarray, "one other"]:
-        """1 for the same label, and about 0 for unrelated ones."""
+        """The similarity of each two labels: 1 for the same label, and about 0 for unrelated ones."""
         if missing := sorted({*one, *other} - self._vectors.keys()):
             prompts = list(map(_PROMPT.format, missing))
             self._vectors |= zip(missing, self._encoder.embed_phrases(prompts), strict=True)

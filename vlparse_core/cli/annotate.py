@@ -1,4 +1,4 @@
-"""`vlparse annotate rewrite` and `align`"""
+"""The commands `vlparse annotate rewrite` and `align`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -40,13 +40,13 @@ def rewrite(
             problems += write_parses(draft, file.unless_all_failed(parses), suffix=file.path.suffix)
     elif facts:
         for parse in parses:
-            echo(_facts(parse) if isinstance(parse, JointParse) else "")
+            echo(_facts_line(parse) if isinstance(parse, JointParse) else "")
     else:
         out = Console(markup=False, highlight=False, emoji=False)
         for parse in parses:
             if isinstance(parse, JointParse):
-                out.print(_table(parse))
-                echo(f"{_facts(parse)}\n")
+                out.print(_rewriting_table(parse))
+                echo(f"{_facts_line(parse)}\n")
     finish(f"{done} to {output}." if output else f"{done}.", problems)
 
 
@@ -81,14 +81,14 @@ def align(
     finish("\n".join([f"Wrote the silver of {dataset}.", *lines]), problems)
 
 
-def _table(parse: JointParse) -> Table:
+def _rewriting_table(parse: JointParse) -> Table:
     table = Table("word", "type", "parent", "rule", box=None, pad_edge=False)
-    for word, said in zip(parse.tokens, parse.rewriting or (), strict=True):
-        table.add_row(word, said.type or "", parse.tokens[said.parent - 1], said.rule)
+    for word, rewritten_as in zip(parse.tokens, parse.rewriting or (), strict=True):
+        table.add_row(word, rewritten_as.type or "", parse.tokens[rewritten_as.parent - 1], rewritten_as.rule)
     return table
 
 
-def _facts(parse: JointParse) -> str:
+def _facts_line(parse: JointParse) -> str:
     from vlparse_core.graphs.rewriting.facts import facts
 
     return " , ".join(f"( {' , '.join(fact)} )" for fact in facts(parse))

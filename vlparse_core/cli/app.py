@@ -1,4 +1,4 @@
-"""`vlparse app`"""
+"""The command `vlparse app`, which starts the server in a process of its own."""
 
 import os
 import signal
@@ -20,7 +20,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.progress import console
 
 _THIS_MACHINE = "127.0.0.1"
-_EVERYWHERE = {"0.0.0.0": _THIS_MACHINE, "::": "::1"}  # With the address at which this machine finds it.
+_WILDCARDS = {"0.0.0.0": _THIS_MACHINE, "::": "::1"}  # Each with the address at which this machine reaches it.
 _PORTS = range(8501, 8551)
 
 
@@ -47,13 +47,13 @@ def app(
     if not _is_private(host) and not demo:
         warning = "Whoever reaches this address can start jobs on this machine's files. --demo turns that off."
         console.print(warning, style="yellow")
-    near = _EVERYWHERE.get(host, host)
-    free = next((number for number in ([port] if port else _PORTS) if not _is_listening(near, number)), None)
-    if free is None:
+    local_host = _WILDCARDS.get(host, host)
+    free_port = next((number for number in ([port] if port else _PORTS) if not _is_listening(local_host, number)), None)
+    if free_port is None:
         raise VlparseError(f"Port {port or _PORTS[0]} is in use. Choose another with --port.")
     settings = {
         "server.address": host,
-        "server.port": free,
+        "server.port": free_port,
         "server.headless": "true",  # Or Streamlit asks for an e-mail address before it starts.
         "server.fileWatcherType": "none",
         "server.maxUploadSize": MAX_MEGABYTES,
@@ -66,12 +66,8 @@ def app(
         "theme.light.primaryColor": "#0072B2",
         "theme.dark.primaryColor": "#2E96D6",
     }
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "vlparse_app.shell.server",
-    ]  # -P: the user's random.py must not hide Python's.
+    # With -P, the user's random.py does not hide Python's.
+    command = [sys.executable, "-P", "-m", "vlparse_app.shell.server"]
     command += [f"--{name}={value}" for name, value in settings.items()]
     environment = os.environ | {
         "VLPARSE_RUNS": str(runs or "runs"),
@@ -84,10 +80,10 @@ def app(
     with subprocess.Popen(command, env=environment) as server:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: server.terminate())
-        while server.poll() is None and not _is_listening(near, free):
+        while server.poll() is None and not _is_listening(local_host, free_port):
             time.sleep(0.1)
         if server.poll() is None:
-            address = f"http://[{near}]:{free}" if ":" in near else f"http://{near}:{free}"
+            address = f"http://[{local_host}]:{free_port}" if ":" in local_host else f"http://{local_host}:{free_port}"
             console.print(f"vlparse is at {address}. Ctrl+C stops it.")
             if not no_browser:
                 webbrowser.open(address)
@@ -95,7 +91,7 @@ def app(
 
 
 def _is_private(host: str) -> bool:
-    """Whether this machine alone can reach it. An address that is not this machine's is refused."""
+    """Whether only this machine can reach the address. An address that is not this machine's is refused."""
     try:
         with socket.create_server((host, 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
             return ip_address(probe.getsockname()[0]).is_loopback

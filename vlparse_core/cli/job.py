@@ -10,19 +10,20 @@ from vlparse_core import progress
 from vlparse_core.errors import SOME_FAILED, STOPPED
 from vlparse_core.store.job import Job
 
-_EVERY = 0.5  # Seconds between notes of progress.
+_PROGRESS_INTERVAL = 0.5  # Seconds between notes of progress.
 
 
 def run(job: Job) -> int:
+    """Run the job's commands in turn until one fails, and return the exit status."""
     from vlparse_core.cli.main import main
 
-    noted = ("", 0.0)
+    last_note = ("", 0.0)
 
     def note(doing: str, done: int, total: int | None) -> None:
-        nonlocal noted
-        if doing != noted[0] or time.monotonic() - noted[1] > _EVERY:
+        nonlocal last_note
+        if doing != last_note[0] or time.monotonic() - last_note[1] > _PROGRESS_INTERVAL:
             job.note_progress(doing, done, total)
-            noted = doing, time.monotonic()
+            last_note = doing, time.monotonic()
 
     progress.listeners.append(note)
     worst = 0
@@ -37,17 +38,17 @@ def run(job: Job) -> int:
 
 
 if __name__ == "__main__":
-    own, status = Job.open(Path(sys.argv[1])), 1
+    this_job, status = Job.open(Path(sys.argv[1])), 1
     stops: list[int] = []
 
     def stop(number: int, _: object) -> None:
-        """As Ctrl+C, so that drafts are tidied away. A library may turn that into another error, so it is noted too."""
-        stops.append(number)
+        """Stop as Ctrl+C does, so that drafts are tidied away."""
+        stops.append(number)  # Noted too, since a library may turn the interruption into another error.
         raise KeyboardInterrupt
 
     signal.signal(signal.SIGTERM, stop)
     try:
         with suppress(KeyboardInterrupt):
-            status = run(own)
+            status = run(this_job)
     finally:
-        own.note_status(STOPPED if stops and status else status)
+        this_job.note_status(STOPPED if stops and status else status)

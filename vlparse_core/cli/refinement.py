@@ -1,4 +1,4 @@
-"""`vlparse annotate start`, `status` and `merge`"""
+"""The commands `vlparse annotate start`, `status` and `merge`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -34,12 +34,13 @@ def start(
     from vlparse_core.annotation.refinement.starting import start_refinement
     from vlparse_core.store.dataset import DATASET
 
-    refinement, left_out, bare = start_refinement(source, output, annotators, split, photos)
+    refinement, left_out, treeless = start_refinement(source, output, annotators, split, photos)
     command = f"vlparse app --refinements {output.parent}"
     part = f" of the {split} split" if DATASET.holds(source) else ""
     lines = [f"Wrote {output}, with {counted(len(refinement), 'sample')}{part}. Open the Refine page of: {command}"]
-    if bare:
-        lines.append(f"Samples with no tree, which annotators must draw: {bare:,}. `vlparse data silver` gives trees.")
+    if treeless:
+        advice = "`vlparse data silver` gives trees."
+        lines.append(f"Samples with no tree, which annotators must draw: {treeless:,}. {advice}")
     finish("\n".join(lines), left_out)
 
 
@@ -55,7 +56,7 @@ def status(refinement: _Folder, without: _Without = None) -> None:
     stages = ", ".join(f"{stage} {len(numbers):,}" for stage, numbers in merging.by_stage(samples).items())
     out.print(f"Of {len(samples):,} samples: {stages}.", *merging.not_in_gold(samples), sep="\n", soft_wrap=True)
     if scores := merging.scores(samples, merging.merged_gold(opened, samples)):
-        out.print("", _table(scores))
+        out.print("", _score_table(scores))
 
 
 @commands.command()
@@ -87,8 +88,8 @@ def merge(
     finish("\n".join([f"Wrote the gold of {len(gold):,} of {len(samples):,} samples to {output}.", *missing]), lost)
 
 
-def _table(scores: Sequence["Score"]) -> Table:
-    """A column an annotator, since there are more metrics than a terminal has room for side by side."""
+def _score_table(scores: Sequence["Score"]) -> Table:
+    """The scores with a column for each annotator, since a terminal has no room for the metrics side by side."""
     columns = [score.cells() for score in scores]
     table = Table("", *(Column(score.title, justify="right", overflow="fold") for score in scores), box=None)
     for title in dict.fromkeys(title for cells in columns for title in cells):

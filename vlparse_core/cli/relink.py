@@ -1,4 +1,4 @@
-"""`vlparse relink`"""
+"""The command `vlparse relink`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -15,6 +15,7 @@ PROBLEMS_SHOWN = 10
 
 
 def noting_failures(results: Iterable[JointParse | Failure], problems: list[str]) -> Iterator[JointParse | Failure]:
+    """The results, unchanged. `problems` gets a message for each failure as it passes."""
     for number, result in enumerate(results, 1):
         if isinstance(result, Failure):
             problems.append(f"{f'Input {number}' if result.id is None else result.id}: {result.error}")
@@ -33,12 +34,16 @@ def advise_relinking(source: Path) -> None:
 
 
 def finish(message: str, problems: Sequence[str], count: int = 0) -> None:
+    """Print a command's last message, and then its problems as `list_problems` does."""
     console.print(message)
     list_problems(problems, count)
 
 
 def list_problems(problems: Sequence[str], count: int = 0) -> None:
-    """Ends the command, if there are any. `count` is their number, where `problems` are only the first."""
+    """Print the first problems and end the command with status 3, if there are any.
+
+    `count` is their number, where `problems` are only the first.
+    """
     if count := count or len(problems):
         console.print(f"{count:,} of the inputs failed, and any others were kept:", style="yellow")
         for problem in problems[:PROBLEMS_SHOWN]:

@@ -9,7 +9,10 @@ from vlparse_core.structure.box import union
 
 
 def with_implied_graph(parse: JointParse) -> JointParse:
-    """An attribute or a relationship goes to the nearest objects that have its boxes. A graph that is there stays."""
+    """The parse with the scene graph that its alignments imply, unless it has one already.
+
+    An attribute or a relationship goes to the nearest objects that have its boxes.
+    """
     if parse.scene_graph:
         return parse
     mentions = list(_mentions(parse))
@@ -31,7 +34,10 @@ def with_implied_graph(parse: JointParse) -> JointParse:
 
 
 def _mentions(parse: JointParse) -> Iterator[tuple[Node, tuple[Box, ...]]]:
-    """Neighbours with one type and the same boxes are one node, headed by the last. Each attribute is its own."""
+    """Each node that the alignments imply, with its boxes.
+
+    Neighbours with one type and the same boxes are one node, headed by the last. Each attribute is its own.
+    """
     aligned = {token: parse.alignment(token) for token in range(1, len(parse.tokens) + 1)}
     for (kind, boxes), run in groupby(aligned, lambda token: (aligned[token].type, aligned[token].boxes)):
         if kind and boxes:

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from vlparse_core.graphs.rewriting.graph import rewrite
-from vlparse_core.graphs.rewriting.rules import RULES, Family
+from vlparse_core.graphs.rewriting.rules import RULES, RuleFamily
 from vlparse_core.syntax.spacy_trees import spacy_trees
 
 # The examples for which spaCy's small model gives another tree than the one meant.
@@ -30,7 +30,7 @@ def test_a_given_word_is_an_object_whatever_its_place(typed_tree):
     assert rewrite(tree, {2}).rewriting[1].rule == "given"
 
 
-@pytest.mark.parametrize("family", Family)
+@pytest.mark.parametrize("family", RuleFamily)
 def test_the_docs_list_the_rules_of_each_family(family):
     page = (Path(__file__).parents[3] / "docs/gold.md").read_text(encoding="utf-8")
     (row,) = (line for line in page.splitlines() if line.startswith(f"| {family} |"))

@@ -20,20 +20,24 @@ def to_settle(samples: Sequence[Standing], name: str) -> list[int]:
 
 
 def following(queue: Sequence[int], sample: int) -> int:
-    """The queue's next sample after this one, going round. An empty queue leads nowhere."""
+    """The queue's next sample after this one, going round. With an empty queue it is this one."""
     return next((other for other in queue if other > sample), queue[0] if queue else sample)
 
 
-def save_answer(refinement: Refinement, sample: int, name: str, draft: JointParse) -> None:
-    check(draft)
+def save_answer(refinement: Refinement, sample: int, name: str, parse: JointParse) -> None:
+    """Save an annotator's parse of a sample, if it passes the checks."""
+    check(parse)
     saved = refinement.answer(sample, name)
-    if saved is None or saved.parse != draft:  # The same answer again must not undo a settlement.
-        refinement.add_answer(sample, name, draft)
+    if saved is None or saved.parse != parse:  # The same answer again must not undo a settlement.
+        refinement.add_answer(sample, name, parse)
 
 
-def save_settlement(refinement: Refinement, seen: Standing, name: str, draft: JointParse) -> None:
-    """`seen` is what the settler had before them, which somebody else may have changed since."""
-    check(draft)
+def save_settlement(refinement: Refinement, seen: Standing, name: str, parse: JointParse) -> None:
+    """Save a third person's decision on a disputed sample, if it passes the checks.
+
+    `seen` is the standing that they had before them, which somebody else may have changed since.
+    """
+    check(parse)
     name, now = refinement.name_of(name), standings(refinement)[seen.sample - 1]
     if now.is_answered_by(name):
         raise VlparseError(f"{name} answered this sample. Ask a third person to settle it.")
@@ -41,4 +45,4 @@ def save_settlement(refinement: Refinement, seen: Standing, name: str, draft: Jo
         raise VlparseError(f"{name} is left out, so this settlement would not count. Take them back under Results.")
     if now.counted != seen.counted or not now.is_for(name):
         raise VlparseError(f"Sample {seen.sample} has had another answer or a settlement since it was opened.")
-    refinement.add_settlement(seen.sample, name, draft, [answer.serial for answer in seen.counted])
+    refinement.add_settlement(seen.sample, name, parse, [answer.serial for answer in seen.counted])

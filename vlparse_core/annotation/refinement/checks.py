@@ -1,4 +1,4 @@
-"""What a draft must pass to be saved, or to be gold (Lou et al., 2022, section 3.3)."""
+"""What an editable parse must pass to be saved, or to be gold (Lou et al., 2022, section 3.3)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,32 +26,36 @@ class Aspect(StrEnum):
 
 @dataclass(frozen=True)
 class Problem:
+    """A reason why a parse cannot be saved, with the tokens to flag, counted from 1."""
+
     tokens: tuple[int, ...]
     aspect: Aspect
     message: str
 
 
-def problems(draft: JointParse) -> list[Problem]:
-    return [*_cycles(draft), *_misalignments(draft)]
+def problems(parse: JointParse) -> list[Problem]:
+    """Each cycle among the heads, and each word whose type and nodes do not fit together."""
+    return [*_cycles(parse), *_misalignments(parse)]
 
 
-def check(draft: JointParse) -> None:
-    if found := problems(draft):
+def check(parse: JointParse) -> None:
+    """Refuse a parse that has problems, with all their messages."""
+    if found := problems(parse):
         raise VlparseError(" ".join(problem.message for problem in found))
 
 
-def _cycles(draft: JointParse) -> Iterator[Problem]:
-    for token in tokens_of(draft):
-        above = tuple(dict.fromkeys(ancestors(draft.heads, token)))
+def _cycles(parse: JointParse) -> Iterator[Problem]:
+    for token in tokens_of(parse):
+        above = tuple(dict.fromkeys(ancestors(parse.heads, token)))
         if above and token == min(above) == above[-1]:
-            words = " → ".join(word_name(draft, word) for word in (token, *reversed(above[:-1]), token))
+            words = " → ".join(word_name(parse, other) for other in (token, *reversed(above[:-1]), token))
             yield Problem(above, Aspect.HEAD, f"The heads form a cycle: {words}. Give one of these another head.")
 
 
-def _misalignments(draft: JointParse) -> Iterator[Problem]:
-    for token in tokens_of(draft):
-        if (kind := draft.alignment(token).type) and not nodes_with(draft, token):
-            yield Problem((token,), Aspect.LINK, f"{word_name(draft, token)} {_UNLINKED[kind]}, or another type.")
-        elif any(node.subject is not None and node.subject == node.object for node in headed_by(draft, token)):
-            message = f"{word_name(draft, token)} relates an object to itself. Give it two different objects."
+def _misalignments(parse: JointParse) -> Iterator[Problem]:
+    for token in tokens_of(parse):
+        if (kind := parse.alignment(token).type) and not nodes_with(parse, token):
+            yield Problem((token,), Aspect.LINK, f"{word_name(parse, token)} {_UNLINKED[kind]}, or another type.")
+        elif any(node.subject is not None and node.subject == node.object for node in headed_by(parse, token)):
+            message = f"{word_name(parse, token)} relates an object to itself. Give it two different objects."
             yield Problem((token,), Aspect.LINK, message)

@@ -1,7 +1,8 @@
-"""Drafts: joint parses in the one form that annotators edit and that answers are compared in.
+"""Editable parses: joint parses in the one form that annotators edit and that answers are compared in.
 
-A draft has no posteriors or scores. Its alignments hold each word's type alone, so that a word can be an attribute or
-a relationship before it has its objects. An object's id is its head token, whatever the source called it.
+An editable parse has no posteriors or scores. Its alignments hold each word's type alone, so that a word can be an
+attribute or a relationship before it has its objects. An object's id is its head token, whatever the source called it.
+Every `token` and `head` counts from 1, and 0 is the root.
 """
 
 from collections.abc import Iterable, Mapping
@@ -15,7 +16,10 @@ from vlparse_core.structure.scene_graph import NodeId
 
 
 def as_draft(parse: JointParse) -> JointParse:
-    """Objects that share a head word become one, with the union of their boxes, as the metrics read them."""
+    """The parse in its editable form.
+
+    Objects that share a head word become one, with the union of their boxes, as the metrics read them.
+    """
     graph = with_implied_graph(parse).scene_graph
     head_of: dict[NodeId | None, int] = {node.id: node.head for node in graph}
     nodes = []
@@ -36,25 +40,28 @@ def as_draft(parse: JointParse) -> JointParse:
     return with_graph(plain, nodes, types)
 
 
-def with_graph(draft: JointParse, nodes: Iterable[Node], types: Mapping[int, NodeType | None]) -> JointParse:
-    """Drops each node that has lost an object. A word in no node has the type in `types`, or keeps the one it had."""
+def with_graph(parse: JointParse, nodes: Iterable[Node], types: Mapping[int, NodeType | None]) -> JointParse:
+    """The editable parse with these nodes, less any that has lost an object.
+
+    A word in no node has the type in `types`, or keeps the one that it had.
+    """
     unique = {(node.head, node.type, arguments_of(node)): node for node in nodes}
     objects = {head for head, kind, _ in unique if kind == NodeType.OBJECT}
-    spare, taken = count(len(draft.tokens) + 1), set(objects)
+    spare, taken = count(len(parse.tokens) + 1), set(objects)
     graph = []
     for (head, kind, arguments), node in sorted(unique.items()):
         if objects.issuperset(arguments):
             graph.append(replace(node, id=head if kind == NodeType.OBJECT or head not in taken else next(spare)))
             taken.add(head)
     in_nodes = {token: node.type for node in graph for token in node.tokens}
-    typed = {token: draft.alignment(token).type for token in tokens_of(draft)} | dict(types) | in_nodes
-    return replace(draft, scene_graph=tuple(graph), alignments=tuple(map(Alignment, typed.values())))
+    typed = {token: parse.alignment(token).type for token in tokens_of(parse)} | dict(types) | in_nodes
+    return replace(parse, scene_graph=tuple(graph), alignments=tuple(map(Alignment, typed.values())))
 
 
-def new_node(draft: JointParse, kind: NodeType, head: int, tokens: Iterable[int] = ()) -> Node:
-    """Labelled with its words, and as yet without a box or objects."""
-    words = tuple(sorted({head, *tokens}))
-    return Node(head, kind, " ".join(draft.tokens[token - 1].lower() for token in words), words, head)
+def new_node(parse: JointParse, kind: NodeType, head: int, tokens: Iterable[int] = ()) -> Node:
+    """A node that is labelled with its words, and as yet has no box or objects."""
+    numbers = tuple(sorted({head, *tokens}))
+    return Node(head, kind, " ".join(parse.tokens[token - 1].lower() for token in numbers), numbers, head)
 
 
 def linked(node: Node, arguments: tuple[int, ...]) -> Node:
@@ -65,34 +72,38 @@ def linked(node: Node, arguments: tuple[int, ...]) -> Node:
 
 
 def arguments_of(node: Node) -> tuple[int, ...]:
-    """The head tokens of the objects that a draft's node speaks of."""
+    """The head tokens of the objects that a node of an editable parse speaks of."""
     return tuple(argument for argument in node.arguments if isinstance(argument, int))
 
 
-def tokens_of(draft: JointParse) -> range:
-    return range(1, len(draft.tokens) + 1)
+def tokens_of(parse: JointParse) -> range:
+    """The numbers of the parse's tokens, from 1."""
+    return range(1, len(parse.tokens) + 1)
 
 
-def nodes_with(draft: JointParse, token: int) -> list[Node]:
-    return [node for node in draft.scene_graph if token in node.tokens]
+def nodes_with(parse: JointParse, token: int) -> list[Node]:
+    """The nodes that the token is part of."""
+    return [node for node in parse.scene_graph if token in node.tokens]
 
 
-def headed_by(draft: JointParse, token: int) -> list[Node]:
-    return [node for node in draft.scene_graph if node.head == token]
+def headed_by(parse: JointParse, token: int) -> list[Node]:
+    """The nodes whose head is this token."""
+    return [node for node in parse.scene_graph if node.head == token]
 
 
-def box_of(draft: JointParse, token: int | None) -> Box | None:
+def box_of(parse: JointParse, token: int | None) -> Box | None:
     """The box of the object that the word is in."""
-    return next((node.box for node in draft.scene_graph if token in node.tokens and node.box), None)
+    return next((node.box for node in parse.scene_graph if token in node.tokens and node.box), None)
 
 
-def word_name(draft: JointParse, token: int | None) -> str:
-    """The word, with its position if the caption has it twice."""
+def word_name(parse: JointParse, token: int | None) -> str:
+    """The word in quotes for a message, with its number if the caption has it twice."""
     if not token:
         return "not given" if token is None else "the root"
-    word = draft.tokens[token - 1]
-    return f"“{word}” (word {token})" if is_repeated(draft, token) else f"“{word}”"
+    word = parse.tokens[token - 1]
+    return f"“{word}” (word {token})" if is_repeated(parse, token) else f"“{word}”"
 
 
-def is_repeated(draft: JointParse, token: int) -> bool:
-    return sum(other.casefold() == draft.tokens[token - 1].casefold() for other in draft.tokens) > 1
+def is_repeated(parse: JointParse, token: int) -> bool:
+    """Whether the caption has this token's word more than once, in any letter case."""
+    return sum(other.casefold() == parse.tokens[token - 1].casefold() for other in parse.tokens) > 1

@@ -21,54 +21,51 @@ _FLAWED = JointParse(
     ),
     image="sample:coffee",
 )
-_STEPS: tuple[tuple[str, int, str, Callable[[JointParse], JointParse]], ...] = (
+_STEPS: tuple[tuple[str, str, Callable[[JointParse], JointParse]], ...] = (
     (
         "Re-attach a head",
-        11,
         "A word hangs from the word that it modifies. “red” speaks of the saucer and not of the cup, so drag “red” "
         "onto “saucer”.",
-        lambda draft: edits.attach(draft, 11, 12),
+        lambda parse: edits.attach(parse, 11, 12),
     ),
     (
         "Re-link a word",
-        11,
         "The tree is right now, but the graph still calls the cup red. Click “red”, and under Describes put “saucer” "
         "in place of “cup”.",
-        lambda draft: edits.set_links(draft, 11, [(12,)]),
+        lambda parse: edits.set_links(parse, 11, [(12,)]),
     ),
     (
         "Change a type",
-        2,
         "“silver” is not a thing in the photo: it says what the spoon is like. Click it and choose the type attribute.",
-        lambda draft: edits.retype(draft, 2, NodeType.ATTRIBUTE),
+        lambda parse: edits.retype(parse, 2, NodeType.ATTRIBUTE),
     ),
     (
         "Draw a box",
-        3,
         "A box holds all that can be seen of its object, and little else. The spoon's box is on the table. Click "
         "“spoon”, then drag across the spoon.",
-        lambda draft: edits.set_box(draft, 3, _SPOON),
+        lambda parse: edits.set_box(parse, 3, _SPOON),
     ),
     (
         "Add a relationship",
-        9,
         "“on” joins two objects, and the graph lacks it. Click “on”, choose the type relationship, and give it the "
         "subject “cup” and the object “saucer”.",
-        lambda draft: edits.set_links(edits.retype(draft, 9, NodeType.RELATIONSHIP), 9, [(8, 12)]),
+        lambda parse: edits.set_links(edits.retype(parse, 9, NodeType.RELATIONSHIP), 9, [(8, 12)]),
     ),
 )
 
 
 @dataclass(frozen=True)
-class Example:
+class WorkedExample:
+    """One correction, with the text that explains it and the parse before and after it."""
+
     title: str
-    token: int
     text: str
     before: JointParse
     after: JointParse
 
 
-def worked_examples() -> Iterator[Example]:
-    draft = as_draft(_FLAWED)
-    for title, token, text, edit in _STEPS:
-        yield Example(title, token, text, draft, draft := edit(draft))
+def worked_examples() -> Iterator[WorkedExample]:
+    """The steps in order, each starting from the last one's result."""
+    parse = as_draft(_FLAWED)
+    for title, text, edit in _STEPS:
+        yield WorkedExample(title, text, parse, parse := edit(parse))

@@ -1,4 +1,4 @@
-"""A refined draft as gold, and that gold in a file or a dataset."""
+"""A refined sample as gold, and that gold in a file or a dataset."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,12 +29,15 @@ def as_gold(start: JointParse, refined: JointParse) -> JointParse:
         lemmas=start.lemmas,
         # A word's rule rests on the words around it, so one change puts them all in doubt.
         rewriting=start.rewriting if all(kept) and _unboxed(before) == _unboxed(refined) else None,
-        boxed_phrases=tuple(_phrases(start.boxed_phrases or (), before, refined)) or None,
+        boxed_phrases=tuple(_refined_phrases(start.boxed_phrases or (), before, refined)) or None,
     )
 
 
 def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path) -> list[str]:
-    """Into a dataset, or a file in the format that its name gives. Returns a message for what that cannot hold."""
+    """Write gold into a dataset, or to a file in the format that its name gives.
+
+    Returns a message for whatever that format cannot hold.
+    """
     if DATASET.holds(output):
         _add_to_dataset(Dataset.open(output), gold)
         return []
@@ -46,7 +49,7 @@ def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path
 
 
 def _add_to_dataset(dataset: Dataset, gold: Sequence[JointParse]) -> None:
-    """Each parse becomes the gold of the caption with its id, or else with its photo and words.
+    """Make each parse the gold of the caption with its id, or else with its photo and words.
 
     Importing a dataset again may renumber its captions. The other captions keep their gold.
     """
@@ -71,12 +74,15 @@ def _add_to_dataset(dataset: Dataset, gold: Sequence[JointParse]) -> None:
             dataset.write_parses("gold", split, [every[name] for name in ids if name in every])
 
 
-def _unboxed(draft: JointParse) -> JointParse:
-    return with_graph(draft, [replace(node, box=None) for node in draft.scene_graph], {})
+def _unboxed(parse: JointParse) -> JointParse:
+    return with_graph(parse, [replace(node, box=None) for node in parse.scene_graph], {})
 
 
-def _phrases(phrases: Sequence[BoxedPhrase], before: JointParse, refined: JointParse) -> Iterator[BoxedPhrase]:
-    """A phrase whose object has a new box takes that box alone, and one whose object has lost its box goes."""
+def _refined_phrases(phrases: Sequence[BoxedPhrase], before: JointParse, refined: JointParse) -> Iterator[BoxedPhrase]:
+    """The boxed phrases that still hold after refinement.
+
+    A phrase whose object has a new box takes that box alone, and one whose object has lost its box goes.
+    """
     for phrase in phrases:
         if (box := box_of(refined, phrase.head)) == box_of(before, phrase.head):
             yield phrase

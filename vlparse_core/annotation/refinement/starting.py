@@ -21,8 +21,11 @@ from vlparse_core.structure import Box, Failure, JointParse
 from vlparse_core.structure.sentence import check_caption
 
 
-class Started(NamedTuple):
-    """`left_out` has a message for each input that cannot be refined, and `treeless` counts samples with no tree."""
+class StartResult(NamedTuple):
+    """A new refinement, with what could not go into it whole.
+
+    `left_out` has a message for each input that cannot be refined, and `treeless` counts samples with no tree.
+    """
 
     refinement: Refinement
     left_out: list[str]
@@ -31,31 +34,35 @@ class Started(NamedTuple):
 
 def start_refinement(
     source: Path, folder: Path, annotators: int, split: str = "dev", photos: int | None = None
-) -> Started:
-    """`photos` keeps the first so many. The source is read a sentence at a time."""
+) -> StartResult:
+    """Write a refinement of a source's captions, or of those of its first `photos` photos.
+
+    The source is read a sentence at a time.
+    """
     check_unused(folder)
     left_out: list[str] = []
     has_tree = Counter[bool]()
 
     def samples() -> Iterator[JointParse]:
-        for sample in _of_first_photos(_usable(_read(source, split), left_out), photos):
+        for sample in _of_first_photos(_usable(_read_source(source, split), left_out), photos):
             has_tree[sample.has_tree] += 1
             yield sample
         if not has_tree:
             raise VlparseError(f"{source} holds no captions to refine. {' '.join(left_out[:1])}".strip())
 
     write_refinement(folder, samples(), annotators, source)
-    return Started(Refinement.open(folder), left_out, has_tree[False])
+    return StartResult(Refinement.open(folder), left_out, has_tree[False])
 
 
 def unused_folder(parent: Path, name: str) -> Path:
-    """A place in `parent` for a refinement, named after a run."""
+    """A free path in `parent` for a refinement, named after a run."""
     stem = re.sub(r"\W+", "-", name).strip("-") or "refinement"
     names = chain([stem], (f"{stem}-{number}" for number in count(2)))
     return next(parent / name for name in names if not (parent / name).exists())
 
 
 def _usable(parses: Iterable[JointParse | Failure], left_out: list[str]) -> Iterator[JointParse]:
+    """The parses that can be refined. `left_out` gets a message for each of the others."""
     for number, parse in enumerate(parses, 1):
         with noted(left_out), located(f"Input {number}" if parse.id is None else parse.id):
             if isinstance(parse, Failure):
@@ -65,7 +72,7 @@ def _usable(parses: Iterable[JointParse | Failure], left_out: list[str]) -> Iter
 
 
 def _of_first_photos(samples: Iterable[JointParse], photos: int | None) -> Iterator[JointParse]:
-    """A sample without a photo counts as a photo of its own."""
+    """The samples of the first `photos` photos, or all. A sample without a photo counts as a photo of its own."""
     kept: set[str | int] = set()
     for position, sample in enumerate(samples):
         if photos and len(kept) < photos:
@@ -74,9 +81,9 @@ def _of_first_photos(samples: Iterable[JointParse], photos: int | None) -> Itera
             yield sample
 
 
-def _read(source: Path, split: str) -> Iterator[JointParse | Failure]:
+def _read_source(source: Path, split: str) -> Iterator[JointParse | Failure]:
     if DATASET.holds(source):
-        return _split(Dataset.open(source), split)
+        return _read_split(Dataset.open(source), split)
     if RUN.holds(source):
         return Run.open(source).parse_table.each()
     if source.is_dir():
@@ -85,12 +92,15 @@ def _read(source: Path, split: str) -> Iterator[JointParse | Failure]:
     return (with_photo_anchored(parse, source) for parse in map(links_of(source).found, parses))
 
 
-def _split(dataset: Dataset, split: str) -> Iterator[JointParse]:
-    """Each caption's gold, filled out by its silver, or else its bare words. Its scene's boxes are on offer."""
+def _read_split(dataset: Dataset, split: str) -> Iterator[JointParse]:
+    """Each caption's gold, filled out by its silver, or else its bare words.
+
+    Its scene's boxes become its proposals, unless it has some.
+    """
     dataset.check_split(split)
     with closing(sqlite3.connect("")) as spilled:  # A temporary file, since the layers may be in any order.
         spilled.execute("CREATE TABLE layers (layer TEXT, key TEXT, value TEXT, UNIQUE (layer, key))")
-        spilled.executemany("REPLACE INTO layers VALUES (?, ?, ?)", _layers(dataset, split))
+        spilled.executemany("REPLACE INTO layers VALUES (?, ?, ?)", _layer_rows(dataset, split))
 
         def look_up(layer: str, key: str | None) -> Any:
             row = spilled.execute("SELECT value FROM layers WHERE layer = ? AND key = ?", (layer, key)).fetchone()
@@ -100,13 +110,13 @@ def _split(dataset: Dataset, split: str) -> Iterator[JointParse]:
             tokens = pair.tokens or ()
             bare = JointParse(id=pair.id, tokens=tokens, heads=(None,) * len(tokens))
             records = (look_up(layer, str(pair.id)) for layer in ("gold", "silver"))
-            parse = _filled(*(to_parse(record) if record else bare for record in records))
+            parse = _gold_over_silver(*(to_parse(record) if record else bare for record in records))
             boxes = look_up("scenes", pair.image)
-            on_offer = None if boxes is None else tuple(starmap(Box, boxes))
-            yield replace(parse, image=pair.image, proposals=parse.proposals or on_offer)
+            proposals = None if boxes is None else tuple(starmap(Box, boxes))
+            yield replace(parse, image=pair.image, proposals=parse.proposals or proposals)
 
 
-def _layers(dataset: Dataset, split: str) -> Iterator[tuple[str, str, str]]:
+def _layer_rows(dataset: Dataset, split: str) -> Iterator[tuple[str, str, str]]:
     """Each parse by its id, and each scene's boxes by its photo, as JSON."""
     yield from (("gold", str(parse.id), to_line(parse)) for parse in dataset.each_parse("gold", split))
     yield from (("silver", str(parse.id), to_line(parse)) for parse in dataset.each_parse("silver", split))
@@ -114,8 +124,8 @@ def _layers(dataset: Dataset, split: str) -> Iterator[tuple[str, str, str]]:
         yield "scenes", scene.image, json.dumps([thing.box for thing in scene.objects])
 
 
-def _filled(gold: JointParse, silver: JointParse) -> JointParse:
-    """Silver gives the tree or the graph only where the gold has none, so that merging never undoes gold."""
+def _gold_over_silver(gold: JointParse, silver: JointParse) -> JointParse:
+    """The gold, with the silver's tree or graph only where it has none, so that merging never undoes gold."""
     tree = gold if gold.has_tree else silver
     graph = gold if gold.scene_graph or any(gold.alignments or ()) else silver
     return replace(

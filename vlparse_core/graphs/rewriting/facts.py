@@ -12,12 +12,29 @@ from vlparse_core.structure.sentence import VERB_TAGS
 
 Fact = tuple[str] | tuple[str, str, str]
 
-_OBJECTS = {"he": "man", "she": "woman", "they": "people", "someone": "person", "guy": "person", "guys": "people"}
-_OBJECTS |= {"cell phone": "cellphone", "surf board": "surfboard", "side walk": "sidewalk", "wet suit": "wetsuit"}
-_OBJECTS |= {"counter top": "countertop", "hotdog": "hot dog", "tee shirt": "t-shirt", "skate board": "skateboard"}
-_ATTRIBUTES = lexicon.NUMBERS | {"wood": "wooden"}
-_RELATIONSHIPS = {"'s": "have", "'": "have", "full of": "have", "dress in": "wear", "have on": "wear"}
-_PREPOSITIONS = {
+_OBJECT_SYNONYMS = {
+    "he": "man",
+    "she": "woman",
+    "they": "people",
+    "someone": "person",
+    "guy": "person",
+    "guys": "people",
+}
+_OBJECT_SYNONYMS |= {
+    "cell phone": "cellphone",
+    "surf board": "surfboard",
+    "side walk": "sidewalk",
+    "wet suit": "wetsuit",
+}
+_OBJECT_SYNONYMS |= {
+    "counter top": "countertop",
+    "hotdog": "hot dog",
+    "tee shirt": "t-shirt",
+    "skate board": "skateboard",
+}
+_ATTRIBUTE_SYNONYMS = lexicon.NUMBERS | {"wood": "wooden"}
+_RELATIONSHIP_SYNONYMS = {"'s": "have", "'": "have", "full of": "have", "dress in": "wear", "have on": "wear"}
+_PREPOSITION_SYNONYMS = {
     "beneath": "under",
     "underneath": "under",
     "below": "under",
@@ -29,12 +46,15 @@ _CONTAINERS = {"plate": "on", "tray": "on"} | dict.fromkeys(("glass", "bowl", "b
 
 
 def facts(parse: JointParse) -> list[Fact]:
-    """`(object, "is", attribute)`, `(subject, relationship, object)`, and `(object,)` if nothing is said of it."""
-    names = {node.id: _name(parse, node) for node in parse.scene_graph if node.type == NodeType.OBJECT}
+    """The facts that a rewritten parse states.
+
+    They are `(object, "is", attribute)`, `(subject, relationship, object)`, and `(object,)` if nothing is said of it.
+    """
+    names = {node.id: _object_name(parse, node) for node in parse.scene_graph if node.type == NodeType.OBJECT}
     stated: list[Fact] = []
     for node in parse.scene_graph:
         if node.type == NodeType.RELATIONSHIP:
-            stated.append(_relationship(parse, node, *(names[end] for end in node.arguments if end is not None)))
+            stated.append(_relationship_fact(parse, node, *(names[end] for end in node.arguments if end is not None)))
         else:
             owner = names[node.id if node.of is None else node.of]
             stated += [(owner, "is", attribute) for attribute in _attributes(parse, node)]
@@ -42,7 +62,8 @@ def facts(parse: JointParse) -> list[Fact]:
     return list(dict.fromkeys([*stated, *((name,) for name in names.values() if name not in mentioned)]))
 
 
-def _words(parse: JointParse, node: Node, rule: str = "") -> list[str]:
+def _node_words(parse: JointParse, node: Node, rule: str = "") -> list[str]:
+    """The node's words in lower case, or only those whose rule's name starts with `rule`."""
     return [
         parse.tokens[token - 1].lower()
         for token in node.tokens
@@ -50,23 +71,23 @@ def _words(parse: JointParse, node: Node, rule: str = "") -> list[str]:
     ]
 
 
-def _name(parse: JointParse, node: Node) -> str:
-    name = " ".join(_words(parse, node)[len(_words(parse, node, "collective")) :])
-    return _OBJECTS.get(name, name)
+def _object_name(parse: JointParse, node: Node) -> str:
+    name = " ".join(_node_words(parse, node)[len(_node_words(parse, node, "collective")) :])
+    return _OBJECT_SYNONYMS.get(name, name)
 
 
 def _attributes(parse: JointParse, node: Node) -> Iterator[str]:
     if node.type == NodeType.ATTRIBUTE and node.label != "one":
-        yield _ATTRIBUTES.get(node.label, node.label)
-    for word in _words(parse, node, "collective"):
+        yield _ATTRIBUTE_SYNONYMS.get(node.label, node.label)
+    for word in _node_words(parse, node, "collective"):
         if word == "group" or word in lexicon.PORTIONS:
             yield "group of" if word == "group" else word
 
 
-def _relationship(parse: JointParse, node: Node, subject: str, target: str) -> Fact:
+def _relationship_fact(parse: JointParse, node: Node, subject: str, target: str) -> Fact:
     words = [_base_form(parse, token) for token in node.tokens]
-    label = " ".join(_PREPOSITIONS.get(word, word) for word in words)
-    if _words(parse, node, "passive-agent") and len(words) > 1:
+    label = " ".join(_PREPOSITION_SYNONYMS.get(word, word) for word in words)
+    if _node_words(parse, node, "passive-agent") and len(words) > 1:
         return target, " ".join(words[:-1]), subject
     if label == "of" and (where := _CONTAINERS.get(subject.split()[-1])):
         return target, where, subject
@@ -74,7 +95,7 @@ def _relationship(parse: JointParse, node: Node, subject: str, target: str) -> F
         return subject, "wear", target
     if label in _REVERSED:
         return target, _REVERSED[label], subject
-    return subject, _RELATIONSHIPS.get(label) or _PREPOSITIONS.get(label, label), target
+    return subject, _RELATIONSHIP_SYNONYMS.get(label) or _PREPOSITION_SYNONYMS.get(label, label), target
 
 
 def _base_form(parse: JointParse, token: int) -> str:

@@ -14,28 +14,32 @@ from vlparse_core.structure import JointParse, Node, NodeType, Rewrite
 
 
 def rewrite(tree: JointParse, given_objects: Collection[int] = ()) -> JointParse:
-    """The tree with its `rewriting` and a `scene_graph` without boxes. `given_objects` are tokens known to be objects.
+    """The tree with its `rewriting` and a `scene_graph` without boxes.
+
+    `given_objects` are the tokens, from 1, that are known to be objects.
 
     A word heads a node for each of its subjects and objects: in "a man and a boy ride a horse", "ride" heads two.
     """
     words = typed_words(tree, given_objects)
     repair(words)
-    reading = _Reading(words)
-    graph = reading.graph()
+    matches = _RuleMatches(words)
+    graph = matches.graph()
     types = {token: node.type for node in graph for token in node.tokens}
     rewriting = tuple(
-        Rewrite(types.get(word.token), reading.parent(word).token, reading.rules[word].name) for word in reading.words
+        Rewrite(types.get(word.token), matches.parent(word).token, matches.rules[word].name) for word in matches.words
     )
     return replace(tree, rewriting=rewriting, scene_graph=graph, alignments=None, candidates=None, boxed_phrases=None)
 
 
-class _Reading:
+class _RuleMatches:
+    """The first rule that fires on each word, with the parent that it finds and the graph that follows from those."""
+
     def __init__(self, words: list[Word]) -> None:
         self.words = words
         self.rules: dict[Word, Rule] = {}
-        self._found: dict[Word, Word] = {}
+        self._rule_parent: dict[Word, Word] = {}
         for word in words:
-            self.rules[word], self._found[word] = next(
+            self.rules[word], self._rule_parent[word] = next(
                 (rule, parent) for rule in RULES if rule.applies(word) and (parent := rule.parent(word))
             )
         self._parts: dict[Word, list[Word]] = defaultdict(list)
@@ -45,41 +49,46 @@ class _Reading:
     def parent(self, word: Word) -> Word:
         """The head word of the node whose region the word shares: for an attribute, its object's."""
         for _ in self.words:  # Bounded, since on a garbled tree two words may name each other.
-            if self._found[word] is word:
+            if self._rule_parent[word] is word:
                 break
-            word = self._found[word]
+            word = self._rule_parent[word]
         return word
 
     def graph(self) -> tuple[Node, ...]:
-        """Objects are numbered by their head word, and the other nodes after the last token."""
-        things = [self._node(word, NodeType.OBJECT) for word in self.words if self._heads(word, NodeType.OBJECT)]
+        """The scene graph, in the order of its nodes' heads.
+
+        Objects are numbered by their head word, and the other nodes after the last token.
+        """
+        things = [self._node(word, NodeType.OBJECT) for word in self.words if self._heads_node(word, NodeType.OBJECT)]
         others = [replace(node, id=number) for number, node in enumerate(self._statements(), len(self.words) + 1)]
         return tuple(sorted([*things, *others], key=lambda node: node.head))
 
     def _statements(self) -> Iterator[Node]:
+        """The attribute and relationship nodes, which have no ids of their own yet."""
         for word in self.words:
-            if self._heads(word, NodeType.ATTRIBUTE):
-                said_of = self._found[word]
-                for owner in self._things(subjects(word) if said_of in subjects(word) else [self.parent(word)]):
+            if self._heads_node(word, NodeType.ATTRIBUTE):
+                said_of = self._rule_parent[word]
+                for owner in self._object_heads(subjects(word) if said_of in subjects(word) else [self.parent(word)]):
                     yield replace(self._node(word, NodeType.ATTRIBUTE), of=owner)
-            elif self._heads(word, NodeType.RELATIONSHIP):
-                for subject, target in product(*map(self._things, _ends(word))):
+            elif self._heads_node(word, NodeType.RELATIONSHIP):
+                for subject, target in product(*map(self._object_heads, _relationship_ends(word))):
                     if subject != target:
                         yield replace(self._node(word, NodeType.RELATIONSHIP), subject=subject, object=target)
 
     def _node_head(self, word: Word) -> Word:
+        """The head word of the node that the word is part of."""
         for _ in self.words:
             if self.rules[word].joins:
-                word = self._found[word]
+                word = self._rule_parent[word]
         return word
 
-    def _heads(self, word: Word, kind: NodeType) -> bool:
+    def _heads_node(self, word: Word, kind: NodeType) -> bool:
         return self.rules[word].family.type == kind and not self.rules[word].joins
 
-    def _things(self, words: list[Word]) -> list[int]:
-        """The object nodes that these words name."""
+    def _object_heads(self, words: list[Word]) -> list[int]:
+        """The head tokens of the object nodes that these words name."""
         heads = [self._node_head(word if word.is_given else antecedent(word) or word) for word in words]
-        return list(dict.fromkeys(head.token for head in heads if self._heads(head, NodeType.OBJECT)))
+        return list(dict.fromkeys(head.token for head in heads if self._heads_node(head, NodeType.OBJECT)))
 
     def _node(self, head: Word, kind: NodeType) -> Node:
         parts = self._parts[head]
@@ -87,7 +96,8 @@ class _Reading:
         return Node(head.token, kind, label, tuple(part.token for part in parts), head.token)
 
 
-def _ends(word: Word) -> tuple[list[Word], list[Word]]:
+def _relationship_ends(word: Word) -> tuple[list[Word], list[Word]]:
+    """A relationship word's subjects and objects. A possessive leads from the owner to what is owned."""
     owner = word.head
     if word.relation == "case" and owner and owner.head:
         return [owner], [owner.head]

@@ -7,12 +7,12 @@ from enum import StrEnum
 from vlparse_core.graphs.rewriting import lexicon
 from vlparse_core.graphs.rewriting.arguments import (
     antecedent,
-    is_leader,
     is_predicate_noun,
     is_thing,
     member,
     objects,
     onward_preposition,
+    opens_preposition,
     place_linker,
     subjects,
 )
@@ -20,7 +20,9 @@ from vlparse_core.graphs.rewriting.word import Word
 from vlparse_core.structure import NodeType
 
 
-class Family(StrEnum):
+class RuleFamily(StrEnum):
+    """The group that a rule belongs to, which decides the node type of the words that it fires on."""
+
     OBJECT_ATTRIBUTE = "object–attribute"
     RELATIONSHIP_OBJECT = "relationship–object"
     OBJECT_OBJECT = "object–object"
@@ -29,23 +31,29 @@ class Family(StrEnum):
 
     @property
     def type(self) -> NodeType | None:
-        others = {Family.OBJECT_ATTRIBUTE: NodeType.ATTRIBUTE, Family.OBJECT_RELATIONSHIP: NodeType.RELATIONSHIP}
-        return None if self == Family.FUNCTION else others.get(self, NodeType.OBJECT)
+        others = {
+            RuleFamily.OBJECT_ATTRIBUTE: NodeType.ATTRIBUTE,
+            RuleFamily.OBJECT_RELATIONSHIP: NodeType.RELATIONSHIP,
+        }
+        return None if self == RuleFamily.FUNCTION else others.get(self, NodeType.OBJECT)
 
 
-Finder = Callable[[Word], Word | None]
-Test = Callable[[Word], object]
+ParentFinder = Callable[[Word], Word | None]
+Condition = Callable[[Word], object]
 
 
 @dataclass(frozen=True)
 class Rule:
-    """In `example`, the rule fires on the word in brackets. With `joins`, the word is part of its parent's node."""
+    """A rewriting rule, which fires on a word that it `applies` to and finds a `parent` for.
+
+    In `example`, that is the word in brackets. With `joins`, the word is part of its parent's node.
+    """
 
     name: str
     example: str
-    family: Family
-    applies: Test
-    parent: Finder
+    family: RuleFamily
+    applies: Condition
+    parent: ParentFinder
     joins: bool = False
 
 
@@ -61,26 +69,26 @@ def _subject(word: Word) -> Word | None:
     return next(iter(subjects(word)), None)
 
 
-def _is(*relations: str) -> Test:
+def _is(*relations: str) -> Condition:
     return lambda word: word.relation in relations
 
 
-def _is_object(*relations: str) -> Test:
+def _is_object(*relations: str) -> Condition:
     return lambda word: word.relation in relations and is_thing(word)
 
 
-def _modifier(test: Test) -> Test:
-    """For a word that modifies a noun, itself or through a conjunction."""
-    return lambda word: word.first_conjunct.relation in ("amod", "compound", "nmod") and test(word)
+def _modifier(condition: Condition) -> Condition:
+    """The condition, for a word that also modifies a noun, itself or through a conjunction."""
+    return lambda word: word.first_conjunct.relation in ("amod", "compound", "nmod") and condition(word)
 
 
 def _modified(word: Word) -> Word:
     return _head(word.first_conjunct)
 
 
-def _link(test: Test) -> Test:
-    """For a word that has both a subject and an object."""
-    return lambda word: test(word) and objects(word) and subjects(word)
+def _link(condition: Condition) -> Condition:
+    """The condition, for a word that also has both a subject and an object."""
+    return lambda word: condition(word) and objects(word) and subjects(word)
 
 
 def _place_opener(word: Word) -> Word | None:
@@ -90,13 +98,13 @@ def _place_opener(word: Word) -> Word | None:
     return place.head if is_part and place and place.relation == "pobj" and place_linker(_head(place)) else None
 
 
-def _shaded(word: Word) -> Word | None:
+def _shaded_colour(word: Word) -> Word | None:
     after = word.following
     return after if after and after.form in lexicon.COLOURS | {"colored", "coloured"} else None
 
 
-def _names(word: Word) -> bool:
-    is_listed = word.form in lexicon.NAMING or f"{word.form} {_head(word).form}" in lexicon.NAMES
+def _is_in_name(word: Word) -> bool:
+    is_listed = word.form in lexicon.NAME_MODIFIERS or f"{word.form} {_head(word).form}" in lexicon.NAMES
     return is_listed and word.following is word.head and _head(word).is_noun
 
 
@@ -110,11 +118,14 @@ def _is_bare_verb(word: Word) -> bool:
 
 def _is_passive(verb: Word) -> bool:
     is_active = verb.form.endswith(("ing", "s")) or verb.tag == "VBP"
-    return verb.is_verb and not is_active and verb.form not in lexicon.PLACED
+    return verb.is_verb and not is_active and verb.form not in lexicon.PLACEMENT_PARTICIPLES
 
 
 def _is_compound(word: Word) -> bool:
-    """Also the "street" of "a blue and white street sign", which parsers often coordinate with the colours."""
+    """Whether a noun is part of a compound.
+
+    So is the "street" of "a blue and white street sign", which parsers often coordinate with the colours.
+    """
     return word.is_noun and word.first_conjunct.relation in ("compound", "nmod", "amod") and word.relation != "amod"
 
 
@@ -151,12 +162,12 @@ def _is_under_verb(word: Word) -> bool:
 
 
 def _negated(word: Word) -> Word | None:
-    """Under a copula, what is denied is the predicate."""
+    """The word that a negation denies: its head or, under a copula, the predicate."""
     head = _head(word)
     return (head.child("acomp", "attr") or onward_preposition(head)) if _is_copula(head) else head
 
 
-_A, _RO, _OO, _OR, _F = Family
+_A, _RO, _OO, _OR, _F = RuleFamily
 # fmt: off
 RULES = (
     Rule("given", "the head of a phrase that the data has a box for", _OO, lambda w: w.is_given, _itself),
@@ -176,12 +187,12 @@ RULES = (
     Rule("collective-of", "a group [of] people", _OO, lambda w: w.form == "of", lambda w: member(_head(w)), joins=True),
     Rule("negation", "a man is [not] wearing a hat", _OR, lambda w: w.form in lexicon.NEGATIONS, _negated, joins=True),
     Rule("place", "a dog in [front] of a car", _OR, _place_opener, _place_opener, joins=True),
-    Rule("leader", "a dog [next] to a car", _OR, is_leader, onward_preposition, joins=True),
+    Rule("leader", "a dog [next] to a car", _OR, opens_preposition, onward_preposition, joins=True),
     Rule("fixed", "a road closed because [of] snow", _OR, _is("fixed"), _head, joins=True),
     Rule("particle", "a boy picks [up] a ball", _OR, lambda w: _is("prt")(w) and not objects(w), _head, joins=True),
 
-    Rule("name", "a [polar] bear", _OO, _modifier(_names), _head, joins=True),
-    Rule("shade", "a [dark] blue car", _A, lambda w: w.form in lexicon.SHADES, _shaded, joins=True),
+    Rule("name", "a [polar] bear", _OO, _modifier(_is_in_name), _head, joins=True),
+    Rule("shade", "a [dark] blue car", _A, lambda w: w.form in lexicon.SHADES, _shaded_colour, joins=True),
     Rule("material", "a [brick] wall", _A, _modifier(_is_material), _modified),
     Rule("compound", "a [soccer] ball", _OO, _is_compound, _modified, joins=True),
     Rule("participle", "a [smiling] girl", _A, _modifier(_is_participle), _modified),

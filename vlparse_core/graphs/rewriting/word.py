@@ -7,7 +7,10 @@ from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, NOUN_TA
 
 @dataclass(eq=False)
 class Word:
-    """`form` is in lower case. `is_given` says that the data itself calls the word an object."""
+    """A word of a typed tree.
+
+    `token` counts from 1, and `form` is in lower case. `is_given` says that the data itself calls the word an object.
+    """
 
     token: int
     form: str
@@ -18,10 +21,11 @@ class Word:
     head: "Word | None" = field(default=None, repr=False)
 
     def children(self, *relations: str) -> list["Word"]:
-        """Those with one of the relations, or with none named, all."""
+        """The word's children that have one of these relations, or all of them if none is named."""
         return [word for word in self.sentence if word.head is self and (not relations or word.relation in relations)]
 
     def child(self, *relations: str) -> "Word | None":
+        """The first child that has one of these relations."""
         return next(iter(self.children(*relations)), None)
 
     def conjuncts(self) -> list["Word"]:
