@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from vlparse_core.graphs.rewriting.facts import facts
-from vlparse_core.graphs.rewriting.graph import rewrite
+from vlparse_core.graphs.rewriting.graph import facts, rewrite
 from vlparse_core.syntax.spacy_trees import spacy_trees
 from vlparse_core.syntax.tokeniser import tokenise
 

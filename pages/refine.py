@@ -5,7 +5,7 @@ import streamlit as st
 from vlparse_app.refine import refinements
 from vlparse_app.refine.annotator import Annotator
 from vlparse_app.refine.instructions import instructions
-from vlparse_app.refine.results import results
+from vlparse_app.refine.refinements import results
 from vlparse_app.shell import widgets
 from vlparse_app.shell.relinking import offer_relinking
 

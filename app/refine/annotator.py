@@ -9,8 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.refine import edit_state
 from vlparse_app.refine.edit_state import EditState
-from vlparse_app.refine.editor import editor
-from vlparse_app.refine.word_controls import word_controls
+from vlparse_app.refine.editor import editor, word_controls
 from vlparse_app.shell.places import IN_URL
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError

@@ -89,6 +89,6 @@ def _rewriting_table(parse: JointParse) -> Table:
 
 
 def _facts_line(parse: JointParse) -> str:
-    from vlparse_core.graphs.rewriting.facts import facts
+    from vlparse_core.graphs.rewriting.graph import facts
 
     return " , ".join(f"( {' , '.join(fact)} )" for fact in facts(parse))

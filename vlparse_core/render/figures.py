@@ -3,16 +3,56 @@
 from enum import StrEnum
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.tables import engine_remark, latex_text
 from vlparse_core.render import svg
+from vlparse_core.render.arcs import arc_levels, drawn_arcs
 from vlparse_core.render.graphs import graph_dot
-from vlparse_core.render.linked_view import WIDTH, lay_out, marks_of
+from vlparse_core.render.linked_view import WIDTH, lay_out, lay_out_upright, marks_of
+from vlparse_core.render.overlay import Overlay
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.reduced import Drawable
-from vlparse_core.render.tikz import tree_tikz
-from vlparse_core.render.upright_view import lay_out_upright
 from vlparse_core.render.view import Panel, View
 from vlparse_core.shipped import ASSETS
-from vlparse_core.structure import JointParse
+from vlparse_core.structure import ROOT, JointParse
+
+_WRONG_STYLE, _MISSED_STYLE = "draw=magenta, thick", "draw=orange, dashed, edge below"
+_LEVEL_HEIGHT = 2.2  # Between levels, in ex.
+
+
+def tree_tikz(parse: JointParse, gold: JointParse | None = None) -> str:
+    """The tree in the notation of LaTeX's tikz-dependency.
+
+    With gold, wrong arcs are magenta, and the missed ones dashed under the words.
+    """
+    missed = Overlay.of(parse, gold).missed_arcs
+    own = {child: head for head, child in drawn_arcs(parse)}
+    rows = [[latex_text(token) for token in parse.tokens]]
+    rows += [[rf"{{\tiny {latex_text(tag or '')}}}" for tag in parse.tags]] if parse.tags else []
+    lines = [
+        r"% \usepackage{tikz-dependency}",
+        *engine_remark("".join(parse.tokens)),
+        r"\begin{dependency}[hide label]",
+        r"  \begin{deptext}[column sep=0.3em]",
+    ]
+    lines += ["    " + r" \& ".join(row) + r" \\" for row in rows]
+    lines += [r"  \end{deptext}", *_tikz_edges(own, dict.fromkeys(missed, _WRONG_STYLE))]
+    lines += [*_tikz_edges(missed, dict.fromkeys(missed, _MISSED_STYLE)), r"\end{dependency}"]
+    return "\n".join(lines) + "\n"
+
+
+def _tikz_edges(heads: dict[int, int], styles: dict[int, str]) -> list[str]:
+    heights = arc_levels((head, child) for child, head in heads.items() if head != ROOT)
+    lines = []
+    for child, head in heads.items():
+        style = f", {styles[child]}" if child in styles else ""
+        if head == ROOT:
+            top = _LEVEL_HEIGHT * (max(heights.values(), default=0) + 1.5)
+            lines.append(rf"  \deproot[edge height={top:.1f}ex, show label{style}]{{{child}}}{{root}}")
+        else:
+            top = _LEVEL_HEIGHT * heights[head, child]
+            lines.append(rf"  \depedge[edge height={top:.1f}ex{style}]{{{head}}}{{{child}}}{{}}")
+    return lines
+
 
 POINTS = {"column": 219.0, "page": 455.0}  # 7.7 cm and 16 cm, as in the ACL's style.
 _POINTS_PER_UNIT = 0.55  # The scale at which words come out at 7.7 pt or more, and tags at 6.

@@ -3,10 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vlparse_core import VlparseError
-from vlparse_core.graphs.rewriting.conventions import typed_words
-from vlparse_core.graphs.rewriting.facts import facts
-from vlparse_core.graphs.rewriting.graph import rewrite
-from vlparse_core.graphs.rewriting.repairs import repair
+from vlparse_core.graphs.rewriting.conventions import repair, typed_words
+from vlparse_core.graphs.rewriting.graph import facts, rewrite
 from vlparse_core.structure import JointParse, NodeType
 
 

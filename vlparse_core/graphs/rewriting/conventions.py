@@ -1,16 +1,88 @@
-"""Stanford, ClearNLP and Universal Dependencies trees, brought to the one convention that the rules read.
+"""A typed tree as the rules read it: words that know their place in it, in one convention, with slips mended.
 
-That is ClearNLP's: a preposition heads its object, and a copula its predicate. Each change is recognised from the arcs
-themselves, so nobody has to name the scheme.
+Stanford, ClearNLP and Universal Dependencies trees are all brought to ClearNLP's convention: a preposition heads its
+object, and a copula its predicate. Each change is recognised from the arcs themselves, so nobody has to name the
+scheme. The slips are those that parsers trained on whole sentences make on captions.
 """
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.graphs.rewriting.word import Word
+from vlparse_core.graphs.rewriting import lexicon
 from vlparse_core.structure import JointParse
-from vlparse_core.structure.sentence import PENN_TAGS, check_caption
+from vlparse_core.structure.sentence import (
+    ADJECTIVE_TAGS,
+    ADVERB_TAGS,
+    NOUN_TAGS,
+    PENN_TAGS,
+    PREPOSITION_TAGS,
+    VERB_TAGS,
+    check_caption,
+)
 from vlparse_core.structure.tree import check_tree
+
+
+@dataclass(eq=False)
+class Word:
+    """A word of a typed tree.
+
+    `token` counts from 1, and `form` is in lower case. `is_given` says that the data itself calls the word an object.
+    """
+
+    token: int
+    form: str
+    tag: str
+    relation: str
+    is_given: bool
+    sentence: list["Word"] = field(repr=False)
+    head: "Word | None" = field(default=None, repr=False)
+
+    def children(self, *relations: str) -> list["Word"]:
+        """The word's children that have one of these relations, or all of them if none is named."""
+        return [word for word in self.sentence if word.head is self and (not relations or word.relation in relations)]
+
+    def child(self, *relations: str) -> "Word | None":
+        """The first child that has one of these relations."""
+        return next(iter(self.children(*relations)), None)
+
+    def conjuncts(self) -> list["Word"]:
+        """The word and those coordinated with it, whether they hang from the first or form a chain."""
+        return [self, *(word for child in self.children("conj") for word in child.conjuncts())]
+
+    def hang_from(self, upper: "Word", upper_relation: str, relation: str) -> None:
+        """Give this word's place in the tree to `upper`, and become its child."""
+        upper.head, upper.relation = self.head, upper_relation
+        self.head, self.relation = upper, relation
+
+    @property
+    def first_conjunct(self) -> "Word":
+        return self.head.first_conjunct if self.head and self.relation == "conj" else self
+
+    @property
+    def following(self) -> "Word | None":
+        return self.sentence[self.token] if self.token < len(self.sentence) else None
+
+    @property
+    def is_noun(self) -> bool:
+        return self.tag in NOUN_TAGS
+
+    @property
+    def is_verb(self) -> bool:
+        return self.tag in VERB_TAGS
+
+    @property
+    def is_adjective(self) -> bool:
+        return self.tag in ADJECTIVE_TAGS
+
+    @property
+    def is_adverb(self) -> bool:
+        return self.tag in ADVERB_TAGS
+
+    @property
+    def is_preposition(self) -> bool:
+        return not self.is_verb and (self.tag in PREPOSITION_TAGS or self.relation == "prep")
+
 
 _RELATION_SYNONYMS = {
     "acl": "partmod vmod infmod",
@@ -88,3 +160,41 @@ def _raise_prepositions(noun: Word) -> None:
         noun.hang_from(preposition, noun.relation if noun.relation in ("conj", "root") else "prep", "pobj")
     if noun.relation == "obl":
         noun.relation = "npadvmod"
+
+
+def repair(words: list[Word]) -> None:
+    """Mend the words' heads, relations and tags in place."""
+    for mend in (_activity_as_noun, _next_to_as_infinitive, _noun_as_verb):
+        for word in words:
+            mend(word)
+
+
+def _activity_as_noun(word: Word) -> None:
+    """Make a verb of the "swimming" of "a dog swimming in a lake", which is read as a kind of swimming."""
+    doer = next((child for child in word.children("compound", "amod") if child.following is word), None)
+    if not (doer and word.form in lexicon.ACTIVITIES and word.relation != "compound") or word.is_given:
+        return
+    for child in word.children():
+        if child.token < doer.token:
+            child.head = doer
+    word.hang_from(doer, word.relation, "acl")
+    word.tag, doer.tag = "VBG", doer.tag if doer.is_noun else "NN"
+
+
+def _next_to_as_infinitive(word: Word) -> None:
+    """Make a noun of the "log" of "next to log cabin", which is read as an infinitive."""
+    to = word.following
+    verb = to.head if word.form == "next" and to and to.relation == "aux" else None
+    if to and verb and word not in (verb, verb.child("dobj")) and word.head in (verb, verb.head):
+        word.head = verb.head
+        noun = verb.child("dobj") or verb
+        verb.head, verb.relation, verb.tag = noun, "compound", "NN"
+        noun.head, noun.relation = to, "pobj"
+        to.head, to.relation = word, "prep"
+
+
+def _noun_as_verb(word: Word) -> None:
+    """Make a noun of the first word of "log leaning on a fence" or "building with windows", if read as a command."""
+    is_bare = word.tag in ("VB", "VBP") or word.form in lexicon.THINGS_IN_ING
+    if word.token == 1 and word.is_verb and is_bare and not word.child("nsubj", "dobj"):
+        word.tag = "NN"
