@@ -5,7 +5,6 @@ import streamlit as st
 from vlparse_app.refine import refinements
 from vlparse_app.refine.annotator import Annotator
 from vlparse_app.refine.instructions import instructions
-from vlparse_app.refine.refinements import results
 from vlparse_app.shell import widgets
 from vlparse_app.shell.relinking import offer_relinking
 
@@ -33,7 +32,7 @@ if task == "Instructions":
     )
     instructions()
 elif task == "Results":
-    results(refinement, panel)
+    refinements.show_results(refinement, panel)
 elif name is None:
     st.info("Give your name in the sidebar. Your answers are saved under it.")
 elif task == "Correct":

@@ -60,7 +60,7 @@ def start_form() -> None:
         st.rerun()
 
 
-def results(refinement: Refinement, panel: DeltaGenerator) -> None:
+def show_results(refinement: Refinement, panel: DeltaGenerator) -> None:
     """Show the progress and the scores, with the controls and the download of the gold in `panel`."""
     names, left_out = refinement.names(), refinement.left_out()
 

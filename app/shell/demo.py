@@ -1,4 +1,4 @@
-"""`vlparse app --demo`, for a poster or a shared server: it opens on Parse, and a visitor leaves nothing behind."""
+"""The demo, for a poster or a shared server: `vlparse app --demo` opens on Parse, and keeps nothing of a visitor."""
 
 import streamlit as st
 

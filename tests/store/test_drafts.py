@@ -136,7 +136,7 @@ def test_a_picture_export_into_an_empty_folder_can_be_run_again_after_a_kill(tmp
 def test_a_folder_that_an_earlier_release_was_killed_in_swapping_is_put_in_its_place(tmp_path, dog_parse):
     for name, suffix in (("new", ""), ("old", ".old")):
         write_run(tmp_path / f".run.abc-1-0123abcd{suffix}", [replace(dog_parse, id=name)], None)
-    assert Run.open(tmp_path / "run").parse(0).id == "new"
+    assert Run.open(tmp_path / "run").parses()[0].id == "new"
 
 
 def test_writers_at_once_leave_one_of_their_results_whole(tmp_path, dog_parse):
@@ -149,5 +149,5 @@ def test_writers_at_once_leave_one_of_their_results_whole(tmp_path, dog_parse):
             list(pool.map(write, range(start, start + 8)))
         run = Run.open(tmp_path / "run")
         gold = [one.id for one in run.gold()] if run.has_gold else []
-        assert (run.parse(0).id, gold) == (run.note, [run.note] * (int(run.note) % 2))
+        assert (run.parses()[0].id, gold) == (run.note, [run.note] * (int(run.note) % 2))
         assert [*tmp_path.glob(".*"), *tmp_path.glob("run/.*")] == []

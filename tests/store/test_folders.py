@@ -13,7 +13,7 @@ def test_a_run_gives_back_each_row_and_its_gold(tmp_path, dog_parse):
     write_run(tmp_path / "run", parses, [dog_parse])
     run = Run.open(tmp_path / "run")
     assert len(run) == 601
-    assert [run.parse(row) for row in (0, 512, 599, 600)] == [parses[row] for row in (0, 512, 599, 600)]
+    assert [run.parse_table.read([row])[0] for row in (0, 512, 599, 600)] == [parses[row] for row in (0, 512, 599, 600)]
     assert run.gold() == [dog_parse]
 
 
@@ -26,7 +26,7 @@ def test_an_interrupted_write_leaves_the_old_run_whole(tmp_path, dog_parse):
     with pytest.raises(KeyboardInterrupt):
         write_run(tmp_path / "run", interrupted(), None)
     assert list(tmp_path.iterdir()) == RUN.find(tmp_path) == [tmp_path / "run"]
-    assert Run.open(tmp_path / "run").parse(0) == dog_parse
+    assert Run.open(tmp_path / "run").parses()[0] == dog_parse
 
 
 def test_replacing_a_run_drops_its_gold_and_keeps_the_users_files(tmp_path, dog_parse):

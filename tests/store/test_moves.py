@@ -87,7 +87,7 @@ def test_a_project_that_was_named_through_a_link_keeps_its_photos(project, tmp_p
     (tmp_path / "link").symlink_to(project)
     write_run(project / "runs/linked", [replace(dog_parse, image=str(tmp_path / "link/photos" / PHOTOS[0]))], None)
     moved = project.rename(tmp_path / "moved")
-    assert Run.open(moved / "runs/linked").parse(0).image == paths_under(moved / "photos")[0]
+    assert Run.open(moved / "runs/linked").parses()[0].image == paths_under(moved / "photos")[0]
 
 
 @pytest.mark.parametrize("linked", ["photos", "runs"])
@@ -102,7 +102,7 @@ def test_a_project_with_a_linked_folder_keeps_its_photos(tmp_path, dog_parse, li
     if move is shutil.copytree:
         shutil.rmtree(project)
         shutil.rmtree(scratch)
-    assert Path(Run.open(moved / "runs/mine").parse(0).image).samefile(moved / "photos" / PHOTOS[0])
+    assert Path(Run.open(moved / "runs/mine").parses()[0].image).samefile(moved / "photos" / PHOTOS[0])
 
 
 def test_gold_with_relative_paths_moves_and_is_relinked_with_its_run(project, tmp_path, dog_parse, vlparse):
@@ -112,7 +112,9 @@ def test_gold_with_relative_paths_moves_and_is_relinked_with_its_run(project, tm
     shutil.move(project / "photos", tmp_path / "disk/photos")
     assert vlparse("relink", project / "runs", "--images", tmp_path / "disk")[0] == 0
     new, old = Run.open(project / "runs/new"), Run.open(project / "runs/old")
-    assert {new.gold()[0].image, new.parse(0).image, old.parse(0).image} == {paths_under(tmp_path / "disk/photos")[0]}
+    assert {new.gold()[0].image, new.parses()[0].image, old.parses()[0].image} == {
+        paths_under(tmp_path / "disk/photos")[0]
+    }
 
 
 def test_a_project_from_windows_keeps_its_photos(project):
@@ -158,7 +160,7 @@ def test_a_moved_project_predicts_from_its_cache(detector, project, tmp_path, vl
     assert vlparse("predict", "data/mine", "--photos", 1, "--output", "runs/after")[0] == 0
     before, after = Run.open(Path("runs/before")), Run.open(Path("runs/after"))
     assert (before.parses(), before.gold()) == (after.parses(), after.gold())
-    assert after.parse(0).image == paths_under(moved / "photos")[0]
+    assert after.parses()[0].image == paths_under(moved / "photos")[0]
     assert before.prediction["features"] == str(moved / "data/mine/features")
     assert vlparse("export", "runs/before", "--output", "figure.svg")[0] == 0
     assert "data:image/" in Path("figure.svg").read_text()

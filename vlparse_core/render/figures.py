@@ -19,7 +19,7 @@ _WRONG_STYLE, _MISSED_STYLE = "draw=magenta, thick", "draw=orange, dashed, edge 
 _LEVEL_HEIGHT = 2.2  # Between levels, in ex.
 
 
-def tree_tikz(parse: JointParse, gold: JointParse | None = None) -> str:
+def _tree_tikz(parse: JointParse, gold: JointParse | None = None) -> str:
     """The tree in the notation of LaTeX's tikz-dependency.
 
     With gold, wrong arcs are magenta, and the missed ones dashed under the words.
@@ -77,7 +77,7 @@ def figure(parse: JointParse, pixels: Drawable | None, view: View, kind: Format,
     """The bytes of a file that shows the parse. `width` is a PDF's, as a key of `POINTS`."""
     marks = marks_of(parse, view)
     if kind == Format.TIKZ:
-        return tree_tikz(parse, view.gold).encode()
+        return _tree_tikz(parse, view.gold).encode()
     if kind == Format.DOT:
         return graph_dot(marks).encode()
     if problem := nothing_to_draw(marks, pixels is not None):

@@ -59,10 +59,10 @@ def lay_out(marks: Marks, pixels: Drawable | None, width: float) -> svg.Picture:
         photo = draw_photo(pixels, marks, Box(left, photo_top, left + photo_width, photo_top + photo_height))
         layers += [photo.drawing, *_box_links(photo.boxes, node_boxes, marks, left + photo_width)]
     layers += [draw_graph(node_boxes, marks), tree.drawing]
-    return with_legend("".join(layers), marks, tree.width, top + graph.height)
+    return _with_legend("".join(layers), marks, tree.width, top + graph.height)
 
 
-def with_legend(drawing: str, marks: Marks, width: float, height: float) -> svg.Picture:
+def _with_legend(drawing: str, marks: Marks, width: float, height: float) -> svg.Picture:
     """The whole picture: a drawing of this size, with its legend beneath it."""
     legend_drawing, legend_height = legend.draw_legend(list(legend.entries(marks)), width, height)
     description = f"Joint parse of: {' '.join(marks.parse.tokens)}"
@@ -74,7 +74,7 @@ def _word_links(tree: TreePanel, node_boxes: dict[Node, Box], marks: Marks, top:
     for node, node_box in node_boxes.items():
         start, x, middle = tree.centres[node.head - 1], node_box.x2 - 5, (tree.height + top) / 2
         steps = ("M", (start, tree.height), "C", (start, middle), (x, middle), (x, top), "L", (x, node_box.y1 + 6))
-        yield line("link", (f"word-{node.head}", marks.node(node)), dashed_link(steps, node.type))
+        yield line("link", (f"word-{node.head}", marks.node(node)), _dashed_link(steps, node.type))
 
 
 def _box_links(boxes: dict[Box, Box], node_boxes: dict[Node, Box], marks: Marks, photo_edge: float) -> Iterator[str]:
@@ -91,10 +91,10 @@ def _box_links(boxes: dict[Box, Box], node_boxes: dict[Node, Box], marks: Marks,
             dot = svg.element("circle", cx=end[0], cy=end[1], r=4, fill=svg.COLOURS[node.type], stroke="#fff")
             # Over the photo, white between the dashes keeps the link visible on any colour.
             halo = svg.path("M", (photo_edge, end[1]), "L", end, stroke="#fff", stroke_width=2.2, stroke_opacity=0.7)
-            yield line("link", (marks.node(node), marks.box(node.box)), halo, dashed_link(steps, node.type), dot)
+            yield line("link", (marks.node(node), marks.box(node.box)), halo, _dashed_link(steps, node.type), dot)
 
 
-def dashed_link(steps: svg.Steps, kind: NodeType) -> str:
+def _dashed_link(steps: svg.Steps, kind: NodeType) -> str:
     return svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.75)
 
 
@@ -119,7 +119,7 @@ def lay_out_upright(marks: Marks, pixels: Drawable | None, width: float) -> svg.
         left, top = (room + _GAP, 0) if is_beside else (0, photo_height + _GAP * bool(height))
         height = max(top + height, photo_height)
     moved = svg.element("g", lines, transform=f"translate({left or (width - own_width) / 2:.1f} {top:.1f})")
-    return with_legend(photo + moved, marks, width, height)
+    return _with_legend(photo + moved, marks, width, height)
 
 
 def _draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
@@ -156,7 +156,7 @@ def _draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
             drawing.append(word_mark(marks, token, Box(x + 1, y - 11, x + word_width + tag_width, y + 12), *texts))
         x += word_width + tag_width
         links = (("M", (x, centres[node.head - 1]), "L", (x + _GAP, y)) for node, y in rows.items())
-        drawing += [dashed_link(steps, node.type) for node, steps in zip(rows, links, strict=True)]
+        drawing += [_dashed_link(steps, node.type) for node, steps in zip(rows, links, strict=True)]
         x += _GAP * bool(nodes)
 
     side, badges = Side(x + node_width, (1, 0)), []

@@ -84,6 +84,7 @@ def path(*steps: str | Point, **attributes: object) -> str:
 
 
 def arrowhead(tip: Point, direction: Point, colour: str) -> str:
+    """A triangle with its tip at a point. `direction` is a unit vector."""
     (x, y), (dx, dy) = tip, direction
     left, right = (x - 7 * dx - 4 * dy, y - 7 * dy + 4 * dx), (x - 7 * dx + 4 * dy, y - 7 * dy - 4 * dx)
     return path("M", tip, "L", left, "L", right, "Z", fill=colour)
@@ -132,6 +133,7 @@ def text_width(content: str, size: float) -> float:
 
 
 def shortened(content: str, longest: int) -> str:
+    """The text cut to `longest` characters, the last of which is then an ellipsis."""
     return content if len(content) <= longest else content[: longest - 1] + "…"
 
 

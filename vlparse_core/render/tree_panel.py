@@ -61,6 +61,7 @@ class WordRow:
 
 
 def draw_tree(marks: Marks, width: float) -> TreePanel:
+    """The caption in a row of at least this width, with its arcs above it."""
     row, arcs = WordRow(marks.parse, width), Arcs(marks, _ARC_ROOM)
     drawing = arcs.draw(row.centres, Side(arcs.height, (0, -1))) + row.draw(marks, arcs.height)
     return TreePanel(drawing, row.width, arcs.height + ROW_HEIGHT, row.centres)
@@ -91,6 +92,7 @@ def underline(marks: Marks, token: int, left: float, right: float, y: float) -> 
 
 
 def tag_text(marks: Marks, token: int, x: float, y: float, anchor: str) -> str:
+    """The tag of a token, counted from 1, in small faint letters."""
     return svg.text(marks.parse.tag(token) or "", x, y, TAG_SIZE, fill=svg.INK, fill_opacity=0.65, text_anchor=anchor)
 
 

@@ -37,7 +37,7 @@ def test_explore_shows_the_photo_once_it_is_told_the_folder(moved, runs, opened)
     assert "None of them was found" in said(find_in(app, runs))
     shown = said(find_in(app, moved))
     assert ("without its photo" in shown, "are missing" in shown) == (False, False)
-    assert Run.open(runs / "mine").parse(0).image == str(moved / "cat.png")
+    assert Run.open(runs / "mine").parses()[0].image == str(moved / "cat.png")
 
 
 def test_refine_relinks_its_refinement(moved, runs, opened):

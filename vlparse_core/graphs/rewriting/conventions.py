@@ -108,7 +108,10 @@ _CLAUSE_RELATIONS = ("nsubj", "csubj", "expl", "aux", "auxpass", "mark", "advcl"
 
 
 def typed_words(tree: JointParse, objects: Collection[int] = ()) -> list[Word]:
-    """The tree's words, in ClearNLP's convention. `objects` are the tokens, from 1, that the data calls objects."""
+    """The tree's words, in ClearNLP's convention and with a parser's usual slips mended.
+
+    `objects` are the tokens, from 1, that the data calls objects.
+    """
     check_caption(tree.tokens)
     check_tree(tree.heads)
     if not is_typed(tree):
@@ -117,14 +120,14 @@ def typed_words(tree: JointParse, objects: Collection[int] = ()) -> list[Word]:
     for token, (form, relation) in enumerate(zip(tree.tokens, tree.relations or (), strict=True), 1):
         tag = (tree.tag(token) or "").upper()
         name = "punct" if tree.is_punctuation(token) else _clearnlp_relation((relation or "dep").lower())
-        words.append(
-            Word(token, form.lower().replace("’", "'"), _UNIVERSAL_TAGS.get(tag, tag), name, token in objects, words)
-        )
+        form = form.lower().replace("’", "'")
+        words.append(Word(token, form, _UNIVERSAL_TAGS.get(tag, tag), name, token in objects, words))
     for word, head in zip(words, tree.heads, strict=True):
         word.head = words[head - 1] if head else None
-    for raise_function_word in (_raise_copula, _raise_prepositions):
+    to_convention = (_raise_copula, _raise_prepositions)
+    for mend in (*to_convention, _activity_as_noun, _next_to_as_infinitive, _noun_as_verb):
         for word in words:
-            raise_function_word(word)
+            mend(word)
     return words
 
 
@@ -160,13 +163,6 @@ def _raise_prepositions(noun: Word) -> None:
         noun.hang_from(preposition, noun.relation if noun.relation in ("conj", "root") else "prep", "pobj")
     if noun.relation == "obl":
         noun.relation = "npadvmod"
-
-
-def repair(words: list[Word]) -> None:
-    """Mend the words' heads, relations and tags in place."""
-    for mend in (_activity_as_noun, _next_to_as_infinitive, _noun_as_verb):
-        for word in words:
-            mend(word)
 
 
 def _activity_as_noun(word: Word) -> None:

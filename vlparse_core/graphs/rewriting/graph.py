@@ -11,7 +11,7 @@ from itertools import product
 
 from vlparse_core.graphs.rewriting import lexicon
 from vlparse_core.graphs.rewriting.arguments import antecedent, objects, subjects
-from vlparse_core.graphs.rewriting.conventions import Word, repair, typed_words
+from vlparse_core.graphs.rewriting.conventions import Word, typed_words
 from vlparse_core.graphs.rewriting.rules import RULES, Rule
 from vlparse_core.structure import JointParse, Node, NodeType, Rewrite
 from vlparse_core.structure.sentence import VERB_TAGS
@@ -24,9 +24,7 @@ def rewrite(tree: JointParse, given_objects: Collection[int] = ()) -> JointParse
 
     A word heads a node for each of its subjects and objects: in "a man and a boy ride a horse", "ride" heads two.
     """
-    words = typed_words(tree, given_objects)
-    repair(words)
-    matches = _RuleMatches(words)
+    matches = _RuleMatches(typed_words(tree, given_objects))
     graph = matches.graph()
     types = {token: node.type for node in graph for token in node.tokens}
     rewriting = tuple(
