@@ -26,9 +26,9 @@ page = st.navigation(list(pages.values()), position="top")
 if is_demo():
     demo.welcome(page.title)
     demo.reset_button()
-places.note_opening(page.title)
-places.keep_place()
-if (wanted := places.wanted_page()) and pages[wanted] is not page:
+places.remember_first_url(page.title)
+places.keep_url_state()
+if (wanted := places.requested_page()) and pages[wanted] is not page:
     st.switch_page(pages[wanted])
 places.arrive()
 try:

@@ -62,7 +62,7 @@ class Annotator:
             return
         self._resume(task_key, queue)
         if st.session_state.get(_SAMPLE_KEY, 1) not in own:
-            st.session_state[_SAMPLE_KEY] = answering.following(queue or own, st.session_state.get(_SAMPLE_KEY, 1))
+            st.session_state[_SAMPLE_KEY] = answering.next_in_queue(queue or own, st.session_state.get(_SAMPLE_KEY, 1))
         standing = samples[self._pick_sample(own) - 1]
         vote, settled = standing.vote(), standing.settlement
         flagged = [dispute.token for dispute in vote.disputes]
@@ -119,7 +119,7 @@ class Annotator:
                 state.selected = next((problem.tokens[0] for problem in problems(state.parse)), state.selected)
             else:
                 state.saved, state.refusal, state.selected = state.parse, "", None
-                st.session_state[_SAMPLE_KEY] = answering.following(queue, state.sample)
+                st.session_state[_SAMPLE_KEY] = answering.next_in_queue(queue, state.sample)
 
         left, right = self.panel.columns([3, 7], gap="xsmall")
         left.button("Undo", on_click=state.undo, disabled=len(state.history) == 1, width="stretch")

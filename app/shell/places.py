@@ -19,17 +19,17 @@ _URL_KEYS = (
     *("refinement", "annotator", "task", "number"),
     *("look", "rounds", "k", "t"),
 )
-_SHARED_KEYS = ("run", "versus", "sentence")  # See `asked_in_url`.
+_SHARED_KEYS = ("run", "versus", "sentence")  # See `new_url_value`.
 _DEFAULTS = ("Sentence", "all", False)  # A URL leaves these values out.
 
 
-def keep_place() -> None:
+def keep_url_state() -> None:
     """Set the URL's values in the session again, since they would otherwise be lost on the way to another page."""
     state = st.session_state
     state.update({key: state[key] for key in (*_URL_KEYS, *_SHARED_KEYS) if key in state})
 
 
-def note_opening(page: str) -> None:
+def remember_first_url(page: str) -> None:
     """Keep the URL with which a browser came to Explore, before any widget corrects it."""
     if "has_opened" not in st.session_state and page == "Explore":
         st.session_state.opened_with = {key: st.query_params.get_all(key) for key in st.query_params}
@@ -41,12 +41,12 @@ def strangers(keys: Iterable[str]) -> list[str]:
     return [key for key in keys if key.lower() not in (*_URL_KEYS, *_SHARED_KEYS, "page", "drawn")]
 
 
-def wanted_page() -> str | None:
+def requested_page() -> str | None:
     """The page that a link has asked for since the last call, if any."""
     return st.session_state.pop("go_to", None)
 
 
-def asked_in_url(key: str) -> str | None:
+def new_url_value(key: str) -> str | None:
     """The value that a link or the browser's Back has given a key of the URL since `put_in_url`, if any.
 
     Keys that several pages share go through these two, since Back loses a bound key that the page before had too.

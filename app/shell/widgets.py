@@ -10,7 +10,7 @@ from streamlit.components.v2.types import ComponentRenderer
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import loaders
-from vlparse_app.shell.places import IN_URL, asked_in_url, put_in_url
+from vlparse_app.shell.places import IN_URL, new_url_value, put_in_url
 from vlparse_app.shell.settings import runs_folder
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import Study
@@ -69,7 +69,7 @@ def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
     It stays in the URL even when it is the first, since a newer run would change what that means.
     """
     state = st.session_state
-    if (asked := asked_in_url(key)) in names:
+    if (asked := new_url_value(key)) in names:
         state[key] = asked
     elif asked:
         warn_of_link(f"There is no run {asked!r} in {runs_folder()}, so this is another.")
@@ -82,10 +82,10 @@ def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
 def pick_run(label: str = "Run") -> tuple[str, Study]:
     """The run that is chosen in the sidebar, opened, with its name. Its note shows under the choice."""
     runs = list(loaders.runs())
-    study = loaders.study(name := pick_named(label, runs, "run", runs[0]))
-    if study.run.note:
-        st.sidebar.caption(plain(study.run.note))
-    return name, study
+    opened = loaders.study(name := pick_named(label, runs, "run", runs[0]))
+    if opened.run.note:
+        st.sidebar.caption(plain(opened.run.note))
+    return name, opened
 
 
 def is_new_listing(key: str, listing: Hashable) -> bool:
@@ -106,7 +106,7 @@ def step_through(bar: DeltaGenerator, numbers: Indices, most: int, starts_anew: 
     Back and Next go through `numbers`, and any other below `most` may be typed.
     """
     state = st.session_state
-    asked = asked_in_url(key) or ""
+    asked = new_url_value(key) or ""
     if asked.isdecimal() and len(asked) < 12 and 1 <= int(asked) <= most:
         state[key] = int(asked)
     elif starts_anew or asked or state.get(key, most + 1) > most:

@@ -11,7 +11,7 @@ from vlparse_core.formats.text import read_text
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.drafts import finish_replacing
 from vlparse_core.store.kinds import CHECKPOINT
-from vlparse_core.store.photo_links import PROJECT_DEPTH, is_there
+from vlparse_core.store.photo_links import PROJECT_DEPTH, path_exists
 from vlparse_core.store.weights import weights_hash
 
 CURVES = "curves.csv"
@@ -50,7 +50,8 @@ def places_of(folder: Path, recorded: str) -> list[Path]:
     parts = PureWindowsPath(recorded).parts[1:]  # It takes either system's separators.
     above = folder.resolve().parents[:PROJECT_DEPTH]
     moved = (parent.joinpath(*parts[start:]) for start in range(len(parts)) for parent in above)
-    return [path for path in (Path(recorded), folder / PureWindowsPath(recorded).name, *moved) if is_there(str(path))]
+    inside = folder / PureWindowsPath(recorded).name
+    return [path for path in (Path(recorded), inside, *moved) if path_exists(str(path))]
 
 
 def needed_file(folder: Path, recorded: str, what: str) -> Path:

@@ -18,7 +18,7 @@ from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.stated_parse import all_or_nothing
 from vlparse_core.store.folder import UNREADABLE, Manifest
 from vlparse_core.store.kinds import DATASET
-from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks, image_of, is_there, with_image
+from vlparse_core.store.photo_links import PHOTOS_KEY, PhotoLinks, PhotoRecorder, image_of, path_exists, with_image
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 from vlparse_core.structure.sentence import ENGLISH
 
@@ -160,7 +160,7 @@ def with_present_photos(parses: Iterable[JointParse | Failure], file: Path) -> I
     """
     for parse in map(links_of(file).found, parses):
         path = (image := image_of(parse)) and anchored(image, file.parent)
-        yield with_image(parse, path) if path and path != image and is_there(path) else parse
+        yield with_image(parse, path) if path and path != image and path_exists(path) else parse
 
 
 def write_dataset(folder: Path, contents: Contents) -> None:
@@ -172,7 +172,7 @@ def write_dataset(folder: Path, contents: Contents) -> None:
 @contextmanager
 def writing_dataset(folder: Path, contents: Contents, owned: Collection[str] = ()) -> Iterator[Path]:
     """Yield a draft of the dataset, for the caller to add files that replace those in `owned`."""
-    recorder = Home(folder)
+    recorder = PhotoRecorder(folder)
     rows = [
         {"id": pair.id, "split": split, "image": pair.image, "tokens": pair.tokens, "tags": pair.tags}
         for split, pairs in contents.pairs.items()
@@ -190,7 +190,7 @@ def writing_dataset(folder: Path, contents: Contents, owned: Collection[str] = (
             for split, items in splits.items():
                 write(draft / _layer_file(layer, split), map(recorder.as_stored, items))
         yield draft
-        manifest[WRITTEN] = recorder.record
+        manifest[PHOTOS_KEY] = recorder.record
 
 
 def _layer_file(layer: str, split: str) -> str:

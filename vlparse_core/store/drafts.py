@@ -77,7 +77,7 @@ def locked(folder: Path) -> Iterator[None]:
                 (folder / _LOCK).unlink()
 
 
-def meant_by(path: Path) -> Path:
+def write_target(path: Path) -> Path:
     """The path that writing to `path` would replace.
 
     `new/../name` does not exist without `new`, yet it means `name`.
@@ -87,7 +87,7 @@ def meant_by(path: Path) -> Path:
 
 def is_vacant(folder: Path) -> bool:
     """Whether nothing is there, or only a folder that holds nothing but drafts."""
-    finish_replacing(folder := meant_by(folder))
+    finish_replacing(folder := write_target(folder))
     if not folder.is_dir():
         return not folder.exists()
     return all(entry.name == _LOCK or _parse_draft_name(entry.name) for entry in folder.iterdir())

@@ -24,7 +24,7 @@ from vlparse_core.store.drafts import (
     is_vacant,
     lies_in,
     locked,
-    meant_by,
+    write_target,
     writing_file,
     writing_folder,
 )
@@ -73,7 +73,7 @@ class FolderFormat:
 
     def holds(self, folder: Path) -> bool:
         """Whether the folder is of this kind. One with a damaged manifest counts, so that opening it can say so."""
-        finish_replacing(folder := meant_by(folder))
+        finish_replacing(folder := write_target(folder))
         return self.manifest(folder).is_file() and (self._has_main_file(folder) or bool(self._own_manifest(folder)))
 
     def find(self, folder: Path) -> list[Path]:
@@ -115,7 +115,7 @@ class FolderFormat:
 
     def own_files(self, folder: Path) -> set[str]:
         """The names that a new result replaces. A folder that is not ours, or is a later release's, is refused."""
-        if is_vacant(folder := meant_by(folder)):
+        if is_vacant(folder := write_target(folder)):
             return set()
         name = self.manifest(folder).name
         if (manifest := self._own_manifest(folder)) is None:
@@ -212,7 +212,7 @@ class FolderFormat:
         return sorted(path.relative_to(folder).as_posix() for path in found)
 
     def _check_names(self, folder: Path, names: Iterable[str], own: Collection[str]) -> None:
-        folder = meant_by(folder)
+        folder = write_target(folder)
         for name in names:
             above = (folder / parent for parent in Path(name).parents[:-1])
             in_the_way = [path for path in above if path.is_symlink() or path.is_file()]

@@ -11,7 +11,7 @@ from typing import TypeVar
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import photo_path
 from vlparse_core.formats.photo_size import check_photo
-from vlparse_core.store.drafts import is_vacant, meant_by, writing_file, writing_folder
+from vlparse_core.store.drafts import is_vacant, write_target, writing_file, writing_folder
 from vlparse_core.store.kinds import store_of
 from vlparse_core.structure import Failure
 
@@ -69,7 +69,7 @@ class Output:
 
     @property
     def _file(self) -> Path:
-        return meant_by(self.path)
+        return write_target(self.path)
 
     def _protected_as(self) -> str | None:
         """A description of the existing file if it must not be replaced, and otherwise None."""

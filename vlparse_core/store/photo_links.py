@@ -17,7 +17,7 @@ from vlparse_core.store.folder import file_hash
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 _Item = TypeVar("_Item", bound=JointParse | Failure | Pair | Scene)
-WRITTEN, RELINKED = "photos", "relinked"  # The manifest's keys, each with a record of `Home`.
+PHOTOS_KEY, RELINKED_KEY = "photos", "relinked"  # The manifest's keys, each with a record of `PhotoRecorder`.
 PROJECT_DEPTH = 3  # How far below its project a store may lie, as in PROJECT/experiment/runs/NAME.
 _WITNESSES = 3  # The photos whose digests a store keeps, to tell its own from others of the same names.
 _NAME = re.compile(r"[^/\\]*$")
@@ -39,7 +39,7 @@ def image_of(item: JointParse | Failure | Pair | Scene) -> str | None:
     return None if isinstance(item, Failure) else item.image
 
 
-class Home:
+class PhotoRecorder:
     """Records, while a store is written, where it stands and the digests of a few of its photos."""
 
     def __init__(self, folder: Path) -> None:
@@ -91,7 +91,7 @@ class Home:
 
 @dataclass(frozen=True)
 class _Move:
-    """A store's move from the place in a record of `Home` to `folder`, which was opened as `named`."""
+    """A store's move from the place in a record of `PhotoRecorder` to `folder`, which was opened as `named`."""
 
     record: Mapping[str, Any] = field(hash=False)
     folder: Path
@@ -116,7 +116,7 @@ class _Move:
         return are_other_photos(_mapping(self.record.get("witnesses")), self._moved_path)
 
     def _moved_path(self, path: str) -> str | None:
-        return next(filter(is_there, filter(None, self._guesses(path))), None)
+        return next(filter(path_exists, filter(None, self._guesses(path))), None)
 
     def _guesses(self, path: str) -> Iterator[str | None]:
         """The places where the file may be now, likeliest first.
@@ -148,7 +148,7 @@ class PhotoLinks:
     @classmethod
     def of(cls, folder: Path, manifest: Mapping[str, Any]) -> "PhotoLinks":
         """The links of the store in `folder`, which has this manifest."""
-        written, relinking = (_mapping(manifest.get(key)) for key in (WRITTEN, RELINKED))
+        written, relinking = (_mapping(manifest.get(key)) for key in (PHOTOS_KEY, RELINKED_KEY))
         moves = _Move.of(written, folder), _Move.of(relinking, folder)
         return cls(*moves, _mapping(relinking.get("paths")), _mapping(written.get("witnesses")))
 
@@ -165,7 +165,7 @@ class PhotoLinks:
             return moved
         new_path = str(self.relinked.get(stored) or f"{self.relinked.get(folder)}{name}")
         new_path = self.since_relinking.follow(new_path) if self.since_relinking else new_path
-        return moved if not is_there(new_path) and is_there(moved) else new_path
+        return moved if not path_exists(new_path) and path_exists(moved) else new_path
 
     def found(self, item: _Item) -> _Item:
         """The stored item with its photo's present path."""
@@ -179,7 +179,7 @@ def are_other_photos(witnesses: Mapping[str, Any], path_of: Callable[[str], str 
     return bool(found) and not any(digest == witnesses[image] for image, digest in found.items())
 
 
-def is_there(path: str) -> bool:
+def path_exists(path: str) -> bool:
     """Whether the path exists. One that may not be looked at counts as absent."""
     return os.path.exists(path)  # noqa: PTH110, since `Path` raises for a path in another user's folder.
 

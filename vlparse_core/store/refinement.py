@@ -13,7 +13,7 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import parse_record, to_line, to_parse
 from vlparse_core.store.folder import Manifest
 from vlparse_core.store.kinds import REFINEMENT
-from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks, with_image
+from vlparse_core.store.photo_links import PHOTOS_KEY, PhotoLinks, PhotoRecorder, with_image
 from vlparse_core.structure import JointParse
 
 LONGEST_NAME = 40
@@ -210,7 +210,7 @@ def write_refinement(folder: Path, samples: Iterable[JointParse], annotators: in
 
     The samples of one photo are put together, in the order of each photo's first. A sample with no photo stands alone.
     """
-    recorder = Home(folder)
+    recorder = PhotoRecorder(folder)
     manifest: Manifest = {"annotators": annotators, "source": str(source.resolve())}
     with REFINEMENT.writing(folder, manifest) as draft:
         with _transaction(draft, "rwc") as database:
@@ -223,7 +223,7 @@ def write_refinement(folder: Path, samples: Iterable[JointParse], annotators: in
                 "SELECT photo, position, parse FROM staged.given ORDER BY photo, position"
             )
         staged.unlink()
-        manifest[WRITTEN] = recorder.record
+        manifest[PHOTOS_KEY] = recorder.record
         check_unused(folder)  # At the last moment, since another start may have taken the name meanwhile.
 
 

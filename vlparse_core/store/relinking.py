@@ -14,7 +14,14 @@ from vlparse_core.progress import counted
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.kinds import DATASET, REFINEMENT, RUN
-from vlparse_core.store.photo_links import PROJECT_DEPTH, RELINKED, Home, are_other_photos, is_there, split_name
+from vlparse_core.store.photo_links import (
+    PROJECT_DEPTH,
+    RELINKED_KEY,
+    PhotoRecorder,
+    are_other_photos,
+    path_exists,
+    split_name,
+)
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.store.run import Run
 
@@ -63,7 +70,7 @@ def some_photos(store: Store) -> list[str]:
 
 def first_lost(store: Store, images: Iterable[str]) -> str | None:
     """The last known path of the first of these stored photos that is not there."""
-    return next((path for path in map(store.links.path, images) if not is_there(path)), None)
+    return next((path for path in map(store.links.path, images) if not path_exists(path)), None)
 
 
 def relink(store: Store, photos: PhotoFolders) -> RelinkResult:
@@ -73,16 +80,16 @@ def relink(store: Store, photos: PhotoFolders) -> RelinkResult:
     """
     links = store.links
     last_known = {image: links.path(image) for image in _absolute_photos(store)}
-    lost = {image for image, path in last_known.items() if not is_there(path)}
+    lost = {image for image, path in last_known.items() if not path_exists(path)}
     # A store of an earlier version has no witnesses. Relinking one that lacks nothing corrects the last relinking.
     is_mislinked = are_other_photos(links.witnesses, links.path) if links.witnesses else links.relinked and not lost
     ambiguities: dict[str, str] = {}
     found = _new_paths(last_known, last_known.keys() if is_mislinked else lost, photos, ambiguities)
     if found:
-        recorder = Home(store.folder)
+        recorder = PhotoRecorder(store.folder)
         paths = _by_folder({image: recorder.path(path) for image, path in (last_known | found).items()})
         with KINDS[type(store)].changing(store.folder) as manifest:
-            manifest[RELINKED] = {**(recorder.record or {}), "paths": paths}
+            manifest[RELINKED_KEY] = {**(recorder.record or {}), "paths": paths}
     still_lost = sorted(lost - found.keys())
     messages = [ambiguities.get(one, f"The photo {last_known[one]} is not under {photos}.") for one in still_lost]
     return RelinkResult(len(last_known), len(found), messages, are_other_photos(links.witnesses, found.get))

@@ -6,11 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from vlparse_core.formats.parse_table import TO_SCORE
 from vlparse_core.store.kinds import RUN
 from vlparse_core.store.outputs import unless_all_failed
 from vlparse_core.store.parquet import StoredParses, write_parquet
-from vlparse_core.store.photo_links import WRITTEN, Home, PhotoLinks
+from vlparse_core.store.photo_links import PHOTOS_KEY, PhotoLinks, PhotoRecorder
 from vlparse_core.structure import Failure, JointParse
 
 INDEXES = ".index"
@@ -64,10 +63,6 @@ class Run:
     def parses(self) -> list[JointParse | Failure]:
         return self.parse_table.read()
 
-    def parses_to_score(self) -> list[JointParse | Failure]:
-        """Every parse, with only the columns that the headline metrics read."""
-        return self.parse_table.read(columns=TO_SCORE)
-
     def gold(self) -> list[JointParse | Failure]:
         return self.gold_table.read()
 
@@ -85,13 +80,13 @@ def write_run(
     A run in which every input failed is written only where it replaces none.
     """
     RUN.check_writable(folder, [_PARSES] if gold is None else [_PARSES, _GOLD])
-    recorder = Home(folder)
+    recorder = PhotoRecorder(folder)
     with RUN.writing(folder, manifest) as draft:
         results = unless_all_failed(parses, folder) if RUN.holds(folder) else parses
         write_parquet(draft / _PARSES, map(recorder.as_stored, results))
         if gold is not None:
             write_parquet(draft / _GOLD, map(recorder.as_stored, gold))
-        manifest[WRITTEN] = recorder.record
+        manifest[PHOTOS_KEY] = recorder.record
 
 
 def _with_present_path(record: Mapping[str, Any], key: str, links: PhotoLinks) -> Mapping[str, Any]:

@@ -19,7 +19,7 @@ def to_settle(samples: Sequence[Standing], name: str) -> list[int]:
     return [standing.sample for standing in samples if standing.is_for(name) and not standing.settlement]
 
 
-def following(queue: Sequence[int], sample: int) -> int:
+def next_in_queue(queue: Sequence[int], sample: int) -> int:
     """The queue's next sample after this one, going round. With an empty queue it is this one."""
     return next((other for other in queue if other > sample), queue[0] if queue else sample)
 
