@@ -85,40 +85,40 @@ def predictions_with_gold(count: int, seed: int) -> Iterator[tuple[JointParse, J
         yield _prediction(errors, gold, proposals), gold
 
 
-def _box(chance: random.Random) -> Box:
-    width, height = (side * chance.uniform(0.2, 1) ** 2 for side in (_WIDTH, _HEIGHT))
-    x, y = chance.uniform(0, _WIDTH - width), chance.uniform(0, _HEIGHT - height)
+def _box(rng: random.Random) -> Box:
+    width, height = (side * rng.uniform(0.2, 1) ** 2 for side in (_WIDTH, _HEIGHT))
+    x, y = rng.uniform(0, _WIDTH - width), rng.uniform(0, _HEIGHT - height)
     return Box(*(round(edge, 2) for edge in (x, y, x + width, y + height)))
 
 
-def _gold(chance: random.Random, boxes: list[Box]) -> JointParse:
+def _gold(rng: random.Random, boxes: list[Box]) -> JointParse:
     """A noun phrase, a verb, and one to four prepositional phrases."""
     rows: list[tuple[str, str, int]] = []
     nodes: list[Node] = []
     phrases: list[BoxedPhrase] = []
 
     def add(tag: str, head: int) -> int:
-        rows.append((chance.choices(WORDS[tag], cum_weights=_ZIPF[: len(WORDS[tag])])[0], tag, head))
+        rows.append((rng.choices(WORDS[tag], cum_weights=_ZIPF[: len(WORDS[tag])])[0], tag, head))
         return len(rows)
 
     def noun_phrase(head: int | None) -> int:
-        first, tags = len(rows) + 1, ["DT"] + ["JJ"] * chance.choice((0, 0, 1, 1, 2))
-        noun, box = first + len(tags), chance.choice(boxes)
+        first, tags = len(rows) + 1, ["DT"] + ["JJ"] * rng.choice((0, 0, 1, 1, 2))
+        noun, box = first + len(tags), rng.choice(boxes)
         for tag in tags:
             if (token := add(tag, noun)) > first:
                 nodes.append(Node(token, NodeType.ATTRIBUTE, rows[-1][0], (token,), token, of=noun))
-        add(chance.choice(("NN", "NN", "NNS")), head or noun + 1)
+        add(rng.choice(("NN", "NN", "NNS")), head or noun + 1)
         nodes.append(Node(noun, NodeType.OBJECT, rows[-1][0], (noun,), noun, box))
-        phrases.append(BoxedPhrase(tuple(range(first, noun + 1)), noun, (box,), (chance.choice(_CATEGORIES),)))
+        phrases.append(BoxedPhrase(tuple(range(first, noun + 1)), noun, (box,), (rng.choice(_CATEGORIES),)))
         return noun
 
     subject = noun_phrase(None)
-    head = verb = add(chance.choice(("VBG", "VBZ")), 0)
-    for _ in range(chance.choice((1, 1, 1, 2, 2, 2, 3, 4))):
+    head = verb = add(rng.choice(("VBG", "VBZ")), 0)
+    for _ in range(rng.choice((1, 1, 1, 2, 2, 2, 3, 4))):
         word = add("IN", head)
         noun, owner = noun_phrase(word), subject if head == verb else head
         nodes.append(Node(word, NodeType.RELATIONSHIP, rows[word - 1][0], (word,), word, subject=owner, object=noun))
-        head = chance.choice((verb, noun))
+        head = rng.choice((verb, noun))
     add(".", verb)
     tokens, tags, heads = zip(*rows, strict=True)
     alignments = head_alignments(nodes, len(tokens))
@@ -132,24 +132,24 @@ def _gold(chance: random.Random, boxes: list[Box]) -> JointParse:
     )
 
 
-def _prediction(chance: random.Random, gold: JointParse, proposals: list[Box]) -> JointParse:
+def _prediction(rng: random.Random, gold: JointParse, proposals: list[Box]) -> JointParse:
     """About a quarter of the heads and a third of the objects are wrong."""
     length, heads, posteriors = len(gold.tokens), [], []
     for token, truth in enumerate(gold.heads, 1):
-        rival = chance.choice([head for head in range(length) if head != token])
-        head, other = (truth or 0, rival) if chance.random() < 0.75 else (rival, truth or 0)
-        row = [round(chance.random() ** 40 / 1000, 8) for _ in range(length + 1)]
-        row[other] = round(chance.random() ** 4 / 2, 8)
+        rival = rng.choice([head for head in range(length) if head != token])
+        head, other = (truth or 0, rival) if rng.random() < 0.75 else (rival, truth or 0)
+        row = [round(rng.random() ** 40 / 1000, 8) for _ in range(length + 1)]
+        row[other] = round(rng.random() ** 4 / 2, 8)
         row[head] = round(1 - sum(row) + row[head], 8)
         heads.append(head)
         posteriors.append(tuple(row))
     nodes = [
-        replace(node, box=chance.choice(proposals))
-        if node.box and (node.box not in proposals or chance.random() < 0.25)
+        replace(node, box=rng.choice(proposals))
+        if node.box and (node.box not in proposals or rng.random() < 0.25)
         else node
         for node in gold.scene_graph
     ]
-    candidates = [tuple(_ranked(chance, one, proposals)) if one else () for one in head_alignments(nodes, length)]
+    candidates = [tuple(_ranked(rng, one, proposals)) if one else () for one in head_alignments(nodes, length)]
     return replace(
         gold,
         heads=tuple(heads),
@@ -162,8 +162,8 @@ def _prediction(chance: random.Random, gold: JointParse, proposals: list[Box]) -
     )
 
 
-def _ranked(chance: random.Random, best: Alignment, proposals: list[Box]) -> Iterator[Alignment]:
-    score, boxes = chance.random(), best.boxes
+def _ranked(rng: random.Random, best: Alignment, proposals: list[Box]) -> Iterator[Alignment]:
+    score, boxes = rng.random(), best.boxes
     for _ in range(CANDIDATES):
         yield Alignment(best.type, boxes, round(score, 6))
-        score, boxes = score * (1 - score), tuple(chance.sample(proposals, len(boxes)))
+        score, boxes = score * (1 - score), tuple(rng.sample(proposals, len(boxes)))

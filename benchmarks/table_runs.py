@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.table_rows import DEFAULT, RANDOM_VECTORS, SUBSET, Row
 from vlparse_core.analysis.experiments.does_vision_help import does_vision_help
-from vlparse_core.analysis.experiments.trials import Trials, with_shuffled_photos
+from vlparse_core.analysis.experiments.trials import Experiment, with_shuffled_photos
 from vlparse_core.cli.main import commands
 from vlparse_core.evaluation.arcs import ROOT_BIN
 from vlparse_core.evaluation.flat.batch import Pairing
@@ -44,7 +44,7 @@ class Bench:
 
     def vision(self) -> Figures:
         def measure() -> Figures:
-            effect = does_vision_help(self._trials(DEFAULT), PRESETS[DEFAULT.preset], self._flickr, seeds=3)
+            effect = does_vision_help(self._experiment(DEFAULT), PRESETS[DEFAULT.preset], self._flickr, seeds=3)
             return {"rows": effect.rows, "verdict": effect.verdict}
 
         return self._kept("vision", measure)
@@ -55,9 +55,11 @@ class Bench:
             _vlparse(
                 "data", "conllu", self.data / "ud", "--prefix", "fr_sequoia", "--language", "fr", "--output", folder
             )
-            trials, recipe = Trials(Dataset.open(folder), self.work), PRESETS[preset].in_language("fr")
-            checkpoint = trials.checkpoint(name, recipe.changed(**settings))
-            return _rates(trials.predictions(name, checkpoint, dataset_source(folder, self.split, None, None, None)))
+            experiment, recipe = Experiment(Dataset.open(folder), self.work), PRESETS[preset].in_language("fr")
+            checkpoint = experiment.checkpoint(name, recipe.changed(**settings))
+            return _rates(
+                experiment.predictions(name, checkpoint, dataset_source(folder, self.split, None, None, None))
+            )
 
         name = "-".join(["sequoia", preset, *settings])
         return self._kept(name, measure)
@@ -70,29 +72,29 @@ class Bench:
         return json.loads(path.read_text())
 
     def _measure(self, row: Row, seed: int, name: str) -> Figures:
-        recipe, trials = PRESETS[row.preset].changed(**row.settings, seed=seed), self._trials(row)
+        recipe, experiment = PRESETS[row.preset].changed(**row.settings, seed=seed), self._experiment(row)
         if recipe.model.vectors == RANDOM_VECTORS:
             recipe = recipe.changed(vectors=str(self._random_vectors()))
-        source = replace(self._flickr, features=trials.features or self._flickr.features)
+        source = replace(self._flickr, features=experiment.features or self._flickr.features)
         if row.gold:
             source = with_gold_regions(source, relationships=row.gold == "scenes")
         if recipe.training.photo_use == PhotoUse.SHUFFLED:
             source = with_shuffled_photos(source, seed)
         untagged = None if row.tags else _typing_without_tags(self._dataset.pairs("train", row.photos))
         with patch("vlparse_core.syntax.analyser._tagged", untagged) if untagged else nullcontext():
-            checkpoint = trials.checkpoint(f"{row.name}-{seed}", recipe)
-            flickr = trials.predictions(name, checkpoint, source)
-            coco = _rates(trials.predictions(f"{name}-coco", checkpoint, self._coco)) if not row.gold else {}
+            checkpoint = experiment.checkpoint(f"{row.name}-{seed}", recipe)
+            flickr = experiment.predictions(name, checkpoint, source)
+            coco = _rates(experiment.predictions(f"{name}-coco", checkpoint, self._coco)) if not row.gold else {}
         bins = scorecard_of(Scoring.of(flickr)).by_length
         by_length = {length: rates["dda"].percent for length, rates in bins.items() if length != ROOT_BIN}
         return _rates(flickr) | {f"coco {metric}": percent for metric, percent in coco.items()} | {"lengths": by_length}
 
-    def _trials(self, row: Row) -> Trials:
+    def _experiment(self, row: Row) -> Experiment:
         features = self.work / row.features if row.features else None
         options = ("--features", features, "--extractor", "selective-search") if features else ()
         if PRESETS[row.preset].model.sees:
             _vlparse("features", self._dataset.folder, "--split", "train", "--photos", row.photos, *options)
-        return Trials(self._dataset, self.work, row.photos, features)
+        return Experiment(self._dataset, self.work, row.photos, features)
 
     def _random_vectors(self) -> Path:
         """One for each word of the training captions."""

@@ -6,19 +6,19 @@ from vlparse_app.compare import views
 from vlparse_app.shell import loaders, widgets
 
 name, a = widgets.pick_run("Run A")
-other = widgets.pick_named("Run B", list(loaders.runs()), "versus", loaders.likeliest_rival(name))
+other = widgets.pick_named("Run B", list(loaders.runs()), "versus", loaders.default_comparison(name))
 b = loaders.study(other, a)
 if b.stored.note and b.stored.note != a.stored.note:
     st.sidebar.caption(widgets.plain(b.stored.note))
 bar = widgets.toolbar()
 part = widgets.pick_view(bar, ("Summary", "Sentence", "Seeds"), "part")
 
-rivals = views.Rivals((name, other), loaders.study(name, b), b)
+pair = views.RunPair((name, other), loaders.study(name, b), b)
 if part == "Seeds":
     views.seeds()
 elif name == other:
     st.info("Choose another run of the same sentences as B. The two built-in synthetic runs make a pair to try.")
 elif part == "Summary":
-    rivals.summary()
+    pair.summary()
 else:
-    rivals.sentence(bar)
+    pair.sentence(bar)

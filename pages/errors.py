@@ -8,11 +8,11 @@ from vlparse_app.shell.places import IN_URL
 from vlparse_core import VlparseError
 
 TABS = {
-    "Arcs": tabs.of_arcs,
-    "Alignments": tabs.of_alignments,
-    "Confusions": tabs.of_confusions,
-    "Confidence": tabs.of_confidence,
-} | ({} if settings.is_demo() else {"Slices": tabs.of_slices})
+    "Arcs": tabs.show_arcs,
+    "Alignments": tabs.show_alignments,
+    "Confusions": tabs.show_confusions,
+    "Confidence": tabs.show_confidence,
+} | ({} if settings.is_demo() else {"Slices": tabs.show_slices})
 
 name, run = widgets.pick_run()
 if run.gold_run is None:
@@ -23,11 +23,11 @@ if run.gold_run is None:
 chosen = st.sidebar.multiselect(
     "Compare with", loaders.runs(), key="against", placeholder="No run", max_selections=5, select_all=False, **IN_URL
 )
-scores, runs = loaders.figures(run).scores, {name: run}
+scores, runs = loaders.dashboard(run).scores, {name: run}
 for other in (one for one in chosen if one != name):
     try:
-        loaders.figures(rival := loaders.study(other, run))
-        runs[other] = rival
+        loaders.dashboard(other_run := loaders.study(other, run))
+        runs[other] = other_run
     except VlparseError as error:
         st.warning(widgets.plain(f"This run cannot be compared with {other}. {error}"))
 
@@ -38,5 +38,5 @@ if tab in TABS:
     TABS[tab](name, runs)
 else:
     score_panels.phrases(scores)
-for other, rival in list(runs.items())[1:]:
-    score_panels.comparison(run, rival, (name, other))
+for other, other_run in list(runs.items())[1:]:
+    score_panels.comparison(run, other_run, (name, other))

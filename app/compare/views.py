@@ -28,7 +28,7 @@ _COLUMNS = {"heads": "Heads", "alignments": "Alignments", "dda": "DDA, B − A",
 
 
 @dataclass
-class Rivals:
+class RunPair:
     names: tuple[str, str]
     a: Study
     b: Study
@@ -94,7 +94,7 @@ def seeds() -> None:
     groups = seed_groups({name: (run.checkpoint, run.prediction) for name, run in with_gold.items()})
     with st.spinner("Scoring the runs…"):
         rows = [
-            spread_row({name: loaders.figures(loaders.study(name)).scores for name in group.values()})
+            spread_row({name: loaders.dashboard(loaders.study(name)).scores for name in group.values()})
             for group in groups
         ]
     if rows:

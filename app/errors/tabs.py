@@ -10,8 +10,8 @@ from vlparse_app.shell.plots import show_chart
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.open_run import Study
 from vlparse_core.analysis.plots import confidence
-from vlparse_core.analysis.plots.figures import SIDES
-from vlparse_core.analysis.plots.plot import Chart, side_by_side
+from vlparse_core.analysis.plots.figures import CONFIDENCE_KINDS
+from vlparse_core.analysis.plots.plot import Plot, side_by_side
 from vlparse_core.analysis.plots.slices import by_slice, slices_side_by_side
 from vlparse_core.analysis.run_tables import Analysis
 
@@ -19,80 +19,84 @@ Runs = Mapping[str, Study]
 _NO_ARCS = "No head is scored here: the run or its gold has no trees."
 
 
-def of_arcs(name: str, runs: Runs) -> None:
-    if not _of_one("direction", name, runs).marks:
+def show_arcs(name: str, runs: Runs) -> None:
+    if not _plot_of_one("direction", name, runs).marks:
         st.info(_NO_ARCS)
         return
     side = st.sidebar.segmented_control("Arcs whose child is on the", ("left", "right"), key="side") or "both"
-    _pair(name, _of_all(f"recall {side}", runs), _of_all(f"precision {side}", runs))
+    _show_pair(name, _plot_of_all(f"recall {side}", runs), _plot_of_all(f"precision {side}", runs))
     st.caption(
         "Click a bar for its wrong arcs. Whiskers are 95% intervals. Punctuation adds nothing to an arc's length."
     )
-    _pair(name, _of_all("direction", runs), _of_all("sentence length", runs))
+    _show_pair(name, _plot_of_all("direction", runs), _plot_of_all("sentence length", runs))
 
 
-def of_alignments(name: str, runs: Runs) -> None:
-    if not _of_one("order", name, runs).marks:
+def show_alignments(name: str, runs: Runs) -> None:
+    if not _plot_of_one("order", name, runs).marks:
         st.info("No alignment is scored here: the run or its gold has no boxes.")
         return
-    _pair(name, _of_all("order", runs), _of_one("cause", name, runs))
-    _pair(name, _of_one("threshold", name, runs), _of_all("box size", runs))
+    _show_pair(name, _plot_of_all("order", runs), _plot_of_one("cause", name, runs))
+    _show_pair(name, _plot_of_one("threshold", name, runs), _plot_of_all("box size", runs))
 
 
-def of_confusions(name: str, runs: Runs) -> None:
-    if not _of_one("direction", name, runs).marks:
+def show_confusions(name: str, runs: Runs) -> None:
+    if not _plot_of_one("direction", name, runs).marks:
         st.info(_NO_ARCS)
-    elif (tags := _of_one("head tags", name, runs)).marks:
-        _pair(name, tags, _of_one("attachments", name, runs), height=366)
+    elif (tags := _plot_of_one("head tags", name, runs)).marks:
+        _show_pair(name, tags, _plot_of_one("attachments", name, runs), height=366)
     else:
         st.info("No word has a wrong head.")
 
 
-def of_confidence(name: str, runs: Runs) -> None:
-    for column, side in zip(st.columns(2), SIDES, strict=True):
+def show_confidence(name: str, runs: Runs) -> None:
+    for column, kind in zip(st.columns(2), CONFIDENCE_KINDS, strict=True):
         with column:
-            _confidence(name, runs, side)
+            _confidence(name, runs, kind)
 
 
-def of_slices(name: str, runs: Runs) -> None:
+def show_slices(name: str, runs: Runs) -> None:
     slices = {title: Filter.parse(query) for title, query in loaders.notes().slices().items()}
     with st.spinner("Scoring the slices…"):
-        charts = {title: loaders.computed(_by_slice, run.analysis, *slices.items()) for title, run in runs.items()}
-    if (chart := slices_side_by_side(charts, slices)).marks:
-        show_chart(chart, name)
+        plots = {title: loaders.computed(_by_slice, run.analysis, *slices.items()) for title, run in runs.items()}
+    if (plot := slices_side_by_side(plots, slices)).marks:
+        show_chart(plot, name)
     else:
         st.info("No saved slice has a scored word in this run. In Explore, set a filter and save it under Slices.")
 
 
-def _by_slice(analysis: Analysis, *slices: tuple[str, Filter]) -> Chart:
+def _by_slice(analysis: Analysis, *slices: tuple[str, Filter]) -> Plot:
     return by_slice(analysis, dict(slices))
 
 
-def _confidence(name: str, runs: Runs, side: confidence.Side) -> None:
-    if not (chart := _of_one(f"{side.name} calibration", name, runs)).marks:
-        st.info(f"This run has no scored {side.name}s with a {side.field} from 0 to 1 to calibrate.")
-    show_chart(chart, name)
-    if len(table := confidence.mistakes_table(runs[name].analysis, side, runs[name].figures.surest_wrong[side.name])):
+def _confidence(name: str, runs: Runs, kind: confidence.ConfidenceKind) -> None:
+    if not (plot := _plot_of_one(f"{kind.name} calibration", name, runs)).marks:
+        st.info(f"This run has no scored {kind.name}s with a {kind.field} from 0 to 1 to calibrate.")
+    show_chart(plot, name)
+    if len(
+        table := confidence.mistakes_table(
+            runs[name].analysis, kind, runs[name].dashboard.most_confident_errors[kind.name]
+        )
+    ):
 
         def open_row(place: tuple[int, float]) -> None:
-            wanted = Filter(error=(side.error,), where=f"{side.field}>={float(place[1])}")
+            wanted = Filter(error=(kind.error,), where=f"{kind.field}>={float(place[1])}")
             places.show_sentence(name, int(place[0]), wanted)
 
-        exports.heading(f"The most confident wrong {side.name}s", lambda: table)
-        listings.rows_to_open(table, f"confident {side.name}", open_row, height=320)
+        exports.heading(f"The most confident wrong {kind.name}s", lambda: table)
+        listings.rows_to_open(table, f"confident {kind.name}", open_row, height=320)
 
 
-def _of_all(chart: str, runs: Runs) -> Chart:
-    return side_by_side({name: run.figures.charts[chart] for name, run in runs.items()})
+def _plot_of_all(plot: str, runs: Runs) -> Plot:
+    return side_by_side({name: run.dashboard.plots[plot] for name, run in runs.items()})
 
 
-def _of_one(chart: str, name: str, runs: Runs) -> Chart:
-    """A chart with no room for other runs says whose it is."""
-    own = runs[name].figures.charts[chart]
+def _plot_of_one(plot: str, name: str, runs: Runs) -> Plot:
+    """A plot with no room for other runs says whose it is."""
+    own = runs[name].dashboard.plots[plot]
     return replace(own, title=f"{own.title}, {name} only") if len(runs) > 1 else own
 
 
-def _pair(name: str, *charts: Chart, height: int = 290) -> None:
-    for column, chart in zip(st.columns(2), charts, strict=True):
+def _show_pair(name: str, *plots: Plot, height: int = 290) -> None:
+    for column, plot in zip(st.columns(2), plots, strict=True):
         with column:
-            show_chart(chart, name, height)
+            show_chart(plot, name, height)

@@ -86,7 +86,7 @@ class Explorer:
         with bar.popover("Export"):
             self._save_all(exports.pick_format(), View(order=Order(st.session_state.get("order", "all"))), with_gold)
 
-    def _save_all(self, choice: exports.Choice, view: View, with_gold: bool) -> None:
+    def _save_all(self, choice: exports.PictureChoice, view: View, with_gold: bool) -> None:
         def chosen() -> Selection:
             return select(self.run.analysis, self.wanted, self.sort)
 

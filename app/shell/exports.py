@@ -1,4 +1,4 @@
-"""Download buttons for pictures, charts and tables. A file is made only when it is asked for."""
+"""Download buttons for pictures, plots and tables. A file is made only when it is asked for."""
 
 import io
 import re
@@ -18,7 +18,7 @@ from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import Study
 from vlparse_core.analysis.pictures import Pictures, write_zip
 from vlparse_core.analysis.plots.pdf import chart_pdf
-from vlparse_core.analysis.plots.plot import Chart
+from vlparse_core.analysis.plots.plot import Plot
 from vlparse_core.analysis.sentence_table import sentence_table, sentences_csv
 from vlparse_core.evaluation.tables import Row
 from vlparse_core.formats.tables import to_csv, to_latex
@@ -34,7 +34,7 @@ _NAMES = {kind: kind.upper() for kind in Format} | {Format.TIKZ: "TikZ"}
 _WIDTHS = {"column": "column, 7.7 cm", "page": "page, 16 cm"}
 
 
-class Choice(NamedTuple):
+class PictureChoice(NamedTuple):
     kind: Format
     panels: Sequence[Panel]
     width: str
@@ -46,7 +46,7 @@ def save(label: str, make: Callable[[], bytes | str], name: str, key: str = "", 
     )
 
 
-def pick_format() -> Choice:
+def pick_format() -> PictureChoice:
     kept: dict[str, Any] = {"required": True, "persist_state": "session"}
     kind = st.segmented_control(
         "Format", list(Format), default=Format.SVG, format_func=_NAMES.__getitem__, key="format", **kept
@@ -62,10 +62,10 @@ def pick_format() -> Choice:
         width = st.segmented_control(
             "Width", _WIDTHS, default=width, format_func=_WIDTHS.__getitem__, key="width", **kept
         )
-    return Choice(kind, panels, width)
+    return PictureChoice(kind, panels, width)
 
 
-def save_picture(choice: Choice, parse: JointParse, pixels: Drawable | None, view: View, stem: str) -> None:
+def save_picture(choice: PictureChoice, parse: JointParse, pixels: Drawable | None, view: View, stem: str) -> None:
     view = replace(view, panels=choice.panels)
     if lack := nothing_to_draw(marks_of(parse, view), pixels is not None):
         st.caption(lack)
@@ -74,7 +74,7 @@ def save_picture(choice: Choice, parse: JointParse, pixels: Drawable | None, vie
 
 
 def save_selection(
-    choice: Choice,
+    choice: PictureChoice,
     name: str,
     run: Study,
     select: Callable[[], Selection],
@@ -129,14 +129,14 @@ def save_table(
     save(f"{lead}LaTeX", lambda: to_latex(table()), f"{stem}.tex", stem, disabled=rows > _MOST_LATEX_ROWS)
 
 
-def heading(title: str, table: Callable[[], pd.DataFrame], chart: Chart | None = None, rows: int = 0) -> None:
-    """A chart's or a table's title, with its downloads."""
+def heading(title: str, table: Callable[[], pd.DataFrame], plot: Plot | None = None, rows: int = 0) -> None:
+    """A plot's or a table's title, with its downloads."""
     bar, stem = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False), stem_of(title)
     bar.markdown(f"**{plain(title)}**", width="stretch")
     with bar.popover("Export", type="tertiary", key=f"export {title}"):
-        if chart:
+        if plot:
             for width, points in POINTS.items():
-                save(f"PDF for a {width}", partial(chart_pdf, chart, points), f"{stem}.pdf", stem)
+                save(f"PDF for a {width}", partial(chart_pdf, plot, points), f"{stem}.pdf", stem)
         save_table(table, stem, rows=rows)
 
 

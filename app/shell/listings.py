@@ -13,8 +13,8 @@ from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.analysis.error_groups import error_groups
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.open_run import Sentence, Study
-from vlparse_core.analysis.reasons import asked_for, sides
+from vlparse_core.analysis.open_run import RunSentence, Study
+from vlparse_core.analysis.reasons import asked_for, asks_about
 from vlparse_core.analysis.sentence_table import sentence_table
 from vlparse_core.progress import counted
 from vlparse_core.render.reduced import FOR_A_CARD, read_reduced
@@ -92,7 +92,7 @@ def _open(number: int | None) -> None:
         places.go_to("explore", view="Sentence", sentence=int(number) + 1)
 
 
-def _card(selection: Selection, sentence: Sentence, lost: list[str]) -> dict[str, Any]:
+def _card(selection: Selection, sentence: RunSentence, lost: list[str]) -> dict[str, Any]:
     number, parse, marked = sentence.number, sentence.parse, selection.marked(sentence.number)
     row = selection.analysis.sentences.take([number])
     percents = {"DDA": row["dda"][0], "Zero-AA": row["zero_aa"][0]}
@@ -103,7 +103,7 @@ def _card(selection: Selection, sentence: Sentence, lost: list[str]) -> dict[str
     objects = [node.head for node in parse.scene_graph if node.type == NodeType.OBJECT]
     try:
         if sentence.image:
-            gold = sentence.gold if marked and sides(selection.filter)[1] else None
+            gold = sentence.gold if marked and asks_about(selection.filter)[1] else None
             card["svg"] = thumbnail(read_reduced(sentence.image, FOR_A_CARD), parse, gold, marked or objects)
     except VlparseError as error:
         lost.append(str(error))

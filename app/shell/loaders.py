@@ -17,8 +17,8 @@ from vlparse_app.shell import settings
 from vlparse_app.shell.download import ensure_downloaded
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.open_run import Sentence, Study
-from vlparse_core.analysis.plots.figures import Figures
+from vlparse_core.analysis.open_run import RunSentence, Study
+from vlparse_core.analysis.plots.figures import Dashboard
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.formats.jsonl import read_pairs
 from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_of
@@ -54,7 +54,7 @@ def readable_runs() -> dict[str, Run]:
     return opened
 
 
-def likeliest_rival(name: str) -> str:
+def default_comparison(name: str) -> str:
     """The newest other run of as many sentences, or else the user's newest, or else this one."""
     sizes = {other: len(run) for other, run in readable_runs().items()}
     own = [other for other in sizes if other != BUILT_IN and other not in synthetic_runs()]
@@ -96,12 +96,12 @@ def analysis(run: Study) -> Analysis:
     return run.analysis
 
 
-def figures(run: Study) -> Figures:
+def dashboard(run: Study) -> Dashboard:
     analysis(run)
-    return run.figures
+    return run.dashboard
 
 
-def sentence(run: Study, number: int, with_gold: bool) -> Sentence:
+def sentence(run: Study, number: int, with_gold: bool) -> RunSentence:
     if with_gold:
         analysis(run)
     return run.sentence(number, with_gold)

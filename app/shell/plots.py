@@ -1,4 +1,4 @@
-"""The core's charts in Plotly. A click on a mark leads to its sentences."""
+"""The core's plots in Plotly. A click on a mark leads to its sentences."""
 
 from collections.abc import Sequence
 from html import escape
@@ -10,7 +10,7 @@ import streamlit as st
 from vlparse_app.shell import exports, places
 from vlparse_app.shell.widgets import plain
 from vlparse_core.analysis.plots.palette import DARK_SCALE, SCALE, series_colours
-from vlparse_core.analysis.plots.plot import Chart, Mark
+from vlparse_core.analysis.plots.plot import Mark, Plot
 from vlparse_core.evaluation.tables import interval_text
 from vlparse_core.render.svg import MISSED
 
@@ -22,45 +22,45 @@ _Settings = dict[str, Any]
 _Numbered = Sequence[tuple[int, Mark]]
 
 
-def show_chart(chart: Chart, run: str | None = None, height: int = 290) -> None:
+def show_chart(plot: Plot, run: str | None = None, height: int = 290) -> None:
     """`run` is the one that a mark leads into, unless the mark names its own."""
-    if not chart.marks:
+    if not plot.marks:
         return
-    exports.heading(chart.title, chart.table, chart)
-    key = f"chart {chart.title}"
+    exports.heading(plot.title, plot.table, plot)
+    key = f"plot {plot.title}"
 
     def follow() -> None:
         for point in st.session_state[key].selection.points[:1]:
-            mark = chart.marks[point["customdata"][0]]
+            mark = plot.marks[point["customdata"][0]]
             if mark.filter is not None and (name := mark.run or run):
                 places.show_sentences(name, mark.filter)
 
-    leads: Any = follow if any(mark.filter is not None and (mark.run or run) for mark in chart.marks) else "ignore"
+    leads: Any = follow if any(mark.filter is not None and (mark.run or run) for mark in plot.marks) else "ignore"
     settings = {"displayModeBar": False}
     st.plotly_chart(
-        plotly_figure(chart, height),
+        plotly_figure(plot, height),
         key=key,
         on_select=leads,
         selection_mode="points",
         config=settings,
-        alt=chart.title,
+        alt=plot.title,
     )
-    if chart.note:
-        st.caption(plain(chart.note))
+    if plot.note:
+        st.caption(plain(plot.note))
 
 
-def plotly_figure(chart: Chart, height: int) -> go.Figure:
+def plotly_figure(plot: Plot, height: int) -> go.Figure:
     """Places are numbers on the axis, with their names as ticks. A point's `customdata` is its mark's index.
 
     It is put together as plain data, since each update of a figure takes Plotly some milliseconds.
     """
-    traces, own = _cells(chart, height) if chart.kind == "cells" else _rates(chart)
+    traces, own = _cells(plot, height) if plot.kind == "cells" else _rates(plot)
     layout = {
         "height": height,
-        "margin": {"t": 8, "b": 0, "l": 0, "r": 40 if chart.kind == "ranking" else 8},
+        "margin": {"t": 8, "b": 0, "l": 0, "r": 40 if plot.kind == "ranking" else 8},
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "font": _SMALL},
-        "showlegend": len(chart.series) > 1 and chart.kind != "cells",
-        "scattermode": "overlay" if chart.kind in ("lines", "cells") else "group",
+        "showlegend": len(plot.series) > 1 and plot.kind != "cells",
+        "scattermode": "overlay" if plot.kind in ("lines", "cells") else "group",
         "hovermode": "closest",
         "dragmode": False,
     }
@@ -68,11 +68,11 @@ def plotly_figure(chart: Chart, height: int) -> go.Figure:
     return go.Figure(traces, layout | own | axes)
 
 
-def _rates(chart: Chart) -> tuple[list[_Settings], _Settings]:
-    along, up = ("y", "x") if chart.kind == "ranking" else ("x", "y")
-    xs, traces = chart.xs, []
-    for name, colour in series_colours(chart).items():
-        own = [(index, mark) for index, mark in enumerate(chart.marks) if mark.series == name]
+def _rates(plot: Plot) -> tuple[list[_Settings], _Settings]:
+    along, up = ("y", "x") if plot.kind == "ranking" else ("x", "y")
+    xs, traces = plot.xs, []
+    for name, colour in series_colours(plot).items():
+        own = [(index, mark) for index, mark in enumerate(plot.marks) if mark.series == name]
         ends = [(mark.rate and mark.rate.interval) or (mark.value, mark.value) for _, mark in own]
         whiskers = {
             "array": [high - mark.value for (_, mark), (_, high) in zip(own, ends, strict=True)],
@@ -82,9 +82,9 @@ def _rates(chart: Chart) -> tuple[list[_Settings], _Settings]:
             "width": 2,
             "visible": any(mark.rate for _, mark in own),
         }
-        shared = {along: [xs.index(mark.x) for _, mark in own], "legendgroup": name, **_pointed(chart, own)}
+        shared = {along: [xs.index(mark.x) for _, mark in own], "legendgroup": name, **_pointed(plot, own)}
         drawn = shared | {up: [mark.value for _, mark in own], "name": _text(name), f"error_{up}": whiskers}
-        if chart.kind == "lines":
+        if plot.kind == "lines":
             traces.append(drawn | {"type": "scatter", "mode": "lines+markers", "marker": {"color": colour, "size": 7}})
             continue
         group = {"offsetgroup": name, "orientation": "h" if along == "y" else "v"}
@@ -94,14 +94,14 @@ def _rates(chart: Chart) -> tuple[list[_Settings], _Settings]:
             up: [high for _, high in ends],
             "mode": "markers+text",
             "marker": {"opacity": 0, "size": 12},
-            "text": [_label(chart, mark) for _, mark in own],
+            "text": [_label(plot, mark) for _, mark in own],
             "textposition": "middle right" if along == "y" else "top center",
             "textfont": _SMALL,
             "cliponaxis": False,
             "showlegend": False,
         }
         traces += [drawn | group | {"type": "bar", "marker": {"color": colour}}, shared | group | figures]
-    counts = _counts(chart) if along == "x" else {}
+    counts = _counts(plot) if along == "x" else {}
     ticks = [_text(x) if along == "y" or len(x) < 8 else _text(x).replace(" ", "<br>", 1) for x in xs]
     ticks = [
         tick + (f"<br><span style='font-size:10px'>{counts[x]:,}</span>" if counts else "")
@@ -109,27 +109,27 @@ def _rates(chart: Chart) -> tuple[list[_Settings], _Settings]:
     ]
     step = -(-len(xs) // 12) if along == "x" else 1
     places = {"tickvals": list(range(len(xs)))[::step], "ticktext": ticks[::step], "tickangle": 0, "showgrid": False}
-    values: _Settings = {"title": {"text": chart.value_title}}
-    if chart.kind != "lines":
-        highest = max(((mark.rate and mark.rate.interval) or (0, mark.value))[1] for mark in chart.marks)
+    values: _Settings = {"title": {"text": plot.value_title}}
+    if plot.kind != "lines":
+        highest = max(((mark.rate and mark.rate.interval) or (0, mark.value))[1] for mark in plot.marks)
         values["range"] = [0, (highest or 1) * (1.35 if along == "y" else 1.12)]
         values |= {"tickvals": list(range(0, 101, 20))} if highest > 70 else {}
     if along == "y":
         return traces, {
             "yaxis": places | {"autorange": "reversed"},
             "xaxis": values,
-            "height": 90 + 23 * len(chart.marks),
+            "height": 90 + 23 * len(plot.marks),
         }
-    title = {"text": chart.x_title + (", with counts" if counts else "")}
+    title = {"text": plot.x_title + (", with counts" if counts else "")}
     return traces, {"xaxis": places | {"title": title}, "yaxis": values}
 
 
-def _cells(chart: Chart, height: int) -> tuple[list[_Settings], _Settings]:
-    columns, rows = ({name: place for place, name in enumerate(names)} for names in (chart.xs, chart.series))
+def _cells(plot: Plot, height: int) -> tuple[list[_Settings], _Settings]:
+    columns, rows = ({name: place for place, name in enumerate(names)} for names in (plot.xs, plot.series))
     values: list[list[float | None]] = [[None] * len(columns) for _ in rows]
     texts = [[""] * len(columns) for _ in rows]
-    for mark in chart.marks:
-        text = f"{mark.value:.{chart.digits}f}"
+    for mark in plot.marks:
+        text = f"{mark.value:.{plot.digits}f}"
         values[rows[mark.series]][columns[mark.x]] = mark.value
         if float(text) and len(columns) <= _MOST_LABELLED_CELLS:
             texts[rows[mark.series]][columns[mark.x]] = "1" if text == "1.00" else text.removeprefix("0")
@@ -143,23 +143,23 @@ def _cells(chart: Chart, height: int) -> tuple[list[_Settings], _Settings]:
         "ygap": 1,
         "hoverinfo": "skip",
         "colorscale": DARK_SCALE if st.context.theme.type == "dark" else SCALE,
-        "colorbar": {"thickness": 8, "title": {"text": chart.value_title, "side": "right"}},
+        "colorbar": {"thickness": 8, "title": {"text": plot.value_title, "side": "right"}},
     }
     points = {  # A heat map's own cells cannot be selected.
         "type": "scatter",
-        "x": [columns[mark.x] for mark in chart.marks],
-        "y": [rows[mark.series] for mark in chart.marks],
+        "x": [columns[mark.x] for mark in plot.marks],
+        "y": [rows[mark.series] for mark in plot.marks],
         "mode": "markers",
         "marker": {"opacity": 0, "size": 16, "symbol": "square"},
-        **_pointed(chart, list(enumerate(chart.marks))),
+        **_pointed(plot, list(enumerate(plot.marks))),
     }
     ring = {"type": "rect", "line": {"color": MISSED, "width": 2}}
-    ringed = [(columns[column], rows[row]) for row, column in chart.ringed]
+    ringed = [(columns[column], rows[row]) for row, column in plot.ringed]
     layout: _Settings = {
         "height": max(height, 130 + 14 * len(rows)),
         "shapes": [ring | {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5} for x, y in ringed],
     }
-    for axis, names, title in (("xaxis", columns, chart.x_title), ("yaxis", rows, chart.rows)):
+    for axis, names, title in (("xaxis", columns, plot.x_title), ("yaxis", rows, plot.rows)):
         ends = [-0.5, len(names) - 0.5][:: 1 if axis == "xaxis" else -1]
         ticks = {"tickvals": list(names.values()), "ticktext": list(map(_text, names)), "tickfont": _SMALL}
         layout[axis] = ticks | {"title": {"text": title}, "range": ends, "showgrid": False}
@@ -167,30 +167,30 @@ def _cells(chart: Chart, height: int) -> tuple[list[_Settings], _Settings]:
     return [cells, points], layout
 
 
-def _pointed(chart: Chart, marks: _Numbered) -> dict[str, Any]:
-    described = [_described(chart, mark) for _, mark in marks]
+def _pointed(plot: Plot, marks: _Numbered) -> dict[str, Any]:
+    described = [_described(plot, mark) for _, mark in marks]
     return {"customdata": [[index] for index, _ in marks], "hovertext": described, "hoverinfo": "text"}
 
 
-def _described(chart: Chart, mark: Mark) -> str:
-    lines = [f"{mark.series} · {mark.x}", f"{chart.value_title}: {round(mark.value, chart.digits + 1):g}"]
+def _described(plot: Plot, mark: Mark) -> str:
+    lines = [f"{mark.series} · {mark.x}", f"{plot.value_title}: {round(mark.value, plot.digits + 1):g}"]
     if rate := mark.rate:
         interval = f", 95% interval {interval_text(rate.interval)}" if rate.interval else ""
         lines.append(f"{rate.right:,} of {rate.count:,}{interval}")
     return "<br>".join(escape(line, quote=False) for line in lines)
 
 
-def _label(chart: Chart, mark: Mark) -> str:
-    figure = f"{mark.value:.{chart.digits}f}"
-    if chart.kind == "ranking":
+def _label(plot: Plot, mark: Mark) -> str:
+    figure = f"{mark.value:.{plot.digits}f}"
+    if plot.kind == "ranking":
         return figure + (f" ({mark.rate.right:,}/{mark.rate.count:,})" if mark.rate else "")
-    return figure if len(chart.xs) * len(chart.series) <= _MOST_LABELS else ""
+    return figure if len(plot.xs) * len(plot.series) <= _MOST_LABELS else ""
 
 
-def _counts(chart: Chart) -> dict[str, int]:
+def _counts(plot: Plot) -> dict[str, int]:
     """What each place's rates are of, if its series agree on that."""
-    counts = {(mark.x, mark.rate.count) for mark in chart.marks if mark.rate}
-    return dict(counts) if len(counts) == len(chart.xs) else {}
+    counts = {(mark.x, mark.rate.count) for mark in plot.marks if mark.rate}
+    return dict(counts) if len(counts) == len(plot.xs) else {}
 
 
 def _text(text: str, most: int = 34) -> str:

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from vlparse_app.shell import places, widgets
 from vlparse_app.shell.places import IN_URL
 from vlparse_app.shell.widgets import plain
-from vlparse_core.analysis.open_run import Sentence, Study
+from vlparse_core.analysis.open_run import RunSentence, Study
 from vlparse_core.analysis.reasons import Mistake
 from vlparse_core.render.graphs import graph_dot, graph_page
 from vlparse_core.render.linked_view import marks_of
@@ -94,7 +94,7 @@ def reasons(mistakes: Sequence[Mistake]) -> int:
     return sum(_LINE * (1 + len(one.reason) // 130) for one in shown) + 16 * bool(shown)
 
 
-def other_reasons(sentence: Sentence, asked: Sequence[Mistake]) -> None:
+def other_reasons(sentence: RunSentence, asked: Sequence[Mistake]) -> None:
     if others := [one for one in sentence.mistakes if one not in asked[:_MOST_REASONS]]:
         with st.expander(f"{'Other errors' if asked else 'Errors'} in this sentence: {len(others)}"):
             st.markdown(_listed(others))
@@ -104,7 +104,7 @@ def _listed(mistakes: Sequence[Mistake]) -> str:
     return "  \n".join(f"**{one.kind.capitalize()}.** {plain(one.reason)}" for one in mistakes)
 
 
-def what_is_missing(sentence: Sentence, with_gold: bool) -> list[str]:
+def what_is_missing(sentence: RunSentence, with_gold: bool) -> list[str]:
     parse = sentence.parse
     assert isinstance(parse, JointParse)
     lacks = {
@@ -117,7 +117,7 @@ def what_is_missing(sentence: Sentence, with_gold: bool) -> list[str]:
     return [text for text, holds in lacks.items() if holds]
 
 
-def links(bar: DeltaGenerator, sentence: Sentence, has_photo: bool) -> None:
+def links(bar: DeltaGenerator, sentence: RunSentence, has_photo: bool) -> None:
     parse = sentence.parse
     assert isinstance(parse, JointParse)
     bar.button(

@@ -36,8 +36,8 @@ def wrong(folder, error="wrong head", lender=None):
 
 
 def forbid_indexing(monkeypatch):
-    monkeypatch.setattr(indexing, "analysis_pieces", lambda _: pytest.fail("The run was read again."))
-    monkeypatch.setattr(indexing.Figures, "of", lambda *_: pytest.fail("The figures were worked out again."))
+    monkeypatch.setattr(indexing, "analysis_rows", lambda _: pytest.fail("The run was read again."))
+    monkeypatch.setattr(indexing.Dashboard, "of", lambda *_: pytest.fail("The figures were worked out again."))
 
 
 def test_a_copied_index_answers_filters_and_dashboards(run, monkeypatch):
@@ -47,8 +47,11 @@ def test_a_copied_index_answers_filters_and_dashboards(run, monkeypatch):
     assert {cause: wrong(copy, cause) for cause in CAUSES} == {cause: {place} for cause, place in CAUSES.items()}
     opened = Study.of(Run.open(copy))
     words = sum(token.isalpha() for parse in gold()[:12] for token in parse.tokens)
-    assert (opened.figures.scores.rates["dda"].right, opened.figures.scores.rates["dda"].count) == (words - 5, words)
-    longest = opened.figures.charts["recall both"].marks[-1]
+    assert (opened.dashboard.scores.rates["dda"].right, opened.dashboard.scores.rates["dda"].count) == (
+        words - 5,
+        words,
+    )
+    longest = opened.dashboard.plots["recall both"].marks[-1]
     assert places(select(opened.analysis, longest.filter).items) == {(3, 2), (10, 14)}
     read = [(one.parse, one.gold) for one in opened.sentences([11, 0, 7, 0, 4])]
     assert read == [(planted()[number], gold()[number]) for number in (11, 0, 7, 0, 4)]

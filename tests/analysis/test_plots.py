@@ -1,4 +1,4 @@
-"""Each chart's counts on planted errors, and that each mark leads to just what it counts."""
+"""Each plot's counts on planted errors, and that each mark leads to just what it counts."""
 
 import pytest
 
@@ -63,11 +63,11 @@ def test_the_bars_are_the_scorecards(analysis):
     assert [len(led_to(analysis, mark)) for mark in orders] == list(map(wrong, orders))
 
 
-def test_several_runs_share_a_chart_and_each_bar_names_its_own(analysis):
+def test_several_runs_share_a_plot_and_each_bar_names_its_own(analysis):
     runs = {"a": analysis, "b": analyse(perfect(), gold())}
-    chart = side_by_side({name: arcs.by_arc_length(one, "recall") for name, one in runs.items()})
-    assert [(mark.run, wrong(mark)) for mark in chart.marks if mark.x == "8+"] == [("a", 2), ("b", 0)]
-    assert chart.table().iloc[-1][["Series", "Recall (%)"]].tolist() == ["b", 100]
+    plot = side_by_side({name: arcs.by_arc_length(one, "recall") for name, one in runs.items()})
+    assert [(mark.run, wrong(mark)) for mark in plot.marks if mark.x == "8+"] == [("a", 2), ("b", 0)]
+    assert plot.table().iloc[-1][["Series", "Recall (%)"]].tolist() == ["b", 100]
 
 
 def test_a_box_at_iou_one_fifth_is_right_up_to_that_threshold(analysis):
@@ -97,7 +97,7 @@ def test_confusions(analysis):
 
 def test_the_most_confident_mistakes_come_first(analysis):
     of_arcs, of_boxes = (
-        confidence.mistakes_table(analysis, side, confidence.surest_wrong(analysis, side))
+        confidence.mistakes_table(analysis, side, confidence.most_confident_errors(analysis, side))
         for side in (confidence.ARCS, confidence.ALIGNMENTS)
     )
     assert of_arcs.Posterior.tolist() == [0.995, 0.95, 0.8, 0.6, 0.6]
@@ -105,8 +105,8 @@ def test_the_most_confident_mistakes_come_first(analysis):
 
 
 def test_the_calibration_error_is_the_weighted_gap():
-    chart = confidence.calibration(analyse(planted()[2:3], gold()[2:3]), confidence.ARCS)
-    assert f"{100 * 2 * 0.6 / 11:.1f} points" in chart.note  # Two of eleven arcs are wrong at 0.6, and the rest sure.
+    plot = confidence.calibration(analyse(planted()[2:3], gold()[2:3]), confidence.ARCS)
+    assert f"{100 * 2 * 0.6 / 11:.1f} points" in plot.note  # Two of eleven arcs are wrong at 0.6, and the rest sure.
 
 
 def test_slices(analysis):
@@ -122,6 +122,6 @@ def test_the_heat_map_of_arcs_has_a_row_a_child():
     assert ("7 green", "8 circle") in posteriors.arc_posteriors(planted()[6], gold()[6]).ringed
 
 
-def test_curves_have_a_chart_for_each_figure_that_training_kept():
-    (chart,) = curve_charts([{"epoch": 1, "grammar": 3.0}, {"epoch": 2, "grammar": 2.5}])
-    assert (chart.title, [(mark.x, mark.value) for mark in chart.marks]) == ("Grammar loss", [("1", 3), ("2", 2.5)])
+def test_curves_have_a_plot_for_each_figure_that_training_kept():
+    (plot,) = curve_charts([{"epoch": 1, "grammar": 3.0}, {"epoch": 2, "grammar": 2.5}])
+    assert (plot.title, [(mark.x, mark.value) for mark in plot.marks]) == ("Grammar loss", [("1", 3), ("2", 2.5)])

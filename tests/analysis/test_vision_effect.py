@@ -5,7 +5,7 @@ import pytest
 from vlparse_core.analysis.experiments.vision_effect import vision_effect
 from vlparse_core.evaluation.arcs import attachment_outcomes
 from vlparse_core.evaluation.flat.batch import Pairing
-from vlparse_core.evaluation.flat.verdicts import Verdicts
+from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
 from vlparse_core.formats.parse_table import Listed
 from vlparse_core.structure import JointParse
 
@@ -27,7 +27,7 @@ def test_in_universal_dependencies_the_noun_attaches_for_its_preposition():
         relations=("nsubj", "root", "obj", "case", "obl"),
     )
     (batch,) = Pairing.of(Listed([gold] * 3), Listed([gold, replace(gold, heads=(2, 0, 2, 5, 3))])).batches(())
-    assert attachment_outcomes(Verdicts(batch))[1].tolist() == [True, False, False]
+    assert attachment_outcomes(BatchVerdicts(batch))[1].tolist() == [True, False, False]
 
 
 def test_a_steady_gain_over_both_controls_counts_as_help():

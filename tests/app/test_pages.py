@@ -76,7 +76,7 @@ def test_the_sidebar_filters_and_next_stays_within_the_filter(few, opened):
     assert len(labelled(app.button, "Clear the filter").click().run().dataframe[0].value) == 12
 
 
-def test_a_slice_is_saved_applied_charted_and_deleted(few, opened, runs):
+def test_a_slice_is_saved_applied_plotted_and_deleted(few, opened, runs):
     app = opened("explore")
     app.text_input(key="words").set_value("sits").run()
     labelled(app.text_input, "Save this filter as").set_value("*sitting*")
@@ -107,7 +107,7 @@ def test_errors_scores_a_run_with_gold(runs, opened, dog_parse):
     assert [(metric.label, metric.value) for metric in app.metric[:2]] == [("DDA", "66.7%"), ("UDA", "83.3%")]
 
 
-def test_each_tab_of_errors_draws_its_charts_with_a_series_a_run(few, opened):
+def test_each_tab_of_errors_draws_its_plots_with_a_series_a_run(few, opened):
     app = opened("errors", against="perfect")
     bars = [one["name"] for one in json.loads(app.get("plotly_chart")[0].proto.spec)["data"] if one["type"] == "bar"]
     assert (bars, len(app.table)) == (["planted", "perfect"], 1)

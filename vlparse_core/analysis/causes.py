@@ -5,8 +5,8 @@ from enum import StrEnum
 import numpy as np
 
 from vlparse_core.evaluation.flat.boxes import RELATIONSHIP
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, marked
-from vlparse_core.evaluation.flat.verdicts import Groups, Verdicts
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, mask_of
+from vlparse_core.evaluation.flat.verdicts import BatchVerdicts, NodeGroups
 
 
 class Cause(StrEnum):
@@ -21,7 +21,7 @@ class Cause(StrEnum):
 CAUSES = tuple(cause.value for cause in Cause)
 
 
-def word_causes(verdicts: Verdicts) -> Indices:
+def word_causes(verdicts: BatchVerdicts) -> Indices:
     """For each token, its place in `CAUSES`; NONE if it is right, or is not scored."""
     batch, is_wrong = verdicts.batch, verdicts.is_scored & ~verdicts.is_grounded
     applies = {
@@ -35,13 +35,13 @@ def word_causes(verdicts: Verdicts) -> Indices:
     return np.select([is_wrong & applies[cause] for cause in Cause], range(len(CAUSES)), NONE)
 
 
-def group_causes(groups: Groups, of_words: Indices) -> Indices:
+def group_causes(groups: NodeGroups, of_words: Indices) -> Indices:
     """A group fails for the first cause among its words or, if they are all right, for its tree."""
     first = np.where(of_words == NONE, len(CAUSES), of_words)[groups.heads].min(0)
     return np.where(first < len(CAUSES), first, np.where(groups.is_joined, NONE, CAUSES.index(Cause.WRONG_TREE)))
 
 
-def _lacks_proposal(verdicts: Verdicts, among: Mask) -> Mask:
+def _lacks_proposal(verdicts: BatchVerdicts, among: Mask) -> Mask:
     """Whether the sentence has proposals, and they miss one of the token's gold boxes."""
     truth, proposals = verdicts.batch.gold.alignments, verdicts.batch.predicted.proposals
     sentence, lacks = verdicts.batch.layout.sentence, np.zeros(len(among), bool)
@@ -51,14 +51,14 @@ def _lacks_proposal(verdicts: Verdicts, among: Mask) -> Mask:
     return lacks
 
 
-def _is_misattached(verdicts: Verdicts) -> Mask:
+def _is_misattached(verdicts: BatchVerdicts) -> Mask:
     """Whether the word is tied to other objects than the gold's, and the tree lacks an arc that leads to those."""
     gold, predicted, nodes = verdicts.batch.gold, verdicts.batch.predicted, verdicts.batch.gold.nodes
     is_lost, has_lost_arc = (gold.heads != NONE) & ~verdicts.is_undirected, np.zeros(len(nodes), bool)
     for arguments in (nodes.first, nodes.second):
         speakers = np.flatnonzero(arguments != NONE)
         pairs, children = nodes.joining_arcs(speakers, arguments[speakers], gold.parents)
-        has_lost_arc |= marked(speakers[pairs[is_lost[children]]], len(nodes))
+        has_lost_arc |= mask_of(speakers[pairs[is_lost[children]]], len(nodes))
     wanted = nodes.argument_heads
     differs = (wanted[0] != NONE) & (wanted != predicted.nodes.argument_heads).any(0)
     return differs & predicted.has_tree[gold.layout.sentence] & (is_lost | at(has_lost_arc, nodes.of_token, False))

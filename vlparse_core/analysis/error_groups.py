@@ -11,7 +11,7 @@ from vlparse_core.analysis.filters.conditions import where
 from vlparse_core.analysis.filters.filter import REVERSED_ARC, WRONG_HEAD, Filter
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.items import REVERSED, WRONG
-from vlparse_core.analysis.reasons import sides
+from vlparse_core.analysis.reasons import asks_about
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.formats.names import folded
 
@@ -25,16 +25,16 @@ class ErrorGroup(NamedTuple):
 def error_groups(selection: Selection, most: int = 5) -> list[ErrorGroup]:
     """The commonest kinds of error among the matches, each with the filter that keeps just those."""
     items, picked, wanted = selection.table, selection.picked, selection.filter
-    (arcs, alignments), found = sides(wanted), list[ErrorGroup]()
+    (arcs, alignments), found = asks_about(wanted), list[ErrorGroup]()
     if arcs:
-        found += attachments(items.where(picked & items.among("arc", (WRONG, REVERSED))), wanted, most)
+        found += attachment_groups(items.where(picked & items.among("arc", (WRONG, REVERSED))), wanted, most)
     if alignments:
         found += _failures(items.where(picked & items.known("cause")), wanted, most)
     narrower = [group for group in found if group.errors < selection.count]
     return sorted(narrower, key=lambda group: -group.errors)[:most]
 
 
-def attachments(wrong: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
+def attachment_groups(wrong: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
     """The commonest wrong heads, by the tags of the word, its predicted head and its gold head."""
     for (tag, head, gold), count in wrong.commonest(["tag", "head_tag", "gold_head_tag"], most):
         name = f"{tag} under {head}, not {gold}" if head != gold else f"{tag} under the wrong {head}"

@@ -26,14 +26,14 @@ TABLES = (".csv", ".tex")
 
 
 @dataclass(frozen=True)
-class Drawing:
+class PictureOptions:
     kind: Format
     view: View
     width: str
     with_gold: bool
 
     @classmethod
-    def asked(cls, output: Path, kind: str | None, panels: str, width: str, with_gold: bool) -> "Drawing | None":
+    def asked(cls, output: Path, kind: str | None, panels: str, width: str, with_gold: bool) -> "PictureOptions | None":
         """None if neither the format nor the output's suffix asks for pictures. A bare NAME.tex is a table."""
         suffix = output.suffix.lower()
         kind = kind or {".zip": Format.SVG}.get(suffix) or (suffix[1:] if suffix[1:] in list(Format) else None)
@@ -71,7 +71,7 @@ class Drawing:
         return pictures.problems
 
 
-def selected(source: Path, query: str | None, saved: str | None, sentence: int | None) -> tuple[Study, Selection]:
+def open_selection(source: Path, query: str | None, saved: str | None, sentence: int | None) -> tuple[Study, Selection]:
     folder = synthetic_runs().get(str(source), source)
     if not RUN.holds(folder):
         raise VlparseError(f"{source} is not a run. Pictures, tables and filters need one: `vlparse import` makes it.")

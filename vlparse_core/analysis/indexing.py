@@ -13,8 +13,8 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 from rich.progress import Progress
 
-from vlparse_core.analysis.plots.figures import Figures
-from vlparse_core.analysis.run_tables import Analysis, analysis_pieces
+from vlparse_core.analysis.plots.figures import Dashboard
+from vlparse_core.analysis.run_tables import Analysis, analysis_rows
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.columns import Table, compact, record_batch
 from vlparse_core.evaluation.flat.batch import Pairing
@@ -97,7 +97,7 @@ def _write(place: Path, parses: StoredParses, gold: StoredParses | None, report:
     def pieces() -> Iterator[dict[str, pa.RecordBatch]]:
         done, pairing = 0, Pairing.of(gold, parses)
         release_memory()
-        for piece in analysis_pieces(pairing):
+        for piece in analysis_rows(pairing):
             yield (batches := {name: record_batch(columns) for name, columns in piece.items()})
             done += len(batches["sentences"])
             report(_READING * done / max(len(pairing), 1))
@@ -107,8 +107,8 @@ def _write(place: Path, parses: StoredParses, gold: StoredParses | None, report:
             analysis = read_analysis(draft, gold, kept=False)
             _ = analysis.photos  # Of all the figures' work, only this takes much of Arrow's memory.
             release_memory()
-            figures = Figures.of(analysis, lambda share: report(_READING + (1 - _READING) * share))
-            draft.figures.write_bytes(TypeAdapter(Figures).dump_json(figures))
+            dashboard = Dashboard.of(analysis, lambda share: report(_READING + (1 - _READING) * share))
+            draft.figures.write_bytes(TypeAdapter(Dashboard).dump_json(dashboard))
     return replace(draft, folder=place)
 
 

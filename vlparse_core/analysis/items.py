@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vlparse_core.analysis.causes import CAUSES, group_causes, word_causes
-from vlparse_core.evaluation.columns import Piece, coded
-from vlparse_core.evaluation.flat.batch import Batch
+from vlparse_core.evaluation.columns import BatchRows, coded_column
+from vlparse_core.evaluation.flat.batch import ParseBatch
 from vlparse_core.evaluation.flat.boxes import TYPES
-from vlparse_core.evaluation.flat.parses import FlatParses, given
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, starts_of, taken
-from vlparse_core.evaluation.flat.verdicts import Verdicts
+from vlparse_core.evaluation.flat.parses import FlatParses, non_empty
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, starts_of, take_or_null
+from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
 from vlparse_core.structure import ROOT
 from vlparse_core.structure.box import area
 
@@ -42,35 +42,35 @@ class Unit(StrEnum):
 MEMBERS = {Unit.WORDS: ("token",), Unit.PAIRS: ("first", "token"), Unit.TRIPLES: ("first", "token", "last")}
 
 
-def items_piece(verdicts: Verdicts, judges_arcs: bool, judges_boxes: bool) -> Piece:
+def item_rows(verdicts: BatchVerdicts, scores_arcs: bool, scores_boxes: bool) -> BatchRows:
     """Tags, types and punctuation are the gold's where it has them. A punctuation mark is an item if it is aligned."""
     batch, layout = verdicts.batch, verdicts.batch.layout
-    is_scored = verdicts.is_scored & judges_boxes
+    is_scored = verdicts.is_scored & scores_boxes
     is_item, causes = batch.is_word | is_scored, word_causes(verdicts)
-    words, rows = _token_columns(verdicts, judges_arcs, is_scored, is_item), np.flatnonzero(is_item)
-    piece = {
+    words, rows = _token_columns(verdicts, scores_arcs, is_scored, is_item), np.flatnonzero(is_item)
+    tables = {
         Unit.WORDS.value: _rows(words, rows) | _judged(causes[rows], verdicts.overlap[rows], is_scored[rows]),
         "sentences": _sentence_columns(verdicts, words, is_scored, is_item) | {"length": layout.count(is_item)},
     }
     places = np.cumsum(is_item) - 1 - starts_of(layout.count(is_item))[layout.sentence]  # Among the sentence's words.
     for unit, groups in ((Unit.PAIRS, verdicts.pairs), (Unit.TRIPLES, verdicts.triples)):
-        kept = slice(None if judges_arcs and judges_boxes else 0)
+        kept = slice(None if scores_arcs and scores_boxes else 0)
         heads, overlap = groups.heads[:, kept], verdicts.overlap[groups.heads].min(0) * groups.is_joined
-        piece[unit.value] = (
+        tables[unit.value] = (
             _rows({name: own for name, own in words.items() if name in ("sentence", *FIELDS)}, heads[1])
             | dict(zip(MEMBERS[unit], layout.token[heads], strict=True))
             | _judged(group_causes(groups, causes)[kept], overlap[kept], is_scored[heads[1]])
             | {"place": places[heads[1]]}
         )
-        piece["sentences"][unit.value] = np.bincount(layout.sentence[heads[1]], minlength=len(batch))
-    return piece
+        tables["sentences"][unit.value] = np.bincount(layout.sentence[heads[1]], minlength=len(batch))
+    return tables
 
 
-def _token_columns(verdicts: Verdicts, judges_arcs: bool, is_scored: Mask, is_item: Mask) -> dict[str, Any]:
+def _token_columns(verdicts: BatchVerdicts, scores_arcs: bool, is_scored: Mask, is_item: Mask) -> dict[str, Any]:
     batch = verdicts.batch
     gold, predicted, truth = batch.gold, batch.predicted, batch.gold.alignments
     tags = pc.coalesce(gold.tags, predicted.tags, NO_TAG)
-    is_judged = batch.is_word & (gold.heads != NONE) & judges_arcs
+    is_judged = batch.is_word & (gold.heads != NONE) & scores_arcs
     arcs = np.select([~is_judged, verdicts.is_directed, verdicts.is_undirected], [NONE, 0, 1], 2)
     types = [own for side in (gold, predicted) for own in (side.alignments.type, _node_types(side))]
     smaller_area = np.minimum(area(truth.first, np.maximum), area(truth.second, np.maximum))
@@ -83,23 +83,23 @@ def _token_columns(verdicts: Verdicts, judges_arcs: bool, is_scored: Mask, is_it
         **_arc_columns(batch, predicted, tags, is_item),
         "posterior": predicted.posteriors,
         **{f"gold_{name}": own for name, own in _arc_columns(batch, gold, tags, is_item).items()},
-        "arc": coded(arcs, ARC_VERDICTS),
-        "type": coded(np.select([own != NONE for own in types], types, NONE), TYPES),
+        "arc": coded_column(arcs, ARC_VERDICTS),
+        "type": coded_column(np.select([own != NONE for own in types], types, NONE), TYPES),
         "score": predicted.scores,
         "box_size": np.where(is_scored, np.sqrt(smaller_area), np.nan),
     }
 
 
-def _arc_columns(batch: Batch, side: FlatParses, tags: pa.Array, is_item: Mask) -> dict[str, Any]:
+def _arc_columns(batch: ParseBatch, side: FlatParses, tags: pa.Array, is_item: Mask) -> dict[str, Any]:
     """`step` leads from a word's row to its head's, and is 0 if the head has none."""
     heads, rows = np.where(batch.is_word, side.heads, NONE), np.cumsum(is_item)
     parents = np.where(batch.is_word, side.parents, NONE)
     directions = np.select([heads == NONE, heads == ROOT, batch.layout.token < heads], [NONE, 2, 0], 1)
     return {
         "head": heads,
-        "head_tag": pc.if_else(heads == ROOT, ROOT_TAG, taken(tags, parents)).dictionary_encode(),
+        "head_tag": pc.if_else(heads == ROOT, ROOT_TAG, take_or_null(tags, parents)).dictionary_encode(),
         "length": batch.arc_lengths(side),
-        "direction": coded(directions, DIRECTIONS),
+        "direction": coded_column(directions, DIRECTIONS),
         "step": np.where(at(is_item, parents, False), rows[parents] - rows, 0),
     }
 
@@ -110,9 +110,9 @@ def _node_types(side: FlatParses) -> Indices:
 
 def _judged(causes: Indices, overlap: np.ndarray, is_scored: Mask) -> dict[str, Any]:
     return {
-        "alignment": coded(np.where(is_scored, causes != NONE, NONE), (RIGHT, WRONG)),
+        "alignment": coded_column(np.where(is_scored, causes != NONE, NONE), (RIGHT, WRONG)),
         "iou": np.where(is_scored, overlap, np.nan),
-        "cause": coded(np.where(is_scored, causes, NONE), CAUSES),
+        "cause": coded_column(np.where(is_scored, causes, NONE), CAUSES),
     }
 
 
@@ -120,7 +120,7 @@ def _rows(columns: dict[str, Any], rows: Indices) -> dict[str, Any]:
     return {name: own.take(rows) for name, own in columns.items()}
 
 
-def _sentence_columns(verdicts: Verdicts, words: dict[str, Any], is_scored: Mask, is_item: Mask) -> dict[str, Any]:
+def _sentence_columns(verdicts: BatchVerdicts, words: dict[str, Any], is_scored: Mask, is_item: Mask) -> dict[str, Any]:
     batch, layout = verdicts.batch, verdicts.batch.layout
 
     def either(name: str) -> pa.Array:
@@ -135,7 +135,7 @@ def _sentence_columns(verdicts: Verdicts, words: dict[str, Any], is_scored: Mask
         np.fmin.at(found, layout.sentence[is_item], words[name][is_item])
         return found
 
-    images = pc.coalesce(*(given(side.column("image")) for side in (batch.predicted, batch.gold)))
+    images = pc.coalesce(*(non_empty(side.column("image")) for side in (batch.predicted, batch.gold)))
     return {
         "id": either("id").fill_null(""),
         "caption": pc.binary_join(either("tokens"), " ").fill_null(""),

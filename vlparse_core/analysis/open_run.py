@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from vlparse_core.analysis.indexing import current_index, is_small, read_analysis
 from vlparse_core.analysis.items import NOT_PREDICTED
-from vlparse_core.analysis.plots.figures import Figures
+from vlparse_core.analysis.plots.figures import Dashboard
 from vlparse_core.analysis.reasons import Mistake, mistakes
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.flat.batch import Pairing
@@ -24,7 +24,7 @@ _SENTENCES_A_READ = 128
 
 
 @dataclass(frozen=True)
-class Sentence:
+class RunSentence:
     """It has `mistakes` if it has both a parse and gold."""
 
     number: int
@@ -49,7 +49,7 @@ class Study:
     indexed: float = 0.0
     _index: Index | None = None
     _analysis: Analysis | None = None
-    _figures: Figures | None = None
+    _dashboard: Dashboard | None = None
 
     @classmethod
     def of(cls, run: Run, lender: Run | None = None) -> "Study":
@@ -85,14 +85,14 @@ class Study:
         return self._analysis
 
     @property
-    def figures(self) -> Figures:
+    def dashboard(self) -> Dashboard:
         """The scorecard and the plots of a run with gold, read from its index if that has them."""
         analysis = self.analysis
-        if self._figures is None and self._index is not None:
+        if self._dashboard is None and self._index is not None:
             with suppress(OSError, ValidationError):
-                self._figures = TypeAdapter(Figures).validate_json(self._index.figures.read_bytes())
-        self._figures = self._figures or Figures.of(analysis)
-        return self._figures
+                self._dashboard = TypeAdapter(Dashboard).validate_json(self._index.figures.read_bytes())
+        self._dashboard = self._dashboard or Dashboard.of(analysis)
+        return self._dashboard
 
     def tags_of(self, parse: JointParse) -> list[str] | None:
         """To parse it again with. Another system's tags may be of any set, and are left to the tagger."""
@@ -103,11 +103,11 @@ class Study:
         rows = np.flatnonzero((table := self.stored.parse_table).ids()["error"].is_null())[:most]
         return [one for one in table.read(rows, ("tokens", "tags")) if isinstance(one, JointParse)]
 
-    def sentence(self, number: int, with_gold: bool = True, ranked: bool = True) -> Sentence:
+    def sentence(self, number: int, with_gold: bool = True, ranked: bool = True) -> RunSentence:
         """A `ranked` parse has its candidates. Without its gold, it needs nothing else of the run."""
         return next(self.sentences([number], with_gold, ranked))
 
-    def sentences(self, numbers: Sequence[int], with_gold: bool = True, ranked: bool = True) -> Iterator[Sentence]:
+    def sentences(self, numbers: Sequence[int], with_gold: bool = True, ranked: bool = True) -> Iterator[RunSentence]:
         columns = [name for name in SCHEMA.names if ranked or name != "candidates"]
         for first in range(0, len(numbers), _SENTENCES_A_READ):
             own = [int(number) for number in numbers[first : first + _SENTENCES_A_READ]]
@@ -117,7 +117,7 @@ class Study:
                 gold = golds.get(number)
                 parse = parses.get(number) or Failure(gold.id if gold else None, NOT_PREDICTED)
                 found = mistakes(self.analysis, number, gold, parse) if gold and isinstance(parse, JointParse) else []
-                yield Sentence(number, parse, gold, found)
+                yield RunSentence(number, parse, gold, found)
 
     def _gold(self, numbers: list[int]) -> dict[int, JointParse]:
         if self.gold_run is None:

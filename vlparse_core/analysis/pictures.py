@@ -8,7 +8,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.open_run import Sentence, Study
+from vlparse_core.analysis.open_run import RunSentence, Study
 from vlparse_core.analysis.sentence_table import sentence_table
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import Pixels, read_photo
@@ -46,10 +46,10 @@ class Pictures:
                 yield names[-1], picture
         yield INDEX, to_csv(sentence_table(self.selection).assign(File=names, Problem=lacks)).encode()
 
-    def sentences(self) -> Iterator[Sentence]:
+    def sentences(self) -> Iterator[RunSentence]:
         return self.run.sentences(self.selection.numbers.tolist(), self.with_gold, ranked=self.view.candidates > 0)
 
-    def picture(self, sentence: Sentence) -> bytes | None:
+    def picture(self, sentence: RunSentence) -> bytes | None:
         number = sentence.number
         try:
             if isinstance(sentence.parse, Failure):
@@ -60,7 +60,7 @@ class Pictures:
             self.problems.append(f"Sentence {number + 1}: {error}")
             return None
 
-    def _pixels(self, sentence: Sentence) -> Pixels | None:
+    def _pixels(self, sentence: RunSentence) -> Pixels | None:
         if self.kind in (Format.TIKZ, Format.DOT) or Panel.PHOTO not in self.view.panels or not sentence.image:
             return None
         try:

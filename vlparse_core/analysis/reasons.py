@@ -46,7 +46,7 @@ def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: Joi
     return found
 
 
-def sides(wanted: Filter) -> tuple[bool, bool]:
+def asks_about(wanted: Filter) -> tuple[bool, bool]:
     """Whether a filter asks about arcs, and whether about alignments. With no kind of error, it asks about both."""
     of_arcs = {WRONG_HEAD, REVERSED_ARC} & set(wanted.error)
     arcs = wanted.unit == Unit.WORDS and bool(of_arcs or not wanted.error)
@@ -56,7 +56,7 @@ def sides(wanted: Filter) -> tuple[bool, bool]:
 def asked_for(found: Sequence[Mistake], selection: Selection, sentence: int) -> list[Mistake]:
     """Those of a sentence's mistakes that the filter picks."""
     matched = selection.matches_in(sentence)
-    arcs, alignments = sides(selection.filter)
+    arcs, alignments = asks_about(selection.filter)
     own = [one for one in found if one.unit == selection.filter.unit and one.tokens in matched]
     return [one for one in own if (arcs if one.is_of_arc else alignments)]
 

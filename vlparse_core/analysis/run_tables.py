@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from vlparse_core.analysis.items import MEMBERS, Unit, items_piece
-from vlparse_core.evaluation.columns import Piece, Table, gathered
-from vlparse_core.evaluation.disagreements import choices_piece
+from vlparse_core.analysis.items import MEMBERS, Unit, item_rows
+from vlparse_core.evaluation.columns import BatchRows, Table, tables_from_batches
+from vlparse_core.evaluation.disagreements import choice_rows
 from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.flat.ragged import Indices, starts_of
-from vlparse_core.evaluation.flat.verdicts import Verdicts
-from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_piece
+from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
+from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_rows
 
 _COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
 
@@ -25,7 +25,7 @@ class Analysis(Scoring):
     @classmethod
     def in_memory(cls, pairing: Pairing) -> "Analysis":
         """Analyse the whole run at once, and write nothing."""
-        return cls(gathered(analysis_pieces(pairing)), pairing.gold)
+        return cls(tables_from_batches(analysis_rows(pairing)), pairing.gold)
 
     @property
     def sentences(self) -> Table:
@@ -63,9 +63,9 @@ def tokens_of(items: Table, unit: Unit) -> list[tuple[int, ...]]:
     return list(zip(*(items[name].tolist() for name in MEMBERS[unit]), strict=True))
 
 
-def analysis_pieces(pairing: Pairing) -> Iterator[Piece]:
+def analysis_rows(pairing: Pairing) -> Iterator[BatchRows]:
     """A run with no trees at all, or no boxes, is not judged on those."""
-    judges = pairing.offers()
+    is_offered = pairing.has_trees_and_boxes()
     for batch in pairing.batches(_COLUMNS if pairing.gold is None else columns_to_read((*_COLUMNS, "candidates"))):
-        verdicts = Verdicts(batch)
-        yield items_piece(verdicts, *judges) | scoring_piece(verdicts, phrases=True) | choices_piece(batch)
+        verdicts = BatchVerdicts(batch)
+        yield item_rows(verdicts, *is_offered) | scoring_rows(verdicts, phrases=True) | choice_rows(batch)

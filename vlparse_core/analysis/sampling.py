@@ -11,13 +11,13 @@ import pandas as pd
 
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.items import REVERSED, WRONG
-from vlparse_core.analysis.reasons import Mistake, sides
+from vlparse_core.analysis.reasons import Mistake, asks_about
 from vlparse_core.analysis.run_tables import tokens_of
 
 LARGEST_SAMPLE = 1000
 
 
-class Drawn(NamedTuple):
+class SampledError(NamedTuple):
     """An error: of a word's arc, or of the alignment of a word, a pair or a triple."""
 
     sentence: int
@@ -33,9 +33,9 @@ class Drawn(NamedTuple):
         return next((one for one in mistakes if (one.tokens, one.is_of_arc) == (self.tokens, self.is_of_arc)), None)
 
 
-def shuffled_errors(selection: Selection, seed: int) -> tuple[list[Drawn], int]:
+def shuffled_errors(selection: Selection, seed: int) -> tuple[list[SampledError], int]:
     """The largest sample, and how many errors there are. A sample is its start, so a larger one keeps a smaller."""
-    items, (arcs, alignments) = selection.table, sides(selection.filter)
+    items, (arcs, alignments) = selection.table, asks_about(selection.filter)
     of_arcs = np.flatnonzero(selection.picked & items.among("arc", (WRONG, REVERSED)) & arcs)
     rows = np.append(of_arcs, np.flatnonzero(selection.picked & items.known("cause") & alignments))
     # A partial draw would be faster, but would give a seed other errors than those that users have tagged.
@@ -43,7 +43,7 @@ def shuffled_errors(selection: Selection, seed: int) -> tuple[list[Drawn], int]:
     places = np.array(order[:LARGEST_SAMPLE], int)
     drawn = items.take(rows[places])
     fields = (drawn["sentence"].tolist(), tokens_of(drawn, selection.unit), (places < len(of_arcs)).tolist())
-    return list(map(Drawn, *fields)), len(rows)
+    return list(map(SampledError, *fields)), len(rows)
 
 
 def tag_counts(tags: Sequence[Collection[str]]) -> pd.DataFrame:

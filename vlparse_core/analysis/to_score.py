@@ -14,7 +14,7 @@ from vlparse_core.store.predictions import Gold, Predictions
 
 
 @dataclass(frozen=True)
-class Sides:
+class ScoringInputs:
     """`problems` are gold that is not scored and predictions that count as wrong. `cycles` are scored arc by arc."""
 
     problems: list[str] = field(default_factory=list)

@@ -21,20 +21,20 @@ def compare(
 ) -> None:
     """Compare two systems on the same gold, by the paired bootstrap over photos."""
     from vlparse_core.analysis.scoring import scoring_of
-    from vlparse_core.analysis.to_score import Sides
+    from vlparse_core.analysis.to_score import ScoringInputs
     from vlparse_core.evaluation import comparison
     from vlparse_core.evaluation.records import comparison_record
     from vlparse_core.evaluation.tables import comparison_rows
 
-    sides = Sides()
-    golds = [sides.gold(gold)] if gold else []
-    first, second = (sides.predictions(path, ranked=phrases) for path in (a, b))
+    inputs = ScoringInputs()
+    golds = [inputs.gold(gold)] if gold else []
+    first, second = (inputs.predictions(path, ranked=phrases) for path in (a, b))
     # A system with no gold of its own is scored on the other's.
     if not (golds := golds or list(filter(None, (first.own_gold(), second.own_gold())))):
         raise VlparseError(f"Neither {a} nor {b} has gold of its own. Give --gold FILE.")
-    with located(a), sides.joining(golds[0], first):
+    with located(a), inputs.joining(golds[0], first):
         of_a = scoring_of(first, golds[0], phrases=phrases)
-    with located(b), sides.joining(golds[-1], second):
+    with located(b), inputs.joining(golds[-1], second):
         of_b = scoring_of(second, golds[-1], phrases=phrases)
     result = comparison.compare(of_a, of_b, phrases=phrases, seed=seed)
     if as_json:
@@ -42,5 +42,5 @@ def compare(
     else:
         figures.print_table(comparison_rows(result))
     systems = [f"A is {a}. {first.note}".strip(), f"B is {b}. {second.note}".strip()]
-    figures.print_remarks([*systems, *result.remarks, *sides.remarks, golds[0].note], as_json)
-    list_problems(sides.problems)
+    figures.print_remarks([*systems, *result.remarks, *inputs.remarks, golds[0].note], as_json)
+    list_problems(inputs.problems)

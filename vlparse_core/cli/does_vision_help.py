@@ -24,15 +24,15 @@ def does_vision_help(
     device: options.Device = "auto",
 ) -> None:
     """Train and score a model with true photos, shuffled photos and none. Run it again to resume."""
-    from vlparse_core.analysis.experiments import does_vision_help as experiment
-    from vlparse_core.analysis.experiments.trials import Trials
+    from vlparse_core.analysis.experiments.does_vision_help import does_vision_help as run_experiment
+    from vlparse_core.analysis.experiments.trials import Experiment
     from vlparse_core.inference.source import dataset_source
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.training.recipe import read_recipe
 
     data, source = Dataset.open(dataset), dataset_source(dataset, split, None, gold, features)
-    trials = Trials(data, output, photos, features, device)
-    effect = experiment.does_vision_help(trials, read_recipe(model, config, data.language), source, seeds)
+    experiment = Experiment(data, output, photos, features, device)
+    effect = run_experiment(experiment, read_recipe(model, config, data.language), source, seeds)
     if as_json:
         echo(json.dumps(effect.record))
     else:

@@ -25,18 +25,18 @@ def evaluate(
 ) -> None:
     """Score predictions against gold."""
     from vlparse_core.analysis.scoring import scoring_of
-    from vlparse_core.analysis.to_score import Sides
+    from vlparse_core.analysis.to_score import ScoringInputs
     from vlparse_core.evaluation import tables
     from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
     from vlparse_core.evaluation.records import scorecard_record
     from vlparse_core.evaluation.scorecard import scorecard_of
 
-    sides = Sides()
-    given = sides.gold(gold) if gold else None
-    system = sides.predictions(pred, ranked=phrases or lenient)
+    inputs = ScoringInputs()
+    given = inputs.gold(gold) if gold else None
+    system = inputs.predictions(pred, ranked=phrases or lenient)
     if not (truth := given or system.own_gold()):
         raise VlparseError(f"{pred} has no gold of its own. Give --gold FILE.")
-    with sides.joining(truth, system):
+    with inputs.joining(truth, system):
         scoring = scoring_of(system, truth, phrases=phrases, lenient=lenient)
     card = scorecard_of(scoring, phrases=phrases, seed=seed)
     if as_json:
@@ -48,5 +48,5 @@ def evaluate(
         for protocol, title in PROTOCOLS.items():
             figures.print_table(tables.phrase_rows(card, protocol, "\n"), f"{title}: % (95% interval)")
     remarks = [card.coverage.of_gold, *card.coverage.of_predictions, *(depth_remarks(card.depth) if phrases else ())]
-    figures.print_remarks([*remarks, *sides.remarks, _LENIENT if lenient else "", system.note, truth.note], as_json)
-    list_problems(sides.problems)
+    figures.print_remarks([*remarks, *inputs.remarks, _LENIENT if lenient else "", system.note, truth.note], as_json)
+    list_problems(inputs.problems)

@@ -45,13 +45,13 @@ def export(
     from vlparse_core.analysis import exporting
     from vlparse_core.interchange import export
 
-    drawing = exporting.Drawing.asked(output, kind, panels, width, gold)
+    drawing = exporting.PictureOptions.asked(output, kind, panels, width, gold)
     is_table = output.suffix.lower() in exporting.TABLES
     if not (drawing or is_table or query is not None or saved or sentence):
         sentences, problems = export.export(source, output, layer.value if layer else None, split or ())
         return finish(f"Wrote {output}. Sentences in {source}: {sentences:,}.", problems)
 
-    run, selection = exporting.selected(source, query, saved, sentence)
+    run, selection = exporting.open_selection(source, query, saved, sentence)
     if split or (layer and (drawing or is_table)):
         raise VlparseError(f"Leave out --{'split' if split else 'layer'}, which does not apply to these.")
     if drawing:

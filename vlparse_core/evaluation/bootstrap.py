@@ -75,10 +75,10 @@ def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key,
     for own, others in zip(totals, less, strict=bool(less)):
         own |= {key: Totals(own[key].right - other.right, other.scored) for key, other in others.items()}
     resampled = [{key: _defined(samples) for key, _, samples in _resampled(own.items(), 0)} for own in totals]
-    chance, means = np.random.default_rng(1), {}
+    rng, means = np.random.default_rng(1), {}
     for key in resampled[0]:
         samples = np.array([own[key] for own in resampled])
-        drawn = np.take_along_axis(samples, chance.integers(len(runs), size=samples.shape), 0).mean(0)
+        drawn = np.take_along_axis(samples, rng.integers(len(runs), size=samples.shape), 0).mean(0)
         percents = tuple(float(100 * own[key].right.sum() / own[key].scored.sum()) for own in totals)
         means[key] = Mean(percents, int(totals[0][key].scored.sum()), _interval(drawn))
     return means
@@ -103,13 +103,13 @@ def _resampled(
 
 def _draws(photos: int, seed: int, kind: np.dtype) -> Iterator[Float[np.ndarray, "resample photo"]]:
     """How many times each photo is drawn, a batch of resamples at a time. Each batch overwrites the last."""
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     times = np.empty((min(max(_DRAWS_A_BATCH // photos, 1), RESAMPLES), photos), kind)
     step = max(_DRAWS_IN_CACHE // photos, 1)
     for done in range(0, RESAMPLES, len(times)):
         batch = times[: RESAMPLES - done]
         for rows in (batch[first : first + step] for first in range(0, len(batch), step)):
-            cells = chance.integers(photos, size=rows.shape)
+            cells = rng.integers(photos, size=rows.shape)
             cells[1:] += photos * np.arange(1, len(rows))[:, None]
             rows[:] = np.bincount(cells.ravel(), minlength=rows.size).reshape(rows.shape)
         yield batch

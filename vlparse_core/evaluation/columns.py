@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, codes_of, filled
 
-Piece = dict[str, dict[str, Any]]  # One batch's rows: arrays by column, by table.
+BatchRows = dict[str, dict[str, Any]]  # One batch's rows: arrays by column, by table.
 NO_NAME = 0  # The code for no text. A missing whole number is NONE, and a missing fraction NaN.
 _FEW_CODES = 6  # Comparing with each of so many is quicker than looking up.
 _MOST_CELLS = 2**20
@@ -65,7 +65,7 @@ class Table:
         passes = np.array([False, *(bool(test(text)) for text in self.names(name)[1:])])
         codes, is_rare = self[name], 2 * passes.sum() < len(passes)
         if len(few := np.flatnonzero(passes == is_rare)) > _FEW_CODES:
-            return looked_up(passes, codes)
+            return _take_in_blocks(passes, codes)
         found = np.zeros(len(codes), bool)
         for code in few.tolist():
             found |= codes == code
@@ -94,14 +94,14 @@ class Table:
         ]
 
 
-def looked_up(values: np.ndarray, indices: Indices) -> np.ndarray:
+def _take_in_blocks(values: np.ndarray, indices: Indices) -> np.ndarray:
     found = np.empty(len(indices), values.dtype)
     for start in range(0, len(indices), _BLOCK):
         values.take(indices[start : start + _BLOCK], out=found[start : start + _BLOCK], mode="wrap")
     return found
 
 
-def coded(codes: Indices, names: Sequence[str]) -> pa.DictionaryArray:
+def coded_column(codes: Indices, names: Sequence[str]) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(pa.array(codes, pa.int8(), mask=codes == NONE), list(map(str, names)))
 
 
@@ -121,11 +121,11 @@ def compact(column: pa.ChunkedArray) -> pa.Array:
     return column.combine_chunks()
 
 
-def gathered(pieces: Iterable[Piece]) -> dict[str, Table]:
+def tables_from_batches(batch_rows: Iterable[BatchRows]) -> dict[str, Table]:
     """In memory."""
     batches: dict[str, list[pa.RecordBatch]] = {}
-    for piece in pieces:
-        for name, columns in piece.items():
+    for rows in batch_rows:
+        for name, columns in rows.items():
             batches.setdefault(name, []).append(record_batch(columns))
     tables = {name: pa.Table.from_batches(own) for name, own in batches.items()}
     return {name: Table({column: compact(own[column]) for column in own.column_names}) for name, own in tables.items()}

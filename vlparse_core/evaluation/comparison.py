@@ -12,7 +12,7 @@ from vlparse_core.evaluation.coverage import coverage
 from vlparse_core.evaluation.flat.batch import SENTENCES_A_BATCH
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
 from vlparse_core.evaluation.metrics import METRICS
-from vlparse_core.evaluation.outcomes import Photos
+from vlparse_core.evaluation.outcomes import PhotoNumbers
 from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_totals
 from vlparse_core.evaluation.scoring import Scoring, photo_names
 
@@ -36,8 +36,8 @@ def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> 
     of_a, of_b = a.scored_sentences.take(shared_a), b.scored_sentences.take(shared_b)
     names = photo_names(of_a, pc.if_else(of_a["is_parsed"], of_a.texts("image"), of_b.texts("image")))
     photos_a, photos_b = (
-        Photos.of(names, shared_a, len(a.scored_sentences)),
-        Photos.of(names, shared_b, len(b.scored_sentences)),
+        PhotoNumbers.of(names, shared_a, len(a.scored_sentences)),
+        PhotoNumbers.of(names, shared_b, len(b.scored_sentences)),
     )
     remarks, unmeasured = [coverage(of_a, photos_a.count).of_gold], set[str]()
     if len(shared_a) < max(len(a.with_gold), len(b.with_gold)):

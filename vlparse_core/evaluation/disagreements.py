@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.alignments import is_grounded
 from vlparse_core.evaluation.arcs import word_tokens
-from vlparse_core.evaluation.columns import Piece, Table
-from vlparse_core.evaluation.flat.batch import Batch, folded_tokens
-from vlparse_core.evaluation.flat.boxes import Alignments
+from vlparse_core.evaluation.columns import BatchRows, Table
+from vlparse_core.evaluation.flat.batch import ParseBatch, folded_tokens
+from vlparse_core.evaluation.flat.boxes import FlatAlignments
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, at, filled, members_of, starts_of
 from vlparse_core.evaluation.join import matching_rows
 from vlparse_core.structure import JointParse
@@ -38,7 +38,7 @@ def differing_alignments(a: JointParse, b: JointParse) -> list[int]:
     return [n for n, (one, other) in enumerate(pairs, 1) if (one.boxes or other.boxes) and not is_grounded(one, other)]
 
 
-def choices_piece(batch: Batch) -> Piece:
+def choice_rows(batch: ParseBatch) -> BatchRows:
     """What a run chose for each token, whatever the gold says."""
     layout, own, chosen = batch.layout, batch.predicted, batch.predicted.alignments
     tokens = pa.ListArray.from_arrays(np.append(layout.starts, len(layout)), folded_tokens(own.tokens))
@@ -122,6 +122,6 @@ def _other_boxes(a: _Tables, b: _Tables, rows: Indices, others: Indices) -> Indi
     return counts[0] + counts[1] - counts[2] - counts[3]
 
 
-def _alignments(boxes: Table) -> Alignments:
+def _alignments(boxes: Table) -> FlatAlignments:
     first, second = np.split(np.stack([boxes[name] for name in _EDGES]), 2)
-    return Alignments(boxes["type"], np.ones(len(boxes), bool), first, second)
+    return FlatAlignments(boxes["type"], np.ones(len(boxes), bool), first, second)

@@ -51,10 +51,10 @@ def check_tokens(number: int, gold: JointParse | Pair, predicted: JointParse | P
     """Refuse a prediction over other tokens than those of the gold, which is sentence `number`, counted from 1."""
     theirs, own = gold.tokens or (), predicted.tokens or ()
     if theirs != own and list(map(folded, theirs)) != list(map(folded, own)):
-        raise other_tokens(number if gold.id is None else gold.id, theirs, own)
+        raise token_mismatch(number if gold.id is None else gold.id, theirs, own)
 
 
-def other_tokens(sentence: object, gold: Sequence[str], predicted: Sequence[str]) -> VlparseError:
+def token_mismatch(sentence: object, gold: Sequence[str], predicted: Sequence[str]) -> VlparseError:
     return VlparseError(
         f"Sentence {sentence} has the tokens {' '.join(gold)!r} in the gold but {' '.join(predicted)!r} in the "
         "predictions. Parse the gold's own tokens, or let `vlparse import FILE --gold GOLD` reconcile them."

@@ -20,10 +20,10 @@ from typing import Any
 import numpy as np
 
 from vlparse_core.errors import SetupError
-from vlparse_core.evaluation.columns import Piece, Table, coded
-from vlparse_core.evaluation.flat.batch import Batch
+from vlparse_core.evaluation.columns import BatchRows, Table, coded_column
+from vlparse_core.evaluation.flat.batch import ParseBatch
 from vlparse_core.evaluation.flat.boxes import TYPES
-from vlparse_core.evaluation.outcomes import Photos, Rate, Totals
+from vlparse_core.evaluation.outcomes import PhotoNumbers, Rate, Totals
 from vlparse_core.formats.parse_table import from_table
 from vlparse_core.registry import Registry
 from vlparse_core.structure import JointParse
@@ -42,18 +42,18 @@ class Metric:
     """
 
     title: str
-    totals: Callable[[Mapping[str, Table], Photos], Totals]
+    totals: Callable[[Mapping[str, Table], PhotoNumbers], Totals]
     needs_trees: bool = False
     needs_boxes: bool = False
     short_title: str = ""
 
 
-def _arc_totals(column: str, tables: Mapping[str, Table], photos: Photos) -> Totals:
+def _arc_totals(column: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
     return photos.totals(tables["scored_arcs"]["sentence"], tables["scored_arcs"][column])
 
 
 def _of_alignments(title: str, *kinds: str, short_title: str = "", needs_trees: bool = False) -> Metric:
-    def totals(tables: Mapping[str, Table], photos: Photos) -> Totals:
+    def totals(tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
         scored = tables["scored_alignments"]
         own = scored.where(np.any([scored["kind"] == ALIGNMENT_KINDS.index(kind) for kind in kinds], 0))
         return photos.totals(own["sentence"], own["right"])
@@ -61,7 +61,7 @@ def _of_alignments(title: str, *kinds: str, short_title: str = "", needs_trees: 
     return Metric(title, totals, needs_trees, True, short_title)
 
 
-def _counted_totals(name: str, tables: Mapping[str, Table], photos: Photos) -> Totals:
+def _counted_totals(name: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
     own = tables["counts"].where(tables["counts"].among("metric", [name]))
     return Totals(*(photos.sums(own["sentence"], own[column]) for column in ("right", "total")))
 
@@ -94,7 +94,7 @@ def count_functions() -> dict[str, Count]:
     return {name: found for name, found in METRICS.items() if not isinstance(found, Metric)}
 
 
-def in_order(scored: Mapping[str, Rate]) -> dict[str, Rate]:
+def headline_rates(scored: Mapping[str, Rate]) -> dict[str, Rate]:
     """A rate for every metric, even with nothing to score. Those of boxes are left out unless the gold has any."""
     has_boxes = any(rate.count and metric(name).needs_boxes for name, rate in scored.items())
     return {name: scored.get(name, Rate(0, 0)) for name in METRICS if has_boxes or not metric(name).needs_boxes}
@@ -111,7 +111,7 @@ def metrics_stamp() -> list[str]:
     return [*METRICS, *sorted(lines)]
 
 
-def counts_piece(batch: Batch) -> Piece:
+def count_rows(batch: ParseBatch) -> BatchRows:
     """The table `counts`, with a row for each `Count` function and gold sentence, if there is any such function."""
     if not (functions := count_functions()):
         return {}
@@ -121,10 +121,17 @@ def counts_piece(batch: Batch) -> Piece:
         for code, (name, count) in enumerate(functions.items())
     ]
     codes, sentences, right, total = np.array(rows, int).reshape(-1, 4).T
-    return {"counts": {"metric": coded(codes, list(functions)), "sentence": sentences, "right": right, "total": total}}
+    return {
+        "counts": {
+            "metric": coded_column(codes, list(functions)),
+            "sentence": sentences,
+            "right": right,
+            "total": total,
+        }
+    }
 
 
-def _parses(batch: Batch) -> Iterator[tuple[int, Any, Any]]:
+def _parses(batch: ParseBatch) -> Iterator[tuple[int, Any, Any]]:
     """Each gold sentence's place in the batch, its gold parse, and its prediction or None."""
     for place in np.flatnonzero(batch.gold.is_parsed).tolist():
         gold, predicted = (

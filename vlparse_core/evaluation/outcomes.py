@@ -38,14 +38,14 @@ class Totals(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Photos:
+class PhotoNumbers:
     """Each sentence's photo, from 0. A sentence that is not counted has the number after the last."""
 
     numbers: Indices
     count: int
 
     @classmethod
-    def of(cls, names: pa.Array, sentences: Indices, among: int) -> "Photos":
+    def of(cls, names: pa.Array, sentences: Indices, among: int) -> "PhotoNumbers":
         """Of some sentences, numbered in that order. One with no name is a photo of its own."""
         codes = codes_of(names.dictionary_encode())
         own, photos = pd.factorize(np.where(codes == NONE, len(codes) + np.arange(len(codes)), codes))

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vlparse_core.evaluation.columns import NO_NAME, Table
-from vlparse_core.evaluation.flat.batch import Batch
+from vlparse_core.evaluation.flat.batch import ParseBatch
 from vlparse_core.evaluation.flat.boxes import OBJECT, Boxes, BoxLists
 from vlparse_core.evaluation.flat.parses import FlatParses
 from vlparse_core.evaluation.flat.ragged import (
@@ -17,11 +17,11 @@ from vlparse_core.evaluation.flat.ragged import (
     codes_of,
     filled,
     lengths,
-    marked,
+    mask_of,
     owners_of,
     starts_of,
 )
-from vlparse_core.evaluation.outcomes import Photos, Totals
+from vlparse_core.evaluation.outcomes import PhotoNumbers, Totals
 
 RECALL_RANKS = {"recall@1": 1, "recall@5": 5, "recall@10": 10}
 PHRASE_METRICS = {name: name.capitalize() for name in RECALL_RANKS} | {
@@ -40,7 +40,7 @@ class PhraseMetric(NamedTuple):
     name: str
 
 
-def phrase_columns(batch: Batch) -> dict[str, Any]:
+def phrase_columns(batch: ParseBatch) -> dict[str, Any]:
     """A row for each gold phrase, with no category, and one more for each of its categories."""
     heads, boxes, categories = _gold_phrases(batch.gold)
     sentences = batch.layout.sentence[heads]
@@ -51,11 +51,11 @@ def phrase_columns(batch: Batch) -> dict[str, Any]:
         found, places = ranked.hits(phrases, own)
         ranks = np.full(len(heads), _UNRANKED)
         np.minimum.at(ranks, phrases[found], places - starts_of(ranked.counts)[phrases[found]] + 1)
-        points = marked(phrases[_points_at(ranked.nth(0).take(phrases, 1), own)], len(heads)) & (ranked.counts > 0)
+        points = mask_of(phrases[_points_at(ranked.nth(0).take(phrases, 1), own)], len(heads)) & (ranked.counts > 0)
         proposals = batch.predicted.proposals
         offered = phrases[proposals.cover(sentences[phrases], own)]
         bound = np.where(
-            proposals.counts[sentences] > 0, *(marked(one, len(heads)) for one in (offered, phrases[found]))
+            proposals.counts[sentences] > 0, *(mask_of(one, len(heads)) for one in (offered, phrases[found]))
         )
         columns |= {f"{protocol}_rank": ranks, f"{protocol}_pointing": points, f"{protocol}_upper_bound": bound}
 
@@ -67,7 +67,7 @@ def phrase_columns(batch: Batch) -> dict[str, Any]:
 
 
 def phrase_totals(
-    phrases: Table, photos: Photos, has_proposals: bool, by_category: bool = True
+    phrases: Table, photos: PhotoNumbers, has_proposals: bool, by_category: bool = True
 ) -> Iterator[tuple[PhraseMetric, Totals]]:
     """There is no upper bound unless the predictions have proposals."""
     for code, category in enumerate(phrases.names("category") if by_category else [None], NO_NAME):

@@ -8,7 +8,7 @@ from vlparse_core.evaluation.arcs import totals_by_length
 from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.coverage import Coverage, coverage
 from vlparse_core.evaluation.join import NO_GOLD
-from vlparse_core.evaluation.metrics import in_order
+from vlparse_core.evaluation.metrics import headline_rates
 from vlparse_core.evaluation.outcomes import Rate, Totals
 from vlparse_core.evaluation.phrases import PhraseMetric, phrase_totals
 from vlparse_core.evaluation.scoring import Scoring
@@ -57,4 +57,4 @@ def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> S
             case str():
                 headline[key] = rate
     unscored = int(scoring.scored_sentences["is_parsed"].sum() - scored["is_parsed"].sum())
-    return Scorecard(in_order(headline), by_length, by_phrase, depth, coverage(scored, photos.count, unscored))
+    return Scorecard(headline_rates(headline), by_length, by_phrase, depth, coverage(scored, photos.count, unscored))

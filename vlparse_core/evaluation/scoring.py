@@ -8,13 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vlparse_core.evaluation.columns import Piece, Table, gathered
+from vlparse_core.evaluation.columns import BatchRows, Table, tables_from_batches
 from vlparse_core.evaluation.flat.batch import Pairing
-from vlparse_core.evaluation.flat.parses import given
+from vlparse_core.evaluation.flat.parses import non_empty
 from vlparse_core.evaluation.flat.ragged import NONE, Indices
-from vlparse_core.evaluation.flat.verdicts import Verdicts
-from vlparse_core.evaluation.metrics import ALIGNMENT_KINDS, METRICS, count_functions, counts_piece, in_order, metric
-from vlparse_core.evaluation.outcomes import Photos, Rate, Totals
+from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
+from vlparse_core.evaluation.metrics import (
+    ALIGNMENT_KINDS,
+    METRICS,
+    count_functions,
+    count_rows,
+    headline_rates,
+    metric,
+)
+from vlparse_core.evaluation.outcomes import PhotoNumbers, Rate, Totals
 from vlparse_core.evaluation.phrases import phrase_columns
 from vlparse_core.formats.parse_table import RANKED, SCHEMA, Listed, ParseTable
 from vlparse_core.structure import Failure, JointParse
@@ -30,8 +37,8 @@ class Scoring:
     @classmethod
     def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":
         batches = pairing.batches(columns_to_read(RANKED if phrases or lenient else ()))
-        pieces = (scoring_piece(Verdicts(batch), phrases, lenient) for batch in batches)
-        return cls(gathered(pieces), pairing.gold)
+        pieces = (scoring_rows(BatchVerdicts(batch), phrases, lenient) for batch in batches)
+        return cls(tables_from_batches(pieces), pairing.gold)
 
     @property
     def scored_sentences(self) -> Table:
@@ -52,15 +59,17 @@ class Scoring:
         return np.argsort(gold_rows, kind="stable")[np.count_nonzero(gold_rows == NONE) :]
 
     @cached_property
-    def photos(self) -> Photos:
+    def photos(self) -> PhotoNumbers:
         sentences = self.scored_sentences.take(self.with_gold)
-        return Photos.of(photo_names(sentences, sentences.texts("image")), self.with_gold, len(self.scored_sentences))
+        return PhotoNumbers.of(
+            photo_names(sentences, sentences.texts("image")), self.with_gold, len(self.scored_sentences)
+        )
 
-    def totals(self, photos: Photos) -> Iterator[tuple[str, Totals]]:
+    def totals(self, photos: PhotoNumbers) -> Iterator[tuple[str, Totals]]:
         """Each registered metric's name and totals, even if it has nothing to score."""
         return ((name, metric(name).totals(self.tables, photos)) for name in METRICS)
 
-    def depth(self, photos: Photos) -> int:
+    def depth(self, photos: PhotoNumbers) -> int:
         """The most candidates that any gold phrase is given. Recall at a greater rank can look no further."""
         return int(self.phrases["depth"][photos.numbers[self.phrases["sentence"]] < photos.count].max(initial=0))
 
@@ -68,7 +77,7 @@ class Scoring:
 def evaluate(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | Failure]) -> dict[str, Rate]:
     """The headline metrics of two lists of parses, with no intervals. They are joined by id, or else by order."""
     scoring = Scoring.of(Pairing.of(Listed(gold), Listed(predicted)))
-    return in_order({name: totals.rate() for name, totals in scoring.totals(scoring.photos)})
+    return headline_rates({name: totals.rate() for name, totals in scoring.totals(scoring.photos)})
 
 
 def columns_to_read(needed: Sequence[str]) -> Sequence[str]:
@@ -80,10 +89,10 @@ def photo_names(sentences: Table, predicted: pa.Array) -> pa.Array:
     """A sentence's photo is its gold's image, or else the predicted one, or else its id before `#`."""
     ids = sentences.texts("gold_id")
     stems = pc.struct_field(pc.extract_regex(ids, r"(?s)^(?P<photo>.*)#"), "photo")
-    return pc.coalesce(sentences.texts("gold_image"), predicted, given(stems))
+    return pc.coalesce(sentences.texts("gold_image"), predicted, non_empty(stems))
 
 
-def scoring_piece(verdicts: Verdicts, phrases: bool, lenient: bool = False) -> Piece:
+def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) -> BatchRows:
     batch = verdicts.batch
     gold, predicted, layout = batch.gold, batch.predicted, batch.layout
     sentence, has_head = batch.first + layout.sentence, gold.is_word & (gold.heads != NONE)
@@ -92,12 +101,12 @@ def scoring_piece(verdicts: Verdicts, phrases: bool, lenient: bool = False) -> P
     outcomes = [(sentence[scored], gold.alignments.type[scored], is_right[scored])]
     for kind, (heads, is_joined) in enumerate((verdicts.pairs, verdicts.triples), ALIGNMENT_KINDS.index("first")):
         outcomes.append((sentence[heads[0]], np.full(len(is_joined), kind), is_joined & is_right[heads].all(0)))
-    piece: Piece = {
+    tables: BatchRows = {
         "scored_sentences": {
             "gold_row": batch.gold_rows,
             "gold_id": gold.column("id"),
-            "gold_image": given(gold.column("image")).dictionary_encode(),
-            "image": given(predicted.column("image")).dictionary_encode(),
+            "gold_image": non_empty(gold.column("image")).dictionary_encode(),
+            "image": non_empty(predicted.column("image")).dictionary_encode(),
             "words": layout.count(gold.is_word),
             "with_head": layout.count(has_head),
             "with_alignment": layout.count(gold.is_word & scored),
@@ -116,4 +125,4 @@ def scoring_piece(verdicts: Verdicts, phrases: bool, lenient: bool = False) -> P
             zip(("sentence", "kind", "right"), map(np.concatenate, zip(*outcomes, strict=True)), strict=True)
         ),
     }
-    return piece | counts_piece(batch) | ({"scored_phrases": phrase_columns(batch)} if phrases else {})
+    return tables | count_rows(batch) | ({"scored_phrases": phrase_columns(batch)} if phrases else {})

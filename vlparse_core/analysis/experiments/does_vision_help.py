@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from vlparse_core.analysis.experiments.trials import Trials, with_shuffled_photos
+from vlparse_core.analysis.experiments.trials import Experiment, with_shuffled_photos
 from vlparse_core.analysis.experiments.vision_effect import CONDITIONS, VisionEffect, vision_effect
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.flat.batch import Pairing
@@ -13,7 +13,7 @@ from vlparse_core.structure import JointParse
 from vlparse_core.training.recipe import PhotoUse, Recipe
 
 
-def does_vision_help(trials: Trials, recipe: Recipe, source: Source, seeds: int) -> VisionEffect:
+def does_vision_help(experiment: Experiment, recipe: Recipe, source: Source, seeds: int) -> VisionEffect:
     if not recipe.model.sees or recipe.model.grammar != Grammar.NEURAL or not recipe.training.epochs:
         raise VlparseError("This model learns no trees from photos. Choose default, label-free or paper.")
     has_trees = any(any(gold.heads) for gold in source.gold or () if isinstance(gold, JointParse))
@@ -24,7 +24,7 @@ def does_vision_help(trials: Trials, recipe: Recipe, source: Source, seeds: int)
         for condition, (own, pairs) in zip(CONDITIONS, _conditions(recipe.changed(seed=seed), source), strict=True):
             console.print(f"Photos: {condition}. Seed {seed}.", style="bold")
             name = f"{condition}-photos-{seed}"
-            runs[condition].append(trials.predictions(name, trials.checkpoint(name, own), pairs))
+            runs[condition].append(experiment.predictions(name, experiment.checkpoint(name, own), pairs))
     return vision_effect(runs)
 
 

@@ -20,7 +20,7 @@ from vlparse_core.training.trainer import train_on_dataset
 
 
 @dataclass(frozen=True)
-class Trials:
+class Experiment:
     """`work` keeps every checkpoint and run, so a second call does only what is missing or has changed."""
 
     dataset: Dataset

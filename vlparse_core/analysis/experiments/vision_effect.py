@@ -9,9 +9,9 @@ import numpy as np
 from vlparse_core.evaluation.arcs import ATTACHMENT, attachment_outcomes
 from vlparse_core.evaluation.bootstrap import Mean, over_seeds
 from vlparse_core.evaluation.flat.batch import Pairing
-from vlparse_core.evaluation.flat.verdicts import Verdicts
+from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
 from vlparse_core.evaluation.metrics import metric
-from vlparse_core.evaluation.outcomes import Photos, Totals
+from vlparse_core.evaluation.outcomes import PhotoNumbers, Totals
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.evaluation.tables import Row, interval_text
 
@@ -70,9 +70,9 @@ def vision_effect(runs: Mapping[str, Sequence[Pairing]]) -> VisionEffect:
     )
 
 
-def _totals(run: Pairing, photos: Photos) -> dict[str, Totals]:
+def _totals(run: Pairing, photos: PhotoNumbers) -> dict[str, Totals]:
     totals = {name: own for name, own in Scoring.of(run).totals(photos) if name in _TITLES}
-    outcomes = [attachment_outcomes(Verdicts(batch)) for batch in run.batches(())]
+    outcomes = [attachment_outcomes(BatchVerdicts(batch)) for batch in run.batches(())]
     return totals | {ATTACHMENT: photos.totals(*map(np.concatenate, zip(*outcomes, strict=True)))}
 
 

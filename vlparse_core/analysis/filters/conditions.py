@@ -36,7 +36,7 @@ def where(**values: object) -> str:
     )
 
 
-def meeting(items: Table, conditions: str) -> Mask:
+def meets_conditions(items: Table, conditions: str) -> Mask:
     """Whether each item meets them all. Letter case does not matter, and a field with no value meets none."""
     meets = np.ones(len(items), bool)
     for name, sign, value in list(_parsed(conditions)):

@@ -10,7 +10,7 @@ import numpy as np
 from vlparse_core.analysis.items import ROOT_TAG
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.columns import Table
-from vlparse_core.evaluation.flat.ragged import Indices, Mask, marked
+from vlparse_core.evaluation.flat.ragged import Indices, Mask, mask_of
 from vlparse_core.formats.names import folded
 from vlparse_core.structure import ROOT
 
@@ -19,7 +19,7 @@ _MOST_TERMS = 6
 _EXAMPLE = "Write such as VBG > IN > NN, where > leads from a head to its child."
 
 
-def spelt(items: Table, name: str, spellings: Iterable[str]) -> Mask:
+def has_spelling(items: Table, name: str, spellings: Iterable[str]) -> Mask:
     """Whether each is one of these, in any letter case. `*` stands for any letters."""
     globs = ("*".join(map(escape, folded(spelling).split("*"))) for spelling in spellings)
     match = re.compile("|".join(map(translate, globs))).match
@@ -30,12 +30,12 @@ def in_phrases(words: Table, text: str) -> Mask:
     """Whether each word is part of one of the phrases, which commas set apart."""
     phrases, sentences = list(filter(None, map(str.split, text.split(",")))), words["sentence"]
     alone = [phrase[0] for phrase in phrases if len(phrase) == 1]
-    found = spelt(words, "word", alone) if alone else np.zeros(len(words), bool)
+    found = has_spelling(words, "word", alone) if alone else np.zeros(len(words), bool)
     for phrase in (phrase for phrase in phrases if 1 < len(phrase) <= len(words)):
         last = len(words) - len(phrase) + 1
         starts = sentences[:last] == sentences[-last:]
         for offset, spelling in enumerate(phrase):
-            starts &= spelt(words, "word", [spelling])[offset : offset + last]
+            starts &= has_spelling(words, "word", [spelling])[offset : offset + last]
         for offset in range(len(phrase)):
             found[offset : offset + last] |= starts
     return found
@@ -79,8 +79,8 @@ class _Tree:
         fits = np.zeros(self.size, bool)
         for choice in choices:
             first, second = ("tag", "word") if choice.isupper() else ("word", "tag")
-            found, is_root = spelt(self.words, first, [choice]), choice.upper() == ROOT_TAG
-            fits[: len(found)] |= found if is_root or found.any() else spelt(self.words, second, [choice])
+            found, is_root = has_spelling(self.words, first, [choice]), choice.upper() == ROOT_TAG
+            fits[: len(found)] |= found if is_root or found.any() else has_spelling(self.words, second, [choice])
             fits[len(found) :] |= is_root
         return fits
 
@@ -105,7 +105,7 @@ class _Tree:
         # Each top notes one of the others' children, and then whether it has a second.
         child = np.zeros(self.size, np.int32)
         child[others[-1]] = others[-2] + 1
-        has_two = marked(others[-1][child.take(others[-1]) != others[-2] + 1], self.size)
+        has_two = mask_of(others[-1][child.take(others[-1]) != others[-2] + 1], self.size)
         noted = child.take(paths[-1])
         kept = np.flatnonzero(has_two.take(paths[-1]) | ((noted != 0) & (noted != paths[-2] + 1)))
         return [nodes.take(kept) for nodes in paths]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from vlparse_core.analysis.causes import CAUSES
-from vlparse_core.analysis.filters.conditions import meeting
+from vlparse_core.analysis.filters.conditions import meets_conditions
 from vlparse_core.analysis.filters.filter import (
     LONGEST,
     RANGES,
@@ -17,7 +17,7 @@ from vlparse_core.analysis.filters.filter import (
     WRONG_HEAD,
     Filter,
 )
-from vlparse_core.analysis.filters.patterns import in_pattern, in_phrases, spelt
+from vlparse_core.analysis.filters.patterns import has_spelling, in_pattern, in_phrases
 from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG, Unit
 from vlparse_core.analysis.run_tables import Analysis, tokens_of
 from vlparse_core.evaluation.columns import Table
@@ -99,13 +99,13 @@ def _matching(analysis: Analysis, wanted: Filter) -> Mask:
             first = analysis.starts[Unit.WORDS]
             found.append(words if unit == Unit.WORDS else words.take(first.take(items["sentence"]) + items["place"]))
     if wanted.tags:
-        found.append(spelt(items, "tag", wanted.tags))
+        found.append(has_spelling(items, "tag", wanted.tags))
     if wanted.type:
         found.append(items.among("type", wanted.type))
     if kinds := wanted.error:
         arcs = [WRONG, REVERSED] if WRONG_HEAD in kinds else [REVERSED] if REVERSED_ARC in kinds else []
         found.append(items.among("arc", arcs) | items.among("cause", CAUSES if WRONG_ALIGNMENT in kinds else kinds))
-    picked = meeting(items, wanted.where)
+    picked = meets_conditions(items, wanted.where)
     for holds in found:
         picked &= holds
     return picked

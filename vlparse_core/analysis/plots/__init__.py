@@ -1,1 +1,1 @@
-"""Charts as data. The app draws them with Plotly, and `render` as PDF."""
+"""Plots as data. The app draws them with Plotly, and `render` as PDF."""

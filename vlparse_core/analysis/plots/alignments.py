@@ -9,7 +9,7 @@ import numpy as np
 from vlparse_core.analysis.causes import CAUSES
 from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, Filter
 from vlparse_core.analysis.items import RIGHT, Unit
-from vlparse_core.analysis.plots.plot import Bin, Chart, Mark, accuracy_marks
+from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_marks
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD
 from vlparse_core.evaluation.bootstrap import rates_with_intervals
@@ -25,17 +25,17 @@ _THRESHOLDS = tuple(tenth / 10 for tenth in range(1, 10))
 _SIZES = (0, 32, 64, 128, 256)
 
 
-def by_order(analysis: Analysis) -> Chart:
+def by_order(analysis: Analysis) -> Plot:
     rates = rates_with_intervals(
         (kind, analysis.photos.totals(items["sentence"], items.among("alignment", [RIGHT])))
         for kind, items in _kinds(analysis)
     )
     marks = list(accuracy_marks("Right", rates, {kind: (kind, errors) for kind, errors in _KINDS.items()}))
     title = "Accuracy by node type and order"
-    return Chart(title, "bars", "Zero order, by type; then pairs and triples", "Right (%)", marks, places=list(_KINDS))
+    return Plot(title, "bars", "Zero order, by type; then pairs and triples", "Right (%)", marks, places=list(_KINDS))
 
 
-def by_threshold(analysis: Analysis) -> Chart:
+def by_threshold(analysis: Analysis) -> Plot:
     rates = rates_with_intervals(
         ((kind, least), analysis.photos.totals(items["sentence"], items["iou"] >= least))
         for kind, items in _kinds(analysis)
@@ -46,10 +46,10 @@ def by_threshold(analysis: Analysis) -> Chart:
         found = replace(_KINDS[kind], error=(), where=f"iou{'<' if rate.right < rate.count else '>='}{least}")
         marks.append(Mark(kind, str(least), rate.percent or 0, rate, found))
     note = f"Every other figure uses {IOU_THRESHOLD}."
-    return Chart("Accuracy against the IoU threshold", "lines", "IoU threshold", "Right (%)", marks, note)
+    return Plot("Accuracy against the IoU threshold", "lines", "IoU threshold", "Right (%)", marks, note)
 
 
-def by_box_size(analysis: Analysis) -> Chart:
+def by_box_size(analysis: Analysis) -> Plot:
     errors = _KINDS[NodeType.OBJECT.value]
     bins: dict[Hashable, Bin] = {
         number: (f"{low}–{high}", errors.narrowed(f"box_size>={low} box_size<{high}"))
@@ -60,12 +60,12 @@ def by_box_size(analysis: Analysis) -> Chart:
     keys, is_right = np.digitize(objects["box_size"], _SIZES), objects.among("alignment", [RIGHT])
     rates = rates_with_intervals(analysis.photos.totals_by(keys, objects["sentence"], is_right))
     x_title, places = "Square root of the gold box's area, in pixels", [x for x, _ in bins.values()]
-    return Chart(
+    return Plot(
         "Objects by box size", "bars", x_title, "Right (%)", [*accuracy_marks("Right", rates, bins)], places=places
     )
 
 
-def by_cause(analysis: Analysis) -> Chart:
+def by_cause(analysis: Analysis) -> Plot:
     rates = rates_with_intervals(
         ((kind, cause), analysis.photos.totals(items["sentence"], holds))
         for kind, items in _kinds(analysis)
@@ -77,7 +77,7 @@ def by_cause(analysis: Analysis) -> Chart:
         for (kind, cause), rate in rates.items()
     ]
     note = "Each failure has the first of these causes that applies."
-    return Chart("Why a grounding failed", "bars", "Cause", "Share of those scored (%)", marks, note, places=[*CAUSES])
+    return Plot("Why a grounding failed", "bars", "Cause", "Share of those scored (%)", marks, note, places=[*CAUSES])
 
 
 def _kinds(analysis: Analysis) -> Iterator[tuple[str, Table]]:

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from vlparse_core.analysis.error_groups import attachments
-from vlparse_core.analysis.filters.conditions import meeting, where
+from vlparse_core.analysis.error_groups import attachment_groups
+from vlparse_core.analysis.filters.conditions import meets_conditions, where
 from vlparse_core.analysis.filters.filter import LONGEST, WRONG_HEAD, Filter
 from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG
-from vlparse_core.analysis.plots.plot import Bin, Chart, Mark, accuracy_marks
+from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_marks
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.arcs import LENGTH_BINS, LONGEST_ARC, totals_by_length
 from vlparse_core.evaluation.bootstrap import rates_with_intervals
@@ -26,7 +26,7 @@ _WRONG = Filter(error=(WRONG_HEAD,))
 _MOST_TAGS, _MOST_ATTACHMENTS = 10, 12
 
 
-def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = None) -> Chart:
+def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = None) -> Plot:
     """Figure 4 of Lou et al. (2022). Recall goes by the gold arc, and precision by the predicted one."""
     prefix, whose = _SIDES[measure]
     field, side = f"{prefix}length", where(**{f"{prefix}direction": direction}) if direction else ""
@@ -36,11 +36,11 @@ def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = 
     }
     words = analysis.words
     lengths, is_right = (
-        np.where(words.known("arc") & meeting(words, side), words[field], NONE),
+        np.where(words.known("arc") & meets_conditions(words, side), words[field], NONE),
         words.among("arc", [RIGHT]),
     )
     rates = rates_with_intervals(totals_by_length(analysis.photos, lengths, words["sentence"], is_right))
-    return Chart(
+    return Plot(
         f"{measure.capitalize()} by arc length" + (f", {_DIRECTIONS[direction]}" if direction else ""),
         "bars",
         f"Length of the {whose} arc, in words",
@@ -50,7 +50,7 @@ def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = 
     )
 
 
-def by_direction(analysis: Analysis) -> Chart:
+def by_direction(analysis: Analysis) -> Plot:
     words, bins, totals = analysis.words, dict[Hashable, Bin](), []
     for measure, (prefix, _) in _SIDES.items():
         field = f"{prefix}direction"
@@ -60,10 +60,10 @@ def by_direction(analysis: Analysis) -> Chart:
         by_code = _accuracy(analysis, words[field] * words.known("arc"))
         totals += [((measure, words.names(field)[code]), own) for code, own in by_code if code != NO_NAME]
     marks, places = list(accuracy_marks("Right", rates_with_intervals(totals), bins)), [x for x, _ in bins.values()]
-    return Chart("Recall and precision by direction", "bars", "The child's side", "Right (%)", marks, places=places)
+    return Plot("Recall and precision by direction", "bars", "The child's side", "Right (%)", marks, places=places)
 
 
-def by_sentence_length(analysis: Analysis) -> Chart:
+def by_sentence_length(analysis: Analysis) -> Plot:
     bins: dict[Hashable, Bin] = {
         number: (f"{low}+" if high == LONGEST else f"{low}–{high}", Filter(error=(WRONG_HEAD,), length=(low, high)))
         for number, (low, high) in enumerate(_SENTENCE_LENGTHS, 1)
@@ -72,10 +72,10 @@ def by_sentence_length(analysis: Analysis) -> Chart:
     keys = np.digitize(lengths, [low for low, _ in _SENTENCE_LENGTHS]).astype(np.int8).repeat(lengths)
     rates = rates_with_intervals(_accuracy(analysis, np.where(analysis.words.known("arc"), keys, NONE)))
     marks, places = list(accuracy_marks("DDA", rates, bins)), [x for x, _ in bins.values()]
-    return Chart("DDA by sentence length", "bars", "Words in the sentence", "DDA (%)", marks, places=places)
+    return Plot("DDA by sentence length", "bars", "Words in the sentence", "DDA (%)", marks, places=places)
 
 
-def head_tags(analysis: Analysis) -> Chart:
+def head_tags(analysis: Analysis) -> Plot:
     """Of the wrong heads alone, since the right ones would drown them. The diagonal is another word of the same tag."""
     words, photos = analysis.words, analysis.photos
     wrong = words.where(words.among("arc", (WRONG, REVERSED)) & words.known("head_tag"))
@@ -95,7 +95,7 @@ def head_tags(analysis: Analysis) -> Chart:
         Mark(row, column, rate.right, rate, _WRONG.narrowed(where(gold_head_tag=row, head_tag=column)))
         for (row, column), rate in rates_with_intervals(cells()).items()
     ]
-    return Chart(
+    return Plot(
         "Gold against predicted head tags",
         "cells",
         "Tag of the predicted head",
@@ -107,16 +107,14 @@ def head_tags(analysis: Analysis) -> Chart:
     )
 
 
-def wrong_attachments(analysis: Analysis) -> Chart:
+def wrong_attachments(analysis: Analysis) -> Plot:
     wrong = analysis.words.where(analysis.words.among("arc", (WRONG, REVERSED)))
-    found, sentences = list(attachments(wrong, _WRONG, _MOST_ATTACHMENTS)), wrong["sentence"]
+    found, sentences = list(attachment_groups(wrong, _WRONG, _MOST_ATTACHMENTS)), wrong["sentence"]
     rates = rates_with_intervals(
-        (group, analysis.photos.totals(sentences, meeting(wrong, group.filter.where))) for group in found
+        (group, analysis.photos.totals(sentences, meets_conditions(wrong, group.filter.where))) for group in found
     )
     marks = [Mark("Wrong heads", group.name, rate.percent or 0, rate, group.filter) for group, rate in rates.items()]
-    return Chart(
-        "The commonest wrong attachments", "ranking", "Attachment", "Share of wrong heads (%)", marks, digits=1
-    )
+    return Plot("The commonest wrong attachments", "ranking", "Attachment", "Share of wrong heads (%)", marks, digits=1)
 
 
 def _accuracy(analysis: Analysis, keys: Indices) -> Iterator[tuple[int, Totals]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from vlparse_core.analysis.plots.plot import Chart, Mark
+from vlparse_core.analysis.plots.plot import Mark, Plot
 
 _PANELS = {
     "Grammar loss": {"grammar": "training", "held_out_grammar": "held out"},
@@ -12,12 +12,12 @@ _PANELS = {
 }
 
 
-def curve_charts(curve: Sequence[Mapping[str, float]]) -> list[Chart]:
+def curve_charts(curve: Sequence[Mapping[str, float]]) -> list[Plot]:
     """One for each kind of figure that the curve has."""
-    charts = []
+    plots = []
     for title, series in _PANELS.items():
         marks = [
             Mark(name, f"{row['epoch']:.0f}", row[key]) for key, name in series.items() for row in curve if key in row
         ]
-        charts += [Chart(title, "lines", "Epoch", title, marks, digits=2)] if marks else []
-    return charts
+        plots += [Plot(title, "lines", "Epoch", title, marks, digits=2)] if marks else []
+    return plots

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from vlparse_core.analysis.plots import alignments, arcs, confidence
-from vlparse_core.analysis.plots.plot import Chart
+from vlparse_core.analysis.plots.plot import Plot
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.scorecard import Scorecard, scorecard_of
 
-SIDES = (confidence.ARCS, confidence.ALIGNMENTS)
-CHARTS: dict[str, Callable[[Analysis], Chart]] = {
+CONFIDENCE_KINDS = (confidence.ARCS, confidence.ALIGNMENTS)
+PLOTS: dict[str, Callable[[Analysis], Plot]] = {
     **{
         f"{measure} {direction or 'both'}": partial(arcs.by_arc_length, measure=measure, direction=direction)
         for measure in arcs.MEASURES
@@ -24,23 +24,25 @@ CHARTS: dict[str, Callable[[Analysis], Chart]] = {
     "cause": alignments.by_cause,
     "threshold": alignments.by_threshold,
     "box size": alignments.by_box_size,
-    **{f"{side.name} calibration": partial(confidence.calibration, side=side) for side in SIDES},
+    **{f"{kind.name} calibration": partial(confidence.calibration, kind=kind) for kind in CONFIDENCE_KINDS},
 }
 
 
 @dataclass(frozen=True)
-class Figures:
-    """`charts` are those of `CHARTS`. `surest_wrong` has rows of words, by the name of a side."""
+class Dashboard:
+    """`plots` are those of `PLOTS`. `most_confident_errors` has rows of words, by the name of a kind."""
 
     scores: Scorecard
-    charts: dict[str, Chart]
-    surest_wrong: dict[str, list[int]]
+    plots: dict[str, Plot]
+    most_confident_errors: dict[str, list[int]]
 
     @classmethod
-    def of(cls, analysis: Analysis, report: Callable[[float], None] = lambda _: None) -> "Figures":
+    def of(cls, analysis: Analysis, report: Callable[[float], None] = lambda _: None) -> "Dashboard":
         """`report` is told the share that is done."""
-        scores, charts = scorecard_of(analysis, phrases=True), {}
-        for name, build in CHARTS.items():
-            charts[name] = build(analysis)
-            report(len(charts) / len(CHARTS))
-        return cls(scores, charts, {side.name: confidence.surest_wrong(analysis, side) for side in SIDES})
+        scores, plots = scorecard_of(analysis, phrases=True), {}
+        for name, build in PLOTS.items():
+            plots[name] = build(analysis)
+            report(len(plots) / len(PLOTS))
+        return cls(
+            scores, plots, {kind.name: confidence.most_confident_errors(analysis, kind) for kind in CONFIDENCE_KINDS}
+        )

@@ -1,8 +1,8 @@
-"""The colours of charts, on screen and in print."""
+"""The colours of plots, on screen and in print."""
 
 from itertools import cycle
 
-from vlparse_core.analysis.plots.plot import Chart
+from vlparse_core.analysis.plots.plot import Plot
 from vlparse_core.render.svg import COLOURS
 
 SCALE = ["#F1ECF8", "#B9A6D6", "#4B2E83"]  # For heat maps, from least to most.
@@ -12,7 +12,7 @@ SYMBOL_COLOURS = ("#8FCBF0", "#F5C15C", "#8FD9BE", "#E9AFCE", "#F3EB85", "#BFAEE
 _OTHERS = ("#8064B2", "#E0A526", "#56B4E9", "#CC79A7", "#8A8F98", "#8C6239")  # None is a node type's.
 
 
-def series_colours(chart: Chart) -> dict[str, str]:
+def series_colours(plot: Plot) -> dict[str, str]:
     """A node type has its own colour everywhere."""
     types, others = {kind.value: colour for kind, colour in COLOURS.items()}, cycle(_OTHERS)
-    return {name: types.get(name) or next(others) for name in chart.series}
+    return {name: types.get(name) or next(others) for name in plot.series}

@@ -1,4 +1,4 @@
-"""A chart's marks, each with its count, its interval and the filter that finds its sentences."""
+"""A plot's marks, each with its count, its interval and the filter that finds its sentences."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong ite
 
 @dataclass(frozen=True)
 class Mark:
-    """In a chart of cells, `series` is the row. `run` names the run that `filter` is for, if the chart has several."""
+    """In a plot of cells, `series` is the row. `run` names the run that `filter` is for, if the plot has several."""
 
     series: str
     x: str
@@ -25,7 +25,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Chart:
+class Plot:
     """A ranking's bars lie on their side. Cells are a heat map, with `rows` as the title of its series."""
 
     title: str
@@ -68,7 +68,7 @@ def accuracy_marks(series: str, rates: Mapping[Any, Rate], bins: Mapping[Hashabl
             yield Mark(series, x, rate.percent or 0, rate, found)
 
 
-def side_by_side(charts: Mapping[str, Chart]) -> Chart:
-    """One chart with a series for each run, from the runs' own, by name."""
-    marks = [replace(mark, series=name, run=name) for name, chart in charts.items() for mark in chart.marks]
-    return replace(next(iter(charts.values())), marks=marks)
+def side_by_side(plots: Mapping[str, Plot]) -> Plot:
+    """One plot with a series for each run, from the runs' own, by name."""
+    marks = [replace(mark, series=name, run=name) for name, plot in plots.items() for mark in plot.marks]
+    return replace(next(iter(plots.values())), marks=marks)

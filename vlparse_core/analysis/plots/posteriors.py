@@ -8,7 +8,7 @@ from jaxtyping import Float
 
 from vlparse_core.analysis.filters.conditions import where
 from vlparse_core.analysis.filters.filter import Filter
-from vlparse_core.analysis.plots.plot import Chart, Mark
+from vlparse_core.analysis.plots.plot import Mark, Plot
 from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.structure import ROOT, JointParse
 from vlparse_core.structure.sentence import PENN_TAGS
@@ -16,7 +16,7 @@ from vlparse_core.structure.sentence import PENN_TAGS
 _MOST_SYMBOLS = 16
 
 
-def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Chart:
+def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Plot:
     """The parse has posteriors. The gold's heads are ringed."""
     words, rows = word_tokens(parse), parse.head_posteriors or ()
     marks = [Mark(_name(parse, t), _name(parse, h), rows[t - 1][h]) for t in words for h in (ROOT, *words) if h != t]
@@ -26,33 +26,35 @@ def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Chart:
         (_name(parse, t), _name(parse, h or ROOT)) for t, h in arcs if t in words and h != t and h in (ROOT, *words)
     ]
     note = "The gold's heads are ringed." if ringed else ""
-    return Chart("Arc posteriors", "cells", "Head", "Posterior", marks, note, "Child", places, 2, ringed)
+    return Plot("Arc posteriors", "cells", "Head", "Posterior", marks, note, "Child", places, 2, ringed)
 
 
-def span_chart(parse: JointParse, positions: Sequence[int], values: Float[np.ndarray, "first last"], of: str) -> Chart:
+def span_chart(parse: JointParse, positions: Sequence[int], values: Float[np.ndarray, "first last"], of: str) -> Plot:
     """`positions` are the indices of the tokens that the chart holds."""
     names = [_name(parse, position + 1) for position in positions]
     spans = zip(*np.triu_indices(len(names)), strict=True)
     marks = [Mark(names[i], names[j], float(values[i, j])) for i, j in spans if np.isfinite(values[i, j])]
     digits = 2 if values.min() >= 0 else 0
-    return Chart("Span chart", "cells", "Last word", of, marks, rows="First word", places=names, digits=digits)
+    return Plot("Span chart", "cells", "Last word", of, marks, rows="First word", places=names, digits=digits)
 
 
-def region_scores(parse: JointParse, chances: Mapping[int, Float[np.ndarray, "box"]], boxes: Sequence[int]) -> Chart:
+def region_scores(
+    parse: JointParse, probabilities: Mapping[int, Float[np.ndarray, "box"]], boxes: Sequence[int]
+) -> Plot:
     """`boxes` are the indices of the proposals to show. They are numbered from 1, in that order."""
     marks = [
         Mark(_name(parse, token), str(number), float(own[box]))
-        for token, own in chances.items()
+        for token, own in probabilities.items()
         for number, box in enumerate(boxes, 1)
     ]
-    return Chart("Word-to-region scores", "cells", "Region", "Probability", marks, rows="Word", digits=2)
+    return Plot("Word-to-region scores", "cells", "Region", "Probability", marks, rows="Word", digits=2)
 
 
-def likeliest_regions(chances: Mapping[int, Float[np.ndarray, "box"]], most: int = 10) -> list[int]:
-    return np.argsort(-np.max(list(chances.values()), 0), kind="stable")[:most].tolist()
+def likeliest_regions(probabilities: Mapping[int, Float[np.ndarray, "box"]], most: int = 10) -> list[int]:
+    return np.argsort(-np.max(list(probabilities.values()), 0), kind="stable")[:most].tolist()
 
 
-def attach_chart(table: pd.DataFrame, side: str) -> Chart:
+def attach_chart(table: pd.DataFrame, side: str) -> Plot:
     """`table` has a row a head and a column a child."""
     heads = table[:_MOST_SYMBOLS]
     marks = [
@@ -60,24 +62,24 @@ def attach_chart(table: pd.DataFrame, side: str) -> Chart:
         for head, row in heads[heads.max().nlargest(_MOST_SYMBOLS).index].iterrows()
         for child, own in row.items()
     ]
-    return Chart("Attach", "cells", "Child", "Probability", marks, rows="Head", digits=2)
+    return Plot("Attach", "cells", "Child", "Probability", marks, rows="Head", digits=2)
 
 
-def stop_chart(table: pd.DataFrame) -> Chart:
+def stop_chart(table: pd.DataFrame) -> Plot:
     marks = [
         Mark(head, case, float(own), filter=_of_tags([head]))
         for head, row in table[:_MOST_SYMBOLS].iterrows()
         for case, own in row.items()
     ]
-    return Chart("Stop", "cells", "Side, and which child it would be", "Probability", marks, rows="Head", digits=2)
+    return Plot("Stop", "cells", "Side, and which child it would be", "Probability", marks, rows="Head", digits=2)
 
 
-def root_chart(chances: pd.Series) -> Chart:
+def root_chart(probabilities: pd.Series) -> Plot:
     marks = [
         Mark("Root", tag, float(own), filter=_of_tags([tag], where(head=ROOT)))
-        for tag, own in chances.nlargest(8).items()
+        for tag, own in probabilities.nlargest(8).items()
     ]
-    return Chart("Root", "ranking", "Symbol", "Probability", marks, digits=2)
+    return Plot("Root", "ranking", "Symbol", "Probability", marks, digits=2)
 
 
 def _of_tags(symbols: Sequence[str], conditions: str = "") -> Filter | None:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.items import RIGHT
-from vlparse_core.analysis.plots.plot import Chart, Mark, side_by_side
+from vlparse_core.analysis.plots.plot import Mark, Plot, side_by_side
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.outcomes import Totals
 
 
-def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Chart:
+def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Plot:
     def totals() -> Iterator[tuple[tuple[str, str], Totals]]:
         for name, wanted in slices.items():
             selection = select(analysis, wanted)
@@ -25,10 +25,10 @@ def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Chart:
         for (side, name), rate in rates_with_intervals(totals()).items()
     ]
     note = "Of the words that a slice matches or, if it only picks sentences, of all their words."
-    return Chart("Accuracy by slice", "ranking", "Slice", "Right (%)", marks, note, digits=1)
+    return Plot("Accuracy by slice", "ranking", "Slice", "Right (%)", marks, note, digits=1)
 
 
-def slices_side_by_side(charts: Mapping[str, Chart], slices: Mapping[str, Filter]) -> Chart:
+def slices_side_by_side(plots: Mapping[str, Plot], slices: Mapping[str, Filter]) -> Plot:
     """Slice by slice, though a run has nothing in one."""
-    chart, places = side_by_side(charts), {name: place for place, name in enumerate(slices)}
-    return replace(chart, marks=sorted(chart.marks, key=lambda mark: places[mark.x.partition(" · ")[2]]))
+    plot, places = side_by_side(plots), {name: place for place, name in enumerate(slices)}
+    return replace(plot, marks=sorted(plot.marks, key=lambda mark: places[mark.x.partition(" · ")[2]]))

@@ -1,10 +1,10 @@
-"""The charts of a sweep of recognisers."""
+"""The plots of a sweep of recognisers."""
 
-from vlparse_core.analysis.plots.plot import Chart, Mark
+from vlparse_core.analysis.plots.plot import Mark, Plot
 from vlparse_core.evaluation.recognition import Sweep
 
 
-def sweep_charts(sweep: Sweep) -> list[Chart]:
+def sweep_charts(sweep: Sweep) -> list[Plot]:
     plain = [(one, row.recognition) for row in sweep.rows if (one := row.induction) and one.n_best + one.across == 1]
     methods = [Mark("F", row.method, row.recognition.f) for row in sweep.rows if not row.induction]
     for one, scores in sorted(plain, key=lambda pair: pair[1].f)[-1:]:
@@ -16,8 +16,8 @@ def sweep_charts(sweep: Sweep) -> list[Chart]:
     by_t = [Mark(f"S = {one.rounds}", f"{one.t:g}", scores.f) for one, scores in plain if one.k == most]
     ends = "A curve ends where the remaining true queries score 0."
     return [
-        Chart("F of each method", "ranking", "Method", "F", sorted(methods, key=lambda mark: -mark.value), digits=1),
-        Chart("Precision against recall", "lines", "Recall", "Precision", curves, ends, places=recalls, digits=1),
-        Chart("The grammar's F as smoothing grows", "lines", "k", "F", by_k, digits=1),
-        Chart(f"The grammar's F as pruning grows, at k = {most:g}", "lines", "t", "F", by_t, digits=1),
+        Plot("F of each method", "ranking", "Method", "F", sorted(methods, key=lambda mark: -mark.value), digits=1),
+        Plot("Precision against recall", "lines", "Recall", "Precision", curves, ends, places=recalls, digits=1),
+        Plot("The grammar's F as smoothing grows", "lines", "k", "F", by_k, digits=1),
+        Plot(f"The grammar's F as pruning grows, at k = {most:g}", "lines", "t", "F", by_t, digits=1),
     ]

@@ -41,7 +41,7 @@ def vote(answers: Sequence[JointParse], side: int = 0) -> Vote:
 
     Majorities that do not pass the checks together, such as heads that form a cycle, are disputes as well.
     """
-    count = _Count(answers, side)
+    count = _Tally(answers, side)
     draft, tokens = answers[side], tokens_of(answers[side])
     heads = [count.choose(Dispute(t, Aspect.HEAD), [answer.heads[t - 1] for answer in answers]) for t in tokens]
     roles = {t: count.choose(Dispute(t, Aspect.TYPE), [_role(answer, t) for answer in answers]) for t in tokens}
@@ -68,7 +68,7 @@ def choice_made(answer: JointParse, dispute: Dispute) -> str:
     return "; ".join(_said(answer, node, token) for node in nodes_with(answer, token)) or "no type"
 
 
-class _Count:
+class _Tally:
     """Makes the decisions, and notes those that have no majority."""
 
     def __init__(self, answers: Sequence[JointParse], side: int) -> None:

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.flat.parses import FlatParses, Layout
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, marked, taken
-from vlparse_core.evaluation.join import matching_rows, other_tokens
+from vlparse_core.evaluation.flat.parses import FlatParses, TokenLayout
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, mask_of, take_or_null
+from vlparse_core.evaluation.join import matching_rows, token_mismatch
 from vlparse_core.formats.names import folded
 from vlparse_core.formats.parse_table import OF_GOLD, TO_SCORE, ParseTable, schema_of
 
@@ -20,13 +20,13 @@ _TOKENS = ("id", "tokens")
 
 
 @dataclass(frozen=True)
-class Batch:
+class ParseBatch:
     """`first` is the number of its first sentence. `rows` and `gold_rows` are NONE where that side has none."""
 
     first: int
     rows: Indices
     gold_rows: Indices
-    layout: Layout
+    layout: TokenLayout
     gold: FlatParses
     predicted: FlatParses
 
@@ -77,7 +77,7 @@ class Pairing:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
+    def batches(self, columns: Sequence[str]) -> Iterator[ParseBatch]:
         """With these columns of the predictions, beside `TO_SCORE`. There is always one, though it be empty."""
         columns = list(dict.fromkeys([*TO_SCORE, *columns]))
         for first in range(0, max(len(self), 1), SENTENCES_A_BATCH):
@@ -85,16 +85,16 @@ class Pairing:
             gold, predicted = _read(self.gold, gold_rows, OF_GOLD), _read(self.predicted, rows, columns)
             if _mismatch(gold, predicted, gold_rows):
                 raise next(filter(None, self._mismatches()))
-            layout = Layout(np.maximum(lengths(gold["tokens"]), lengths(predicted["tokens"])))
-            yield Batch(first, rows, gold_rows, layout, FlatParses(gold, layout), FlatParses(predicted, layout))
+            layout = TokenLayout(np.maximum(lengths(gold["tokens"]), lengths(predicted["tokens"])))
+            yield ParseBatch(first, rows, gold_rows, layout, FlatParses(gold, layout), FlatParses(predicted, layout))
 
-    def offers(self) -> tuple[bool, bool]:
+    def has_trees_and_boxes(self) -> tuple[bool, bool]:
         """Whether the predictions that have gold give any tree, and any box. If all of them failed, both count."""
         rows = self.rows[(self.rows != NONE) & (self.gold_rows != NONE)]
         has_parses = has_trees = has_boxes = False
         for first in range(0, len(rows), SENTENCES_A_BATCH):
             table = self.predicted.take(rows[first : first + SENTENCES_A_BATCH], ("tokens", "heads", "alignments"))
-            side = FlatParses(table, Layout(lengths(table["tokens"])))
+            side = FlatParses(table, TokenLayout(lengths(table["tokens"])))
             has_parses |= bool(side.is_parsed.any())
             has_trees, has_boxes = has_trees or bool(side.has_tree.any()), has_boxes or bool(side.has_boxes.any())
             if has_trees and has_boxes:
@@ -120,7 +120,7 @@ def folded_tokens(tokens: pa.Array) -> pa.Array:
 def _read(parses: ParseTable | None, rows: Indices, columns: Sequence[str]) -> pa.Table:
     has = rows != NONE
     table = schema_of(columns).empty_table() if parses is None else parses.take(rows[has], columns)
-    return taken(table.combine_chunks(), np.where(has, np.cumsum(has) - 1, NONE))
+    return take_or_null(table.combine_chunks(), np.where(has, np.cumsum(has) - 1, NONE))
 
 
 def _mismatch(gold: pa.Table, predicted: pa.Table, gold_rows: Indices) -> VlparseError | None:
@@ -132,7 +132,7 @@ def _mismatch(gold: pa.Table, predicted: pa.Table, gold_rows: Indices) -> Vlpars
     is_as_long = lengths(a) == lengths(b)
     differ = pc.not_equal(*(folded_tokens(side.filter(is_as_long).flatten()) for side in (a, b)))
     sentences = np.flatnonzero(is_as_long).repeat(lengths(a)[is_as_long])[filled(differ, False)]
-    for place in np.flatnonzero(~is_as_long | marked(sentences, len(both)))[:1]:
+    for place in np.flatnonzero(~is_as_long | mask_of(sentences, len(both)))[:1]:
         name = gold["id"][both[place]].as_py()
-        return other_tokens(gold_rows[both[place]] + 1 if name is None else name, a[place].as_py(), b[place].as_py())
+        return token_mismatch(gold_rows[both[place]] + 1 if name is None else name, a[place].as_py(), b[place].as_py())
     return None

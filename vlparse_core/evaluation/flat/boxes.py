@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from jaxtyping import Float
 
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, marked, members_of, starts_of
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, mask_of, members_of, starts_of
 from vlparse_core.structure import NodeType
 from vlparse_core.structure.box import iou
 
@@ -55,11 +55,11 @@ class BoxLists:
         return owners[found], members[found]
 
     def cover(self, chosen: Indices, targets: Boxes) -> Mask:
-        return marked(self.hits(chosen, targets)[0], len(chosen))
+        return mask_of(self.hits(chosen, targets)[0], len(chosen))
 
 
 @dataclass(frozen=True)
-class Alignments:
+class FlatAlignments:
     """`first` and `second` are a relationship's two boxes, or else both the union of all."""
 
     type: Indices
@@ -68,21 +68,23 @@ class Alignments:
     second: Boxes
 
     @classmethod
-    def of(cls, structs: pa.Array) -> "Alignments":
+    def of(cls, structs: pa.Array) -> "FlatAlignments":
         kinds, lists = type_codes(pc.struct_field(structs, "type")), BoxLists.of(pc.struct_field(structs, "boxes"))
         has_two, unions = kinds == RELATIONSHIP, lists.unions()
         return cls(kinds, lists.counts > 0, *(np.where(has_two, lists.nth(place), unions) for place in (0, 1)))
 
     @property
-    def swapped(self) -> "Alignments":
-        return Alignments(self.type, self.has_boxes, self.second, self.first)
+    def swapped(self) -> "FlatAlignments":
+        return FlatAlignments(self.type, self.has_boxes, self.second, self.first)
 
-    def take(self, rows: Indices) -> "Alignments":
-        return Alignments(self.type[rows], self.has_boxes[rows], self.first.take(rows, 1), self.second.take(rows, 1))
+    def take(self, rows: Indices) -> "FlatAlignments":
+        return FlatAlignments(
+            self.type[rows], self.has_boxes[rows], self.first.take(rows, 1), self.second.take(rows, 1)
+        )
 
-    def overlap(self, other: "Alignments") -> Float[np.ndarray, "alignment"]:
+    def overlap(self, other: "FlatAlignments") -> Float[np.ndarray, "alignment"]:
         least = np.minimum(_ious(self.first, other.first), _ious(self.second, other.second))
         return np.where(self.type == other.type, least, 0)
 
-    def agree(self, other: "Alignments") -> Mask:
+    def agree(self, other: "FlatAlignments") -> Mask:
         return self.overlap(other) >= IOU_THRESHOLD

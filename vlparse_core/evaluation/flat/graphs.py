@@ -18,7 +18,7 @@ from vlparse_core.evaluation.flat.ragged import (
     filled,
     first_of,
     lengths,
-    marked,
+    mask_of,
     members_of,
     owners_of,
 )
@@ -28,7 +28,7 @@ _NODE = pa.struct({**dict.fromkeys((*_IDS, "head"), pa.int64()), "type": pa.stri
 
 
 @dataclass(frozen=True)
-class Nodes:
+class FlatNodes:
     """`first` and `second` are the nodes that each speaks of. Node `owners[i]` has the token at `members[i]`."""
 
     type: Indices
@@ -40,7 +40,7 @@ class Nodes:
     tokens: int
 
     @classmethod
-    def of(cls, graphs: pa.Array, starts: Indices, tokens: int) -> "Nodes":
+    def of(cls, graphs: pa.Array, starts: Indices, tokens: int) -> "FlatNodes":
         """From each sentence's JSON, and the position of its first token."""
         lists = _parsed(graphs)
         nodes, sentences = lists.flatten(), owners_of(lengths(lists))
@@ -75,7 +75,7 @@ class Nodes:
         node = np.where(headed == NONE, self.of_token, headed)
         return np.stack([at(self.head, at(side, node, NONE), NONE) for side in (self.first, self.second)])
 
-    def with_members(self, nodes: Indices, positions: Indices) -> "Nodes":
+    def with_members(self, nodes: Indices, positions: Indices) -> "FlatNodes":
         owners, members = np.concatenate([self.owners, nodes]), np.concatenate([self.members, positions])
         order = np.argsort(owners, kind="stable")
         return replace(self, owners=owners[order], members=members[order])
@@ -93,7 +93,7 @@ class Nodes:
         return pairs, children
 
     def are_joined(self, a: Indices, b: Indices, parents: Indices) -> Mask:
-        return marked(self.joining_arcs(a, b, parents)[0], len(a))
+        return mask_of(self.joining_arcs(a, b, parents)[0], len(a))
 
     @cached_property
     def _counts(self) -> Indices:

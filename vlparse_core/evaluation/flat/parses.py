@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jaxtyping import Float
 
-from vlparse_core.evaluation.flat.boxes import Alignments, BoxLists
-from vlparse_core.evaluation.flat.graphs import Nodes
+from vlparse_core.evaluation.flat.boxes import BoxLists, FlatAlignments
+from vlparse_core.evaluation.flat.graphs import FlatNodes
 from vlparse_core.evaluation.flat.ragged import (
     NONE,
     Indices,
@@ -17,18 +17,18 @@ from vlparse_core.evaluation.flat.ragged import (
     at,
     filled,
     lengths,
-    marked,
+    mask_of,
     owners_of,
+    passing,
     starts_of,
-    taken,
-    tested,
+    take_or_null,
 )
 from vlparse_core.formats.parse_table import SCHEMA
 from vlparse_core.structure import ROOT
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
 
 
-class Layout:
+class TokenLayout:
     """Where each sentence's tokens lie among the batch's. `sentence` and `token` are those of each position."""
 
     def __init__(self, counts: Indices) -> None:
@@ -43,7 +43,7 @@ class Layout:
         return np.bincount(self.sentence[holds], minlength=len(self.counts))
 
     def any(self, holds: Mask) -> Mask:
-        return marked(self.sentence[holds], len(self.counts))
+        return mask_of(self.sentence[holds], len(self.counts))
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class FlatParses:
     """A sentence that this side lacks, and a column that was not read, are null throughout."""
 
     table: pa.Table
-    layout: Layout
+    layout: TokenLayout
 
     def column(self, name: str) -> pa.Array:
         if name in self.table.column_names:
@@ -62,7 +62,7 @@ class FlatParses:
         lists = self.column(name)
         is_given = (lengths(lists) > 0)[self.layout.sentence]
         places = np.where(is_given, np.cumsum(is_given) - 1, NONE)
-        return taken(lists.flatten(), places if positions is None else places[positions])
+        return take_or_null(lists.flatten(), places if positions is None else places[positions])
 
     @cached_property
     def is_parsed(self) -> Mask:
@@ -74,7 +74,7 @@ class FlatParses:
 
     @cached_property
     def tags(self) -> pa.Array:
-        return given(self.by_token("tags"))
+        return non_empty(self.by_token("tags"))
 
     @cached_property
     def heads(self) -> Indices:
@@ -88,11 +88,11 @@ class FlatParses:
     @cached_property
     def is_word(self) -> Mask:
         """The opposite of `JointParse.is_punctuation`."""
-        relations = given(self.by_token("relations"))
-        is_mark = tested(self.tags, lambda tag: tag.upper() in PUNCTUATION_TAGS)
+        relations = non_empty(self.by_token("relations"))
+        is_mark = passing(self.tags, lambda tag: tag.upper() in PUNCTUATION_TAGS)
         untagged = np.flatnonzero(filled(self.tags.is_null(), True))
-        is_mark[untagged] = tested(self.tokens.take(untagged), looks_like_punctuation)
-        is_mark = np.where(relations.is_valid(), tested(relations, lambda name: name.lower() == "punct"), is_mark)
+        is_mark[untagged] = passing(self.tokens.take(untagged), looks_like_punctuation)
+        is_mark = np.where(relations.is_valid(), passing(relations, lambda name: name.lower() == "punct"), is_mark)
         return self.is_parsed[self.layout.sentence] & ~is_mark
 
     @cached_property
@@ -104,8 +104,8 @@ class FlatParses:
         return at(filled(rows.flatten(), np.nan), places, np.nan)
 
     @cached_property
-    def alignments(self) -> Alignments:
-        return Alignments.of(self.by_token("alignments"))
+    def alignments(self) -> FlatAlignments:
+        return FlatAlignments.of(self.by_token("alignments"))
 
     @cached_property
     def scores(self) -> Float[np.ndarray, "token"]:
@@ -117,8 +117,8 @@ class FlatParses:
         return BoxLists.of(self.column("proposals"))
 
     @cached_property
-    def nodes(self) -> Nodes:
-        return Nodes.of(self.column("scene_graph"), self.layout.starts, len(self.layout))
+    def nodes(self) -> FlatNodes:
+        return FlatNodes.of(self.column("scene_graph"), self.layout.starts, len(self.layout))
 
     @cached_property
     def has_tree(self) -> Mask:
@@ -128,12 +128,12 @@ class FlatParses:
     def has_boxes(self) -> Mask:
         return self.layout.any(self.alignments.has_boxes)
 
-    def candidates(self, positions: Indices) -> tuple[Alignments, Indices]:
+    def candidates(self, positions: Indices) -> tuple[FlatAlignments, Indices]:
         """Those of some tokens, best first, and how many each has."""
         lists = self.by_token("candidates", positions)
-        return Alignments.of(lists.flatten()), lengths(lists)
+        return FlatAlignments.of(lists.flatten()), lengths(lists)
 
 
-def given(texts: pa.Array) -> pa.Array:
+def non_empty(texts: pa.Array) -> pa.Array:
     """An empty text counts as none."""
     return pc.if_else(pc.equal(texts, ""), None, texts)

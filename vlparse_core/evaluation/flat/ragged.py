@@ -32,7 +32,7 @@ def members_of(counts: Indices, chosen: Indices) -> tuple[Indices, Indices]:
     return spans(starts_of(counts)[chosen], counts[chosen])
 
 
-def marked(indices: Indices, size: int) -> Mask:
+def mask_of(indices: Indices, size: int) -> Mask:
     mask = np.zeros(size, bool)
     mask[indices] = True
     return mask
@@ -59,13 +59,13 @@ def filled(values: pa.Array, missing: object) -> np.ndarray:
     return values.fill_null(missing).to_numpy(zero_copy_only=False)
 
 
-def taken(values: pa.Array | pa.Table, indices: Indices) -> pa.Array | pa.Table:
+def take_or_null(values: pa.Array | pa.Table, indices: Indices) -> pa.Array | pa.Table:
     """With null where the index is NONE."""
     is_whole = len(indices) == len(values) and (indices == np.arange(len(indices))).all()
     return values if is_whole else values.take(pa.array(indices, mask=indices == NONE))
 
 
-def tested(texts: pa.Array, test: Callable[[str], object]) -> Mask:
+def passing(texts: pa.Array, test: Callable[[str], object]) -> Mask:
     """Each distinct text is tested once. A null fails."""
     coded = texts.dictionary_encode()
     return at(np.array([bool(test(text)) for text in coded.dictionary.to_pylist()], bool), codes_of(coded), False)

@@ -9,14 +9,14 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD, LENIENT_CANDIDATES
-from vlparse_core.evaluation.flat.batch import Batch
+from vlparse_core.evaluation.flat.batch import ParseBatch
 from vlparse_core.evaluation.flat.boxes import RELATIONSHIP
-from vlparse_core.evaluation.flat.graphs import Nodes
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, marked, spans, starts_of, tested
+from vlparse_core.evaluation.flat.graphs import FlatNodes
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, mask_of, passing, spans, starts_of
 from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS, ANY_VERB_TAGS
 
 
-class Groups(NamedTuple):
+class NodeGroups(NamedTuple):
     """Scored pairs or triples: the positions of their nodes' head words, and whether predicted arcs connect them."""
 
     heads: Int[np.ndarray, "member group"]
@@ -24,10 +24,10 @@ class Groups(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class BatchVerdicts:
     """The arrays run over the batch's tokens."""
 
-    batch: Batch
+    batch: ParseBatch
 
     @cached_property
     def is_directed(self) -> Mask:
@@ -69,34 +69,34 @@ class Verdicts:
         owners, rows = spans(starts_of(counts), np.minimum(counts, LENIENT_CANDIDATES))
         truth, offered = self.batch.gold.alignments.take(scored[owners]), candidates.take(rows)
         found = scored[owners[truth.agree(offered) | truth.agree(offered.swapped)]]
-        return self.is_grounded | self.is_swapped | marked(found, len(self.batch.layout))
+        return self.is_grounded | self.is_swapped | mask_of(found, len(self.batch.layout))
 
     @cached_property
-    def pairs(self) -> Groups:
+    def pairs(self) -> NodeGroups:
         """Of First-AA: each argument, and then the node that speaks of it."""
         arguments = np.stack([self._nodes.first, self._nodes.second], 1)
         nodes, places = np.nonzero(arguments != NONE)
         return self._scored(np.stack([arguments[nodes, places], nodes]))
 
     @cached_property
-    def triples(self) -> Groups:
+    def triples(self) -> NodeGroups:
         """Of Second-AA: subject, relationship and object."""
         nodes = np.flatnonzero(self._nodes.type == RELATIONSHIP)
         return self._scored(np.stack([self._nodes.first[nodes], nodes, self._nodes.second[nodes]]))
 
     @cached_property
-    def _nodes(self) -> Nodes:
+    def _nodes(self) -> FlatNodes:
         """The gold's. A preposition's node includes the verb that governs it."""
         gold, nodes = self.batch.gold, self.batch.gold.nodes
-        is_governed = tested(gold.tags, ANY_PREPOSITION_TAGS.__contains__)
-        is_governed &= at(tested(gold.tags, ANY_VERB_TAGS.__contains__), gold.parents, False)
+        is_governed = passing(gold.tags, ANY_PREPOSITION_TAGS.__contains__)
+        is_governed &= at(passing(gold.tags, ANY_VERB_TAGS.__contains__), gold.parents, False)
         governed = np.flatnonzero((nodes.type == RELATIONSHIP) & is_governed[nodes.head])
         return nodes.with_members(governed, gold.parents[nodes.head[governed]])
 
-    def _scored(self, groups: Int[np.ndarray, "member group"]) -> Groups:
+    def _scored(self, groups: Int[np.ndarray, "member group"]) -> NodeGroups:
         is_aligned = self.is_scored[self._nodes.head[groups]].all(0)
         groups = groups[:, is_aligned & self._are_connected(groups, self.batch.gold.parents)]
-        return Groups(self._nodes.head[groups], self._are_connected(groups, self.batch.predicted.parents))
+        return NodeGroups(self._nodes.head[groups], self._are_connected(groups, self.batch.predicted.parents))
 
     def _are_connected(self, groups: Int[np.ndarray, "member group"], parents: Indices) -> Mask:
         """In any direction and shape."""
