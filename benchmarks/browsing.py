@@ -111,7 +111,7 @@ def _type(label: str, texts: list[str], shown: str, visitor: Visitor, repeat: in
 
 
 def _error(kinds: list[str], shown: str, visitor: Visitor, repeat: int) -> float:
-    """Each is added to those before it."""
+    """Time the choice of one more kind of error, which is added to those before it."""
     visitor.page.keyboard.press("Escape")
     visitor.page.locator(".st-key-error input").click()
     return visitor.timed(visitor.page.get_by_role("option", name=kinds[repeat], exact=True).click, shown)
@@ -135,7 +135,7 @@ def _tab(visitor: Visitor, repeat: int) -> float:
 
 
 def _bar(visitor: Visitor, repeat: int) -> float:
-    """Of recall by arc length, from the root's arcs on."""
+    """Time a click on a bar of recall by arc length, from the root's arcs on."""
     visitor.page.get_by_role("link", name="Errors").first.click()
     visitor.settle(".barlayer .point")
     visitor.point_at(visitor.page.locator(".barlayer .point").nth(repeat))
@@ -150,7 +150,7 @@ def _indexing(folder: Path) -> float:
 
 
 def _report(name: str, times: list[list[float]]) -> None:
-    """The medians at each size, and the slowest repeat at the larger."""
+    """Print the median at each size, and the slowest repeat at the larger."""
     small, large = map(median, times)
     cells = "".join(f"{1000 * one:>9,.0f} ms" for one in (small, large))
     slowest = f"{1000 * max(times[-1]):>9,.0f} ms" if len(times[-1]) > 1 else ""

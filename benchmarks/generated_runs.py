@@ -37,7 +37,7 @@ _ZIPF = list(accumulate(1 / rank for rank in range(1, len(_STEMS) + 1)))
 
 
 def generate_run(folder: Path, sentences: int, seed: int = 0) -> None:
-    """With gold, and with no index. The seed changes the predictions alone."""
+    """Write a run with gold and with no index. The seed changes the predictions alone."""
     photos = folder.resolve().parent / ".photos"
     draw_photos(photos, -(-sentences // CAPTIONS_A_PHOTO))
     pairs = list(predictions_with_gold(min(sentences, DISTINCT), seed))
@@ -50,7 +50,7 @@ def generate_run(folder: Path, sentences: int, seed: int = 0) -> None:
 
 
 def draw_photos(folder: Path, count: int) -> None:
-    """Each has a name of its own, so that no cache knows it, and is a link to one of a few files."""
+    """Make so many photos. Each has its own name, so that no cache knows it, and is a link to one of a few files."""
     folder.mkdir(parents=True, exist_ok=True)
     for number, name in enumerate(SAMPLES):
         pixels = resized(read_photo(SAMPLE + name), _WIDTH, _HEIGHT)
@@ -92,7 +92,7 @@ def _box(rng: random.Random) -> Box:
 
 
 def _gold(rng: random.Random, boxes: list[Box]) -> JointParse:
-    """A noun phrase, a verb, and one to four prepositional phrases."""
+    """A made-up gold parse: a noun phrase, a verb, and one to four prepositional phrases."""
     rows: list[tuple[str, str, int]] = []
     nodes: list[Node] = []
     phrases: list[BoxedPhrase] = []
@@ -133,7 +133,7 @@ def _gold(rng: random.Random, boxes: list[Box]) -> JointParse:
 
 
 def _prediction(rng: random.Random, gold: JointParse, proposals: list[Box]) -> JointParse:
-    """About a quarter of the heads and a third of the objects are wrong."""
+    """A made-up prediction, in which about a quarter of the heads and a third of the objects are wrong."""
     length, heads, posteriors = len(gold.tokens), [], []
     for token, truth in enumerate(gold.heads, 1):
         rival = rng.choice([head for head in range(length) if head != token])

@@ -34,6 +34,8 @@ Figures = dict[str, Any]
 
 @dataclass(frozen=True)
 class Bench:
+    """Measures the tables' rows on one split. `data` holds the corpora, and `work` all that is made from them."""
+
     data: Path
     work: Path
     split: str
@@ -97,7 +99,7 @@ class Bench:
         return Experiment(self._dataset, self.work, row.photos, features)
 
     def _random_vectors(self) -> Path:
-        """One for each word of the training captions."""
+        """Write a file with a random vector for each word of the training captions."""
         lines = []
         for word in sorted(
             {token.lower() for pair in self._dataset.pairs("train", SUBSET) for token in pair.tokens or ()}
@@ -133,7 +135,10 @@ def _rates(run: Pairing) -> Figures:
 
 
 def _typing_without_tags(train: Sequence[Pair]) -> Callable[[Sequence[str]], TypedCaption]:
-    """The commonest words borrow a tag each as their symbol, and the rest share one. Every word is an object."""
+    """A stand-in for the tagger, by which every word is an object.
+
+    The commonest words borrow a tag each as their symbol, and the rest share one.
+    """
     other, *symbols = sorted(PENN_TAGS - PUNCTUATION_TAGS)
     counts = Counter(token.lower() for pair in train for token in pair.tokens or ())
     own = dict(zip((word for word, _ in counts.most_common() if word.isalpha()), symbols, strict=False))

@@ -29,6 +29,8 @@ _COLUMNS = {"heads": "Heads", "alignments": "Alignments", "dda": "DDA, B − A",
 
 @dataclass
 class RunPair:
+    """The two runs that are compared, and the views of them."""
+
     names: tuple[str, str]
     a: Study
     b: Study
@@ -43,6 +45,7 @@ class RunPair:
             return *loaders.computed(_of_kind, a, b, kind), kind
 
     def summary(self) -> None:
+        """Show the two runs' scores, and a table of the sentences on which they disagree."""
         table, shared, kind = self.listed()
         if self.a.gold_run is None:
             st.info("Neither run has gold, so there are no scores to compare. Their disagreements are below.")
@@ -67,6 +70,7 @@ class RunPair:
         return rows.rename(columns=_COLUMNS)
 
     def sentence(self, bar: DeltaGenerator) -> None:
+        """Show both parses of one sentence on which they disagree."""
         table, shared, kind = self.listed()
         if table.empty:
             st.info(f"None of their {shared:,} sentences is one on which they disagree {kind}.")
@@ -90,6 +94,7 @@ class RunPair:
 
 
 def seeds() -> None:
+    """Show the mean and the spread of each group of runs that differ only in seed."""
     with_gold = {name: one for name, one in loaders.readable_runs().items() if one.has_gold}
     groups = seed_groups({name: (run.checkpoint, run.prediction) for name, run in with_gold.items()})
     with st.spinner("Scoring the runs…"):

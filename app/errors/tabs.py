@@ -87,11 +87,12 @@ def _confidence(name: str, runs: Runs, kind: confidence.ConfidenceKind) -> None:
 
 
 def _plot_of_all(plot: str, runs: Runs) -> Plot:
+    """The dashboards' plot of this name, with a series for each run."""
     return side_by_side({name: run.dashboard.plots[plot] for name, run in runs.items()})
 
 
 def _plot_of_one(plot: str, name: str, runs: Runs) -> Plot:
-    """A plot with no room for other runs says whose it is."""
+    """One run's plot of this name. It has no room for other runs, so with several its title says whose it is."""
     own = runs[name].dashboard.plots[plot]
     return replace(own, title=f"{own.title}, {name} only") if len(runs) > 1 else own
 

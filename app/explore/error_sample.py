@@ -20,6 +20,7 @@ _SUGGESTED = ("model is wrong", "gold is wrong", "both are fine", "tagger", "det
 
 
 def sample(name: str, run: Study, selection: Selection, bar: DeltaGenerator) -> None:
+    """Show one error of the sample with fields to tag it, and below it the counts of all tags."""
     if run.gold_run is None:
         st.info("This run has no gold, so it has no errors to sample.")
         return
@@ -87,6 +88,7 @@ def _note_fields(name: str, place: tuple[str, str], notes: Mapping[tuple[str, st
 
 
 def _places(run: Study, errors: Sequence[SampledError]) -> list[tuple[str, str]]:
+    """The key of each error's note: its sentence's id or number, and its own name."""
     ids = run.analysis.sentences.take([error.sentence for error in errors]).texts("id").to_pylist()
     return [(name or f"#{error.sentence + 1}", error.name) for name, error in zip(ids, errors, strict=True)]
 

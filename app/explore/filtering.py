@@ -31,7 +31,7 @@ _RANGES = {
 
 
 def pick_filter() -> tuple[Filter, str]:
-    """And the order to sort by."""
+    """Show the filter's widgets in the sidebar. Returns the filter, and the order to sort by."""
     state, nothing = st.session_state, Filter()
     linked = _linked_filter()
     with st.sidebar.container(gap="xsmall"):
@@ -65,7 +65,7 @@ def pick_filter() -> tuple[Filter, str]:
 
 
 def _linked_filter() -> Filter | None:
-    """That of the URL with which the app was opened, read as `vlparse export` reads it."""
+    """The filter in the URL with which the app was opened, read as `vlparse export` reads it."""
     state = st.session_state
     if "filter_to_set" in state:
         places.set_filter(state.pop("filter_to_set"))
@@ -89,6 +89,7 @@ def _tidy(value: Any) -> Any:
 
 
 def _gold() -> None:
+    """Turn the gold on, since a kind of error was chosen."""
     st.session_state.gold = True
 
 

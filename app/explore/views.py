@@ -19,7 +19,10 @@ from vlparse_core.structure import Failure
 
 @dataclass
 class Explorer:
-    """With no filter and no gold, one sentence shows without reading the rest of the run."""
+    """The views of one run under one filter.
+
+    With no filter and no gold, a sentence shows without the rest being read.
+    """
 
     name: str
     run: Study
@@ -32,6 +35,7 @@ class Explorer:
 
     @cached_property
     def numbers(self) -> Indices:
+        """The numbers of the sentences to show, in order."""
         is_whole = not self.wanted.settings and self.sort == RUN_ORDER
         return np.arange(len(self.run.stored)) if is_whole else self.selection.numbers
 
@@ -44,6 +48,7 @@ class Explorer:
             st.info(widgets.plain(f"No sentence passes this filter: {self.wanted.in_words}. Change it in the sidebar."))
 
     def sentence(self, bar: DeltaGenerator) -> None:
+        """Show one sentence in the linked view, with its errors and its exports."""
         run, numbers = self.run, self.numbers
         is_new = widgets.is_new_listing("run", self.name) | widgets.is_new_listing("filter", (self.wanted, self.sort))
         number = widgets.step_through(bar, numbers, max(len(run.stored), int(numbers.max()) + 1), is_new)
@@ -75,6 +80,7 @@ class Explorer:
             self._save_all(choice, view, with_gold)
 
     def listing(self, bar: DeltaGenerator, is_gallery: bool) -> None:
+        """Show the sentences that pass as a gallery or a table."""
         stepper = bar.container(horizontal=True, vertical_alignment="center", gap="xsmall")
         with_gold = viewing.wants_gold(bar, self.run)
         listings.summary(self.selection, with_gold)

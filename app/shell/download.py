@@ -11,6 +11,7 @@ from vlparse_core.vision.download import is_downloaded, model_folder
 
 
 def ensure_downloaded(model: str) -> None:
+    """Download the detector unless it is there already, with the progress on the page."""
     if is_downloaded(model):
         return
     text = f"Downloading the detector, {model}. This happens once."
@@ -18,7 +19,7 @@ def ensure_downloaded(model: str) -> None:
     progress = {"done": 0, "total": 0}
 
     class Bar(tqdm):
-        """Only counts: the hub may call it from threads that cannot draw on the page."""
+        """A bar that only counts, since the hub may call it from threads that cannot draw on the page."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())

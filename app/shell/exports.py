@@ -35,18 +35,22 @@ _WIDTHS = {"column": "column, 7.7 cm", "page": "page, 16 cm"}
 
 
 class PictureChoice(NamedTuple):
+    """The format, the panels and the width in which pictures are to be saved."""
+
     kind: Format
     panels: Sequence[Panel]
     width: str
 
 
 def save(label: str, make: Callable[[], bytes | str], name: str, key: str = "", disabled: bool = False) -> None:
+    """Show a download button, which calls `make` for the file when it is pressed."""
     st.download_button(
         label, make, name, key=f"save {key} {label}", on_click="ignore", width="stretch", disabled=disabled
     )
 
 
 def pick_format() -> PictureChoice:
+    """Show the widgets that choose how pictures are saved."""
     kept: dict[str, Any] = {"required": True, "persist_state": "session"}
     kind = st.segmented_control(
         "Format", list(Format), default=Format.SVG, format_func=_NAMES.__getitem__, key="format", **kept
@@ -66,6 +70,7 @@ def pick_format() -> PictureChoice:
 
 
 def save_picture(choice: PictureChoice, parse: JointParse, pixels: Drawable | None, view: View, stem: str) -> None:
+    """Show a button that saves one parse's picture."""
     view = replace(view, panels=choice.panels)
     if lack := nothing_to_draw(marks_of(parse, view), pixels is not None):
         st.caption(lack)
@@ -83,7 +88,10 @@ def save_selection(
     with_gold: bool,
     query: str,
 ) -> None:
-    """`select` is left uncalled until a file is asked for, since it reads the whole run."""
+    """Show buttons that save all selected sentences as pictures or a table, and the command that does the same.
+
+    `select` is left uncalled until a file is asked for, since it reads the whole run.
+    """
 
     def zipped() -> bytes:
         shown = replace(view, panels=choice.panels, word=None, around_word=False, candidates=0)
@@ -120,7 +128,7 @@ def save_table(
     rows: int = 0,
     csv: Callable[[], Iterable[str]] | None = None,
 ) -> None:
-    """A table that may be long gives its `rows`, and its `csv` in parts."""
+    """Show buttons that save a table as CSV or LaTeX. One that may be long gives its `rows`, and its `csv` in parts."""
 
     def encoded() -> bytes:
         return b"".join([BOM_UTF8, *(part.encode() for part in (csv() if csv else [to_csv(table())]))])
@@ -130,7 +138,7 @@ def save_table(
 
 
 def heading(title: str, table: Callable[[], pd.DataFrame], plot: Plot | None = None, rows: int = 0) -> None:
-    """A plot's or a table's title, with its downloads."""
+    """Show a plot's or a table's title, with its downloads."""
     bar, stem = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False), stem_of(title)
     bar.markdown(f"**{plain(title)}**", width="stretch")
     with bar.popover("Export", type="tertiary", key=f"export {title}"):
@@ -141,6 +149,7 @@ def heading(title: str, table: Callable[[], pd.DataFrame], plot: Plot | None = N
 
 
 def text_table(title: str, rows: Sequence[Row]) -> None:
+    """Show rows of text as a table with its title and downloads, or nothing if there are none."""
     if rows:
         heading(title, lambda: pd.DataFrame(rows).fillna(""))
         columns = list(dict.fromkeys(name for row in rows for name in row))
@@ -148,4 +157,5 @@ def text_table(title: str, rows: Sequence[Row]) -> None:
 
 
 def stem_of(title: str) -> str:
+    """A file name without its suffix, made from a title's words."""
     return "-".join(re.findall(r"\w+", title.lower())) or "vlparse"

@@ -27,7 +27,7 @@ _FIGURES = {"Sentences": "localized", "DDA": "%.1f", "Zero-AA": "%.1f", "Confide
 
 
 def summary(selection: Selection, with_gold: bool) -> None:
-    """How many pass and, with the gold, what their errors have in common."""
+    """Show how many sentences pass and, with the gold, their largest groups of errors."""
     wanted, of = selection.filter, len(selection.analysis.sentences)
     matches = f" · {selection.count:,} matching {wanted.unit}" if wanted.picks_items else ""
     for name, rate in selection.accuracy().items() if with_gold and not wanted.error else ():
@@ -44,6 +44,7 @@ def summary(selection: Selection, with_gold: bool) -> None:
 
 
 def gallery(run: Study, selection: Selection, with_gold: bool, bar: DeltaGenerator, listing: Hashable) -> None:
+    """Show one page of the selected sentences as cards."""
     shown = selection.numbers[widgets.pick_page(bar, len(selection.numbers), _CARDS_A_PAGE, listing)]
     lost: list[str] = []
     cards = [_card(selection, one, lost) for one in run.sentences(shown.tolist(), with_gold, ranked=False)]
@@ -55,6 +56,7 @@ def gallery(run: Study, selection: Selection, with_gold: bool, bar: DeltaGenerat
 
 
 def table(selection: Selection, bar: DeltaGenerator, listing: Hashable) -> None:
+    """Show one page of the selected sentences as a table."""
     part = table_page(bar, len(selection.numbers), listing)
     bar.space()  # It holds the toolbar's other controls to the right.
     sorts = "to sort by it." if part == slice(None) else "to sort this page by it. The sidebar sorts them all."
@@ -63,12 +65,12 @@ def table(selection: Selection, bar: DeltaGenerator, listing: Hashable) -> None:
 
 
 def table_page(bar: DeltaGenerator, rows: int, listing: Hashable) -> slice:
-    """The browser is sent a long table a page at a time."""
+    """The rows of a table to show. The browser is sent a long table a page at a time."""
     return widgets.pick_page(bar, rows, _ROWS_A_PAGE, listing) if rows > _ROWS_A_PAGE else slice(None)
 
 
 def rows_to_open(rows: pd.DataFrame, key: str, open_row: Callable[[Any], None], height: int = 500) -> None:
-    """A click on any cell gives its row's index to `open_row`."""
+    """Show a table in which a click on any cell gives its row's index to `open_row`."""
 
     def chosen() -> None:
         for row, _ in st.session_state[key].selection.cells:
@@ -93,6 +95,7 @@ def _open(number: int | None) -> None:
 
 
 def _card(selection: Selection, sentence: RunSentence, lost: list[str]) -> dict[str, Any]:
+    """One sentence's card, as data for the gallery's script. The error for a photo that is missing goes to `lost`."""
     number, parse, marked = sentence.number, sentence.parse, selection.marked(sentence.number)
     row = selection.analysis.sentences.take([number])
     percents = {"DDA": row["dda"][0], "Zero-AA": row["zero_aa"][0]}

@@ -1,4 +1,4 @@
-"""Cached loading. Torch comes in only through `parser`."""
+"""Cached loading of runs, results and models. Torch is imported only by `parser`."""
 
 import sys
 from collections import defaultdict
@@ -45,7 +45,7 @@ def runs() -> dict[str, Path]:
 
 
 def readable_runs() -> dict[str, Run]:
-    """A damaged one is passed over here, and says so when it is chosen."""
+    """The runs that can be opened, by name. A damaged one is passed over here, and says so when it is chosen."""
     opened = {}
     for name, folder in runs().items():
         with suppress(VlparseError):
@@ -55,7 +55,7 @@ def readable_runs() -> dict[str, Run]:
 
 
 def default_comparison(name: str) -> str:
-    """The newest other run of as many sentences, or else the user's newest, or else this one."""
+    """The run to compare with at first: the newest other of as many sentences, or else the user's newest, or itself."""
     sizes = {other: len(run) for other, run in readable_runs().items()}
     own = [other for other in sizes if other != BUILT_IN and other not in synthetic_runs()]
     likely = [*(other for other in sizes if sizes[other] == sizes.get(name)), *(own if name in own else ())]
@@ -71,7 +71,7 @@ def notes() -> Notes:
 
 
 def study(name: str, lender: Study | None = None) -> Study:
-    """A run with no gold of its own is scored on the lender's."""
+    """The open run of this name, which all browsers share. With no gold of its own, it is scored on the lender's."""
     fresh = Study.of(Run.open(runs()[name]), None if lender is None else lender.gold_run)
     return _kept(fresh.stamp, fresh)
 
@@ -82,7 +82,10 @@ def _kept(stamp: str, _run: Study) -> Study:
 
 
 def analysis(run: Study) -> Analysis:
-    """A run with no index gets one in a thread of its own, so that a click meanwhile does not start it again."""
+    """The run's tables, with a progress bar while its index is made.
+
+    That happens in a thread of its own, so that a click meanwhile does not start it again.
+    """
     if (opening := _OPENINGS.setdefault(run, fresh := Future[None]())) is fresh:
         Thread(target=_open, args=(run, opening), daemon=True).start()
     if wait([opening], timeout=0.5).not_done:
@@ -97,11 +100,13 @@ def analysis(run: Study) -> Analysis:
 
 
 def dashboard(run: Study) -> Dashboard:
+    """The run's dashboard, with a progress bar while its index is made."""
     analysis(run)
     return run.dashboard
 
 
 def sentence(run: Study, number: int, with_gold: bool) -> RunSentence:
+    """One sentence of the run. Only its gold needs the index, which is then made with a progress bar."""
     if with_gold:
         analysis(run)
     return run.sentence(number, with_gold)
@@ -116,7 +121,7 @@ def _open(run: Study, opening: Future[None]) -> None:
 
 
 def _bytes_of(result: object) -> int:
-    """Roughly. Only selections and tables grow with a run."""
+    """A rough size of a cached result. Only selections and tables grow with a run."""
     if isinstance(result, Selection):
         return result.numbers.nbytes + result.matches.nbytes + result.picked.nbytes + _SMALL_RESULT
     return sum(map(_bytes_of, result)) if isinstance(result, tuple) else sys.getsizeof(result) + _SMALL_RESULT
@@ -125,7 +130,7 @@ def _bytes_of(result: object) -> int:
 def computed(
     function: Callable[_Arguments, _Result], *arguments: _Arguments.args, **options: _Arguments.kwargs
 ) -> _Result:
-    """The result of a function of open runs and analyses. It is shared, so nobody may change it."""
+    """The cached result of a function of open runs and analyses. It is shared, so nobody may change it."""
     return _computed(function, *arguments, **options)
 
 
@@ -135,7 +140,10 @@ def _computed(function: Callable[..., Any], *arguments: Any, **options: Any) -> 
 
 
 def own_checkpoint(run: Run) -> Path | None:
-    """The one with the run's weights. They are hashed again only once a checkpoint has been written or removed."""
+    """The folder of the checkpoint that has the run's weights, if any.
+
+    Weights are hashed again only once a checkpoint has been written or removed.
+    """
     folders = [*checkpoints().values(), Path(run.checkpoint.get("folder") or "")]
     written = [(one, CHECKPOINT.manifest(one).stat().st_mtime_ns) for one in folders if CHECKPOINT.holds(one)]
     return _own_checkpoint(repr((run.folder.resolve(), run.written, written)), run) if run.checkpoint else None
@@ -148,6 +156,7 @@ def _own_checkpoint(stamp: str, _run: Run) -> Path | None:
 
 @st.cache_data(show_spinner=False)
 def sample_captions() -> dict[str, list[str]]:
+    """The captions of each sample photo."""
     captions = defaultdict(list)
     for pair in read_pairs(settings.SAMPLE_CAPTIONS):
         if isinstance(pair, Pair) and pair.image and pair.text:
@@ -156,7 +165,10 @@ def sample_captions() -> dict[str, list[str]]:
 
 
 def parser(checkpoint: Path, for_photos: bool = True) -> "Parser":
-    """For photos, its detector is downloaded first, with the progress on the page."""
+    """The cached parser of a checkpoint.
+
+    For photos, its detector is downloaded first, with the progress on the page.
+    """
     loaded = _parser(checkpoint, CHECKPOINT.manifest(checkpoint).stat().st_mtime)
     if for_photos and (extractor := loaded.sight.extractor) and extractor.record.name == "owlvit":
         ensure_downloaded(extractor.record.model)

@@ -23,7 +23,7 @@ _Numbered = Sequence[tuple[int, Mark]]
 
 
 def show_chart(plot: Plot, run: str | None = None, height: int = 290) -> None:
-    """`run` is the one that a mark leads into, unless the mark names its own."""
+    """Show a plot with its title and downloads. A click on a mark leads into `run`, unless the mark names its own."""
     if not plot.marks:
         return
     exports.heading(plot.title, plot.table, plot)
@@ -50,7 +50,9 @@ def show_chart(plot: Plot, run: str | None = None, height: int = 290) -> None:
 
 
 def plotly_figure(plot: Plot, height: int) -> go.Figure:
-    """Places are numbers on the axis, with their names as ticks. A point's `customdata` is its mark's index.
+    """The plot as a Plotly figure.
+
+    Places are numbers on the axis, with their names as ticks. A point's `customdata` is its mark's index.
 
     It is put together as plain data, since each update of a figure takes Plotly some milliseconds.
     """
@@ -69,6 +71,7 @@ def plotly_figure(plot: Plot, height: int) -> go.Figure:
 
 
 def _rates(plot: Plot) -> tuple[list[_Settings], _Settings]:
+    """The traces and the layout of a plot of bars or lines."""
     along, up = ("y", "x") if plot.kind == "ranking" else ("x", "y")
     xs, traces = plot.xs, []
     for name, colour in series_colours(plot).items():
@@ -125,6 +128,7 @@ def _rates(plot: Plot) -> tuple[list[_Settings], _Settings]:
 
 
 def _cells(plot: Plot, height: int) -> tuple[list[_Settings], _Settings]:
+    """The traces and the layout of a heat map."""
     columns, rows = ({name: place for place, name in enumerate(names)} for names in (plot.xs, plot.series))
     values: list[list[float | None]] = [[None] * len(columns) for _ in rows]
     texts = [[""] * len(columns) for _ in rows]
@@ -188,11 +192,11 @@ def _label(plot: Plot, mark: Mark) -> str:
 
 
 def _counts(plot: Plot) -> dict[str, int]:
-    """What each place's rates are of, if its series agree on that."""
+    """The count behind each place's rates, or nothing unless all series agree on those."""
     counts = {(mark.x, mark.rate.count) for mark in plot.marks if mark.rate}
     return dict(counts) if len(counts) == len(plot.xs) else {}
 
 
 def _text(text: str, most: int = 34) -> str:
-    """Plotly reads a few HTML tags."""
+    """A text shortened and escaped, since Plotly reads a few HTML tags."""
     return escape(text if len(text) <= most else text[: most - 1] + "…", quote=False)

@@ -18,7 +18,7 @@ _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of
 
 
 def headline(card: Scorecard) -> None:
-    """A tile for each metric that measures something."""
+    """Show a tile for each metric that measures something."""
     row = st.container(horizontal=True, gap="xsmall", key="tiles")
     width = 106 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
     for name, rate in _measured(card):
@@ -28,6 +28,7 @@ def headline(card: Scorecard) -> None:
 
 
 def about_the_scores(card: Scorecard) -> None:
+    """Show the scores' downloads, and remarks on what they rest on."""
     with st.sidebar:
         exports.heading("Scores", lambda: _figures(card))
         legend = "Under each figure: how many are right, and the 95% bootstrap interval over photos."
@@ -49,6 +50,7 @@ def _measured(card: Scorecard) -> list[tuple[str, Rate]]:
 
 
 def comparison(a: Study, b: Study, names: tuple[str, str]) -> None:
+    """Show the paired comparison of two runs as a table, or why they cannot be compared."""
     try:
         with st.spinner("Comparing the runs…"):
             compared = loaders.computed(compare, a.analysis, b.analysis)
@@ -60,6 +62,7 @@ def comparison(a: Study, b: Study, names: tuple[str, str]) -> None:
 
 
 def phrases(card: Scorecard) -> None:
+    """Show the table of phrase grounding, under a protocol of the user's choice."""
     if not card.phrases:
         st.info("Phrase grounding needs gold with boxed phrases, as Flickr30k Entities has, and a run with boxes.")
         return

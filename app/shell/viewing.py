@@ -31,13 +31,14 @@ _LINE = 23  # Pixels.
 
 
 def wants_gold(bar: DeltaGenerator, run: Study, key: str = "gold") -> bool:
+    """Show the Gold switch. Returns whether it is on, and the run has gold."""
     has_gold = run.gold_run is not None
     about = None if has_gold else "This run has no gold."
     return bar.toggle("Gold", key=key, disabled=not has_gold, help=about, **IN_URL) and has_gold
 
 
 def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[View, str]:
-    """And which view of the graph."""
+    """Show the Display menu. Returns the view that it describes, and which way to draw the scene graph."""
     with bar.popover("Display"):
         order = _choice("Alignment order", [order.value for order in Order], "order")
         names = {token: f"{token} {word}" for token, word in enumerate(parse.tokens, 1)}
@@ -64,6 +65,7 @@ def _choice(label: str, options: Sequence[str], key: str) -> str:
 
 
 def show_parse(parse: JointParse, pixels: Drawable | None, view: View, graph: str, around: int) -> None:
+    """Show a parse as the linked view, or with its scene graph drawn apart. `around` is the page's other height."""
     if graph == _GRAPHS[0]:
         return widgets.linked_view(parse, pixels, view, around)
     widgets.linked_view(parse, None, replace(view, panels=[Panel.TREE]), key="tree", hint="")
@@ -87,7 +89,7 @@ def _graph(marks: Marks, graph: str) -> None:
 
 
 def reasons(mistakes: Sequence[Mistake]) -> int:
-    """Returns their height."""
+    """Show the reasons for the first few mistakes. Returns their height in pixels."""
     shown = mistakes[:_MOST_REASONS]
     if shown:
         st.container(key="reasons").markdown(_listed(shown))
@@ -95,6 +97,7 @@ def reasons(mistakes: Sequence[Mistake]) -> int:
 
 
 def other_reasons(sentence: RunSentence, asked: Sequence[Mistake]) -> None:
+    """Show in an expander the sentence's mistakes that `reasons` left out."""
     if others := [one for one in sentence.mistakes if one not in asked[:_MOST_REASONS]]:
         with st.expander(f"{'Other errors' if asked else 'Errors'} in this sentence: {len(others)}"):
             st.markdown(_listed(others))
@@ -105,6 +108,7 @@ def _listed(mistakes: Sequence[Mistake]) -> str:
 
 
 def what_is_missing(sentence: RunSentence, with_gold: bool) -> list[str]:
+    """Remarks on what the sentence lacks, such as a photo, a tree or gold."""
     parse = sentence.parse
     assert isinstance(parse, JointParse)
     lacks = {
@@ -118,6 +122,7 @@ def what_is_missing(sentence: RunSentence, with_gold: bool) -> list[str]:
 
 
 def links(bar: DeltaGenerator, sentence: RunSentence, has_photo: bool) -> None:
+    """Show buttons that lead to this sentence on the Posteriors and Parse pages."""
     parse = sentence.parse
     assert isinstance(parse, JointParse)
     bar.button(

@@ -10,6 +10,8 @@ from vlparse_core.evaluation.flat.verdicts import BatchVerdicts, NodeGroups
 
 
 class Cause(StrEnum):
+    """The causes of a wrong alignment, in the order in which they are tried."""
+
     NO_PREDICTION = "no prediction"
     NO_PROPOSAL = "no proposal"
     WRONG_TYPE = "wrong type"
@@ -22,7 +24,7 @@ CAUSES = tuple(cause.value for cause in Cause)
 
 
 def word_causes(verdicts: BatchVerdicts) -> Indices:
-    """For each token, its place in `CAUSES`; NONE if it is right, or is not scored."""
+    """The index in `CAUSES` of each token's cause of failure, or NONE if it is right or is not scored."""
     batch, is_wrong = verdicts.batch, verdicts.is_scored & ~verdicts.is_grounded
     applies = {
         Cause.NO_PREDICTION: ~batch.has_prediction,
@@ -36,7 +38,7 @@ def word_causes(verdicts: BatchVerdicts) -> Indices:
 
 
 def group_causes(groups: NodeGroups, of_words: Indices) -> Indices:
-    """A group fails for the first cause among its words or, if they are all right, for its tree."""
+    """The cause of each pair's or triple's failure: the first among its words or, if those are right, its tree."""
     first = np.where(of_words == NONE, len(CAUSES), of_words)[groups.heads].min(0)
     return np.where(first < len(CAUSES), first, np.where(groups.is_joined, NONE, CAUSES.index(Cause.WRONG_TREE)))
 

@@ -1,4 +1,4 @@
-"""What a set of errors has in common."""
+"""Groups of errors that have something in common, such as the tags of a wrong attachment."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,13 +17,15 @@ from vlparse_core.formats.names import folded
 
 
 class ErrorGroup(NamedTuple):
+    """A kind of error, how many of it there are, and the filter that keeps just those."""
+
     name: str
     errors: int
     filter: Filter
 
 
 def error_groups(selection: Selection, most: int = 5) -> list[ErrorGroup]:
-    """The commonest kinds of error among the matches, each with the filter that keeps just those."""
+    """The largest groups of errors among a selection's matches, but for any group that is the whole selection."""
     items, picked, wanted = selection.table, selection.picked, selection.filter
     (arcs, alignments), found = asks_about(wanted), list[ErrorGroup]()
     if arcs:
@@ -44,7 +46,7 @@ def attachment_groups(wrong: Table, within: Filter, most: int) -> Iterator[Error
 
 
 def _failures(wrong: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
-    """By cause and type or, once the matches all share those, by word."""
+    """The groups of wrong alignments: by cause and type or, once the matches all share those, by word."""
     by_cause = wrong.commonest(["cause", "type"])
     for (cause, kind), count in by_cause:
         narrowed = replace(within, error=(cause,), type=(kind,))
@@ -56,7 +58,7 @@ def _failures(wrong: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
 
 
 def _commonest_words(items: Table, most: int) -> dict[str, int]:
-    """In any letter case. Of two that tie, the one that comes first in the run leads."""
+    """The commonest words in any letter case, with their counts. Of two that tie, the earlier in the run leads."""
     codes, spellings = items["word"], items.names("word")
     seen = pd.unique(codes)
     counts = pd.Series(np.bincount(codes)[seen]).groupby([folded(spellings[code]) for code in seen], sort=False).sum()

@@ -27,6 +27,8 @@ TABLES = (".csv", ".tex")
 
 @dataclass(frozen=True)
 class PictureOptions:
+    """How `vlparse export` is to draw its pictures."""
+
     kind: Format
     view: View
     width: str
@@ -34,7 +36,10 @@ class PictureOptions:
 
     @classmethod
     def asked(cls, output: Path, kind: str | None, panels: str, width: str, with_gold: bool) -> "PictureOptions | None":
-        """None if neither the format nor the output's suffix asks for pictures. A bare NAME.tex is a table."""
+        """The options that the command line gives, or None if neither its format nor its output asks for pictures.
+
+        A bare NAME.tex is a table.
+        """
         suffix = output.suffix.lower()
         kind = kind or {".zip": Format.SVG}.get(suffix) or (suffix[1:] if suffix[1:] in list(Format) else None)
         if kind is None and suffix in (".jpg", ".jpeg", ".gif", ".eps", ".webp"):
@@ -46,7 +51,7 @@ class PictureOptions:
         return cls(chosen, View(panels=shown), _one_of(POINTS, width, "width"), with_gold)
 
     def write(self, run: Study, selection: Selection, output: Path) -> list[str]:
-        """Returns what could not be drawn in full."""
+        """Write the selection's pictures to a file, a zip file or a folder. Returns what could not be drawn in full."""
         if self.with_gold and not run.stored.has_gold:
             raise VlparseError(f"{run.stored.folder} has no gold to draw. Leave out --gold.")
         pictures = Pictures(run, selection, self.kind, self.view, self.with_gold, self.width)
@@ -72,6 +77,7 @@ class PictureOptions:
 
 
 def open_selection(source: Path, query: str | None, saved: str | None, sentence: int | None) -> tuple[Study, Selection]:
+    """Open a run, and select its sentences by a filter's query or a saved slice, and by a number from 1."""
     folder = synthetic_runs().get(str(source), source)
     if not RUN.holds(folder):
         raise VlparseError(f"{source} is not a run. Pictures, tables and filters need one: `vlparse import` makes it.")
@@ -94,6 +100,7 @@ def open_selection(source: Path, query: str | None, saved: str | None, sentence:
 
 
 def write_table(run: Study, selection: Selection, output: Path) -> None:
+    """Write the selection's sentences as CSV or LaTeX, by the output's suffix."""
     file = _output_of(run.stored, output)
     errors = selection.analysis.sentences.texts("error")
     if file.has_result and np.asarray(errors.is_valid())[selection.numbers].all():
@@ -105,7 +112,7 @@ def write_table(run: Study, selection: Selection, output: Path) -> None:
 
 @contextmanager
 def _writing_pictures(pictures: Pictures, output: Path) -> Iterator[Path]:
-    """Pictures that all failed, or all lack their photos, replace no earlier ones."""
+    """Yield a draft of the output. Pictures that all failed, or all lack their photos, replace no earlier ones."""
     with (file := _output_of(pictures.run.stored, output)).writing() as draft:
         yield draft
         if file.has_result and len(pictures.problems) >= len(pictures.selection.numbers):

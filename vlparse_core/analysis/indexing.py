@@ -1,4 +1,4 @@
-"""A run's analysis and figures, from its index, which is made when it is missing or stale."""
+"""Finding a run's index, and making it when it is missing or stale."""
 
 import atexit
 import shutil
@@ -28,7 +28,7 @@ from vlparse_core.store.run import INDEXES, Run
 
 SMALL = 500  # So many sentences are analysed in a moment, and nothing is written. The built-in runs are among them.
 Report = Callable[[float], None]  # Is told the share that is done.
-_READING = 0.7  # Its share of the time. The rest goes on the figures.
+_READING = 0.7  # The share of the time that reading takes. The rest goes on the dashboard.
 
 
 def index_run(folder: Path) -> None:
@@ -105,7 +105,7 @@ def _write(place: Path, parses: StoredParses, gold: StoredParses | None, report:
     with writing_index(place, _files(parses, gold), metrics_stamp(), pieces(), compact) as draft:
         if gold is not None:
             analysis = read_analysis(draft, gold, kept=False)
-            _ = analysis.photos  # Of all the figures' work, only this takes much of Arrow's memory.
+            _ = analysis.photos  # Of all the dashboard's work, only this takes much of Arrow's memory.
             release_memory()
             dashboard = Dashboard.of(analysis, lambda share: report(_READING + (1 - _READING) * share))
             draft.figures.write_bytes(TypeAdapter(Dashboard).dump_json(dashboard))

@@ -43,7 +43,10 @@ MEMBERS = {Unit.WORDS: ("token",), Unit.PAIRS: ("first", "token"), Unit.TRIPLES:
 
 
 def item_rows(verdicts: BatchVerdicts, scores_arcs: bool, scores_boxes: bool) -> BatchRows:
-    """Tags, types and punctuation are the gold's where it has them. A punctuation mark is an item if it is aligned."""
+    """One batch's rows for the tables of sentences, words, pairs and triples.
+
+    Tags, types and punctuation are the gold's where it has them. A punctuation mark is an item if it is aligned.
+    """
     batch, layout = verdicts.batch, verdicts.batch.layout
     is_scored = verdicts.is_scored & scores_boxes
     is_item, causes = batch.is_word | is_scored, word_causes(verdicts)
@@ -91,7 +94,7 @@ def _token_columns(verdicts: BatchVerdicts, scores_arcs: bool, is_scored: Mask, 
 
 
 def _arc_columns(batch: ParseBatch, side: FlatParses, tags: pa.Array, is_item: Mask) -> dict[str, Any]:
-    """`step` leads from a word's row to its head's, and is 0 if the head has none."""
+    """The fields of each token's arc. `step` leads from a word's row to its head's, and is 0 if that has no row."""
     heads, rows = np.where(batch.is_word, side.heads, NONE), np.cumsum(is_item)
     parents = np.where(batch.is_word, side.parents, NONE)
     directions = np.select([heads == NONE, heads == ROOT, batch.layout.token < heads], [NONE, 2, 0], 1)

@@ -13,6 +13,7 @@ _DIGESTS = ("stamp", "data", "nouns", "hub_sha256")
 
 
 def run_table(runs: Mapping[str, Run]) -> pd.DataFrame:
+    """A table of these runs, with a row for each."""
     rows = [
         {
             "Run": name,
@@ -29,6 +30,7 @@ def run_table(runs: Mapping[str, Run]) -> pd.DataFrame:
 
 
 def settings_table(checkpoint: Mapping[str, Any]) -> pd.DataFrame:
+    """A checkpoint's settings as a table, without the digests, which tell a reader nothing."""
     rows = [
         (title, name, str(value).lower() if isinstance(value, bool) else str(value))
         for part, title in _PARTS.items()

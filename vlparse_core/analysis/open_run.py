@@ -1,4 +1,4 @@
-"""A run that is open for study. Each part is read when it is first needed."""
+"""A run that is open for browsing. Each part is read when it is first needed."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ _SENTENCES_A_READ = 128
 
 @dataclass(frozen=True)
 class RunSentence:
-    """It has `mistakes` if it has both a parse and gold."""
+    """One sentence of a run. It has `mistakes` only if it has both a parse and gold."""
 
     number: int
     parse: JointParse | Failure
@@ -39,9 +39,10 @@ class RunSentence:
 
 @dataclass(eq=False)
 class Study:
-    """`gold_run` is the run whose gold counts, if any. Sentences are numbered as in `Analysis`.
+    """A stored run with its gold, its tables and its dashboard. Sentences are numbered as in `Analysis`.
 
-    `indexed` is the share of the index that is done, while it is being made.
+    `gold_run` is the run whose gold it is scored on, if any. `indexed` is the share of the index that is done, while
+    that is being made.
     """
 
     stored: Run
@@ -53,12 +54,12 @@ class Study:
 
     @classmethod
     def of(cls, run: Run, lender: Run | None = None) -> "Study":
-        """A run with no gold of its own is scored on the lender's."""
+        """Open a run with its own gold or, if it has none, with that of `lender`."""
         return cls(run, next((one for one in (run, lender) if one is not None and one.has_gold), None))
 
     @cached_property
     def stamp(self) -> str:
-        """A key for caches. It is another once either run has changed."""
+        """A key for caches, which changes when the run or its gold does."""
         files = [self.stored.parse_table, *([] if self.gold_run is None else [self.gold_run.gold_table])]
         return repr([self.stored.written, self.stored.links, *((one.path, one.signature) for one in files)])
 
@@ -95,19 +96,23 @@ class Study:
         return self._dashboard
 
     def tags_of(self, parse: JointParse) -> list[str] | None:
-        """To parse it again with. Another system's tags may be of any set, and are left to the tagger."""
+        """The tags with which to parse a sentence again, or None to leave that to the tagger.
+
+        Another system's tags may be of any set, and are never used.
+        """
         return [tag for tag in parse.tags if tag] if self.stored.checkpoint and parse.tags and all(parse.tags) else None
 
     def captions(self, most: int) -> list[JointParse]:
-        """The first that were parsed, with their tokens and tags alone."""
+        """The first sentences that were parsed, with their tokens and tags alone."""
         rows = np.flatnonzero((table := self.stored.parse_table).ids()["error"].is_null())[:most]
         return [one for one in table.read(rows, ("tokens", "tags")) if isinstance(one, JointParse)]
 
     def sentence(self, number: int, with_gold: bool = True, ranked: bool = True) -> RunSentence:
-        """A `ranked` parse has its candidates. Without its gold, it needs nothing else of the run."""
+        """Read one sentence. A `ranked` parse has its candidates. Without gold, nothing else of the run is read."""
         return next(self.sentences([number], with_gold, ranked))
 
     def sentences(self, numbers: Sequence[int], with_gold: bool = True, ranked: bool = True) -> Iterator[RunSentence]:
+        """Read these sentences as `sentence` does, a few at a time."""
         columns = [name for name in SCHEMA.names if ranked or name != "candidates"]
         for first in range(0, len(numbers), _SENTENCES_A_READ):
             own = [int(number) for number in numbers[first : first + _SENTENCES_A_READ]]

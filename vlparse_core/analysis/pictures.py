@@ -24,7 +24,7 @@ _File = tuple[str, bytes]
 
 @dataclass(frozen=True)
 class Pictures:
-    """`problems` gathers what could not be drawn, or was drawn without its photo."""
+    """Draws the sentences of a selection. `problems` gathers what was not drawn, or was drawn without its photo."""
 
     run: Study
     selection: Selection
@@ -35,7 +35,7 @@ class Pictures:
     problems: list[str] = field(default_factory=list)
 
     def files(self) -> Iterator[_File]:
-        """The last is a table of the sentences, with each one's file and what it lacks."""
+        """Each picture's file name and bytes, and last a table of the sentences with their files and problems."""
         names, lacks = [], []
         for sentence in track(self.sentences(), "Drawing", len(self.selection.numbers)):
             known, words = len(self.problems), re.findall(r"[A-Za-z0-9_]+", str(sentence.parse.id or ""))
@@ -50,6 +50,7 @@ class Pictures:
         return self.run.sentences(self.selection.numbers.tolist(), self.with_gold, ranked=self.view.candidates > 0)
 
     def picture(self, sentence: RunSentence) -> bytes | None:
+        """One sentence's picture, or None if it cannot be drawn."""
         number = sentence.number
         try:
             if isinstance(sentence.parse, Failure):

@@ -1,4 +1,4 @@
-"""Errors in words: why each of a sentence's is wrong."""
+"""The reasons for a sentence's errors, in words. The verdicts themselves are read from the run's tables."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from vlparse_core.structure.sentence import PENN_TAGS
 
 
 class Mistake(NamedTuple):
-    """`kind` is one of a filter's kinds of error."""
+    """One wrong arc, alignment, pair or triple, with its reason. `kind` is one of a filter's kinds of error."""
 
     unit: str
     tokens: tuple[int, ...]
@@ -27,7 +27,7 @@ class Mistake(NamedTuple):
 
 
 def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: JointParse) -> list[Mistake]:
-    """A parse with no tree, or no box, is not judged on those."""
+    """All the mistakes of one sentence. A parse with no tree, or no box, is not judged on those."""
     found: list[Mistake] = []
     for unit in Unit if predicted.has_tree and predicted.has_boxes else [Unit.WORDS]:
         items = analysis.in_sentence(unit, sentence)
@@ -100,6 +100,7 @@ def _of_alignment(token: int, cause: str, iou: float, gold: JointParse, predicte
 
 
 def _of_group(tokens: Sequence[int], gold: JointParse, found: Sequence[Mistake]) -> str:
+    """The reason for a wrong pair or triple. `found` already has the mistakes of the sentence's words."""
     name = " – ".join(gold.tokens[token - 1] for token in tokens)
     ungrounded = {one.tokens for one in found if not one.is_of_arc}
     failed = [token for token in tokens if (token,) in ungrounded]
@@ -109,21 +110,21 @@ def _of_group(tokens: Sequence[int], gold: JointParse, found: Sequence[Mistake])
 
 
 def _arguments(parse: JointParse, token: int) -> tuple[int, ...]:
-    """The head words of the objects that the token's attribute or relationship speaks of."""
+    """The head words of the objects that are the arguments of the token's attribute or relationship."""
     heads = {node.id: node.head for node in parse.scene_graph}
     nodes = sorted((node for node in parse.scene_graph if token in node.tokens), key=lambda node: node.head != token)
     return tuple(heads[argument] for argument in nodes[0].arguments if argument is not None) if nodes else ()
 
 
 def _mistagged(gold: JointParse, predicted: JointParse, tokens: Sequence[int | None]) -> str:
-    """Only Penn tags are compared, since the gold may have another set."""
+    """A remark on each of these tokens that has a wrong tag. Only Penn tags are compared, as gold may have others."""
     tags = {token: (predicted.tag(token), gold.tag(token)) for token in tokens if token}
     wrong = {token: both for token, both in tags.items() if both[0] != both[1] and PENN_TAGS.issuperset(both)}
     return "".join(f" {_quoted(gold, token)} is tagged {own}, not {right}." for token, (own, right) in wrong.items())
 
 
 def _quoted(parse: JointParse, token: int) -> str:
-    """A word that the caption has twice goes with its number."""
+    """A word in quotation marks, with its number if the caption has it twice."""
     if not token:
         return "the root"
     word = parse.tokens[token - 1]

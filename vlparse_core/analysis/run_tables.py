@@ -17,7 +17,7 @@ _COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
 
 
 class Analysis(Scoring):
-    """Sentences count from 0: the run's rows, and then the gold sentences that it lacks.
+    """A `Scoring` with further tables: of the run's sentences, and of their words, pairs and triples.
 
     Items are in the order of their sentences. `sentences["gold_row"]` is NONE where there is no gold.
     """
@@ -41,16 +41,21 @@ class Analysis(Scoring):
         return {unit: starts_of(self.counts(unit)) for unit in Unit}
 
     def items(self, unit: Unit) -> Table:
+        """The table of all words, pairs or triples."""
         return self.tables[unit.value]
 
     def counts(self, unit: Unit) -> Indices:
+        """The number of items of this unit in each sentence."""
         return self.sentences["length" if unit == Unit.WORDS else unit.value]
 
     def in_sentence(self, unit: Unit, sentence: int) -> Table:
         return self.items(unit).take(self.starts[unit][sentence] + np.arange(self.counts(unit)[sentence]))
 
     def figure(self, name: str) -> np.ndarray:
-        """Of each sentence. Its confidence is that of its least sure arc or, with no posteriors at all, alignment."""
+        """One figure of each sentence, such as its length or its DDA.
+
+        Its `confidence` is that of its least sure arc or, in a run with no posteriors at all, alignment.
+        """
         return self.sentences[self._confidence if name == "confidence" else name]
 
     @cached_property
@@ -59,12 +64,12 @@ class Analysis(Scoring):
 
 
 def tokens_of(items: Table, unit: Unit) -> list[tuple[int, ...]]:
-    """A word's own, or the head words of a pair or a triple."""
+    """The tokens of each item: a word's own, or the head words of a pair or a triple."""
     return list(zip(*(items[name].tolist() for name in MEMBERS[unit]), strict=True))
 
 
 def analysis_rows(pairing: Pairing) -> Iterator[BatchRows]:
-    """A run with no trees at all, or no boxes, is not judged on those."""
+    """Each batch's rows for all tables of an `Analysis`. A run with no trees, or no boxes, is not judged on those."""
     is_offered = pairing.has_trees_and_boxes()
     for batch in pairing.batches(_COLUMNS if pairing.gold is None else columns_to_read((*_COLUMNS, "candidates"))):
         verdicts = BatchVerdicts(batch)

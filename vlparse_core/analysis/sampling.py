@@ -18,7 +18,7 @@ LARGEST_SAMPLE = 1000
 
 
 class SampledError(NamedTuple):
-    """An error: of a word's arc, or of the alignment of a word, a pair or a triple."""
+    """An error of a word's arc, or of the alignment of a word, a pair or a triple."""
 
     sentence: int
     tokens: tuple[int, ...]
@@ -26,15 +26,19 @@ class SampledError(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Within its sentence. Notes are stored under it."""
+        """The error's name within its sentence. Notes are stored under it."""
         return f"{'head' if self.is_of_arc else 'alignment'} of {' '.join(map(str, self.tokens))}"
 
     def among(self, mistakes: Sequence[Mistake]) -> Mistake | None:
+        """The one of a sentence's mistakes that is this error, if any."""
         return next((one for one in mistakes if (one.tokens, one.is_of_arc) == (self.tokens, self.is_of_arc)), None)
 
 
 def shuffled_errors(selection: Selection, seed: int) -> tuple[list[SampledError], int]:
-    """The largest sample, and how many errors there are. A sample is its start, so a larger one keeps a smaller."""
+    """Up to `LARGEST_SAMPLE` of a selection's errors in a seeded order, and how many there are in all.
+
+    A sample is the start of that list, so a larger sample keeps a smaller one.
+    """
     items, (arcs, alignments) = selection.table, asks_about(selection.filter)
     of_arcs = np.flatnonzero(selection.picked & items.among("arc", (WRONG, REVERSED)) & arcs)
     rows = np.append(of_arcs, np.flatnonzero(selection.picked & items.known("cause") & alignments))

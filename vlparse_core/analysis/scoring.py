@@ -7,7 +7,7 @@ from vlparse_core.store.predictions import Gold, Predictions
 
 
 def scoring_of(system: Predictions, gold: Gold, *, phrases: bool = False, lenient: bool = False) -> Scoring:
-    """It writes nothing."""
+    """Score a system, or read its outcomes from its run's index if that is current. Nothing is written."""
     if not lenient and (analysis := stored_analysis(system.parses, gold.parses)):
         return analysis
     return Scoring.of(Pairing.of(gold.parses, system.parses), phrases=phrases, lenient=lenient)

@@ -13,7 +13,10 @@ _ROWS_AT_ONCE = 10_000
 
 
 def sentence_table(selection: Selection, part: slice = slice(None)) -> pd.DataFrame:
-    """Counted from 1. Every `part` has the same columns: those that are not empty throughout the selection."""
+    """A table of the selected sentences, numbered from 1, or of a `part` of them.
+
+    Every part has the same columns: those that are not empty throughout the selection.
+    """
     analysis, numbers = selection.analysis, selection.numbers
     rows, is_empty = analysis.sentences.take(numbers[part]), not len(numbers)
     table = {
@@ -33,7 +36,7 @@ def sentence_table(selection: Selection, part: slice = slice(None)) -> pd.DataFr
 
 
 def sentences_csv(selection: Selection) -> Iterator[str]:
-    """A part at a time."""
+    """The text of `sentence_table` as CSV, a part at a time."""
     for first in range(0, max(len(selection.numbers), 1), _ROWS_AT_ONCE):
         text = to_csv(sentence_table(selection, slice(first, first + _ROWS_AT_ONCE)))
         yield text.partition("\r\n")[2] if first else text

@@ -15,7 +15,10 @@ from vlparse_core.store.predictions import Gold, Predictions
 
 @dataclass(frozen=True)
 class ScoringInputs:
-    """`problems` are gold that is not scored and predictions that count as wrong. `cycles` are scored arc by arc."""
+    """Reads gold and predictions, and keeps what was wrong with their sentences.
+
+    `problems` are gold that is not scored and predictions that count as wrong. `cycles` are scored arc by arc.
+    """
 
     problems: list[str] = field(default_factory=list)
     cycles: list[str] = field(default_factory=list)
@@ -30,7 +33,7 @@ class ScoringInputs:
 
     @property
     def remarks(self) -> list[str]:
-        """To stand with the figures, wherever they are saved."""
+        """Remarks on the bad sentences, which stay with the figures wherever those are saved."""
         remarks = {
             f"Bad sentences, which are not scored if gold and count as wrong if predicted: {len(self.problems):,}.": (
                 self.problems
@@ -42,7 +45,10 @@ class ScoringInputs:
 
     @contextmanager
     def joining(self, gold: Gold, system: Predictions) -> Iterator[None]:
-        """Where the sides do not fit, a bad sentence is the likeliest cause: it may be half of one, or two."""
+        """Add the first bad sentence to any error in joining the two sides.
+
+        It is the likeliest cause, since it may be half of one sentence, or two.
+        """
         if not self.problems:
             yield
             return

@@ -18,6 +18,7 @@ Seed = Annotated[int, Option(min=0, help="Seeds the bootstrap.")]
 
 
 def print_table(rows: Sequence[Mapping[str, str]], title: str | None = None) -> None:
+    """Print rows of text as a table, or nothing if there are none."""
     if rows:
         first, *others = rows[0]
         columns = (Column(other, justify="right", overflow="fold") for other in others)
@@ -30,7 +31,10 @@ def print_table(rows: Sequence[Mapping[str, str]], title: str | None = None) -> 
 
 
 def print_remarks(remarks: Iterable[str], as_json: bool) -> None:
-    """They stay with a table, wherever it is saved, and keep out of JSON. A run's note may hold its gold's already."""
+    """Print remarks under a table, so that they are saved with it, or with `as_json` to standard error.
+
+    One that was said already is left out, since a run's note may hold its gold's.
+    """
     said = ""
     for remark in remarks:
         if remark not in said:

@@ -1,1 +1,1 @@
-"""Metrics, their slices and their significance."""
+"""Metrics and their significance. Parses are scored as flat arrays, some hundreds of sentences at a time."""

@@ -1,4 +1,4 @@
-"""Arcs: their lengths, their accuracy by length, and prepositional attachment."""
+"""Which arcs are scored, their accuracy by length, and prepositional attachment."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ LENGTH_BINS = (ROOT_BIN, *map(str, range(1, LONGEST_ARC)), f"{LONGEST_ARC}+")  #
 
 
 def word_tokens(parse: JointParse) -> list[int]:
-    """Those that are no punctuation."""
+    """The numbers of the tokens that are not punctuation."""
     return [token for token in range(1, len(parse.tokens) + 1) if not parse.is_punctuation(token)]
 
 

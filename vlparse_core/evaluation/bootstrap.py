@@ -14,13 +14,13 @@ RESAMPLES = 2000
 _PERCENTILES = (2.5, 97.5)
 # These bound the memory, however many photos and metrics there are.
 _DRAWS_A_BATCH, _TOTALS_A_PASS = 2**22, 2**22
-_DRAWS_IN_CACHE = 2**15  # The processor's.
+_DRAWS_IN_CACHE = 2**15  # So many draws stay in the processor's cache.
 _EXACT_IN_FLOAT32 = 2**24
 
 
 @dataclass(frozen=True)
 class Difference:
-    """Two systems on the same items. `interval` is of `points`, and `p` is two-sided."""
+    """One metric of two systems on the same gold. `interval` is that of `points`, and `p` is two-sided."""
 
     a: Rate
     b: Rate
@@ -29,7 +29,7 @@ class Difference:
 
     @property
     def points(self) -> float:
-        """B less A, in percentage points."""
+        """B's percentage less A's, in points."""
         if self.a.count != self.b.count:
             return 100 * (self.b.right / self.b.count - self.a.right / self.a.count)
         return 100 * (self.b.right - self.a.right) / self.a.count
@@ -37,7 +37,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Mean:
-    """Of runs with different seeds, in percent or in points."""
+    """The mean of a figure over runs with different seeds, in percent or in points. `runs` has each run's own."""
 
     runs: tuple[float, ...]
     count: int
@@ -49,7 +49,10 @@ class Mean:
 
 
 def rates_with_intervals(totals: Iterable[tuple[Key, Totals]], seed: int = 0) -> dict[Key, Rate]:
-    """A metric with nothing to score is left out. Drawing is most of the cost, so ask for many at once."""
+    """Each metric's rate with its 95% interval. A metric with nothing to score is left out.
+
+    Drawing the resamples is most of the cost, so ask for many metrics at once.
+    """
     return {key: replace(rate, interval=_interval(samples)) for key, rate, samples in _resampled(totals, seed)}
 
 
@@ -70,7 +73,10 @@ def paired_differences(a: Mapping[Key, Totals], b: Mapping[Key, Totals], seed: i
 
 
 def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key, Totals]] = ()) -> dict[Key, Mean]:
-    """The mean of several runs, each less its fellow in `less`. A resample draws both runs and photos anew."""
+    """Each metric's mean over several runs, less the run in the same place of `less` if that is given.
+
+    A resample draws both runs and photos anew.
+    """
     totals = [dict(own) for own in runs]
     for own, others in zip(totals, less, strict=bool(less)):
         own |= {key: Totals(own[key].right - other.right, other.scored) for key, other in others.items()}
@@ -87,7 +93,10 @@ def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key,
 def _resampled(
     totals: Iterable[tuple[Key, Totals]], seed: int
 ) -> Iterator[tuple[Key, Rate, Float[np.ndarray, "resample"]]]:
-    """Each metric's percentage in the resamples that hold any of its items. One photo shows no spread, so has none."""
+    """Each metric's rate, and its percentage in each resample: NaN where the resample holds none of its items.
+
+    A metric whose items all lie in one photo shows no spread, and is NaN throughout.
+    """
     remaining = ((key, own) for key, own in totals if own.scored.any())
     for first in remaining:
         photos = len(first[1].scored)
@@ -102,7 +111,7 @@ def _resampled(
 
 
 def _draws(photos: int, seed: int, kind: np.dtype) -> Iterator[Float[np.ndarray, "resample photo"]]:
-    """How many times each photo is drawn, a batch of resamples at a time. Each batch overwrites the last."""
+    """Yield how many times each photo is drawn, a batch of resamples at a time. Each batch overwrites the last."""
     rng = np.random.default_rng(seed)
     times = np.empty((min(max(_DRAWS_A_BATCH // photos, 1), RESAMPLES), photos), kind)
     step = max(_DRAWS_IN_CACHE // photos, 1)
@@ -127,7 +136,10 @@ def _interval(samples: Float[np.ndarray, "resample"]) -> Interval | None:
 
 
 def _p(differences: Float[np.ndarray, "resample"]) -> float | None:
-    """Twice the share of resamples on the rarer side of zero. One is added, as no number of them shows p = 0."""
+    """The two-sided p-value: twice the share of resamples on the rarer side of zero.
+
+    One is added to both counts, since no number of resamples can show that p = 0.
+    """
     differences = _defined(differences)
     rarer = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
     return min(2 * (rarer + 1) / (len(differences) + 1), 1.0) if len(differences) else None

@@ -20,7 +20,7 @@ _BLOCK = 2**16  # `take` widens its indices first, and so many stay in the proce
 
 @dataclass(frozen=True)
 class Table:
-    """Or some `rows` of one, of which a column is gathered only when it is asked for."""
+    """Named columns of equal length, or a view of some of their `rows`. A column is gathered only when asked for."""
 
     columns: Mapping[str, pa.Array]
     rows: Indices | None = None
@@ -30,38 +30,43 @@ class Table:
         return len(self.columns[next(iter(self.columns))]) if self.rows is None else len(self.rows)
 
     def __getitem__(self, name: str) -> np.ndarray:
-        """Numbers, or the codes of texts."""
+        """A column's numbers or, for a column of texts, their codes."""
         column = self.columns[name]
         whole = (column.indices if pa.types.is_dictionary(column.type) else column).to_numpy(zero_copy_only=False)
         return whole if self.rows is None else whole.take(self.rows)
 
     def names(self, name: str) -> list[Any]:
-        """The text for each code: None, and then the others in order."""
+        """The text that each code of a column stands for: None, and then the others in sorted order."""
         if name not in self._names:
             self._names[name] = self.columns[name].dictionary.to_pylist()
         return self._names[name]
 
     def texts(self, name: str) -> pa.Array:
+        """A column as an Arrow array, with texts in place of their codes."""
         column = self.columns[name] if self.rows is None else self.columns[name].take(self.rows)
         return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
     def take(self, rows: Sequence[int] | Indices) -> "Table":
+        """A view of these rows, in this order."""
         return replace(self, rows=np.asarray(rows, np.intp) if self.rows is None else self.rows[rows])
 
     def where(self, holds: Mask) -> "Table":
+        """A view of the rows in which the mask is true."""
         return self.take(np.flatnonzero(holds))
 
     def known(self, name: str) -> Mask:
+        """Whether each row has a value in this column."""
         values = self[name]
         if pa.types.is_dictionary(self.columns[name].type):
             return values != NO_NAME
         return ~np.isnan(values) if values.dtype.kind == "f" else values != NONE
 
     def among(self, name: str, texts: Collection[str]) -> Mask:
+        """Whether each row's text in this column is one of `texts`."""
         return self.passing(name, texts.__contains__)
 
     def passing(self, name: str, test: Callable[[str], object]) -> Mask:
-        """Each distinct text is tested once. A row with none fails."""
+        """Whether each row's text passes the test. Each distinct text is tested once, and a row with none fails."""
         passes = np.array([False, *(bool(test(text)) for text in self.names(name)[1:])])
         codes, is_rare = self[name], 2 * passes.sum() < len(passes)
         if len(few := np.flatnonzero(passes == is_rare)) > _FEW_CODES:
@@ -72,7 +77,7 @@ class Table:
         return found if is_rare else ~found
 
     def commonest(self, names: Sequence[str], most: int | None = None) -> list[tuple[tuple[str, ...], int]]:
-        """The texts that these columns have together, with their counts. Ties are in the order of the texts."""
+        """The commonest combinations of texts in these columns, with their counts. Ties are in the texts' order."""
         sizes = [len(self.names(name)) for name in names]
         cells = np.zeros(len(self), np.intp)
         for name, size in zip(names, sizes, strict=True):
@@ -102,17 +107,18 @@ def _take_in_blocks(values: np.ndarray, indices: Indices) -> np.ndarray:
 
 
 def coded_column(codes: Indices, names: Sequence[str]) -> pa.DictionaryArray:
+    """A column of texts, given as indices into `names`. NONE stands for no text."""
     return pa.DictionaryArray.from_arrays(pa.array(codes, pa.int8(), mask=codes == NONE), list(map(str, names)))
 
 
 def record_batch(columns: Mapping[str, Any]) -> pa.RecordBatch:
-    """Every batch of a table has the same types."""
+    """The columns as an Arrow batch, with integers widened so that every batch of a table has the same types."""
     arrays = {name: own if isinstance(own, pa.Array) else pa.array(own) for name, own in columns.items()}
     return pa.record_batch({name: _widened(own) for name, own in arrays.items()})
 
 
 def compact(column: pa.ChunkedArray) -> pa.Array:
-    """One array, of the narrowest type that holds the values."""
+    """The column as one array, of the narrowest type that holds its values."""
     if pa.types.is_dictionary(column.type):
         return _with_sorted_codes(column)
     if pa.types.is_integer(column.type):
@@ -122,7 +128,7 @@ def compact(column: pa.ChunkedArray) -> pa.Array:
 
 
 def tables_from_batches(batch_rows: Iterable[BatchRows]) -> dict[str, Table]:
-    """In memory."""
+    """Join the rows of all batches into compact tables in memory, by the tables' names."""
     batches: dict[str, list[pa.RecordBatch]] = {}
     for rows in batch_rows:
         for name, columns in rows.items():

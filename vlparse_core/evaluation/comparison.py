@@ -1,4 +1,4 @@
-"""Two systems on the same gold, by the paired bootstrap."""
+"""The comparison of two systems on the same gold, by the paired bootstrap."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ _SCORED = ("tokens", "tags", "heads", "relations", "alignments", "scene_graph", 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Only the metrics that measure something of both systems. `remarks` say what the figures rest on."""
+    """The differences in those metrics that measure something of both systems. `remarks` say what they rest on."""
 
     differences: dict[str, Difference]
     phrases: dict[PhraseMetric, Difference]
@@ -31,7 +31,7 @@ class Comparison:
 
 
 def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> Comparison:
-    """Where the two golds hold different sentences, those in both are compared."""
+    """Compare B with A. Where their golds hold different sentences, only those in both count."""
     shared_a, shared_b = _shared(a, b)
     of_a, of_b = a.scored_sentences.take(shared_a), b.scored_sentences.take(shared_b)
     names = photo_names(of_a, pc.if_else(of_a["is_parsed"], of_a.texts("image"), of_b.texts("image")))
@@ -80,7 +80,7 @@ def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
 
 
 def _names(scoring: Scoring) -> pa.Array:
-    """Ids or, unless every sentence has its own, numbers."""
+    """The names by which two golds' sentences are matched: their ids or, unless each has its own, their numbers."""
     ids = pc.utf8_normalize(scoring.scored_sentences.take(scoring.with_gold).texts("gold_id"), "NFD")
     return ids if pc.count_distinct(ids).as_py() == len(ids) else pa.array(np.arange(len(ids)) + 1).cast(pa.string())
 

@@ -11,7 +11,9 @@ _FEW_PHOTOS = 30
 
 @dataclass(frozen=True)
 class Coverage:
-    """`words` are the gold's tokens without punctuation. `unscored` counts the predictions that have no gold.
+    """How much of the sentences the gold covers, and what the predictions lack.
+
+    `words` are the gold's tokens without punctuation. `unscored` counts the predictions that have no gold.
 
     Among the `photos`, a sentence that names none counts as one of its own.
     """
@@ -34,6 +36,7 @@ class Coverage:
 
     @property
     def of_gold(self) -> str:
+        """A remark for the user on how much gold there is."""
         photos = f" of {counted(self.photos, 'photo')}" if self.photos < self.sentences else ""
         rough = " From so small a sample, the intervals are too narrow." if 1 < self.photos < _FEW_PHOTOS else ""
         return (
@@ -43,6 +46,7 @@ class Coverage:
 
     @property
     def of_predictions(self) -> list[str]:
+        """Remarks for the user on what the predictions lack."""
         remarks = {
             f"{self.missing:,} of {self.sentences:,} sentences have no prediction, and count as wrong.": self.missing,
             f"Not scored, for want of gold: {counted(self.unscored, 'predicted sentence')}.": self.unscored,
@@ -57,7 +61,7 @@ class Coverage:
 
 
 def coverage(sentences: Table, photos: int, unscored: int = 0) -> Coverage:
-    """Of some rows of `Scoring.scored_sentences`, all with gold."""
+    """The coverage of some rows of `Scoring.scored_sentences`, all of which have gold."""
     found = int(sentences["is_parsed"].sum())
     return Coverage(
         sentences=len(sentences),

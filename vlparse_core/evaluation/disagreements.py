@@ -17,21 +17,24 @@ from vlparse_core.evaluation.flat.ragged import NONE, Indices, at, filled, membe
 from vlparse_core.evaluation.join import matching_rows
 from vlparse_core.structure import JointParse
 
-_Tables = Mapping[str, Table]  # A run's, as in `Analysis`.
+_Tables = Mapping[str, Table]  # The tables of a run's `Analysis`.
 _EDGES = [f"{box}_{edge}" for box in ("first", "second") for edge in ("x1", "y1", "x2", "y2")]
-_BETWEEN = "\x1f"  # Tokens, which may hold spaces.
+_BETWEEN = "\x1f"  # It separates tokens, which may hold spaces.
 _SENTENCES_AT_ONCE = 2**13
 
 
 def differing_heads(a: JointParse, b: JointParse) -> list[int]:
-    """None differ if one parse has no tree."""
+    """The words to which two parses give different heads. None differ if one parse has no tree."""
     if not (a.has_tree and b.has_tree):
         return []
     return [token for token in word_tokens(a) if a.heads[token - 1] != b.heads[token - 1]]
 
 
 def differing_alignments(a: JointParse, b: JointParse) -> list[int]:
-    """Two agree if either would be right were the other the gold. None differ if one parse has no box."""
+    """The tokens that two parses align differently. None differ if one parse has no box.
+
+    Two alignments agree if either would be right were the other the gold.
+    """
     if not (a.has_boxes and b.has_boxes):
         return []
     pairs = [(a.alignment(token), b.alignment(token)) for token in range(1, len(a.tokens) + 1)]
@@ -39,7 +42,7 @@ def differing_alignments(a: JointParse, b: JointParse) -> list[int]:
 
 
 def choice_rows(batch: ParseBatch) -> BatchRows:
-    """What a run chose for each token, whatever the gold says."""
+    """The tables of the head and the boxes that a run chose for each token, whatever the gold says."""
     layout, own, chosen = batch.layout, batch.predicted, batch.predicted.alignments
     tokens = pa.ListArray.from_arrays(np.append(layout.starts, len(layout)), folded_tokens(own.tokens))
     edges = np.concatenate([chosen.first, chosen.second]).compress(chosen.has_boxes, 1)
@@ -58,7 +61,7 @@ def choice_rows(batch: ParseBatch) -> BatchRows:
 
 
 def disagreements(a: _Tables, b: _Tables) -> tuple[pd.DataFrame, int]:
-    """A row for each, by its row in A; and how many sentences both runs parse, over the same tokens.
+    """A table of the sentences that differ, by their row in A, and how many both runs parse over the same tokens.
 
     `heads` and `alignments` count the words that differ. `dda` and `zero_aa` are B's figures less A's, in points.
     """
@@ -77,7 +80,7 @@ def disagreements(a: _Tables, b: _Tables) -> tuple[pd.DataFrame, int]:
 
 
 def _matches(a: _Tables, b: _Tables) -> Indices:
-    """For each row of A, one of B: as gold is joined or, where that finds nothing, by the words and the photo."""
+    """B's row for each row of A: joined as gold is or, where that finds nothing, by the words and the photo."""
     try:
         return matching_rows(_ids(a), _ids(b))
     except VlparseError:
@@ -97,13 +100,17 @@ def _ids(run: _Tables) -> pa.Table:
 
 
 def _other_heads(a: _Tables, b: _Tables, rows: Indices, others: Indices) -> Indices:
+    """How many words of each sentence have different heads. It is `differing_heads` for whole runs."""
     (pairs, own), (_, theirs) = members_of(a["choices"]["tokens"], rows), members_of(b["choices"]["tokens"], others)
     one, other = a["chosen_heads"].take(own), b["chosen_heads"].take(theirs)
     return np.bincount(pairs[one["is_word"] & (one["head"] != other["head"])], minlength=len(rows))
 
 
 def _other_boxes(a: _Tables, b: _Tables, rows: Indices, others: Indices) -> Indices:
-    """A token that has boxes in one run alone differs, and so does one whose two alignments do not agree."""
+    """How many tokens of each sentence are aligned differently. It is `differing_alignments` for whole runs.
+
+    A token that has boxes in one run alone differs, and so does one whose two alignments do not agree.
+    """
     (pairs, own), (their_pairs, theirs) = (
         members_of(a["choices"]["boxes"], rows),
         members_of(b["choices"]["boxes"], others),

@@ -1,4 +1,4 @@
-"""Pairing gold with predictions."""
+"""Joining gold sentences with their predictions, by id or by order."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -18,12 +18,15 @@ _Row = TypeVar("_Row", bound=JointParse | Pair | Failure)
 
 
 def match_to_gold(gold: Sequence[JointParse | Failure], predicted: Sequence[_Row]) -> list[_Row | None]:
-    """By id, or by order where a sentence has none. An id matches as a number or a string, in any Unicode form."""
+    """Each gold sentence's prediction, or None. They are joined by id, or by order where a sentence has none.
+
+    An id matches as a number or a string, and in any Unicode form.
+    """
     return [None if row == NONE else predicted[row] for row in matching_rows(id_table(gold), id_table(predicted))]
 
 
 def matching_rows(gold: pa.Table, predicted: pa.Table) -> Indices:
-    """As `match_to_gold`, from each side's `id` and `error`: for each gold row, the predicted one or NONE."""
+    """The predicted row for each gold row, or NONE. It is `match_to_gold` for tables of `id` and `error`."""
     if not gold["error"].null_count:
         raise VlparseError(NO_GOLD)
     if is_by_order(gold, predicted):
@@ -44,6 +47,7 @@ def matching_rows(gold: pa.Table, predicted: pa.Table) -> Indices:
 
 
 def is_by_order(gold: pa.Table, predicted: pa.Table) -> bool:
+    """Whether the sides are joined by order, because some sentence has no id."""
     return not (_has_ids(gold) and _has_ids(predicted))
 
 
@@ -55,6 +59,7 @@ def check_tokens(number: int, gold: JointParse | Pair, predicted: JointParse | P
 
 
 def token_mismatch(sentence: object, gold: Sequence[str], predicted: Sequence[str]) -> VlparseError:
+    """The error for a sentence whose predicted tokens are not the gold's."""
     return VlparseError(
         f"Sentence {sentence} has the tokens {' '.join(gold)!r} in the gold but {' '.join(predicted)!r} in the "
         "predictions. Parse the gold's own tokens, or let `vlparse import FILE --gold GOLD` reconcile them."

@@ -18,7 +18,7 @@ _ITEMS_AT_ONCE = 2**18
 
 @dataclass(frozen=True)
 class Rate:
-    """`interval` is in percent, where one was estimated."""
+    """How many items were right, of how many. `interval` is in percent, where one was estimated."""
 
     right: int
     count: int
@@ -30,6 +30,8 @@ class Rate:
 
 
 class Totals(NamedTuple):
+    """How many of a metric's items were right in each photo, and how many were scored."""
+
     right: Int[np.ndarray, "photo"]
     scored: Int[np.ndarray, "photo"]
 
@@ -39,14 +41,17 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True)
 class PhotoNumbers:
-    """Each sentence's photo, from 0. A sentence that is not counted has the number after the last."""
+    """The number of each sentence's photo, from 0. A sentence that is not counted has the number after the last."""
 
     numbers: Indices
     count: int
 
     @classmethod
     def of(cls, names: pa.Array, sentences: Indices, among: int) -> "PhotoNumbers":
-        """Of some sentences, numbered in that order. One with no name is a photo of its own."""
+        """Number the photos that these `sentences` name, in that order. `among` is the number of all sentences.
+
+        A sentence that names no photo counts as a photo of its own.
+        """
         codes = codes_of(names.dictionary_encode())
         own, photos = pd.factorize(np.where(codes == NONE, len(codes) + np.arange(len(codes)), codes))
         numbers = np.full(among, len(photos))
@@ -54,7 +59,7 @@ class PhotoNumbers:
         return cls(numbers, len(photos))
 
     def counts(self, sentences: Indices) -> Int[np.ndarray, "photo"]:
-        """Of items, from each one's sentence."""
+        """The number of items in each photo, given each item's sentence."""
         counts = np.zeros(self.count + 1, np.int32)
         for start in range(0, len(sentences), _ITEMS_AT_ONCE):
             counts += np.bincount(self.numbers.take(sentences[start : start + _ITEMS_AT_ONCE]), minlength=len(counts))
@@ -65,11 +70,11 @@ class PhotoNumbers:
         return np.bincount(self.numbers.take(sentences), values, self.count + 1)[:-1].astype(int)
 
     def totals(self, sentences: Indices, holds: Mask) -> Totals:
-        """From each item's sentence, and whether it was right."""
+        """The totals of some items, given each item's sentence and whether it was right."""
         return Totals(self.counts(sentences.compress(holds)), self.counts(sentences))
 
     def totals_by(self, keys: Indices, sentences: Indices, holds: Mask) -> Iterator[tuple[int, Totals]]:
-        """For each key that occurs, in order. Keys are small, and a negative one is left out."""
+        """The items' totals for each key that occurs, in order. Keys are small, and a negative one is left out."""
         for key in range(int(keys.max(initial=0)) + 1):
             if len(rows := np.flatnonzero(keys == key)):
                 yield key, self.totals(sentences.take(rows), holds.take(rows))

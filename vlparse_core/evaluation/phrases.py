@@ -33,7 +33,7 @@ _UNRANKED = max(RECALL_RANKS.values()) + 1
 
 
 class PhraseMetric(NamedTuple):
-    """`category` is None for all phrases together."""
+    """Names one figure of phrase grounding. `category` is None for all phrases together."""
 
     protocol: str
     category: str | None
@@ -41,7 +41,7 @@ class PhraseMetric(NamedTuple):
 
 
 def phrase_columns(batch: ParseBatch) -> dict[str, Any]:
-    """A row for each gold phrase, with no category, and one more for each of its categories."""
+    """The outcomes of a batch's gold phrases: a row for each with no category, and one for each of its categories."""
     heads, boxes, categories = _gold_phrases(batch.gold)
     sentences = batch.layout.sentence[heads]
     ranked, depths = _ranking(batch.predicted, heads)
@@ -69,7 +69,7 @@ def phrase_columns(batch: ParseBatch) -> dict[str, Any]:
 def phrase_totals(
     phrases: Table, photos: PhotoNumbers, has_proposals: bool, by_category: bool = True
 ) -> Iterator[tuple[PhraseMetric, Totals]]:
-    """There is no upper bound unless the predictions have proposals."""
+    """The totals of each phrase metric. There is no upper bound unless the predictions have proposals."""
     for code, category in enumerate(phrases.names("category") if by_category else [None], NO_NAME):
         own = phrases.where(phrases["category"] == code)
         for protocol in PROTOCOLS:
@@ -80,7 +80,7 @@ def phrase_totals(
 
 
 def depth_remarks(depth: int) -> list[str]:
-    """Says so where a recall has fewer candidates to look at than its name promises."""
+    """A remark for the user, if a recall has fewer candidates to look at than its name promises."""
     if not depth:
         return ["No phrase is scored, since the gold has no boxed objects or the predictions give them no boxes."]
     short = " and ".join(PHRASE_METRICS[name] for name, rank in RECALL_RANKS.items() if rank > depth)

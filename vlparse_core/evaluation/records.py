@@ -12,7 +12,7 @@ Record = dict[str, Any]
 
 
 def scorecard_record(card: Scorecard, *, intervals: bool, by_length: bool, phrases: bool, lenient: bool) -> Record:
-    """The headline percentages, and one more key for each thing asked for."""
+    """The object of `evaluate --json`: the headline percentages, and one more key for each thing asked for."""
     record: Record = {name: rate.percent for name, rate in card.rates.items()}
     if intervals:
         record["intervals"] = {name: _rate(rate) for name, rate in card.rates.items()}
@@ -26,6 +26,7 @@ def scorecard_record(card: Scorecard, *, intervals: bool, by_length: bool, phras
 
 
 def comparison_record(comparison: Comparison) -> Record:
+    """The object of `compare --json`."""
     record: Record = {name: _difference(difference) for name, difference in comparison.differences.items()}
     for key, difference in comparison.phrases.items():
         record.setdefault("phrases", {}).setdefault(key.protocol, {})[key.name] = _difference(difference)

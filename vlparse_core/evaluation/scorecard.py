@@ -16,7 +16,10 @@ from vlparse_core.evaluation.scoring import Scoring
 
 @dataclass(frozen=True)
 class Scorecard:
-    """`by_length` has DDA and UDA for each bin of gold arcs. `depth` is the most candidates ranked for a phrase."""
+    """One system's figures with their intervals. `rates` has the registered metrics.
+
+    `by_length` has DDA and UDA for each bin of gold arcs. `depth` is the most candidates ranked for a phrase.
+    """
 
     rates: dict[str, Rate]
     by_length: dict[str, dict[str, Rate]]
@@ -34,6 +37,7 @@ class Scorecard:
 
 
 def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> Scorecard:
+    """Add up a system's outcomes, and bootstrap their intervals with this seed."""
     if not len(scored := scoring.scored_sentences.take(scoring.with_gold)):
         raise VlparseError(NO_GOLD)
     photos, arcs = scoring.photos, scoring.arcs

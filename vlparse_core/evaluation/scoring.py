@@ -29,13 +29,14 @@ from vlparse_core.structure import Failure, JointParse
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
-    """Sentences are numbered as in `Pairing`."""
+    """The tables of one system's outcomes, and the gold that it was scored on. Sentences count as in `Pairing`."""
 
     tables: Mapping[str, Table]
     gold: ParseTable | None
 
     @classmethod
     def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":
+        """Score every sentence, a batch at a time."""
         batches = pairing.batches(columns_to_read(RANKED if phrases or lenient else ()))
         pieces = (scoring_rows(BatchVerdicts(batch), phrases, lenient) for batch in batches)
         return cls(tables_from_batches(pieces), pairing.gold)
@@ -60,6 +61,7 @@ class Scoring:
 
     @cached_property
     def photos(self) -> PhotoNumbers:
+        """The photo of each sentence that has gold."""
         sentences = self.scored_sentences.take(self.with_gold)
         return PhotoNumbers.of(
             photo_names(sentences, sentences.texts("image")), self.with_gold, len(self.scored_sentences)
@@ -86,13 +88,14 @@ def columns_to_read(needed: Sequence[str]) -> Sequence[str]:
 
 
 def photo_names(sentences: Table, predicted: pa.Array) -> pa.Array:
-    """A sentence's photo is its gold's image, or else the predicted one, or else its id before `#`."""
+    """The name of each sentence's photo: its gold's image, or else the predicted one, or else its id before `#`."""
     ids = sentences.texts("gold_id")
     stems = pc.struct_field(pc.extract_regex(ids, r"(?s)^(?P<photo>.*)#"), "photo")
     return pc.coalesce(sentences.texts("gold_image"), predicted, non_empty(stems))
 
 
 def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) -> BatchRows:
+    """One batch's rows for each of the tables of a `Scoring`."""
     batch = verdicts.batch
     gold, predicted, layout = batch.gold, batch.predicted, batch.layout
     sentence, has_head = batch.first + layout.sentence, gold.is_word & (gold.heads != NONE)

@@ -10,14 +10,15 @@ from vlparse_core.evaluation.metrics import METRICS, metric
 from vlparse_core.evaluation.scorecard import Scorecard
 from vlparse_core.evaluation.tables import Row
 
-Record = Mapping[str, Any]
+_Manifest = Mapping[str, Any]
 _FROM_THE_SEED = ("seed", "stamp", "chosen_epoch")
 
 
-def seed_groups(runs: Mapping[str, tuple[Record, Record]]) -> list[dict[int, str]]:
-    """From each run's `checkpoint` and `prediction`, the groups of two or more: each run's name by its seed.
+def seed_groups(runs: Mapping[str, tuple[_Manifest, _Manifest]]) -> list[dict[int, str]]:
+    """The groups of two or more runs that differ only in seed, each as its runs' names by seed.
 
-    A run that does not record its settings and its inputs joins no group. Of two with one seed, the first counts.
+    `runs` has each run's `checkpoint` and `prediction`. A run that does not record its settings and its inputs joins no
+    group. Of two with one seed, the first counts.
     """
     groups: dict[str, dict[int, str]] = defaultdict(dict)
     for name, (checkpoint, prediction) in runs.items():

@@ -21,7 +21,10 @@ class Instances:
 
 @dataclass(frozen=True)
 class Statistics:
-    """`trees` is a mean over sentences, taken from the layer `trees_from`, and `scene_graphs` one over photos."""
+    """The counts of one split.
+
+    `trees` is a mean over sentences, taken from the layer `trees_from`, and `scene_graphs` one over photos.
+    """
 
     photos: int
     sentences: int
@@ -36,7 +39,7 @@ class Statistics:
 def split_statistics(
     pairs: Sequence[Pair], gold: Sequence[JointParse], silver: Sequence[JointParse], scenes: Sequence[Scene]
 ) -> Statistics:
-    """Instances in trees are the gold's or, where that has no nodes, the silver's. The two are never mixed."""
+    """Count a split. Instances in trees are the gold's or, where that has no nodes, the silver's, and never a mix."""
     layers = {"gold": gold, "silver": silver}
     layer = next((name for name, parses in layers.items() if any(parse.scene_graph for parse in parses)), None)
     # A bare tree says nothing of its instances, whereas an annotated sentence may truly have none.
@@ -54,7 +57,7 @@ def split_statistics(
 
 
 def statistics_table(splits: Mapping[str, Statistics]) -> list[dict[str, str]]:
-    """A row a figure and a column a split, as in the paper."""
+    """The statistics as text, with a row for each figure and a column for each split, as in the paper."""
     columns = {split: _column(figures) for split, figures in splits.items()}
     labels = [label for label, _ in next(iter(columns.values()), [])]
     return [{"": label} | {split: own[row][1] for split, own in columns.items()} for row, label in enumerate(labels)]
@@ -86,7 +89,10 @@ def _in_tree(parse: JointParse) -> tuple[int, int, int]:
 
 
 def _in_scene(scene: Scene) -> tuple[int, int, int]:
-    """An attribute makes a pair with its object. A relationship makes one with each of its two, and a triple."""
+    """The numbers of nodes, pairs and triples in a photo's scene graph.
+
+    An attribute makes a pair with its object. A relationship makes one with each of its two, and a triple.
+    """
     attributes, relationships = sum(len(thing.attributes) for thing in scene.objects), len(scene.relationships)
     return len(scene.objects) + attributes + relationships, attributes + 2 * relationships, relationships
 

@@ -16,6 +16,7 @@ def interval_text(interval: Interval | None, style: str = ".1f") -> str:
 
 
 def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
+    """A row for each metric that has anything to score."""
     rows = []
     for name, rate in card.rates.items():
         title = metric(name).title + (" (lenient)" if lenient and metric(name).needs_boxes else "")
@@ -28,6 +29,7 @@ def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
 
 
 def length_rows(card: Scorecard) -> list[Row]:
+    """A row for each bin of arc lengths, unless the predictions have no trees."""
     return [
         {"Arc length": length, "Arcs": f"{rates['dda'].count:,}"}
         | {metric(name).title: _with_interval(rate.percent, rate.interval) for name, rate in rates.items()}
@@ -49,6 +51,7 @@ def phrase_rows(card: Scorecard, protocol: str, between: str = " ") -> list[Row]
 
 
 def comparison_rows(comparison: Comparison) -> list[Row]:
+    """A row for each metric that two systems were compared on."""
     titled = {metric(name).title: difference for name, difference in comparison.differences.items()} | {
         f"{PHRASE_METRICS[key.name]}, {PROTOCOLS[key.protocol].lower()}": difference
         for key, difference in comparison.phrases.items()

@@ -10,9 +10,13 @@ from vlparse_core.structure import Box, JointParse, NodeType
 
 @dataclass(frozen=True)
 class Overlay:
-    """`missed_arcs` are gold heads by their children, and `missed_boxes` gold boxes with their words.
+    """The gold's verdicts on one parse. The default has no verdict on anything.
 
-    `grounded` tells of each scored word whether its alignment is right. The default has no verdict on anything.
+    `missed_arcs` are gold heads by their children, and `missed_boxes` gold boxes with their words. `grounded` tells of
+    each scored word whether its alignment is right.
+
+    `BatchVerdicts` gives the dashboards the same verdicts, but takes milliseconds for one sentence, and a gallery has
+    twelve. A test holds the two equal.
     """
 
     missed_arcs: dict[int, int] = field(default_factory=dict)
@@ -21,7 +25,7 @@ class Overlay:
 
     @classmethod
     def of(cls, parse: JointParse, gold: JointParse | None) -> "Overlay":
-        """What the parse lacks altogether, its tree or its boxes, is shown as missed."""
+        """Judge a parse. What it lacks altogether, its tree or its boxes, is shown as missed."""
         if gold is None:
             return cls()
         heads = {token: gold.heads[token - 1] for token in word_tokens(gold)}
@@ -39,5 +43,5 @@ class Overlay:
         return cls(arcs, dict(boxes), grounded)
 
     def is_wrong(self, token: int) -> bool:
-        """Of the word's alignment."""
+        """Whether the gold scores the word's alignment and finds it wrong."""
         return self.grounded.get(token) is False

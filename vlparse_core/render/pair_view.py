@@ -20,7 +20,7 @@ _ROOM, _PHOTO_HEIGHT, _GAP = 100, 290, 30
 def pair_view(
     a: JointParse, b: JointParse, names: tuple[str, str], pixels: Drawable | None, gold: JointParse | None = None
 ) -> svg.Picture:
-    """The words on which they differ are highlighted, and the arcs that they share are faint."""
+    """Draw two parses of one caption. The words on which they differ are highlighted, and shared arcs are faint."""
     heads = differing_heads(a, b)
     view = View(gold=gold, marked={*heads, *differing_alignments(a, b)})
     own, other = Marks(with_implied_graph(a), view, "a"), Marks(with_implied_graph(b), view, "b")

@@ -35,20 +35,23 @@ class Marks:
         self._pair_up(parse)
 
     def node(self, node: Node) -> str:
+        """The name of a node's mark."""
         return f"node-{self._numbers[node.id]}{self._side}"
 
     def box(self, box: Box) -> str:
+        """The name of the mark of an object's box."""
         return f"box-{list(self.objects_at).index(box) + 1}{self._side}"
 
     def missed_box(self, box: Box) -> str:
+        """The name of the mark of a gold box that the parse missed."""
         return f"gold-{list(self.overlay.missed_boxes).index(box) + 1}{self._side}"
 
     def numbers(self, holds: Callable[[HigherAlignment], bool]) -> str:
-        """Those of the pairs or triples of which something holds."""
+        """The numbers of the pairs or triples that pass a test, as a label such as "1,3"."""
         return ",".join(str(number) for number, group in enumerate(self.groups, 1) if holds(group))
 
     def share_words_with(self, other: "Marks") -> None:
-        """A word then lights its partners in the other parse too."""
+        """Make each word light its partners in the other parse too."""
         for token in range(1, len(self.parse.tokens) + 1):
             self._partners[f"word-{token}"] |= other.partners(f"word-{token}")
 
@@ -61,10 +64,11 @@ class Marks:
         return boxes | {self.node(node): node.head for node in self._nodes.values()}
 
     def partners(self, name: str) -> set[str]:
+        """The names of the marks that light up with this one."""
         return self._partners[name] - {name}
 
     def mark(self, name: str, description: str, *drawing: str, is_faint: bool = False) -> str:
-        """Something to point at."""
+        """Wrap a drawing as an SVG group that can be pointed at, with its tooltip and its partners."""
         return element(
             "g",
             tooltip(description),
@@ -104,7 +108,7 @@ class Marks:
                 self._partners[name].add(self.missed_box(box))
 
     def _around(self, nodes: Iterable[Node]) -> set[str]:
-        """The nodes with their words and boxes."""
+        """The names of the marks of these nodes, their words and their boxes."""
         names = set()
         for node in nodes:
             names |= {self.node(node), *(f"word-{token}" for token in node.tokens)}
@@ -113,5 +117,5 @@ class Marks:
 
 
 def line(kind: str, ends: tuple[str, str], *drawing: str, is_faint: bool = False) -> str:
-    """A line between two marks, lit when both are."""
+    """Wrap the drawing of a line between two marks, which is lit when both are."""
     return element("g", *drawing, class_=f"line {kind}", data_ends=" ".join(ends), opacity=FAINT if is_faint else None)

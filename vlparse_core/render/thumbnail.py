@@ -12,7 +12,7 @@ from vlparse_core.structure import Box, JointParse, NodeType
 
 
 def thumbnail(pixels: Drawable, parse: JointParse, gold: JointParse | None, tokens: Collection[int]) -> str:
-    """With the boxes of these tokens and, where they are wrong, the gold's."""
+    """A small SVG of the photo with the boxes of these tokens and, where they are wrong, the gold's."""
     overlay = Overlay.of(parse, gold)
     boxes: dict[Box, str] = {}
     for token in tokens:
@@ -24,14 +24,14 @@ def thumbnail(pixels: Drawable, parse: JointParse, gold: JointParse | None, toke
 
 
 def with_boxes(pixels: Drawable, boxes: Mapping[Box, str], width: int, height: int) -> str:
-    """Each box has its colour."""
+    """An SVG of the photo that fits this size, with each box outlined in its colour."""
     frame = Box(0, 0, *fitted(pixels, width, height))
     outlines = (outline(placed(box, pixels, frame), colour) for box, colour in boxes.items())
     return svg.Picture("".join([image(pixels, frame), *outlines]), frame.width, frame.height, "The photo").svg()
 
 
 def spotlight(pixels: Drawable, boxes: Collection[Box], colour: str) -> str:
-    """Dim but for the boxes."""
+    """A small SVG of the photo, dimmed everywhere but in the boxes."""
     own = pixels.pixels if isinstance(pixels, Reduced | Compressed) else pixels
     lit, scale = own // 5 * 2, own.shape[1] / pixels.shape[1]
     for box in boxes:
@@ -41,12 +41,13 @@ def spotlight(pixels: Drawable, boxes: Collection[Box], colour: str) -> str:
 
 
 def photo_alone(marks: Marks, pixels: Drawable) -> str:
+    """An SVG of the linked view's photo panel by itself."""
     frame = Box(0, 0, *fitted(pixels, 380, 330))
     return svg.Picture(draw_photo(pixels, marks, frame).drawing, frame.width, frame.height, "The photo").svg()
 
 
 def regions_picture(pixels: Drawable, boxes: Sequence[Box]) -> str:
-    """The boxes are numbered from 1."""
+    """An SVG of the photo with these boxes, numbered from 1."""
     frame = Box(0, 0, *fitted(pixels, 480, 420))
     numbered = numbered_boxes([(box, str(number)) for number, box in enumerate(boxes, 1)], pixels, frame)
     return svg.Picture(image(pixels, frame) + numbered, frame.width, frame.height, "The numbered regions").svg()

@@ -15,7 +15,10 @@ _MOST_BYTES_MAPPED = 384 * 2**20  # A mapped page counts as the process's memory
 
 @dataclass(frozen=True)
 class MappedColumns(Mapping[str, pa.Array]):
-    """Those that are `kept` stay mapped between uses. `stamp` tells apart the tables that a folder has held."""
+    """One table's columns, each mapped from its file when it is asked for.
+
+    If they are `kept`, they stay mapped between uses. `stamp` tells apart the tables that a folder has held.
+    """
 
     folder: Path
     table: str
@@ -42,7 +45,10 @@ def column_file(folder: Path, table: str, name: str) -> Path:
 def write_columns(
     folder: Path, pieces: Iterable[Mapping[str, pa.RecordBatch]], joined: Callable[[pa.ChunkedArray], pa.Array]
 ) -> dict[str, list[str]]:
-    """Each piece has some rows of each table. Memory holds one piece, and then one column. Returns their names."""
+    """Write tables from pieces that each have some rows of every table. Returns each table's column names.
+
+    Memory holds one piece at a time, and then one column, which `joined` makes into one array.
+    """
     names: dict[str, list[str]] = {}
     for piece in pieces:
         for table, batch in piece.items():
@@ -57,7 +63,7 @@ def write_columns(
 
 
 def release_memory() -> None:
-    """Arrow keeps what it has freed, where NumPy cannot use it, so each step's memory would add to the last one's."""
+    """Give Arrow's freed memory back. NumPy cannot use it otherwise, so each step's memory would add to the last's."""
     pa.default_memory_pool().release_unused()
 
 
@@ -69,7 +75,7 @@ def _rewrite(path: Path, name: str, joined: Callable[[pa.ChunkedArray], pa.Array
 
 
 def _append(path: Path, batch: pa.RecordBatch) -> None:
-    """As a stream of its own, since there are more columns than a process may have open files."""
+    """Append a batch as a stream of its own, since there are more columns than a process may have open files."""
     with path.open("ab") as file, pa.ipc.new_stream(file, batch.schema) as stream:
         stream.write_batch(batch)
 

@@ -21,7 +21,7 @@ _FIGURES = "figures.json"
 
 @dataclass(frozen=True)
 class Index:
-    """`columns` are the names of each table's."""
+    """A folder of tables and figures that were computed from a run. `columns` has each table's column names."""
 
     folder: Path
     columns: Mapping[str, Sequence[str]]
@@ -29,7 +29,7 @@ class Index:
 
     @classmethod
     def open(cls, folder: Path, sources: Sequence[StoredParses], metrics: list[str]) -> "Index | None":
-        """None unless it is whole, and this release made it from these very bytes."""
+        """The folder's index, if it is whole and this release made it from these very bytes, with these metrics."""
         try:
             manifest = INDEX.read(folder)
             made_by = (manifest["version"], manifest["release"], manifest["metrics"])
@@ -46,6 +46,7 @@ class Index:
 
     @property
     def figures(self) -> Path:
+        """The file that holds the run's dashboard."""
         return self.folder / _FIGURES
 
     def tables(self, kept: bool = True) -> dict[str, MappedColumns]:
@@ -54,7 +55,7 @@ class Index:
 
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
-    """Waits for any other thread or process that is making this index."""
+    """Hold the lock on an index, after waiting for any other thread or process that is making it."""
     folder.parent.mkdir(exist_ok=True)
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         yield
@@ -68,7 +69,10 @@ def writing_index(
     pieces: Iterable[Mapping[str, pa.RecordBatch]],
     joined: Callable[[pa.ChunkedArray], pa.Array],
 ) -> Iterator[Index]:
-    """For the `sole_writer`. Yields a draft that has its tables, and takes `folder`'s place when the block succeeds."""
+    """Yield a draft index that has its tables, and takes `folder`'s place when the block succeeds.
+
+    The caller must be the `sole_writer`.
+    """
     for old in (folder, *folder.parent.glob(f".{folder.name}.*")):  # With the drafts of writers that were killed.
         shutil.rmtree(old, ignore_errors=True)
     known = [{"signature": source.signature, "sha256": source.digest} for source in sources]

@@ -25,13 +25,18 @@ CREATE TABLE errors (
 
 
 class Note(NamedTuple):
+    """The tags and the remark that a person gave one error."""
+
     tags: tuple[str, ...] = ()
     remark: str = ""
 
 
 @dataclass(frozen=True)
 class Notes:
-    """The folder is made by the first thing that is saved. A slice is a filter's query, and holds for every run."""
+    """The notes on a folder of runs. Their own folder is made when the first is saved.
+
+    A slice is a filter's query, saved under a name. It holds for every run.
+    """
 
     folder: Path
 
@@ -40,6 +45,7 @@ class Notes:
         return cls(runs / ".notes")
 
     def slices(self) -> dict[str, str]:
+        """Each slice's query, by its name."""
         return dict(self._read("SELECT name, query FROM slices ORDER BY name COLLATE NOCASE"))
 
     def _slice_name(self, typed: str) -> str:
@@ -58,12 +64,12 @@ class Notes:
         self._write("DELETE FROM slices WHERE name = ?", name)
 
     def on_errors(self, run: str) -> dict[tuple[str, str], Note]:
-        """By the sentence's name and the error's."""
+        """The notes on one run's errors, by the sentence's name and the error's."""
         rows = self._read("SELECT sentence, error, tags, remark FROM errors WHERE run = ?", run)
         return {(sentence, error): Note(tuple(json.loads(tags)), remark) for sentence, error, tags, remark in rows}
 
     def save_note(self, run: str, sentence: str, error: str, tags: Sequence[str], remark: str) -> None:
-        """Letter case and spaces do not tell tags apart."""
+        """Save the note on one error. Letter case and spaces do not tell tags apart."""
         own = list(dict.fromkeys(filter(None, (" ".join(composed(tag).lower().split()) for tag in tags))))
         self._write("REPLACE INTO errors VALUES (?, ?, ?, ?, ?)", run, sentence, error, json.dumps(own), remark)
 

@@ -14,6 +14,7 @@ from vlparse_core.training.recipe import PhotoUse, Recipe
 
 
 def does_vision_help(experiment: Experiment, recipe: Recipe, source: Source, seeds: int) -> VisionEffect:
+    """Train and score the recipe under each condition with so many seeds, and compare the conditions."""
     if not recipe.model.sees or recipe.model.grammar != Grammar.NEURAL or not recipe.training.epochs:
         raise VlparseError("This model learns no trees from photos. Choose default, label-free or paper.")
     has_trees = any(any(gold.heads) for gold in source.gold or () if isinstance(gold, JointParse))
@@ -29,6 +30,7 @@ def does_vision_help(experiment: Experiment, recipe: Recipe, source: Source, see
 
 
 def _conditions(recipe: Recipe, source: Source) -> Iterator[tuple[Recipe, Source]]:
+    """The recipe and the captions to parse for each of `CONDITIONS`."""
     yield recipe, source
     yield recipe.changed(photo_use=PhotoUse.SHUFFLED), with_shuffled_photos(source, recipe.training.seed)
     # Phrase vectors serve matching alone, but the paper's encoder reads word vectors.

@@ -21,7 +21,10 @@ from vlparse_core.training.trainer import train_on_dataset
 
 @dataclass(frozen=True)
 class Experiment:
-    """`work` keeps every checkpoint and run, so a second call does only what is missing or has changed."""
+    """Trains and runs models on one dataset.
+
+    `work` keeps every checkpoint and run, so a second call does only what is missing or has changed.
+    """
 
     dataset: Dataset
     work: Path
@@ -30,11 +33,13 @@ class Experiment:
     device: str = "auto"
 
     def checkpoint(self, name: str, recipe: Recipe) -> Path:
+        """The folder of the checkpoint of this name, which is trained unless it is there and current."""
         folder, place = self.work / "checkpoints" / name, pick_device(self.device)
         train_on_dataset(self.dataset, recipe, folder, place, self.photos, self.features, reuse=True)
         return folder
 
     def predictions(self, name: str, checkpoint: Path, source: Source) -> Pairing:
+        """The checkpoint's parses of the source, paired with its gold. They are kept as the run of this name."""
         folder = self.work / "runs" / name
         made_from = hashlib.sha256(
             CHECKPOINT.manifest(checkpoint).read_bytes() + repr(list(source.pairs)).encode()
@@ -48,6 +53,7 @@ class Experiment:
 
 
 def with_shuffled_photos(source: Source, seed: int) -> Source:
+    """The source with each photo replaced by another of its photos."""
     other = deranged(source.images, seed)
     pairs = [replace(one, image=other.get(one.image or "")) if isinstance(one, Pair) else one for one in source.pairs]
     return replace(source, pairs=pairs, note=f"The photos are shuffled. {source.note}".strip())

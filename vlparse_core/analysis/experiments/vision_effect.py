@@ -21,17 +21,18 @@ _TITLES = {name: metric(name).title for name in ("dda", "uda")} | {ATTACHMENT: "
 
 @dataclass(frozen=True)
 class VisionEffect:
-    """By condition and then by metric. A gain is the true photos' figure less that condition's."""
+    """The experiment's figures, by condition and then by metric. A gain is true photos' figure less a condition's."""
 
     figures: dict[str, dict[str, Mean]]
     gains: dict[str, dict[str, Mean]]
 
     def helps(self, key: str) -> bool:
-        """Only if true photos beat both others, each with an interval above 0."""
+        """Whether true photos beat both other conditions on this metric, each with an interval above 0."""
         return all((gain[key].interval or (0, 0))[0] > 0 for gain in self.gains.values())
 
     @property
     def verdict(self) -> str:
+        """The finding, in one sentence."""
         findings = [
             f"{'raise' if self.helps(key) else 'do not measurably raise'} {name}"
             for key, name in (("dda", "DDA"), (ATTACHMENT, "prepositional attachment"))
@@ -50,6 +51,8 @@ class VisionEffect:
 
     @property
     def record(self) -> dict[str, Any]:
+        """The object of `does-vision-help --json`."""
+
         def plain(table: dict[str, dict[str, Mean]]) -> dict[str, Any]:
             return {
                 name: {key: {"mean": mean.value, **asdict(mean)} for key, mean in means.items()}
@@ -61,7 +64,7 @@ class VisionEffect:
 
 
 def vision_effect(runs: Mapping[str, Sequence[Pairing]]) -> VisionEffect:
-    """For each condition, a run for each seed, all of the same captions in the same order."""
+    """Compare the conditions. Each has a run for each seed, and all runs have the same captions in the same order."""
     photos = Scoring.of(runs[TRUE][0]).photos
     totals = {name: [_totals(run, photos) for run in own] for name, own in runs.items()}
     return VisionEffect(

@@ -1,1 +1,1 @@
-"""A run word by word: what is wrong with each, and filters that pick words and sentences out."""
+"""Filters, which pick a run's sentences, words, pairs and triples by their fields and their errors."""

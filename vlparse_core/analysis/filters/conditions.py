@@ -28,7 +28,7 @@ _CONDITION = re.compile(r'(\w+)\s*(<=|>=|!=|==?|<|>)\s*("(?:[^"\\]|\\["\\])*"|[^
 
 
 def where(**values: object) -> str:
-    """The conditions that each field has its value."""
+    """The text of the conditions that each field has the given value."""
     written = {name: str(value) for name, value in values.items()}
     return " ".join(
         f"{name}={text if re.fullmatch(r'[A-Za-z0-9$?]+', text) else json.dumps(text, ensure_ascii=False)}"
@@ -37,7 +37,7 @@ def where(**values: object) -> str:
 
 
 def meets_conditions(items: Table, conditions: str) -> Mask:
-    """Whether each item meets them all. Letter case does not matter, and a field with no value meets none."""
+    """Whether each item meets all the conditions. Letter case does not matter, and a missing value meets none."""
     meets = np.ones(len(items), bool)
     for name, sign, value in list(_parsed(conditions)):
         if name in NUMBERS:

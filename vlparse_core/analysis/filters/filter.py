@@ -32,7 +32,10 @@ RANGES = ("length", "dda", "zero_aa", "confidence")
 
 @dataclass(frozen=True)
 class Filter:
-    """The fields are the URL's keys. A sentence passes if it lies in the ranges and one item meets all the rest."""
+    """What to keep of a run. The fields are the URL's keys.
+
+    A sentence passes if it lies in the ranges and one of its items meets all the rest.
+    """
 
     words: str = ""
     tags: tuple[str, ...] = ()
@@ -53,6 +56,7 @@ class Filter:
 
     @property
     def picks_items(self) -> bool:
+        """Whether the filter asks anything of items, beyond the ranges of whole sentences."""
         return bool(self.settings.keys() - set(RANGES))
 
     @property
@@ -61,6 +65,8 @@ class Filter:
 
     @property
     def in_words(self) -> str:
+        """The filter as a short text for the screen."""
+
         def shown(name: str, value: Any) -> str:
             return value if isinstance(value, str) else (" to " if name in RANGES else " or ").join(map(str, value))
 
@@ -68,11 +74,12 @@ class Filter:
 
     @property
     def query(self) -> str:
+        """The filter as a URL's query, which `parse` reads back."""
         return urlencode(self.settings, doseq=True)
 
     @classmethod
     def parse(cls, text: str) -> "Filter":
-        """From a query such as `pattern=VBG > IN&length=10&length=20`, or from the app's whole URL."""
+        """Read a filter from a query such as `pattern=VBG > IN&length=10&length=20`, or from the app's whole URL."""
         text = text.strip()
         is_url = text.startswith(("http://", "https://", "/", "?"))
         given = parse_qs(text.partition("#")[0].partition("?")[2] if is_url else text, keep_blank_values=True)
@@ -83,6 +90,7 @@ class Filter:
         return cls(**{name: _value(name, values[name], getattr(cls, name)) for name in names if name in values})
 
     def narrowed(self, conditions: str) -> "Filter":
+        """A copy with these further conditions in `where`."""
         return replace(self, where=f"{self.where} {conditions}".strip())
 
 

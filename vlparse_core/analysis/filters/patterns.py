@@ -20,7 +20,7 @@ _EXAMPLE = "Write such as VBG > IN > NN, where > leads from a head to its child.
 
 
 def has_spelling(items: Table, name: str, spellings: Iterable[str]) -> Mask:
-    """Whether each is one of these, in any letter case. `*` stands for any letters."""
+    """Whether each item's text in a column is one of these, in any letter case. `*` stands for any letters."""
     globs = ("*".join(map(escape, folded(spelling).split("*"))) for spelling in spellings)
     match = re.compile("|".join(map(translate, globs))).match
     return items.passing(name, lambda text: match(folded(text)))
@@ -68,14 +68,17 @@ def in_pattern(words: Table, pattern: str) -> Mask:
 
 
 class _Tree:
-    """Its nodes are the words' rows, and then a root for each sentence."""
+    """All of a run's trees as one graph. Its nodes are the words' rows, and then a root for each sentence."""
 
     def __init__(self, words: Table, prefix: str) -> None:
         self.words, self.heads, self.steps = words, words[f"{prefix}head"], words[f"{prefix}step"]
         self.size = len(words) + (int(words["sentence"][-1]) + 1 if len(words) else 0)
 
     def fitting(self, choices: Sequence[str]) -> Mask:
-        """A term that the run has only in the other column, such as `vbg` or `I`, is taken from there."""
+        """Whether each node fits a term of a pattern.
+
+        A term that the run has only in the other column, such as `vbg` or `I`, is taken from there.
+        """
         fits = np.zeros(self.size, bool)
         for choice in choices:
             first, second = ("tag", "word") if choice.isupper() else ("word", "tag")
@@ -101,7 +104,7 @@ class _Tree:
         return paths
 
     def met(self, paths: _Paths, others: _Paths) -> _Paths:
-        """Those that meet another at the top, by another child: in JJ < NN > JJ, the adjectives are two words."""
+        """The paths that meet one of `others` at the top, by another child: JJ < NN > JJ needs two adjectives."""
         # Each top notes one of the others' children, and then whether it has a second.
         child = np.zeros(self.size, np.int32)
         child[others[-1]] = others[-2] + 1

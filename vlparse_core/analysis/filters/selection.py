@@ -27,7 +27,10 @@ from vlparse_core.evaluation.outcomes import Rate
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """`numbers` are the sentences, in the order asked for, and `matches` counts every sentence's items that matched.
+    """The result of applying a filter to a run.
+
+    `numbers` are the sentences that pass, in the order asked for, and `matches` counts every sentence's items that
+    matched.
 
     `picked` marks those in the `table`. A filter that asks nothing of items picks all that its sentences have.
     """
@@ -44,19 +47,21 @@ class Selection:
 
     @property
     def table(self) -> Table:
+        """All the run's items of the filter's unit."""
         return self.analysis.items(self.unit)
 
     @property
     def items(self) -> Table:
+        """The items that the filter picks."""
         return self.table.where(self.picked)
 
     @cached_property
     def count(self) -> int:
-        """Of items."""
+        """The number of items that the filter picks."""
         return int(np.count_nonzero(self.picked))
 
     def accuracy(self) -> dict[str, Rate]:
-        """Of the matches' heads and alignments, where the gold scores any."""
+        """The accuracy of the picked items' heads and alignments, where the gold scores any."""
         rates = {}
         for name, verdict in (("heads", "arc"), ("alignments", "alignment"))[self.unit != Unit.WORDS :]:
             right, scored = self.table.among(verdict, [RIGHT]) & self.picked, self.table.known(verdict) & self.picked
@@ -64,7 +69,7 @@ class Selection:
         return {name: rate for name, rate in rates.items() if rate.count}
 
     def matches_in(self, sentence: int) -> list[tuple[int, ...]]:
-        """Each one's tokens."""
+        """The tokens of each picked item in one sentence."""
         items = self.analysis.in_sentence(self.unit, sentence)
         return tokens_of(items.where(self.picked[items.rows]), self.unit)
 
@@ -75,6 +80,7 @@ class Selection:
 
 
 def select(analysis: Analysis, wanted: Filter, sort: str = RUN_ORDER) -> Selection:
+    """Apply a filter to a run, and order the sentences that pass by one of `SORTS`."""
     unit, passes = Unit(wanted.unit), np.ones(len(analysis.sentences), bool)
     picked = _matching(analysis, wanted)
     if ranges := wanted.settings.keys() & set(RANGES):
@@ -112,7 +118,7 @@ def _matching(analysis: Analysis, wanted: Filter) -> Mask:
 
 
 def _sorted(analysis: Analysis, numbers: Indices, matches: Indices, sort: str) -> Indices:
-    """Ties keep the run's order, and a sentence with no figure comes last."""
+    """The sentences in the order asked for. Ties keep the run's order, and a sentence with no figure comes last."""
     name, ascending = SORTS[sort]
     if name == "sentence":
         return numbers
@@ -124,7 +130,7 @@ def _sorted(analysis: Analysis, numbers: Indices, matches: Indices, sort: str) -
 
 
 def _turns(photos: Indices) -> Indices:
-    """How many of the same photo come before each."""
+    """For each sentence, how many sentences of the same photo come before it."""
     order, places = _stable_order(photos), np.arange(len(photos))
     is_first = np.diff(photos.take(order).astype(int), prepend=-1) != 0
     turns = np.empty_like(places)
@@ -133,6 +139,6 @@ def _turns(photos: Indices) -> Indices:
 
 
 def _stable_order(keys: np.ndarray) -> Indices:
-    """numpy sorts 16-bit numbers by radix, in linear time."""
+    """A stable argsort. Small keys are narrowed first, since NumPy sorts 16-bit numbers in linear time."""
     is_small = keys.dtype.kind == "i" and abs(keys).max(initial=0) < 2**15
     return np.argsort(keys.astype(np.int16) if is_small else keys, kind="stable")

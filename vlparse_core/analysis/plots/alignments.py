@@ -26,6 +26,7 @@ _SIZES = (0, 32, 64, 128, 256)
 
 
 def by_order(analysis: Analysis) -> Plot:
+    """The accuracy of each node type's alignments, and of pairs and triples."""
     rates = rates_with_intervals(
         (kind, analysis.photos.totals(items["sentence"], items.among("alignment", [RIGHT])))
         for kind, items in _kinds(analysis)
@@ -36,6 +37,7 @@ def by_order(analysis: Analysis) -> Plot:
 
 
 def by_threshold(analysis: Analysis) -> Plot:
+    """The accuracy of each kind of alignment at IoU thresholds from 0.1 to 0.9."""
     rates = rates_with_intervals(
         ((kind, least), analysis.photos.totals(items["sentence"], items["iou"] >= least))
         for kind, items in _kinds(analysis)
@@ -50,6 +52,7 @@ def by_threshold(analysis: Analysis) -> Plot:
 
 
 def by_box_size(analysis: Analysis) -> Plot:
+    """The accuracy of objects, by the size of their gold box."""
     errors = _KINDS[NodeType.OBJECT.value]
     bins: dict[Hashable, Bin] = {
         number: (f"{low}–{high}", errors.narrowed(f"box_size>={low} box_size<{high}"))
@@ -66,6 +69,7 @@ def by_box_size(analysis: Analysis) -> Plot:
 
 
 def by_cause(analysis: Analysis) -> Plot:
+    """The share of each kind of alignment that fails for each cause."""
     rates = rates_with_intervals(
         ((kind, cause), analysis.photos.totals(items["sentence"], holds))
         for kind, items in _kinds(analysis)

@@ -27,7 +27,7 @@ _MOST_TAGS, _MOST_ATTACHMENTS = 10, 12
 
 
 def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = None) -> Plot:
-    """Figure 4 of Lou et al. (2022). Recall goes by the gold arc, and precision by the predicted one."""
+    """Recall by the gold arc's length, or precision by the predicted one's, as in Figure 4 of Lou et al. (2022)."""
     prefix, whose = _SIDES[measure]
     field, side = f"{prefix}length", where(**{f"{prefix}direction": direction}) if direction else ""
     bins: dict[Hashable, Bin] = {
@@ -51,6 +51,7 @@ def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = 
 
 
 def by_direction(analysis: Analysis) -> Plot:
+    """The recall and precision of arcs, by the side of its head that the child is on."""
     words, bins, totals = analysis.words, dict[Hashable, Bin](), []
     for measure, (prefix, _) in _SIDES.items():
         field = f"{prefix}direction"
@@ -64,6 +65,7 @@ def by_direction(analysis: Analysis) -> Plot:
 
 
 def by_sentence_length(analysis: Analysis) -> Plot:
+    """DDA, by the number of words in the sentence."""
     bins: dict[Hashable, Bin] = {
         number: (f"{low}+" if high == LONGEST else f"{low}–{high}", Filter(error=(WRONG_HEAD,), length=(low, high)))
         for number, (low, high) in enumerate(_SENTENCE_LENGTHS, 1)
@@ -76,7 +78,10 @@ def by_sentence_length(analysis: Analysis) -> Plot:
 
 
 def head_tags(analysis: Analysis) -> Plot:
-    """Of the wrong heads alone, since the right ones would drown them. The diagonal is another word of the same tag."""
+    """A heat map of the gold head's tag against the predicted head's.
+
+    It has the wrong heads alone, since the right ones would drown them. The diagonal is another word of the same tag.
+    """
     words, photos = analysis.words, analysis.photos
     wrong = words.where(words.among("arc", (WRONG, REVERSED)) & words.known("head_tag"))
     rows, columns = (
@@ -108,6 +113,7 @@ def head_tags(analysis: Analysis) -> Plot:
 
 
 def wrong_attachments(analysis: Analysis) -> Plot:
+    """The commonest wrong attachments, as shares of all wrong heads."""
     wrong = analysis.words.where(analysis.words.among("arc", (WRONG, REVERSED)))
     found, sentences = list(attachment_groups(wrong, _WRONG, _MOST_ATTACHMENTS)), wrong["sentence"]
     rates = rates_with_intervals(
@@ -118,6 +124,6 @@ def wrong_attachments(analysis: Analysis) -> Plot:
 
 
 def _accuracy(analysis: Analysis, keys: Indices) -> Iterator[tuple[int, Totals]]:
-    """Of the heads, by each word's key."""
+    """The totals of right heads, by each word's key."""
     words = analysis.words
     return analysis.photos.totals_by(keys, words["sentence"], words.among("arc", [RIGHT]))

@@ -16,7 +16,7 @@ from vlparse_core.evaluation.flat.ragged import NONE
 
 
 class ConfidenceKind(NamedTuple):
-    """Arcs or alignments: the fields of their confidence and their verdict, and where their bins start."""
+    """The confidence of arcs or of alignments: its field, the field of its verdict, and where its bins start."""
 
     name: str
     field: str
@@ -32,7 +32,7 @@ ALIGNMENTS = ConfidenceKind("alignment", "score", "alignment", WRONG_ALIGNMENT, 
 
 
 def calibration(analysis: Analysis, kind: ConfidenceKind) -> Plot:
-    """It has no marks if the run's scores are missing, or are no probabilities."""
+    """Accuracy beside mean confidence, in bins. It has no marks if the scores are missing or are no probabilities."""
     words, values = analysis.words, analysis.words[kind.field]
     is_scored = words.known(kind.field) & words.known(kind.verdict)
     is_scored &= not (is_scored & ((values < 0) | (values > 1))).any()
@@ -56,14 +56,14 @@ def calibration(analysis: Analysis, kind: ConfidenceKind) -> Plot:
 
 
 def most_confident_errors(analysis: Analysis, kind: ConfidenceKind, most: int = 50) -> list[int]:
-    """Their rows among the words, the surest first."""
+    """The rows of the wrong words that have the highest confidence, highest first."""
     words = analysis.words
     rows = np.flatnonzero(words.known(kind.field) & words.among(kind.verdict, (WRONG, REVERSED)))
     return rows[np.argsort(-words[kind.field][rows], kind="stable")[:most]].tolist()
 
 
 def mistakes_table(analysis: Analysis, kind: ConfidenceKind, rows: list[int]) -> pd.DataFrame:
-    """Of some words, by their sentence and their confidence."""
+    """A table of these rows of words, indexed by their sentence and their confidence."""
     wrong = analysis.words.take(rows)
     about = {"Under": "head_tag", "Gold": "gold_head_tag"} if kind == ARCS else {"Cause": "cause"}
     table = {

@@ -13,7 +13,7 @@ _PANELS = {
 
 
 def curve_charts(curve: Sequence[Mapping[str, float]]) -> list[Plot]:
-    """One for each kind of figure that the curve has."""
+    """A plot for each kind of figure that a checkpoint's training recorded, epoch by epoch."""
     plots = []
     for title, series in _PANELS.items():
         marks = [

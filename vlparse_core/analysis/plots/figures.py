@@ -30,7 +30,10 @@ PLOTS: dict[str, Callable[[Analysis], Plot]] = {
 
 @dataclass(frozen=True)
 class Dashboard:
-    """`plots` are those of `PLOTS`. `most_confident_errors` has rows of words, by the name of a kind."""
+    """A run's scorecard and the plots of `PLOTS`, which its index keeps.
+
+    `most_confident_errors` has rows of words, by the name of a `ConfidenceKind`.
+    """
 
     scores: Scorecard
     plots: dict[str, Plot]
@@ -38,7 +41,7 @@ class Dashboard:
 
     @classmethod
     def of(cls, analysis: Analysis, report: Callable[[float], None] = lambda _: None) -> "Dashboard":
-        """`report` is told the share that is done."""
+        """Compute the dashboard of a run with gold. `report` is told the share that is done."""
         scores, plots = scorecard_of(analysis, phrases=True), {}
         for name, build in PLOTS.items():
             plots[name] = build(analysis)

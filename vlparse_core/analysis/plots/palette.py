@@ -13,6 +13,6 @@ _OTHERS = ("#8064B2", "#E0A526", "#56B4E9", "#CC79A7", "#8A8F98", "#8C6239")  # 
 
 
 def series_colours(plot: Plot) -> dict[str, str]:
-    """A node type has its own colour everywhere."""
+    """The colour of each of a plot's series. A node type has its own colour everywhere."""
     types, others = {kind.value: colour for kind, colour in COLOURS.items()}, cycle(_OTHERS)
     return {name: types.get(name) or next(others) for name in plot.series}

@@ -10,7 +10,7 @@ _FONT_SIZE = 7  # Points.
 
 
 def chart_pdf(plot: Plot, width: float) -> bytes:
-    """`width` is in points. The title is left to the paper's caption."""
+    """The plot as a PDF that is `width` points wide. The title is left to the paper's caption."""
     import vl_convert
 
     return vl_convert.vegalite_to_pdf(_specification(plot, width), allowed_base_urls=[])

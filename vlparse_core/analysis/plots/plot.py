@@ -14,7 +14,10 @@ Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong ite
 
 @dataclass(frozen=True)
 class Mark:
-    """In a plot of cells, `series` is the row. `run` names the run that `filter` is for, if the plot has several."""
+    """One bar, point or cell of a plot. A click on it leads to the sentences that pass `filter`.
+
+    In a plot of cells, `series` is the row. `run` names the run that `filter` is for, if the plot has several.
+    """
 
     series: str
     x: str
@@ -26,7 +29,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Plot:
-    """A ranking's bars lie on their side. Cells are a heat map, with `rows` as the title of its series."""
+    """A plot as data. A ranking's bars lie on their side. Cells are a heat map, with `rows` as its series' title."""
 
     title: str
     kind: Literal["bars", "ranking", "lines", "cells"]
@@ -41,6 +44,7 @@ class Plot:
 
     @property
     def xs(self) -> list[str]:
+        """The places along the axis that have a mark, in order."""
         taken = dict.fromkeys(mark.x for mark in self.marks)
         return [x for x in self.places if x in taken] or list(taken)
 
@@ -49,6 +53,7 @@ class Plot:
         return list(dict.fromkeys(mark.series for mark in self.marks))
 
     def table(self) -> pd.DataFrame:
+        """The plot's figures, with a row for each mark."""
         rows = []
         for mark in self.marks:
             row: dict[str, object] = {self.rows or "Series": mark.series, self.x_title: mark.x}
@@ -61,7 +66,7 @@ class Plot:
 
 
 def accuracy_marks(series: str, rates: Mapping[Any, Rate], bins: Mapping[Hashable, Bin]) -> Iterator[Mark]:
-    """A mark leads to its errors or, if it has none, to all that it counts."""
+    """A mark for each bin that has a rate. It leads to the bin's errors or, if there are none, to all its items."""
     for key, (x, errors) in bins.items():
         if rate := rates.get(key):
             found = errors if rate.right < rate.count else replace(errors, error=())
@@ -69,6 +74,6 @@ def accuracy_marks(series: str, rates: Mapping[Any, Rate], bins: Mapping[Hashabl
 
 
 def side_by_side(plots: Mapping[str, Plot]) -> Plot:
-    """One plot with a series for each run, from the runs' own, by name."""
+    """Join several runs' plots, given by the runs' names, into one with a series for each run."""
     marks = [replace(mark, series=name, run=name) for name, plot in plots.items() for mark in plot.marks]
     return replace(next(iter(plots.values())), marks=marks)

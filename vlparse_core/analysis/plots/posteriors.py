@@ -1,4 +1,4 @@
-"""Heat maps of what a model believes: of one sentence's arcs, spans and regions, and of its grammar."""
+"""Plots of a model's posteriors over one sentence's arcs, spans and regions, and of its grammar's probabilities."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,7 +17,7 @@ _MOST_SYMBOLS = 16
 
 
 def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Plot:
-    """The parse has posteriors. The gold's heads are ringed."""
+    """A heat map of a parse's arc posteriors, which it must have. The gold's heads are ringed."""
     words, rows = word_tokens(parse), parse.head_posteriors or ()
     marks = [Mark(_name(parse, t), _name(parse, h), rows[t - 1][h]) for t in words for h in (ROOT, *words) if h != t]
     places = [_name(parse, head) for head in (ROOT, *words)]
@@ -30,7 +30,7 @@ def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Plot:
 
 
 def span_chart(parse: JointParse, positions: Sequence[int], values: Float[np.ndarray, "first last"], of: str) -> Plot:
-    """`positions` are the indices of the tokens that the chart holds."""
+    """A heat map of a value for each span. `positions` are the indices of the tokens that enter the chart."""
     names = [_name(parse, position + 1) for position in positions]
     spans = zip(*np.triu_indices(len(names)), strict=True)
     marks = [Mark(names[i], names[j], float(values[i, j])) for i, j in spans if np.isfinite(values[i, j])]
@@ -41,7 +41,7 @@ def span_chart(parse: JointParse, positions: Sequence[int], values: Float[np.nda
 def region_scores(
     parse: JointParse, probabilities: Mapping[int, Float[np.ndarray, "box"]], boxes: Sequence[int]
 ) -> Plot:
-    """`boxes` are the indices of the proposals to show. They are numbered from 1, in that order."""
+    """A heat map of words against the proposals at the indices `boxes`, which are numbered from 1 in that order."""
     marks = [
         Mark(_name(parse, token), str(number), float(own[box]))
         for token, own in probabilities.items()
@@ -51,11 +51,12 @@ def region_scores(
 
 
 def likeliest_regions(probabilities: Mapping[int, Float[np.ndarray, "box"]], most: int = 10) -> list[int]:
+    """The indices of the proposals that have the highest probability for any word."""
     return np.argsort(-np.max(list(probabilities.values()), 0), kind="stable")[:most].tolist()
 
 
 def attach_chart(table: pd.DataFrame, side: str) -> Plot:
-    """`table` has a row a head and a column a child."""
+    """A heat map of attachment probabilities, from a table with a row for each head and a column for each child."""
     heads = table[:_MOST_SYMBOLS]
     marks = [
         Mark(head, child, float(own), filter=_of_tags([child, head], where(direction=side, head_tag=head)))
@@ -66,6 +67,7 @@ def attach_chart(table: pd.DataFrame, side: str) -> Plot:
 
 
 def stop_chart(table: pd.DataFrame) -> Plot:
+    """A heat map of each head's probabilities of taking no further child."""
     marks = [
         Mark(head, case, float(own), filter=_of_tags([head]))
         for head, row in table[:_MOST_SYMBOLS].iterrows()
@@ -75,6 +77,7 @@ def stop_chart(table: pd.DataFrame) -> Plot:
 
 
 def root_chart(probabilities: pd.Series) -> Plot:
+    """A ranking of the symbols that are likeliest as the root."""
     marks = [
         Mark("Root", tag, float(own), filter=_of_tags([tag], where(head=ROOT)))
         for tag, own in probabilities.nlargest(8).items()
@@ -83,7 +86,7 @@ def root_chart(probabilities: pd.Series) -> Plot:
 
 
 def _of_tags(symbols: Sequence[str], conditions: str = "") -> Filter | None:
-    """Words with the first symbol. The grammar has a few symbols that are no tag, and no filter finds those."""
+    """The filter of words with the first symbol as their tag, or None if any of the symbols is no Penn tag."""
     return Filter(tags=(symbols[0],), where=conditions) if PENN_TAGS.issuperset(symbols) else None
 
 

@@ -13,6 +13,8 @@ from vlparse_core.evaluation.outcomes import Totals
 
 
 def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Plot:
+    """The accuracy of heads and of alignments within each saved slice."""
+
     def totals() -> Iterator[tuple[tuple[str, str], Totals]]:
         for name, wanted in slices.items():
             selection = select(analysis, wanted)
@@ -29,6 +31,6 @@ def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Plot:
 
 
 def slices_side_by_side(plots: Mapping[str, Plot], slices: Mapping[str, Filter]) -> Plot:
-    """Slice by slice, though a run has nothing in one."""
+    """Join several runs' plots of slices, in the slices' order even where a run has nothing in one."""
     plot, places = side_by_side(plots), {name: place for place, name in enumerate(slices)}
     return replace(plot, marks=sorted(plot.marks, key=lambda mark: places[mark.x.partition(" · ")[2]]))

@@ -5,6 +5,7 @@ from vlparse_core.evaluation.recognition import Sweep
 
 
 def sweep_charts(sweep: Sweep) -> list[Plot]:
+    """The plots of a sweep of recognisers: each method's F, precision against recall, and F against k and t."""
     plain = [(one, row.recognition) for row in sweep.rows if (one := row.induction) and one.n_best + one.across == 1]
     methods = [Mark("F", row.method, row.recognition.f) for row in sweep.rows if not row.induction]
     for one, scores in sorted(plain, key=lambda pair: pair[1].f)[-1:]:

@@ -20,6 +20,8 @@ _LISTED = 12
 
 
 class Stage(StrEnum):
+    """How far a sample has come on its way into the gold."""
+
     AGREED = "agreed"
     SETTLED = "settled"
     DISPUTED = "unsettled"
@@ -28,7 +30,7 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True)
 class Standing:
-    """Of one sample. `answers` are each annotator's latest, and `counted` leaves out those who are left out."""
+    """The state of one sample. `answers` has each annotator's latest, and `counted` omits those who are left out."""
 
     sample: int
     answers: tuple[Answer, ...]
@@ -46,11 +48,13 @@ class Standing:
 
     @property
     def refined(self) -> JointParse | None:
+        """The sample's settled or agreed parse, if it has one."""
         if self.settlement:
             return self.settlement.parse
         return self.vote().merged if self.stage == Stage.AGREED else None
 
     def vote(self, side: int = 0) -> Vote:
+        """The majority of the counted answers. Where there is none, it follows the answer at index `side`."""
         return _vote(self.counted, side)
 
     def is_answered_by(self, name: str) -> bool:
@@ -65,6 +69,8 @@ class Standing:
 
 @dataclass(frozen=True)
 class Score:
+    """One annotator's accuracy against the merged gold."""
+
     annotator: str
     is_left_out: bool
     answers: int
@@ -76,7 +82,7 @@ class Score:
         return f"{self.annotator} (left out)" if self.is_left_out else self.annotator
 
     def cells(self) -> dict[str, str]:
-        """A table's column, with each rate beside its count."""
+        """The annotator's column of a table, with each rate beside its count."""
         rates = {metric(name).title: rate for name, rate in self.rates.items() if rate.count}
         counts = {"Samples answered": f"{self.answers:,}", "Samples scored": f"{self.scored:,}"}
         return counts | {
@@ -85,7 +91,10 @@ class Score:
 
 
 def standings(refinement: Refinement, without: Collection[str] = (), needed: int | None = None) -> list[Standing]:
-    """One a sample. `without` leaves out more annotators than the refinement does, and `needed` replaces its number."""
+    """The state of every sample.
+
+    `without` leaves out more annotators than the refinement does, and `needed` replaces its number of annotators.
+    """
     left_out = refinement.left_out() | {_known(refinement, name) for name in without}
     answers, settlements = defaultdict(list), defaultdict(list)
     for answer in refinement.answers():
@@ -100,6 +109,7 @@ def standings(refinement: Refinement, without: Collection[str] = (), needed: int
 
 
 def by_stage(samples: Sequence[Standing]) -> dict[Stage, list[int]]:
+    """The numbers of the samples at each stage."""
     numbers: dict[Stage, list[int]] = {stage: [] for stage in Stage}
     for standing in samples:
         numbers[standing.stage].append(standing.sample)
@@ -123,7 +133,7 @@ def merged_gold(refinement: Refinement, samples: Sequence[Standing]) -> dict[int
 
 
 def scores(samples: Sequence[Standing], gold: dict[int, JointParse]) -> list[Score]:
-    """Everyone who has answered, whether left out or not."""
+    """The score of everyone who has answered, whether left out or not."""
     answers: dict[str, list[Answer]] = defaultdict(list)
     for standing in samples:
         for answer in standing.answers:
@@ -139,7 +149,10 @@ def scores(samples: Sequence[Standing], gold: dict[int, JointParse]) -> list[Sco
 def _standing(
     sample: int, answers: tuple[Answer, ...], settlements: Sequence[Settlement], left_out: set[str], needed: int
 ) -> Standing:
-    """A settlement holds as long as every answer that counts is one that it judged. Its maker counts as one more."""
+    """The state of one sample.
+
+    A settlement holds as long as every answer that counts is one that it judged. Its maker counts as one more.
+    """
     counted = tuple(answer for answer in answers if answer.annotator not in left_out)
     for settlement in reversed(settlements):
         if len(counted) >= max(needed - 1, 1) and all(answer.serial in settlement.judged for answer in counted):
@@ -149,7 +162,7 @@ def _standing(
 
 @lru_cache(maxsize=20_000)
 def _vote(answers: tuple[Answer, ...], side: int) -> Vote:
-    """A saved answer never changes, so a page votes again only on the samples that have a new one."""
+    """The vote, cached. A saved answer never changes, so a page votes again only on samples that have a new one."""
     return vote([answer.parse for answer in answers], side)
 
 

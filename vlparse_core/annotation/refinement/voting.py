@@ -26,18 +26,22 @@ _Role = frozenset[tuple[NodeType, int]]  # The type and head word of each node t
 
 @dataclass(frozen=True, order=True)
 class Dispute:
+    """A decision about one word on which the answers have no majority."""
+
     token: int
     aspect: Aspect
 
 
 @dataclass(frozen=True)
 class Vote:
+    """The parse that the majorities make up, and the decisions that are still disputed."""
+
     merged: JointParse
     disputes: tuple[Dispute, ...]
 
 
 def vote(answers: Sequence[JointParse], side: int = 0) -> Vote:
-    """A choice wins with more than half of the answers. Where none does, the merged draft follows answer `side`.
+    """Merge answers. A choice wins with more than half of them, and where none does, answer `side` is followed.
 
     Majorities that do not pass the checks together, such as heads that form a cycle, are disputes as well.
     """
@@ -112,7 +116,7 @@ def _role(answer: JointParse, token: int) -> _Role:
 
 
 def _labelled(answers: Sequence[JointParse], kind: NodeType, head: int, tokens: Sequence[int]) -> Node:
-    """A node of these words keeps the label that the answers have for it."""
+    """A new node of these words, with the label that most answers have for it."""
     node = new_node(answers[0], kind, head, tokens)
     alike = [other for one in answers for other in headed_by(one, head) if other.tokens == node.tokens]
     labels = sorted(other.label for other in alike if other.type == kind)

@@ -21,7 +21,10 @@ _TOKENS = ("id", "tokens")
 
 @dataclass(frozen=True)
 class ParseBatch:
-    """`first` is the number of its first sentence. `rows` and `gold_rows` are NONE where that side has none."""
+    """The gold and the predictions of some consecutive sentences.
+
+    `first` is the number of its first sentence. `rows` and `gold_rows` are NONE where that side lacks the sentence.
+    """
 
     first: int
     rows: Indices
@@ -35,20 +38,21 @@ class ParseBatch:
 
     @cached_property
     def has_gold(self) -> Mask:
-        """For each token."""
+        """Whether each token's sentence has gold."""
         return self.gold.is_parsed[self.layout.sentence]
 
     @cached_property
     def has_prediction(self) -> Mask:
+        """Whether each token's sentence has a prediction that did not fail."""
         return self.predicted.is_parsed[self.layout.sentence]
 
     @cached_property
     def is_word(self) -> Mask:
-        """Punctuation is the gold's, where there is gold."""
+        """Whether each token is no punctuation. The gold decides, where there is gold."""
         return np.where(self.has_gold, self.gold.is_word, self.predicted.is_word)
 
     def arc_lengths(self, side: FlatParses) -> Indices:
-        """In words, and 0 for the root's arc. Punctuation has no arc."""
+        """The length in words of each token's arc: 0 from the root, and NONE for punctuation or an unknown head."""
         up_to = np.cumsum(self.is_word)
         words = np.where(side.parents == NONE, 0, np.maximum(abs(up_to - up_to[side.parents]), 1))
         return np.where(self.is_word & (side.heads != NONE), words, NONE)
@@ -56,7 +60,10 @@ class ParseBatch:
 
 @dataclass(frozen=True)
 class Pairing:
-    """Sentences count from 0: the predictions' rows, and then the gold sentences that they lack."""
+    """Which gold row goes with which predicted row, for every sentence of a run.
+
+    Sentences count from 0: the predictions' rows, and then the gold sentences that they lack.
+    """
 
     gold: ParseTable | None
     predicted: ParseTable
@@ -65,6 +72,7 @@ class Pairing:
 
     @classmethod
     def of(cls, gold: ParseTable | None, predicted: ParseTable) -> "Pairing":
+        """Join the two sides by id, or else by order. Tokens are checked later, as the batches are read."""
         rows, gold_rows = np.arange(len(predicted)), np.full(len(predicted), NONE)
         if gold is None:
             return cls(gold, predicted, rows, gold_rows)
@@ -78,7 +86,10 @@ class Pairing:
         return len(self.rows)
 
     def batches(self, columns: Sequence[str]) -> Iterator[ParseBatch]:
-        """With these columns of the predictions, beside `TO_SCORE`. There is always one, though it be empty."""
+        """Read both sides in batches, with these columns of the predictions beside `TO_SCORE`.
+
+        There is always one batch, even if it is empty.
+        """
         columns = list(dict.fromkeys([*TO_SCORE, *columns]))
         for first in range(0, max(len(self), 1), SENTENCES_A_BATCH):
             rows, gold_rows = (own[first : first + SENTENCES_A_BATCH] for own in (self.rows, self.gold_rows))
@@ -102,7 +113,7 @@ class Pairing:
         return has_trees or not has_parses, has_boxes or not has_parses
 
     def _mismatches(self) -> Iterator[VlparseError | None]:
-        """In the gold's order."""
+        """Each batch's error for a sentence whose tokens differ, or None, in the gold's order."""
         order = np.argsort(self.gold_rows, kind="stable")
         for own in np.split(order, range(SENTENCES_A_BATCH, len(order), SENTENCES_A_BATCH)):
             gold, predicted = (
@@ -113,18 +124,20 @@ class Pairing:
 
 
 def folded_tokens(tokens: pa.Array) -> pa.Array:
+    """The tokens without differences of letter case or Unicode form."""
     coded = tokens.dictionary_encode()
     return pa.array(map(folded, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
 
 
 def _read(parses: ParseTable | None, rows: Indices, columns: Sequence[str]) -> pa.Table:
+    """These rows of one side, with a row of nulls for each NONE."""
     has = rows != NONE
     table = schema_of(columns).empty_table() if parses is None else parses.take(rows[has], columns)
     return take_or_null(table.combine_chunks(), np.where(has, np.cumsum(has) - 1, NONE))
 
 
 def _mismatch(gold: pa.Table, predicted: pa.Table, gold_rows: Indices) -> VlparseError | None:
-    """The first sentence whose tokens are not the gold's."""
+    """The error for the first sentence whose tokens are not the gold's, if there is one."""
     both = np.flatnonzero(filled(pc.and_(gold["tokens"].is_valid(), predicted["tokens"].is_valid()), False))
     a, b = (side["tokens"].combine_chunks().take(both) for side in (gold, predicted))
     if a.equals(b):

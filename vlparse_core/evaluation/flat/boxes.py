@@ -22,11 +22,14 @@ _ious = partial(iou, greater=np.maximum, lesser=np.minimum)
 
 
 def type_codes(names: pa.Array) -> Indices:
+    """The index in `TYPES` of each node type's name, or NONE."""
     return filled(pc.index_in(names, pa.array(TYPES)), NONE)
 
 
 @dataclass(frozen=True)
 class BoxLists:
+    """Many lists of boxes, laid end to end. `counts` has each list's length."""
+
     boxes: Boxes
     counts: Indices
 
@@ -36,11 +39,12 @@ class BoxLists:
         return cls(np.ascontiguousarray(edges.reshape(-1, 4).T), lengths(lists))
 
     def nth(self, place: int) -> Boxes:
-        """A list that is too short gives a box with no area."""
+        """The box at this place of each list. A list that is too short gives a box with no area."""
         padded = np.pad(self.boxes, ((0, 0), (0, 1)))
         return padded.take(np.where(self.counts > place, starts_of(self.counts) + place, NONE), 1)
 
     def unions(self) -> Boxes:
+        """The smallest box around each list's boxes."""
         unions, several = self.nth(0), np.flatnonzero(self.counts > 1)
         if len(several):
             boxes, starts = self.boxes.take(members_of(self.counts, several)[1], 1), starts_of(self.counts[several])
@@ -49,18 +53,22 @@ class BoxLists:
         return unions
 
     def hits(self, chosen: Indices, targets: Boxes) -> tuple[Indices, Indices]:
-        """Each target is sought in its chosen list. Returns the target and the box of each find."""
+        """Find the boxes that reach the IoU threshold with target `i` in list `chosen[i]`.
+
+        Returns the index of the target and that of the box, for each one found.
+        """
         owners, members = members_of(self.counts, chosen)
         found = _ious(self.boxes.take(members, 1), targets.repeat(self.counts[chosen], 1)) >= IOU_THRESHOLD
         return owners[found], members[found]
 
     def cover(self, chosen: Indices, targets: Boxes) -> Mask:
+        """Whether list `chosen[i]` has a box that reaches the IoU threshold with target `i`."""
         return mask_of(self.hits(chosen, targets)[0], len(chosen))
 
 
 @dataclass(frozen=True)
 class FlatAlignments:
-    """`first` and `second` are a relationship's two boxes, or else both the union of all."""
+    """Many alignments as arrays. `first` and `second` are a relationship's two boxes, or else both the union of all."""
 
     type: Indices
     has_boxes: Mask
@@ -83,8 +91,10 @@ class FlatAlignments:
         )
 
     def overlap(self, other: "FlatAlignments") -> Float[np.ndarray, "alignment"]:
+        """The function `overlap`, for each alignment and the one in the same place of `other`."""
         least = np.minimum(_ious(self.first, other.first), _ious(self.second, other.second))
         return np.where(self.type == other.type, least, 0)
 
     def agree(self, other: "FlatAlignments") -> Mask:
+        """The function `is_grounded`, for each alignment and the one in the same place of `other`."""
         return self.overlap(other) >= IOU_THRESHOLD

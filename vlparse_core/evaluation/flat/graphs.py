@@ -29,7 +29,11 @@ _NODE = pa.struct({**dict.fromkeys((*_IDS, "head"), pa.int64()), "type": pa.stri
 
 @dataclass(frozen=True)
 class FlatNodes:
-    """`first` and `second` are the nodes that each speaks of. Node `owners[i]` has the token at `members[i]`."""
+    """All the nodes of a batch's scene graphs, as arrays.
+
+    `first` and `second` are each node's arguments: an attribute's object, or a relationship's subject and object. Node
+    `owners[i]` has the token at position `members[i]`. `tokens` is the number of tokens in the batch.
+    """
 
     type: Indices
     head: Indices
@@ -41,7 +45,7 @@ class FlatNodes:
 
     @classmethod
     def of(cls, graphs: pa.Array, starts: Indices, tokens: int) -> "FlatNodes":
-        """From each sentence's JSON, and the position of its first token."""
+        """Read the nodes from each sentence's JSON. `starts` has the position of each sentence's first token."""
         lists = _parsed(graphs)
         nodes, sentences = lists.flatten(), owners_of(lengths(lists))
         kinds, own = type_codes(pc.struct_field(nodes, "type")), pc.struct_field(nodes, "tokens")
@@ -64,18 +68,19 @@ class FlatNodes:
 
     @cached_property
     def of_token(self) -> Indices:
-        """The first node that has each token."""
+        """The first node that holds each token, or NONE."""
         return first_of(self.members, self.owners, self.tokens)
 
     @cached_property
     def argument_heads(self) -> Indices:
-        """For each token, the heads of the two nodes that its own speaks of. One that the token heads comes first."""
+        """For each token, the head words of its node's two arguments. Of several nodes, one that it heads counts."""
         is_head = self.head[self.owners] == self.members
         headed = first_of(self.members[is_head], self.owners[is_head], self.tokens)
         node = np.where(headed == NONE, self.of_token, headed)
         return np.stack([at(self.head, at(side, node, NONE), NONE) for side in (self.first, self.second)])
 
     def with_members(self, nodes: Indices, positions: Indices) -> "FlatNodes":
+        """A copy in which node `nodes[i]` also holds the token at `positions[i]`."""
         owners, members = np.concatenate([self.owners, nodes]), np.concatenate([self.members, positions])
         order = np.argsort(owners, kind="stable")
         return replace(self, owners=owners[order], members=members[order])
@@ -93,6 +98,7 @@ class FlatNodes:
         return pairs, children
 
     def are_joined(self, a: Indices, b: Indices, parents: Indices) -> Mask:
+        """Whether an arc joins node `a[i]` to node `b[i]`, in either direction."""
         return mask_of(self.joining_arcs(a, b, parents)[0], len(a))
 
     @cached_property

@@ -39,26 +39,32 @@ class TokenLayout:
         return len(self.sentence)
 
     def count(self, holds: Mask) -> Indices:
-        """In each sentence."""
+        """The number of tokens in each sentence for which the mask is true."""
         return np.bincount(self.sentence[holds], minlength=len(self.counts))
 
     def any(self, holds: Mask) -> Mask:
+        """Whether the mask is true for any token of each sentence."""
         return mask_of(self.sentence[holds], len(self.counts))
 
 
 @dataclass(frozen=True)
 class FlatParses:
-    """A sentence that this side lacks, and a column that was not read, are null throughout."""
+    """The gold or the predictions of a batch, as arrays over its sentences and over its tokens.
+
+    A sentence that this side lacks, and a column that was not read, are null throughout.
+    """
 
     table: pa.Table
     layout: TokenLayout
 
     def column(self, name: str) -> pa.Array:
+        """A column with one value for each sentence."""
         if name in self.table.column_names:
             return self.table[name].combine_chunks()
         return pa.nulls(len(self.table), SCHEMA.field(name).type)
 
     def by_token(self, name: str, positions: Indices | None = None) -> pa.Array:
+        """A column of lists, with one value for each token, or for those at `positions`."""
         lists = self.column(name)
         is_given = (lengths(lists) > 0)[self.layout.sentence]
         places = np.where(is_given, np.cumsum(is_given) - 1, NONE)
@@ -66,6 +72,7 @@ class FlatParses:
 
     @cached_property
     def is_parsed(self) -> Mask:
+        """Whether this side has each sentence, and did not fail on it."""
         return filled(self.column("tokens").is_valid(), False)
 
     @cached_property
@@ -82,12 +89,12 @@ class FlatParses:
 
     @cached_property
     def parents(self) -> Indices:
-        """The position of each token's head, if that is a token."""
+        """The position of each token's head, or NONE if that is the root or is unknown."""
         return np.where(self.heads > ROOT, np.arange(len(self.layout)) - self.layout.token + self.heads, NONE)
 
     @cached_property
     def is_word(self) -> Mask:
-        """The opposite of `JointParse.is_punctuation`."""
+        """Whether each token is no punctuation. It is the opposite of `JointParse.is_punctuation`, for arrays."""
         relations = non_empty(self.by_token("relations"))
         is_mark = passing(self.tags, lambda tag: tag.upper() in PUNCTUATION_TAGS)
         untagged = np.flatnonzero(filled(self.tags.is_null(), True))
@@ -97,7 +104,7 @@ class FlatParses:
 
     @cached_property
     def posteriors(self) -> Float[np.ndarray, "token"]:
-        """Of the arc from each token's head."""
+        """The posterior of the arc from each token's head, or NaN."""
         rows = self.by_token("head_posteriors")
         widths = lengths(rows)
         places = np.where((widths > 0) & (self.heads != NONE), starts_of(widths) + self.heads, NONE)
@@ -109,6 +116,7 @@ class FlatParses:
 
     @cached_property
     def scores(self) -> Float[np.ndarray, "token"]:
+        """The score of each token's alignment, or NaN if it has no boxes."""
         scores = filled(pc.struct_field(self.by_token("alignments"), "score"), np.nan)
         return np.where(self.alignments.has_boxes, scores, np.nan)
 
@@ -129,11 +137,11 @@ class FlatParses:
         return self.layout.any(self.alignments.has_boxes)
 
     def candidates(self, positions: Indices) -> tuple[FlatAlignments, Indices]:
-        """Those of some tokens, best first, and how many each has."""
+        """The candidate alignments of some tokens, best first, and how many each token has."""
         lists = self.by_token("candidates", positions)
         return FlatAlignments.of(lists.flatten()), lengths(lists)
 
 
 def non_empty(texts: pa.Array) -> pa.Array:
-    """An empty text counts as none."""
+    """The texts, with null in place of each empty one."""
     return pc.if_else(pc.equal(texts, ""), None, texts)

@@ -1,4 +1,4 @@
-"""What the gold says of each arc, alignment, pair and triple of a batch."""
+"""What the gold says of each arc, alignment, pair and triple of a batch. Every metric and filter starts here."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,7 @@ class NodeGroups(NamedTuple):
 
 @dataclass(frozen=True)
 class BatchVerdicts:
-    """The arrays run over the batch's tokens."""
+    """The gold's verdicts on a batch. All but `pairs` and `triples` are arrays over its tokens."""
 
     batch: ParseBatch
 
@@ -49,21 +49,22 @@ class BatchVerdicts:
 
     @cached_property
     def overlap(self) -> Float[np.ndarray, "token"]:
+        """The IoU of each token's predicted alignment with its gold one."""
         return self.batch.gold.alignments.overlap(self.batch.predicted.alignments)
 
     @cached_property
     def is_grounded(self) -> Mask:
-        """Zero-AA."""
+        """Whether the token's alignment is right by Zero-AA."""
         return self.overlap >= IOU_THRESHOLD
 
     @cached_property
     def is_swapped(self) -> Mask:
-        """Whether it would be grounded with its boxes in the other order."""
+        """Whether the alignment would be right with its boxes in the other order."""
         return self.batch.gold.alignments.agree(self.batch.predicted.alignments.swapped)
 
     @cached_property
     def is_leniently_grounded(self) -> Mask:
-        """As the paper's released scorer has it, any of five candidates will do, with its boxes in any order."""
+        """Whether any of five candidates is right, with boxes in any order, as in the paper's released scorer."""
         scored = np.flatnonzero(self.is_scored)
         candidates, counts = self.batch.predicted.candidates(scored)
         owners, rows = spans(starts_of(counts), np.minimum(counts, LENIENT_CANDIDATES))
@@ -73,20 +74,20 @@ class BatchVerdicts:
 
     @cached_property
     def pairs(self) -> NodeGroups:
-        """Of First-AA: each argument, and then the node that speaks of it."""
+        """The pairs that First-AA scores: an object, and then an attribute or a relationship that has it as argument."""
         arguments = np.stack([self._nodes.first, self._nodes.second], 1)
         nodes, places = np.nonzero(arguments != NONE)
         return self._scored(np.stack([arguments[nodes, places], nodes]))
 
     @cached_property
     def triples(self) -> NodeGroups:
-        """Of Second-AA: subject, relationship and object."""
+        """The triples that Second-AA scores: subject, relationship and object."""
         nodes = np.flatnonzero(self._nodes.type == RELATIONSHIP)
         return self._scored(np.stack([self._nodes.first[nodes], nodes, self._nodes.second[nodes]]))
 
     @cached_property
     def _nodes(self) -> FlatNodes:
-        """The gold's. A preposition's node includes the verb that governs it."""
+        """The gold's nodes. A preposition's node includes the verb that governs it."""
         gold, nodes = self.batch.gold, self.batch.gold.nodes
         is_governed = passing(gold.tags, ANY_PREPOSITION_TAGS.__contains__)
         is_governed &= at(passing(gold.tags, ANY_VERB_TAGS.__contains__), gold.parents, False)
@@ -94,11 +95,12 @@ class BatchVerdicts:
         return nodes.with_members(governed, gold.parents[nodes.head[governed]])
 
     def _scored(self, groups: Int[np.ndarray, "member group"]) -> NodeGroups:
+        """Those groups of nodes that the gold tree connects, and whose head words the gold aligns."""
         is_aligned = self.is_scored[self._nodes.head[groups]].all(0)
         groups = groups[:, is_aligned & self._are_connected(groups, self.batch.gold.parents)]
         return NodeGroups(self._nodes.head[groups], self._are_connected(groups, self.batch.predicted.parents))
 
     def _are_connected(self, groups: Int[np.ndarray, "member group"], parents: Indices) -> Mask:
-        """In any direction and shape."""
+        """Whether arcs connect each group, in any direction and shape. `structure.alignment` has this for one parse."""
         links = [self._nodes.are_joined(a, b, parents) for a, b in combinations(groups, 2)]
         return np.sum(links, 0) >= len(groups) - 1
