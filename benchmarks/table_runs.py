@@ -15,10 +15,10 @@ import numpy as np
 
 from benchmarks.table_rows import DEFAULT, RANDOM_VECTORS, SUBSET, Row
 from vlparse_core.analysis.experiments.does_vision_help import does_vision_help
-from vlparse_core.analysis.experiments.trials import Experiment, with_shuffled_photos
+from vlparse_core.analysis.experiments.experiment import Experiment, with_shuffled_photos
 from vlparse_core.cli.main import commands
 from vlparse_core.evaluation.arcs import ROOT_BIN
-from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.scorecard import scorecard_of
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.inference.gold_regions import with_gold_regions

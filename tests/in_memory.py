@@ -1,7 +1,7 @@
 """Scores and analyses of parses that are in no file."""
 
 from vlparse_core.analysis.run_tables import Analysis
-from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.scorecard import scorecard_of
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.formats.parse_table import Listed

@@ -12,7 +12,7 @@ from vlparse_app.shell.places import IN_URL
 from vlparse_core.analysis.open_run import Study
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.disagreements import disagreements
-from vlparse_core.evaluation.seeds import seed_groups, spread_row
+from vlparse_core.evaluation.reports import seed_groups, spread_row
 from vlparse_core.render.figures import POINTS, Format, picture_file
 from vlparse_core.render.pair_view import pair_view
 from vlparse_core.structure import JointParse

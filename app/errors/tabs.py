@@ -10,9 +10,8 @@ from vlparse_app.shell.plots import show_chart
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.open_run import Study
 from vlparse_core.analysis.plots import confidence
-from vlparse_core.analysis.plots.figures import CONFIDENCE_KINDS
+from vlparse_core.analysis.plots.dashboard import CONFIDENCE_KINDS, by_slice, slices_side_by_side
 from vlparse_core.analysis.plots.plot import Plot, side_by_side
-from vlparse_core.analysis.plots.slices import by_slice, slices_side_by_side
 from vlparse_core.analysis.run_tables import Analysis
 
 Runs = Mapping[str, Study]

@@ -14,13 +14,12 @@ import streamlit as st
 
 from vlparse_app.shell import settings
 from vlparse_app.shell.widgets import plain, remarks
+from vlparse_core.analysis.exporting import Pictures, sentence_table, sentences_csv, write_zip
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import Study
-from vlparse_core.analysis.pictures import Pictures, write_zip
 from vlparse_core.analysis.plots.pdf import chart_pdf
 from vlparse_core.analysis.plots.plot import Plot
-from vlparse_core.analysis.sentence_table import sentence_table, sentences_csv
-from vlparse_core.evaluation.tables import Row
+from vlparse_core.evaluation.reports import Row
 from vlparse_core.formats.tables import to_csv, to_latex
 from vlparse_core.render.figures import POINTS, Format, figure, nothing_to_draw
 from vlparse_core.render.linked_view import marks_of

@@ -12,10 +12,10 @@ from vlparse_app.shell import loaders, places, widgets
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.analysis.error_groups import error_groups
+from vlparse_core.analysis.exporting import sentence_table
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import RunSentence, Study
 from vlparse_core.analysis.reasons import asked_for, asks_about
-from vlparse_core.analysis.sentence_table import sentence_table
 from vlparse_core.progress import counted
 from vlparse_core.render.reduced import FOR_A_CARD, read_reduced
 from vlparse_core.render.thumbnail import thumbnail

@@ -1,9 +1,10 @@
 """Cached loading of runs, results and models. Torch is imported only by `parser`."""
 
+import io
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock, Thread
@@ -12,13 +13,13 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 from cachetools import LRUCache, cached
+from tqdm import tqdm
 
 from vlparse_app.shell import settings
-from vlparse_app.shell.download import ensure_downloaded
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import RunSentence, Study
-from vlparse_core.analysis.plots.figures import Dashboard
+from vlparse_core.analysis.plots.dashboard import Dashboard
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.formats.jsonl import read_pairs
 from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_of
@@ -27,6 +28,36 @@ from vlparse_core.store.notes import Notes
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Pair
+from vlparse_core.vision.download import is_downloaded, model_folder
+
+
+def ensure_downloaded(model: str) -> None:
+    """Download the detector unless it is there already, with the progress on the page."""
+    if is_downloaded(model):
+        return
+    text = f"Downloading the detector, {model}. This happens once."
+    shown = st.progress(0.0, text)
+    progress = {"done": 0, "total": 0}
+
+    class Bar(tqdm):
+        """A bar that only counts, since the hub may call it from threads that cannot draw on the page."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
+
+        def update(self, n: float | None = 1) -> None:
+            super().update(n)
+            progress.update(done=self.n, total=self.total or 0)
+
+    with ThreadPoolExecutor(1) as pool:
+        download = pool.submit(model_folder, model, Bar)
+        while wait([download], timeout=0.25).not_done:
+            if progress["total"]:
+                megabytes = f"{progress['done'] / 1e6:,.0f} of {progress['total'] / 1e6:,.0f} MB"
+                shown.progress(min(progress["done"] / progress["total"], 1.0), f"{text} {megabytes}")
+    shown.empty()
+    download.result()
+
 
 if TYPE_CHECKING:
     from vlparse_core import Parser

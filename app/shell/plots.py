@@ -11,7 +11,7 @@ from vlparse_app.shell import exports, places
 from vlparse_app.shell.widgets import plain
 from vlparse_core.analysis.plots.palette import DARK_SCALE, SCALE, series_colours
 from vlparse_core.analysis.plots.plot import Mark, Plot
-from vlparse_core.evaluation.tables import interval_text
+from vlparse_core.evaluation.reports import interval_text
 from vlparse_core.render.svg import MISSED
 
 _WHISKERS = "#A0A0A0"  # Shows on every bar, in light and in dark.

@@ -7,11 +7,11 @@ from vlparse_app.shell import exports, loaders
 from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import Study
-from vlparse_core.evaluation import tables
+from vlparse_core.evaluation import reports
 from vlparse_core.evaluation.comparison import compare
 from vlparse_core.evaluation.metrics import metric
-from vlparse_core.evaluation.outcomes import Rate
 from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
+from vlparse_core.evaluation.rates import Rate
 from vlparse_core.evaluation.scorecard import Scorecard
 
 _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of the phrase's gold boxes"}
@@ -24,7 +24,7 @@ def headline(card: Scorecard) -> None:
     for name, rate in _measured(card):
         tile = row.container(gap=None, width=width)
         tile.metric(metric(name).short_title or metric(name).title, f"{rate.percent:.1f}%")
-        tile.caption(f"{rate.right:,} of {rate.count:,}  \n{tables.interval_text(rate.interval)}")
+        tile.caption(f"{rate.right:,} of {rate.count:,}  \n{reports.interval_text(rate.interval)}")
 
 
 def about_the_scores(card: Scorecard) -> None:
@@ -57,7 +57,7 @@ def comparison(a: Study, b: Study, names: tuple[str, str]) -> None:
     except VlparseError as error:  # The rest of the page stays.
         st.warning(plain(f"{names[0]} cannot be scored against {names[1]}. {error}"))
     else:
-        exports.text_table(f"{names[0]} (A) against {names[1]} (B)", tables.comparison_rows(compared))
+        exports.text_table(f"{names[0]} (A) against {names[1]} (B)", reports.comparison_rows(compared))
         remarks(["Intervals and p are of the paired bootstrap over photos.", *compared.remarks])
 
 
@@ -67,6 +67,6 @@ def phrases(card: Scorecard) -> None:
         st.info("Phrase grounding needs gold with boxed phrases, as Flickr30k Entities has, and a run with boxes.")
         return
     protocol = st.radio("Phrase protocol", PROTOCOLS, format_func=PROTOCOLS.__getitem__, horizontal=True)
-    exports.text_table(f"Phrase grounding, {PROTOCOLS[protocol].lower()}", tables.phrase_rows(card, protocol))
+    exports.text_table(f"Phrase grounding, {PROTOCOLS[protocol].lower()}", reports.phrase_rows(card, protocol))
     legend = f"Percentages, with 95% intervals. A box is right at IoU ≥ 0.5 with {_TARGETS[protocol]}."
     remarks([legend, *depth_remarks(card.depth)])

@@ -7,12 +7,12 @@ import shutil
 import pytest
 
 from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
-from vlparse_core.analysis import indexing, sentence_table
+from vlparse_core.analysis import exporting, indexing
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.indexing import index_run
 from vlparse_core.analysis.open_run import Study
-from vlparse_core.evaluation.flat import batch
+from vlparse_core.evaluation import batches
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.store import parquet
 from vlparse_core.store.predictions import synthetic_runs
@@ -23,7 +23,7 @@ from vlparse_core.store.run import Run, write_run
 def run(tmp_path, monkeypatch):
     """Its gold is in the opposite order."""
     monkeypatch.setattr(indexing, "SMALL", 0)
-    monkeypatch.setattr(batch, "SENTENCES_A_BATCH", 5)
+    monkeypatch.setattr(batches, "SENTENCES_A_BATCH", 5)
     monkeypatch.setattr(parquet, "_ROWS_A_GROUP", 2)
     monkeypatch.setattr(parquet, "_GROUPS_A_READ", 2)
     write_run(tmp_path / "run", planted()[:12], gold()[:12][::-1])
@@ -99,8 +99,8 @@ def test_import_leaves_an_index_that_evaluate_and_export_read(run, vlparse, monk
     write_parses(run.with_name("p.jsonl"), planted()[6:7])
     write_parses(run.with_name("g.jsonl"), gold()[6:8])
     vlparse("import", "p.jsonl", "--gold", "g.jsonl", "--output", "theirs")
-    monkeypatch.setattr(batch.Pairing, "of", lambda *_: pytest.fail("The run was read again."))
-    monkeypatch.setattr(sentence_table, "_ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(batches.Pairing, "of", lambda *_: pytest.fail("The run was read again."))
+    monkeypatch.setattr(exporting, "_ROWS_AT_ONCE", 1)
     assert (
         json.loads(vlparse("evaluate", "--pred", "theirs", "--json", "--intervals")[1])["intervals"]["dda"]["right"]
         == 7

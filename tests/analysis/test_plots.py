@@ -8,8 +8,8 @@ from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.plots import alignments, arcs, confidence, posteriors
 from vlparse_core.analysis.plots.curves import curve_charts
+from vlparse_core.analysis.plots.dashboard import by_slice
 from vlparse_core.analysis.plots.plot import side_by_side
-from vlparse_core.analysis.plots.slices import by_slice
 
 ACCURACY = {
     "recall": (lambda a: arcs.by_arc_length(a, "recall"), {"root": 1, "1": 1, "6": 1, "8+": 2}),

@@ -8,8 +8,8 @@ import pytest
 
 from tests.in_memory import scorecard
 from vlparse_core import VlparseError
+from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.comparison import compare
-from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.formats.parse_table import Listed
 from vlparse_core.structure import JointParse

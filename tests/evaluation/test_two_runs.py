@@ -6,7 +6,7 @@ from tests.in_memory import analyse, scorecard
 from tests.planted import gold, perfect, planted
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.disagreements import disagreements
-from vlparse_core.evaluation.seeds import seed_groups, spread_row
+from vlparse_core.evaluation.reports import seed_groups, spread_row
 
 
 def test_runs_disagree_just_where_errors_were_planted(analysis):

@@ -1,26 +1,124 @@
-"""What `vlparse export` was asked for of a run: which sentences, and as what."""
+"""A run's selected sentences as a table or as pictures, for `vlparse export` and the app's downloads."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
+import pandas as pd
 
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.selection import Selection, select
-from vlparse_core.analysis.open_run import Study
-from vlparse_core.analysis.pictures import Pictures, write_zip
-from vlparse_core.analysis.sentence_table import sentence_table, sentences_csv
+from vlparse_core.analysis.open_run import RunSentence, Study
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.names import composed
-from vlparse_core.formats.tables import to_latex
-from vlparse_core.render.figures import POINTS, Format
+from vlparse_core.formats.photo import Pixels, read_photo
+from vlparse_core.formats.tables import to_csv, to_latex
+from vlparse_core.progress import track
+from vlparse_core.render.figures import POINTS, Format, figure
 from vlparse_core.render.view import Panel, View
 from vlparse_core.store.notes import Notes
 from vlparse_core.store.outputs import Output, all_failed, write_new_folder
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
+from vlparse_core.structure import Failure
+
+_FIGURES = {"dda": ("DDA", 1), "zero_aa": ("Zero-AA", 1), "confidence": ("Confidence", 3)}
+_ROWS_AT_ONCE = 10_000
+
+
+def sentence_table(selection: Selection, part: slice = slice(None)) -> pd.DataFrame:
+    """A table of the selected sentences, numbered from 1, or of a `part` of them.
+
+    Every part has the same columns: those that are not empty throughout the selection.
+    """
+    analysis, numbers = selection.analysis, selection.numbers
+    rows, is_empty = analysis.sentences.take(numbers[part]), not len(numbers)
+    table = {
+        "Sentence": numbers[part] + 1,
+        "Id": rows.texts("id").to_pylist(),
+        "Caption": rows.texts("caption").to_pylist(),
+        "Words": rows["length"].astype(int),
+    }
+    for name, (title, digits) in _FIGURES.items():
+        if is_empty or (~np.isnan(analysis.figure(name)))[numbers].any():
+            table[title] = analysis.figure(name)[numbers[part]].round(digits)
+    if selection.filter.picks_items:
+        table["Matches"] = selection.matches[numbers[part]]
+    if is_empty or np.asarray(analysis.sentences.texts("error").is_valid())[numbers].any():
+        table["Not parsed"] = rows.texts("error").to_pylist()
+    return pd.DataFrame(table, numbers[part])
+
+
+def sentences_csv(selection: Selection) -> Iterator[str]:
+    """The text of `sentence_table` as CSV, a part at a time."""
+    for first in range(0, max(len(selection.numbers), 1), _ROWS_AT_ONCE):
+        text = to_csv(sentence_table(selection, slice(first, first + _ROWS_AT_ONCE)))
+        yield text.partition("\r\n")[2] if first else text
+
+
+INDEX = "sentences.csv"
+_File = tuple[str, bytes]
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Draws the sentences of a selection. `problems` gathers what was not drawn, or was drawn without its photo."""
+
+    run: Study
+    selection: Selection
+    kind: Format
+    view: View
+    with_gold: bool = False
+    width: str = "column"
+    problems: list[str] = field(default_factory=list)
+
+    def files(self) -> Iterator[_File]:
+        """Each picture's file name and bytes, and last a table of the sentences with their files and problems."""
+        names, lacks = [], []
+        for sentence in track(self.sentences(), "Drawing", len(self.selection.numbers)):
+            known, words = len(self.problems), re.findall(r"[A-Za-z0-9_]+", str(sentence.parse.id or ""))
+            name, picture = "-".join([f"{sentence.number + 1:05}", *words])[:80], self.picture(sentence)
+            names.append("" if picture is None else name + self.kind.suffix)
+            lacks.append(" ".join(self.problems[known:]))
+            if picture is not None:
+                yield names[-1], picture
+        yield INDEX, to_csv(sentence_table(self.selection).assign(File=names, Problem=lacks)).encode()
+
+    def sentences(self) -> Iterator[RunSentence]:
+        return self.run.sentences(self.selection.numbers.tolist(), self.with_gold, ranked=self.view.candidates > 0)
+
+    def picture(self, sentence: RunSentence) -> bytes | None:
+        """One sentence's picture, or None if it cannot be drawn."""
+        number = sentence.number
+        try:
+            if isinstance(sentence.parse, Failure):
+                raise VlparseError(f"It was not parsed. {sentence.parse.error}")
+            view = replace(self.view, gold=sentence.gold, marked=self.selection.marked(number))
+            return figure(sentence.parse, self._pixels(sentence), view, self.kind, self.width)
+        except VlparseError as error:
+            self.problems.append(f"Sentence {number + 1}: {error}")
+            return None
+
+    def _pixels(self, sentence: RunSentence) -> Pixels | None:
+        if self.kind in (Format.TIKZ, Format.DOT) or Panel.PHOTO not in self.view.panels or not sentence.image:
+            return None
+        try:
+            return read_photo(sentence.image)
+        except VlparseError as error:
+            self.problems.append(f"Sentence {sentence.number + 1}: {error} It is drawn without.")
+            return None
+
+
+def write_zip(file: Path | IO[bytes], files: Iterable[_File]) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        for name, content in files:
+            archive.writestr(name, content)
+
 
 TABLES = (".csv", ".tex")
 

@@ -13,11 +13,11 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 from rich.progress import Progress
 
-from vlparse_core.analysis.plots.figures import Dashboard
+from vlparse_core.analysis.plots.dashboard import Dashboard
 from vlparse_core.analysis.run_tables import Analysis, analysis_rows
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.columns import Table, compact, record_batch
-from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.metrics import metrics_stamp
 from vlparse_core.formats.parse_table import ParseTable
 from vlparse_core.progress import console

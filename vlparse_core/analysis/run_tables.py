@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from vlparse_core.analysis.items import MEMBERS, Unit, item_rows
+from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.columns import BatchRows, Table, tables_from_batches
 from vlparse_core.evaluation.disagreements import choice_rows
-from vlparse_core.evaluation.flat.batch import Pairing
 from vlparse_core.evaluation.flat.ragged import Indices, starts_of
-from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
 from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_rows
+from vlparse_core.evaluation.verdicts import BatchVerdicts
 
 _COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
 

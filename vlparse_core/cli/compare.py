@@ -20,11 +20,9 @@ def compare(
     seed: figures.Seed = 0,
 ) -> None:
     """Compare two systems on the same gold, by the paired bootstrap over photos."""
-    from vlparse_core.analysis.scoring import scoring_of
-    from vlparse_core.analysis.to_score import ScoringInputs
+    from vlparse_core.analysis.inputs import ScoringInputs, scoring_of
     from vlparse_core.evaluation import comparison
-    from vlparse_core.evaluation.records import comparison_record
-    from vlparse_core.evaluation.tables import comparison_rows
+    from vlparse_core.evaluation.reports import comparison_record, comparison_rows
 
     inputs = ScoringInputs()
     golds = [inputs.gold(gold)] if gold else []

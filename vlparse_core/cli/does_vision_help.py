@@ -25,7 +25,7 @@ def does_vision_help(
 ) -> None:
     """Train and score a model with true photos, shuffled photos and none. Run it again to resume."""
     from vlparse_core.analysis.experiments.does_vision_help import does_vision_help as run_experiment
-    from vlparse_core.analysis.experiments.trials import Experiment
+    from vlparse_core.analysis.experiments.experiment import Experiment
     from vlparse_core.inference.source import dataset_source
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.training.recipe import read_recipe

@@ -24,11 +24,10 @@ def evaluate(
     seed: figures.Seed = 0,
 ) -> None:
     """Score predictions against gold."""
-    from vlparse_core.analysis.scoring import scoring_of
-    from vlparse_core.analysis.to_score import ScoringInputs
-    from vlparse_core.evaluation import tables
+    from vlparse_core.analysis.inputs import ScoringInputs, scoring_of
+    from vlparse_core.evaluation import reports
     from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
-    from vlparse_core.evaluation.records import scorecard_record
+    from vlparse_core.evaluation.reports import scorecard_record
     from vlparse_core.evaluation.scorecard import scorecard_of
 
     inputs = ScoringInputs()
@@ -43,10 +42,10 @@ def evaluate(
         record = scorecard_record(card, intervals=intervals, by_length=by_length, phrases=phrases, lenient=lenient)
         echo(json.dumps(record))
     else:
-        figures.print_table(tables.headline_rows(card, lenient))
-        figures.print_table(tables.length_rows(card) if by_length else [], "Recall of gold arcs: % (95% interval)")
+        figures.print_table(reports.headline_rows(card, lenient))
+        figures.print_table(reports.length_rows(card) if by_length else [], "Recall of gold arcs: % (95% interval)")
         for protocol, title in PROTOCOLS.items():
-            figures.print_table(tables.phrase_rows(card, protocol, "\n"), f"{title}: % (95% interval)")
+            figures.print_table(reports.phrase_rows(card, protocol, "\n"), f"{title}: % (95% interval)")
     remarks = [card.coverage.of_gold, *card.coverage.of_predictions, *(depth_remarks(card.depth) if phrases else ())]
     figures.print_remarks([*remarks, *inputs.remarks, _LENIENT if lenient else "", system.note, truth.note], as_json)
     list_problems(inputs.problems)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, mask_of, passing
-from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
-from vlparse_core.evaluation.outcomes import PhotoNumbers, Totals
+from vlparse_core.evaluation.rates import PhotoNumbers, Totals
+from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS
 

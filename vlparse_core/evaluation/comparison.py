@@ -7,13 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.bootstrap import Difference, paired_differences
-from vlparse_core.evaluation.coverage import coverage
-from vlparse_core.evaluation.flat.batch import SENTENCES_A_BATCH
+from vlparse_core.evaluation.batches import SENTENCES_A_BATCH
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
 from vlparse_core.evaluation.metrics import METRICS
-from vlparse_core.evaluation.outcomes import PhotoNumbers
 from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_totals
+from vlparse_core.evaluation.rates import Difference, PhotoNumbers, paired_differences
+from vlparse_core.evaluation.scorecard import coverage
 from vlparse_core.evaluation.scoring import Scoring, photo_names
 
 _MEND = "`vlparse compare A B --gold FILE` scores both on one."

@@ -8,11 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.alignments import is_grounded
+from vlparse_core.evaluation.alignments import FlatAlignments, is_grounded
 from vlparse_core.evaluation.arcs import word_tokens
+from vlparse_core.evaluation.batches import ParseBatch, folded_tokens
 from vlparse_core.evaluation.columns import BatchRows, Table
-from vlparse_core.evaluation.flat.batch import ParseBatch, folded_tokens
-from vlparse_core.evaluation.flat.boxes import FlatAlignments
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, at, filled, members_of, starts_of
 from vlparse_core.evaluation.join import matching_rows
 from vlparse_core.structure import JointParse

@@ -20,10 +20,10 @@ from typing import Any
 import numpy as np
 
 from vlparse_core.errors import SetupError
+from vlparse_core.evaluation.alignments import TYPES
+from vlparse_core.evaluation.batches import ParseBatch
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column
-from vlparse_core.evaluation.flat.batch import ParseBatch
-from vlparse_core.evaluation.flat.boxes import TYPES
-from vlparse_core.evaluation.outcomes import PhotoNumbers, Rate, Totals
+from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.formats.parse_table import from_table
 from vlparse_core.registry import Registry
 from vlparse_core.structure import JointParse

@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vlparse_core.evaluation.alignments import OBJECT, Boxes, BoxLists
+from vlparse_core.evaluation.batches import FlatParses, ParseBatch
 from vlparse_core.evaluation.columns import NO_NAME, Table
-from vlparse_core.evaluation.flat.batch import ParseBatch
-from vlparse_core.evaluation.flat.boxes import OBJECT, Boxes, BoxLists
-from vlparse_core.evaluation.flat.parses import FlatParses
 from vlparse_core.evaluation.flat.ragged import (
     NONE,
     Indices,
@@ -21,7 +20,7 @@ from vlparse_core.evaluation.flat.ragged import (
     owners_of,
     starts_of,
 )
-from vlparse_core.evaluation.outcomes import PhotoNumbers, Totals
+from vlparse_core.evaluation.rates import PhotoNumbers, Totals
 
 RECALL_RANKS = {"recall@1": 1, "recall@5": 5, "recall@10": 10}
 PHRASE_METRICS = {name: name.capitalize() for name in RECALL_RANKS} | {

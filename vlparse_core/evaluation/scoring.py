@@ -8,11 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vlparse_core.evaluation.batches import Pairing, non_empty
 from vlparse_core.evaluation.columns import BatchRows, Table, tables_from_batches
-from vlparse_core.evaluation.flat.batch import Pairing
-from vlparse_core.evaluation.flat.parses import non_empty
 from vlparse_core.evaluation.flat.ragged import NONE, Indices
-from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
 from vlparse_core.evaluation.metrics import (
     ALIGNMENT_KINDS,
     METRICS,
@@ -21,8 +19,9 @@ from vlparse_core.evaluation.metrics import (
     headline_rates,
     metric,
 )
-from vlparse_core.evaluation.outcomes import PhotoNumbers, Rate, Totals
 from vlparse_core.evaluation.phrases import phrase_columns
+from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
+from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.formats.parse_table import RANKED, SCHEMA, Listed, ParseTable
 from vlparse_core.structure import Failure, JointParse
 

@@ -1,20 +1,22 @@
-"""Conditions on an item's fields, such as `gold_length>=8 head_tag=NN`."""
+"""Finding items by conditions on their fields, such as `gold_length>=8`, by their spelling, and by arc patterns."""
 
 import json
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import translate
 from functools import partial
+from glob import escape
 
 import numpy as np
 
-from vlparse_core.analysis.causes import CAUSES
-from vlparse_core.analysis.items import ARC_VERDICTS, DIRECTIONS, FIELDS, NUMBERS, RIGHT, WRONG
+from vlparse_core.analysis.items import ARC_VERDICTS, CAUSES, DIRECTIONS, FIELDS, NUMBERS, RIGHT, ROOT_TAG, WRONG
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.alignments import TYPES
 from vlparse_core.evaluation.columns import Table
-from vlparse_core.evaluation.flat.boxes import TYPES
-from vlparse_core.evaluation.flat.ragged import Mask
+from vlparse_core.evaluation.flat.ragged import Indices, Mask, mask_of
 from vlparse_core.formats.names import folded
+from vlparse_core.structure import ROOT
 
 _CLOSED: dict[str, tuple[str, ...]] = {
     "arc": ARC_VERDICTS,
@@ -73,3 +75,103 @@ def _number(name: str, value: str) -> float:
     except ValueError as error:
         raise VlparseError(f"{name} is a number, and {value!r} is not.") from error
     return int(number) if number.is_integer() and abs(number) < 2**31 else number  # A narrow column stays narrow.
+
+
+_Paths = list[Indices]  # For each place in a path, the node that each path has there.
+_MOST_TERMS = 6
+_EXAMPLE = "Write such as VBG > IN > NN, where > leads from a head to its child."
+
+
+def has_spelling(items: Table, name: str, spellings: Iterable[str]) -> Mask:
+    """Whether each item's text in a column is one of these, in any letter case. `*` stands for any letters."""
+    globs = ("*".join(map(escape, folded(spelling).split("*"))) for spelling in spellings)
+    match = re.compile("|".join(map(translate, globs))).match
+    return items.passing(name, lambda text: match(folded(text)))
+
+
+def in_phrases(words: Table, text: str) -> Mask:
+    """Whether each word is part of one of the phrases, which commas set apart."""
+    phrases, sentences = list(filter(None, map(str.split, text.split(",")))), words["sentence"]
+    alone = [phrase[0] for phrase in phrases if len(phrase) == 1]
+    found = has_spelling(words, "word", alone) if alone else np.zeros(len(words), bool)
+    for phrase in (phrase for phrase in phrases if 1 < len(phrase) <= len(words)):
+        last = len(words) - len(phrase) + 1
+        starts = sentences[:last] == sentences[-last:]
+        for offset, spelling in enumerate(phrase):
+            starts &= has_spelling(words, "word", [spelling])[offset : offset + last]
+        for offset in range(len(phrase)):
+            found[offset : offset + last] |= starts
+    return found
+
+
+def in_pattern(words: Table, pattern: str) -> Mask:
+    """Whether each word is part of a chain such as `VBG > IN > NN`. After `gold:`, the arcs are the gold's.
+
+    `<` leads from a child to its head, and `|` sets choices apart. A term in capitals is a tag, and another a word.
+    """
+    is_gold, chain = (True, pattern.strip()[5:]) if pattern.strip().lower().startswith("gold:") else (False, pattern)
+    parts = [part.strip() for part in re.split(r"([<>])", chain)]
+    terms, signs = parts[::2], parts[1::2]
+    if any(len(choice.split()) != 1 for term in terms for choice in term.split("|")):
+        raise VlparseError(f"{pattern.strip()!r} is not an arc pattern. {_EXAMPLE}")
+    if len(terms) > _MOST_TERMS:
+        raise VlparseError(f"The pattern has {len(terms)} terms, and the limit is {_MOST_TERMS}.")
+
+    tree = _Tree(words, "gold_" * is_gold)
+    fits = [tree.fitting([choice.strip() for choice in term.split("|")]) for term in terms]
+    # A word has one head and stands in a chain once, so a chain climbs to one top from either end.
+    top, found = signs.count("<"), np.zeros(tree.size, bool)
+    if "<" not in signs[top:]:
+        arms = [tree.climb(arm) for arm in (fits[: top + 1], fits[top:][::-1]) if len(arm) > 1] or [tree.climb(fits)]
+        if len(arms) == 2:
+            arms = [tree.met(*arms), tree.met(*arms[::-1])]
+        for nodes in (nodes for arm in arms for nodes in arm):
+            found[nodes] = True
+    return found[: len(words)]
+
+
+class _Tree:
+    """All of a run's trees as one graph. Its nodes are the words' rows, and then a root for each sentence."""
+
+    def __init__(self, words: Table, prefix: str) -> None:
+        self.words, self.heads, self.steps = words, words[f"{prefix}head"], words[f"{prefix}step"]
+        self.size = len(words) + (int(words["sentence"][-1]) + 1 if len(words) else 0)
+
+    def fitting(self, choices: Sequence[str]) -> Mask:
+        """Whether each node fits a term of a pattern.
+
+        A term that the run has only in the other column, such as `vbg` or `I`, is taken from there.
+        """
+        fits = np.zeros(self.size, bool)
+        for choice in choices:
+            first, second = ("tag", "word") if choice.isupper() else ("word", "tag")
+            found, is_root = has_spelling(self.words, first, [choice]), choice.upper() == ROOT_TAG
+            fits[: len(found)] |= found if is_root or found.any() else has_spelling(self.words, second, [choice])
+            fits[len(found) :] |= is_root
+        return fits
+
+    def climb(self, fits: Sequence[Mask]) -> _Paths:
+        """Every path from a child to its head, and so on, whose nodes fit in turn."""
+        rows = len(self.words)
+        paths = [np.flatnonzero(fits[0][:rows])]
+        for place, wanted in enumerate(fits[1:], 2):
+            parents = paths[-1] + self.steps.take(paths[-1])
+            if place == len(fits) and wanted[rows:].any():  # Nothing is above a root.
+                rooted = np.flatnonzero(self.heads.take(paths[-1]) == ROOT)
+                parents[rooted] = rows + self.words["sentence"].take(paths[-1][rooted]).astype(int)
+            goes_on = wanted.take(parents)
+            for earlier in paths:  # Heads may form a cycle, and a word with no head steps to itself.
+                goes_on &= earlier != parents
+            kept = np.flatnonzero(goes_on)
+            paths = [nodes.take(kept) for nodes in (*paths, parents)]
+        return paths
+
+    def met(self, paths: _Paths, others: _Paths) -> _Paths:
+        """The paths that meet one of `others` at the top, by another child: JJ < NN > JJ needs two adjectives."""
+        # Each top notes one of the others' children, and then whether it has a second.
+        child = np.zeros(self.size, np.int32)
+        child[others[-1]] = others[-2] + 1
+        has_two = mask_of(others[-1][child.take(others[-1]) != others[-2] + 1], self.size)
+        noted = child.take(paths[-1])
+        kept = np.flatnonzero(has_two.take(paths[-1]) | ((noted != 0) & (noted != paths[-2] + 1)))
+        return [nodes.take(kept) for nodes in paths]

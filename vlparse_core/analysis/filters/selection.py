@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from vlparse_core.analysis.causes import CAUSES
-from vlparse_core.analysis.filters.conditions import meets_conditions
+from vlparse_core.analysis.filters.conditions import has_spelling, in_pattern, in_phrases, meets_conditions
 from vlparse_core.analysis.filters.filter import (
     LONGEST,
     RANGES,
@@ -17,12 +16,11 @@ from vlparse_core.analysis.filters.filter import (
     WRONG_HEAD,
     Filter,
 )
-from vlparse_core.analysis.filters.patterns import has_spelling, in_pattern, in_phrases
-from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG, Unit
+from vlparse_core.analysis.items import CAUSES, REVERSED, RIGHT, WRONG, Unit
 from vlparse_core.analysis.run_tables import Analysis, tokens_of
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.flat.ragged import Indices, Mask
-from vlparse_core.evaluation.outcomes import Rate
+from vlparse_core.evaluation.rates import Rate
 
 
 @dataclass(frozen=True, eq=False)

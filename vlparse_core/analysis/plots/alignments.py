@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from vlparse_core.analysis.causes import CAUSES
 from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, Filter
-from vlparse_core.analysis.items import RIGHT, Unit
+from vlparse_core.analysis.items import CAUSES, RIGHT, Unit
 from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_marks
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD
-from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.rates import rates_with_intervals
 from vlparse_core.structure import NodeType
 
 _WRONG = Filter(error=(WRONG_ALIGNMENT,))

@@ -12,10 +12,9 @@ from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG
 from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_marks
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.arcs import LENGTH_BINS, LONGEST_ARC, totals_by_length
-from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.columns import NO_NAME
 from vlparse_core.evaluation.flat.ragged import NONE, Indices
-from vlparse_core.evaluation.outcomes import Totals
+from vlparse_core.evaluation.rates import Totals, rates_with_intervals
 
 Measure = Literal["recall", "precision"]
 _SIDES: dict[Measure, tuple[str, str]] = {"recall": ("gold_", "gold"), "precision": ("", "predicted")}

@@ -11,8 +11,8 @@ from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, WRONG_HEAD, Fi
 from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG
 from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_marks
 from vlparse_core.analysis.run_tables import Analysis
-from vlparse_core.evaluation.bootstrap import rates_with_intervals
 from vlparse_core.evaluation.flat.ragged import NONE
+from vlparse_core.evaluation.rates import rates_with_intervals
 
 
 class ConfidenceKind(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from vlparse_core.analysis.filters.filter import Filter
-from vlparse_core.evaluation.outcomes import Rate
+from vlparse_core.evaluation.rates import Rate
 
 Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong items there.
 

@@ -10,7 +10,7 @@ from vlparse_core.annotation.refinement.gold import as_gold
 from vlparse_core.annotation.refinement.voting import Vote, vote
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.metrics import metric
-from vlparse_core.evaluation.outcomes import Rate
+from vlparse_core.evaluation.rates import Rate
 from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.store.refinement import Answer, Refinement, Settlement
 from vlparse_core.structure import JointParse

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from vlparse_core.evaluation.flat.boxes import ATTRIBUTE, RELATIONSHIP, type_codes
+from vlparse_core.evaluation.alignments import ATTRIBUTE, RELATIONSHIP, type_codes
 from vlparse_core.evaluation.flat.ragged import (
     NONE,
     Indices,

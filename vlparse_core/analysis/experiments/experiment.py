@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vlparse_core.device import pick_device
-from vlparse_core.evaluation.flat.batch import Pairing
+from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.formats.parse_table import Listed
 from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.parser import Parser

@@ -1,13 +1,16 @@
-"""The two sides of `evaluate` and `compare`, read so that a bad sentence of a file costs no other."""
+"""Reading and scoring the inputs of `evaluate` and `compare`, so that a bad sentence of a file costs no other."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vlparse_core.analysis.indexing import stored_analysis
 from vlparse_core.errors import SetupError, VlparseError
+from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.join import is_by_order
 from vlparse_core.evaluation.metrics import count_functions
+from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.formats.by_suffix import each_usable_parse
 from vlparse_core.formats.parse_table import SCHEMA, Packed
 from vlparse_core.store.predictions import Gold, Predictions
@@ -61,3 +64,10 @@ class ScoringInputs:
             raise
         except VlparseError as error:
             raise VlparseError(f"{error} Mend this first: {self.problems[0]}") from error
+
+
+def scoring_of(system: Predictions, gold: Gold, *, phrases: bool = False, lenient: bool = False) -> Scoring:
+    """Score a system, or read its outcomes from its run's index if that is current. Nothing is written."""
+    if not lenient and (analysis := stored_analysis(system.parses, gold.parses)):
+        return analysis
+    return Scoring.of(Pairing.of(gold.parses, system.parses), phrases=phrases, lenient=lenient)

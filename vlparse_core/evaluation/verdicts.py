@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
-from vlparse_core.evaluation.alignments import IOU_THRESHOLD, LENIENT_CANDIDATES
-from vlparse_core.evaluation.flat.batch import ParseBatch
-from vlparse_core.evaluation.flat.boxes import RELATIONSHIP
-from vlparse_core.evaluation.flat.graphs import FlatNodes
+from vlparse_core.evaluation.alignments import IOU_THRESHOLD, LENIENT_CANDIDATES, RELATIONSHIP
+from vlparse_core.evaluation.batches import ParseBatch
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, mask_of, passing, spans, starts_of
+from vlparse_core.evaluation.graphs import FlatNodes
 from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS, ANY_VERB_TAGS
 
 
@@ -74,7 +73,7 @@ class BatchVerdicts:
 
     @cached_property
     def pairs(self) -> NodeGroups:
-        """The pairs that First-AA scores: an object, and then an attribute or a relationship that has it as argument."""
+        """The pairs that First-AA scores: an object, and then an attribute or a relationship of it."""
         arguments = np.stack([self._nodes.first, self._nodes.second], 1)
         nodes, places = np.nonzero(arguments != NONE)
         return self._scored(np.stack([arguments[nodes, places], nodes]))

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from vlparse_core.analysis.experiments.vision_effect import vision_effect
+from vlparse_core.analysis.experiments.does_vision_help import vision_effect
 from vlparse_core.evaluation.arcs import attachment_outcomes
-from vlparse_core.evaluation.flat.batch import Pairing
-from vlparse_core.evaluation.flat.verdicts import BatchVerdicts
+from vlparse_core.evaluation.batches import Pairing
+from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.formats.parse_table import Listed
 from vlparse_core.structure import JointParse
 

@@ -1,0 +1,163 @@
+"""Figures as rows of text for the terminal and the pages, and as the objects of `--json`, whose keys are public."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean, stdev
+from typing import Any
+
+from vlparse_core.evaluation.comparison import Comparison
+from vlparse_core.evaluation.metrics import METRICS, metric
+from vlparse_core.evaluation.phrases import PHRASE_METRICS, PROTOCOLS, RECALL_RANKS
+from vlparse_core.evaluation.rates import Difference, Interval, Rate
+from vlparse_core.evaluation.scorecard import Scorecard
+
+Row = dict[str, str]  # Cells by their columns' titles.
+INTERVAL = "95% interval"
+
+
+def interval_text(interval: Interval | None, style: str = ".1f") -> str:
+    return "" if interval is None else f"{interval[0]:{style}} to {interval[1]:{style}}"
+
+
+def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
+    """A row for each metric that has anything to score."""
+    rows = []
+    for name, rate in card.rates.items():
+        title = metric(name).title + (" (lenient)" if lenient and metric(name).needs_boxes else "")
+        figures = {"%": f"{rate.percent or 0:.1f}", INTERVAL: interval_text(rate.interval), "Right": f"{rate.right:,}"}
+        if lack := card.coverage.unmeasured.get(name):
+            figures = dict.fromkeys(figures, "") | {"%": lack}
+        if rate.count:
+            rows.append({"Metric": title, **figures, "Scored": f"{rate.count:,}"})
+    return rows
+
+
+def length_rows(card: Scorecard) -> list[Row]:
+    """A row for each bin of arc lengths, unless the predictions have no trees."""
+    return [
+        {"Arc length": length, "Arcs": f"{rates['dda'].count:,}"}
+        | {metric(name).title: _with_interval(rate.percent, rate.interval) for name, rate in rates.items()}
+        for length, rates in card.by_length.items()
+        if card.coverage.has_trees
+    ]
+
+
+def phrase_rows(card: Scorecard, protocol: str, between: str = " ") -> list[Row]:
+    """A row for each category. A cell holds the percentage and, after `between`, its interval."""
+    rows = []
+    for category, rates in card.by_category(protocol).items():
+        row = {"Category": "All phrases" if category is None else category, "Phrases": f"{rates['pointing'].count:,}"}
+        for name, rate in rates.items():
+            title = PHRASE_METRICS[name] + (f" (of {card.depth})" if RECALL_RANKS.get(name, 0) > card.depth else "")
+            row[title] = _with_interval(rate.percent, rate.interval, between)
+        rows.append(row)
+    return rows
+
+
+def comparison_rows(comparison: Comparison) -> list[Row]:
+    """A row for each metric that two systems were compared on."""
+    titled = {metric(name).title: difference for name, difference in comparison.differences.items()} | {
+        f"{PHRASE_METRICS[key.name]}, {PROTOCOLS[key.protocol].lower()}": difference
+        for key, difference in comparison.phrases.items()
+    }
+    return [_difference_row(title, difference) for title, difference in titled.items()]
+
+
+def _with_interval(percent: float | None, interval: Interval | None, between: str = " ") -> str:
+    return f"{percent:.1f}" + (f"{between}({interval[0]:.1f}–{interval[1]:.1f})" if interval else "")
+
+
+def _difference_row(title: str, difference: Difference) -> Row:
+    return {
+        "Metric": title,
+        "A": f"{difference.a.percent:.1f}",
+        "B": f"{difference.b.percent:.1f}",
+        "B − A": f"{difference.points:+z.1f}",
+        INTERVAL: interval_text(difference.interval, "+z.1f"),
+        "p": "" if difference.p is None else f"{difference.p:.3f}",
+        "Scored": " and ".join(dict.fromkeys(f"{rate.count:,}" for rate in (difference.a, difference.b))),
+    }
+
+
+_Manifest = Mapping[str, Any]
+_FROM_THE_SEED = ("seed", "stamp", "chosen_epoch")
+
+
+def seed_groups(runs: Mapping[str, tuple[_Manifest, _Manifest]]) -> list[dict[int, str]]:
+    """The groups of two or more runs that differ only in seed, each as its runs' names by seed.
+
+    `runs` has each run's `checkpoint` and `prediction`. A run that does not record its settings and its inputs joins no
+    group. Of two with one seed, the first counts.
+    """
+    groups: dict[str, dict[int, str]] = defaultdict(dict)
+    for name, (checkpoint, prediction) in runs.items():
+        if (training := checkpoint.get("training")) and "seed" in training and "inputs" in prediction:
+            settings = {key: value for key, value in training.items() if key not in _FROM_THE_SEED}
+            same = [checkpoint["config"], checkpoint["extractor"], settings, prediction["inputs"]]
+            groups[json.dumps(same, sort_keys=True)].setdefault(training["seed"], name)
+    return [dict(sorted(group.items())) for group in groups.values() if len(group) > 1]
+
+
+def spread_row(cards: Mapping[str, Scorecard]) -> Row:
+    """The mean ± the sample standard deviation of each metric that all these runs have."""
+    row = {"Runs": ", ".join(cards)}
+    for name in METRICS:
+        rates = [card.rates.get(name) for card in cards.values() if name not in card.coverage.unmeasured]
+        percents = [rate.percent for rate in rates if rate and rate.percent is not None]
+        if len(percents) == len(cards):
+            row[metric(name).title] = f"{fmean(percents):.1f} ± {stdev(percents):.1f}"
+    return row
+
+
+Record = dict[str, Any]
+
+
+def scorecard_record(card: Scorecard, *, intervals: bool, by_length: bool, phrases: bool, lenient: bool) -> Record:
+    """The object of `evaluate --json`: the headline percentages, and one more key for each thing asked for."""
+    record: Record = {name: rate.percent for name, rate in card.rates.items()}
+    if intervals:
+        record["intervals"] = {name: _rate(rate) for name, rate in card.rates.items()}
+    if by_length:
+        record["by_length"] = {length: _length(rates) for length, rates in card.by_length.items()}
+    if phrases:
+        record["phrases"] = {"candidates": card.depth} | {one: _protocol(card, one) for one in PROTOCOLS}
+    if lenient:
+        record["lenient"] = True
+    return record
+
+
+def comparison_record(comparison: Comparison) -> Record:
+    """The object of `compare --json`."""
+    record: Record = {name: _difference(difference) for name, difference in comparison.differences.items()}
+    for key, difference in comparison.phrases.items():
+        record.setdefault("phrases", {}).setdefault(key.protocol, {})[key.name] = _difference(difference)
+    return record
+
+
+def _length(rates: dict[str, Rate]) -> Record:
+    percents = {name: rate.right / rate.count * 100 for name, rate in rates.items()}
+    return {"arcs": rates["dda"].count, **percents, **{f"{name}_interval": one.interval for name, one in rates.items()}}
+
+
+def _protocol(card: Scorecard, protocol: str) -> Record:
+    rows = {
+        category: {name: _rate(rate) for name, rate in rates.items()}
+        for category, rates in card.by_category(protocol).items()
+    }
+    return rows.pop(None, {}) | {"categories": rows}
+
+
+def _rate(rate: Rate) -> Record:
+    return {"percent": rate.percent, "interval": rate.interval, "right": rate.right, "count": rate.count}
+
+
+def _difference(difference: Difference) -> Record:
+    return {
+        "a": difference.a.percent,
+        "b": difference.b.percent,
+        "difference": difference.points,
+        "interval": difference.interval,
+        "p": difference.p,
+        "count": difference.a.count,
+    } | ({} if difference.a.count == difference.b.count else {"count_b": difference.b.count})
