@@ -5,10 +5,9 @@ from jaxtyping import Float
 from torch import Tensor
 
 from vlparse_core.models.batch import OBJECT
-from vlparse_core.models.matchers.geometry import pair_geometry
 from vlparse_core.models.matchers.matcher import Both
 from vlparse_core.models.matchers.phrases import PhraseMatcher
-from vlparse_core.models.matchers.relationships import OBJECT_HALF, ROLES, SUBJECT_HALF, similarity
+from vlparse_core.models.matchers.relationships import OBJECT_HALF, ROLES, SUBJECT_HALF, pair_geometry, similarity
 from vlparse_core.models.parts import Matches
 
 _PAIR = len(ROLES)  # The role of a whole relationship node.

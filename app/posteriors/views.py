@@ -22,8 +22,7 @@ from vlparse_core.render.view import Panel, View
 from vlparse_core.structure import Box, JointParse
 
 if TYPE_CHECKING:
-    from vlparse_core.inference.grammar_tables import GrammarTables
-    from vlparse_core.inference.posteriors import Posteriors
+    from vlparse_core.inference.posteriors import GrammarTables, Posteriors
 
 LONGEST = 80  # Tokens. A heat map of more cannot be read.
 _GRAMMAR_CAPTIONS = 200

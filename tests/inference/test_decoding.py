@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vlparse_core.graphs.untyped import read_scene_graph
-from vlparse_core.inference.feedback import attachment_bonus
+from vlparse_core.inference.decoding import attachment_bonus
+from vlparse_core.inference.grounding import least_risk, likeliest, with_group
 from vlparse_core.inference.joint_decoding import Link, box_marginals
-from vlparse_core.inference.ranking import least_risk, likeliest, with_group
 from vlparse_core.structure import Box
 from vlparse_core.syntax.node_types import type_caption
 

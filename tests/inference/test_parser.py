@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from vlparse_core import Parser, VlparseError
 from vlparse_core.formats.photo import photo_bytes
-from vlparse_core.inference.sight import Sight
+from vlparse_core.inference.features import Sight
 from vlparse_core.structure import Box
 from vlparse_core.structure.sentence import PENN_TAGS
 from vlparse_core.structure.tree import check_tree

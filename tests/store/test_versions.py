@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tests.store.line import fit_line
 from vlparse_core import Parser, VlparseError
 from vlparse_core.formats.by_suffix import read_parses
-from vlparse_core.inference.sight import Sight
+from vlparse_core.inference.features import Sight
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.neighborhoods.background import BACKGROUND, Background
 from vlparse_core.neighborhoods.sweep import SWEEP

@@ -12,7 +12,7 @@ import torch
 
 from vlparse_core import Parser, VlparseError
 from vlparse_core.fitting import fit
-from vlparse_core.inference.sight import Sight
+from vlparse_core.inference.features import Sight
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.parts import Matches
 from vlparse_core.store.checkpoint import CHECKPOINT
@@ -21,7 +21,7 @@ from vlparse_core.structure import Pair
 from vlparse_core.syntax.tagger import Tagger
 from vlparse_core.syntax.train_tagger import train_tagger
 from vlparse_core.training import corpus, trainer
-from vlparse_core.training.losses import matching_loss
+from vlparse_core.training.objective import matching_loss
 from vlparse_core.training.recipe import PRESETS
 from vlparse_core.vision.cache import FeatureCache
 

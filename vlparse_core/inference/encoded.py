@@ -15,10 +15,10 @@ from vlparse_core.charts.constraints import constrained
 from vlparse_core.charts.scores import Scores
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.inference.evidence import Evidence
-from vlparse_core.inference.punctuation import chart_columns, token_heads, token_posteriors
-from vlparse_core.inference.sight import Sight
+from vlparse_core.inference.features import Sight
 from vlparse_core.models.batch import Captions, Photos, batch_captions, batch_photos, batch_vectors, texts
 from vlparse_core.models.matchers.matcher import Both
+from vlparse_core.models.positions import chart_columns, token_heads, token_posteriors
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.prefetch import alike
 from vlparse_core.structure import WhatIf

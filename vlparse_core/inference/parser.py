@@ -13,13 +13,12 @@ from vlparse_core.charts.forest import Forest
 from vlparse_core.device import pick_device, precision
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource
+from vlparse_core.inference.checks import Request, checked_request, typed_caption
 from vlparse_core.inference.decoding import Decoded, Given, decode
 from vlparse_core.inference.encoded import encode
-from vlparse_core.inference.grammar_tables import GrammarTables, grammar_tables
+from vlparse_core.inference.features import Sight
 from vlparse_core.inference.grounding import CANDIDATES
-from vlparse_core.inference.posteriors import Posteriors
-from vlparse_core.inference.request import Request, checked_request, typed_caption
-from vlparse_core.inference.sight import Sight
+from vlparse_core.inference.posteriors import GrammarTables, Posteriors, grammar_tables
 from vlparse_core.models.batch import texts
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.text_vectors import open_vectors

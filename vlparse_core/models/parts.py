@@ -8,7 +8,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from vlparse_core.models.batch import OBJECT, RELATIONSHIP
-from vlparse_core.models.dropout import SharedDropout
+from vlparse_core.models.layers import SharedDropout
 
 LEAST_POSTERIOR = 0.05
 NOBODY = -1  # For the subject and object of a relationship word that is matched by itself.

@@ -12,9 +12,8 @@ from torch import Tensor, nn
 from vlparse_core.charts.scores import Scores
 from vlparse_core.models.batch import UNKNOWN, Captions, Photos
 from vlparse_core.models.config import Grammar, Matching, ModelConfig
-from vlparse_core.models.grammars.encoder import AttentionEncoder
 from vlparse_core.models.grammars.fixed_trees import FixedTrees
-from vlparse_core.models.grammars.neural_dmv import NeuralDMV
+from vlparse_core.models.grammars.neural_dmv import AttentionEncoder, NeuralDMV
 from vlparse_core.models.grammars.tabular_dmv import TabularDMV
 from vlparse_core.models.matchers.baselines import MAF, RandomMatcher
 from vlparse_core.models.matchers.matcher import Matcher

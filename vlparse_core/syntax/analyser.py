@@ -10,10 +10,9 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.structure import Failure, Pair
 from vlparse_core.structure.sentence import ENGLISH, PENN_TAGS, check_caption
-from vlparse_core.syntax.node_types import TypedCaption, type_caption
+from vlparse_core.syntax.node_types import AS_PENN, TypedCaption, type_caption, type_universal
 from vlparse_core.syntax.tagger import Tagger
 from vlparse_core.syntax.tokeniser import tokenise
-from vlparse_core.syntax.universal import AS_PENN, type_universal
 
 MAX_CHARACTERS = 50_000  # One endless token would pass the limit on tokens, and hold up the text encoder.
 _CAPTIONS_A_CHUNK = 1024

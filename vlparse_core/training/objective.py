@@ -1,23 +1,39 @@
-"""The loss of a batch, and the figures on held-out captions that need no labels."""
+"""The losses of Lou et al. (2022), section 5.2, and the figures on held-out captions that need no labels."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
+from jaxtyping import Float
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from vlparse_core.charts import DMVDistribution
 from vlparse_core.device import has_bfloat16
 from vlparse_core.models.batch import Captions, Photos, StoredPhotos, with_whole_photo
-from vlparse_core.models.dropout import as_share
+from vlparse_core.models.layers import as_share
 from vlparse_core.models.matchers.matcher import Both
 from vlparse_core.models.parts import Matches
 from vlparse_core.models.priors.tree_prior import harmonic
 from vlparse_core.models.vlgae import VLGAE
+from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.training.feed import Batch, Feed
-from vlparse_core.training.losses import likelihood_loss, matching_loss
 from vlparse_core.training.recipe import Start, TrainingConfig
+
+
+def likelihood_loss(log_partition: Float[Tensor, "caption"], words: float) -> Float[Tensor, ""]:
+    """Equation 3, a word. Its gradient is EM's expected counts."""
+    return -log_partition.sum() / words
+
+
+def matching_loss(matches: Matches, weighted: bool = True, ranks: Ranks = ALONE) -> Float[Tensor, ""]:
+    """Equations 4 and 5, a part: each should prefer its own photo to the batch's others. Caption i has photo i."""
+    weight = matches.posterior if weighted else matches.posterior.new_ones(len(matches.posterior))
+    enhanced = matches.score * weight[:, None]  # sim⁺
+    parts = ranks.mean(weight.sum()).clamp(min=1 / ranks.count)
+    return (weight * cross_entropy(enhanced, matches.caption, reduction="none")).sum() / parts
+
 
 _RECALL_RANKS = (1, 5)
 

@@ -5,7 +5,7 @@ from vlparse_core import Parser
 from vlparse_core.datasets.shapes.corpus import write_corpus
 from vlparse_core.datasets.shapes.picture import COLOURS
 from vlparse_core.evaluation.scoring import evaluate
-from vlparse_core.inference.sight import Sight
+from vlparse_core.inference.features import Sight
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.training.recipe import Recipe
 from vlparse_core.training.trainer import train_vlgae

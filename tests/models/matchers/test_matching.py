@@ -11,11 +11,19 @@ from hypothesis import strategies as st
 from benchmarks.dense import DenseMatcher
 from vlparse_core.models.batch import ATTRIBUTE, OBJECT, RELATIONSHIP, Captions, Photos, batch_photos
 from vlparse_core.models.config import ModelConfig
-from vlparse_core.models.matchers.geometry import IOU, OBJECT_INSIDE, SUBJECT_INSIDE, pair_geometry
 from vlparse_core.models.matchers.matcher import Both
 from vlparse_core.models.matchers.paper import best_node
 from vlparse_core.models.matchers.phrases import PhraseMatcher
-from vlparse_core.models.matchers.relationships import ATTRIBUTE_NODE, OBJECT_HALF, OBJECT_NODE, SUBJECT_HALF
+from vlparse_core.models.matchers.relationships import (
+    ATTRIBUTE_NODE,
+    IOU,
+    OBJECT_HALF,
+    OBJECT_INSIDE,
+    OBJECT_NODE,
+    SUBJECT_HALF,
+    SUBJECT_INSIDE,
+    pair_geometry,
+)
 from vlparse_core.models.parts import Triples, likely_triples
 from vlparse_core.vision.regions import Regions
 

@@ -14,7 +14,7 @@ from torch.nn.functional import normalize, one_hot
 
 from vlparse_core.models.batch import ATTRIBUTE, OBJECT, RELATIONSHIP, Photos
 from vlparse_core.models.config import DETECTOR, ModelConfig
-from vlparse_core.models.matchers import geometry
+from vlparse_core.models.matchers import relationships
 from vlparse_core.models.matchers.matcher import Both, Matcher
 from vlparse_core.models.matchers.relationships import (
     ATTRIBUTE_NODE,
@@ -71,7 +71,9 @@ class PhraseMatcher(Matcher):
         ]
         pairs = best_pairs(sides[0], sides[1], kept)
         photo = torch.arange(len(both.nodes), device=row.device)[:, None, None]
-        lie = geometry.pair_geometry(both.photos.boxes[photo, pairs.subject], both.photos.boxes[photo, pairs.object])
+        lie = relationships.pair_geometry(
+            both.photos.boxes[photo, pairs.subject], both.photos.boxes[photo, pairs.object]
+        )
         score = (pairs.score + torch.einsum("cpijg,cg->cpij", lie, weights)).logsumexp((-1, -2))
         return Matches.of(matches, Matches(score, posterior, triples.caption))
 
@@ -104,7 +106,7 @@ class PhraseMatcher(Matcher):
 
     def pair_scores(self, both: Both, triples: Triples) -> Float[Tensor, "part subject object"]:
         config, boxes = self.config, both.photos.boxes[0, 1:]
-        lie = geometry.pair_geometry(boxes[:, None], boxes)
+        lie = relationships.pair_geometry(boxes[:, None], boxes)
         scores = lie.new_zeros(len(triples.word), len(boxes), len(boxes))
         if self.triple is not None:
             (subject, target), weights = self._relationships(both, self.word(both.vectors), triples)
@@ -114,8 +116,8 @@ class PhraseMatcher(Matcher):
             prior = self._prior(both.photos)[0, 1:]
             scores += prior[:, None] + prior
         if config.box_prior:
-            overlap = torch.maximum(lie[..., geometry.OBJECT_INSIDE], lie[..., geometry.SUBJECT_INSIDE])
-            scores += config.overlap_weight * overlap - config.same_penalty * lie[..., geometry.IOU]
+            overlap = torch.maximum(lie[..., relationships.OBJECT_INSIDE], lie[..., relationships.SUBJECT_INSIDE])
+            scores += config.overlap_weight * overlap - config.same_penalty * lie[..., relationships.IOU]
         return scores
 
     def _is_alone(self, both: Both) -> Tensor:
@@ -176,7 +178,7 @@ class _TripleVectors(nn.Module):
         super().__init__()
         self.subject, self.object = nn.Linear(hidden, hidden), nn.Linear(hidden, hidden)
         self.second_order = Biaffine(hidden)
-        self.geometry = nn.Linear(hidden, geometry.FEATURES)
+        self.geometry = nn.Linear(hidden, relationships.GEOMETRY_FEATURES)
         nn.init.zeros_(self.geometry.weight)
         nn.init.zeros_(self.geometry.bias)
 
