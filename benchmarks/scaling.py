@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.cost import Cost, command_cost
 from benchmarks.generated_corpus import CAPTIONS_A_PHOTO, RandomExtractor, generate
-from vlparse_core.models.batch import phrases
+from vlparse_core.models.batch import matched_phrases
 from vlparse_core.store.dataset import Contents, write_dataset
 from vlparse_core.structure import Alignment, Box, JointParse, NodeType, Pair
 from vlparse_core.structure.sentence import ENGLISH
@@ -17,7 +17,7 @@ def command_costs(work: Path, captions: int) -> dict[str, Cost]:
     pairs, cache = generate(work, captions // CAPTIONS_A_PHOTO)
     pairs = [replace(pair, tags=None) for pair in pairs]
     typed = (analyse(pair.tokens or (), pair.tags, ENGLISH) for pair in with_tags(pairs, ENGLISH))
-    cache.add_phrases({phrase for caption in typed for phrase in phrases(caption).values()}, RandomExtractor())
+    cache.add_phrases({phrase for caption in typed for phrase in matched_phrases(caption).values()}, RandomExtractor())
     write_dataset(data := work / "dataset", Contents({"dev": pairs}, {"dev": list(map(_gold, pairs))}))
 
     predicting = command_cost("predict", data, "--features", cache.folder, "--output", work / "run", "--device", "cpu")

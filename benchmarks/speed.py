@@ -62,7 +62,7 @@ def of_edit(work: Path) -> None:
 
     parser, pixels = Parser.load(device="cpu"), read_photo("sample:coffee")
     colours = ["red", "brown", "white", "orange", "dark", "pale"]  # A new phrase each time, as in a real edit.
-    extractor = parser.sight.extractor
+    extractor = parser.features.extractor
     assert extractor is not None
     edit = seconds(lambda call: parser.parse("sample:coffee", f"A spoon lies beside a {colours[call]} cup on a table."))
     detector = seconds(lambda _: extractor.regions(pixels))

@@ -145,9 +145,8 @@ def _typing_without_tags(train: Sequence[Pair]) -> Callable[[Sequence[str]], Typ
 
     def typed(tokens: Sequence[str]) -> TypedCaption:
         tags = tuple("." if looks_like_punctuation(token) else own.get(token.lower(), other) for token in tokens)
-        types = tuple(None if tag == "." else NodeType.OBJECT for tag in tags)
-        words = [index for index, kind in enumerate(types) if kind]
-        mentions = tuple(Mention(range(i, i + 1), range(0), f"a {tokens[i].lower()}") for i in words)
+        types = {token: NodeType.OBJECT for token, tag in enumerate(tags, 1) if tag != "."}
+        mentions = tuple(Mention(range(one, one + 1), range(0), f"a {tokens[one - 1].lower()}") for one in types)
         return TypedCaption(tuple(tokens), tags, types, frozenset(), mentions)
 
     return typed

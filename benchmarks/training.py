@@ -18,8 +18,9 @@ from benchmarks.dense import DenseMatcher
 from benchmarks.generated_corpus import CAPTIONS_A_PHOTO, MIXED_LENGTHS, TWELVE_WORDS, RandomExtractor, generate
 from benchmarks.timing import seconds
 from vlparse_core import progress
+from vlparse_core.charts import DMVDistribution
 from vlparse_core.fitting import state_path, update
-from vlparse_core.models.batch import texts
+from vlparse_core.models.batch import texts_to_embed
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.ranks import ALONE, Ranks, joined
 from vlparse_core.store.checkpoint import CHECKPOINT, find_checkpoint
@@ -37,8 +38,8 @@ _RECIPE = Recipe()
 def step_costs(work: Path, batch: int = 16) -> list[tuple[float, float]]:
     """The seconds and peak bytes of a step, from loading to Adam's update: ours, and the dense reference's."""
 
-    def stepper(backend: str, is_dense: bool) -> Callable[[int], None]:
-        objective = _objective(work, batch, TWELVE_WORDS, backend, is_dense)
+    def stepper(is_dense: bool) -> Callable[[int], None]:
+        objective = _objective(work, batch, TWELVE_WORDS, is_dense)
         optimiser = torch.optim.Adam(objective.model.parameters(), fused=True)
 
         def step(call: int) -> None:
@@ -48,9 +49,7 @@ def step_costs(work: Path, batch: int = 16) -> list[tuple[float, float]]:
 
         return step
 
-    return [
-        (seconds(step, repeats=15), _peak_bytes(step)) for step in (stepper("auto", False), stepper("reference", True))
-    ]
+    return [(seconds(step, repeats=15), _peak_bytes(step)) for step in (stepper(False), stepper(True))]
 
 
 def captions_a_second(work: Path, photos: int, batch: int, device: torch.device, by_length: bool = False) -> float:
@@ -89,23 +88,27 @@ def _loss_and_gradient(work: Path, ranks: Ranks, batch: int = 33) -> dict[str, T
     return {"loss": ranks.mean(loss), "gradient": torch.cat(gradients)}
 
 
-def _objective(
-    work: Path, batch: int, shapes: Sequence[str], backend: str = "auto", is_dense: bool = False
-) -> Objective:
+def _objective(work: Path, batch: int, shapes: Sequence[str], is_dense: bool = False) -> Objective:
     """With the shipped model's weights, so that the parts are as many as in training under way."""
     pairs, cache = generate(work, batch, shapes)
     model = load_checkpoint(find_checkpoint("default")).train()
     if is_dense:
         assert model.matcher is not None
         model.matcher.__class__ = DenseMatcher
+        model.decoder.register_forward_hook(_on_reference_charts)
     examples = [
         Example(photo_key(str(pair.image)), analyse(pair.tokens or (), pair.tags, model.config.language))
         for pair in pairs[::CAPTIONS_A_PHOTO]
     ]
-    wanted = sorted({text for _, caption in examples for text in texts(caption, model.config).values()})
+    wanted = sorted({text for _, caption in examples for text in texts_to_embed(caption, model.config).values()})
     feed = Feed(examples, model, cache, cache.phrase_vectors(wanted, RandomExtractor()), torch.device("cpu"))
     torch.manual_seed(0)
-    return Objective(model, _RECIPE.training, feed, backend)
+    return Objective(model, _RECIPE.training, feed)
+
+
+def _on_reference_charts(grammar: object, inputs: object, trees: DMVDistribution) -> DMVDistribution:
+    root, attach, decision = trees.scores
+    return DMVDistribution(root, attach, decision, trees.lengths, "reference")
 
 
 def _peak_bytes(step: Callable[[int], None]) -> float:

@@ -74,7 +74,7 @@ if bar.toggle("What if", key="what_if", persist_state="session"):
     what_if.picture(trial, parse := ungrounded_below(parse, least), pixels, view)
 else:
     widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + 55 * (len(pairs) > 1))
-if parser.sight.extractor is None:
+if parser.features.extractor is None:
     st.caption("This checkpoint sees no photos, so it grounds no word.")
 elif photo.source is None:
     st.caption("There is no photo, or it has moved, so the words are parsed alone.")

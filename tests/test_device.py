@@ -158,7 +158,7 @@ def test_exact_reaches_the_detector_and_the_model(detector, precisions):
     parser.parse("sample:cat", tokens, tags=tags)
     parser.parse_all([Pair(tokens=tokens, tags=tags)])
     parser.grammar([(tokens, tags)])
-    parser.sight.phrase_vectors(["a dog"])
+    parser.features.phrase_vectors(["a dog"])
     assert (precisions, torch.backends.cudnn.conv.fp32_precision) == ({"ieee"}, "tf32")
 
 

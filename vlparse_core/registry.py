@@ -30,7 +30,8 @@ class Registry(Mapping[str, _Component]):
         self.kind, self.group, self._built_in = kind, group, built_in
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys([*self._built_in, *sorted(one.name.lower() for one in self.plugins())]))
+        yield from self._built_in
+        yield from sorted({one.name.lower() for one in self.plugins()} - self._built_in.keys())
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -56,7 +57,7 @@ class Registry(Mapping[str, _Component]):
 
     def checked(self, name: str) -> str:
         """The name in lower case, if it is registered. Nothing is imported."""
-        if name.lower() not in self:
+        if str(name).lower() not in self:
             raise VlparseError(f"There is no {self.kind} {name!r}. Choose from {', '.join(self)}.")
         return name.lower()
 

@@ -16,7 +16,7 @@ from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
 from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.view import View
-from vlparse_core.structure import ROOT, Box, JointParse, NodeType, WhatIf
+from vlparse_core.structure import ROOT, Box, Constraints, JointParse, NodeType
 
 if TYPE_CHECKING:
     from vlparse_core import Parser
@@ -27,7 +27,7 @@ class Trial:
     """Each step is the wishes so far and the photo that they are for. The first is the pair as it was given."""
 
     caption: str
-    steps: list[tuple[WhatIf, Photo]]
+    steps: list[tuple[Constraints, Photo]]
     selected: int | None = None
 
     @classmethod
@@ -35,18 +35,18 @@ class Trial:
         """The same one, until the pair changes."""
         trial: Trial | None = st.session_state.get("trial")
         if trial is None or (trial.caption, trial.steps[0][1]) != (caption, photo):
-            trial = st.session_state.trial = cls(caption, [(WhatIf(), photo)])
+            trial = st.session_state.trial = cls(caption, [(Constraints(), photo)])
         return trial
 
     @property
-    def wishes(self) -> WhatIf:
+    def wishes(self) -> Constraints:
         return self.steps[-1][0]
 
     @property
     def photo(self) -> Photo:
         return self.steps[-1][1]
 
-    def wish(self, change: Callable[..., WhatIf], *arguments: object) -> None:
+    def wish(self, change: Callable[..., Constraints], *arguments: object) -> None:
         self.steps.append((change(self.wishes, *arguments), self.photo))
 
     def swap(self, photo: Photo) -> None:
@@ -94,15 +94,15 @@ def controls(trial: Trial, parse: JointParse, photos: Sequence[Photo]) -> None:
     token = token if token in words else None
     choice("Choose a word", words, name, partial(setattr, trial, "selected"), token)
     heads = [ROOT, *(word for word in words if word != token)] if token else []
-    choice("Force its head", heads, name, lambda head: trial.wish(WhatIf.forcing, head, token))
-    choice("Forbid a head", heads, name, lambda head: trial.wish(WhatIf.forbidding, head, token))
+    choice("Force its head", heads, name, lambda head: trial.wish(Constraints.forcing, head, token))
+    choice("Forbid a head", heads, name, lambda head: trial.wish(Constraints.forbidding, head, token))
     ranked = parse.candidates_of(token) if token and _is_object(parse, token) else ()
     boxes = [one.boxes[0] for one in ranked if one.boxes]
     choice(
         "Pin it to a box",
         range(len(boxes)),
         lambda rank: f"candidate {rank + 1}",
-        lambda rank: trial.wish(WhatIf.pinning, token, boxes[rank]),
+        lambda rank: trial.wish(Constraints.pinning, token, boxes[rank]),
     )
     choice(
         "Swap the photo", range(len(photos)), lambda index: photos[index].name, lambda index: trial.swap(photos[index])
@@ -148,11 +148,11 @@ def picture(trial: Trial, parse: JointParse, pixels: Drawable | None, view: View
 
     def apply(change: dict[str, Any]) -> None:
         if "head" in change:
-            trial.wish(WhatIf.forcing, change["head"], change["token"])
+            trial.wish(Constraints.forcing, change["head"], change["token"])
         elif "box" in change and pins:
-            trial.wish(WhatIf.pinning, token, Box(*map(float, change["box"])))
+            trial.wish(Constraints.pinning, token, Box(*map(float, change["box"])))
         elif "box" in change:
-            trial.wish(WhatIf.offering, Box(*map(float, change["box"])))
+            trial.wish(Constraints.offering, Box(*map(float, change["box"])))
         trial.selected = change["token"]
 
     widgets.editable_view(parse, pixels, view, "wishing", apply, **settings)

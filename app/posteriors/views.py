@@ -46,7 +46,7 @@ class Subject:
     def posteriors(self) -> "Posteriors":
         parser = loaders.parser(self.checkpoint, for_photos=self.pixels is not None)
         if self.features:
-            parser.sight.read_cache(Path(self.features))
+            parser.features.read_cache(Path(self.features))
         photo = self.photo if self.pixels is not None else None
         with st.spinner("Filling the chart…"):
             found = parser.posteriors(photo, self.caption, self.tags, self.boxes)
@@ -74,7 +74,10 @@ def spans(subject: Subject) -> None:
     kind = st.sidebar.radio("Each span shows", kinds, help=about)
     found = subject.posteriors()
     values = found.forest.span_posteriors() if kind == kinds[0] else found.forest.inside()
-    show_chart(beliefs.span_chart(found.decoded.parse, found.positions, values, kind), height=_HEIGHT)
+    show_chart(
+        beliefs.span_chart(found.decoded.parse, [token - 1 for token in found.decoded.positions.tokens], values, kind),
+        height=_HEIGHT,
+    )
 
 
 def trees(subject: Subject) -> None:
@@ -110,7 +113,7 @@ def trees(subject: Subject) -> None:
 
 def regions(subject: Subject) -> None:
     found = subject.posteriors()
-    parse, chances = found.decoded.parse, found.region_chances()
+    parse, chances = found.decoded.parse, found.region_posteriors()
     if not chances or subject.pixels is None:
         st.info("Word-to-region scores need a photo, a checkpoint that sees photos, and a word that names an object.")
         return

@@ -201,7 +201,7 @@ def parser(checkpoint: Path, for_photos: bool = True) -> "Parser":
     For photos, its detector is downloaded first, with the progress on the page.
     """
     loaded = _parser(checkpoint, CHECKPOINT.manifest(checkpoint).stat().st_mtime)
-    if for_photos and (extractor := loaded.sight.extractor) and extractor.record.name == "owlvit":
+    if for_photos and (extractor := loaded.features.extractor) and extractor.record.name == "owlvit":
         ensure_downloaded(extractor.record.model)
     return loaded
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.charts.enumeration import all_trees, random_scores, tree_score
 from vlparse_core.charts import DMVDistribution
-from vlparse_core.charts.constraints import constrained
+from vlparse_core.charts.distribution import constraint_weights
 from vlparse_core.charts.forest import Forest
 from vlparse_core.charts.scores import Scores
 from vlparse_core.structure.tree import ancestors
@@ -83,7 +83,7 @@ def test_a_tree_has_its_probability_and_crossing_arcs_have_none():
 def test_constraints_leave_only_the_trees_that_obey_them():
     scores = Scores(*random_scores(1, 5, seed=4))
     obeying = {heads: own for heads, own in chances(scores).items() if heads[3] == 2 and heads[0] != 0}
-    trees = DMVDistribution(*constrained(scores, [(2, 4)], [(0, 1)]), torch.tensor([5]))
+    trees = DMVDistribution(*scores, torch.tensor([5])).reweighted(constraint_weights(5, [(2, 4)], [(0, 1)]))
     assert tuple(trees.argmax[0].tolist()) == max(obeying, key=obeying.get)
     share = (trees.log_partition - DMVDistribution(*scores, torch.tensor([5])).log_partition).exp()
     assert share.item() == pytest.approx(sum(obeying.values()))

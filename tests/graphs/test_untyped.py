@@ -40,6 +40,14 @@ def test_the_tree_decides_what_each_word_is_said_of(parsed, expected):
 def test_attributes_and_relationships_take_their_objects_boxes(dog_parse):
     a, b, c = Box(0, 0, 1, 1), Box(0, 0, 2, 2), Box(0, 0, 3, 3)
     grounding = ground(dog_parse.scene_graph, {3: [(a, 0.6), (b, 0.4)], 6: [(c, 0.9), (a, 0.1)]}, 7)
-    assert [aligned.boxes for aligned in grounding.alignments] == [(), (a,), (a,), (a, c), (a, c), (c,), ()]
+    assert [ranked[0].boxes if ranked else () for ranked in grounding.candidates] == [
+        (),
+        (a,),
+        (a,),
+        (a, c),
+        (a, c),
+        (c,),
+        (),
+    ]
     assert [choice.score for choice in grounding.candidates[4]] == [0.54, 0.36, 0.06, 0.04]
     assert [node.box for node in grounding.scene_graph] == [None, a, None, c]

@@ -58,9 +58,9 @@ def test_a_preposition_favours_the_noun_whose_box_goes_with_its_objects(wearer, 
     caption = type_caption(["man", "with", "dog", "in", "hat"], ["NN", "IN", "NN", "IN", "NN"])
     related = np.zeros((3, 3))
     related[wearer, 2] = 3
-    evidence = SimpleNamespace(
+    box_scores = SimpleNamespace(
         of_word=lambda token: 9 * np.eye(3)[token // 2], of_triples=lambda triples: [related] * len(triples)
     )
-    bonus = attachment_bonus(read_scene_graph(caption, (0, 1, 2, 3, 4)), caption.tags, evidence)
-    assert caption.tokens[bonus[:, 3].argmax()] == favoured
-    assert bonus.max() == pytest.approx(1.5, abs=0.01)
+    bonus = attachment_bonus(read_scene_graph(caption, (0, 1, 2, 3, 4)), caption, box_scores)
+    assert caption.text(max((1, 3), key=lambda head: bonus[head, 4])) == favoured
+    assert max(bonus.values()) == pytest.approx(1.5, abs=0.01)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from vlparse_core import Parser, VlparseError
 from vlparse_core.formats.photo import photo_bytes
-from vlparse_core.inference.features import Sight
+from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.structure import Box
 from vlparse_core.structure.sentence import PENN_TAGS
 from vlparse_core.structure.tree import check_tree
@@ -60,8 +60,8 @@ def test_given_relationships_overrule_the_detector(detector, parser):
 
 def test_the_label_free_model_finds_a_cat_without_the_text_tower(detector, monkeypatch):
     parser = Parser.load("label-free", device="cpu")
-    parser.sight.regions("sample:cat")  # The confidences come from a fixed list of nouns, and not from the caption.
-    monkeypatch.setattr(parser.sight.extractor, "embed_phrases", lambda _: pytest.fail("used the text tower"))
+    parser.features.regions("sample:cat")  # The confidences come from a fixed list of nouns, and not from the caption.
+    monkeypatch.setattr(parser.features.extractor, "embed_phrases", lambda _: pytest.fail("used the text tower"))
     assert parser.parse("sample:cat", "A striped cat.").alignments[2].boxes[0].iou(Box(0, 0, 451, 300)) > 0.5
 
 
@@ -77,9 +77,9 @@ def test_a_caption_with_no_object_still_parses_with_a_photo(detector, parser, ca
 
 
 def test_the_same_photo_is_detected_once(tmp_path, halves):
-    sight, photo = Sight(halves, halves), halves.draw(tmp_path / "a.png", 1, 2)
-    assert sight.regions(photo) is sight.regions(photo_bytes(photo))
-    assert sight.regions(halves.draw(tmp_path / "a.png", 3, 2)).features[0].argmax() == 3
+    features, photo = FeatureProvider(halves, halves), halves.draw(tmp_path / "a.png", 1, 2)
+    assert features.regions(photo) is features.regions(photo_bytes(photo))
+    assert features.regions(halves.draw(tmp_path / "a.png", 3, 2)).features[0].argmax() == 3
     assert halves.calls == 2
 
 

@@ -7,7 +7,7 @@ from tests.planted import gold
 from vlparse_core import Parser, VlparseError
 from vlparse_core.analysis.plots import posteriors
 from vlparse_core.render.view import ungrounded_below
-from vlparse_core.structure import Box, WhatIf
+from vlparse_core.structure import Box, Constraints
 
 TRUTH = gold()[6]  # A large orange star beside a green circle .
 STAR, CIRCLE = (TRUTH.alignment(token).boxes[0] for token in (4, 8))
@@ -23,38 +23,38 @@ def box(parse, token):
 
 
 def test_no_wish_changes_nothing(what_if, parser):
-    assert what_if(WhatIf()) == parser.parse(TRUTH.image, TRUTH.tokens)
-    assert what_if(WhatIf()).heads == TRUTH.heads
+    assert what_if(Constraints()) == parser.parse(TRUTH.image, TRUTH.tokens)
+    assert what_if(Constraints()).heads == TRUTH.heads
 
 
 def test_a_forced_arc_is_certain_and_the_rest_makes_room(what_if):
-    parse = what_if(WhatIf().forcing(0, 8))
+    parse = what_if(Constraints().forcing(0, 8))
     assert (parse.heads[7], parse.arc_posterior(8)) == (0, pytest.approx(1))
     assert parse.heads.count(0) == 1
 
 
 def test_a_forbidden_arc_has_no_chance(what_if):
-    parse = what_if(WhatIf().forbidding(4, 5))
+    parse = what_if(Constraints().forbidding(4, 5))
     assert parse.heads[4] != 4
     assert parse.head_posteriors[4][4] == 0
 
 
 def test_a_pin_moves_the_words_attribute_and_relationship_too(what_if):
-    assert box(what_if(WhatIf()), 8).iou(CIRCLE) > 0.5
+    assert box(what_if(Constraints()), 8).iou(CIRCLE) > 0.5
     own = Box(5, 5, 40, 45)
-    parse = what_if(WhatIf().pinning(8, own))
+    parse = what_if(Constraints().pinning(8, own))
     assert box(parse, 8) == box(parse, 7) == parse.alignment(5).boxes[1] == own
     assert box(parse, 4).iou(STAR) > 0.5
 
 
 def test_a_box_of_ones_own_joins_those_on_offer(what_if):
-    before, after = what_if(WhatIf()), what_if(WhatIf().offering(CIRCLE))
+    before, after = what_if(Constraints()), what_if(Constraints().offering(CIRCLE))
     assert set(after.proposals) - set(before.proposals) == {CIRCLE}
     assert CIRCLE in [one.boxes[0] for one in after.candidates[7]]
 
 
 def test_another_photo_keeps_the_arcs_wishes_and_drops_the_boxes(what_if):
-    wishes, other = WhatIf().forcing(0, 8).pinning(4, Box(5, 5, 40, 45)), gold()[15]
+    wishes, other = Constraints().forcing(0, 8).pinning(4, Box(5, 5, 40, 45)), gold()[15]
     parse = what_if(wishes.without_boxes(), other.image)
     assert (parse.heads[7], parse.image) == (0, other.image)
     assert box(parse, 4) not in what_if(wishes).proposals
@@ -63,10 +63,10 @@ def test_another_photo_keeps_the_arcs_wishes_and_drops_the_boxes(what_if):
 @pytest.mark.parametrize(
     ("wishes", "message"),
     [
-        (WhatIf().forcing(4, 7).forcing(5, 8), "no crossing arcs"),
-        (WhatIf().forcing(4, 9), "Punctuation stays out"),
-        (WhatIf().pinning(5, STAR), "Only an object's word"),
-        (WhatIf().pinning(4, Box(900, 900, 990, 990)), "outside"),
+        (Constraints().forcing(4, 7).forcing(5, 8), "no crossing arcs"),
+        (Constraints().forcing(4, 9), "Punctuation stays out"),
+        (Constraints().pinning(5, STAR), "Only an object's word"),
+        (Constraints().pinning(4, Box(900, 900, 990, 990)), "outside"),
     ],
 )
 def test_an_impossible_wish_is_explained(what_if, wishes, message):
@@ -75,12 +75,12 @@ def test_an_impossible_wish_is_explained(what_if, wishes, message):
 
 
 def test_a_newer_wish_replaces_one_that_it_contradicts():
-    assert WhatIf().forcing(1, 2).forcing(2, 1).forcing(3, 1) == WhatIf(forced=((3, 1),))
-    assert WhatIf().forcing(1, 2).forbidding(1, 2) == WhatIf(forbidden=((1, 2),))
+    assert Constraints().forcing(1, 2).forcing(2, 1).forcing(3, 1) == Constraints(forced=((3, 1),))
+    assert Constraints().forcing(1, 2).forbidding(1, 2) == Constraints(forbidden=((1, 2),))
 
 
 def test_words_under_the_threshold_lose_their_boxes(what_if):
-    parse = what_if(WhatIf())
+    parse = what_if(Constraints())
     unsure, sure = sorted((4, 8), key=lambda token: parse.alignment(token).score)
     shown = ungrounded_below(parse, parse.alignment(sure).score)
     assert (shown.alignment(unsure).boxes, shown.alignment(sure)) == ((), parse.alignment(sure))
@@ -94,10 +94,12 @@ def test_the_posteriors_are_those_of_the_parse(parser, detector):
     assert chance <= min(parse.arc_posterior(token) for token in range(1, 9)) + 1e-5
     assert found.samples(5, seed=1) == found.samples(5, seed=1)
 
-    spans = posteriors.span_chart(parse, found.positions, found.forest.span_posteriors(), "Posterior").marks
+    spans = posteriors.span_chart(
+        parse, [token - 1 for token in found.decoded.positions.tokens], found.forest.span_posteriors(), "Posterior"
+    ).marks
     sure = {(mark.series, mark.x) for mark in spans if mark.value > 0.5 and mark.series != mark.x}
     assert sure == {("1 A", "8 circle"), ("5 beside", "8 circle"), ("6 a", "8 circle")}
-    chances = found.region_chances()
+    chances = found.region_posteriors()
     assert parse.proposals[np.argmax(chances[4])].iou(STAR) > 0.5
     cells = posteriors.region_scores(parse, chances, posteriors.likeliest_regions(chances)).marks
     assert cells[np.argmax([mark.value for mark in cells])].x == "1"

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from vlparse_core.charts import DMVDistribution
-from vlparse_core.charts.scores import Scores
+from vlparse_core.charts.dmv import arc_factored
 from vlparse_core.models.batch import Captions, batch_captions, batch_photos
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.priors.tree_prior import TreePrior
@@ -24,15 +23,17 @@ def model(halves):
     return model
 
 
-def log_partition(model, captions, *sight):
-    return DMVDistribution(*model.scores(captions, None, *sight), captions.mask.sum(1)).log_partition
+def log_partition(model, captions, *photo):
+    return model.trees(captions, None, *photo).log_partition
 
 
 def test_the_decoder_gives_a_distribution_over_symbols_on_each_side(model):
     every = torch.arange(len(SYMBOLS))
     head = len(SYMBOLS)
     symbols = torch.cat([every, every[:1], every])[None]
-    _, attach, decision = model.decoder(Captions(0 * symbols, symbols, None, None, None), torch.randn(1, 8))
+    _, attach, decision = model.decoder(
+        Captions(0 * symbols, symbols, None, symbols >= 0, None), torch.randn(1, 8)
+    ).scores
     left, right = attach[0, head, :head].exp(), attach[0, head, head + 1 :].exp()
     torch.testing.assert_close(torch.stack([left.sum(0), right.sum(0)]), torch.ones(2, 2))
     assert not torch.allclose(left, right)
@@ -47,7 +48,7 @@ def test_a_caption_parses_alike_alone_and_in_a_batch(model, cpu):
 
 def test_the_lexicalised_decoder_tells_two_heads_of_one_tag_apart(model, cpu):
     captions = batch_captions([type_caption([noun, "runs"], ["NN", "VBZ"]) for noun in ("dog", "cat")], {"dog": 1}, cpu)
-    dog, cat = model.decoder(captions, torch.zeros(2, 8)).decision
+    dog, cat = model.decoder(captions, torch.zeros(2, 8)).scores.decision
     assert not torch.allclose(dog[0], cat[0])
     torch.testing.assert_close(dog[1], cat[1])
 
@@ -68,9 +69,9 @@ def test_the_whole_photo_node_is_the_mean_of_the_objects(halves, cpu):
 
 
 def test_the_tree_prior_favours_its_rules_and_can_be_switched_off(cpu):
-    zeros = Scores(torch.zeros(1, 5), torch.zeros(1, 5, 5, 2), torch.zeros(1, 5, 2, 2, 2))
-    attach = TreePrior(ModelConfig())(zeros, batch_captions([LONG], {}, cpu)).attach[0, :, :, 0]
+    zeros = arc_factored(torch.zeros(1, 5, 6), torch.tensor([5]))
+    attach = TreePrior(ModelConfig())(zeros, batch_captions([LONG], {}, cpu)).scores.attach[0, :, :, 0]
     # on → mat has the tag rule and the prepositions' context rule, less two words of length. mat → on has neither.
     assert [attach[2, 4].item(), attach[4, 2].item()] == pytest.approx([2 + 0.4 * 9 - 0.3, -0.3])
-    plain = VLGAE(ModelConfig(tree_prior=False), [], None, 0).scores(batch_captions([LONG], {}, cpu)).attach
+    plain = VLGAE(ModelConfig(tree_prior=False), [], None, 0).trees(batch_captions([LONG], {}, cpu)).scores.attach
     assert plain.unique().tolist() == pytest.approx([-np.log(len(SYMBOLS))])

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tests.store.line import fit_line
 from vlparse_core import Parser, VlparseError
 from vlparse_core.formats.by_suffix import read_parses
-from vlparse_core.inference.features import Sight
+from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.neighborhoods.background import BACKGROUND, Background
 from vlparse_core.neighborhoods.sweep import SWEEP
@@ -186,11 +186,11 @@ def test_stores_that_note_their_home_find_the_photo_that_has_moved_with_them(dog
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_checkpoint_and_a_feature_cache_parse_as_they_did(halves, cpu, tmp_path, version):
     (then,) = read_parses(stored(version, "checkpoint-parse.jsonl"))
-    sight = Sight(halves, halves)
+    features = FeatureProvider(halves, halves)
     halves.embed_phrases = None  # The cache has them all.
     phrases = ["a big dog", "a cat", "big", "sits", "near"]
-    sight.fill_cache(copied(stored(version, "features"), tmp_path), [str(PHOTO)], phrases)
-    now = Parser(load_checkpoint(stored(version, "checkpoint")), sight, cpu, {}).parse(PHOTO, then.tokens)
+    features.fill_cache(copied(stored(version, "features"), tmp_path), [str(PHOTO)], phrases)
+    now = Parser(load_checkpoint(stored(version, "checkpoint")), features, cpu, {}).parse(PHOTO, then.tokens)
     assert (now.heads, now.scene_graph, halves.calls) == (then.heads, then.scene_graph, 0)
     np.testing.assert_allclose(now.head_posteriors, then.head_posteriors, atol=1e-4)
     np.testing.assert_allclose(*([one.score for one in parse.alignments] for parse in (now, then)), atol=1e-4)

@@ -47,5 +47,5 @@ def test_the_tagger_reads_any_letter_case(recase):
 )
 def test_node_types_and_phrases_come_from_tags(tagged, types, phrases):
     caption = type_caption(*zip(*(item.split("/") for item in tagged.split()), strict=True))
-    assert "".join(kind[0] if kind else "-" for kind in caption.types) == types
+    assert "".join(caption.types.get(token, "-")[0] for token in range(1, len(caption.tokens) + 1)) == types
     assert [mention.phrase for mention in caption.mentions] == phrases

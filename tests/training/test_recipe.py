@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 
 from vlparse_core import VlparseError
@@ -49,3 +51,10 @@ def test_another_language_gets_multilingual_vectors():
 def test_a_bad_setting_names_its_cause(read, text, message):
     with pytest.raises(VlparseError, match=message):
         read(text)
+
+
+def test_the_presets_keep_the_text_that_released_trainings_were_stamped_with():
+    """Or an unfinished training would start afresh. The digest is that of the release at ae6790d."""
+    released = ("default", "label-free", "paper", "d-ndmv", "dmv", "left", "right", "random", "maf", "detector")
+    text = repr([(name, PRESETS[name]) for name in released])
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "f552a8803ab8a9e7"

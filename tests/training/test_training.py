@@ -12,9 +12,9 @@ import torch
 
 from vlparse_core import Parser, VlparseError
 from vlparse_core.fitting import fit
-from vlparse_core.inference.features import Sight
+from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.checkpoint import load_checkpoint
-from vlparse_core.models.parts import Matches
+from vlparse_core.models.matchers.matcher import Matches
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.weights import read_weights
 from vlparse_core.structure import Pair
@@ -54,7 +54,7 @@ def train(tmp_path, pairs, halves, cpu):
 @pytest.fixture
 def accuracy(pairs, halves, cpu):
     def of(checkpoint):
-        parser = Parser(load_checkpoint(checkpoint), Sight(halves, halves), cpu, {})
+        parser = Parser(load_checkpoint(checkpoint), FeatureProvider(halves, halves), cpu, {})
         lefts = [parser.parse(pair.image, pair.tokens).alignments[1].boxes[0].x1 == 0 for pair in pairs]
         return np.mean([left == (a < b) for left, (a, b) in zip(lefts, permutations(range(8), 2), strict=True)])
 
@@ -83,7 +83,7 @@ def test_shuffled_photos_teach_nothing(train, accuracy):
 )
 def test_each_ablation_trains_another_model_that_parses(train, pairs, halves, cpu, setting):
     def parse(checkpoint):
-        return Parser(load_checkpoint(checkpoint), Sight(halves, halves), cpu, {}).parse(
+        return Parser(load_checkpoint(checkpoint), FeatureProvider(halves, halves), cpu, {}).parse(
             pairs[0].image, pairs[0].tokens
         )
 

@@ -173,9 +173,9 @@ def move_main(hub):
 
 
 def assert_parses_with(seed):
-    sight = Parser.load("out/model", "cpu").sight
-    sight.read_cache(Path("out/features"))
-    for phrase, vector in sight.phrase_vectors(["a dog", "dog cat"]).items():  # The cache has only the first.
+    features = Parser.load("out/model", "cpu").features
+    features.read_cache(Path("out/features"))
+    for phrase, vector in features.phrase_vectors(["a dog", "dog cat"]).items():  # The cache has only the first.
         np.testing.assert_allclose(vector, vector_of(phrase, *small_encoder(seed)), atol=1e-3)
 
 

@@ -21,8 +21,10 @@ def test_boxes_and_logits_agree_with_the_librarys_own_detection(detector, parser
         )
     x, y, width, height = (theirs.pred_boxes[0, theirs.logits.argmax()] * torch.tensor([600, 400] * 2)).tolist()
 
-    regions = parser.sight.regions("sample:coffee")
-    logits = (regions.features @ parser.sight.extractor.embed_phrases(["a spoon"])[0] + regions.shift) * regions.scale
+    regions = parser.features.regions("sample:coffee")
+    logits = (
+        regions.features @ parser.features.extractor.embed_phrases(["a spoon"])[0] + regions.shift
+    ) * regions.scale
     assert len(regions.proposals) == 50
     assert (
         regions.proposals[logits.argmax()].iou(Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)) > 0.95
@@ -42,10 +44,10 @@ def test_one_white_pixel_with_nothing_to_detect_still_parses_and_draws(detector,
 
 def test_a_batch_of_photos_gets_each_ones_own_regions(detector, parser, tmp_path, monkeypatch):
     photos, given = ["sample:coffee", str(tmp_path / "lost.png"), "sample:cat"], [Box(10, 10, 200, 200)]
-    monkeypatch.setattr(extractor := parser.sight.extractor, "batch_size", 2)
+    monkeypatch.setattr(extractor := parser.features.extractor, "batch_size", 2)
     found = dict(extract(photos, {"sample:cat": given}, extractor, (), problems := []))
     for photo, boxes in (("sample:coffee", None), ("sample:cat", given)):
-        alone, batched = parser.sight.regions(photo, boxes), found[photo_key(photo, boxes)]
+        alone, batched = parser.features.regions(photo, boxes), found[photo_key(photo, boxes)]
         np.testing.assert_allclose(batched.boxes, alone.boxes, atol=0.05)
         np.testing.assert_allclose(batched.features, alone.features, atol=1e-4)
     assert ["lost.png" in problem for problem in problems] == [True]

@@ -12,7 +12,7 @@ import numpy as np
 from jaxtyping import Float
 
 from vlparse_core.charts import cpu
-from vlparse_core.charts.constraints import Arc, constrained
+from vlparse_core.charts.distribution import Arc, constraint_weights
 from vlparse_core.charts.log_space import FilledChart
 from vlparse_core.charts.scores import LEFT, RIGHT, Scores
 
@@ -21,7 +21,7 @@ _Cell = tuple[tuple[Arc, ...], tuple[Arc, ...]]  # The trees with these forced a
 
 
 class Forest:
-    """`scores` hold a batch of one sentence, with no padding, which allows a tree."""
+    """A DMV's trees of one sentence. `scores` hold a batch of one, with no padding, and must allow a tree."""
 
     def __init__(self, scores: Scores) -> None:
         self._scores = Scores(*(score.detach().cpu().double() for score in scores))
@@ -29,7 +29,7 @@ class Forest:
         self._marginals = _by_head(*self._chart.counts[:2])
 
     def entropy(self) -> float:
-        """In nats: the log partition, less the expected score."""
+        """The entropy of the trees in nats: the log partition, less the expected score."""
         pairs = zip(self._chart.counts, (score[0].numpy() for score in self._scores), strict=True)
         return max(self._chart.total - sum(float(used[used > 0] @ score[used > 0]) for used, score in pairs), 0.0)
 
@@ -44,7 +44,7 @@ class Forest:
         return spans
 
     def span_posteriors(self) -> Float[np.ndarray, "first last"]:
-        """The chance that these words, and no others, are one word's subtree. Takes O(N⁴) time, in matrix products."""
+        """The probability that these words, and no others, are one word's subtree. Takes O(N⁴) time."""
         chart, length = self._chart, self._chart.length
         spans = np.zeros((length, length))
         spans[0, -1] = 1
@@ -59,23 +59,23 @@ class Forest:
                 spans[np.ix_(words, words)] += near @ far if side == RIGHT else (near @ far).T
         return spans
 
-    def sample(self, chance: np.random.Generator) -> Tree:
-        """An exact draw, from the top of the chart down."""
+    def sample(self, generator: np.random.Generator) -> Tree:
+        """A tree drawn exactly, from the top of the chart down."""
         chart, length = self._chart, self._chart.length
-        root = int(chance.choice(length, p=chart.counts[0]))
+        root = int(generator.choice(length, p=chart.counts[0]))
         heads, waiting = [0] * length, [(LEFT, root, 0), (RIGHT, root, length - 1)]
         while waiting:
             side, head, end = waiting.pop()
             if head != end:
                 step = 2 * side - 1
-                child = head + step * (1 + chance.choice(abs(end - head), p=chart.outermost_child(side, head, end)))
-                split = head + step * chance.choice(abs(child - head), p=chart.split(side, head, child))
+                child = head + step * (1 + generator.choice(abs(end - head), p=chart.outermost_child(side, head, end)))
+                split = head + step * generator.choice(abs(child - head), p=chart.split(side, head, child))
                 heads[child] = head + 1
                 waiting += [(side, child, end), (side, head, split), (1 - side, child, split + step)]
         return tuple(heads)
 
     def probability(self, tree: Tree) -> float:
-        """0 for heads that are no projective tree."""
+        """The probability of one tree, which is 0 for heads that are no projective tree."""
         return self._best((tuple(_arcs(tree)), ()))[0]
 
     def best(self, k: int) -> list[tuple[Tree, float]]:
@@ -90,9 +90,9 @@ class Forest:
         while agenda and len(found) < k:
             bound, _, (forced, forbidden), tree = heapq.heappop(agenda)
             if tree is None:
-                chance, tree = self._best((forced, forbidden))
-                if chance:
-                    heapq.heappush(agenda, (-chance, next(serial), (forced, forbidden), tree))
+                probability, tree = self._best((forced, forbidden))
+                if probability:
+                    heapq.heappush(agenda, (-probability, next(serial), (forced, forbidden), tree))
                 continue
             found.append((tree, -bound))
             free = [arc for arc in _arcs(tree) if arc not in forced]
@@ -103,7 +103,7 @@ class Forest:
         return found
 
     def _best(self, cell: _Cell) -> tuple[float, Tree]:
-        scores = constrained(self._scores, *cell)
+        scores = self._scores.reweighted(constraint_weights(self._chart.length, *cell))
         total, counts = cpu.totals_and_counts(scores, scores.root.new_full((1,), self._chart.length).long(), best=True)
         heads = _by_head(counts.root[0].numpy(), counts.attach[0].numpy()).argmax(0)
         return exp(total.item() - self._chart.total), tuple(heads.tolist())

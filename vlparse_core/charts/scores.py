@@ -16,3 +16,7 @@ class Scores(NamedTuple):
     root: Float[Tensor, "batch word"]
     attach: Float[Tensor, "batch head child valence"]
     decision: Float[Tensor, "batch word side valence choice"]
+
+    def reweighted(self, arcs: Float[Tensor, "batch child head_or_root"]) -> "Scores":
+        """These scores with a weight added to each arc, at either valence."""
+        return Scores(self.root + arcs[..., 0], self.attach + arcs[..., 1:].mT[..., None], self.decision)

@@ -5,17 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from vlparse_core.training.recipe import PRESETS
+
 DatasetFolder = Annotated[Path, Argument(help="A folder made by `vlparse data`.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Checkpoint = Annotated[str, Option(help="A shipped checkpoint's name, or a folder made by `vlparse train`.")]
 Features = Annotated[Path | None, Option(help="The feature cache.", show_default="DATASET/features")]
 Photos = Annotated[int | None, Option(min=1, help="Use only the split's first N photos.", show_default="all")]
-Model = Annotated[
-    str | None,
-    Option(
-        help="default, label-free, paper, d-ndmv, dmv, maf, detector, left, right or random.", show_default="default"
-    ),
-]
+Model = Annotated[str | None, Option(help=f"One of {', '.join(PRESETS)}.", show_default="default")]
 Config = Annotated[Path | None, Option(help="A TOML file of settings. Flags have the last word.")]
 Exact = Annotated[bool, Option("--exact", help="Keep to float32, with no TF32: slower, but alike on every machine.")]
 Rounds = Annotated[int, Option("--rounds", "-S", help="Rounds of split and merge.")]

@@ -1,4 +1,4 @@
-"""The caption's scene graph, read off its node types and its tree. Tokens count from 1."""
+"""The scene graph of a tree with no relation labels, such as the parser's. Tokens count from 1."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ from typing import Any
 from vlparse_core.structure import Node, NodeType
 from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS
 from vlparse_core.structure.tree import Heads, ancestors, children
-from vlparse_core.syntax.node_types import TypedCaption, is_copula
+from vlparse_core.syntax.node_types import TypedCaption
 
 
 def read_scene_graph(caption: TypedCaption, heads: Heads) -> tuple[Node, ...]:
-    """Nodes in the caption's order, without boxes. A node's id is its head token.
+    """The caption's nodes, in its order and without boxes. A node's id is its head token.
 
     A relationship word that does not join two objects gives no node, but a verb with a subject alone, as in "a dog
     runs", is that subject's attribute.
@@ -30,10 +30,10 @@ class _Reader:
 
     def objects(self) -> Iterator[Node]:
         for mention in self.caption.mentions:
-            yield self._node(NodeType.OBJECT, [index + 1 for index in mention.nouns], mention.head + 1)
+            yield self._node(NodeType.OBJECT, list(mention.nouns), mention.head)
 
     def attributes(self) -> Iterator[Node]:
-        modified = {index + 1: mention.head + 1 for mention in self.caption.mentions for index in mention.modifiers}
+        modified = {token: mention.head for mention in self.caption.mentions for token in mention.modifiers}
         for token in self._typed(NodeType.ATTRIBUTE):
             # A predicate, as in "the sky is blue", stands before no noun and describes the subject.
             if owner := modified.get(token) or self._subject(token):
@@ -45,29 +45,29 @@ class _Reader:
                 continue
             tokens = self._phrase(token)
             subject = self._subject(min(tokens), avoiding=target)
-            if subject and not is_copula(self.caption.tokens[token - 1]):
+            if subject and not self.caption.is_copula(token):
                 yield self._node(NodeType.RELATIONSHIP, tokens, token, subject=subject, object=target)
 
     def actions(self, used: set[int]) -> Iterator[Node]:
         for token in self._typed(NodeType.RELATIONSHIP):
-            is_action = self._is_verb(token) and not is_copula(self.caption.tokens[token - 1])
+            is_action = self._is_verb(token) and not self.caption.is_copula(token)
             if is_action and token not in used and (owner := self._subject(token)):
                 yield self._node(NodeType.ATTRIBUTE, [token], token, of=owner)
 
     @cached_property
     def _object_of(self) -> dict[int, int]:
         """Each noun's object, named by its head token."""
-        return {index + 1: mention.head + 1 for mention in self.caption.mentions for index in mention.nouns}
+        return {token: mention.head for mention in self.caption.mentions for token in mention.nouns}
 
     def _node(self, kind: NodeType, tokens: list[int], head: int, **arguments: Any) -> Node:
-        label = " ".join(self.caption.tokens[token - 1].lower() for token in tokens)
+        label = " ".join(self.caption.text(token).lower() for token in tokens)
         return Node(head, kind, label, tuple(tokens), head, **arguments)
 
     def _typed(self, kind: NodeType) -> list[int]:
-        return [token for token, own in enumerate(self.caption.types, 1) if own == kind]
+        return [token for token, own in self.caption.types.items() if own == kind]
 
     def _is_verb(self, token: int) -> bool:
-        return self.caption.tags[token - 1] in VERB_TAGS
+        return self.caption.tag(token) in VERB_TAGS
 
     def _first_object(self, tokens: Iterable[int], avoiding: int | None = None) -> int | None:
         return next((found for token in tokens if (found := self._object_of.get(token)) not in (None, avoiding)), None)
@@ -83,14 +83,14 @@ class _Reader:
         )
 
     def _marks_its_head(self, token: int) -> bool:
-        is_preposition = self.caption.tags[token - 1] in PREPOSITION_TAGS
+        is_preposition = self.caption.tag(token) in PREPOSITION_TAGS
         return is_preposition and token < (self.heads[token - 1] or 0) and not children(self.heads, token)
 
     def _phrase(self, token: int) -> list[int]:
         """A preposition with the words that lead up to it: "in front of", "sitting on", "standing next to"."""
         tokens = [token]
         while not self._is_verb(tokens[0]) and (before := tokens[0] - 1):
-            if self.caption.types[before - 1] != NodeType.RELATIONSHIP or is_copula(self.caption.tokens[before - 1]):
+            if self.caption.types.get(before) != NodeType.RELATIONSHIP or self.caption.is_copula(before):
                 break
             if self._target(before):
                 break

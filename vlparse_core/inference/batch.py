@@ -24,7 +24,7 @@ def parse_source(parser: Parser, source: Source, ranks: Ranks = ALONE) -> Iterat
         console.print(f"{warning} Expect poor parses, or train a model on this dataset.", style="yellow")
     if source.features and parser.config.sees:
         phrases = sorted(set(ranks.joined_lists(list(_phrases(parser, source, ranks)))))
-        parser.sight.fill_cache(source.features, source.images, phrases, source.gold_boxes, ranks)
+        parser.features.fill_cache(source.features, source.images, phrases, source.gold_boxes, ranks)
     return track(_parses(parser, source, ranks), "Parsing", source.size)
 
 
@@ -38,7 +38,7 @@ def _parses(parser: Parser, source: Source, ranks: Ranks) -> Iterator[JointParse
 
 
 def _phrases(parser: Parser, source: Source, ranks: Ranks) -> set[str]:
-    """To embed them all together, which is many times faster."""
+    """This rank's phrases, gathered first because embedding them together is many times faster."""
     phrases: set[str] = set()
     chunks = _own_chunks(track(source.pairs, "Finding phrases", source.size), _CHUNK, ranks)
     pairs = (pair for chunk in chunks for pair in chunk if isinstance(pair, Pair) and pair.image)
@@ -49,6 +49,6 @@ def _phrases(parser: Parser, source: Source, ranks: Ranks) -> set[str]:
 
 
 def _own_chunks(pairs: Iterable[Pair | Failure], size: int, ranks: Ranks) -> Iterator[list[Pair | Failure]]:
-    """Every rank gets as many, of which the last may be empty. They are cut alike, however many ranks there are."""
+    """This rank's chunks, which are cut alike for any number of ranks. Each gets as many, and its last may be empty."""
     for turn in chunked(chunked(pairs, size), ranks.count):
         yield turn[ranks.index] if ranks.index < len(turn) else []

@@ -18,8 +18,8 @@ from vlparse_core.vision.regions import BatchExtractor, Extractor, Regions, Text
 MAX_BOXES = 1000
 
 
-class Sight:
-    """Regions come from a feature cache or from the latest photos where they can, and else from the extractor."""
+class FeatureProvider:
+    """Regions and phrase vectors: from a feature cache or the latest ones where it can, and else from the models."""
 
     def __init__(self, extractor: Extractor | None, encoder: TextEncoder | None) -> None:
         self.extractor, self.encoder = extractor, encoder
@@ -54,7 +54,7 @@ class Sight:
             cache = FeatureCache(folder)
             self._cache = cache if cache.record == self.extractor.record else self._cache
 
-    def look_at(self, images: Iterable[str]) -> None:
+    def prefetch(self, images: Iterable[str]) -> None:
         """Run the extractor on a few photos together, before their regions are asked for."""
         if isinstance(self.extractor, BatchExtractor):
             with self._lock:
@@ -63,11 +63,11 @@ class Sight:
     def __contains__(self, key: object) -> bool:
         return key in self._regions or key in (self._cache or ())
 
-    def regions(self, photo: PhotoSource, boxes: Sequence[Sequence[float]] | None = None) -> Regions | None:
-        """None for a model that sees no photos."""
-        if self.extractor is None:
+    def regions(self, photo: PhotoSource | None, boxes: Sequence[Sequence[float]] | None = None) -> Regions | None:
+        """A photo's regions, or those of the given boxes. None without a photo, or for a model that sees none."""
+        if self.extractor is None or photo is None:
             return None
-        given = _checked(boxes) if boxes is not None and len(boxes) else None
+        given = _checked(boxes) if boxes else None
         key = photo_key(photo, given)
         if (cache := self._cache) and key in cache:
             return cache.regions(key)

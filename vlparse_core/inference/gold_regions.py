@@ -18,7 +18,7 @@ class _Graph:
 
 
 def with_gold_regions(source: Source, relationships: bool, scenes: Sequence[Scene] = ()) -> Source:
-    """A photo's graph is its scene and the gold of all its captions. One that has none keeps the detector's boxes."""
+    """The source with each photo's boxes given, from its scene and all its captions' gold, where it has any."""
     graphs: dict[str | None, _Graph] = defaultdict(_Graph)
     for scene in scenes:
         boxes = {thing.id: thing.box for thing in scene.objects}

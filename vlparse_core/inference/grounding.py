@@ -1,38 +1,40 @@
 """Grounding: ranked boxes for a scene graph's objects, and from those each token's alignments."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from jaxtyping import Float
 
-from vlparse_core.inference.evidence import Evidence
+from vlparse_core.inference.encoded import BoxScores
 from vlparse_core.inference.joint_decoding import Link, box_marginals
-from vlparse_core.models.batch import phrases
+from vlparse_core.models.batch import matched_phrases
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.matchers.relationships import IOU, pair_geometry
 from vlparse_core.structure import Alignment, Box, Node, NodeType
 from vlparse_core.structure.box import union
-from vlparse_core.syntax.node_types import TypedCaption, is_plural
+from vlparse_core.syntax.node_types import TypedCaption
 
 Ranking = list[tuple[Box, float]]  # An object's likeliest regions with their probabilities, best first.
 
 
-def likeliest(chances: Float[np.ndarray, "box"], boxes: Sequence[Box], kept: int) -> Ranking:
-    return [(boxes[index], float(chances[index])) for index in np.argsort(-chances, kind="stable")[:kept]]
+def likeliest(posterior: Float[np.ndarray, "box"], boxes: Sequence[Box], kept: int) -> Ranking:
+    """The `kept` boxes of the highest posterior."""
+    return [(boxes[index], float(posterior[index])) for index in np.argsort(-posterior, kind="stable")[:kept]]
 
 
 def least_risk(
-    chances: Float[np.ndarray, "box"], boxes: Sequence[Box], hits: Float[np.ndarray, "box box"], kept: int
+    posterior: Float[np.ndarray, "box"], boxes: Sequence[Box], hits: Float[np.ndarray, "box box"], kept: int
 ) -> Ranking:
-    """Each box in turn has the best chance to be right where those before it are wrong, and that chance is its score.
+    """The `kept` boxes of minimum risk: each is the likeliest to be right where those before it are wrong.
 
-    `hits` is the chance that choosing one box is right if another is the true one.
+    That probability is its score. `hits` is the probability that one box counts as right if another is true.
     """
-    ranking, left, is_free = [], chances, np.ones(len(boxes), bool)
+    ranking, left, is_free = [], posterior, np.ones(len(boxes), bool)
     for _ in range(min(kept, len(boxes))):
         best = int(np.where(is_free, hits @ left, -1).argmax())
         ranking.append((boxes[best], float(hits[best] @ left)))
@@ -40,13 +42,13 @@ def least_risk(
     return ranking
 
 
-def with_group(ranking: Ranking, chances: Float[np.ndarray, "box"], boxes: Sequence[Box], share: float) -> Ranking:
-    """A plural's first choice is one box around all those that have `share` of the best one's probability."""
-    members = np.flatnonzero(chances >= share * chances.max())
+def with_group(ranking: Ranking, posterior: Float[np.ndarray, "box"], boxes: Sequence[Box], share: float) -> Ranking:
+    """A plural's ranking, which starts with one box around all that have `share` of the best one's posterior."""
+    members = np.flatnonzero(posterior >= share * posterior.max())
     group = union([boxes[index] for index in members.tolist()])
     if group == ranking[0][0] or len(members) < 2:
         return ranking
-    chance = max(float(chances[members].sum()), ranking[0][1])
+    chance = max(float(posterior[members].sum()), ranking[0][1])
     others = [(box, own * (1 - chance)) for box, own in ranking if box != group]
     return [(group, chance), *others][: len(ranking)]
 
@@ -55,14 +57,11 @@ CANDIDATES = 5
 _STEEPNESS = 3  # A box stands in for another with the chance of their IoU to this power.
 
 
-@dataclass(frozen=True)
-class Grounding:
+class Grounded(NamedTuple):
+    """A scene graph whose objects have boxes, and each token's alignments, best first."""
+
     scene_graph: tuple[Node, ...]
     candidates: tuple[tuple[Alignment, ...], ...]
-
-    @property
-    def alignments(self) -> tuple[Alignment, ...]:
-        return tuple(ranked[0] if ranked else Alignment(score=0.0) for ranked in self.candidates)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
@@ -73,48 +72,48 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 def ground_jointly(
     graph: Sequence[Node],
     caption: TypedCaption,
-    evidence: Evidence,
+    box_scores: BoxScores,
     boxes: Sequence[Box],
     config: ModelConfig,
     kept: int,
-) -> Grounding:
-    """The objects choose their boxes together, through the relationships between them."""
+) -> Grounded:
+    """Ground the objects together, so that the relationships between them have a say in their boxes."""
     triples = [(int(node.subject), node.head, int(node.object)) for node in graph if node.subject and node.object]
-    links = [Link(one[0], one[2], scores) for one, scores in zip(triples, evidence.of_triples(triples), strict=True)]
-    objects = {node.head: evidence.of_word(node.head) for node in graph if node.type == NodeType.OBJECT}
+    links = [Link(one[0], one[2], scores) for one, scores in zip(triples, box_scores.of_triples(triples), strict=True)]
+    objects = {node.head: box_scores.of_word(node.head) for node in graph if node.type == NodeType.OBJECT}
     corners = torch.tensor(boxes)
     hits = pair_geometry(corners[:, None], corners)[..., IOU].clamp(0, 1).double().numpy() ** _STEEPNESS
     rankings = {}
-    for head, chances in box_marginals(objects, links).items():
-        ranking = least_risk(chances, boxes, hits, kept) if config.minimum_risk else likeliest(chances, boxes, kept)
-        is_group = config.group_share and is_plural(caption, head - 1)
-        rankings[head] = with_group(ranking, chances, boxes, config.group_share) if is_group else ranking
+    for head, posterior in box_marginals(objects, links).items():
+        ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)
+        is_group = config.group_share and caption.is_plural(head)
+        rankings[head] = with_group(ranking, posterior, boxes, config.group_share) if is_group else ranking
     return ground(graph, rankings, len(caption.tokens), kept)
 
 
 def ground_alone(
-    graph: Sequence[Node], caption: TypedCaption, evidence: Evidence, boxes: Sequence[Box], kept: int
-) -> Grounding:
-    """Equation 8 of Lou et al. (2022): each word takes its own best node, whatever its neighbours take."""
+    graph: Sequence[Node], caption: TypedCaption, box_scores: BoxScores, boxes: Sequence[Box], kept: int
+) -> Grounded:
+    """Ground each word to its own best node, whatever its neighbours take (equation 8 of Lou et al., 2022)."""
     candidates: list[tuple[Alignment, ...]] = [()] * len(caption.tokens)
-    for token in (index + 1 for index in phrases(caption)):
-        kind = caption.types[token - 1]
+    for token in matched_phrases(caption):
+        kind = caption.types[token]
         if kind != NodeType.RELATIONSHIP:
-            ranked = [((box,), own) for box, own in likeliest(softmax(evidence.of_word(token)), boxes, kept)]
+            ranked = [((box,), own) for box, own in likeliest(softmax(box_scores.of_word(token)), boxes, kept)]
         else:
-            scores = evidence.of_triples([(None, token, None)])[0]
+            scores = box_scores.of_triples([(None, token, None)])[0]
             if len(boxes) > 1:
                 np.fill_diagonal(scores, -np.inf)
-            chances = softmax(scores)
-            best = zip(*np.unravel_index(np.argsort(-chances, None, "stable")[:kept], chances.shape), strict=True)
-            ranked = [((boxes[i], boxes[j]), float(chances[i, j])) for i, j in best]
+            posterior = softmax(scores)
+            best = zip(*np.unravel_index(np.argsort(-posterior, None, "stable")[:kept], posterior.shape), strict=True)
+            ranked = [((boxes[i], boxes[j]), float(posterior[i, j])) for i, j in best]
         candidates[token - 1] = tuple(Alignment(kind, chosen, round(own, 6)) for chosen, own in ranked)
     boxed = [replace(n, box=candidates[n.head - 1][0].boxes[0]) if n.type == NodeType.OBJECT else n for n in graph]
-    return Grounding(tuple(boxed), tuple(candidates))
+    return Grounded(tuple(boxed), tuple(candidates))
 
 
-def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int, kept: int = CANDIDATES) -> Grounding:
-    """An attribute takes its object's box, and a relationship its two objects' boxes. `rankings` go by head token."""
+def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int, kept: int = CANDIDATES) -> Grounded:
+    """Ground a graph by its objects' rankings, which go by head token. Other nodes take their objects' boxes."""
     by_id: dict[object, Ranking] = {node.id: rankings[node.head] for node in graph if node.type == NodeType.OBJECT}
     candidates: list[tuple[Alignment, ...]] = [()] * length
     for node in graph:
@@ -126,4 +125,4 @@ def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int, 
         for token in node.tokens:
             candidates[token - 1] = best
     boxed = tuple(replace(node, box=by_id[node.id][0][0]) if node.id in by_id else node for node in graph)
-    return Grounding(boxed, tuple(candidates))
+    return Grounded(boxed, tuple(candidates))

@@ -33,22 +33,22 @@ def box_marginals(
                     if near == node and far != root and far not in parents:
                         parents[far] = node, _weights(table)
                         waiting.append(far)
-    beliefs = {node: _weights(own) for node, own in scores.items()}
+    marginals = {node: _weights(own) for node, own in scores.items()}
     upwards = {}
     for node in reversed(order):
         if node in parents:
             parent, weights = parents[node]
-            upwards[node] = weights @ beliefs[node]
-            beliefs[parent] = _normalised(beliefs[parent] * upwards[node])
+            upwards[node] = weights @ marginals[node]
+            marginals[parent] = _normalised(marginals[parent] * upwards[node])
     for node in order:
         if node in parents:
             parent, weights = parents[node]
-            beliefs[node] = _normalised(beliefs[node] * ((beliefs[parent] / upwards[node]) @ weights))
-    return beliefs
+            marginals[node] = _normalised(marginals[node] * ((marginals[parent] / upwards[node]) @ weights))
+    return marginals
 
 
 def _weights(scores: np.ndarray) -> np.ndarray:
-    """Never 0, so that a message can be divided out again."""
+    """The scores as probabilities that are never 0, so that a message can be divided out again."""
     return _normalised(np.exp((scores - scores.max()).astype(np.float64).clip(-60)))
 
 

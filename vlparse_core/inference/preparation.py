@@ -7,8 +7,8 @@ from vlparse_core.charts import DMVDistribution
 from vlparse_core.charts.forest import Forest
 from vlparse_core.charts.scores import Scores
 from vlparse_core.models.checkpoint import load_checkpoint
-from vlparse_core.models.config import DETECTOR, NO_VECTORS
-from vlparse_core.models.text_vectors import is_file_name, trained_revision
+from vlparse_core.models.config import DETECTOR, NO_VECTORS, is_file_name
+from vlparse_core.models.text_vectors import trained_revision
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.finite_state import Automaton
 from vlparse_core.neighborhoods.induction import induce
@@ -18,7 +18,7 @@ from vlparse_core.vision.download import PINS, Revision
 
 
 def models_of(checkpoint: str) -> dict[str, Revision | None]:
-    """The pretrained models that it would download, each with its revision if that is known."""
+    """The pretrained models that a checkpoint would download, each with its revision if that is known."""
     model = load_checkpoint(folder := find_checkpoint(checkpoint))
     models: dict[str, Revision | None] = {}
     if model.extractor and not model.extractor.is_from_files:

@@ -32,7 +32,7 @@ class _Survey(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    """`pairs` and `gold` can be gone through many times. From files they are read each time, and never held whole."""
+    """Pairs to parse, with their gold. Both can be gone through many times, and files are never held whole."""
 
     pairs: Iterable[Pair | Failure]
     gold: _Gold | None
@@ -48,7 +48,7 @@ class Source:
 
     @property
     def images(self) -> list[str]:
-        """Those for the detector, each once."""
+        """The photos that need the detector, each once."""
         return self._survey.images
 
     @property
@@ -88,7 +88,7 @@ class _Reread(Generic[_Item]):
 
 
 def _from_file(read: Callable[[Path], Iterator[_Item]], path: Path) -> Iterable[_Item]:
-    """A pipe can be read only once."""
+    """A file's items, read anew on each pass. A pipe can be read only once, so its items are kept."""
     return _Reread(lambda: read(path)) if path.is_file() else list(read(path))
 
 
@@ -114,7 +114,7 @@ def dataset_source(folder: Path, split: str, photos: int | None, gold: Path | No
 
 
 def _gold_of(pairs: Iterable[Pair], gold: _Gold, split: Iterable[Pair]) -> _Gold:
-    """Gold without ids follows the order of `pairs` if it is just as long, and else that of the whole split."""
+    """The gold of `pairs` alone. Gold without ids follows their order if it is as long, and else the whole split's."""
     of_gold, asked = id_table(gold), id_table(pairs)
     by_order = len(of_gold) == len(asked) and of_gold["id"].null_count
     captions = asked if by_order else id_table(split)

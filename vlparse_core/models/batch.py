@@ -11,10 +11,10 @@ from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 
 from vlparse_core.models.config import NO_VECTORS, ModelConfig
+from vlparse_core.models.positions import Positions
 from vlparse_core.models.priors.context_rules import favoured_arcs
 from vlparse_core.models.symbols import SYMBOLS, symbol
 from vlparse_core.structure import NodeType
-from vlparse_core.structure.sentence import word_positions
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.syntax.tokeniser import word_of
 from vlparse_core.vision.regions import Regions
@@ -26,20 +26,28 @@ _SYMBOL_NUMBERS = {name: number for number, name in enumerate(SYMBOLS)}
 
 
 class CaptionRow(NamedTuple):
+    """One caption as numbers, before it is padded into a batch."""
+
     words: Int[np.ndarray, "word number_symbol_type"]
-    favoured: tuple[tuple[int, int, float], ...]  # A head's place, its child's, and the rule's share.
+    favoured: tuple[tuple[int, int, float], ...]  # A head's position, its child's, and the rule's weight.
 
 
 class Captions(NamedTuple):
+    """A batch of captions: the number of each word in the vocabulary, of its symbol and of its node type."""
+
     words: Int[Tensor, "caption word"]
     symbols: Int[Tensor, "caption word"]
     types: Int[Tensor, "caption word"]
     mask: Bool[Tensor, "caption word"]
-    favoured: Float[Tensor, "caption head child"]  # By `context_rules`.
+    favoured: Float[Tensor, "caption head child"]  # The weights that the context rules give to arcs.
+
+    @property
+    def lengths(self) -> Int[Tensor, "caption"]:
+        return self.mask.sum(1)
 
 
 class StoredPhotos(NamedTuple):
-    """As in a feature cache: past a photo's `count` of regions, there are zeros."""
+    """A batch of photos as a feature cache holds them: past a photo's `count` of regions, there are zeros."""
 
     count: Int[Tensor, "photo"]  # type: ignore[assignment]  # It hides the tuple's method, which nothing needs.
     size: Float[Tensor, "photo width_height"]
@@ -51,7 +59,7 @@ class StoredPhotos(NamedTuple):
 
 
 class Photos(NamedTuple):
-    """Region 0 is the whole photo."""
+    """A batch of photos as a model reads them. Region 0 is the whole photo."""
 
     features: Float[Tensor, "photo region feature"]
     shift: Float[Tensor, "photo region"]
@@ -62,37 +70,33 @@ class Photos(NamedTuple):
     mask: Bool[Tensor, "photo region"]
 
 
-def phrases(caption: TypedCaption) -> dict[int, str]:
-    """What the text tower reads for each token that is matched, by index: an object's phrase, or another's own word."""
-    others = {
-        index: word_of(token)
-        for index, token in enumerate(caption.tokens)
-        if caption.types[index] in (NodeType.ATTRIBUTE, NodeType.RELATIONSHIP)
-    }
+def matched_phrases(caption: TypedCaption) -> dict[int, str]:
+    """The text that stands for each matched token: an object's whole phrase, and another's own word."""
+    others = {token: word_of(caption.text(token)) for token, kind in caption.types.items() if kind != NodeType.OBJECT}
     return others | {mention.head: mention.phrase for mention in caption.mentions}
 
 
-def texts(caption: TypedCaption, config: ModelConfig) -> dict[int, str]:
-    """What a model needs pretrained vectors of, by index."""
+def texts_to_embed(caption: TypedCaption, config: ModelConfig) -> dict[int, str]:
+    """The words or phrases whose pretrained vectors a model reads, by token."""
     if config.reads_words:
-        return {index: word_of(caption.tokens[index]) for index in word_positions(caption.tags)}
-    return {} if config.vectors == NO_VECTORS else phrases(caption)
+        return {token: word_of(caption.text(token)) for token in Positions(caption.tags).tokens}
+    return {} if config.vectors == NO_VECTORS else matched_phrases(caption)
 
 
 def caption_row(caption: TypedCaption, vocabulary: Mapping[str, int]) -> CaptionRow:
-    parts = {index: _PARTS[kind] for index in phrases(caption) if (kind := caption.types[index])}
-    place = {index: place for place, index in enumerate(word_positions(caption.tags))}
+    parts = {token: _PARTS[caption.types[token]] for token in matched_phrases(caption)}
+    position = Positions(caption.tags).of
     words = [
-        (_number(caption.tokens[i], vocabulary), _SYMBOL_NUMBERS[symbol(caption, i)], parts.get(i, NO_PART))
-        for i in place
+        (_number(caption.text(token), vocabulary), _SYMBOL_NUMBERS[symbol(caption, token)], parts.get(token, NO_PART))
+        for token in position
     ]
     # Given tags may make punctuation of any word.
-    arcs = [(place[h], place[c], share) for h, c, share in favoured_arcs(caption) if h in place and c in place]
+    arcs = [(position[h], position[c], share) for h, c, share in favoured_arcs(caption) if {h, c} <= position.keys()]
     return CaptionRow(np.array(words, np.int32), tuple(arcs))
 
 
 def _number(token: str, vocabulary: Mapping[str, int]) -> int:
-    """An older checkpoint may know a word only with a curly apostrophe."""
+    """A word's number in the vocabulary. An older checkpoint may know a word only with a curly apostrophe."""
     return vocabulary.get(word := word_of(token)) or vocabulary.get(word.replace("'", "’"), UNKNOWN)
 
 
@@ -119,11 +123,12 @@ def batch_vectors(
     dimension: int,
     device: torch.device,
 ) -> Float[Tensor, "caption word feature"]:
+    """The pretrained vector of each word or of the phrase that it heads, and zeros for a word that has none."""
     blank = np.zeros(dimension, np.float32)
     rows = []
     for caption in captions:
-        own = {index: vectors[phrase] for index, phrase in texts(caption, config).items()}
-        rows.append(torch.from_numpy(np.stack([own.get(index, blank) for index in word_positions(caption.tags)])))
+        own = {token: vectors[text] for token, text in texts_to_embed(caption, config).items()}
+        rows.append(torch.from_numpy(np.stack([own.get(token, blank) for token in Positions(caption.tags).tokens])))
     return pad_sequence(rows, batch_first=True).to(device)
 
 
@@ -137,7 +142,7 @@ def batch_photos(photos: Sequence[Regions], device: torch.device) -> Photos:
 
 
 def with_whole_photo(stored: StoredPhotos) -> Photos:
-    """Adds the whole-photo node, whose feature is the mean of the objects', as in the paper."""
+    """Add the whole-photo node, whose feature is the mean of the objects', as in the paper."""
 
     def with_mean(column: Tensor) -> Tensor:
         both = column.new_empty(len(column), column.shape[1] + 1, *column.shape[2:], dtype=torch.float32)

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import VlparseError, located
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.store.checkpoint import CHECKPOINT, CURVES, curve_text
@@ -24,7 +24,7 @@ _VERSION_1 = {"lexical": False, "second_order": False, "minimum_risk": False} | 
 def save_checkpoint(
     model: VLGAE, folder: Path, training: Mapping[str, Any], curve: Sequence[Mapping[str, float]] = ()
 ) -> None:
-    """`training` and `curve` say how the model was made. They are there to be read, and loading ignores them."""
+    """Write a model to a folder. `training` and `curve` say how it was made, and loading ignores them."""
     manifest = {
         "model": "vlgae",
         "config": asdict(model.config),
@@ -38,6 +38,7 @@ def save_checkpoint(
 
 
 def load_checkpoint(folder: Path) -> VLGAE:
+    """The model in a checkpoint of any version, ready to parse."""
     manifest = CHECKPOINT.read(folder)
     weights = {name: torch.tensor(array) for name, array in read_weights(folder).items()}
     try:
@@ -45,7 +46,8 @@ def load_checkpoint(folder: Path) -> VLGAE:
             manifest |= {"config": manifest["config"] | _VERSION_1, "text_size": manifest["extractor"]["dimension"]}
             weights = {re.sub(r"^matcher\.(?=(bi)?linear)", "matcher.first_order.", n): w for n, w in weights.items()}
         extractor = manifest["extractor"] and ExtractorRecord.from_manifest(manifest["extractor"])
-        model = VLGAE(ModelConfig(**manifest["config"]), manifest["words"], extractor, manifest["text_size"])
+        with located(folder):
+            model = VLGAE(ModelConfig(**manifest["config"]), manifest["words"], extractor, manifest["text_size"])
         model.load_state_dict(weights)
     except (KeyError, TypeError, RuntimeError) as error:
         raise VlparseError(f"{CHECKPOINT.manifest(folder)} does not describe the weights beside it.") from error

@@ -1,34 +1,61 @@
-"""The settings that define a model, stored in its checkpoint. Their defaults are the `default` model's."""
+"""The registries of grammars and matchers, and the settings that define a model, which its checkpoint stores.
 
+The settings' defaults are the `default` model's. Nothing here imports torch.
+"""
+
+import re
 from dataclasses import dataclass
-from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from vlparse_core.registry import Registry
 from vlparse_core.structure.sentence import ENGLISH
+
+if TYPE_CHECKING:
+    from vlparse_core.models.grammars.grammar import DependencyGrammar
+    from vlparse_core.models.matchers.matcher import Matcher
 
 # `vectors` is one of these, a model on the Hugging Face hub, or the path of a GloVe text file.
 DETECTOR, NO_VECTORS = "detector", "none"
+NO_MATCHING = "none"
+
+GRAMMARS: "Registry[type[DependencyGrammar]]" = Registry(
+    "grammar",
+    "vlparse.grammars",
+    {
+        "neural": "vlparse_core.models.grammars.neural_dmv:NeuralDMV",
+        "table": "vlparse_core.models.grammars.tabular_dmv:TabularDMV",
+        "left": "vlparse_core.models.grammars.fixed_trees:LeftBranching",
+        "right": "vlparse_core.models.grammars.fixed_trees:RightBranching",
+        "random": "vlparse_core.models.grammars.fixed_trees:RandomTrees",
+    },
+)
+MATCHERS: "Registry[type[Matcher] | None]" = Registry(
+    "matcher",
+    "vlparse.matchers",
+    {
+        "phrases": "vlparse_core.models.matchers.phrases:PhraseMatcher",
+        "paper": "vlparse_core.models.matchers.paper:PaperMatcher",
+        "maf": "vlparse_core.models.matchers.baselines:MAF",
+        "random": "vlparse_core.models.matchers.baselines:RandomMatcher",
+        NO_MATCHING: None,
+    },
+)
 
 
-class Grammar(StrEnum):
-    NEURAL = "neural"
-    TABLE = "table"
-    LEFT = "left"
-    RIGHT = "right"
-    RANDOM = "random"
-
-
-class Matching(StrEnum):
-    PHRASES = "phrases"
-    PAPER = "paper"
-    MAF = "maf"
-    RANDOM = "random"
-    NONE = "none"
+def is_file_name(vectors: str) -> bool:
+    """Whether the setting `vectors` names a file, and not a model on the hub."""
+    is_hub_name = re.fullmatch(r"[\w.-]+/[\w.-]+", vectors)
+    return not is_hub_name or vectors.lower().endswith((".txt", ".vec")) or Path(vectors).is_file()
 
 
 @dataclass(frozen=True)
 class ModelConfig:
-    grammar: Grammar = Grammar.NEURAL
-    matching: Matching = Matching.PHRASES
+    """A model's settings. `grammar` and `matching` are names in their registries."""
+
+    grammar: str = "neural"
+    matching: str = "phrases"
     vectors: str = DETECTOR
     language: str = ENGLISH
     hidden: int = 64
@@ -56,11 +83,13 @@ class ModelConfig:
     minimum_risk: bool = True
     feedback: float = 0.5  # The weight of the grounding in a preposition's choice of head.
 
-    @property
+    @cached_property
     def reads_words(self) -> bool:
         """Whether every word has a pretrained vector, which the encoder reads too. Otherwise phrases have them."""
-        return self.matching != Matching.PHRASES and self.vectors != NO_VECTORS
+        matcher = MATCHERS[self.matching]
+        return self.vectors != NO_VECTORS and not (matcher and matcher.reads_phrases)
 
     @property
     def sees(self) -> bool:
-        return self.matching != Matching.NONE
+        """Whether the model reads photos."""
+        return self.matching != NO_MATCHING

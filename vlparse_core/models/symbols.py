@@ -13,16 +13,17 @@ FINITE_VERBS = frozenset({"VBZ", "VBP", "VBD", HELPED})
 SYMBOLS = (*sorted(PENN_TAGS), AUXILIARY, HELPED, COMPOUND, OF)  # Checkpoints go by this order.
 
 
-def symbol(caption: TypedCaption, index: int) -> str:
-    tag = caption.tags[index]
-    if index in caption.auxiliaries:
+def symbol(caption: TypedCaption, token: int) -> str:
+    """The symbol of a token: its tag, unless its neighbours show one of the uses that are set apart."""
+    tag = caption.tag(token)
+    if token in caption.auxiliaries:
         return AUXILIARY
-    if tag in NOUN_TAGS and any(index in mention.nouns[:-1] for mention in caption.mentions):
+    if tag in NOUN_TAGS and any(token in mention.nouns[:-1] for mention in caption.mentions):
         return COMPOUND
     if tag in VERB_TAGS:
-        if caption.types[index] == NodeType.ATTRIBUTE:
+        if caption.types.get(token) == NodeType.ATTRIBUTE:
             return "JJ"
-        before = next((i for i in reversed(range(index)) if caption.tags[i] not in ADVERB_TAGS), None)
+        before = next(other for other in reversed(range(token)) if caption.tag(other) not in ADVERB_TAGS)
         if before in caption.auxiliaries and tag != "VB":
             return HELPED
-    return OF if caption.tokens[index].lower() == "of" else tag
+    return OF if caption.text(token).lower() == "of" else tag

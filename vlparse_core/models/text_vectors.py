@@ -1,6 +1,5 @@
 """Pretrained vectors of words and phrases: from an encoder on the Hugging Face hub, or from a GloVe text file."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,23 +12,18 @@ from torch.nn.functional import normalize
 
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.glove import read_glove
-from vlparse_core.models.config import DETECTOR, NO_VECTORS
+from vlparse_core.models.config import DETECTOR, NO_VECTORS, is_file_name
 from vlparse_core.progress import console
 from vlparse_core.store.checkpoint import CHECKPOINT, VECTORS_HASH, needed_file
 from vlparse_core.store.weights import file_hash
 from vlparse_core.vision.download import PINS, Revision, pretrained, pretrained_tokeniser
 from vlparse_core.vision.regions import Extractor, TextEncoder
 
-_HUB_NAME = re.compile(r"[\w.-]+/[\w.-]+")
 _VECTORS_COMMIT = "vectors_commit"  # Under a checkpoint's `training`, beside the hash, for vectors from the hub.
 
 
-def is_file_name(source: str) -> bool:
-    return not _HUB_NAME.fullmatch(source) or source.lower().endswith((".txt", ".vec")) or Path(source).is_file()
-
-
 def open_vectors(source: str, extractor: Extractor | None, checkpoint: Path | None = None) -> TextEncoder | None:
-    """For a new model's `vectors`, or a `checkpoint`'s. Nothing is read or downloaded before the first phrase."""
+    """The text encoder that the setting `vectors` names. Nothing is read or downloaded before the first phrase."""
     if source == NO_VECTORS:
         return None
     if source == DETECTOR:
@@ -57,14 +51,17 @@ def trained_revision(checkpoint: Path) -> Revision | None:
 
 
 class HubEncoder:
-    """A phrase is the mean of its pieces' last states. With no `revision` and no pin, the main branch is taken."""
+    """A text encoder from the hub, by whose last states a phrase is the mean of its pieces.
+
+    With no `revision` and no pin, the main branch is taken.
+    """
 
     def __init__(self, model: str, revision: Revision | None = None) -> None:
         self.model, self.revision = model, revision or PINS.get(model)
 
     @property
     def source(self) -> str:
-        """With its weights' hash, so that a feature cache never serves other weights' vectors. A pin needs none."""
+        """Its name in a feature cache, with its weights' hash unless pinned, so other weights' vectors never serve."""
         if self.revision is None or self.revision == PINS.get(self.model):
             return self.model
         return f"{self.model}@{self.revision.sha256}"
@@ -84,14 +81,14 @@ class HubEncoder:
 
 
 class GloVe:
-    """A phrase is the mean of its known words, and zero if it has none."""
+    """Word vectors from a text file. A phrase is the mean of its known words, and zero if it has none."""
 
     def __init__(self, path: Path, checkpoint: Path | None = None) -> None:
         self._path, self._checkpoint = path, checkpoint
 
     @cached_property
     def source(self) -> str:
-        """By content, so that a feature cache never serves the vectors of a file that has since changed."""
+        """Its name in a feature cache: the file's hash, so the vectors of a file that has changed never serve."""
         return file_hash(self._existing)
 
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:

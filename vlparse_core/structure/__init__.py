@@ -2,7 +2,7 @@
 
 from vlparse_core.structure.alignment import Alignment
 from vlparse_core.structure.box import Box
-from vlparse_core.structure.pair import Failure, Pair, WhatIf
+from vlparse_core.structure.pair import Constraints, Failure, Pair
 from vlparse_core.structure.parse import JointParse
 from vlparse_core.structure.phrase import BoxedPhrase
 from vlparse_core.structure.rewrite import Rewrite
@@ -15,6 +15,7 @@ __all__ = [
     "Alignment",
     "Box",
     "BoxedPhrase",
+    "Constraints",
     "Failure",
     "JointParse",
     "Node",
@@ -24,5 +25,4 @@ __all__ = [
     "Scene",
     "SceneObject",
     "SceneRelationship",
-    "WhatIf",
 ]

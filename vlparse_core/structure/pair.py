@@ -21,15 +21,15 @@ class Pair:
 
 @dataclass(frozen=True)
 class Failure:
-    """Stands in a batch for an input that could not be read or parsed."""
+    """What stands in a batch for an input that could not be read or parsed."""
 
     id: str | int | None
     error: str
 
 
 @dataclass(frozen=True)
-class WhatIf:
-    """Arcs are a head and its child. `pins` give a token its box, and `boxes` join those on offer."""
+class Constraints:
+    """What a parse must obey. Arcs are a head and its child, `pins` give tokens a box, and `boxes` are on offer."""
 
     forced: tuple[tuple[int, int], ...] = ()
     forbidden: tuple[tuple[int, int], ...] = ()
@@ -39,22 +39,22 @@ class WhatIf:
     def __bool__(self) -> bool:
         return any((self.forced, self.forbidden, self.pins, self.boxes))
 
-    def forcing(self, head: int, child: int) -> "WhatIf":
-        """The newest wish wins over an earlier one that it contradicts outright."""
+    def forcing(self, head: int, child: int) -> "Constraints":
+        """These constraints with an arc forced, less any earlier one that it contradicts outright."""
         rivals = [arc for arc in self.forced if arc[1] == child or arc == (child, head) or arc[0] == head == 0]
         forced = (*(arc for arc in self.forced if arc not in rivals), (head, child))
         return replace(self, forced=forced, forbidden=tuple(arc for arc in self.forbidden if arc != (head, child)))
 
-    def forbidding(self, head: int, child: int) -> "WhatIf":
+    def forbidding(self, head: int, child: int) -> "Constraints":
         forbidden = tuple(dict.fromkeys([*self.forbidden, (head, child)]))
         return replace(self, forced=tuple(arc for arc in self.forced if arc != (head, child)), forbidden=forbidden)
 
-    def pinning(self, token: int, box: Box) -> "WhatIf":
+    def pinning(self, token: int, box: Box) -> "Constraints":
         return replace(self, pins=(*(pin for pin in self.pins if pin[0] != token), (token, box)))
 
-    def offering(self, box: Box) -> "WhatIf":
+    def offering(self, box: Box) -> "Constraints":
         return replace(self, boxes=(*self.boxes, box))
 
-    def without_boxes(self) -> "WhatIf":
-        """For another photo, in which they would mean nothing."""
+    def without_boxes(self) -> "Constraints":
+        """The constraints on arcs alone, for another photo, in which the boxes would mean nothing."""
         return replace(self, pins=(), boxes=())

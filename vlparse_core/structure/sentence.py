@@ -28,11 +28,6 @@ def looks_like_punctuation(token: str) -> bool:
     )
 
 
-def word_positions(tags: Sequence[str]) -> list[int]:
-    """Indices, from 0, of the tokens that enter the chart. Punctuation alone is rooted at its first mark."""
-    return [index for index, tag in enumerate(tags) if tag not in PUNCTUATION_TAGS] or [0]
-
-
 def check_caption(tokens: Sequence[str]) -> None:
     """Refuse a caption that cannot be parsed."""
     if not any(token.strip() for token in tokens):

@@ -22,6 +22,8 @@ _Item = TypeVar("_Item")
 
 
 class Example(NamedTuple):
+    """A caption, with its photo's key in the feature cache."""
+
     photo: bytes | None
     caption: TypedCaption
 
@@ -32,7 +34,7 @@ Group = list[Example]  # The captions of one photo.
 def read_groups(
     pairs: Sequence[Pair], cache: FeatureCache | None, language: str, longest: int, problems: list[str]
 ) -> list[Group]:
-    """With a cache, only the captions of its photos, and without one all. A bad caption goes to `problems`."""
+    """The captions to train on, by photo: with a cache, only those of its photos. A bad one goes to `problems`."""
     images = [image for image in {pair.image for pair in pairs} if image and cache]
     keys = dict(zip(images, ahead(_key_if_readable, images, depth=64, threads=4), strict=True))
     groups: dict[object, Group] = defaultdict(list)
@@ -70,7 +72,7 @@ def _key_if_readable(image: str) -> bytes | None:
 
 
 def hold_out(groups: Sequence[Group], share: float) -> tuple[list[Group], list[Group]]:
-    """Those to train on, and the others. Every seed holds out the same photos, and a small corpus none."""
+    """The groups to train on, and those held out. Every seed holds out the same photos, or none if few."""
     count = min(round(share * len(groups)), len(groups) // 2, _MOST_HELD_OUT)
     held = set(random.Random(0).sample(range(len(groups)), count if count >= _LEAST_HELD_OUT else 0))
     return [group for row, group in enumerate(groups) if row not in held], [groups[row] for row in sorted(held)]
@@ -88,19 +90,19 @@ def with_shuffled_photos(groups: Sequence[Group], seed: int) -> list[Group]:
 
 
 def batches(
-    groups: Sequence[Sequence[int]], size: int, chance: random.Random, lengths: Sequence[int] | None = None
+    groups: Sequence[Sequence[int]], size: int, generator: random.Random, lengths: Sequence[int] | None = None
 ) -> list[list[int]]:
-    """Every caption once, by its number, and no photo twice in a batch, where it would be its own negative.
+    """One epoch's batches of captions' indices. No photo is twice in a batch, where it would be its own negative.
 
     With `lengths`, a batch holds captions of about one length.
     """
     rounds = defaultdict(list)
     for group in groups:
-        for turn, caption in enumerate(chance.sample(group, len(group))):
+        for turn, caption in enumerate(generator.sample(group, len(group))):
             rounds[turn].append(caption)
-    shuffled = [chance.sample(captions, len(captions)) for captions in rounds.values()]
+    shuffled = [generator.sample(captions, len(captions)) for captions in rounds.values()]
     if lengths is None:
         return [batch for captions in shuffled for batch in chunked(captions, size)]
     pools = (pool for captions in shuffled for pool in chunked(captions, _BATCHES_A_POOL * size))
     by_pool = [list(chunked(sorted(pool, key=lengths.__getitem__), size)) for pool in pools]
-    return [batch for own in by_pool for batch in chance.sample(own, len(own))]
+    return [batch for own in by_pool for batch in generator.sample(own, len(own))]

@@ -10,7 +10,7 @@ _SMOOTHING = 1e-7  # As a count a word of the corpus.
 
 
 class ExpectationMaximisation(torch.optim.Optimizer):
-    """The likelihood loss's gradient is minus the expected counts, so a backward pass is the E-step."""
+    """The M-step. The likelihood loss's gradient is minus the expected counts, so a backward pass is the E-step."""
 
     def __init__(self, tables: Iterable[nn.Parameter]) -> None:
         super().__init__(tables, {})

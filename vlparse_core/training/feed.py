@@ -8,10 +8,10 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
-from vlparse_core.models.batch import Captions, StoredPhotos, caption_row, padded_captions, texts
+from vlparse_core.models.batch import Captions, StoredPhotos, caption_row, padded_captions, texts_to_embed
+from vlparse_core.models.positions import Positions
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.ranks import ALONE, Ranks
-from vlparse_core.structure.sentence import word_positions
 from vlparse_core.training.corpus import Example
 from vlparse_core.vision.cache import FeatureCache
 
@@ -28,7 +28,10 @@ class Batch(NamedTuple):
 
 
 class Feed:
-    """Captions go by their place among the `examples`. Regions stay in the cache's files, memory-mapped."""
+    """The source of a training's batches. A caption is known by its index among the `examples`.
+
+    Regions stay in the cache's files, memory-mapped.
+    """
 
     def __init__(
         self,
@@ -45,14 +48,14 @@ class Feed:
         self.vectors: Float[Tensor, "text feature"] = torch.from_numpy(table).to(device)
         numbers = {text: number for number, text in enumerate(vectors, 1)}
         self._texts = [
-            [numbers[own[index]] if index in own else 0 for index in word_positions(caption.tags)]
+            [numbers[own[token]] if token in own else 0 for token in Positions(caption.tags).tokens]
             for _, caption in examples
-            for own in [texts(caption, model.config)]
+            for own in [texts_to_embed(caption, model.config)]
         ]
         self._regions = cache.table([photo for photo, _ in examples if photo]) if cache and model.matcher else None
 
     def load(self, rows: Sequence[int], ranks: Ranks = ALONE) -> Batch:
-        """A batch too small to share is worked whole by every rank, which averages to the same."""
+        """This rank's share of a batch. One too small to share is worked whole by every rank, to the same mean."""
         ranks = ranks if len(rows) >= ranks.count else ALONE
         own = rows[ranks.share(len(rows))]
         captions = padded_captions([self._captions[row] for row in own])
@@ -67,7 +70,7 @@ class Feed:
         return Batch(ranks, len(rows), words, captions, self._staged(numbers), photos)
 
     def _staged(self, array: np.ndarray) -> Tensor:
-        """For a GPU, in pinned memory, from which it is copied while the step goes on."""
+        """The array as a tensor. For a GPU it lies in pinned memory, from which it is copied while the step goes on."""
         if self.device.type != "cuda":
             return torch.from_numpy(np.ascontiguousarray(array))
         with torch.cuda.device(self.device):  # Or this thread would open a context on the first GPU.

@@ -9,12 +9,10 @@ from jaxtyping import Float
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from vlparse_core.charts import DMVDistribution
 from vlparse_core.device import has_bfloat16
 from vlparse_core.models.batch import Captions, Photos, StoredPhotos, with_whole_photo
 from vlparse_core.models.layers import as_share
-from vlparse_core.models.matchers.matcher import Both
-from vlparse_core.models.parts import Matches
+from vlparse_core.models.matchers.matcher import Matches, MatchInputs
 from vlparse_core.models.priors.tree_prior import harmonic
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.ranks import ALONE, Ranks
@@ -23,12 +21,12 @@ from vlparse_core.training.recipe import Start, TrainingConfig
 
 
 def likelihood_loss(log_partition: Float[Tensor, "caption"], words: float) -> Float[Tensor, ""]:
-    """Equation 3, a word. Its gradient is EM's expected counts."""
+    """Negative log likelihood per word (equation 3). Its gradient is EM's expected counts."""
     return -log_partition.sum() / words
 
 
 def matching_loss(matches: Matches, weighted: bool = True, ranks: Ranks = ALONE) -> Float[Tensor, ""]:
-    """Equations 4 and 5, a part: each should prefer its own photo to the batch's others. Caption i has photo i."""
+    """Contrastive loss per part (equations 4 and 5): caption i's parts should prefer photo i to the batch's others."""
     weight = matches.posterior if weighted else matches.posterior.new_ones(len(matches.posterior))
     enhanced = matches.score * weight[:, None]  # sim⁺
     parts = ranks.mean(weight.sum()).clamp(min=1 / ranks.count)
@@ -40,15 +38,14 @@ _RECALL_RANKS = (1, 5)
 
 @dataclass(frozen=True)
 class Objective:
-    """The mean of the ranks' losses is the loss of the whole batch: each caption meets every rank's photos."""
+    """A model's losses. Each caption meets every rank's photos, so the ranks' mean is the whole batch's loss."""
 
     model: VLGAE
     config: TrainingConfig
     feed: Feed
-    backend: str = "auto"
 
     def losses(self, batch: Batch, is_first_epoch: bool = False) -> dict[str, Tensor]:
-        """On CUDA the matrix products are in bfloat16, which has float32's range and so needs no loss scaling."""
+        """A batch's losses by name. On CUDA, products are in bfloat16, whose wide range needs no loss scaling."""
         device = self.feed.device
         is_mixed = device.type == "cuda" and has_bfloat16(device)
         with torch.autocast(device.type, torch.bfloat16, is_mixed), as_share(batch.ranks.share(batch.size), batch.size):
@@ -73,18 +70,19 @@ class Objective:
             all_photos = with_whole_photo(StoredPhotos(*stored))
             nodes = model.matcher.nodes(photos := Photos(*(column[own] for column in all_photos)))
         is_blind = model.training and torch.rand(()) < self.config.words_alone
-        scores = model.scores(captions, vectors, None if is_blind else photos, nodes)
+        trees = model.trees(captions, vectors, None if is_blind else photos, nodes)
         if is_first and not model.config.tree_prior and self.config.start != Start.UNIFORM:
-            scores = model.prior(scores, captions) if self.config.start == Start.RULES else harmonic(scores)
-        lengths, words = captions.mask.sum(1), batch.words / ranks.count
-        trees = DMVDistribution(*scores, lengths, self.backend)
+            trees = (model.prior if self.config.start == Start.RULES else harmonic)(trees, captions)
+        words = batch.words / ranks.count
         figures = {"grammar": likelihood_loss(trees.log_partition, words)}
         if not model.training:  # The prior is no distribution, so a true likelihood goes without it.
-            plain = DMVDistribution(*model.scores(captions, vectors, photos, nodes, with_prior=False), lengths)
+            plain = model.trees(captions, vectors, photos, nodes, with_prior=False)
             figures["log_likelihood"] = -likelihood_loss(plain.log_partition, words)
         if not (model.matcher and all_photos) or nodes is None:
             return {"total": figures["grammar"], **figures}, None
-        matches = model.matcher(Both(captions, vectors, trees.marginals, all_photos, ranks.gathered(nodes, batch.size)))
+        matches = model.matcher(
+            MatchInputs(captions, vectors, trees.marginals, all_photos, ranks.gathered(nodes, batch.size))
+        )
         matches = matches._replace(caption=matches.caption + own.start)
         matching, weight = matching_loss(matches, model.config.posterior_weighting, ranks), self.config.matching_weight
         total = (1 - weight) * figures["grammar"] + weight * matching  # Equation 6.
@@ -95,7 +93,7 @@ class Objective:
 
 
 def _recalls(matches: Matches) -> dict[str, Tensor]:
-    """A tie counts against the caption."""
+    """The percentage of captions that rank their own photo within each cut-off. A tie counts against them."""
     photos = matches.score.shape[1]
     scores = matches.score.new_zeros(photos, photos).index_add(
         0, matches.caption, matches.score * matches.posterior[:, None]

@@ -1,5 +1,6 @@
-"""What to train: a preset, changed by a config file and then by flags."""
+"""What to train: a preset, changed by a config file and then by flags. Listing the presets imports no torch."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -10,8 +11,8 @@ from typing import Any, TypeVar
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.text import read_text
-from vlparse_core.models.config import DETECTOR, NO_VECTORS, Grammar, Matching, ModelConfig
-from vlparse_core.models.text_vectors import is_file_name
+from vlparse_core.models.config import DETECTOR, GRAMMARS, MATCHERS, NO_MATCHING, NO_VECTORS, ModelConfig, is_file_name
+from vlparse_core.registry import Registry
 from vlparse_core.structure.sentence import ENGLISH
 from vlparse_core.vision.download import MINILM, MULTILINGUAL
 
@@ -25,12 +26,16 @@ class Start(StrEnum):
 
 
 class PhotoUse(StrEnum):
+    """Whether each caption is trained with its own photo or, as a control, with another's."""
+
     TRUE = "true"
     SHUFFLED = "shuffled"
 
 
 @dataclass(frozen=True)
 class TrainingConfig:
+    """The settings that act in training alone."""
+
     epochs: int = 3
     batch_size: int = 32
     learning_rate: float = 4e-3
@@ -46,16 +51,29 @@ class TrainingConfig:
 
 _Config = TypeVar("_Config", ModelConfig, TrainingConfig)
 _AT_LEAST = {"batch_size": 2, "longest": 1, "hidden": 2, "context": 1}
+_REGISTRIES: dict[str, Registry[Any]] = {"grammar": GRAMMARS, "matching": MATCHERS}
 _SHARES = ("matching_weight", "words_alone", "held_out", "group_share")
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """All that decides a training but its data: the model's settings and the training's."""
+
     model: ModelConfig = field(default_factory=ModelConfig)
     training: TrainingConfig = field(default_factory=TrainingConfig)
 
+    def __repr__(self) -> str:
+        """The text that a training's stamp hashes. Stored stamps spell the grammar and the matcher as enums."""
+        as_enums = re.sub(
+            r"\b(grammar|matching)='(.*?)'",
+            lambda found: f"{found[1]}=<{found[1].title()}.{found[2].upper()}: '{found[2]}'>",
+            repr(self.model),
+            count=2,
+        )
+        return f"Recipe(model={as_enums}, training={self.training!r})"
+
     def changed(self, **settings: Any) -> "Recipe":
-        """A setting is a field of either config. None leaves it as it is."""
+        """This recipe with other settings, each a field of either config. None leaves a setting as it is."""
         given = {name: value for name, value in settings.items() if value is not None}
         known = [one.name for config in (self.model, self.training) for one in fields(config)]
         if strangers := given.keys() - set(known):
@@ -65,7 +83,7 @@ class Recipe:
         return Recipe(_changed(self.model, given), _changed(self.training, given))
 
     def in_language(self, language: str) -> "Recipe":
-        """English vectors give way to multilingual ones."""
+        """This recipe for captions in a language. Outside English, English vectors give way to multilingual ones."""
         is_english = language != ENGLISH and self.model.vectors in (DETECTOR, MINILM)
         weights = {"learned_weight": 1.0} if is_english and self.model.vectors == DETECTOR else {}
         return self.changed(language=language, vectors=MULTILINGUAL if is_english else None, **weights)
@@ -77,6 +95,8 @@ def _changed(config: _Config, settings: Mapping[str, Any]) -> _Config:
 
 
 def _checked(name: str, value: Any, kind: Any) -> Any:
+    if name in _REGISTRIES:
+        return _REGISTRIES[name].checked(str(value))
     if issubclass(kind, StrEnum):
         if str(value).lower() not in list(kind):
             raise VlparseError(f"`{name}` cannot be {value!r}. Choose from {', '.join(kind)}.")
@@ -92,33 +112,34 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
     return kind(value)
 
 
-def _baseline(grammar: Grammar, matching: Matching, vectors: str, **settings: Any) -> Recipe:
+def _baseline(grammar: str, matching: str, vectors: str, **settings: Any) -> Recipe:
     plain = dict.fromkeys(("lexical", "tree_prior", "box_prior", "joint_decoding", "minimum_risk"), False)
     chosen = {"grammar": grammar, "matching": matching, "vectors": vectors}
     unweighted = dict.fromkeys(("context_bonus", "group_share", "feedback"), 0)
     return Recipe().changed(**plain | chosen | unweighted).changed(**settings)
 
 
-PRESETS = {
+_BUILT_IN = {
     "default": Recipe(),
     "label-free": Recipe().changed(vectors=MINILM, learned_weight=1.0, pair_weight=0.2),
-    "paper": _baseline(Grammar.NEURAL, Matching.PAPER, MINILM, start=Start.RULES),
-    "d-ndmv": _baseline(Grammar.NEURAL, Matching.NONE, MINILM, start=Start.RULES),
-    "dmv": _baseline(Grammar.TABLE, Matching.NONE, NO_VECTORS, epochs=30),
-    "left": _baseline(Grammar.LEFT, Matching.NONE, NO_VECTORS, epochs=0),
-    "right": _baseline(Grammar.RIGHT, Matching.NONE, NO_VECTORS, epochs=0),
-    "random": _baseline(Grammar.RANDOM, Matching.RANDOM, NO_VECTORS, epochs=0),
-    "maf": _baseline(Grammar.RIGHT, Matching.MAF, MINILM, matching_weight=1),
+    "paper": _baseline("neural", "paper", MINILM, start=Start.RULES),
+    "d-ndmv": _baseline("neural", NO_MATCHING, MINILM, start=Start.RULES),
+    "dmv": _baseline("table", NO_MATCHING, NO_VECTORS, epochs=30),
+    "left": _baseline("left", NO_MATCHING, NO_VECTORS, epochs=0),
+    "right": _baseline("right", NO_MATCHING, NO_VECTORS, epochs=0),
+    "random": _baseline("random", "random", NO_VECTORS, epochs=0),
+    "maf": _baseline("right", "maf", MINILM, matching_weight=1),
     # Each phrase takes the detector's best box. The untrained grammar's trees, which are the prior's, join the phrases.
     "detector": Recipe().changed(
         **dict.fromkeys(("box_prior", "second_order", "minimum_risk"), False),
         **dict.fromkeys(("learned_weight", "group_share", "feedback", "epochs"), 0),
     ),
 }
+PRESETS: Registry[Recipe] = Registry("model", "vlparse.models", _BUILT_IN)
 
 
 def read_recipe(preset: str | None, config: Path | None, language: str, **flags: Any) -> Recipe:
-    """A config file is TOML, with a `model` for the preset and any settings. Flags have the last word."""
+    """The recipe of a preset, a TOML file with a `model` and any settings, and flags, which have the last word."""
     with located(config or "Settings"):
         try:
             given = (
@@ -129,9 +150,7 @@ def read_recipe(preset: str | None, config: Path | None, language: str, **flags:
         except tomllib.TOMLDecodeError as error:
             raise VlparseError(f"This is not TOML. {error}.") from error
         name = str(given.pop("model", "default"))
-        if (name := (preset or name).lower()) not in PRESETS:
-            raise VlparseError(f"There is no model {name!r}. Choose from {', '.join(PRESETS)}.")
-        recipe = PRESETS[name].in_language(language).changed(**given)
+        recipe = PRESETS[preset or name].in_language(language).changed(**given)
     recipe = recipe.changed(**flags)
     if (vectors := recipe.model.vectors) not in (DETECTOR, NO_VECTORS) and is_file_name(vectors):
         folder = config.parent if config and not flags.get("vectors") else Path()
@@ -141,9 +160,10 @@ def read_recipe(preset: str | None, config: Path | None, language: str, **flags:
 
 
 def _check_fit(model: ModelConfig) -> None:
-    if model.vectors == NO_VECTORS and model.matching not in (Matching.NONE, Matching.RANDOM):
+    matcher = MATCHERS[model.matching]
+    if model.vectors == NO_VECTORS and matcher and matcher.needs_vectors:
         raise VlparseError("A model that matches words to regions needs word vectors. Give --vectors.")
-    if model.vectors == DETECTOR and model.matching != Matching.PHRASES:
+    if model.vectors == DETECTOR and not (matcher and matcher.reads_phrases):
         raise VlparseError("This model is label-free, so it cannot use the detector's vectors. Give other --vectors.")
-    if model.grammar == Grammar.TABLE and model.sees:
+    if GRAMMARS[model.grammar].learns_by_em and matcher:
         raise VlparseError('The tabular grammar learns by EM, from words alone. Set matching = "none".')

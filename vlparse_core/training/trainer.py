@@ -13,9 +13,9 @@ from torch import Tensor
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.fitting import Curve, best_epoch, fit, state_path
-from vlparse_core.models.batch import texts
+from vlparse_core.models.batch import texts_to_embed
 from vlparse_core.models.checkpoint import save_checkpoint
-from vlparse_core.models.config import DETECTOR, Grammar
+from vlparse_core.models.config import DETECTOR
 from vlparse_core.models.text_vectors import HubEncoder, open_vectors, vectors_record
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.progress import console, counted
@@ -49,7 +49,7 @@ def train_on_dataset(
     reuse: bool = False,
     ranks: Ranks = ALONE,
 ) -> list[str]:
-    """Returns a message for each input that failed."""
+    """Train on a dataset's train split and its cached photos, and return a message for each input that failed."""
     pairs, model = dataset.pairs("train", photos), recipe.model
     if model.sees and not any(pair.image for pair in pairs):
         raise VlparseError(f"{dataset.folder} has no photos to train on. Use --model dmv or --model d-ndmv.")
@@ -94,7 +94,9 @@ def train_vlgae(
     digest = hashlib.sha256(repr([(key, one.tokens) for group in groups for key, one in group]).encode()).hexdigest()
     if config.photo_use == PhotoUse.SHUFFLED and cache:
         groups = corpus.with_shuffled_photos(groups, config.seed)
-    wanted = {text for group in groups for _, caption in group for text in texts(caption, recipe.model).values()}
+    wanted = {
+        text for group in groups for _, caption in group for text in texts_to_embed(caption, recipe.model).values()
+    }
     if isinstance(encoder, HubEncoder) and encoder.revision is None:
         with ranks.first_alone():
             encoder = _at_a_revision(encoder.model, cache, wanted)
@@ -149,15 +151,15 @@ def _at_a_revision(model: str, cache: FeatureCache | None, phrases: set[str]) ->
 def fit_model(
     objective: Objective, groups: _Groups, held: _Groups, state: Path, stamp: str, ranks: Ranks = ALONE
 ) -> Curve:
-    """Groups hold the numbers of a photo's captions in the objective's feed."""
+    """Fit the model, and return its curve. A group holds the indices of one photo's captions in the feed."""
     model, config, feed = objective.model, objective.config, objective.feed
-    by_em = model.config.grammar == Grammar.TABLE
+    by_em = model.decoder.learns_by_em
     size = _EM_BATCH if by_em else config.batch_size
     lengths = feed.lengths if by_em or config.by_length else None
 
-    def steps(chance: random.Random, epoch: int) -> list[_Step]:
-        """Batches by length weigh as their words do, or a short caption's words would count for more."""
-        batches = corpus.batches(groups, size, chance, lengths)
+    def steps(generator: random.Random, epoch: int) -> list[_Step]:
+        """An epoch's batches. Those by length weigh as their words do, or a short caption's words would count more."""
+        batches = corpus.batches(groups, size, generator, lengths)
         words = [sum(lengths[row] for row in rows) if lengths else 1 for rows in batches]
         mean = sum(words) / len(words)
         return [(rows, own / mean, epoch == 0) for rows, own in zip(batches, words, strict=True)]

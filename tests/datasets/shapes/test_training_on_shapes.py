@@ -5,7 +5,7 @@ from vlparse_core import Parser
 from vlparse_core.datasets.shapes.corpus import write_corpus
 from vlparse_core.datasets.shapes.picture import COLOURS
 from vlparse_core.evaluation.scoring import evaluate
-from vlparse_core.inference.features import Sight
+from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.training.recipe import Recipe
 from vlparse_core.training.trainer import train_vlgae
@@ -52,7 +52,7 @@ def test_training_on_captions_alone_learns_to_ground_unseen_pictures(tmp_path, c
     def scores(epochs):
         recipe = Recipe().changed(epochs=epochs, batch_size=15)
         train_vlgae(corpus.pairs["train"], recipe, cache, extractor, tmp_path / "model", cpu)
-        parser = Parser(load_checkpoint(tmp_path / "model"), Sight(extractor, extractor), cpu, {})
+        parser = Parser(load_checkpoint(tmp_path / "model"), FeatureProvider(extractor, extractor), cpu, {})
         rates = evaluate(corpus.gold["dev"], [parser.parse(gold.image, gold.tokens) for gold in corpus.gold["dev"]])
         return {name: rate.percent for name, rate in rates.items()}
 

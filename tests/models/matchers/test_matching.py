@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from benchmarks.dense import DenseMatcher
 from vlparse_core.models.batch import ATTRIBUTE, OBJECT, RELATIONSHIP, Captions, Photos, batch_photos
 from vlparse_core.models.config import ModelConfig
-from vlparse_core.models.matchers.matcher import Both
+from vlparse_core.models.matchers.matcher import MatchInputs, Triples, likely_triples
 from vlparse_core.models.matchers.paper import best_node
 from vlparse_core.models.matchers.phrases import PhraseMatcher
 from vlparse_core.models.matchers.relationships import (
@@ -24,7 +24,6 @@ from vlparse_core.models.matchers.relationships import (
     SUBJECT_INSIDE,
     pair_geometry,
 )
-from vlparse_core.models.parts import Triples, likely_triples
 from vlparse_core.vision.regions import Regions
 
 TYPES = torch.tensor([[ATTRIBUTE, OBJECT, RELATIONSHIP, OBJECT]])  # red dog on grass
@@ -47,9 +46,9 @@ def matcher():
 
 
 @pytest.fixture
-def both(matcher, cpu):
+def inputs(matcher, cpu):
     photos = batch_photos([regions(count, np.random.default_rng(count)) for count in (7, 4)], cpu)
-    return Both(
+    return MatchInputs(
         Captions(None, None, TYPES, TYPES > 0, None), torch.randn(1, 4, 16), MARGINALS, photos, matcher.nodes(photos)
     )
 
@@ -72,12 +71,16 @@ def test_the_papers_best_node_is_the_dense_maximum(seed, counts):
 
 
 @torch.no_grad()
-def test_a_triple_unpruned_meets_every_pair_of_regions_and_pruned_a_part_of_them(matcher, both):
-    _, as_object, as_other = matcher.word(both.vectors)[0].chunk(3, -1)
+def test_a_triple_unpruned_meets_every_pair_of_regions_and_pruned_a_part_of_them(matcher, inputs):
+    _, as_object, as_other = matcher.word(inputs.vectors)[0].chunk(3, -1)
     vector, weights = matcher.triple(as_object[1], as_other[2], as_object[3])
-    dog, grass = matcher._region_scores(both, matcher.parts(both, matcher.word(both.vectors)), trust=1)[:2]
+    dog, grass = matcher._region_scores(inputs, matcher.parts(inputs, matcher.word(inputs.vectors)), learned_weight=1)[
+        :2
+    ]
     dense = torch.zeros(2)
-    for photo, (nodes, boxes, mask) in enumerate(zip(both.nodes, both.photos.boxes, both.photos.mask, strict=True)):
+    for photo, (nodes, boxes, mask) in enumerate(
+        zip(inputs.nodes, inputs.photos.boxes, inputs.photos.mask, strict=True)
+    ):
         dense[photo] = torch.tensor(
             [
                 (nodes[i, SUBJECT_HALF] + nodes[j, OBJECT_HALF]) @ vector / len(vector)
@@ -87,24 +90,24 @@ def test_a_triple_unpruned_meets_every_pair_of_regions_and_pruned_a_part_of_them
                 for i, j in product(range(mask.sum()), repeat=2)
             ]
         ).logsumexp(0)
-    torch.testing.assert_close(matcher(both, kept=8).score[-1], dense)
-    assert ((dense - 1.5 < (pruned := matcher(both).score[-1])) & (pruned < dense)).all()
+    torch.testing.assert_close(matcher(inputs, kept=8).score[-1], dense)
+    assert ((dense - 1.5 < (pruned := matcher(inputs).score[-1])) & (pruned < dense)).all()
 
 
-def test_the_benchmarks_dense_matcher_gives_the_unpruned_scores(matcher, both):
+def test_the_benchmarks_dense_matcher_gives_the_unpruned_scores(matcher, inputs):
     dense = DenseMatcher(matcher.config, 16, 16).eval()
     dense.load_state_dict(matcher.state_dict())
-    torch.testing.assert_close(dense(both), matcher(both, kept=8))
+    torch.testing.assert_close(dense(inputs), matcher(inputs, kept=8))
 
 
-def test_a_relationship_has_a_direction(matcher, both):
-    first = both._replace(photos=Photos(*(column[:1] for column in both.photos)), nodes=both.nodes[:1])
+def test_a_relationship_has_a_direction(matcher, inputs):
+    first = inputs._replace(photos=Photos(*(column[:1] for column in inputs.photos)), nodes=inputs.nodes[:1])
     (scores,) = matcher.pair_scores(first, Triples(*torch.tensor([[0], [1], [2], [3]])))
     assert not torch.allclose(scores, scores.T, atol=0.01)
 
 
-def test_parts_are_objects_and_their_likely_arcs(matcher, both):
-    parts = matcher.parts(both, matcher.word(both.vectors))
+def test_parts_are_objects_and_their_likely_arcs(matcher, inputs):
+    parts = matcher.parts(inputs, matcher.word(inputs.vectors))
     assert list(zip(parts.word.tolist(), parts.role.tolist(), parts.posterior.tolist(), strict=True)) == [
         (1, OBJECT_NODE, 1),
         (3, OBJECT_NODE, 1),

@@ -21,5 +21,5 @@ from vlparse_core.syntax.node_types import type_caption
 )
 def test_the_rules_name_these_arcs_and_no_others(caption, arcs):
     tokens, tags = zip(*(word.split("/") for word in caption.split()), strict=True)
-    found = {f"{tokens[head]}>{tokens[child]}" for head, child, _ in favoured_arcs(type_caption(tokens, tags))}
+    found = {f"{tokens[head - 1]}>{tokens[child - 1]}" for head, child, _ in favoured_arcs(type_caption(tokens, tags))}
     assert found == set(arcs.split())

@@ -16,7 +16,7 @@ from vlparse_core.evaluation.reports import Row, interval_text
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.inference.source import Source
-from vlparse_core.models.config import NO_VECTORS, Grammar, Matching
+from vlparse_core.models.config import GRAMMARS, NO_MATCHING, NO_VECTORS
 from vlparse_core.progress import console
 from vlparse_core.structure import JointParse
 from vlparse_core.training.recipe import PhotoUse, Recipe
@@ -91,7 +91,7 @@ def _cell(mean: Mean, style: str) -> str:
 
 def does_vision_help(experiment: Experiment, recipe: Recipe, source: Source, seeds: int) -> VisionEffect:
     """Train and score the recipe under each condition with so many seeds, and compare the conditions."""
-    if not recipe.model.sees or recipe.model.grammar != Grammar.NEURAL or not recipe.training.epochs:
+    if not recipe.model.sees or not GRAMMARS[recipe.model.grammar].reads_context or not recipe.training.epochs:
         raise VlparseError("This model learns no trees from photos. Choose default, label-free or paper.")
     has_trees = any(any(gold.heads) for gold in source.gold or () if isinstance(gold, JointParse))
     if len(source.images) < 2 or not has_trees:
@@ -111,4 +111,4 @@ def _conditions(recipe: Recipe, source: Source) -> Iterator[tuple[Recipe, Source
     yield recipe.changed(photo_use=PhotoUse.SHUFFLED), with_shuffled_photos(source, recipe.training.seed)
     # Phrase vectors serve matching alone, but the paper's encoder reads word vectors.
     vectors = recipe.model.vectors if recipe.model.reads_words else NO_VECTORS
-    yield recipe.changed(matching=Matching.NONE, vectors=vectors), source
+    yield recipe.changed(matching=NO_MATCHING, vectors=vectors), source

@@ -1,37 +1,46 @@
-"""Trees that need no training: the two chains, and chance."""
+"""Grammars that need no training: the two chains, and chance."""
 
 import zlib
 from collections.abc import Sequence
+from typing import ClassVar
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import pad
 
-from vlparse_core.charts.scores import Scores
+from vlparse_core.charts.distribution import TreeDistribution
+from vlparse_core.charts.dmv import arc_factored
 from vlparse_core.models.batch import Captions
-from vlparse_core.models.config import Grammar, ModelConfig
+from vlparse_core.models.grammars.grammar import DependencyGrammar
 
 
 def noise(shape: Sequence[int], *seeds: Tensor) -> Tensor:
     """Normal noise that depends on `seeds` alone, so that a parse does not depend on those before it."""
-    chance = torch.Generator().manual_seed(zlib.crc32(b"".join(seed.cpu().numpy().tobytes() for seed in seeds)))
-    return torch.randn(shape, generator=chance).to(seeds[0].device)
+    generator = torch.Generator().manual_seed(zlib.crc32(b"".join(seed.cpu().numpy().tobytes() for seed in seeds)))
+    return torch.randn(shape, generator=generator).to(seeds[0].device)
 
 
-class FixedTrees(nn.Module):
-    """In the left-branching tree each word hangs from the next. A random tree is the best under random arc scores."""
+class LeftBranching(DependencyGrammar):
+    """Each word hangs from the next one."""
 
-    def __init__(self, config: ModelConfig, words: int) -> None:
-        super().__init__()
-        self.grammar = config.grammar
+    head_offset: ClassVar[int] = 1
 
-    def forward(self, captions: Captions, context: None) -> Scores:
-        (batch, length), device = captions.words.shape, captions.words.device
-        if self.grammar == Grammar.RANDOM:
-            rows = zip(captions.words, captions.symbols, strict=True)
-            scores = torch.stack([noise((length, length + 1), *row) for row in rows])
-            root, attach = scores[..., 0], scores[..., 1:]
-        else:
-            position = torch.arange(length, device=device)
-            is_neighbour = position[:, None] - position == (1 if self.grammar == Grammar.LEFT else -1)
-            root, attach = torch.zeros(batch, length, device=device), is_neighbour.float().log().expand(batch, -1, -1)
-        return Scores(root, attach[..., None].expand(-1, -1, -1, 2), root.new_zeros(batch, length, 2, 2, 2))
+    def forward(self, captions: Captions, context: None) -> TreeDistribution:
+        position = torch.arange(captions.words.shape[1], device=captions.words.device)
+        is_head = position - position[:, None] == self.head_offset
+        return arc_factored(pad(is_head.float().log(), (1, 0)).expand(len(captions.words), -1, -1), captions.lengths)
+
+
+class RightBranching(LeftBranching):
+    """Each word hangs from the one before it."""
+
+    head_offset = -1
+
+
+class RandomTrees(DependencyGrammar):
+    """The best tree under random scores of arcs. The same caption always gets the same one."""
+
+    def forward(self, captions: Captions, context: None) -> TreeDistribution:
+        length, rows = captions.words.shape[1], zip(captions.words, captions.symbols, strict=True)
+        scores = torch.stack([noise((length, length + 1), *row) for row in rows])
+        return arc_factored(torch.cat([scores[..., :1], scores[..., 1:].mT], -1), captions.lengths)

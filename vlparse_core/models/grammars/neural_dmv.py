@@ -1,15 +1,15 @@
 """The attention encoder and the neural DMV of Lou et al. (2022), section 5.1, after Han et al.'s D-NDMV (2019)."""
 
-from typing import NamedTuple
-
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from vlparse_core.charts.scores import LEFT, RIGHT, Scores
+from vlparse_core.charts import DMVDistribution
+from vlparse_core.charts.scores import LEFT, RIGHT
 from vlparse_core.models.batch import Captions, Photos
 from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.grammars.grammar import DependencyGrammar, RuleTables
 from vlparse_core.models.layers import SharedDropout
 from vlparse_core.models.symbols import SYMBOLS
 
@@ -36,7 +36,7 @@ class AttentionEncoder(nn.Module):
         photos: Photos | None,
         nodes: Float[Tensor, "caption region role hidden"] | None,
     ) -> Float[Tensor, "caption context"]:
-        """Without nodes, the context comes from the words alone. Relationship nodes take part as their halves."""
+        """Each caption's context vector, from its words alone if there are no nodes. Relationships attend as halves."""
         words = torch.cat([self.word(vectors if self.reads_words else captions.words), self.tag(captions.symbols)], -1)
         if photos is not None and nodes is not None:
             nodes, present = nodes.flatten(1, 2), photos.mask.repeat_interleave(nodes.shape[2], 1)
@@ -45,22 +45,16 @@ class AttentionEncoder(nn.Module):
         return self.summary((words * mask).sum(1) / mask.sum(1))
 
 
-class Tables(NamedTuple):
-    """What a grammar would generate at the root and from each word, as log probabilities over the last axis."""
-
-    root: Float[Tensor, "caption symbol"]
-    child: Float[Tensor, "caption head side valence symbol"]
-    decision: Float[Tensor, "caption head side valence choice"]
-
-
-class NeuralDMV(nn.Module):
-    """The log probabilities with which a DMV generates the symbols, given the context vector.
+class NeuralDMV(DependencyGrammar):
+    """A DMV over symbols, whose rule probabilities a network computes from the head and the context vector.
 
     In the lexicalised decoder, what a head generates depends on its word as well as its symbol.
     """
 
+    reads_context = True
+
     def __init__(self, config: ModelConfig, words: int) -> None:
-        super().__init__()
+        super().__init__(config, words)
         self.head = nn.Embedding(len(SYMBOLS), config.hidden)
         self.word = nn.Embedding.from_pretrained(torch.zeros(words, config.hidden), False) if config.lexical else None
         self.side_and_valence = nn.Parameter(torch.randn(2, 2, config.hidden))
@@ -74,17 +68,17 @@ class NeuralDMV(nn.Module):
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
 
-    def tables(self, captions: Captions, context: Float[Tensor, "caption context"]) -> Tables:
+    def rule_tables(self, captions: Captions, context: Float[Tensor, "caption context"]) -> RuleTables:
         heads = self.head(captions.symbols) + self.context(context)[:, None]
         heads = heads + self.word(captions.words) if self.word else heads
         states = self.mix(heads[:, :, None, None] + self.side_and_valence)  # caption head side valence hidden
         logits = self.root(context), self.child(states), self.decision(states)
-        return Tables(*(table.log_softmax(-1) for table in logits))
+        return RuleTables(*(table.log_softmax(-1) for table in logits))
 
-    def forward(self, captions: Captions, context: Float[Tensor, "caption context"]) -> Scores:
-        symbols, tables = captions.symbols, self.tables(captions, context)
+    def forward(self, captions: Captions, context: Float[Tensor, "caption context"]) -> DMVDistribution:
+        symbols, tables = captions.symbols, self.rule_tables(captions, context)
         by_child = tables.child.take_along_dim(symbols[:, None, None, None], -1)
         position = torch.arange(symbols.shape[1], device=symbols.device)
         is_right = (position > position[:, None])[:, None]
         attach = torch.where(is_right, by_child[:, :, RIGHT], by_child[:, :, LEFT]).transpose(2, 3)
-        return Scores(tables.root.gather(1, symbols), attach, tables.decision)
+        return DMVDistribution(tables.root.gather(1, symbols), attach, tables.decision, captions.lengths)

@@ -15,7 +15,10 @@ OBJECT_INSIDE, SUBJECT_INSIDE, IOU = range(3)
 
 
 def pair_geometry(subject: Float[Tensor, "*pairs 4"], target: Float[Tensor, "*pairs 4"]) -> Float[Tensor, "*pairs 10"]:
-    """Of boxes in shares of the photo, which broadcast. Left and right count alike, since captions seldom tell them."""
+    """Features of how one box lies towards another: their overlaps, gap, offsets and ratio of areas.
+
+    The boxes are in shares of the photo, and broadcast. Left and right count alike, since captions seldom tell them.
+    """
     (low, high), (other_low, other_high) = subject.chunk(2, -1), target.chunk(2, -1)
     size, other_size = (high - low).clamp(min=1e-3), (other_high - other_low).clamp(min=1e-3)
     area, other_area = _area(size), _area(other_size)
@@ -37,7 +40,7 @@ def _area(size: Float[Tensor, "*pairs 2"]) -> Float[Tensor, "*pairs"]:
 OBJECT_NODE, ATTRIBUTE_NODE, SUBJECT_HALF, OBJECT_HALF = ROLES = range(4)
 
 
-class Pairs(NamedTuple):
+class RegionPairs(NamedTuple):
     subject: Int[Tensor, "part photo kept 1"]
     object: Int[Tensor, "part photo 1 kept"]
     score: Float[Tensor, "part photo kept kept"]
@@ -45,10 +48,10 @@ class Pairs(NamedTuple):
 
 def best_pairs(
     subject: Float[Tensor, "part photo region"], target: Float[Tensor, "part photo region"], kept: int
-) -> Pairs:
-    """With `kept` at 2, they hold the best pair of two different regions."""
+) -> RegionPairs:
+    """All pairs of each side's `kept` best regions. With 2, they hold the best pair of two different regions."""
     one, other = (side.topk(min(kept, side.shape[-1])) for side in (subject, target))
-    return Pairs(
+    return RegionPairs(
         one.indices[..., None], other.indices[..., None, :], one.values[..., None] + other.values[..., None, :]
     )
 
@@ -56,5 +59,5 @@ def best_pairs(
 def similarity(
     vectors: Float[Tensor, "part hidden"], nodes: Float[Tensor, "photo region hidden"]
 ) -> Float[Tensor, "part photo region"]:
-    """Equation 1 of Lou et al. (2022), over a constant."""
+    """The inner product of each part with each node (equation 1 of Lou et al., 2022), over the vectors' length."""
     return torch.einsum("ch,prh->cpr", vectors / nodes.shape[-1], nodes)

@@ -1,6 +1,6 @@
 """The part of the tree prior that looks past an arc's two words. A DMV cannot, which is why it misses long arcs.
 
-Each rule names arcs of an English caption, as a head's and a child's index, from 0.
+Each rule names arcs of an English caption, as a head's and a child's token.
 """
 
 from collections.abc import Collection, Iterator
@@ -16,44 +16,46 @@ _MODIFIERS = ADJECTIVE_TAGS | ADVERB_TAGS | {"DT", "PDT", "PRP$", "CD", "POS", "
 _SUBORDINATORS = {"while", "whilst", "as", "when", "because"}
 
 
-def _use(caption: TypedCaption, index: int) -> str:
+def _use(caption: TypedCaption, token: int) -> str:
     """The token's symbol, with four more uses set apart."""
-    own, later = symbol(caption, index), caption.tags[index + 1 :]
-    if not VERB_TAGS.isdisjoint(later) and caption.tokens[index].lower() in _SUBORDINATORS:
+    own, has_later_verb = symbol(caption, token), not VERB_TAGS.isdisjoint(caption.tags[token:])
+    if has_later_verb and caption.text(token).lower() in _SUBORDINATORS:
         return _WHILE
-    if not VERB_TAGS.isdisjoint(later) and own in ("WDT", "WP"):
+    if has_later_verb and own in ("WDT", "WP"):
         return _THAT
-    if own in ADJECTIVE_TAGS | ADVERB_TAGS and caption.types[index] == NodeType.RELATIONSHIP:
+    if own in ADJECTIVE_TAGS | ADVERB_TAGS and caption.types.get(token) == NodeType.RELATIONSHIP:
         return _NEXT
-    return _POSSESSOR if own in NOUNS and later[:1] == ("POS",) else own
+    return _POSSESSOR if own in NOUNS and caption.tag(token + 1) == "POS" else own
 
 
 class _Caption:
+    """A caption as the uses of its tokens, with the searches that the rules make in it."""
+
     def __init__(self, caption: TypedCaption) -> None:
-        self._uses = [_use(caption, index) for index in range(len(caption.tokens))]
+        self._uses = {token: _use(caption, token) for token in range(1, len(caption.tokens) + 1)}
         self.subjects = [noun for noun in self.each(NOUNS) if self._before_phrase(noun) in ("", _WHILE)]
 
-    def at(self, index: int) -> str:
-        return self._uses[index] if 0 <= index < len(self._uses) else ""
+    def at(self, token: int) -> str:
+        return self._uses.get(token, "")
 
     def each(self, uses: Collection[str]) -> list[int]:
-        return [index for index, use in enumerate(self._uses) if use in uses]
+        return [token for token, use in self._uses.items() if use in uses]
 
-    def before(self, index: int, uses: Collection[str]) -> int | None:
-        return next((other for other in reversed(range(index)) if self._uses[other] in uses), None)
+    def before(self, token: int, uses: Collection[str]) -> int | None:
+        return next((other for other in range(token - 1, 0, -1) if self._uses[other] in uses), None)
 
-    def after(self, index: int, uses: Collection[str]) -> int | None:
-        return next((other for other in range(index + 1, len(self._uses)) if self._uses[other] in uses), None)
+    def after(self, token: int, uses: Collection[str]) -> int | None:
+        return next((other for other in range(token + 1, len(self._uses) + 1) if self._uses[other] in uses), None)
 
     def subject(self, verb: int) -> int | None:
         """The first noun of the verb's clause."""
         return max((noun for noun in self.subjects if noun < verb), default=None)
 
     def _before_phrase(self, noun: int) -> str:
-        index = noun - 1
-        while self.at(index) in _MODIFIERS or (self.at(index) in ("CC", ",") and self.at(index - 1) in ADJECTIVE_TAGS):
-            index -= 1
-        return self.at(index)
+        token = noun - 1
+        while self.at(token) in _MODIFIERS or (self.at(token) in ("CC", ",") and self.at(token - 1) in ADJECTIVE_TAGS):
+            token -= 1
+        return self.at(token)
 
 
 def _prepositions(caption: _Caption) -> _Arcs:
@@ -95,7 +97,7 @@ def _subjects(caption: _Caption) -> _Arcs:
     """The first noun of a clause hangs from its first finite verb outside a relative clause."""
     for noun in caption.subjects:
         for verb in caption.each(FINITE_VERBS):
-            is_relative = (caption.before(verb, {_THAT}) or 0) > (caption.before(verb, VERBS) or 0)
+            is_relative = (caption.before(verb, {_THAT}) or 1) > (caption.before(verb, VERBS) or 1)
             if caption.subject(verb) == noun and not is_relative:
                 yield verb, noun
                 break
@@ -106,7 +108,6 @@ RULES = {_prepositions: 0.4, _participles: 1.0, _conjuncts: 1.0, _clauses: 1.0, 
 
 
 def favoured_arcs(caption: TypedCaption) -> tuple[tuple[int, int, float], ...]:
-    """Each with its rule's share."""
+    """The arcs that the context rules favour, as (head, child, weight)."""
     uses = _Caption(caption)
-    arcs = ((head, child, share) for rule, share in RULES.items() for head, child in rule(uses))
-    return tuple((head, child, share) for head, child, share in arcs if head is not None and child is not None)
+    return tuple((head, child, share) for rule, share in RULES.items() for head, child in rule(uses) if head and child)

@@ -1,13 +1,14 @@
 """A soft prior over trees: which classes of word head which, which take no children, and that arcs are short.
 
-It is added to the decoder's log scores, in training and in parsing. It holds knowledge of English and no tree.
+It is added to the grammar's log scores, in training and in parsing. It holds knowledge of English and no tree.
 For other languages it has the conventions of Universal Dependencies, which say nothing of word order.
 """
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
-from vlparse_core.charts.scores import GO, Scores
+from vlparse_core.charts.distribution import TreeDistribution
 from vlparse_core.models.batch import Captions
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.symbols import AUXILIARY, COMPOUND, FINITE_VERBS, NOUNS, OF, SYMBOLS, VERBS
@@ -39,6 +40,8 @@ def _among(symbols: frozenset[str]) -> Tensor:
 
 
 class TreePrior(nn.Module):
+    """It reweights any grammar's trees: by the root's symbol, by each arc, and by each child that a leaf takes."""
+
     root: Tensor
     attach: Tensor
     go: Tensor
@@ -55,23 +58,18 @@ class TreePrior(nn.Module):
         self.register_buffer("attach", config.rule_bonus * torch.stack(favoured).amax(0), persistent=False)
         self.register_buffer("go", -config.leaf_penalty * _among(leaves), persistent=False)
 
-    def forward(self, scores: Scores, captions: Captions) -> Scores:
+    def forward(self, trees: TreeDistribution, captions: Captions) -> TreeDistribution:
         symbols = captions.symbols
         position = torch.arange(symbols.shape[1], device=symbols.device)
         offset = position - position[:, None]
         attach = self.attach[symbols[:, :, None], symbols[:, None], (offset > 0).long()]
-        attach = attach + self.context_bonus * captions.favoured
-        decision = scores.decision.clone()
-        decision[..., GO] += self.go[symbols][..., None, None]
-        return Scores(
-            scores.root + self.root[symbols],
-            scores.attach + (attach - self.length_penalty * offset.abs())[..., None],
-            decision,
-        )
+        attach = attach + self.context_bonus * captions.favoured - self.length_penalty * offset.abs()
+        arcs = torch.cat([self.root[symbols][..., None], attach.mT], -1)
+        return trees.reweighted(arcs).reweighted_by_head(self.go[symbols])
 
 
-def harmonic(scores: Scores) -> Scores:
-    """Klein and Manning's start, which knows no language: an arc's weight is one over its length."""
-    position = torch.arange(scores.root.shape[1], device=scores.root.device)
+def harmonic(trees: TreeDistribution, captions: Captions) -> TreeDistribution:
+    """The trees under Klein and Manning's start, which knows no language: an arc's weight is one over its length."""
+    position = torch.arange(captions.mask.shape[1], device=captions.mask.device)
     length = (position - position[:, None]).abs().clamp(min=1)
-    return scores._replace(attach=scores.attach - length.log()[..., None])
+    return trees.reweighted(pad(-length.log(), (1, 0)).expand(len(captions.mask), -1, -1))
