@@ -174,7 +174,7 @@ def test_interrupted_training_resumes_to_the_same_weights(train, tmp_path, monke
 
 
 def test_a_checkpoint_of_another_extractor_is_refused(train):
-    with pytest.raises(VlparseError, match=r"another extractor.*name halves, not owlvit"):
+    with pytest.raises(VlparseError, match=r"extractor 'halves', which is not installed"):
         Parser.load(train("other", epochs=0))
 
 

@@ -22,7 +22,6 @@ from vlparse_core.cli import (
     parse,
     predict,
     prepare,
-    recognition,
     refinement,
     relink,
     shapes,
@@ -61,7 +60,6 @@ data.commands.command()(silver.silver)
 commands.add_typer(data.commands, name="data")
 annotate.commands.add_typer(refinement.commands)
 commands.add_typer(annotate.commands, name="annotate")
-neighborhood.commands.add_typer(recognition.commands)
 commands.add_typer(neighborhood.commands, name="neighborhood")
 _RESUMING = ("prepare", "features", "train", "does-vision-help")
 

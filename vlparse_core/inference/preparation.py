@@ -21,7 +21,7 @@ def models_of(checkpoint: str) -> dict[str, Revision | None]:
     """The pretrained models that a checkpoint would download, each with its revision if that is known."""
     model = load_checkpoint(folder := find_checkpoint(checkpoint))
     models: dict[str, Revision | None] = {}
-    if model.extractor and not model.extractor.is_from_files:
+    if model.extractor and model.extractor.is_published:
         models[model.extractor.model] = PINS.get(model.extractor.model)
     if (vectors := model.config.vectors) not in (DETECTOR, NO_VECTORS) and not is_file_name(vectors):
         models[vectors] = trained_revision(folder) or PINS.get(vectors)
@@ -38,5 +38,5 @@ def compile_kernels() -> None:
 
     words = ("a", "dog", "runs")
     parser = ChartParser(induce([" ".join(words)], Induction(rounds=1)).grammar)
-    parser.usage(leaves := parser.leaves(words))
+    parser.expected_counts(leaves := parser.leaves(words))
     Automaton(parser).log_probability(leaves)

@@ -79,8 +79,6 @@ class ChartParser:
         counts[self._binary] = by_rule * self.binary[-1]
         return by_leaf * leaves / (tops.sum() or 1), counts / (tops.sum() or 1)
 
-    usage = expected_counts
-
     def derivation(self, words: Sequence[str], leaves: LeafScores) -> Constituent | None:
         """The likeliest derivation, labelled with the symbols' names, or None if there is none."""
         scales = np.maximum(leaves.sum(1, keepdims=True), 1e-300)

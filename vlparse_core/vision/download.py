@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from vlparse_core.errors import SetupError
 from vlparse_core.progress import console
-from vlparse_core.store.weights import file_hash
 
 
 class Revision(NamedTuple):
@@ -179,6 +178,8 @@ def _snapshot(model: str, commit_or_branch: str) -> Path | None:
 @cache
 def _weights_hash(snapshot: Path) -> str:
     """The weights' SHA-256. Where the cache has links, it names the file that they lead to, which spares reading it."""
+    from vlparse_core.store.weights import file_hash  # It brings Arrow in, and every command reads this module.
+
     weights = snapshot / _WEIGHTS
     if weights.is_symlink() and re.fullmatch("[0-9a-f]{64}", name := weights.readlink().name):
         return name
