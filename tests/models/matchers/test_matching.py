@@ -34,7 +34,7 @@ def regions(count, chance):
     corners = chance.uniform(0, 50, (count, 2))
     boxes = np.float32(np.hstack([corners, corners + chance.uniform(5, 50, (count, 2))]))
     features, confidence = np.float32(chance.normal(size=(count, 16))), np.float32(chance.normal(size=count))
-    return Regions.unlabelled(np.float32([100, 100]), boxes, features, confidence)
+    return Regions.without_text(np.float32([100, 100]), boxes, features, confidence)
 
 
 @pytest.fixture
