@@ -22,6 +22,7 @@ _WRAPPERS = {"", "ROOT", "TOP", "S1"}
 
 
 def unescape(token: str) -> str:
+    """The bracket that a token such as -LRB- stands for, or else the token itself."""
     return ESCAPES.get(token, token)
 
 

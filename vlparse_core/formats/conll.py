@@ -140,6 +140,7 @@ def _with_comment(parse: JointParse, comment: str) -> JointParse:
 
 
 def write_conll(path: Path, parses: Iterable[JointParse]) -> None:
+    """Write the parses as CoNLL-U that reads back as the same parses."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines("\n".join(_lines(parse)) + "\n\n" for parse in parses)
 

@@ -108,6 +108,7 @@ def schema_of(columns: Sequence[str]) -> pa.Schema:
 
 
 def to_table(parses: Iterable[JointParse | Failure], columns: Sequence[str] = SCHEMA.names) -> pa.Table:
+    """The parses as an Arrow table with these columns."""
     return pa.Table.from_pylist(list(map(_to_row, parses)), schema_of(columns))
 
 
@@ -121,6 +122,7 @@ def tables_of(
 
 
 def from_table(table: pa.Table) -> list[JointParse | Failure]:
+    """The parses in an Arrow table, which may lack some columns."""
     return [from_record(row | {"scene_graph": json.loads(row.get("scene_graph", "null"))}) for row in table.to_pylist()]
 
 

@@ -11,7 +11,8 @@ from vlparse_core.structure import Box, JointParse, Scene, SceneObject, SceneRel
 class RawCaption:
     """A caption as a file states it, before it is tokenised or its photo is found.
 
-    `place` names its file and row, `photo` is the file's name for the photo, and `words` a text or its tokens.
+    `place` names its file and row, `photo` is the file's name for the photo, and `words` is a text or its tokens.
+    `gold` takes the id and the photo that the caption is given.
     """
 
     place: str

@@ -55,6 +55,7 @@ class _Region(JsonRow):
 
 
 def read_image_data(path: Path, problems: list[str]) -> dict[str, ImageData]:
+    """The rows of `image_data.json`, by the photos' ids."""
     return {row.id: row for _, row in valid_rows(ImageData, _photos(path), f"{path.name}, photo", problems)}
 
 

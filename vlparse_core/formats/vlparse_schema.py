@@ -117,6 +117,7 @@ _TOKEN_OFFSETS = ((1, 1), (1, 2), (0, 0), (0, 1))
 
 
 def read_tree(sentence: SentenceRow) -> JointParse:
+    """The sentence's tokens, tags and heads, without its spans."""
     tokens = tuple(word[0] for word in _words(sentence))
     check_caption(tokens)
     shift = -1 in sentence.dephead  # A root of -1 shows that the heads count from 0.

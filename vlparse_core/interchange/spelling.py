@@ -37,6 +37,7 @@ def letters(token: str) -> str:
 
 
 def caption_letters(tokens: Iterable[str]) -> str:
+    """The `letters` of all the tokens, run together."""
     return "".join(map(letters, tokens))
 
 
