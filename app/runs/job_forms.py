@@ -6,13 +6,14 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from vlparse_app.runs.tasks import MODELS, JobLauncher, keep_uploads
+from vlparse_app.runs.tasks import JobLauncher, keep_uploads
 from vlparse_app.shell import loaders
 from vlparse_core import VlparseError
 from vlparse_core.datasets.layouts import LAYOUTS, layout_named
 from vlparse_core.formats.box_conventions import BoxOrder, BoxUnits
 from vlparse_core.formats.parse_formats import listed_suffixes
 from vlparse_core.store.dataset import DATASET, Dataset
+from vlparse_core.training.recipe import PRESETS
 
 _PHOTOS = "Only the split's first photos. Empty means all."
 
@@ -64,7 +65,7 @@ def train(launcher: JobLauncher) -> None:
         st.markdown("**Train a model**")
         name = st.text_input("Checkpoint's name", placeholder="mine")
         dataset = st.selectbox("Dataset", datasets, key="dataset to train on", placeholder="None has a train split")
-        model = st.selectbox("Model", MODELS)
+        model = st.selectbox("Model", list(PRESETS))
         row = st.container(horizontal=True)
         photos = row.number_input("Photos", 1, value=None, placeholder="All", help=_PHOTOS)
         epochs = row.number_input("Epochs", 0, value=None, placeholder="Preset")

@@ -15,6 +15,7 @@ from vlparse_core.store.dataset import DATASET
 from vlparse_core.store.drafts import writing_folder
 from vlparse_core.store.job import Job, State, jobs_in
 from vlparse_core.store.run import RUN
+from vlparse_core.training.recipe import PRESETS
 
 MOST_GIGABYTES = 2
 # A password or an unknown compression is a RuntimeError.
@@ -50,8 +51,6 @@ def _opened(name: str, content: bytes) -> ZipFile:
         raise VlparseError(f"{name} is damaged, or is no zip file.") from error
 
 
-MODELS = ("default", "label-free", "paper", "d-ndmv", "dmv", "maf", "detector", "left", "right", "random")
-TEXT_MODELS = ("d-ndmv", "dmv", "left", "right")
 _NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
 
 
@@ -83,9 +82,8 @@ class JobLauncher:
     def train(self, name: str, dataset: Path, model: str, photos: int | None, extracts: bool, **options: object) -> Job:
         """Start training. With `extracts`, the regions that the feature cache lacks are found first."""
         output, shared = self.new_output(self.models, name), {"photos": photos, "device": self.device}
-        first = (
-            [_command("features", dataset, split="train", **shared)] if extracts and model not in TEXT_MODELS else []
-        )
+        extracts = extracts and PRESETS[model].model.sees
+        first = [_command("features", dataset, split="train", **shared)] if extracts else []
         training = _command("train", dataset, output=output, model=model, **shared, **options)
         return self._start(f"Train {output.name}", output, *first, training)
 

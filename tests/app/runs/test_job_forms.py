@@ -22,3 +22,9 @@ def test_an_outside_layout_is_offered_and_imported_only_by_its_job(install_plugi
         labelled(app.button, "Import the dataset").click().run()
         assert (f"data {layout} " in started[-1], "--split=dev" in started[-1]) == (True, has_split)
     assert module not in sys.modules
+
+
+def test_an_outside_model_is_offered_without_being_imported(install_plugin, opened):
+    module = install_plugin("", {"vlparse.models": {"toy": "RECIPE"}})
+    models = labelled(opened("runs", do="Train and predict").selectbox, "Model")
+    assert (models.value, models.options[-1], module in sys.modules) == ("default", "toy", False)

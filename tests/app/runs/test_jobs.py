@@ -8,14 +8,13 @@ import pytest
 
 from tests.planted import planted
 from vlparse_app.runs import tasks
-from vlparse_app.runs.tasks import MODELS, TEXT_MODELS, JobLauncher
+from vlparse_app.runs.tasks import JobLauncher
 from vlparse_core import VlparseError
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.store.checkpoint import checkpoint_record
 from vlparse_core.store.dataset import Dataset
-from vlparse_core.store.job import State
+from vlparse_core.store.job import Job, State
 from vlparse_core.store.run import Run
-from vlparse_core.training.recipe import PRESETS
 
 
 @pytest.fixture
@@ -105,6 +104,7 @@ def test_an_upload_stays_in_its_folder_and_within_the_limit(tmp_path, monkeypatc
         tasks.keep_uploads({"a.zip": zipped({"x.txt": "words"})}, tmp_path)
 
 
-def test_the_form_offers_every_model():
-    assert set(MODELS) == set(PRESETS)
-    assert set(TEXT_MODELS) == {name for name, recipe in PRESETS.items() if not recipe.model.sees}
+@pytest.mark.parametrize(("model", "sees"), [("default", True), ("random", True), ("dmv", False), ("left", False)])
+def test_regions_are_found_first_only_for_a_model_that_sees(launcher, tmp_path, monkeypatch, model, sees):
+    monkeypatch.setattr(Job, "start", lambda job: None)
+    assert ("vlparse features " in launcher.train("mine", tmp_path, model, None, extracts=True).script) == sees
