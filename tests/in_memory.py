@@ -1,5 +1,6 @@
 """Scores and analyses of parses that are in no file."""
 
+from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.scorecard import scorecard_of
@@ -14,3 +15,9 @@ def scorecard(gold, predicted, *, phrases=False, lenient=False, seed=0):
 
 def analyse(parses, gold=None):
     return Analysis.in_memory(Pairing.of(Listed(gold) if gold else None, Listed(parses)))
+
+
+def picked(analysis, wanted):
+    """The table of the items that a filter picks."""
+    selection = select(analysis, wanted)
+    return selection.table.where(selection.picked)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tests.in_memory import analyse
+from tests.in_memory import analyse, picked
 from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
 from vlparse_core import VlparseError
 from vlparse_core.analysis.error_groups import error_groups
@@ -19,7 +19,7 @@ from vlparse_core.structure import Failure, JointParse
 
 
 def found(analysis, query):
-    return places(select(analysis, Filter.parse(query)).items)
+    return places(picked(analysis, Filter.parse(query)))
 
 
 def numbers(analysis, query, sort="run order"):
@@ -200,7 +200,7 @@ def test_the_commonest_error_group_narrows_to_its_words(analysis):
     first = error_groups(select(analysis, Filter(error=("wrong head",))))[0]
     assert (first.name, first.errors) == ("VBZ under NN, not VBN", 2)
     narrowed = select(analysis, first.filter)
-    assert places(narrowed.items) == {(2, 12), (10, 14)}
+    assert places(picked(analysis, first.filter)) == {(2, 12), (10, 14)}
     assert error_groups(narrowed) == []
 
 

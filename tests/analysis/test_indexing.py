@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
+from tests.in_memory import picked
 from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
 from vlparse_core.analysis import exporting, indexing
 from vlparse_core.analysis.filters.filter import Filter
-from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.indexing import index_run
 from vlparse_core.analysis.open_run import Study
 from vlparse_core.evaluation import batches
@@ -32,7 +32,7 @@ def run(tmp_path, monkeypatch):
 
 def wrong(folder, error="wrong head", lender=None):
     opened = Study.of(Run.open(folder), lender and Run.open(lender))
-    return places(select(opened.analysis, Filter(error=(error,))).items)
+    return places(picked(opened.analysis, Filter(error=(error,))))
 
 
 def forbid_indexing(monkeypatch):
@@ -52,7 +52,7 @@ def test_a_copied_index_answers_filters_and_dashboards(run, monkeypatch):
         words,
     )
     longest = opened.dashboard.plots["recall both"].marks[-1]
-    assert places(select(opened.analysis, longest.filter).items) == {(3, 2), (10, 14)}
+    assert places(picked(opened.analysis, longest.filter)) == {(3, 2), (10, 14)}
     read = [(one.parse, one.gold) for one in opened.sentences([11, 0, 7, 0, 4])]
     assert read == [(planted()[number], gold()[number]) for number in (11, 0, 7, 0, 4)]
 

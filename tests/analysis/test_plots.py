@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.in_memory import analyse, scorecard
+from tests.in_memory import analyse, picked, scorecard
 from tests.planted import CAUSES, gold, perfect, places, planted
 from vlparse_core.analysis.filters.filter import Filter
-from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.plots import alignments, arcs, confidence, posteriors
 from vlparse_core.analysis.plots.curves import curve_charts
 from vlparse_core.analysis.plots.dashboard import by_slice
@@ -37,7 +36,7 @@ def wrong(mark):
 
 
 def led_to(analysis, mark):
-    return select(analysis, mark.filter).items
+    return picked(analysis, mark.filter)
 
 
 @pytest.mark.parametrize("name", ACCURACY)

@@ -34,7 +34,7 @@ def word_causes(verdicts: BatchVerdicts) -> Indices:
     """The index in `CAUSES` of each token's cause of failure, or NONE if it is right or is not scored."""
     batch, is_wrong = verdicts.batch, verdicts.is_scored & ~verdicts.is_grounded
     applies = {
-        Cause.NO_PREDICTION: ~batch.has_prediction,
+        Cause.NO_PREDICTION: ~batch.predicted.is_parsed[batch.layout.sentence],
         Cause.NO_PROPOSAL: _lacks_proposal(verdicts, is_wrong),
         Cause.WRONG_TYPE: batch.gold.alignments.type != batch.predicted.alignments.type,
         Cause.SWAPPED: verdicts.is_swapped,

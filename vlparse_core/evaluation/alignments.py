@@ -19,16 +19,6 @@ IOU_THRESHOLD = 0.5
 LENIENT_CANDIDATES = 5
 
 
-def overlap(gold: Alignment, predicted: Alignment) -> float:
-    """The IoU of two alignments, or the lesser of a relationship's two. It is 0 if their types differ.
-
-    An object's or an attribute's several boxes count as their union.
-    """
-    if gold.type != predicted.type or not (gold.boxes and predicted.boxes):
-        return 0.0
-    return min(a.iou(b) for a, b in zip(targets(gold), targets(predicted), strict=True))
-
-
 def targets(alignment: Alignment) -> tuple[Box, ...]:
     """The boxes that are compared: a relationship's two, or else the union of all."""
     is_whole = alignment.type == NodeType.RELATIONSHIP or len(alignment.boxes) < 2
@@ -36,8 +26,10 @@ def targets(alignment: Alignment) -> tuple[Box, ...]:
 
 
 def is_grounded(gold: Alignment, predicted: Alignment) -> bool:
-    """Whether one word's alignment is right by Zero-AA."""
-    return overlap(gold, predicted) >= IOU_THRESHOLD
+    """Whether one word's alignment is right by Zero-AA: it has the gold's type, and each box reaches the threshold."""
+    if gold.type != predicted.type or not (gold.boxes and predicted.boxes):
+        return False
+    return all(a.iou(b) >= IOU_THRESHOLD for a, b in zip(targets(gold), targets(predicted), strict=True))
 
 
 def is_scored(gold: Alignment) -> bool:
@@ -123,7 +115,7 @@ class FlatAlignments:
         )
 
     def overlap(self, other: "FlatAlignments") -> Float[np.ndarray, "alignment"]:
-        """The function `overlap`, for each alignment and the one in the same place of `other`."""
+        """Each alignment's IoU with its match in `other`: the lesser of a relationship's two, or 0 for another type."""
         least = np.minimum(_ious(self.first, other.first), _ious(self.second, other.second))
         return np.where(self.type == other.type, least, 0)
 

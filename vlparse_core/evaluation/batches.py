@@ -173,19 +173,9 @@ class ParseBatch:
         return len(self.rows)
 
     @cached_property
-    def has_gold(self) -> Mask:
-        """Whether each token's sentence has gold."""
-        return self.gold.is_parsed[self.layout.sentence]
-
-    @cached_property
-    def has_prediction(self) -> Mask:
-        """Whether each token's sentence has a prediction that did not fail."""
-        return self.predicted.is_parsed[self.layout.sentence]
-
-    @cached_property
     def is_word(self) -> Mask:
         """Whether each token is no punctuation. The gold decides, where there is gold."""
-        return np.where(self.has_gold, self.gold.is_word, self.predicted.is_word)
+        return np.where(self.gold.is_parsed[self.layout.sentence], self.gold.is_word, self.predicted.is_word)
 
     def arc_lengths(self, side: FlatParses) -> Indices:
         """The length in words of each token's arc: 0 from the root, and NONE for punctuation or an unknown head."""

@@ -9,7 +9,7 @@ The entry point's name is the metric's key in JSON. It is the label too, unless 
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +21,7 @@ import numpy as np
 
 from vlparse_core.errors import SetupError
 from vlparse_core.evaluation.alignments import TYPES
-from vlparse_core.evaluation.batches import ParseBatch
+from vlparse_core.evaluation.batches import FlatParses, ParseBatch
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.formats.parse_table import from_table
@@ -115,11 +115,11 @@ def count_rows(batch: ParseBatch) -> BatchRows:
     """The table `counts`, with a row for each `Count` function and gold sentence, if there is any such function."""
     if not (functions := count_functions()):
         return {}
-    rows = [
-        (code, batch.first + place, *_counted(name, count, gold, predicted, batch.gold_rows[place] + 1))
-        for place, gold, predicted in _parses(batch)
-        for code, (name, count) in enumerate(functions.items())
-    ]
+    rows = []
+    for place in np.flatnonzero(batch.gold.is_parsed).tolist():
+        gold, predicted = (_parse_at(side, place) for side in (batch.gold, batch.predicted))
+        for code, (name, count) in enumerate(functions.items()):
+            rows.append((code, batch.first + place, *_counted(name, count, gold, predicted, batch.gold_rows[place])))
     codes, sentences, right, total = np.array(rows, int).reshape(-1, 4).T
     return {
         "counts": {
@@ -131,23 +131,17 @@ def count_rows(batch: ParseBatch) -> BatchRows:
     }
 
 
-def _parses(batch: ParseBatch) -> Iterator[tuple[int, Any, Any]]:
-    """Each gold sentence's place in the batch, its gold parse, and its prediction or None."""
-    for place in np.flatnonzero(batch.gold.is_parsed).tolist():
-        gold, predicted = (
-            from_table(side.table.slice(place, 1))[0] if side.is_parsed[place] else None
-            for side in (batch.gold, batch.predicted)
-        )
-        yield place, gold, predicted
+def _parse_at(side: FlatParses, place: int) -> Any:
+    return from_table(side.table.slice(place, 1))[0] if side.is_parsed[place] else None
 
 
-def _counted(name: str, count: Count, gold: JointParse, predicted: JointParse | None, number: int) -> tuple[int, int]:
+def _counted(name: str, count: Count, gold: JointParse, predicted: JointParse | None, row: int) -> tuple[int, int]:
     """Call an outside function. A missing or failed prediction has as many items as a perfect one, and none right."""
     try:
         right, total = count(gold, predicted or gold)
         if not (0 <= right <= total < 2**31 and (int(right), int(total)) == (right, total)):
             raise ValueError(f"It gave {right} right of {total}, where whole numbers with right ≤ total are needed")
     except Exception as error:
-        sentence = number if gold.id is None else gold.id
+        sentence = row + 1 if gold.id is None else gold.id
         raise SetupError(f"The metric {name!r} failed on sentence {sentence}: {error!r}.") from error
     return int(right) if predicted else 0, int(total)

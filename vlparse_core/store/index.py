@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.columns import MappedColumns, write_columns
@@ -53,12 +53,10 @@ class Index:
         return {name: MappedColumns(self.folder, name, own, self.stamp, kept) for name, own in self.columns.items()}
 
 
-@contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Hold the lock on an index, after waiting for any other thread or process that is making it."""
+def sole_writer(folder: Path) -> BaseFileLock:
+    """The lock on making an index. Taking it waits for any other thread or process that is making that index."""
     folder.parent.mkdir(exist_ok=True)
-    with FileLock(folder.with_name(f"{folder.name}.lock")):
-        yield
+    return FileLock(folder.with_name(f"{folder.name}.lock"))
 
 
 @contextmanager

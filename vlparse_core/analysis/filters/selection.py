@@ -48,11 +48,6 @@ class Selection:
         """All the run's items of the filter's unit."""
         return self.analysis.items(self.unit)
 
-    @property
-    def items(self) -> Table:
-        """The items that the filter picks."""
-        return self.table.where(self.picked)
-
     @cached_property
     def count(self) -> int:
         """The number of items that the filter picks."""

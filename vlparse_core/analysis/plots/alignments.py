@@ -1,6 +1,6 @@
 """Where alignments go wrong: by order and type, by IoU threshold, by box size, and by cause."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,17 +8,17 @@ import numpy as np
 
 from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, Filter
 from vlparse_core.analysis.items import CAUSES, RIGHT, Unit
-from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_marks
+from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.rates import rates_with_intervals
 from vlparse_core.structure import NodeType
 
-_WRONG = Filter(error=(WRONG_ALIGNMENT,))
-_KINDS = {kind.value: replace(_WRONG, type=(kind.value,)) for kind in NodeType} | {
-    "first order": replace(_WRONG, unit=Unit.PAIRS.value),
-    "second order": replace(_WRONG, unit=Unit.TRIPLES.value),
+_WRONG_ALIGNMENTS = Filter(error=(WRONG_ALIGNMENT,))
+_KINDS = {kind.value: replace(_WRONG_ALIGNMENTS, type=(kind.value,)) for kind in NodeType} | {
+    "first order": replace(_WRONG_ALIGNMENTS, unit=Unit.PAIRS.value),
+    "second order": replace(_WRONG_ALIGNMENTS, unit=Unit.TRIPLES.value),
 }
 _THRESHOLDS = tuple(tenth / 10 for tenth in range(1, 10))
 _SIZES = (0, 32, 64, 128, 256)
@@ -26,13 +26,12 @@ _SIZES = (0, 32, 64, 128, 256)
 
 def by_order(analysis: Analysis) -> Plot:
     """The accuracy of each node type's alignments, and of pairs and triples."""
-    rates = rates_with_intervals(
+    totals = (
         (kind, analysis.photos.totals(items["sentence"], items.among("alignment", [RIGHT])))
         for kind, items in _kinds(analysis)
     )
-    marks = list(accuracy_marks("Right", rates, {kind: (kind, errors) for kind, errors in _KINDS.items()}))
-    title = "Accuracy by node type and order"
-    return Plot(title, "bars", "Zero order, by type; then pairs and triples", "Right (%)", marks, places=list(_KINDS))
+    x_title, bins = "Zero order, by type; then pairs and triples", {kind: (kind, own) for kind, own in _KINDS.items()}
+    return accuracy_bars("Accuracy by node type and order", x_title, totals, bins)
 
 
 def by_threshold(analysis: Analysis) -> Plot:
@@ -53,18 +52,15 @@ def by_threshold(analysis: Analysis) -> Plot:
 def by_box_size(analysis: Analysis) -> Plot:
     """The accuracy of objects, by the size of their gold box."""
     errors = _KINDS[NodeType.OBJECT.value]
-    bins: dict[Hashable, Bin] = {
+    bins = {
         number: (f"{low}–{high}", errors.narrowed(f"box_size>={low} box_size<{high}"))
         for number, (low, high) in enumerate(pairwise(_SIZES), 1)
     }
     bins[len(_SIZES)] = (f"{_SIZES[-1]}+", errors.narrowed(f"box_size>={_SIZES[-1]}"))
     objects = _scored(analysis, errors)
     keys, is_right = np.digitize(objects["box_size"], _SIZES), objects.among("alignment", [RIGHT])
-    rates = rates_with_intervals(analysis.photos.totals_by(keys, objects["sentence"], is_right))
-    x_title, places = "Square root of the gold box's area, in pixels", [x for x, _ in bins.values()]
-    return Plot(
-        "Objects by box size", "bars", x_title, "Right (%)", [*accuracy_marks("Right", rates, bins)], places=places
-    )
+    totals = analysis.photos.totals_by(keys, objects["sentence"], is_right)
+    return accuracy_bars("Objects by box size", "Square root of the gold box's area, in pixels", totals, bins)
 
 
 def by_cause(analysis: Analysis) -> Plot:

@@ -9,7 +9,7 @@ from vlparse_core.analysis.error_groups import attachment_groups
 from vlparse_core.analysis.filters.conditions import meets_conditions, where
 from vlparse_core.analysis.filters.filter import LONGEST, WRONG_HEAD, Filter
 from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG
-from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_marks
+from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_bars
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.arcs import LENGTH_BINS, LONGEST_ARC, totals_by_length
 from vlparse_core.evaluation.columns import NO_NAME
@@ -21,7 +21,7 @@ _SIDES: dict[Measure, tuple[str, str]] = {"recall": ("gold_", "gold"), "precisio
 MEASURES = tuple(_SIDES)
 _DIRECTIONS = {"left": "child on the left", "right": "child on the right", "root": "root"}
 _SENTENCE_LENGTHS = ((1, 5), (6, 10), (11, 15), (16, 20), (21, 30), (31, LONGEST))
-_WRONG = Filter(error=(WRONG_HEAD,))
+_WRONG_HEADS = Filter(error=(WRONG_HEAD,))
 _MOST_TAGS, _MOST_ATTACHMENTS = 10, 12
 
 
@@ -29,24 +29,15 @@ def by_arc_length(analysis: Analysis, measure: Measure, direction: str | None = 
     """Recall by the gold arc's length, or precision by the predicted one's, as in Figure 4 of Lou et al. (2022)."""
     prefix, whose = _SIDES[measure]
     field, side = f"{prefix}length", where(**{f"{prefix}direction": direction}) if direction else ""
-    bins: dict[Hashable, Bin] = {
-        name: (name, _WRONG.narrowed(f"{field}{'>=' if length == LONGEST_ARC else '='}{length} {side}"))
+    bins = {
+        name: (name, _WRONG_HEADS.narrowed(f"{field}{'>=' if length == LONGEST_ARC else '='}{length} {side}"))
         for length, name in enumerate(LENGTH_BINS)
     }
     words = analysis.words
-    lengths, is_right = (
-        np.where(words.known("arc") & meets_conditions(words, side), words[field], NONE),
-        words.among("arc", [RIGHT]),
-    )
-    rates = rates_with_intervals(totals_by_length(analysis.photos, lengths, words["sentence"], is_right))
-    return Plot(
-        f"{measure.capitalize()} by arc length" + (f", {_DIRECTIONS[direction]}" if direction else ""),
-        "bars",
-        f"Length of the {whose} arc, in words",
-        f"{measure.capitalize()} (%)",
-        list(accuracy_marks(measure.capitalize(), rates, bins)),
-        places=[x for x, _ in bins.values()],
-    )
+    lengths = np.where(words.known("arc") & meets_conditions(words, side), words[field], NONE)
+    totals = totals_by_length(analysis.photos, lengths, words["sentence"], words.among("arc", [RIGHT]))
+    title = f"{measure.capitalize()} by arc length" + (f", {_DIRECTIONS[direction]}" if direction else "")
+    return accuracy_bars(title, f"Length of the {whose} arc, in words", totals, bins, measure.capitalize())
 
 
 def by_direction(analysis: Analysis) -> Plot:
@@ -55,25 +46,24 @@ def by_direction(analysis: Analysis) -> Plot:
     for measure, (prefix, _) in _SIDES.items():
         field = f"{prefix}direction"
         bins |= {
-            (measure, side): (f"{side} {measure}", _WRONG.narrowed(where(**{field: side}))) for side in _DIRECTIONS
+            (measure, side): (f"{side} {measure}", _WRONG_HEADS.narrowed(where(**{field: side})))
+            for side in _DIRECTIONS
         }
         by_code = _accuracy(analysis, words[field] * words.known("arc"))
         totals += [((measure, words.names(field)[code]), own) for code, own in by_code if code != NO_NAME]
-    marks, places = list(accuracy_marks("Right", rates_with_intervals(totals), bins)), [x for x, _ in bins.values()]
-    return Plot("Recall and precision by direction", "bars", "The child's side", "Right (%)", marks, places=places)
+    return accuracy_bars("Recall and precision by direction", "The child's side", totals, bins)
 
 
 def by_sentence_length(analysis: Analysis) -> Plot:
     """DDA, by the number of words in the sentence."""
-    bins: dict[Hashable, Bin] = {
+    bins = {
         number: (f"{low}+" if high == LONGEST else f"{low}–{high}", Filter(error=(WRONG_HEAD,), length=(low, high)))
         for number, (low, high) in enumerate(_SENTENCE_LENGTHS, 1)
     }
     lengths = analysis.sentences["length"]
     keys = np.digitize(lengths, [low for low, _ in _SENTENCE_LENGTHS]).astype(np.int8).repeat(lengths)
-    rates = rates_with_intervals(_accuracy(analysis, np.where(analysis.words.known("arc"), keys, NONE)))
-    marks, places = list(accuracy_marks("DDA", rates, bins)), [x for x, _ in bins.values()]
-    return Plot("DDA by sentence length", "bars", "Words in the sentence", "DDA (%)", marks, places=places)
+    totals = _accuracy(analysis, np.where(analysis.words.known("arc"), keys, NONE))
+    return accuracy_bars("DDA by sentence length", "Words in the sentence", totals, bins, "DDA")
 
 
 def head_tags(analysis: Analysis) -> Plot:
@@ -96,7 +86,7 @@ def head_tags(analysis: Analysis) -> Plot:
                     yield (row, column), Totals(photos.counts(taken), scored)
 
     marks = [
-        Mark(row, column, rate.right, rate, _WRONG.narrowed(where(gold_head_tag=row, head_tag=column)))
+        Mark(row, column, rate.right, rate, _WRONG_HEADS.narrowed(where(gold_head_tag=row, head_tag=column)))
         for (row, column), rate in rates_with_intervals(cells()).items()
     ]
     return Plot(
@@ -114,7 +104,7 @@ def head_tags(analysis: Analysis) -> Plot:
 def wrong_attachments(analysis: Analysis) -> Plot:
     """The commonest wrong attachments, as shares of all wrong heads."""
     wrong = analysis.words.where(analysis.words.among("arc", (WRONG, REVERSED)))
-    found, sentences = list(attachment_groups(wrong, _WRONG, _MOST_ATTACHMENTS)), wrong["sentence"]
+    found, sentences = list(attachment_groups(wrong, _WRONG_HEADS, _MOST_ATTACHMENTS)), wrong["sentence"]
     rates = rates_with_intervals(
         (group, analysis.photos.totals(sentences, meets_conditions(wrong, group.filter.where))) for group in found
     )

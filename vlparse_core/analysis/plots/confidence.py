@@ -1,6 +1,6 @@
 """How far a run's confidence can be trusted."""
 
-from collections.abc import Hashable
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +9,9 @@ import pandas as pd
 
 from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, WRONG_HEAD, Filter
 from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG
-from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_marks
+from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.flat.ragged import NONE
-from vlparse_core.evaluation.rates import rates_with_intervals
 
 
 class ConfidenceKind(NamedTuple):
@@ -37,22 +36,20 @@ def calibration(analysis: Analysis, kind: ConfidenceKind) -> Plot:
     is_scored = words.known(kind.field) & words.known(kind.verdict)
     is_scored &= not (is_scored & ((values < 0) | (values > 1))).any()
     errors, field = Filter(error=(kind.error,)), kind.field
-    bins: dict[Hashable, Bin] = {
+    bins = {
         number: (f"{low}–{high}", errors.narrowed(f"{field}>={low}" + (f" {field}<{high}" if high < 1 else "")))
         for number, (low, high) in enumerate(pairwise((*kind.edges, 1)), 1)
     }
     keys = np.where(is_scored, sum((values >= edge).view(np.int8) for edge in kind.edges), NONE)
     totals = analysis.photos.totals_by(keys, words["sentence"], words.among(kind.verdict, [RIGHT]))
-    rates = rates_with_intervals(totals)
-    right, means = (
-        list(accuracy_marks("Right", rates, bins)),
-        [100 * float(values[keys == key].mean()) for key in rates],
-    )
-    claimed = [Mark(f"Mean {field}", mark.x, mean, None, mark.filter) for mark, mean in zip(right, means, strict=True)]
-    gaps = (mark.rate.count * abs(mark.value - mean) for mark, mean in zip(right, means, strict=True) if mark.rate)
-    note = f"Expected calibration error over these bins: {sum(gaps) / max(int(is_scored.sum()), 1):.1f} points."
-    title = f"Calibration of the {kind.name} {field}s"
-    return Plot(title, "bars", f"The {kind.name}'s {field}", "Percent", [*right, *claimed], note)
+    plot = accuracy_bars(f"Calibration of the {kind.name} {field}s", f"The {kind.name}'s {field}", totals, bins)
+    key_at, claimed, gap = {x: key for key, (x, _) in bins.items()}, [], 0.0
+    for mark in plot.marks:
+        mean = 100 * float((own := values[keys == key_at[mark.x]]).mean())
+        claimed.append(Mark(f"Mean {field}", mark.x, mean, None, mark.filter))
+        gap += len(own) * abs(mark.value - mean)
+    note = f"Expected calibration error over these bins: {gap / max(int(is_scored.sum()), 1):.1f} points."
+    return replace(plot, value_title="Percent", marks=[*plot.marks, *claimed], note=note, places=())
 
 
 def most_confident_errors(analysis: Analysis, kind: ConfidenceKind, most: int = 50) -> list[int]:

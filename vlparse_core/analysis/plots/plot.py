@@ -1,13 +1,13 @@
 """A plot's marks, each with its count, its interval and the filter that finds its sentences."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import pandas as pd
 
 from vlparse_core.analysis.filters.filter import Filter
-from vlparse_core.evaluation.rates import Rate
+from vlparse_core.evaluation.rates import Rate, Totals, rates_with_intervals
 
 Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong items there.
 
@@ -65,12 +65,21 @@ class Plot:
         return pd.DataFrame(rows)
 
 
-def accuracy_marks(series: str, rates: Mapping[Any, Rate], bins: Mapping[Hashable, Bin]) -> Iterator[Mark]:
-    """A mark for each bin that has a rate. It leads to the bin's errors or, if there are none, to all its items."""
-    for key, (x, errors) in bins.items():
-        if rate := rates.get(key):
-            found = errors if rate.right < rate.count else replace(errors, error=())
-            yield Mark(series, x, rate.percent or 0, rate, found)
+def accuracy_bars(
+    title: str,
+    x_title: str,
+    totals: Iterable[tuple[Hashable, Totals]],
+    bins: Mapping[Any, Bin],
+    measure: str = "Right",
+) -> Plot:
+    """A bar for each bin that has anything to score. It leads to the bin's errors or, with none, to all its items."""
+    rates = rates_with_intervals(totals)
+    marks = [
+        Mark(measure, x, rate.percent or 0, rate, errors if rate.right < rate.count else replace(errors, error=()))
+        for key, (x, errors) in bins.items()
+        if (rate := rates.get(key))
+    ]
+    return Plot(title, "bars", x_title, f"{measure} (%)", marks, places=[x for x, _ in bins.values()])
 
 
 def side_by_side(plots: Mapping[str, Plot]) -> Plot:
