@@ -9,8 +9,7 @@ from vlparse_app.shell import exports, listings, loaders, places
 from vlparse_app.shell.plots import show_chart
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.open_run import Study
-from vlparse_core.analysis.plots import confidence
-from vlparse_core.analysis.plots.dashboard import CONFIDENCE_KINDS, by_slice, slices_side_by_side
+from vlparse_core.analysis.plots import dashboard
 from vlparse_core.analysis.plots.plot import Plot, side_by_side
 from vlparse_core.analysis.run_tables import Analysis
 
@@ -48,7 +47,7 @@ def show_confusions(name: str, runs: Runs) -> None:
 
 
 def show_confidence(name: str, runs: Runs) -> None:
-    for column, kind in zip(st.columns(2), CONFIDENCE_KINDS, strict=True):
+    for column, kind in zip(st.columns(2), dashboard.CONFIDENCE_KINDS, strict=True):
         with column:
             _confidence(name, runs, kind)
 
@@ -57,25 +56,22 @@ def show_slices(name: str, runs: Runs) -> None:
     slices = {title: Filter.parse(query) for title, query in loaders.notes().slices().items()}
     with st.spinner("Scoring the slices…"):
         plots = {title: loaders.computed(_by_slice, run.analysis, *slices.items()) for title, run in runs.items()}
-    if (plot := slices_side_by_side(plots, slices)).marks:
+    if (plot := dashboard.slices_side_by_side(plots, slices)).marks:
         show_chart(plot, name)
     else:
         st.info("No saved slice has a scored word in this run. In Explore, set a filter and save it under Slices.")
 
 
 def _by_slice(analysis: Analysis, *slices: tuple[str, Filter]) -> Plot:
-    return by_slice(analysis, dict(slices))
+    return dashboard.by_slice(analysis, dict(slices))
 
 
-def _confidence(name: str, runs: Runs, kind: confidence.ConfidenceKind) -> None:
+def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
     if not (plot := _plot_of_one(f"{kind.name} calibration", name, runs)).marks:
         st.info(f"This run has no scored {kind.name}s with a {kind.field} from 0 to 1 to calibrate.")
     show_chart(plot, name)
-    if len(
-        table := confidence.mistakes_table(
-            runs[name].analysis, kind, runs[name].dashboard.most_confident_errors[kind.name]
-        )
-    ):
+    rows = runs[name].dashboard.most_confident_errors[kind.name]
+    if len(table := dashboard.mistakes_table(runs[name].analysis, kind, rows)):
 
         def open_row(place: tuple[int, float]) -> None:
             wanted = Filter(error=(kind.error,), where=f"{kind.field}>={float(place[1])}")

@@ -9,9 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import exports, loaders, viewing, widgets
 from vlparse_app.shell.places import IN_URL
+from vlparse_core.analysis.error_groups import LARGEST_SAMPLE, SampledError, shuffled_errors, tag_counts
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import Study
-from vlparse_core.analysis.sampling import LARGEST_SAMPLE, SampledError, shuffled_errors, tag_counts
 from vlparse_core.render.view import View
 from vlparse_core.store.notes import Note
 from vlparse_core.structure import JointParse

@@ -11,7 +11,7 @@ from vlparse_app.shell.places import IN_URL
 from vlparse_app.shell.widgets import plain, warn_of_link
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.filter import CHOICES, LONGEST, RANGES, SORTS, Filter
-from vlparse_core.analysis.items import FIELDS
+from vlparse_core.analysis.run_tables import FIELDS
 from vlparse_core.store.notes import LONGEST_NAME
 from vlparse_core.structure.sentence import PENN_TAGS
 

@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 from tests.in_memory import analyse, picked
 from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
 from vlparse_core import VlparseError
-from vlparse_core.analysis.error_groups import error_groups
+from vlparse_core.analysis.error_groups import error_groups, shuffled_errors, tag_counts
 from vlparse_core.analysis.filters.filter import CHOICES, Filter
 from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.reasons import asked_for, mistakes
-from vlparse_core.analysis.sampling import shuffled_errors, tag_counts
 from vlparse_core.structure import Failure, JointParse
 
 

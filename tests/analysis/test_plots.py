@@ -5,7 +5,7 @@ import pytest
 from tests.in_memory import analyse, picked, scorecard
 from tests.planted import CAUSES, gold, perfect, places, planted
 from vlparse_core.analysis.filters.filter import Filter
-from vlparse_core.analysis.plots import alignments, arcs, confidence, posteriors
+from vlparse_core.analysis.plots import alignments, arcs, dashboard, posteriors
 from vlparse_core.analysis.plots.curves import curve_charts
 from vlparse_core.analysis.plots.dashboard import by_slice
 from vlparse_core.analysis.plots.plot import side_by_side
@@ -21,11 +21,11 @@ ACCURACY = {
     "sentence length": (lambda a: arcs.by_sentence_length(a), {"6–10": 1, "11–15": 2, "16–20": 2}),
     "box size": (lambda a: alignments.by_box_size(a), {"32–64": 1, "64–128": 1}),
     "arc calibration": (
-        lambda a: confidence.calibration(a, confidence.ARCS),
+        lambda a: dashboard.calibration(a, dashboard.ARCS),
         {"0.5–0.7": 2, "0.7–0.9": 1, "0.9–0.99": 1, "0.99–0.999": 1},
     ),
     "alignment calibration": (
-        lambda a: confidence.calibration(a, confidence.ALIGNMENTS),
+        lambda a: dashboard.calibration(a, dashboard.ALIGNMENTS),
         {"0–0.2": 2, "0.2–0.4": 1, "0.4–0.6": 1, "0.6–0.8": 1},
     ),
 }
@@ -96,15 +96,15 @@ def test_confusions(analysis):
 
 def test_the_most_confident_mistakes_come_first(analysis):
     of_arcs, of_boxes = (
-        confidence.mistakes_table(analysis, side, confidence.most_confident_errors(analysis, side))
-        for side in (confidence.ARCS, confidence.ALIGNMENTS)
+        dashboard.mistakes_table(analysis, side, dashboard.most_confident_errors(analysis, side))
+        for side in (dashboard.ARCS, dashboard.ALIGNMENTS)
     )
     assert of_arcs.Posterior.tolist() == [0.995, 0.95, 0.8, 0.6, 0.6]
     assert (of_boxes.index[0], of_boxes.Word.iloc[0]) == ((0, 0.7), "triangle")
 
 
 def test_the_calibration_error_is_the_weighted_gap():
-    plot = confidence.calibration(analyse(planted()[2:3], gold()[2:3]), confidence.ARCS)
+    plot = dashboard.calibration(analyse(planted()[2:3], gold()[2:3]), dashboard.ARCS)
     assert f"{100 * 2 * 0.6 / 11:.1f} points" in plot.note  # Two of eleven arcs are wrong at 0.6, and the rest sure.
 
 

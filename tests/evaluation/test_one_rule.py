@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 from tests.in_memory import analyse, scorecard
 from tests.planted import gold as planted_gold
-from vlparse_core.analysis.items import Unit
-from vlparse_core.analysis.run_tables import tokens_of
+from vlparse_core.analysis.run_tables import Unit, tokens_of
 from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads, disagreements
 from vlparse_core.evaluation.statistics import split_statistics
 from vlparse_core.render.linked_view import linked_view

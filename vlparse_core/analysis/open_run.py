@@ -9,10 +9,9 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from vlparse_core.analysis.indexing import current_index, is_small, read_analysis
-from vlparse_core.analysis.items import NOT_PREDICTED
 from vlparse_core.analysis.plots.dashboard import Dashboard
 from vlparse_core.analysis.reasons import Mistake, mistakes
-from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.analysis.run_tables import NOT_PREDICTED, Analysis
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.flat.ragged import NONE
 from vlparse_core.formats.parse_table import SCHEMA

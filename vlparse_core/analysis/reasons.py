@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from vlparse_core.analysis.filters.filter import REVERSED_ARC, WRONG_HEAD, Filter
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.items import REVERSED, WRONG, Cause, Unit
-from vlparse_core.analysis.run_tables import Analysis, tokens_of
+from vlparse_core.analysis.run_tables import REVERSED, WRONG, Analysis, Cause, Unit, tokens_of
 from vlparse_core.evaluation.alignments import is_grounded, targets
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.sentence import PENN_TAGS

@@ -1,17 +1,219 @@
-"""A whole run as tables, of its sentences and of their items. Every filter and dashboard reads these."""
+"""A whole run as tables of its sentences, words, pairs and triples, which every filter and plot reads.
+
+Each row has what was predicted, the gold's verdict on it, and why it failed.
+"""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from vlparse_core.analysis.items import MEMBERS, Unit, item_rows
-from vlparse_core.evaluation.batches import Pairing
-from vlparse_core.evaluation.columns import BatchRows, Table, tables_from_batches
+from vlparse_core.evaluation.alignments import RELATIONSHIP, TYPES
+from vlparse_core.evaluation.batches import FlatParses, Pairing, ParseBatch, non_empty
+from vlparse_core.evaluation.columns import BatchRows, Table, coded_column, tables_from_batches
 from vlparse_core.evaluation.disagreements import choice_rows
-from vlparse_core.evaluation.flat.ragged import Indices, starts_of
+from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, mask_of, starts_of, take_or_null
 from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_rows
-from vlparse_core.evaluation.verdicts import BatchVerdicts
+from vlparse_core.evaluation.verdicts import BatchVerdicts, NodeGroups
+from vlparse_core.structure import ROOT
+from vlparse_core.structure.box import area
+
+
+class Cause(StrEnum):
+    """The causes of a wrong alignment, in the order in which they are tried."""
+
+    NO_PREDICTION = "no prediction"
+    NO_PROPOSAL = "no proposal"
+    WRONG_TYPE = "wrong type"
+    SWAPPED = "swapped arguments"
+    WRONG_TREE = "wrong tree"
+    WRONG_BOX = "wrong box"
+
+
+CAUSES = tuple(cause.value for cause in Cause)
+
+
+def word_causes(verdicts: BatchVerdicts) -> Indices:
+    """The index in `CAUSES` of each token's cause of failure, or NONE if it is right or is not scored."""
+    batch, is_wrong = verdicts.batch, verdicts.is_scored & ~verdicts.is_grounded
+    applies = {
+        Cause.NO_PREDICTION: ~batch.predicted.is_parsed[batch.layout.sentence],
+        Cause.NO_PROPOSAL: _lacks_proposal(verdicts, is_wrong),
+        Cause.WRONG_TYPE: batch.gold.alignments.type != batch.predicted.alignments.type,
+        Cause.SWAPPED: verdicts.is_swapped,
+        Cause.WRONG_TREE: _is_misattached(verdicts),
+        Cause.WRONG_BOX: True,
+    }
+    return np.select([is_wrong & applies[cause] for cause in Cause], range(len(CAUSES)), NONE)
+
+
+def group_causes(groups: NodeGroups, of_words: Indices) -> Indices:
+    """The cause of each pair's or triple's failure: the first among its words or, if those are right, its tree."""
+    first = np.where(of_words == NONE, len(CAUSES), of_words)[groups.heads].min(0)
+    return np.where(first < len(CAUSES), first, np.where(groups.is_joined, NONE, CAUSES.index(Cause.WRONG_TREE)))
+
+
+def _lacks_proposal(verdicts: BatchVerdicts, among: Mask) -> Mask:
+    """Whether the sentence has proposals, and they miss one of the token's gold boxes."""
+    truth, proposals = verdicts.batch.gold.alignments, verdicts.batch.predicted.proposals
+    sentence, lacks = verdicts.batch.layout.sentence, np.zeros(len(among), bool)
+    among = among & (proposals.counts > 0)[sentence]
+    for boxes, asked in ((truth.first, among), (truth.second, among & (truth.type == RELATIONSHIP))):
+        lacks[asked] |= ~proposals.cover(sentence[asked], boxes.compress(asked, 1))
+    return lacks
+
+
+def _is_misattached(verdicts: BatchVerdicts) -> Mask:
+    """Whether the word is tied to other objects than the gold's, and the tree lacks an arc that leads to those."""
+    gold, predicted, nodes = verdicts.batch.gold, verdicts.batch.predicted, verdicts.batch.gold.nodes
+    is_lost, has_lost_arc = (gold.heads != NONE) & ~verdicts.is_undirected, np.zeros(len(nodes), bool)
+    for arguments in (nodes.first, nodes.second):
+        speakers = np.flatnonzero(arguments != NONE)
+        pairs, children = nodes.joining_arcs(speakers, arguments[speakers], gold.parents)
+        has_lost_arc |= mask_of(speakers[pairs[is_lost[children]]], len(nodes))
+    wanted = nodes.argument_heads
+    differs = (wanted[0] != NONE) & (wanted != predicted.nodes.argument_heads).any(0)
+    return differs & predicted.has_tree[gold.layout.sentence] & (is_lost | at(has_lost_arc, nodes.of_token, False))
+
+
+ROOT_TAG, NO_TAG = "ROOT", "?"
+RIGHT, REVERSED, WRONG = ARC_VERDICTS = ("right", "reversed", "wrong")
+DIRECTIONS = ("left", "right", "root")
+NOT_PREDICTED = "The run has no prediction for it."
+# A pair or a triple has the fields of its attribute's or relationship's head word, but for the last three.
+# A verdict is missing where the gold is silent. `iou` is the highest threshold at which the item would be right.
+FIELDS = (
+    *("token", "word", "tag", "predicted_tag", "head", "head_tag", "length", "direction", "posterior"),
+    *("gold_head", "gold_head_tag", "gold_length", "gold_direction", "arc", "type", "score", "box_size"),
+    *("alignment", "iou", "cause"),
+)
+NUMBERS = frozenset({"token", "head", "length", "posterior", "gold_head", "gold_length", "score", "box_size", "iou"})
+
+
+class Unit(StrEnum):
+    """What the alignments of the three orders are made of."""
+
+    WORDS = "words"
+    PAIRS = "pairs"
+    TRIPLES = "triples"
+
+
+MEMBERS = {Unit.WORDS: ("token",), Unit.PAIRS: ("first", "token"), Unit.TRIPLES: ("first", "token", "last")}
+
+
+def item_rows(verdicts: BatchVerdicts, scores_arcs: bool, scores_boxes: bool) -> BatchRows:
+    """One batch's rows for the tables of sentences, words, pairs and triples.
+
+    Tags, types and punctuation are the gold's where it has them. A punctuation mark is an item if it is aligned.
+    """
+    batch, layout = verdicts.batch, verdicts.batch.layout
+    is_scored = verdicts.is_scored & scores_boxes
+    is_item, causes = batch.is_word | is_scored, word_causes(verdicts)
+    words, rows = _token_columns(verdicts, scores_arcs, is_scored, is_item), np.flatnonzero(is_item)
+    tables = {
+        Unit.WORDS.value: _rows(words, rows) | _judged(causes[rows], verdicts.overlap[rows], is_scored[rows]),
+        "sentences": _sentence_columns(verdicts, words, is_scored, is_item) | {"length": layout.count(is_item)},
+    }
+    places = np.cumsum(is_item) - 1 - starts_of(layout.count(is_item))[layout.sentence]  # Among the sentence's words.
+    for unit, groups in ((Unit.PAIRS, verdicts.pairs), (Unit.TRIPLES, verdicts.triples)):
+        kept = slice(None if scores_arcs and scores_boxes else 0)
+        heads, overlap = groups.heads[:, kept], verdicts.overlap[groups.heads].min(0) * groups.is_joined
+        tables[unit.value] = (
+            _rows({name: own for name, own in words.items() if name in ("sentence", *FIELDS)}, heads[1])
+            | dict(zip(MEMBERS[unit], layout.token[heads], strict=True))
+            | _judged(group_causes(groups, causes)[kept], overlap[kept], is_scored[heads[1]])
+            | {"place": places[heads[1]]}
+        )
+        tables["sentences"][unit.value] = np.bincount(layout.sentence[heads[1]], minlength=len(batch))
+    return tables
+
+
+def _token_columns(verdicts: BatchVerdicts, scores_arcs: bool, is_scored: Mask, is_item: Mask) -> dict[str, Any]:
+    batch = verdicts.batch
+    gold, predicted, truth = batch.gold, batch.predicted, batch.gold.alignments
+    tags = pc.coalesce(gold.tags, predicted.tags, NO_TAG)
+    is_judged = batch.is_word & (gold.heads != NONE) & scores_arcs
+    arcs = np.select([~is_judged, verdicts.is_directed, verdicts.is_undirected], [NONE, 0, 1], 2)
+    types = [own for side in (gold, predicted) for own in (side.alignments.type, _node_types(side))]
+    smaller_area = np.minimum(area(truth.first, np.maximum), area(truth.second, np.maximum))
+    return {
+        "sentence": batch.first + batch.layout.sentence,
+        "token": batch.layout.token,
+        "word": pc.coalesce(gold.tokens, predicted.tokens).dictionary_encode(),
+        "tag": tags.dictionary_encode(),
+        "predicted_tag": predicted.by_token("tags").dictionary_encode(),
+        **_arc_columns(batch, predicted, tags, is_item),
+        "posterior": predicted.posteriors,
+        **{f"gold_{name}": own for name, own in _arc_columns(batch, gold, tags, is_item).items()},
+        "arc": coded_column(arcs, ARC_VERDICTS),
+        "type": coded_column(np.select([own != NONE for own in types], types, NONE), TYPES),
+        "score": predicted.scores,
+        "box_size": np.where(is_scored, np.sqrt(smaller_area), np.nan),
+    }
+
+
+def _arc_columns(batch: ParseBatch, side: FlatParses, tags: pa.Array, is_item: Mask) -> dict[str, Any]:
+    """The fields of each token's arc. `step` leads from a word's row to its head's, and is 0 if that has no row."""
+    heads, rows = np.where(batch.is_word, side.heads, NONE), np.cumsum(is_item)
+    parents = np.where(batch.is_word, side.parents, NONE)
+    directions = np.select([heads == NONE, heads == ROOT, batch.layout.token < heads], [NONE, 2, 0], 1)
+    return {
+        "head": heads,
+        "head_tag": pc.if_else(heads == ROOT, ROOT_TAG, take_or_null(tags, parents)).dictionary_encode(),
+        "length": batch.arc_lengths(side),
+        "direction": coded_column(directions, DIRECTIONS),
+        "step": np.where(at(is_item, parents, False), rows[parents] - rows, 0),
+    }
+
+
+def _node_types(side: FlatParses) -> Indices:
+    return at(side.nodes.type, side.nodes.of_token, NONE)
+
+
+def _judged(causes: Indices, overlap: np.ndarray, is_scored: Mask) -> dict[str, Any]:
+    return {
+        "alignment": coded_column(np.where(is_scored, causes != NONE, NONE), (RIGHT, WRONG)),
+        "iou": np.where(is_scored, overlap, np.nan),
+        "cause": coded_column(np.where(is_scored, causes, NONE), CAUSES),
+    }
+
+
+def _rows(columns: dict[str, Any], rows: Indices) -> dict[str, Any]:
+    return {name: own.take(rows) for name, own in columns.items()}
+
+
+def _sentence_columns(verdicts: BatchVerdicts, words: dict[str, Any], is_scored: Mask, is_item: Mask) -> dict[str, Any]:
+    batch, layout = verdicts.batch, verdicts.batch.layout
+
+    def either(name: str) -> pa.Array:
+        return pc.coalesce(batch.predicted.column(name), batch.gold.column(name))
+
+    def percent(is_right: Mask, is_judged: Mask) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return 100 * (layout.count(is_right & is_judged) / layout.count(is_judged))
+
+    def least(name: str) -> np.ndarray:
+        found = np.full(len(batch), np.nan)
+        np.fmin.at(found, layout.sentence[is_item], words[name][is_item])
+        return found
+
+    images = pc.coalesce(*(non_empty(side.column("image")) for side in (batch.predicted, batch.gold)))
+    return {
+        "id": either("id").fill_null(""),
+        "caption": pc.binary_join(either("tokens"), " ").fill_null(""),
+        "image": images.dictionary_encode(),
+        "error": pc.if_else(batch.rows == NONE, NOT_PREDICTED, batch.predicted.column("error")),
+        "gold_row": batch.gold_rows,
+        "dda": percent(verdicts.is_directed, np.asarray(words["arc"].is_valid())),
+        "zero_aa": percent(verdicts.is_grounded, is_scored),
+        "posterior": least("posterior"),
+        "score": least("score"),
+    }
+
 
 _COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
 

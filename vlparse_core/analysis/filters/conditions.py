@@ -10,7 +10,7 @@ from glob import escape
 
 import numpy as np
 
-from vlparse_core.analysis.items import ARC_VERDICTS, CAUSES, DIRECTIONS, FIELDS, NUMBERS, RIGHT, ROOT_TAG, WRONG
+from vlparse_core.analysis.run_tables import ARC_VERDICTS, CAUSES, DIRECTIONS, FIELDS, NUMBERS, RIGHT, ROOT_TAG, WRONG
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.alignments import TYPES
 from vlparse_core.evaluation.columns import Table

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 from urllib.parse import parse_qs, urlencode
 
-from vlparse_core.analysis.items import CAUSES, Unit
+from vlparse_core.analysis.run_tables import CAUSES, Unit
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure import NodeType
 

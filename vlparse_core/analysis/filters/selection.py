@@ -16,8 +16,7 @@ from vlparse_core.analysis.filters.filter import (
     WRONG_HEAD,
     Filter,
 )
-from vlparse_core.analysis.items import CAUSES, REVERSED, RIGHT, WRONG, Unit
-from vlparse_core.analysis.run_tables import Analysis, tokens_of
+from vlparse_core.analysis.run_tables import CAUSES, REVERSED, RIGHT, WRONG, Analysis, Unit, tokens_of
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.flat.ragged import Indices, Mask
 from vlparse_core.evaluation.rates import Rate

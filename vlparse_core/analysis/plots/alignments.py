@@ -7,9 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, Filter
-from vlparse_core.analysis.items import CAUSES, RIGHT, Unit
 from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars
-from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.analysis.run_tables import CAUSES, RIGHT, Analysis, Unit
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.rates import rates_with_intervals

@@ -8,9 +8,8 @@ import numpy as np
 from vlparse_core.analysis.error_groups import attachment_groups
 from vlparse_core.analysis.filters.conditions import meets_conditions, where
 from vlparse_core.analysis.filters.filter import LONGEST, WRONG_HEAD, Filter
-from vlparse_core.analysis.items import REVERSED, RIGHT, WRONG
 from vlparse_core.analysis.plots.plot import Bin, Mark, Plot, accuracy_bars
-from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.analysis.run_tables import REVERSED, RIGHT, WRONG, Analysis
 from vlparse_core.evaluation.arcs import LENGTH_BINS, LONGEST_ARC, totals_by_length
 from vlparse_core.evaluation.columns import NO_NAME
 from vlparse_core.evaluation.flat.ragged import NONE, Indices

@@ -1,19 +1,83 @@
-"""What the Errors page shows of a run: the dashboard, which is computed once and kept, and the plot of its slices."""
+"""What the Errors page shows of a run: its calibration, its slices, and the dashboard that its index keeps."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
-from vlparse_core.analysis.filters.filter import Filter
+import numpy as np
+import pandas as pd
+
+from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, WRONG_HEAD, Filter
 from vlparse_core.analysis.filters.selection import select
-from vlparse_core.analysis.items import RIGHT
-from vlparse_core.analysis.plots import alignments, arcs, confidence
-from vlparse_core.analysis.plots.plot import Mark, Plot, side_by_side
-from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.analysis.plots import alignments, arcs
+from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars, side_by_side
+from vlparse_core.analysis.run_tables import REVERSED, RIGHT, WRONG, Analysis
+from vlparse_core.evaluation.flat.ragged import NONE
 from vlparse_core.evaluation.rates import Totals, rates_with_intervals
 from vlparse_core.evaluation.scorecard import Scorecard, scorecard_of
 
-CONFIDENCE_KINDS = (confidence.ARCS, confidence.ALIGNMENTS)
+
+class ConfidenceKind(NamedTuple):
+    """The confidence of arcs or of alignments: its field, the field of its verdict, and where its bins start."""
+
+    name: str
+    field: str
+    verdict: str
+    error: str
+    edges: tuple[float, ...]
+
+
+ARCS = ConfidenceKind(
+    "arc", "posterior", "arc", WRONG_HEAD, (0, 0.5, 0.7, 0.9, 0.99, 0.999)
+)  # Most posteriors lie near 1.
+ALIGNMENTS = ConfidenceKind("alignment", "score", "alignment", WRONG_ALIGNMENT, (0, 0.2, 0.4, 0.6, 0.8))
+
+
+def calibration(analysis: Analysis, kind: ConfidenceKind) -> Plot:
+    """Accuracy beside mean confidence, in bins. It has no marks if the scores are missing or are no probabilities."""
+    words, values = analysis.words, analysis.words[kind.field]
+    is_scored = words.known(kind.field) & words.known(kind.verdict)
+    is_scored &= not (is_scored & ((values < 0) | (values > 1))).any()
+    errors, field = Filter(error=(kind.error,)), kind.field
+    bins = {
+        number: (f"{low}–{high}", errors.narrowed(f"{field}>={low}" + (f" {field}<{high}" if high < 1 else "")))
+        for number, (low, high) in enumerate(pairwise((*kind.edges, 1)), 1)
+    }
+    keys = np.where(is_scored, sum((values >= edge).view(np.int8) for edge in kind.edges), NONE)
+    totals = analysis.photos.totals_by(keys, words["sentence"], words.among(kind.verdict, [RIGHT]))
+    plot = accuracy_bars(f"Calibration of the {kind.name} {field}s", f"The {kind.name}'s {field}", totals, bins)
+    key_at, claimed, gap = {x: key for key, (x, _) in bins.items()}, [], 0.0
+    for mark in plot.marks:
+        mean = 100 * float((own := values[keys == key_at[mark.x]]).mean())
+        claimed.append(Mark(f"Mean {field}", mark.x, mean, None, mark.filter))
+        gap += len(own) * abs(mark.value - mean)
+    note = f"Expected calibration error over these bins: {gap / max(int(is_scored.sum()), 1):.1f} points."
+    return replace(plot, value_title="Percent", marks=[*plot.marks, *claimed], note=note, places=())
+
+
+def most_confident_errors(analysis: Analysis, kind: ConfidenceKind, most: int = 50) -> list[int]:
+    """The rows of the wrong words that have the highest confidence, highest first."""
+    words = analysis.words
+    rows = np.flatnonzero(words.known(kind.field) & words.among(kind.verdict, (WRONG, REVERSED)))
+    return rows[np.argsort(-words[kind.field][rows], kind="stable")[:most]].tolist()
+
+
+def mistakes_table(analysis: Analysis, kind: ConfidenceKind, rows: list[int]) -> pd.DataFrame:
+    """A table of these rows of words, indexed by their sentence and their confidence."""
+    wrong = analysis.words.take(rows)
+    about = {"Under": "head_tag", "Gold": "gold_head_tag"} if kind == ARCS else {"Cause": "cause"}
+    table = {
+        "Word": wrong.texts("word").to_pylist(),
+        kind.field.capitalize(): wrong[kind.field].round(4),
+        **{title: wrong.texts(name).to_pylist() for title, name in about.items()},
+        "Caption": analysis.sentences.take(wrong["sentence"]).texts("caption").to_pylist(),
+    }
+    return pd.DataFrame(table, pd.MultiIndex.from_arrays([wrong["sentence"], wrong[kind.field]]))
+
+
+CONFIDENCE_KINDS = (ARCS, ALIGNMENTS)
 PLOTS: dict[str, Callable[[Analysis], Plot]] = {
     **{
         f"{measure} {direction or 'both'}": partial(arcs.by_arc_length, measure=measure, direction=direction)
@@ -28,7 +92,7 @@ PLOTS: dict[str, Callable[[Analysis], Plot]] = {
     "cause": alignments.by_cause,
     "threshold": alignments.by_threshold,
     "box size": alignments.by_box_size,
-    **{f"{kind.name} calibration": partial(confidence.calibration, kind=kind) for kind in CONFIDENCE_KINDS},
+    **{f"{kind.name} calibration": partial(calibration, kind=kind) for kind in CONFIDENCE_KINDS},
 }
 
 
@@ -50,9 +114,7 @@ class Dashboard:
         for name, build in PLOTS.items():
             plots[name] = build(analysis)
             report(len(plots) / len(PLOTS))
-        return cls(
-            scores, plots, {kind.name: confidence.most_confident_errors(analysis, kind) for kind in CONFIDENCE_KINDS}
-        )
+        return cls(scores, plots, {kind.name: most_confident_errors(analysis, kind) for kind in CONFIDENCE_KINDS})
 
 
 def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Plot:
