@@ -17,6 +17,7 @@ from vlparse_core.store.job import Job, State, jobs_in
 from vlparse_core.store.run import RUN
 from vlparse_core.training.recipe import PRESETS
 
+_NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
 MOST_GIGABYTES = 2
 # A password or an unknown compression is a RuntimeError.
 _UNPACKABLE = (BadZipFile, RuntimeError, ValueError, EOFError, zlib.error)
@@ -49,9 +50,6 @@ def _opened(name: str, content: bytes) -> ZipFile:
         return ZipFile(io.BytesIO(content))
     except _UNPACKABLE as error:
         raise VlparseError(f"{name} is damaged, or is no zip file.") from error
-
-
-_NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
 
 
 @dataclass(frozen=True)

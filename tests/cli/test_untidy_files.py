@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from vlparse_core.formats.by_suffix import read_parses
+from tests.formats.reading import read_parses
 from vlparse_core.render.linked_view import linked_view
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.run import Run

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.formats.reading import read_parses
 from tests.formats.samples import parses
 from vlparse_core import VlparseError
-from vlparse_core.formats.by_suffix import each_pair, read_parses, write_parses
+from vlparse_core.formats.by_suffix import each_pair, write_parses
 from vlparse_core.structure import JointParse
 
 

@@ -1,8 +1,9 @@
 import pytest
 
+from tests.formats.reading import read_parses
 from vlparse_core import VlparseError
 from vlparse_core.formats.brackets import read_tagged
-from vlparse_core.formats.conll import raw_sentences, read_conll
+from vlparse_core.formats.conll import raw_sentences
 
 CLEAN = """# sent_id = s1
 1-2\tdog's\t_\t_\t_\t_\t_\t_\t_\t_
@@ -27,7 +28,7 @@ CLEAN = """# sent_id = s1
 )
 def test_reads_words_ids_and_unknown_heads(tmp_path, text):
     (tmp_path / "a.conllu").write_bytes(text.encode())
-    assert [(tree.id, tree.tokens, tree.tags, tree.heads) for tree in read_conll(tmp_path / "a.conllu")] == [
+    assert [(tree.id, tree.tokens, tree.tags, tree.heads) for tree in read_parses(tmp_path / "a.conllu")] == [
         ("s1", ("dog", "'s"), ("NN", "PART"), (0, None)),
         (None, ("#",), ("SYM",), (0,)),
     ]
@@ -46,18 +47,18 @@ def test_reads_words_ids_and_unknown_heads(tmp_path, text):
 def test_a_fault_is_named(tmp_path, text, message):
     (tmp_path / "a.conllu").write_text(text)
     with pytest.raises(VlparseError, match=message):
-        read_conll(tmp_path / "a.conllu")
+        read_parses(tmp_path / "a.conllu")
 
 
 def test_a_token_that_holds_spaces_shifts_no_column(tmp_path):
     (tmp_path / "a.conllu").write_text("1\tNew  York\t_\tPROPN\t_\t_\t0\troot\t_\t_\n")
-    assert [(tree.tokens, tree.heads) for tree in read_conll(tmp_path / "a.conllu")] == [(("New  York",), (0,))]
+    assert [(tree.tokens, tree.heads) for tree in read_parses(tmp_path / "a.conllu")] == [(("New  York",), (0,))]
 
 
 def test_a_byte_that_is_not_utf_8_is_placed_far_into_a_file(tmp_path):
     (tmp_path / "a.conllu").write_bytes(b"# text = Caf\xc3\xa9\r\n" * 5000 + b"# text = Caf\xe9\r\n")
     with pytest.raises(VlparseError, match="conllu, line 5001: this is not UTF-8"):
-        read_conll(tmp_path / "a.conllu")
+        read_parses(tmp_path / "a.conllu")
 
 
 def test_every_sentence_of_universal_dependencies_opens(data):

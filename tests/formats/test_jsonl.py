@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from tests.formats.reading import read_parses
 from vlparse_core import VlparseError
-from vlparse_core.formats.jsonl import read_pairs, read_parses, to_record, write_parses
+from vlparse_core.formats.jsonl import read_pairs, to_record, write_parses
 from vlparse_core.structure import Failure, Pair
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from vlparse_core.formats.by_suffix import each_pair, read_parses
+from tests.formats.reading import read_parses
+from vlparse_core.formats.by_suffix import each_pair
 from vlparse_core.formats.jsonl import to_record
 from vlparse_core.interchange.export import export
 from vlparse_core.store.dataset import Dataset
