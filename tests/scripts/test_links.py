@@ -7,7 +7,6 @@ import pytest
 
 CHECKOUT = Path(__file__).parents[2]
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md")), *sorted(CHECKOUT.glob("checkpoints/*/README.md"))]
-UNCHECKED = CHECKOUT / "docs" / "architecture.md"  # Neither its links nor its headings are read.
 
 
 def prose(page):
@@ -31,14 +30,12 @@ def broken_links(page):
     def resolves(target):
         name, _, anchor = target.partition("#")
         path = page.parent / name if name else page
-        return path.exists() and (not anchor or path == UNCHECKED or anchor in anchors(path))
+        return path.exists() and (not anchor or anchor in anchors(path))
 
     return [target for target in targets(page) if not resolves(target)]
 
 
-@pytest.mark.parametrize(
-    "page", sorted(set(PAGES) - {UNCHECKED}), ids=lambda page: page.relative_to(CHECKOUT).as_posix()
-)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(CHECKOUT).as_posix())
 def test_every_link_of_a_page_resolves(page):
     assert broken_links(page) == []
 

@@ -11,15 +11,15 @@ import torch
 
 from tests.cli.own_files import PREDICT, TRAIN, write_corpus
 from vlparse_core import VlparseError
+from vlparse_core.plugins import BaseExtractor
 from vlparse_core.registry import installed_entry_points
 from vlparse_core.store.run import Run
 from vlparse_core.structure import Box
-from vlparse_core.vision import BaseExtractor
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.extractors import open_extractor
 
 PLUGIN = """
-from vlparse_core.vision import BaseExtractor
+from vlparse_core.plugins import BaseExtractor
 
 class Halves(BaseExtractor):
     dimension = 3
