@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.arc_chart import arc_chart
+from benchmarks.arc_plot import arc_plot
 from benchmarks.table_rows import BY_LENGTH, TABLES
 from benchmarks.table_runs import Bench
 
@@ -68,7 +68,7 @@ def length_table(bench: Bench) -> str:
     """The table of DDA by arc length. On the test split, this also writes its plot."""
     lines = {row.title.replace("`", ""): bench.figures(row, 0)["lengths"] for row in BY_LENGTH}
     if bench.split == "test":
-        (ROOT / "docs" / "images" / "arc_length.svg").write_text(arc_chart(lines), encoding="utf-8")
+        (ROOT / "docs" / "images" / "arc_length.svg").write_text(arc_plot(lines), encoding="utf-8")
     return markdown(
         [{"DDA at length": name, **{n: f"{dda:.0f}" for n, dda in own.items()}} for name, own in lines.items()]
     )

@@ -64,14 +64,14 @@ photo, caption = pairs[int(chosen) - 1]
 pixels, view = photo.drawable(), View(candidates=3)
 parse = parsed(photo, caption)
 if bar.toggle("What if", key="what_if", persist_state="session"):
-    trial, before = what_if.Trial.of(photo, caption), parse
+    steps, before = what_if.WhatIf.of(photo, caption), parse
     with st.spinner("Decoding again…"):
-        parse = trial.decode(parser, before)
-    if trial.photo != photo:
-        photo, pixels = trial.photo, trial.photo.drawable()
-    what_if.controls(trial, parse, list(dict.fromkeys([*photos, *inputs.samples()])))
-    view = what_if.changes(trial, before, parse)
-    what_if.picture(trial, parse := ungrounded_below(parse, least), pixels, view)
+        parse = steps.decode(parser, before)
+    if steps.photo != photo:
+        photo, pixels = steps.photo, steps.photo.drawable()
+    what_if.controls(steps, parse, list(dict.fromkeys([*photos, *inputs.samples()])))
+    view = what_if.changes(steps, before, parse)
+    what_if.picture(steps, parse := ungrounded_below(parse, least), pixels, view)
 else:
     widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + 55 * (len(pairs) > 1))
 if parser.features.extractor is None:

@@ -1,4 +1,4 @@
-"""Posteriors: what a checkpoint believes of one sentence, and the grammar that it has learned."""
+"""Posteriors: one sentence's distributions over trees and regions, and the grammar that a checkpoint has learned."""
 
 import numpy as np
 import streamlit as st
@@ -29,7 +29,7 @@ typed = st.sidebar.text_input("Or a caption of your own", key="own_caption", per
 if not typed:
     state.pop("own_photo", None)
 if "own_photo" in state:  # It came from Parse.
-    subject = views.Subject(choices[chosen], state.own_photo, widgets.photo_pixels(state.own_photo), typed)
+    pair = views.PairToParse(choices[chosen], state.own_photo, widgets.photo_pixels(state.own_photo), typed)
 else:
     if not len(run):
         st.info("This run has no sentences.")
@@ -41,7 +41,7 @@ else:
     if isinstance(parse, Failure):
         st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
         st.stop()
-    subject = views.Subject(
+    pair = views.PairToParse(
         choices[chosen],
         sentence.image,
         widgets.photo_pixels(sentence.image),
@@ -53,8 +53,8 @@ else:
         run.prediction.get("features"),
     )
 
-st.markdown(widgets.plain(typed or " ".join(subject.caption)))
+st.markdown(widgets.plain(typed or " ".join(pair.caption)))
 if show == "Arcs":
-    views.arcs(subject, is_stored=chosen == next(iter(choices)))
+    views.arcs(pair, is_stored=chosen == next(iter(choices)))
 else:
-    {"Spans": views.spans, "Trees": views.trees, "Regions": views.regions}[show](subject)
+    {"Spans": views.spans, "Trees": views.trees, "Regions": views.regions}[show](pair)

@@ -15,7 +15,7 @@ _ARCHITECTURE = re.compile(r"(sm|compute)_(\d+)(\d)([af]?)")
 
 
 def pick_device(name: str) -> torch.device:
-    """`auto` is CUDA where there is a GPU that torch has kernels for, and else the CPU."""
+    """The device of this name. `auto` is CUDA where there is a GPU that torch has kernels for, and else the CPU."""
     name = name.lower()
     if name == "auto":
         lack = torch.cuda.is_available() and _lack_of_kernels(torch.device("cuda"))
@@ -34,7 +34,7 @@ def pick_device(name: str) -> torch.device:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Whether its hardware multiplies them, which is when they are faster than float32."""
+    """Whether the device multiplies bfloat16 in hardware, which is when that is faster than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
     capabilities = torch.cpu.get_capabilities()
@@ -42,7 +42,7 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 class _TrueFloat32:
-    """Torch's settings are the whole process's, so the first block to open changes them and the last restores them."""
+    """Blocks in true float32. Torch's settings are the process's, so the first changes and the last restores them."""
 
     def __init__(self) -> None:
         self._lock, self._blocks, self._undo = threading.Lock(), 0, ExitStack()
@@ -97,7 +97,7 @@ def _lack_of_kernels(device: torch.device) -> str | None:
 
 
 def _runs_on(architecture: re.Match[str], major: int, minor: int) -> bool:
-    """Machine code (sm) runs on later GPUs of its major version, and PTX (compute) on all later ones.
+    """Whether code runs on a GPU: machine code (sm) on later ones of its major version, and PTX on all later ones.
 
     The suffix `a` ties either to one GPU, and `f` to its major version.
     """

@@ -39,7 +39,7 @@ def state_path(output: Path) -> Path:
 
 
 def _metadata(path: Path) -> dict[str, str]:
-    """Empty unless the file is whole safetensors."""
+    """A safetensors file's metadata, which is empty unless the file is whole."""
     try:
         with safe_open(path, "pt") as file:
             return file.metadata() or {}
@@ -48,7 +48,7 @@ def _metadata(path: Path) -> dict[str, str]:
 
 
 def best_epoch(curve: Curve) -> int:
-    """The one with the least held-out loss, or the last if nothing was held out."""
+    """The epoch with the least held-out loss, or the last if nothing was held out."""
     return int(min(reversed(curve), key=lambda row: row.get(HELD_OUT, 0))["epoch"]) if curve else 0
 
 
@@ -78,9 +78,9 @@ def fit(
     curve, best = _resume(state, stamp, model, optimiser)
     losses = ranks.averaging(model, losses)
     for epoch in range(len(curve), epochs):
-        chance = random.Random(f"{seed} {epoch}")
-        torch.manual_seed(chance.getrandbits(32))
-        steps = batches(chance, epoch)
+        generator = random.Random(f"{seed} {epoch}")
+        torch.manual_seed(generator.getrandbits(32))
+        steps = batches(generator, epoch)
         sums: dict[str, Tensor | float] = defaultdict(float)  # Tensors, since a number would wait for the GPU.
         model.train()
         loaded = ahead(load, steps) if load else steps
@@ -107,6 +107,7 @@ def fit(
 
 
 def update(model: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+    """Take one step of the optimiser, with the gradient's norm clipped."""
     nn.utils.clip_grad_norm_(model.parameters(), 5.0)
     optimiser.step()
     optimiser.zero_grad()

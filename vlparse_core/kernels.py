@@ -8,7 +8,7 @@ from numba import njit
 
 
 def kernel(function: Callable[..., Any], forceinline: bool = False) -> Any:
-    """Serial and free of the GIL. Numba keeps the code beside the source or else in the user's cache folder."""
+    """Compile a function, serial and free of the GIL. Numba keeps the code beside the source or in the user's cache."""
     try:
         return njit(function, cache=True, nogil=True, forceinline=forceinline)
     except RuntimeError:  # It can write to neither, so each process compiles for itself.

@@ -11,14 +11,14 @@ _Loaded = TypeVar("_Loaded")
 
 
 def chunked(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
-    """`itertools.batched`, which Python 3.11 lacks."""
+    """The items in lists of `size`, as from `itertools.batched`, which Python 3.11 lacks."""
     rest = iter(items)
     while chunk := list(islice(rest, size)):
         yield chunk
 
 
 def alike(kinds: Iterable[Hashable], size: int) -> list[list[int]]:
-    """The places of items, in batches of one kind and of up to `size`."""
+    """The indices of items, in batches of one kind and of up to `size`."""
     places = defaultdict(list)
     for place, kind in enumerate(kinds):
         places[kind].append(place)

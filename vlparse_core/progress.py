@@ -22,4 +22,5 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 photo" or "2,000 photos"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"

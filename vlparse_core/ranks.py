@@ -25,7 +25,7 @@ _PATIENCE = timedelta(days=7)  # A rank may wait hours for another's share. If o
 
 @dataclass(frozen=True)
 class Ranks:
-    """Every rank calls the same methods in the same order. All see the same files, and the first writes the result."""
+    """The processes of one job. All call the same methods in order and see the same files, and the first writes."""
 
     index: int = 0
     count: int = 1
@@ -43,14 +43,14 @@ class Ranks:
         return own if self.count == 1 else _Gathered.apply(own, self, total)
 
     def mean(self, own: Tensor) -> Tensor:
-        """Over the ranks. It carries no gradient."""
+        """The mean over the ranks. It carries no gradient."""
         if self.count == 1:
             return own.detach()
         dist.all_reduce(summed := own.detach().clone())
         return summed / self.count
 
     def joined_lists(self, own: list[str]) -> list[str]:
-        """Each rank's in turn. They travel as JSON, since `all_gather_object` would unpickle what a socket brings."""
+        """The ranks' lists, end to end. They travel as JSON, since `all_gather_object` would unpickle them."""
         if self.count == 1:
             return own
         data = json.dumps(own).encode()
@@ -59,12 +59,12 @@ class Ranks:
         return [text for row in rows.numpy() for text in json.loads(row.tobytes())]
 
     def wait(self) -> None:
-        """Until every rank has come this far."""
+        """Wait until every rank has come this far."""
         self.mean(torch.zeros(1))
 
     @contextmanager
     def first_alone(self) -> Iterator[None]:
-        """The others enter the block when the first has left it, and so find what it has cached."""
+        """A block that the others enter when the first rank has left it, so that they find what it has cached."""
         if not self.is_first:
             self.wait()
         yield
@@ -83,7 +83,7 @@ ALONE = Ranks()
 
 @contextmanager
 def joined(device: str) -> Iterator[tuple[Ranks, torch.device]]:
-    """This process among the others, and its device. On CUDA each takes a GPU of its own. Only the first speaks."""
+    """Join any other ranks, and give them and this one's device. Each takes its own GPU, and only the first prints."""
     place = pick_device(device)
     if "LOCAL_RANK" not in os.environ or int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield ALONE, place
@@ -119,7 +119,7 @@ class _Step(nn.Module):
 
 
 class _Gathered(torch.autograd.Function):
-    """Shares differ by a row at most, and `all_gather` wants them equal, so they travel padded."""
+    """A differentiable `all_gather`. It wants equal shares, which may differ by a row, so they travel padded."""
 
     @staticmethod
     def forward(context: Any, own: Tensor, ranks: Ranks, total: int) -> Tensor:

@@ -23,7 +23,7 @@ def samples() -> list[Photo]:
 
 
 def pick_photos() -> tuple[list[Photo], str]:
-    """And the caption to begin with. Uploads and shots outlast a visit to another page, which empties their widgets."""
+    """The chosen photos, and the caption to begin with. Unlike their widgets, uploads outlast a change of page."""
     state = st.session_state
 
     def keep(name: str) -> None:
@@ -63,6 +63,7 @@ def pick_photos() -> tuple[list[Photo], str]:
 
 
 def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
+    """The caption in the bar, and any more in the sidebar."""
     caption = bar.text_input(
         "Caption",
         first,
@@ -79,7 +80,7 @@ def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
 
 
 def is_in_another_script(caption: str) -> bool:
-    """Than the Latin one, by most of its letters."""
+    """Whether most of a caption's letters are not Latin."""
     return 2 * len(regex.findall(r"\p{Latin}", caption)) < sum(map(str.isalpha, caption))
 
 

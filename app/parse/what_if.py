@@ -1,4 +1,4 @@
-"""What-if: wishes for a parse, made with the pointer or the controls, and the parse that obeys them."""
+"""What-if: constraints on a parse, set with the pointer or the controls, and the parse that obeys them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,51 +23,52 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Trial:
-    """Each step is the wishes so far and the photo that they are for. The first is the pair as it was given."""
+class WhatIf:
+    """One visitor's steps, each with the constraints so far and their photo. The first is the pair as it was given."""
 
     caption: str
     steps: list[tuple[Constraints, Photo]]
     selected: int | None = None
 
     @classmethod
-    def of(cls, photo: Photo, caption: str) -> "Trial":
-        """The same one, until the pair changes."""
-        trial: Trial | None = st.session_state.get("trial")
-        if trial is None or (trial.caption, trial.steps[0][1]) != (caption, photo):
-            trial = st.session_state.trial = cls(caption, [(Constraints(), photo)])
-        return trial
+    def of(cls, photo: Photo, caption: str) -> "WhatIf":
+        """The visitor's steps for this pair, which start afresh when the pair changes."""
+        what_if: WhatIf | None = st.session_state.get("what_if_steps")
+        if what_if is None or (what_if.caption, what_if.steps[0][1]) != (caption, photo):
+            what_if = st.session_state.what_if_steps = cls(caption, [(Constraints(), photo)])
+        return what_if
 
     @property
-    def wishes(self) -> Constraints:
+    def constraints(self) -> Constraints:
         return self.steps[-1][0]
 
     @property
     def photo(self) -> Photo:
         return self.steps[-1][1]
 
-    def wish(self, change: Callable[..., Constraints], *arguments: object) -> None:
-        self.steps.append((change(self.wishes, *arguments), self.photo))
+    def constrain(self, change: Callable[..., Constraints], *arguments: object) -> None:
+        self.steps.append((change(self.constraints, *arguments), self.photo))
 
     def swap(self, photo: Photo) -> None:
-        self.steps.append((self.wishes.without_boxes(), photo))
+        self.steps.append((self.constraints.without_boxes(), photo))
 
     def undo(self, keep: int = -1) -> None:
         del self.steps[max(keep % len(self.steps), 1) :]
 
-    def decode(self, parser: "Parser", unwished: JointParse) -> JointParse:
-        """A step that no parse can obey is taken back, with a warning."""
+    def decode(self, parser: "Parser", unconstrained: JointParse) -> JointParse:
+        """The parse that obeys the constraints. A step that no parse can obey is taken back, with a warning."""
         while len(self.steps) > 1:
             try:
-                return parser.what_if(self.photo.source, self.caption, self.wishes)
+                return parser.what_if(self.photo.source, self.caption, self.constraints)
             except VlparseError as error:
                 self.undo()
                 st.warning(plain(f"That step is taken back. {error}"))
-        return unwished
+        return unconstrained
 
 
-def controls(trial: Trial, parse: JointParse, photos: Sequence[Photo]) -> None:
-    state, token, name = st.session_state, trial.selected, partial(word_name, parse)
+def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[Photo]) -> None:
+    """Show the bar of controls that add a constraint on the selected word, swap the photo or undo."""
+    state, token, name = st.session_state, what_if.selected, partial(word_name, parse)
     words, bar = word_tokens(parse), widgets.toolbar("wishes")
     shared: dict[str, Any] = {"label_visibility": "collapsed", "width": 150}
 
@@ -92,32 +93,35 @@ def controls(trial: Trial, parse: JointParse, photos: Sequence[Photo]) -> None:
         )
 
     token = token if token in words else None
-    choice("Choose a word", words, name, partial(setattr, trial, "selected"), token)
+    choice("Choose a word", words, name, partial(setattr, what_if, "selected"), token)
     heads = [ROOT, *(word for word in words if word != token)] if token else []
-    choice("Force its head", heads, name, lambda head: trial.wish(Constraints.forcing, head, token))
-    choice("Forbid a head", heads, name, lambda head: trial.wish(Constraints.forbidding, head, token))
+    choice("Force its head", heads, name, lambda head: what_if.constrain(Constraints.forcing, head, token))
+    choice("Forbid a head", heads, name, lambda head: what_if.constrain(Constraints.forbidding, head, token))
     ranked = parse.candidates_of(token) if token and _is_object(parse, token) else ()
     boxes = [one.boxes[0] for one in ranked if one.boxes]
     choice(
         "Pin it to a box",
         range(len(boxes)),
         lambda rank: f"candidate {rank + 1}",
-        lambda rank: trial.wish(Constraints.pinning, token, boxes[rank]),
+        lambda rank: what_if.constrain(Constraints.pinning, token, boxes[rank]),
     )
     choice(
-        "Swap the photo", range(len(photos)), lambda index: photos[index].name, lambda index: trial.swap(photos[index])
+        "Swap the photo",
+        range(len(photos)),
+        lambda index: photos[index].name,
+        lambda index: what_if.swap(photos[index]),
     )
-    bar.button("Undo", on_click=trial.undo, disabled=len(trial.steps) == 1)
-    bar.button("Reset", on_click=trial.undo, args=(0,), disabled=len(trial.steps) == 1)
+    bar.button("Undo", on_click=what_if.undo, disabled=len(what_if.steps) == 1)
+    bar.button("Reset", on_click=what_if.undo, args=(0,), disabled=len(what_if.steps) == 1)
 
 
-def changes(trial: Trial, before: JointParse, after: JointParse) -> View:
-    """Says what was wished and what came of it, and marks the words that changed."""
-    wishes, name, is_swapped = trial.wishes, partial(word_name, after), trial.photo != trial.steps[0][1]
-    said = [f"{name(child)} under {name(head)}" for head, child in wishes.forced]
-    said += [f"{name(child)} not under {name(head)}" for head, child in wishes.forbidden]
-    said += [f"{name(token)} pinned" for token, _ in wishes.pins] + ["a box of your own"] * len(wishes.boxes)
-    said += [f"the photo {trial.photo.name}"] if is_swapped else []
+def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
+    """Say what was constrained and what came of it, and return a view that marks the words that changed."""
+    constraints, name, is_swapped = what_if.constraints, partial(word_name, after), what_if.photo != what_if.steps[0][1]
+    said = [f"{name(child)} under {name(head)}" for head, child in constraints.forced]
+    said += [f"{name(child)} not under {name(head)}" for head, child in constraints.forbidden]
+    said += [f"{name(token)} pinned" for token, _ in constraints.pins] + ["a box of your own"] * len(constraints.boxes)
+    said += [f"the photo {what_if.photo.name}"] if is_swapped else []
     heads, boxes = differing_heads(before, after), [] if is_swapped else differing_alignments(before, after)
     outcome = [
         f"{what}: {', '.join(map(name, tokens))}."
@@ -126,34 +130,35 @@ def changes(trial: Trial, before: JointParse, after: JointParse) -> View:
     ]
     text = f"With {'; '.join(said)}. {' '.join(outcome) or ('The tree stays.' if is_swapped else 'Nothing changes.')}"
     st.caption(plain(text) if said else "Make a wish, and the rest is decoded again.")
-    word = trial.selected if trial.selected and _is_object(after, trial.selected) else None
+    word = what_if.selected if what_if.selected and _is_object(after, what_if.selected) else None
     return View(marked={*heads, *boxes}, candidates=5, word=word)
 
 
-def picture(trial: Trial, parse: JointParse, pixels: Drawable | None, view: View) -> None:
-    token = trial.selected
+def picture(what_if: WhatIf, parse: JointParse, pixels: Drawable | None, view: View) -> None:
+    """Show the linked view, in which a drag forces an arc, pins a word or offers a box."""
+    token = what_if.selected
     pins = token is not None and _is_object(parse, token)
     hint = "Drag on the photo to pin this word to a box." if pins else "Drag on the photo to offer a box of your own."
     settings = {
-        "sheet": trial.caption,
+        "sheet": what_if.caption,
         "selected": token,
         "flagged": [],
         "draws": pixels is not None,
-        "box": dict(trial.wishes.pins).get(token or 0),
+        "box": dict(what_if.constraints.pins).get(token or 0),
         "offers": [],
-        "rivals": [{"name": "your box", "box": box} for box in trial.wishes.boxes],
+        "rivals": [{"name": "your box", "box": box} for box in what_if.constraints.boxes],
         "hint": "Click a word, or drag it onto a head to force that arc. " + (hint if pixels is not None else ""),
         "around": 255,
     }
 
     def apply(change: dict[str, Any]) -> None:
         if "head" in change:
-            trial.wish(Constraints.forcing, change["head"], change["token"])
+            what_if.constrain(Constraints.forcing, change["head"], change["token"])
         elif "box" in change and pins:
-            trial.wish(Constraints.pinning, token, Box(*map(float, change["box"])))
+            what_if.constrain(Constraints.pinning, token, Box(*map(float, change["box"])))
         elif "box" in change:
-            trial.wish(Constraints.offering, Box(*map(float, change["box"])))
-        trial.selected = change["token"]
+            what_if.constrain(Constraints.offering, Box(*map(float, change["box"])))
+        what_if.selected = change["token"]
 
     widgets.editable_view(parse, pixels, view, "wishing", apply, **settings)
 

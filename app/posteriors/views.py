@@ -30,8 +30,8 @@ _HEIGHT = 495
 
 
 @dataclass(frozen=True)
-class Subject:
-    """What to parse again. `stored` is the run's own parse of it, and `features` is the run's cache."""
+class PairToParse:
+    """A caption and photo to parse again. `stored` is the run's own parse of it, and `features` is the run's cache."""
 
     checkpoint: Path
     photo: PhotoSource | None
@@ -58,21 +58,22 @@ class Subject:
         return found
 
 
-def arcs(subject: Subject, is_stored: bool) -> None:
-    """`is_stored` asks for the run's own posteriors, which need no model."""
-    stored = subject.stored if is_stored else None
-    parse = stored if stored and stored.head_posteriors else subject.posteriors().decoded.parse
+def arcs(pair: PairToParse, is_stored: bool) -> None:
+    """Plot the posterior of every arc. `is_stored` asks for the run's own posteriors, which need no model."""
+    stored = pair.stored if is_stored else None
+    parse = stored if stored and stored.head_posteriors else pair.posteriors().decoded.parse
     _check_length(parse)
     if stored and parse is not stored:
-        st.caption(f"The run has no posteriors, so these are those of {widgets.plain(subject.checkpoint.name)}.")
-    show_chart(beliefs.arc_posteriors(parse, subject.gold), height=_HEIGHT)
+        st.caption(f"The run has no posteriors, so these are those of {widgets.plain(pair.checkpoint.name)}.")
+    show_chart(beliefs.arc_posteriors(parse, pair.gold), height=_HEIGHT)
 
 
-def spans(subject: Subject) -> None:
+def spans(pair: PairToParse) -> None:
+    """Plot each span's posterior or inside score."""
     kinds = ("Posterior", "Inside score, as a log")
     about = "The chance that a span is one word's whole subtree, or the total score of the subtrees over it."
     kind = st.sidebar.radio("Each span shows", kinds, help=about)
-    found = subject.posteriors()
+    found = pair.posteriors()
     values = found.forest.span_posteriors() if kind == kinds[0] else found.forest.inside()
     show_chart(
         beliefs.span_chart(found.decoded.parse, [token - 1 for token in found.decoded.positions.tokens], values, kind),
@@ -80,48 +81,50 @@ def spans(subject: Subject) -> None:
     )
 
 
-def trees(subject: Subject) -> None:
+def trees(pair: PairToParse) -> None:
+    """Show the trees' entropy, and the k best trees or samples."""
     is_best = st.sidebar.radio("Trees", ("The k best", "Samples"), horizontal=True) == "The k best"
     count = st.sidebar.slider("How many", 1, 20, 5)
     seed = 0 if is_best else st.sidebar.number_input("Seed", 0, 2**31, 0)
-    found = subject.posteriors()
+    found = pair.posteriors()
     parse, entropy = found.decoded.parse, found.forest.entropy()
-    weighed = found.best_trees(count) if is_best else found.samples(count, seed)
+    listed = found.best_trees(count) if is_best else found.samples(count, seed)
     figures = {"Entropy": f"{entropy:.2f} nats", "As if among": f"{exp(entropy):,.1f} trees"}
-    for name, tree in (("Probability of the parse", parse), ("Of the gold tree", subject.gold)):
-        if tree and (chance := found.probability(tree.heads)) is not None:
-            figures[name] = _probability(chance)
+    for name, tree in (("Probability of the parse", parse), ("Of the gold tree", pair.gold)):
+        if tree and (probability := found.probability(tree.heads)) is not None:
+            figures[name] = _probability(probability)
     row = st.container(horizontal=True, key="tiles")
     for name, text in figures.items():
         row.metric(name, text)
-    rows = [(place, chance, " ".join(map(str, heads))) for place, (heads, chance) in enumerate(weighed, 1)]
+    rows = [(place, probability, " ".join(map(str, heads))) for place, (heads, probability) in enumerate(listed, 1)]
     exports.heading(
         "The likeliest trees" if is_best else "Sampled trees",
         lambda: pd.DataFrame(rows, columns=["Tree", "Probability", "Heads"]),
     )
-    for place, (heads, chance) in enumerate(weighed, 1):
+    for place, (heads, probability) in enumerate(listed, 1):
         tree = replace(parse, heads=heads, head_posteriors=None)
         moved = differing_heads(parse, tree)
         words = (
             f"Highlighted: {len(moved)} with another head than in the parse." if moved else "It is the parse's tree."
         )
-        st.markdown(f"**{place}.** Probability {_probability(chance)}. {words}")
+        st.markdown(f"**{place}.** Probability {_probability(probability)}. {words}")
         widgets.linked_view(
-            tree, None, View(gold=subject.gold, marked=moved, panels=[Panel.TREE]), key=f"tree {place}", hint=""
+            tree, None, View(gold=pair.gold, marked=moved, panels=[Panel.TREE]), key=f"tree {place}", hint=""
         )
 
 
-def regions(subject: Subject) -> None:
-    found = subject.posteriors()
-    parse, chances = found.decoded.parse, found.region_posteriors()
-    if not chances or subject.pixels is None:
+def regions(pair: PairToParse) -> None:
+    """Plot each word's distribution over the likeliest regions, beside the photo."""
+    found = pair.posteriors()
+    parse, by_token = found.decoded.parse, found.region_posteriors()
+    if not by_token or pair.pixels is None:
         st.info("Word-to-region scores need a photo, a checkpoint that sees photos, and a word that names an object.")
         return
-    shown, proposals = beliefs.likeliest_regions(chances), parse.proposals or ()
+    shown, proposals = beliefs.likeliest_regions(by_token), parse.proposals or ()
     scores, photo = st.columns([3, 2], vertical_alignment="center")
     with scores:
-        show_chart(beliefs.region_scores(parse, chances, shown), height=420)
-    photo.image(regions_picture(subject.pixels, [proposals[index] for index in shown]), width="stretch")
+        show_chart(beliefs.region_scores(parse, by_token, shown), height=420)
+    photo.image(regions_picture(pair.pixels, [proposals[index] for index in shown]), width="stretch")
     st.caption(
         f"The {len(shown)} likeliest of {len(proposals)} regions, for each word alone. "
         "The parse may choose otherwise, since it weighs a caption's boxes together."
@@ -129,6 +132,7 @@ def regions(subject: Subject) -> None:
 
 
 def grammar(checkpoint: Path, name: str, study: Study) -> None:
+    """Plot the checkpoint's attach, stop and root probabilities."""
     side = st.sidebar.radio("Attach on the", ("left", "right"), 1, horizontal=True)
     valence = st.sidebar.radio("As the head's child", ("first", "later"), horizontal=True)
     with st.spinner("Reading the grammar…"):
@@ -160,5 +164,5 @@ def _check_length(parse: JointParse) -> None:
         raise VlparseError(f"This caption has {len(parse.tokens)} tokens, and this page shows up to {LONGEST}.")
 
 
-def _probability(chance: float) -> str:
-    return f"{chance:.3f}" if chance >= 0.001 or not chance else f"{chance:.0e}"
+def _probability(probability: float) -> str:
+    return f"{probability:.3f}" if probability >= 0.001 or not probability else f"{probability:.0e}"

@@ -20,7 +20,7 @@ _MODULES = {"numba": "cpu", "triton": "gpu", "reference": "reference"}
 
 
 class Backend(NamedTuple):
-    """One that `stays_on_device` never waits for the GPU, not even to check the lengths."""
+    """An implementation of the chart. One that `stays_on_device` never waits for the GPU, even to check lengths."""
 
     totals_and_counts: Callable[[Scores, Tensor, bool], tuple[Tensor, Scores]]
     stays_on_device: bool
@@ -28,6 +28,7 @@ class Backend(NamedTuple):
 
 @cache
 def find_backend(name: str, device: torch.device) -> Backend:
+    """The back end of this name or, for `auto`, the fastest that can run on the device."""
     if name == "auto":
         name = "triton" if device.type == "cuda" and not _triton_lacks(device) else "numba"
     if name not in _MODULES:

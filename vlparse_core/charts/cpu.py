@@ -26,7 +26,7 @@ def totals_and_counts(
     totals, words = np.empty(len(root)), lengths.cpu().long().contiguous().numpy()
 
     def fill(rows: np.ndarray) -> None:
-        """One sentence would leave all lanes but one idle, and is as fast in log space."""
+        """Fill in a group of rows. One sentence would leave all lanes but one idle, and is as fast in log space."""
         if not best and len(rows) > 1 and words[rows[0]] <= scaled.LONGEST:
             rows = rows[scaled.fill(arrays, words, rows, totals, counts)]
         if len(rows):

@@ -25,7 +25,7 @@ _NONE, _NARROWEST = tl.constexpr(float("-inf")), tl.constexpr(16)
 def totals_and_counts(
     scores: Scores, lengths: Int[Tensor, "batch"], best: bool
 ) -> tuple[Float[Tensor, "batch"], Scores]:
-    """As `reference`'s. A length out of range gives NaN."""
+    """The totals and counts that `reference` gives, from Triton's kernels. A length out of range gives NaN."""
     scores = Scores(*(score.contiguous() for score in scores))
     counts = Scores(*map(torch.zeros_like, scores))
     batch, size = scores.root.shape
@@ -122,7 +122,7 @@ def _inside(
     CELLS: tl.constexpr,
     TERMS: tl.constexpr,
 ) -> None:
-    """One band of widths."""
+    """The inside pass over one band of widths."""
     offset = tl.arange(0, TERMS)[None, :]
     for width in range(1 + TERMS // 2 * (TERMS > _NARROWEST), tl.minimum(TERMS + 1, length)):
         for first in range(0, 2 * (length - width), CELLS // TERMS):
@@ -153,7 +153,7 @@ def _outside(
     CELLS: tl.constexpr,
     TERMS: tl.constexpr,
 ) -> None:
-    """One band of widths. From the widest down, each item hands its posterior to its terms."""
+    """The outside pass over one band of widths. From the widest down, each item hands its posterior to its terms."""
     posterior, offset = chart + _PLANES * size * size, tl.arange(0, TERMS)[None, :]
     for width in range(tl.minimum(TERMS, length - 1), TERMS // 2 * (TERMS > _NARROWEST), -1):
         for first in range(0, 2 * (length - width), CELLS // TERMS):

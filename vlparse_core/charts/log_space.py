@@ -20,19 +20,19 @@ class FilledChart:
         self.sealed = self._chart[1]
 
     def outermost_child(self, side: int, head: int, end: int) -> Float[np.ndarray, "offset"]:
-        """Given that the head's children reach `end`, the chance of each word, from the head's neighbour outwards."""
+        """The probability of each word, outwards, as the head's outermost child, given that they reach `end`."""
         _growing(self._chart, side, head, end, shares := np.empty(abs(end - head)), False)
         return shares
 
     def split(self, side: int, head: int, child: int) -> Float[np.ndarray, "offset"]:
-        """Given the arc, the chance that the head's nearer children end at each word, from the head itself outwards."""
+        """The probability that the head's nearer children end at each word, from the head outwards, given the arc."""
         _arc(self._scores, self._chart, side, head, child, shares := np.empty(abs(child - head)), False)
         return shares
 
 
 @kernel
 def fill(scores: Three, lengths: np.ndarray, rows: np.ndarray, totals: np.ndarray, counts: Three, best: bool) -> None:
-    """The totals and counts of these rows of a batch."""
+    """Fill in the totals and counts of these rows of a batch."""
     for row in rows:
         own = scores[0][row], scores[1][row], scores[2][row]
         totals[row] = _sentence(own, (counts[0][row], counts[1][row], counts[2][row]), lengths[row], best)[0]

@@ -31,7 +31,7 @@ _Planes = Float[np.ndarray, "plane head end lane"]
 def fill(
     scores: Three, lengths: Int[np.ndarray, "batch"], rows: Int[np.ndarray, "lane"], totals: np.ndarray, counts: Three
 ) -> Bool[np.ndarray, "lane"]:
-    """The totals and counts of these rows of a batch. Returns which of them were too extreme, and are untouched."""
+    """Fill in the totals and counts of these rows, and return which were too extreme, and so are untouched."""
     own = lengths[rows]
     width = own.max()
     # One block, which the allocator keeps for the next call, and which torch aligns to the cache's lines.
@@ -131,7 +131,7 @@ _add_product: Any = intrinsic(_typed_add_product)
 
 @kernel
 def _inside(weights: Three, chart: _Planes) -> None:
-    """`later` is the part of an arc's sum in which the head has a nearer child, before the arc's own weight."""
+    """The inside pass. `later` is the part of an arc's sum in which the head has a nearer child, before its weight."""
     (_, take, stop), length = weights, len(weights[0])
     sealed, growing, arc, later = chart[:2], chart[2], chart[3], chart[4]
     for head, side, lane in np.ndindex(length, 2, LANES):
@@ -152,7 +152,7 @@ def _inside(weights: Three, chart: _Planes) -> None:
 
 @kernel
 def _outside(weights: Three, chart: _Planes, derivatives: _Planes) -> None:
-    """`_inside` backwards. Each `to_` array holds the derivatives of the log total."""
+    """The outside pass, which is `_inside` backwards. Each `to_` array holds the derivatives of the log total."""
     (_, take, stop), length = weights, len(weights[0])
     sealed, growing, arc = chart[:2], chart[2], chart[3]
     to_sealed, to_growing, to_arc, to_later = derivatives[:2], derivatives[2], derivatives[3], derivatives[4]

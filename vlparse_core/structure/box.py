@@ -8,6 +8,8 @@ from vlparse_core.errors import VlparseError
 
 
 class Box(NamedTuple):
+    """A rectangle in a photo's pixels, from its top left corner to its bottom right one."""
+
     x1: float
     y1: float
     x2: float

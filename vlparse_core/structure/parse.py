@@ -14,7 +14,7 @@ from vlparse_core.structure.tree import check_range
 
 @dataclass(frozen=True, kw_only=True)
 class JointParse:
-    """The fields are the keys of `parses.jsonl`."""
+    """A caption's tree, its scene graph and their alignments. The fields are the keys of `parses.jsonl`."""
 
     id: str | int | None = None
     tokens: tuple[str, ...]
@@ -65,7 +65,7 @@ class JointParse:
 
     @property
     def has_tree(self) -> bool:
-        """Or any part of one."""
+        """Whether any token's head is known."""
         return any(head is not None for head in self.heads)
 
     @property
@@ -87,7 +87,7 @@ class JointParse:
         return self.head_posteriors[token - 1][head] if self.head_posteriors and head is not None else None
 
     def is_punctuation(self, token: int) -> bool:
-        """By the token's relation; failing that by its tag; failing that by its characters."""
+        """Whether a token is punctuation: by its relation, failing that by its tag, and else by its characters."""
         if self.relations and (relation := self.relations[token - 1]):
             return relation.lower() == "punct"
         if tag := self.tag(token):

@@ -7,7 +7,7 @@ from vlparse_core.structure.box import Box
 
 @dataclass(frozen=True)
 class BoxedPhrase:
-    """Each of `boxes` is one instance: "two dogs" has two. `categories` are the entity's, such as `people`."""
+    """A phrase with a box for each instance: "two dogs" has two. `categories` are the entity's, such as `people`."""
 
     tokens: tuple[int, ...]
     head: int

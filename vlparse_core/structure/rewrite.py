@@ -7,7 +7,7 @@ from vlparse_core.structure.scene_graph import NodeType
 
 @dataclass(frozen=True)
 class Rewrite:
-    """`type` is None for a function word. `parent` is the token whose region the word shares, by the named rule."""
+    """What a rule made of a word: its node type, if any, and the `parent` token whose region it shares."""
 
     type: NodeType | None
     parent: int

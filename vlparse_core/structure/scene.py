@@ -23,7 +23,7 @@ class SceneRelationship:
 
 @dataclass(frozen=True)
 class Scene:
-    """`image` is the photo's path, as its captions give it. Relationships name objects by id."""
+    """A photo's own scene graph. `image` is its path, as its captions give it. Relationships name objects by id."""
 
     image: str
     objects: tuple[SceneObject, ...]

@@ -39,6 +39,7 @@ def check_caption(tokens: Sequence[str]) -> None:
 
 
 def check_one_a_token(tokens: Sized, **columns: Sized | None) -> None:
+    """Refuse a list, such as the tags, that does not have one entry for each token."""
     for name, column in columns.items():
         if column is not None and len(column) != len(tokens):
             raise VlparseError(f"There are {len(tokens)} tokens but {len(column)} {name}. Give one for each token.")

@@ -10,7 +10,7 @@ Heads = Sequence[int | None]
 
 
 class HeadError(VlparseError):
-    """It keeps the token, so that a reader can name the token's line."""
+    """A bad head. It keeps the token, so that a reader can name the token's line."""
 
     def __init__(self, token: int, cause: str) -> None:
         super().__init__(cause)
@@ -18,6 +18,7 @@ class HeadError(VlparseError):
 
 
 def check_range(heads: Heads) -> None:
+    """Refuse a head that is neither a token nor the root."""
     for token, head in enumerate(heads, 1):
         if head is not None and not 0 <= head <= len(heads):
             raise HeadError(token, f"Token {token} has head {head}, but heads run from 0 (the root) to {len(heads)}.")

@@ -20,7 +20,7 @@ _Entry = TypeVar("_Entry", Pair, Pair | Failure)
 
 
 def checked_tokens(caption: str | Sequence[str]) -> tuple[str, ...]:
-    """Of a text, or as they are given. A caption that cannot be parsed is refused."""
+    """A text's tokens, or the given ones. A caption that cannot be parsed is refused."""
     text = caption if isinstance(caption, str) else "".join(caption)
     if len(text) > MAX_CHARACTERS:
         raise VlparseError(f"The caption has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}. Split it.")
@@ -35,7 +35,7 @@ def checked_tokens(caption: str | Sequence[str]) -> tuple[str, ...]:
 
 
 def analyse(tokens: Sequence[str], tags: Sequence[str] | None, language: str) -> TypedCaption:
-    """English takes Penn or universal tags, or none. Other languages need universal ones."""
+    """The caption with its node types. English takes Penn or universal tags, or none, and other languages universal."""
     if tags is None:
         if language != ENGLISH:
             raise VlparseError(f"The tagger knows English alone. Give universal `tags` for the language {language!r}.")
@@ -53,7 +53,7 @@ def analyse(tokens: Sequence[str], tags: Sequence[str] | None, language: str) ->
 
 
 def with_tags(pairs: Iterable[_Entry], language: str) -> Iterator[_Entry]:
-    """Pairs that have no tags get the tagger's, which takes many captions several times faster than one by one."""
+    """The pairs, with the tagger's tags where they have none. It is several times faster on many captions at once."""
     for chunk in chunked(pairs, _CAPTIONS_A_CHUNK):
         untagged = {}
         for place, pair in enumerate(chunk):

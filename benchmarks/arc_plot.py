@@ -7,7 +7,7 @@ _STYLES = (("#E69F00", "2 4"), ("#009E73", "8 4"), ("#CC79A7", "none"), ("#0072B
 _LEFT, _TOP, _WIDTH, _HEIGHT = 56, 16, 440, 260
 
 
-def arc_chart(lines: Mapping[str, Mapping[str, float]]) -> str:
+def arc_plot(lines: Mapping[str, Mapping[str, float]]) -> str:
     """Each line has a percentage for each length."""
     lengths = list(next(iter(lines.values())))
     across = {length: _LEFT + _WIDTH * place / max(len(lengths) - 1, 1) for place, length in enumerate(lengths)}
