@@ -27,10 +27,8 @@ def import_coco(source: Path, images: Path | None, instances: Path | None, split
     problems: list[str] = []
     files = {path: _captions(path, problems) for path in _files(source)}
     photos = sources.photo_folders_of(source, images)
-    found = {
-        path: sources.find_photos(map(coco.file_names.__getitem__, coco.captions), photos)
-        for path, coco in files.items()
-    }
+    names = {path: [coco.file_names[key] for key in coco.captions] for path, coco in files.items()}
+    found = {path: sources.find_photos(own, photos) for path, own in names.items()}
     has_photos = any(paths for paths, _ in found.values())
     if not has_photos:
         if images or instances:
@@ -58,32 +56,23 @@ def import_coco(source: Path, images: Path | None, instances: Path | None, split
 
 def _files(source: Path) -> list[Path]:
     """COCO's own files of captions or, without any, Karpathy's."""
-    if (
-        source.is_dir()
-        and not sources.files_in(source, _CAPTIONS)
-        and (found := sources.karpathy_files(source, "coco"))
-    ):
+    lacks_own = source.is_dir() and not sources.files_in(source, _CAPTIONS)
+    if lacks_own and (found := sources.karpathy_files(source, "coco")):
         return sources.one_for_each_split(found, source, "Give one of them as the source.")
     found = sources.named_or_found(source, "captions*.json or dataset_coco.json", _CAPTIONS)
     sources.note_passed_over(source, found)
     return found
 
 
-def _read(path: Path, problems: list[str]) -> Coco:
-    """The file's captions by photo. Where Karpathy's file has no COCO ids, the photos' names stand for them."""
-    record = read_json(path, ignoring="segmentation")
-    read = as_karpathy(record, path, problems) if is_karpathy(record) else as_coco(record, path, problems)
-    if isinstance(read, Coco):
-        return read
-    captions = defaultdict(list)
-    for caption in read:
-        captions[caption.photo].append(caption)
-    return Coco({photo: photo for photo in captions}, dict(captions), {})
-
-
 def _captions(path: Path, problems: list[str]) -> Coco:
-    faults: list[str] = []
-    coco = _read(path, faults)
+    """The file's captions by photo. Where Karpathy's file has no COCO ids, the photos' names stand for them."""
+    record, faults = read_json(path, ignoring="segmentation"), list[str]()
+    coco = as_karpathy(record, path, faults) if is_karpathy(record) else as_coco(record, path, faults)
+    if not isinstance(coco, Coco):
+        captions = defaultdict(list)
+        for caption in coco:
+            captions[caption.photo].append(caption)
+        coco = Coco({photo: photo for photo in captions}, dict(captions), {})
     if not coco.captions:
         cause = faults[0] if faults else "Give the captions' file as the source, and boxes with --instances."
         raise VlparseError(f"{path} has no captions. {cause}")

@@ -132,10 +132,9 @@ def import_folder(
 
     `source` is the folder, or the file of captions that lies in it. A folder among `captions` holds `.txt` files.
     """
-    sources.check_exists(source)
+    folder = sources.folder_of(source)
     if captions and not source.is_dir():
         raise VlparseError(f"{source} is not a folder. With --captions, give the photos' folder as the source.")
-    folder = source if source.is_dir() else source.parent
     photos, names = PhotoFolders([images or folder]), ColumnNames(photo_column, caption_column)
     problems: list[str] = []
     if given := list(dict.fromkeys(captions or ())) or ([] if source.is_dir() else [source]):

@@ -13,7 +13,7 @@ from pydantic import AliasChoices, Field
 
 from vlparse_core.datasets.builder import DatasetBuilder
 from vlparse_core.datasets.layouts import LAYOUTS
-from vlparse_core.datasets.sources import check_exists, find_photos, no_photo_found, photo_folders_of
+from vlparse_core.datasets.sources import find_photos, folder_of, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting
 from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.json_file import JsonRow, as_row
@@ -36,17 +36,21 @@ class _CaptionRow(JsonRow):
 
 def import_records(source: Path, layout: str, images: Path | None, splitting: Splitting) -> Contents:
     """The dataset that the named layout reads from `source`. A bad caption is listed, and costs no other."""
-    check_exists(source)
+    folder = folder_of(source)
     read = cast(Callable[[Path], Iterable[object]], LAYOUTS[layout])
     captions, problems = [], list[str]()
     for number, text in outside_records(read, source.absolute()):
         with noted(problems):
             captions.append((number, _caption(text, f"{source.name}, caption {number}")))
     names = [caption.photo for _, caption in captions if caption.photo]
-    photos, lost = _photos(names, source, images)
-    if names and not photos:
-        raise no_photo_found(lost)
-    builder = DatasetBuilder(problems + lost, has_photos=bool(names))
+    # A path that leads to a file is taken as it is, even outside the source. Other names are sought.
+    home = (images or folder).resolve()
+    photos = {name: path for name in names if isfile(path := normpath(anchored(name, home)))}  # noqa: PTH113
+    others = [name for name in names if name not in photos]
+    found, lost = find_photos(others, photo_folders_of(source, images)) if others else ({}, {})
+    if names and not (photos := photos | found):
+        raise no_photo_found(lost.values())
+    builder = DatasetBuilder([*problems, *lost.values()], has_photos=bool(names))
     for number, caption in captions:
         if photo := photos.get(caption.photo) if names else str(number):
             builder.add(photo, None, [caption])
@@ -64,12 +68,3 @@ def _caption(text: str, place: str) -> RawCaption:
     if not (words := gold.tokens if gold else row.tokens or row.text):
         raise VlparseError(f"{place}: it has no `text` and no `tokens`. Give one of them.")
     return RawCaption(place, row.image, words, row.id, row.split, gold)
-
-
-def _photos(names: list[str], source: Path, images: Path | None) -> tuple[dict[str, str], list[str]]:
-    """As `find_photos`, but a path that leads to a file is taken as it is, even outside the source."""
-    folder = (images or (source if source.is_dir() else source.parent)).resolve()
-    exact = {name: path for name in names if isfile(path := normpath(anchored(name, folder)))}  # noqa: PTH113
-    others = [name for name in names if name not in exact]
-    found, lost = find_photos(others, photo_folders_of(source, images)) if others else ({}, {})
-    return exact | found, list(lost.values())

@@ -15,9 +15,11 @@ from vlparse_core.progress import console
 _ANNOTATION_FOLDERS = ("annotations", "scenegraphs")
 
 
-def check_exists(source: Path) -> None:
+def folder_of(source: Path) -> Path:
+    """The source itself if it is a folder, or else the folder that it lies in. It must exist."""
     if not source.exists():
         raise VlparseError(f"There is no file or folder {source}.")
+    return source if source.is_dir() else source.parent
 
 
 def files_in(source: Path, *patterns: str) -> list[Path]:
@@ -25,8 +27,7 @@ def files_in(source: Path, *patterns: str) -> list[Path]:
 
     They come in the patterns' order.
     """
-    check_exists(source)
-    folder = source if source.is_dir() else source.parent
+    folder = folder_of(source)
     found = [
         path
         for depth in ("*", "*/*", "*/*/*")[: 3 if source.is_dir() else 1]
@@ -75,7 +76,7 @@ def photo_folders_of(source: Path, images: Path | None) -> PhotoFolders:
 
     Publishers put `annotations/` next to the photos' folders.
     """
-    folder = (source if source.is_dir() else source.parent).absolute()
+    folder = folder_of(source).absolute()
     return PhotoFolders([images or (folder.parent if folder.name.lower() in _ANNOTATION_FOLDERS else folder)])
 
 

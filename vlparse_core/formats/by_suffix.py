@@ -141,9 +141,7 @@ def write_parses(
 ) -> list[str]:
     """Write parses in the format that the suffix names, and return a message for whatever that cannot hold.
 
-    Where `path` is a draft, give the final file's suffix.
-
-    It is an error if the format can hold none of them.
+    Where `path` is a draft, give the final file's suffix. It is an error if the format can hold none of them.
     """
     if not (found := format_named(path.suffix if suffix is None else suffix)):
         others = ", ".join(f".{name}" for name in PARSE_FORMATS if name != "json")

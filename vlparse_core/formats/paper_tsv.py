@@ -19,12 +19,15 @@ class IndexedCandidate:
     proposals: tuple[int, ...] = ()
 
 
+Picks = tuple[tuple[IndexedCandidate, ...], ...]  # Each token's candidates, best first.
+
+
 def is_paper_tsv(block: Block) -> bool:
     """Whether a sentence's rows have four to six columns. CoNLL has seven or more."""
     return next((4 <= len(row.split("\t")) < 7 for _, row in block.rows if _ROW.match(row)), False)
 
 
-def read_sentence(block: Block) -> tuple[JointParse, tuple[tuple[IndexedCandidate, ...], ...]]:
+def read_sentence(block: Block) -> tuple[JointParse, Picks]:
     """The tree, and each token's candidates. `# sent_id =` and `# image =` are read as in CoNLL-U."""
     rows = {line: [cell.strip() for cell in row.split("\t")] for line, row in block.rows}
     for line, row in rows.items():

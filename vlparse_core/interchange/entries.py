@@ -16,7 +16,7 @@ from typing import IO, Generic, NamedTuple, TypeVar
 
 from vlparse_core.errors import SetupError
 from vlparse_core.formats.box_conventions import BoxFrame, BoxNumbers, WidthHeight, WrittenBox
-from vlparse_core.formats.paper_tsv import IndexedCandidate
+from vlparse_core.formats.paper_tsv import Picks
 from vlparse_core.structure import Failure, JointParse
 
 _Item = TypeVar("_Item")
@@ -120,7 +120,7 @@ class Prediction:
     place: str
     parse: JointParse
     spans: tuple[PlacedSpan, ...] = ()
-    picks: tuple[tuple[IndexedCandidate, ...], ...] = ()
+    picks: Picks = ()
     size: WidthHeight | None = None
 
     @property

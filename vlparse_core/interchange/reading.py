@@ -15,6 +15,7 @@ from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
 from vlparse_core.formats.blocks import Block, Line, blocks
 from vlparse_core.formats.box_conventions import BoxConvention
 from vlparse_core.formats.names import composed
+from vlparse_core.formats.paper_tsv import Picks
 from vlparse_core.interchange.entries import Prediction, Spool, SpooledEntries
 from vlparse_core.interchange.spans import STARTS_AT_0, Detection, has_words, placed_spans, places_of
 from vlparse_core.interchange.spelling import id_key
@@ -62,13 +63,7 @@ class PredictionFile:
             else:
                 self.entries[index] = Failure(None, fault)
 
-    def add_parse(
-        self,
-        line: int,
-        parse: JointParse | Failure,
-        picks: tuple[tuple[paper_tsv.IndexedCandidate, ...], ...] = (),
-        block: Block | None = None,
-    ) -> None:
+    def add_parse(self, line: int, parse: JointParse | Failure, picks: Picks = (), block: Block | None = None) -> None:
         """Check a parse, and add it as an entry. Heads that form a cycle stay, and are named in `cycles`."""
         if isinstance(parse, JointParse):
             check_caption(parse.tokens)
