@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vlparse_core.annotation.aligner import align
 from vlparse_core.annotation.word_vectors import WordVectors
-from vlparse_core.formats.gqa import read_gqa
+from vlparse_core.formats.gqa import read_gqa_scenes
 from vlparse_core.formats.text import numbered_lines
 from vlparse_core.graphs.rewriting.graph import rewrite
 from vlparse_core.structure import NodeType, Scene
@@ -27,6 +27,15 @@ def expected(link: str, scene: Scene) -> tuple[NodeType, tuple[object, ...]]:
 def labels_alone(scene: Scene) -> Scene:
     """The scene without its attributes and relationships."""
     return replace(scene, objects=tuple(replace(thing, attributes=()) for thing in scene.objects), relationships=())
+
+
+def read_gqa(path: Path) -> dict[str, Scene]:
+    """Each photo's scene by its id. Any fault in the file is an error."""
+    problems: list[str] = []
+    raw = read_gqa_scenes(path, problems)
+    if faults := problems + [problem for one in raw.values() for problem in one.problems]:
+        raise ValueError(faults[0])
+    return {photo: one.scene for photo, one in raw.items()}
 
 
 def main(folder: str, links: str, model: str = "en_core_web_sm") -> None:

@@ -6,10 +6,10 @@ import json
 import numpy as np
 import pytest
 
+from tests.formats.reading import read_parses
 from vlparse_core import Parser
 from vlparse_core.datasets.flickr import import_flickr
 from vlparse_core.evaluation.scoring import evaluate
-from vlparse_core.formats.conll import read_conll
 from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.source import Source
 from vlparse_core.structure import Failure, Pair
@@ -44,7 +44,7 @@ def test_flickr_gold_is_frozen(flickr, split):
 
 @pytest.mark.parametrize("name", DEV_TREES)
 def test_the_tagger_reaches_its_floor(data, name):
-    tagger, trees = Tagger.load(), read_conll(data / name)
+    tagger, trees = Tagger.load(), read_parses(data / name)
     tags = tagger.tag_all([tree.tokens for tree in trees])
     right = [np.equal(own, tree.tags) for own, tree in zip(tags, trees, strict=True)]
     assert np.concatenate(right).mean() >= 0.965

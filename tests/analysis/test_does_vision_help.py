@@ -6,7 +6,7 @@ from vlparse_core.analysis.experiments.does_vision_help import vision_effect
 from vlparse_core.evaluation.arcs import attachment_outcomes
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.verdicts import BatchVerdicts
-from vlparse_core.formats.parse_table import Listed
+from vlparse_core.formats.parse_table import ListedParses
 from vlparse_core.structure import JointParse
 
 TOKENS = ("man", "rides", "horse", "on", "beach")
@@ -16,7 +16,7 @@ GOLD = JointParse(tokens=TOKENS, tags=("NN", "VBZ", "NN", "IN", "NN"), heads=(2,
 def run(right):
     """Of 100 sentences, the first `right` have their preposition right."""
     predicted = [replace(GOLD, heads=(2, 0, 2, 2 if number < right else 3, 4)) for number in range(100)]
-    return Pairing.of(Listed([GOLD] * 100), Listed(predicted))
+    return Pairing.of(ListedParses([GOLD] * 100), ListedParses(predicted))
 
 
 def test_in_universal_dependencies_the_noun_attaches_for_its_preposition():
@@ -26,7 +26,9 @@ def test_in_universal_dependencies_the_noun_attaches_for_its_preposition():
         heads=(2, 0, 2, 5, 2),
         relations=("nsubj", "root", "obj", "case", "obl"),
     )
-    (batch,) = Pairing.of(Listed([gold] * 3), Listed([gold, replace(gold, heads=(2, 0, 2, 5, 3))])).batches(())
+    (batch,) = Pairing.of(ListedParses([gold] * 3), ListedParses([gold, replace(gold, heads=(2, 0, 2, 5, 3))])).batches(
+        ()
+    )
     assert attachment_outcomes(BatchVerdicts(batch))[1].tolist() == [True, False, False]
 
 

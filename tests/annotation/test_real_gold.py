@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks import factual, gqa
-from vlparse_core.formats.conll import read_conll
+from tests.formats.reading import read_parses
 from vlparse_core.graphs.rewriting.graph import rewrite
 
 LINKS = Path(gqa.__file__).with_name("gqa_links_dev.txt")
@@ -15,7 +15,7 @@ LINKS = Path(gqa.__file__).with_name("gqa_links_dev.txt")
 
 @pytest.mark.parametrize("name", ["ud/en_ewt-ud-dev.conllu", "coco_trees/dev.conllx"])
 def test_few_words_of_a_treebank_fall_through_to_the_last_rule(data, name):
-    rules = Counter(said.rule for tree in read_conll(data / name) for said in rewrite(tree).rewriting)
+    rules = Counter(said.rule for tree in read_parses(data / name) for said in rewrite(tree).rewriting)
     assert rules["other"] < 0.05 * rules.total()
 
 

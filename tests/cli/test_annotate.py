@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from vlparse_core.formats.jsonl import read_parses
+from tests.formats.reading import read_parses
 from vlparse_core.store.dataset import Contents, Dataset, write_dataset
 from vlparse_core.structure import Box, JointParse, Pair, Scene
 from vlparse_core.structure.scene import SceneObject

@@ -7,8 +7,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from tests.formats.reading import read_parses
 from tests.planted import gold, planted
-from vlparse_core.formats.by_suffix import read_parses
 from vlparse_core.store.notes import Notes
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Failure

@@ -11,7 +11,7 @@ from vlparse_core import VlparseError
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.comparison import compare
 from vlparse_core.evaluation.scoring import Scoring
-from vlparse_core.formats.parse_table import Listed
+from vlparse_core.formats.parse_table import ListedParses
 from vlparse_core.structure import JointParse
 
 
@@ -29,7 +29,7 @@ def dda(rights, seed=0, **options):
 
 
 def scored(gold, predicted):
-    return Scoring.of(Pairing.of(Listed(gold), Listed(predicted)))
+    return Scoring.of(Pairing.of(ListedParses(gold), ListedParses(predicted)))
 
 
 def compared(a, b):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from vlparse_core.formats.conll import read_conll
+from tests.formats.reading import read_parses
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,7 @@ from vlparse_core.formats.conll import read_conll
 def test_attaching_every_word_to_its_neighbour(data, tmp_path, vlparse, towards, expected):
     gold, chains = data / "coco_trees/test.conllx", tmp_path / "chains.jsonl"
     with chains.open("w") as file:
-        for tree in read_conll(gold):
+        for tree in read_parses(gold):
             words = [token for token, relation in enumerate(tree.relations, 1) if relation != "punct"]
             chain = words[::-1] if towards == "next" else words
             head_of = dict(zip(chain, [0, *chain], strict=False))

@@ -72,6 +72,8 @@ def test_it_may_give_a_grounders_spans_to_import(vlparse, tmp_path):
 def test_its_captions_are_parsed(vlparse, tmp_path):
     assert vlparse("parse", "--input", "a.toy", "--output", "b.jsonl")[0] == 0
     assert json.loads((tmp_path / "b.jsonl").read_text().splitlines()[1])["tokens"] == ["A", "cat", "sits"]
+    assert vlparse("parse", "--input", "a.toy", "--output", "b.sink")[0] == 0
+    assert (tmp_path / "b.sink").read_text() == "Dogs A"
 
 
 def test_the_parser_is_given_its_photos_but_not_its_trees(tmp_path):

@@ -13,9 +13,8 @@ from PIL import Image
 from pillow_heif import register_heif_opener
 
 from vlparse_core import VlparseError
-from vlparse_core.formats.photo import PHOTO_SUFFIXES, SAMPLES, photo_bytes, read_photo
+from vlparse_core.formats.photo import PHOTO_SUFFIXES, SAMPLES, photo_bytes, photo_size, read_photo
 from vlparse_core.formats.photo_names import PhotoFolders
-from vlparse_core.formats.photo_size import photo_size
 
 register_heif_opener()  # To write them.
 UPRIGHT = np.zeros((32, 48, 3), np.uint8)

@@ -13,7 +13,7 @@ from PIL import Image
 
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo_names import photo_ids
-from vlparse_core.formats.stated_parse import all_or_nothing
+from vlparse_core.formats.raw import strict_parses
 from vlparse_core.formats.vlparse_json import by_photo, each_entry, raw_gold, write_vlparse_json
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType, Scene, SceneObject
 from vlparse_core.structure.alignment import head_alignments
@@ -48,7 +48,7 @@ DOG = {
 
 
 def read_vlparse_parses(path):
-    return list(all_or_nothing(raw_gold(path)))
+    return list(strict_parses(raw_gold(path)))
 
 
 @pytest.fixture(scope="module")

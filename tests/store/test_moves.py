@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import HalvesExtractor
-from vlparse_core.formats.by_suffix import read_parses
+from tests.formats.reading import read_parses
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.store.dataset import Contents, Dataset, write_dataset
 from vlparse_core.store.photo_links import PhotoLinks

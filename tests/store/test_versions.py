@@ -11,9 +11,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.formats.reading import read_parses
 from tests.store.line import fit_line
 from vlparse_core import Parser, VlparseError
-from vlparse_core.formats.by_suffix import read_parses
 from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.neighborhoods.background import BACKGROUND, Background

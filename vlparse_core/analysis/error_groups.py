@@ -16,7 +16,7 @@ from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.reasons import Mistake, asks_about
 from vlparse_core.analysis.run_tables import REVERSED, WRONG, tokens_of
 from vlparse_core.evaluation.columns import Table
-from vlparse_core.formats.names import folded
+from vlparse_core.formats.text import folded
 
 
 class ErrorGroup(NamedTuple):

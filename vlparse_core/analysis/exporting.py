@@ -15,9 +15,9 @@ from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.selection import Selection, select
 from vlparse_core.analysis.open_run import RunSentence, Study
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo import Pixels, read_photo
 from vlparse_core.formats.tables import to_csv, to_latex
+from vlparse_core.formats.text import composed
 from vlparse_core.progress import track
 from vlparse_core.render.figures import POINTS, Format, figure
 from vlparse_core.render.view import Panel, View

@@ -12,7 +12,7 @@ from vlparse_core.evaluation.join import is_by_order
 from vlparse_core.evaluation.metrics import count_functions
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.formats.by_suffix import each_usable_parse
-from vlparse_core.formats.parse_table import SCHEMA, Packed
+from vlparse_core.formats.parse_table import SCHEMA, PackedParses
 from vlparse_core.store.predictions import Gold, Predictions
 
 
@@ -31,7 +31,7 @@ class ScoringInputs:
 
     def predictions(self, path: Path, ranked: bool) -> Predictions:
         if count_functions() and path.exists() and not path.is_dir():  # An outside metric may look at any column.
-            return Predictions(Packed.of(each_usable_parse(path, self.problems, self.cycles), SCHEMA.names), None)
+            return Predictions(PackedParses.of(each_usable_parse(path, self.problems, self.cycles), SCHEMA.names), None)
         return Predictions.read(path, ranked, self.problems, self.cycles)
 
     @property

@@ -11,6 +11,7 @@ from typer import Argument, Option, Typer, echo
 from vlparse_core.cli import options
 from vlparse_core.cli.report import finish, noting_failures
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.parse_formats import listed_suffixes
 from vlparse_core.progress import counted
 from vlparse_core.structure import JointParse
 
@@ -25,8 +26,8 @@ _Without = Annotated[list[str] | None, Option(help="Leave this annotator out, th
 
 @commands.command()
 def rewrite(
-    source: Annotated[Path, Argument(help="Typed trees as CoNLL-U/X or parses.jsonl. With --spacy, captions.")],
-    output: Annotated[Path | None, Option(help="The .jsonl or .conllu to write.", show_default="print")] = None,
+    source: Annotated[Path, Argument(help=f"Typed trees as {listed_suffixes()}. With --spacy, captions.")],
+    output: Annotated[Path | None, Option(help=f"The {listed_suffixes()} to write.", show_default="print")] = None,
     spacy: Annotated[str | None, Option(help="Parse a .txt or pairs.jsonl with this spaCy model first.")] = None,
     facts: Annotated[bool, Option("--facts", help="Print each caption's text scene graph on one line.")] = False,
 ) -> None:
@@ -129,7 +130,7 @@ def status(refinement: _Folder, without: _Without = None) -> None:
 @commands.command()
 def merge(
     refinement: _Folder,
-    output: Annotated[Path, Option(help="A .jsonl, .conllu or .json file, or a dataset to take it as gold.")],
+    output: Annotated[Path, Option(help=f"A {listed_suffixes()} file, or a dataset to take it as gold.")],
     without: _Without = None,
     annotators: Annotated[
         int | None, Option(min=1, help="How many answers a sample needs.", show_default="as at the start")

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from vlparse_core.cli.report import advise_relinking, finish
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.parse_formats import listed_suffixes
 from vlparse_core.progress import counted
 
 
@@ -18,11 +19,11 @@ class _Layer(StrEnum):
 
 
 def export(
-    source: Annotated[Path, Argument(help="A run, a dataset, or a parses.jsonl, CoNLL-U/X or vlparse.json file.")],
+    source: Annotated[Path, Argument(help=f"A run, a dataset, or a file of parses: {listed_suffixes()}.")],
     output: Annotated[
         Path,
         Option(
-            help="Parses: NAME.jsonl, NAME.conllu or, for vlparse.json, NAME.json. A table: NAME.csv or NAME.tex. "
+            help=f"Parses: NAME{listed_suffixes()}, where .json is vlparse.json. A table: NAME.csv or NAME.tex. "
             "Its pictures: a folder or NAME.zip or, for one sentence, a file such as NAME.pdf."
         ),
     ],

@@ -9,10 +9,11 @@ from rich.console import Console
 from rich.table import Column, Table
 from typer import Option, echo
 
+from vlparse_core.formats.parse_formats import listed_suffixes
 from vlparse_core.progress import console
 
-SYSTEM = "A parses.jsonl, a CoNLL-U/X file, a run folder, or a built-in run such as sample:synthetic-shipped."
-GoldFile = Annotated[Path | None, Option(help="A parses.jsonl or CoNLL-U/X file.", show_default="the run's")]
+SYSTEM = f"A {listed_suffixes()} file, a run folder, or a built-in run such as sample:synthetic-shipped."
+GoldFile = Annotated[Path | None, Option(help=f"A {listed_suffixes()} file.", show_default="the run's")]
 Phrases = Annotated[bool, Option("--phrases", help="Add phrase recall, pointing accuracy and the upper bound.")]
 Seed = Annotated[int, Option(min=0, help="Seeds the bootstrap.")]
 

@@ -24,8 +24,6 @@ from vlparse_core.cli import (
     prepare,
     refinement,
     relink,
-    shapes,
-    silver,
     syntax,
     train,
 )
@@ -55,8 +53,6 @@ _PLAIN: dict[str, Callable[..., None]] = {
 }
 for name, command in _PLAIN.items():
     commands.command(name)(command)
-data.commands.command()(shapes.shapes)
-data.commands.command()(silver.silver)
 commands.add_typer(data.commands, name="data")
 annotate.commands.add_typer(refinement.commands)
 commands.add_typer(annotate.commands, name="annotate")

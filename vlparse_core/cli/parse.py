@@ -25,8 +25,8 @@ def parse(
     if not is_one and not (input and output and photo is None and not svg):
         raise VlparseError('Give either PHOTO "caption", with --svg if you like, or --input FILE --output FILE.')
 
-    from vlparse_core.formats.by_suffix import each_pair
-    from vlparse_core.formats.jsonl import to_line, write_parses
+    from vlparse_core.formats.by_suffix import each_pair, format_named, write_parses
+    from vlparse_core.formats.jsonl import to_line
     from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
@@ -37,8 +37,10 @@ def parse(
         file = Output(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
         parses = parse_source(Parser.load(checkpoint, device, exact), file_source(input))
         problems: list[str] = []
+        # Of the built-in formats only JSON Lines holds failures, so that is written under any of their suffixes.
+        suffix = output.suffix if (named := format_named(output.suffix)) and named.records else ".jsonl"
         with file.writing() as draft:
-            write_parses(draft, file.unless_all_failed(noting_failures(parses, problems)))
+            write_parses(draft, file.unless_all_failed(noting_failures(parses, problems)), suffix=suffix)
         finish(f"Wrote {output}.", problems)
     else:
         picture = Output(svg, photos=lambda: [photo]) if svg else None

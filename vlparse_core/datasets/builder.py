@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from vlparse_core.datasets.splits import SPLITS, Splitting, draw_splits, split_name
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.names import composed
+from vlparse_core.formats.photo import check_photo, size_as_stated
 from vlparse_core.formats.photo_names import photo_ids
-from vlparse_core.formats.photo_size import check_photo, size_as_stated
 from vlparse_core.formats.raw import RawCaption, RawScene
+from vlparse_core.formats.text import composed
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse, Pair, Scene

@@ -10,9 +10,9 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.coco import Coco, as_coco, read_coco
 from vlparse_core.formats.json_file import read_json
 from vlparse_core.formats.karpathy import as_karpathy, is_karpathy
-from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo_names import in_any_folder
 from vlparse_core.formats.raw import RawScene
+from vlparse_core.formats.text import composed
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents
 

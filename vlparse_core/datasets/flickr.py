@@ -19,10 +19,10 @@ from vlparse_core.formats import flickr
 from vlparse_core.formats.caption_table import ColumnNames
 from vlparse_core.formats.conll import raw_sentences
 from vlparse_core.formats.flickr import Phrase
-from vlparse_core.formats.names import composed
+from vlparse_core.formats.photo import check_photo
 from vlparse_core.formats.photo_names import plain_file_name
-from vlparse_core.formats.photo_size import check_photo
 from vlparse_core.formats.raw import RawCaption
+from vlparse_core.formats.text import composed
 from vlparse_core.graphs.rewriting.conventions import is_typed
 from vlparse_core.graphs.rewriting.graph import rewrite
 from vlparse_core.progress import track

@@ -15,9 +15,9 @@ from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.caption_files import SUFFIXES, flat_captions, read_captions, read_sidecar
 from vlparse_core.formats.caption_table import ColumnNames
 from vlparse_core.formats.karpathy import seems_karpathy
-from vlparse_core.formats.names import folded
 from vlparse_core.formats.photo_names import PhotoFolders, files_under, plain_file_name
 from vlparse_core.formats.raw import RawCaption
+from vlparse_core.formats.text import folded
 from vlparse_core.progress import console, counted
 from vlparse_core.store.dataset import DATASET, Contents
 

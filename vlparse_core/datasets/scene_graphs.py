@@ -13,9 +13,9 @@ from vlparse_core.formats.caption_files import read_captions
 from vlparse_core.formats.caption_table import ColumnNames
 from vlparse_core.formats.coco import Coco
 from vlparse_core.formats.gqa import read_gqa_scenes
-from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo_names import PhotoFolders, photo_stem, plain_file_name
 from vlparse_core.formats.raw import RawCaption, RawScene
+from vlparse_core.formats.text import composed
 from vlparse_core.formats.visual_genome import ImageData, read_genome_scenes, read_image_data
 from vlparse_core.progress import console
 from vlparse_core.store.dataset import Contents

@@ -8,8 +8,8 @@ from pathlib import Path
 from vlparse_core.datasets.splits import split_of_file
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.karpathy import seems_karpathy
-from vlparse_core.formats.names import composed, folded
 from vlparse_core.formats.photo_names import PhotoFolders, path_readings, photo_stem, plain_file_name, shared_folders
+from vlparse_core.formats.text import composed, folded
 from vlparse_core.progress import console
 
 _ANNOTATION_FOLDERS = ("annotations", "scenegraphs")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.names import composed
+from vlparse_core.formats.text import composed
 
 SPLITS = ("train", "dev", "test")
 _SPELLINGS = {

@@ -10,7 +10,7 @@ from vlparse_core.datasets.sources import find_photos, named_or_found, no_photo_
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.conll import raw_sentences
-from vlparse_core.formats.names import composed
+from vlparse_core.formats.text import composed
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.sentence import ENGLISH, check_caption

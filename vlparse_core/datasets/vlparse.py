@@ -7,8 +7,8 @@ from vlparse_core.datasets.sources import named_or_found, no_photo_found, photo_
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, noted
 from vlparse_core.formats.coco import coco_file_names
+from vlparse_core.formats.photo import check_photo, size_as_stated
 from vlparse_core.formats.photo_names import PhotoFolders
-from vlparse_core.formats.photo_size import check_photo, size_as_stated
 from vlparse_core.formats.raw import RawScene
 from vlparse_core.formats.vlparse_json import PhotoEntry, each_entry
 from vlparse_core.progress import console

@@ -26,8 +26,8 @@ from vlparse_core.evaluation.flat.ragged import (
 )
 from vlparse_core.evaluation.graphs import FlatNodes
 from vlparse_core.evaluation.join import matching_rows, token_mismatch
-from vlparse_core.formats.names import folded
-from vlparse_core.formats.parse_table import OF_GOLD, SCHEMA, TO_SCORE, ParseTable, schema_of
+from vlparse_core.formats.parse_table import GOLD_COLUMNS, SCHEMA, SCORED_COLUMNS, ParseTable, schema_of
+from vlparse_core.formats.text import folded
 from vlparse_core.structure import ROOT
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
 
@@ -212,14 +212,14 @@ class Pairing:
         return len(self.rows)
 
     def batches(self, columns: Sequence[str]) -> Iterator[ParseBatch]:
-        """Read both sides in batches, with these columns of the predictions beside `TO_SCORE`.
+        """Read both sides in batches, with these columns of the predictions beside `SCORED_COLUMNS`.
 
         There is always one batch, even if it is empty.
         """
-        columns = list(dict.fromkeys([*TO_SCORE, *columns]))
+        columns = list(dict.fromkeys([*SCORED_COLUMNS, *columns]))
         for first in range(0, max(len(self), 1), SENTENCES_A_BATCH):
             rows, gold_rows = (own[first : first + SENTENCES_A_BATCH] for own in (self.rows, self.gold_rows))
-            gold, predicted = _read(self.gold, gold_rows, OF_GOLD), _read(self.predicted, rows, columns)
+            gold, predicted = _read(self.gold, gold_rows, GOLD_COLUMNS), _read(self.predicted, rows, columns)
             if _mismatch(gold, predicted, gold_rows):
                 raise next(filter(None, self._mismatches()))
             layout = TokenLayout(np.maximum(lengths(gold["tokens"]), lengths(predicted["tokens"])))

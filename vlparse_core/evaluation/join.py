@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
-from vlparse_core.formats.names import folded
 from vlparse_core.formats.parse_table import id_table
+from vlparse_core.formats.text import folded
 from vlparse_core.structure import Failure, JointParse, Pair
 
 NO_GOLD = "The gold holds no sentences."

@@ -22,7 +22,7 @@ from vlparse_core.evaluation.metrics import (
 from vlparse_core.evaluation.phrases import phrase_columns
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.evaluation.verdicts import BatchVerdicts
-from vlparse_core.formats.parse_table import RANKED, SCHEMA, Listed, ParseTable
+from vlparse_core.formats.parse_table import RANKED_COLUMNS, SCHEMA, ListedParses, ParseTable
 from vlparse_core.structure import Failure, JointParse
 
 
@@ -36,7 +36,7 @@ class Scoring:
     @classmethod
     def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":
         """Score every sentence, a batch at a time."""
-        batches = pairing.batches(columns_to_read(RANKED if phrases or lenient else ()))
+        batches = pairing.batches(columns_to_read(RANKED_COLUMNS if phrases or lenient else ()))
         pieces = (scoring_rows(BatchVerdicts(batch), phrases, lenient) for batch in batches)
         return cls(tables_from_batches(pieces), pairing.gold)
 
@@ -77,7 +77,7 @@ class Scoring:
 
 def evaluate(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | Failure]) -> dict[str, Rate]:
     """The headline metrics of two lists of parses, with no intervals. They are joined by id, or else by order."""
-    scoring = Scoring.of(Pairing.of(Listed(gold), Listed(predicted)))
+    scoring = Scoring.of(Pairing.of(ListedParses(gold), ListedParses(predicted)))
     return headline_rates({name: totals.rate() for name, totals in scoring.totals(scoring.photos)})
 
 

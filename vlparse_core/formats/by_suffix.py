@@ -12,7 +12,7 @@ from vlparse_core.formats import jsonl
 from vlparse_core.formats.conll import raw_sentences, write_conll
 from vlparse_core.formats.parse_formats import PARSE_FORMATS
 from vlparse_core.formats.photo import anchored
-from vlparse_core.formats.stated_parse import RawParse, all_or_nothing, lenient_parses
+from vlparse_core.formats.raw import RawParse, lenient_parses, strict_parses
 from vlparse_core.formats.vlparse_json import maps_photos, raw_gold, write_vlparse_json
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
@@ -33,7 +33,7 @@ class ParseFormat:
     records: Callable[[Path], Iterator[tuple[int, str]]] | None = None
 
 
-JSON_LINES = ParseFormat("parses.jsonl", jsonl.stated_parses, jsonl.write_parses, holds_failures=True)
+JSON_LINES = ParseFormat("parses.jsonl", jsonl.raw_parses, jsonl.write_parses, holds_failures=True)
 CONLL = ParseFormat("CoNLL-U", raw_sentences, write_conll)
 VLPARSE_JSON = ParseFormat("vlparse.json", raw_gold, write_vlparse_json, holds_scenes=True)
 
@@ -71,17 +71,13 @@ def _outside_format(name: str, plugin: Any) -> ParseFormat:
         except ValueError as error:
             raise VlparseError(f"Cannot write these parses as .{name}: {error}") from error
 
-    read = partial(jsonl.stated_parses, records=records, unit="sentence")
+    read = partial(jsonl.raw_parses, records=records, unit="sentence")
     return ParseFormat(f"a .{name} file", read, write, records=records)
 
 
 def each_parse(path: Path) -> Iterator[JointParse | Failure]:
     """The file's sentences. One that cannot be read is an error."""
-    return all_or_nothing(format_of(path).read(path))
-
-
-def read_parses(path: Path) -> list[JointParse | Failure]:
-    return list(each_parse(path))
+    return strict_parses(format_of(path).read(path))
 
 
 def each_usable_parse(

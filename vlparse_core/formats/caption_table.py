@@ -17,11 +17,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.names import folded
 from vlparse_core.formats.photo import PHOTO_SUFFIXES
 from vlparse_core.formats.photo_names import photo_stem, plain_file_name
 from vlparse_core.formats.raw import RawCaption
-from vlparse_core.formats.text import read_text
+from vlparse_core.formats.text import folded, read_text
 
 ELIDED = (
     "NumPy wrote `...` for the middle of this list, so those texts are not in the file. "

@@ -14,7 +14,7 @@ from conllu.parser import parse_dict_value, parse_id_value, parse_int_value
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.blocks import Block, RowError, blocks, check_numbers
 from vlparse_core.formats.jsonl import parse_record, to_parse, to_record
-from vlparse_core.formats.stated_parse import RawParse, all_or_nothing
+from vlparse_core.formats.raw import RawParse
 from vlparse_core.formats.text import numbered_lines
 from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
 from vlparse_core.structure.tree import check_tree
@@ -39,11 +39,6 @@ class _Word(NamedTuple):
     head: int | None
     relation: str
     alignment: Alignment | None
-
-
-def read_conll(path: Path) -> list[JointParse]:
-    """The file's trees. A sentence that cannot be read is an error."""
-    return [parse for parse in all_or_nothing(raw_sentences(path)) if isinstance(parse, JointParse)]
 
 
 def raw_sentences(path: Path, universal: bool = False) -> Iterator[RawParse]:

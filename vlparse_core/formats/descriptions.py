@@ -18,8 +18,7 @@ from vlparse_core.formats.caption_table import (
     table_rows,
     too_many_cells,
 )
-from vlparse_core.formats.names import folded
-from vlparse_core.formats.text import read_text
+from vlparse_core.formats.text import folded, read_text
 
 _GROUNDING = ("grounding", "groundingid", "video", "videoid", "vid", "clip", *PHOTO_KEYS)
 _SENTENCE = (*CAPTION_KEYS, "query", "tree")

@@ -7,9 +7,9 @@ from pydantic import PositiveFloat
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.json_file import BoxRow, JsonRow, read_json, valid_rows
-from vlparse_core.formats.photo_size import Size
+from vlparse_core.formats.photo import Size
 from vlparse_core.formats.raw import RawScene, build_raw_scene
-from vlparse_core.structure import Scene, SceneObject, SceneRelationship
+from vlparse_core.structure import SceneObject, SceneRelationship
 
 
 class _Relation(JsonRow):
@@ -27,15 +27,6 @@ class _Photo(JsonRow):
     width: PositiveFloat
     height: PositiveFloat
     objects: dict[str, Any]
-
-
-def read_gqa(path: Path) -> dict[str, Scene]:
-    """Each photo's scene by its id, which also stands as its `image`. Any fault in the file is an error."""
-    problems: list[str] = []
-    stated = read_gqa_scenes(path, problems)
-    if faults := problems + [problem for one in stated.values() for problem in one.problems]:
-        raise VlparseError(faults[0])
-    return {photo: one.scene for photo, one in stated.items()}
 
 
 def read_gqa_scenes(path: Path, problems: list[str]) -> dict[str, RawScene]:

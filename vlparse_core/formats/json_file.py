@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, NonNegativeFloat, TypeAdapter, model
 from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.json_stream import TOO_DEEP, member_texts
 from vlparse_core.formats.jsonl import refuse_authors_layout, validated
-from vlparse_core.formats.photo_size import Size
+from vlparse_core.formats.photo import Size
 from vlparse_core.formats.text import read_text
 from vlparse_core.structure import Box
 

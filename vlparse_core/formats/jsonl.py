@@ -12,7 +12,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from vlparse_core.errors import SetupError, VlparseError, located
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
-from vlparse_core.formats.stated_parse import RawParse, all_or_nothing
+from vlparse_core.formats.raw import RawParse
 from vlparse_core.structure import Failure, JointParse, NodeType, Pair, Scene
 from vlparse_core.structure.tree import check_tree
 
@@ -95,11 +95,7 @@ def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
         file.writelines(_PAIR.dump_json(pair, exclude_none=True) + b"\n" for pair in pairs)
 
 
-def read_parses(path: Path) -> list[JointParse | Failure]:
-    return list(all_or_nothing(stated_parses(path)))
-
-
-def stated_parses(
+def raw_parses(
     path: Path, records: Callable[[Path], Iterator[tuple[int, str]]] = numbered_records, unit: str = "line"
 ) -> Iterator[RawParse]:
     """Each record's parse, with its fault if it has one. `unit` is what the numbers of the `records` count."""

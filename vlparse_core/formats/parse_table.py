@@ -43,8 +43,19 @@ SCHEMA = pa.schema(
     }
 )
 # The columns that metrics read of the gold and of predictions. Candidates and proposals are most of a run.
-OF_GOLD = ("id", "error", "image", "tokens", "tags", "relations", "heads", "alignments", "scene_graph", "boxed_phrases")
-TO_SCORE, RANKED = ("id", "error", "image", "tokens", "heads", "alignments"), ("candidates", "proposals")
+GOLD_COLUMNS = (
+    "id",
+    "error",
+    "image",
+    "tokens",
+    "tags",
+    "relations",
+    "heads",
+    "alignments",
+    "scene_graph",
+    "boxed_phrases",
+)
+SCORED_COLUMNS, RANKED_COLUMNS = ("id", "error", "image", "tokens", "heads", "alignments"), ("candidates", "proposals")
 
 
 class ParseTable(Protocol):
@@ -59,7 +70,7 @@ class ParseTable(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Listed:
+class ListedParses:
     """A `ParseTable` of parses that are in memory."""
 
     parses: Sequence[JointParse | Failure]
@@ -75,13 +86,13 @@ class Listed:
 
 
 @dataclass(frozen=True, eq=False)
-class Packed:
+class PackedParses:
     """A `ParseTable` of some columns, in a small part of the memory that the parses would take."""
 
     table: pa.Table
 
     @classmethod
-    def of(cls, parses: Iterable[JointParse | Failure], columns: Sequence[str]) -> "Packed":
+    def of(cls, parses: Iterable[JointParse | Failure], columns: Sequence[str]) -> "PackedParses":
         tables = [schema_of(columns).empty_table(), *tables_of(parses, _ROWS_AT_ONCE, columns)]
         return cls(pa.concat_tables(tables).combine_chunks())
 

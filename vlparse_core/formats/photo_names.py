@@ -13,8 +13,8 @@ from typing import NamedTuple
 from urllib.parse import unquote, unquote_plus
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.names import composed, folded
 from vlparse_core.formats.photo import PHOTO_SUFFIXES
+from vlparse_core.formats.text import composed, folded
 
 _ELIDED = "..."
 # A root, a home, a variable, a drive or a URL's scheme.

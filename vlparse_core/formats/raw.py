@@ -1,10 +1,15 @@
-"""Captions and scenes as files state them, before they are checked and their photos are found."""
+"""Captions, scenes and parses as files state them, before they are checked and their photos are found.
 
-from collections.abc import Iterable
+Training imports this module, so it needs no pydantic.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from vlparse_core.formats.photo_size import Size
-from vlparse_core.structure import Box, JointParse, Scene, SceneObject, SceneRelationship
+from vlparse_core.errors import VlparseError
+from vlparse_core.formats.photo import Size
+from vlparse_core.structure import Box, Failure, JointParse, Scene, SceneObject, SceneRelationship
 
 
 @dataclass(frozen=True)
@@ -67,3 +72,45 @@ def build_raw_scene(
         else:
             kept.append(relationship)
     return RawScene(Scene(photo, tuple(by_id.values()), tuple(kept)), size, tuple(lost))
+
+
+class RawParse(NamedTuple):
+    """A sentence as a file of parses states it, which may be a bad one.
+
+    `fault` has a place and a cause. With it comes a failure, or a parse whose heads form a cycle.
+    """
+
+    parse: JointParse | Failure
+    fault: str = ""
+
+
+def strict_parses(sentences: Iterable[RawParse]) -> Iterator[JointParse | Failure]:
+    """The parses. A sentence that cannot be read is an error."""
+    for parse, fault in sentences:
+        if fault and isinstance(parse, Failure):
+            raise VlparseError(fault)
+        yield parse
+
+
+def lenient_parses(
+    sentences: Iterable[RawParse], problems: list[str], cycles: list[str] | None = None
+) -> Iterator[JointParse | Failure]:
+    """The parses, with a failure in place of each bad sentence, so that a join by order does not shift.
+
+    Its fault goes into `problems`.
+
+    A greedy parser's heads may form a cycle and still be scored. With `cycles`, they are named there and stay.
+    """
+    has_good_one, first_fault = False, ""
+    for parse, fault in sentences:
+        if fault and cycles is not None and isinstance(parse, JointParse):
+            cycles.append(fault)
+        elif fault:
+            problems.append(fault)
+            first_fault = first_fault or fault
+            yield Failure(parse.id, fault)
+            continue
+        has_good_one = True
+        yield parse
+    if first_fault and not has_good_one:
+        raise VlparseError(first_fault)

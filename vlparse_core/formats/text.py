@@ -1,5 +1,9 @@
-"""Text files."""
+"""Text files, and the forms in which names are compared.
 
+macOS writes "é" as "e" and an accent, and most other systems as one character.
+"""
+
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -58,3 +62,13 @@ def _unreadable(path: Path, error: UnicodeDecodeError | OSError, lines_read: int
         f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8. "
         'In Excel, that is Save As with the type "CSV UTF-8", and not "CSV" or "Unicode Text".'
     )
+
+
+def composed(name: str) -> str:
+    """The name in Unicode's composed form, NFC."""
+    return unicodedata.normalize("NFC", name)
+
+
+def folded(name: str) -> str:
+    """The name in composed form and without letter case."""
+    return composed(name).casefold()

@@ -20,11 +20,10 @@ from vlparse_core.errors import SetupError, VlparseError, located, noted
 from vlparse_core.formats.json_file import as_row, each_member, valid_rows
 from vlparse_core.formats.json_stream import member_texts
 from vlparse_core.formats.jsonl import Record, numbered_records
-from vlparse_core.formats.names import composed
+from vlparse_core.formats.photo import Size, photo_size
 from vlparse_core.formats.photo_names import photo_ids
-from vlparse_core.formats.photo_size import Size, photo_size
-from vlparse_core.formats.stated_parse import RawParse
-from vlparse_core.formats.text import leading_text
+from vlparse_core.formats.raw import RawParse
+from vlparse_core.formats.text import composed, leading_text
 from vlparse_core.formats.vlparse_schema import PIXEL_DECIMALS, PhotoRow, SentenceRow, read_sentence
 from vlparse_core.formats.vlparse_span_writer import GrowingScene, scored_boxes, write_sentence
 from vlparse_core.structure import Failure, JointParse, Node, Scene, SceneObject, SceneRelationship

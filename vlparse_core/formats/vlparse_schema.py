@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeFloat, NonNe
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.json_file import JsonRow
-from vlparse_core.formats.photo_size import Size
+from vlparse_core.formats.photo import Size
 from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, Node, NodeType
 from vlparse_core.structure.box import union
 from vlparse_core.structure.scene_graph import NodeId

@@ -10,7 +10,7 @@ from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.box_conventions import BoxConvention, BoxFrame, ConventionFit, WidthHeight
 from vlparse_core.formats.grounder import Proposals, each_proposals
 from vlparse_core.formats.paper_tsv import IndexedCandidate
-from vlparse_core.formats.photo_size import photo_size
+from vlparse_core.formats.photo import photo_size
 from vlparse_core.interchange.entries import DistinctBoxes, Prediction, Spool
 from vlparse_core.interchange.spans import with_candidates, with_spans
 from vlparse_core.interchange.spelling import other_photo_keys, photo_keys, photo_of, uploaded_name

@@ -14,8 +14,8 @@ from vlparse_core.errors import SetupError, VlparseError, located, noted
 from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
 from vlparse_core.formats.blocks import Block, Line, blocks
 from vlparse_core.formats.box_conventions import BoxConvention
-from vlparse_core.formats.names import composed
 from vlparse_core.formats.paper_tsv import Picks
+from vlparse_core.formats.text import composed
 from vlparse_core.interchange.entries import Prediction, Spool, SpooledEntries
 from vlparse_core.interchange.spans import STARTS_AT_0, Detection, has_words, placed_spans, places_of
 from vlparse_core.interchange.spelling import id_key

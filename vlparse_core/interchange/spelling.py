@@ -11,9 +11,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from vlparse_core.formats import brackets
-from vlparse_core.formats.names import composed, folded
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.photo_names import as_uploaded, path_readings, photo_stem
+from vlparse_core.formats.text import composed, folded
 
 _ESCAPES = {escape.lower(): bracket for escape, bracket in brackets.ESCAPES.items()}
 _ESCAPES |= {"\\/": "/", "@-@": "-", "–": "-", "—": "--", "‘": "'", "’": "'"}

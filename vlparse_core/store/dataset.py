@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.names import composed
 from vlparse_core.formats.photo import anchored
-from vlparse_core.formats.stated_parse import all_or_nothing
+from vlparse_core.formats.raw import strict_parses
+from vlparse_core.formats.text import composed
 from vlparse_core.store.folder import UNREADABLE, Manifest
 from vlparse_core.store.kinds import DATASET
 from vlparse_core.store.photo_links import PHOTOS_KEY, PhotoLinks, PhotoRecorder, image_of, path_exists, with_image
@@ -108,7 +108,7 @@ class Dataset:
     def each_parse(self, layer: Literal["gold", "silver"], split: str) -> Iterator[JointParse]:
         """A split's gold or silver parses, read one at a time. There are none if it lacks that layer."""
         if path := self._existing_file(layer, split):
-            parses = all_or_nothing(_jsonl().stated_parses(path))
+            parses = strict_parses(_jsonl().raw_parses(path))
             yield from (self.links.found(parse) for parse in parses if isinstance(parse, JointParse))
 
     def each_scene(self, split: str) -> Iterator[Scene]:

@@ -10,7 +10,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.names import composed
+from vlparse_core.formats.text import composed
 from vlparse_core.store.kinds import NOTES
 
 LONGEST_NAME = 60

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.photo import photo_path
-from vlparse_core.formats.photo_size import check_photo
+from vlparse_core.formats.photo import check_photo, photo_path
 from vlparse_core.store.drafts import is_vacant, write_target, writing_file, writing_folder
 from vlparse_core.store.kinds import store_of
 from vlparse_core.structure import Failure

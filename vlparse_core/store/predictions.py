@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import each_usable_parse
-from vlparse_core.formats.parse_table import OF_GOLD, RANKED, TO_SCORE, Packed, ParseTable
+from vlparse_core.formats.parse_table import GOLD_COLUMNS, RANKED_COLUMNS, SCORED_COLUMNS, PackedParses, ParseTable
 from vlparse_core.formats.photo import SAMPLE, synthetic_folder
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.drafts import finish_replacing
@@ -27,7 +27,7 @@ class Gold:
         if DATASET.holds(path):
             files = " or ".join(map(str, sorted(path.glob("gold/*.jsonl")))) or "but it has no gold"
             raise VlparseError(f"{path} is a dataset. Give one split's file of gold, {files}.")
-        return cls(Packed.of(each_usable_parse(path, problems), OF_GOLD), dataset_note(path))
+        return cls(PackedParses.of(each_usable_parse(path, problems), GOLD_COLUMNS), dataset_note(path))
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ class Predictions:
             if not len((run := Run.open(path)).parse_table):
                 raise VlparseError(f"{path} holds no sentence. Make the run again, or give another.")
             return cls(run.parse_table, run)
-        return cls(Packed.of(each_usable_parse(path, problems, cycles), TO_SCORE + RANKED * ranked), None)
+        return cls(
+            PackedParses.of(each_usable_parse(path, problems, cycles), SCORED_COLUMNS + RANKED_COLUMNS * ranked), None
+        )
 
     @property
     def note(self) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 
 from vlparse_core.errors import SetupError, VlparseError
-from vlparse_core.formats.names import folded
 from vlparse_core.formats.npz import read_regions
 from vlparse_core.formats.photo import Pixels
+from vlparse_core.formats.text import folded
 from vlparse_core.structure import Box
 from vlparse_core.vision.extraction import SOURCE_USAGE, BaseExtractor
 from vlparse_core.vision.regions import Regions

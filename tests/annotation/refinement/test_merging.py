@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import pytest
 
+from tests.formats.reading import read_parses
 from vlparse_core.annotation.refinement import answering, edits
 from vlparse_core.annotation.refinement.drafts import as_draft
 from vlparse_core.annotation.refinement.gold import as_gold
 from vlparse_core.annotation.refinement.merging import merged_gold, scores, standings
 from vlparse_core.annotation.refinement.starting import start_refinement
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.by_suffix import read_parses, write_parses
+from vlparse_core.formats.by_suffix import write_parses
 from vlparse_core.store.dataset import Contents, Dataset, write_dataset
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.structure import Box, BoxedPhrase, Failure, JointParse, NodeType, Pair, Scene, SceneObject

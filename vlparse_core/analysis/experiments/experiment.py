@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vlparse_core.device import pick_device
 from vlparse_core.evaluation.batches import Pairing
-from vlparse_core.formats.parse_table import Listed
+from vlparse_core.formats.parse_table import ListedParses
 from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.parser import Parser
 from vlparse_core.inference.source import Source
@@ -49,7 +49,7 @@ class Experiment:
             parses = parse_source(parser, source)
             about = {"note": source.note, "made_from": made_from, "prediction": source.record}
             write_run(folder, parses, source.gold, checkpoint=parser.checkpoint, **about)
-        return Pairing.of(Listed(list(source.gold or ())), Run.open(folder).parse_table)
+        return Pairing.of(ListedParses(list(source.gold or ())), Run.open(folder).parse_table)
 
 
 def with_shuffled_photos(source: Source, seed: int) -> Source:

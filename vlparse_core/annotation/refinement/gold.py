@@ -7,7 +7,8 @@ from pathlib import Path
 from vlparse_core.annotation.refinement.drafts import as_draft, box_of, with_graph
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import write_parses
-from vlparse_core.formats.names import composed
+from vlparse_core.formats.parse_formats import listed_suffixes
+from vlparse_core.formats.text import composed
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.outputs import Output
 from vlparse_core.store.refinement import Refinement
@@ -42,7 +43,7 @@ def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path
         _add_to_dataset(Dataset.open(output), gold)
         return []
     if not output.suffix:
-        raise VlparseError(f"{output} is no dataset. Name one, or a file that ends in .jsonl, .conllu or .json.")
+        raise VlparseError(f"{output} is no dataset. Name one, or a file that ends in {listed_suffixes()}.")
     photos = (refinement.links.path(image) for image in refinement.stored_photos())
     with Output(output, (refinement.source,), lambda: photos).writing() as draft:
         return write_parses(draft, gold, suffix=output.suffix)
