@@ -7,13 +7,13 @@ from vlparse_app.shell import loaders, widgets
 
 name, a = widgets.pick_run("Run A")
 other = widgets.pick_named("Run B", list(loaders.runs()), "versus", loaders.default_comparison(name))
-b = loaders.study(other, a)
+b = loaders.open_run(other, a)
 if b.stored.note and b.stored.note != a.stored.note:
     st.sidebar.caption(widgets.plain(b.stored.note))
 bar = widgets.toolbar()
 part = widgets.pick_view(bar, ("Summary", "Sentence", "Seeds"), "part")
 
-pair = views.RunPair((name, other), loaders.study(name, b), b)
+pair = views.RunPair((name, other), loaders.open_run(name, b), b)
 if part == "Seeds":
     views.seeds()
 elif name == other:

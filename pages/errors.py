@@ -26,7 +26,7 @@ chosen = st.sidebar.multiselect(
 scores, runs = loaders.dashboard(run).scores, {name: run}
 for other in (one for one in chosen if one != name):
     try:
-        loaders.dashboard(other_run := loaders.study(other, run))
+        loaders.dashboard(other_run := loaders.open_run(other, run))
         runs[other] = other_run
     except VlparseError as error:
         st.warning(widgets.plain(f"This run cannot be compared with {other}. {error}"))

@@ -7,11 +7,11 @@ import streamlit as st
 from vlparse_app.runs import job_forms, jobs
 from vlparse_app.runs.tasks import JobLauncher
 from vlparse_app.shell import exports, listings, loaders, places, settings, widgets
-from vlparse_app.shell.plots import show_chart
+from vlparse_app.shell.plots import show_plot
 from vlparse_app.shell.relinking import offer_relinking
 from vlparse_core import VlparseError
 from vlparse_core.analysis.listing import run_table, settings_table
-from vlparse_core.analysis.plots.curves import curve_charts
+from vlparse_core.analysis.plots.curves import curve_plots
 from vlparse_core.render.svg import shortened
 from vlparse_core.store.checkpoint import checkpoint_record
 from vlparse_core.store.dataset import DATASET, Dataset
@@ -60,10 +60,10 @@ with left:
     else:
         st.info("This run holds no configuration: it was imported, or its checkpoint is not here.")
 with right:
-    plots = curve_charts(record.get("curves") or ())
+    plots = curve_plots(record.get("curves") or ())
     for start in range(0, len(plots), 2):
         for column, plot in zip(st.columns(2), plots[start:], strict=False):
             with column:
-                show_chart(plot, height=200)
+                show_plot(plot, height=200)
     if len(settings_rows) and not plots:
         st.info("Its checkpoint has no training curves.")

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import exports, listings, loaders, places, score_panels, viewing, widgets
 from vlparse_app.shell.places import IN_URL
-from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.disagreements import disagreements
 from vlparse_core.evaluation.reports import seed_groups, spread_row
@@ -32,8 +32,8 @@ class RunPair:
     """The two runs that are compared, and the views of them."""
 
     names: tuple[str, str]
-    a: Study
-    b: Study
+    a: OpenRun
+    b: OpenRun
 
     def listed(self) -> tuple[pd.DataFrame, int, str]:
         """The disagreements of the chosen kind, how many sentences the runs share, and that kind."""
@@ -99,7 +99,7 @@ def seeds() -> None:
     groups = seed_groups({name: (run.checkpoint, run.prediction) for name, run in with_gold.items()})
     with st.spinner("Scoring the runs…"):
         rows = [
-            spread_row({name: loaders.dashboard(loaders.study(name)).scores for name in group.values()})
+            spread_row({name: loaders.dashboard(loaders.open_run(name)).scores for name in group.values()})
             for group in groups
         ]
     if rows:

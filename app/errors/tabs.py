@@ -6,14 +6,14 @@ from dataclasses import replace
 import streamlit as st
 
 from vlparse_app.shell import exports, listings, loaders, places
-from vlparse_app.shell.plots import show_chart
+from vlparse_app.shell.plots import show_plot
 from vlparse_core.analysis.filters.filter import Filter
-from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import dashboard
 from vlparse_core.analysis.plots.plot import Plot, side_by_side
 from vlparse_core.analysis.run_tables import Analysis
 
-Runs = Mapping[str, Study]
+Runs = Mapping[str, OpenRun]
 _NO_ARCS = "No head is scored here: the run or its gold has no trees."
 
 
@@ -57,7 +57,7 @@ def show_slices(name: str, runs: Runs) -> None:
     with st.spinner("Scoring the slices…"):
         plots = {title: loaders.computed(_by_slice, run.analysis, *slices.items()) for title, run in runs.items()}
     if (plot := dashboard.slices_side_by_side(plots, slices)).marks:
-        show_chart(plot, name)
+        show_plot(plot, name)
     else:
         st.info("No saved slice has a scored word in this run. In Explore, set a filter and save it under Slices.")
 
@@ -69,7 +69,7 @@ def _by_slice(analysis: Analysis, *slices: tuple[str, Filter]) -> Plot:
 def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
     if not (plot := _plot_of_one(f"{kind.name} calibration", name, runs)).marks:
         st.info(f"This run has no scored {kind.name}s with a {kind.field} from 0 to 1 to calibrate.")
-    show_chart(plot, name)
+    show_plot(plot, name)
     rows = runs[name].dashboard.most_confident_errors[kind.name]
     if len(table := dashboard.mistakes_table(runs[name].analysis, kind, rows)):
 
@@ -95,4 +95,4 @@ def _plot_of_one(plot: str, name: str, runs: Runs) -> Plot:
 def _show_pair(name: str, *plots: Plot, height: int = 290) -> None:
     for column, plot in zip(st.columns(2), plots, strict=True):
         with column:
-            show_chart(plot, name, height)
+            show_plot(plot, name, height)

@@ -11,7 +11,7 @@ from vlparse_app.shell import exports, loaders, viewing, widgets
 from vlparse_app.shell.places import IN_URL
 from vlparse_core.analysis.error_groups import LARGEST_SAMPLE, SampledError, shuffled_errors, tag_counts
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.render.view import View
 from vlparse_core.store.notes import Note
 from vlparse_core.structure import JointParse
@@ -19,7 +19,7 @@ from vlparse_core.structure import JointParse
 _SUGGESTED = ("model is wrong", "gold is wrong", "both are fine", "tagger", "detector")
 
 
-def sample(name: str, run: Study, selection: Selection, bar: DeltaGenerator) -> None:
+def sample(name: str, run: OpenRun, selection: Selection, bar: DeltaGenerator) -> None:
     """Show one error of the sample with fields to tag it, and below it the counts of all tags."""
     if run.gold_run is None:
         st.info("This run has no gold, so it has no errors to sample.")
@@ -87,13 +87,13 @@ def _note_fields(name: str, place: tuple[str, str], notes: Mapping[tuple[str, st
     right.text_input("Remark", key=remark, on_change=save, placeholder="A remark", label_visibility="collapsed")
 
 
-def _places(run: Study, errors: Sequence[SampledError]) -> list[tuple[str, str]]:
+def _places(run: OpenRun, errors: Sequence[SampledError]) -> list[tuple[str, str]]:
     """The key of each error's note: its sentence's id or number, and its own name."""
     ids = run.analysis.sentences.take([error.sentence for error in errors]).texts("id").to_pylist()
     return [(name or f"#{error.sentence + 1}", error.name) for name, error in zip(ids, errors, strict=True)]
 
 
-def _table(run: Study, drawn: Sequence[SampledError], notes: Sequence[Note]) -> pd.DataFrame:
+def _table(run: OpenRun, drawn: Sequence[SampledError], notes: Sequence[Note]) -> pd.DataFrame:
     listed = run.analysis.sentences.take([error.sentence for error in drawn])
     texts = (listed.texts(name).to_pylist() for name in ("id", "caption"))
     reasons = loaders.computed(_reasons, run, tuple(drawn))
@@ -104,7 +104,7 @@ def _table(run: Study, drawn: Sequence[SampledError], notes: Sequence[Note]) -> 
     return pd.DataFrame(rows, columns=["Sentence", "Id", "Caption", "Error", "Kind", "Reason", "Tags", "Remark"])
 
 
-def _reasons(run: Study, drawn: Sequence[SampledError]) -> list[tuple[str, str]]:
+def _reasons(run: OpenRun, drawn: Sequence[SampledError]) -> list[tuple[str, str]]:
     sentences = run.sentences([error.sentence for error in drawn])
     found = (error.among(sentence.mistakes) for error, sentence in zip(drawn, sentences, strict=True))
     return [(one.kind, one.reason) if one else ("no prediction", "") for one in found]

@@ -10,9 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 from vlparse_app.shell import exports, listings, loaders, viewing, widgets
 from vlparse_core.analysis.filters.filter import RUN_ORDER, Filter
 from vlparse_core.analysis.filters.selection import Selection, select
-from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.reasons import asked_for
-from vlparse_core.evaluation.flat.ragged import Indices
+from vlparse_core.evaluation.ragged import Indices
 from vlparse_core.render.view import Order, View
 from vlparse_core.structure import Failure
 
@@ -25,7 +25,7 @@ class Explorer:
     """
 
     name: str
-    run: Study
+    run: OpenRun
     wanted: Filter
     sort: str
 

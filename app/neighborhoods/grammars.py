@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from vlparse_app.shell import exports, loaders, places, widgets
-from vlparse_core.analysis.plots.palette import SYMBOL_COLOURS
+from vlparse_core.analysis.plots.plot import SYMBOL_COLOURS
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.derivations import phrases_by_symbol, regions_by_symbol, salient_symbols
 from vlparse_core.neighborhoods.groundings import as_sentence

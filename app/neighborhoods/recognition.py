@@ -7,8 +7,8 @@ import streamlit as st
 
 from vlparse_app.neighborhoods.grammars import OpenNeighborhood, show_phrase_html
 from vlparse_app.shell import exports, loaders, settings, widgets
-from vlparse_app.shell.plots import show_chart
-from vlparse_core.analysis.plots.sweep import sweep_charts
+from vlparse_app.shell.plots import show_plot
+from vlparse_core.analysis.plots.curves import sweep_plots
 from vlparse_core.neighborhoods.derivations import explain_sentence
 from vlparse_core.neighborhoods.groundings import as_sentence, read_description, words_of
 from vlparse_core.neighborhoods.sweep import SWEEP
@@ -85,11 +85,11 @@ def show_sweeps() -> None:
         command = f"vlparse neighborhood sweep descriptions.tsv --output {settings.runs_folder() / f'mine{_SUFFIX}'}"
         st.sidebar.code(command, "bash", wrap_lines=True)
     widgets.remarks([sweep.summary])
-    plots = sweep_charts(sweep)
+    plots = sweep_plots(sweep)
     for pair in (plots[:2], plots[2:]):
         for column, plot in zip(st.columns(2, gap="medium"), pair, strict=True):
             with column:
-                show_chart(plot)
+                show_plot(plot)
     exports.text_table("Every setting", sweep.table())
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 import streamlit as st
 
 from vlparse_app.shell import exports, loaders, widgets
-from vlparse_app.shell.plots import show_chart
+from vlparse_app.shell.plots import show_plot
 from vlparse_core import VlparseError
-from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import posteriors as beliefs
 from vlparse_core.evaluation.disagreements import differing_heads
 from vlparse_core.formats.photo import PhotoSource
@@ -65,7 +65,7 @@ def arcs(pair: PairToParse, is_stored: bool) -> None:
     _check_length(parse)
     if stored and parse is not stored:
         st.caption(f"The run has no posteriors, so these are those of {widgets.plain(pair.checkpoint.name)}.")
-    show_chart(beliefs.arc_posteriors(parse, pair.gold), height=_HEIGHT)
+    show_plot(beliefs.arc_posteriors(parse, pair.gold), height=_HEIGHT)
 
 
 def spans(pair: PairToParse) -> None:
@@ -75,8 +75,8 @@ def spans(pair: PairToParse) -> None:
     kind = st.sidebar.radio("Each span shows", kinds, help=about)
     found = pair.posteriors()
     values = found.forest.span_posteriors() if kind == kinds[0] else found.forest.inside()
-    show_chart(
-        beliefs.span_chart(found.decoded.parse, [token - 1 for token in found.decoded.positions.tokens], values, kind),
+    show_plot(
+        beliefs.span_plot(found.decoded.parse, [token - 1 for token in found.decoded.positions.tokens], values, kind),
         height=_HEIGHT,
     )
 
@@ -123,7 +123,7 @@ def regions(pair: PairToParse) -> None:
     shown, proposals = beliefs.likeliest_regions(by_token), parse.proposals or ()
     scores, photo = st.columns([3, 2], vertical_alignment="center")
     with scores:
-        show_chart(beliefs.region_scores(parse, by_token, shown), height=420)
+        show_plot(beliefs.region_scores(parse, by_token, shown), height=420)
     photo.image(regions_picture(pair.pixels, [proposals[index] for index in shown]), width="stretch")
     st.caption(
         f"The {len(shown)} likeliest of {len(proposals)} regions, for each word alone. "
@@ -131,7 +131,7 @@ def regions(pair: PairToParse) -> None:
     )
 
 
-def grammar(checkpoint: Path, name: str, study: Study) -> None:
+def grammar(checkpoint: Path, name: str, study: OpenRun) -> None:
     """Plot the checkpoint's attach, stop and root probabilities."""
     side = st.sidebar.radio("Attach on the", ("left", "right"), 1, horizontal=True)
     valence = st.sidebar.radio("As the head's child", ("first", "later"), horizontal=True)
@@ -140,19 +140,19 @@ def grammar(checkpoint: Path, name: str, study: Study) -> None:
         tables = loaders.computed(_grammar, checkpoint, weights, study)
     attach, stop = st.columns([3, 2])
     with attach:
-        show_chart(beliefs.attach_chart(tables.likely_attachments(side, valence), side), name, 470)
+        show_plot(beliefs.attach_plot(tables.likely_attachments(side, valence), side), name, 470)
     with stop:
-        show_chart(beliefs.stop_chart(tables.stop), name, 470)
+        show_plot(beliefs.stop_plot(tables.stop), name, 470)
     st.caption(
         f"Means over the {tables.words.sum():,} words of the run's first captions, without photos, since a neural "
         "grammar's probabilities depend on the caption. The tree prior is left out, and so are heads that almost "
         "always stop. Besides tags, AUX and HELPED are the two words of “is running”, COMPOUND is “tennis” in “tennis "
         "ball”, and OF is “of”. Click a tag's cell for its sentences."
     )
-    show_chart(beliefs.root_chart(tables.root), name)
+    show_plot(beliefs.root_plot(tables.root), name)
 
 
-def _grammar(checkpoint: Path, weights: str, study: Study) -> "GrammarTables":
+def _grammar(checkpoint: Path, weights: str, study: OpenRun) -> "GrammarTables":
     if not (parses := study.captions(_GRAMMAR_CAPTIONS)):
         raise VlparseError("This run has no parsed caption to read the grammar on. Choose another.")
     parser = loaders.parser(checkpoint, for_photos=False)

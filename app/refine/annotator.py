@@ -16,7 +16,7 @@ from vlparse_core import VlparseError
 from vlparse_core.annotation.refinement import answering
 from vlparse_core.annotation.refinement.checks import problems
 from vlparse_core.annotation.refinement.drafts import as_draft, word_name
-from vlparse_core.annotation.refinement.merging import Standing, standings
+from vlparse_core.annotation.refinement.merging import SampleStatus, sample_statuses
 from vlparse_core.annotation.refinement.voting import choice_made
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.structure import JointParse
@@ -38,7 +38,7 @@ class Annotator:
 
     def correct(self) -> None:
         """Show the task of correcting samples."""
-        samples = standings(self.refinement)
+        samples = sample_statuses(self.refinement)
         queue, task_key = answering.to_answer(samples, self.name), self._task_key("correct")
         self._resume(task_key, queue)
         number = self._pick_sample(range(1, len(samples) + 1))
@@ -54,7 +54,7 @@ class Annotator:
     def settle(self) -> None:
         """Show the task of settling the samples on which others disagree."""
         with st.spinner("Counting the votes…"):
-            samples = standings(self.refinement)
+            samples = sample_statuses(self.refinement)
             own = [standing.sample for standing in samples if standing.is_for(self.name)]
         queue, task_key = answering.to_settle(samples, self.name), self._task_key("settle")
         if not own:
@@ -144,7 +144,7 @@ class Annotator:
         editor(state, proposals, flagged, answers)
 
 
-def _show_disputes(state: EditState, standing: Standing, answers: Mapping[str, JointParse]) -> None:
+def _show_disputes(state: EditState, standing: SampleStatus, answers: Mapping[str, JointParse]) -> None:
     """Show a column for each side, with what it says on each disputed point."""
     disputes = standing.vote().disputes
     for side, (column, (name, answer)) in enumerate(zip(st.columns(len(answers)), answers.items(), strict=True)):

@@ -74,7 +74,7 @@ def show_results(refinement: Refinement, panel: DeltaGenerator) -> None:
     is_shared = refinement.annotators > 1
     needed = 1 if is_shared and panel.toggle("One answer is enough", help="To export without waiting.") else None
     with st.spinner("Counting the votes…"):
-        samples = merging.standings(refinement, needed=needed)
+        samples = merging.sample_statuses(refinement, needed=needed)
         stages = merging.by_stage(samples)
         gold, scores = _merged(refinement, needed, refinement.revision())
     panel.download_button(
@@ -100,8 +100,8 @@ def show_results(refinement: Refinement, panel: DeltaGenerator) -> None:
 
 
 @st.cache_data(show_spinner=False, max_entries=4)
-def _merged(refinement: Refinement, needed: int | None, revision: object) -> tuple[str, list[merging.Score]]:
+def _merged(refinement: Refinement, needed: int | None, revision: object) -> tuple[str, list[merging.AnnotatorScore]]:
     """The gold as JSON Lines, and the annotators' scores. `revision` is only a key for the cache."""
-    samples = merging.standings(refinement, needed=needed)
+    samples = merging.sample_statuses(refinement, needed=needed)
     gold = merging.merged_gold(refinement, samples)
     return "".join(to_line(parse) + "\n" for parse in gold.values()), merging.scores(samples, gold)

@@ -16,8 +16,8 @@ from vlparse_app.shell import settings
 from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core.analysis.exporting import Pictures, sentence_table, sentences_csv, write_zip
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.open_run import Study
-from vlparse_core.analysis.plots.pdf import chart_pdf
+from vlparse_core.analysis.open_run import OpenRun
+from vlparse_core.analysis.plots.pdf import plot_pdf
 from vlparse_core.analysis.plots.plot import Plot
 from vlparse_core.evaluation.reports import Row
 from vlparse_core.formats.tables import to_csv, to_latex
@@ -80,7 +80,7 @@ def save_picture(choice: PictureChoice, parse: JointParse, pixels: Drawable | No
 def save_selection(
     choice: PictureChoice,
     name: str,
-    run: Study,
+    run: OpenRun,
     select: Callable[[], Selection],
     count: int,
     view: View,
@@ -143,7 +143,7 @@ def heading(title: str, table: Callable[[], pd.DataFrame], plot: Plot | None = N
     with bar.popover("Export", type="tertiary", key=f"export {title}"):
         if plot:
             for width, points in POINTS.items():
-                save(f"PDF for a {width}", partial(chart_pdf, plot, points), f"{stem}.pdf", stem)
+                save(f"PDF for a {width}", partial(plot_pdf, plot, points), f"{stem}.pdf", stem)
         save_table(table, stem, rows=rows)
 
 

@@ -14,7 +14,7 @@ from vlparse_core import VlparseError
 from vlparse_core.analysis.error_groups import error_groups
 from vlparse_core.analysis.exporting import sentence_table
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.open_run import RunSentence, Study
+from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.reasons import asked_for, asks_about
 from vlparse_core.progress import counted
 from vlparse_core.render.reduced import FOR_A_CARD, read_reduced
@@ -43,7 +43,7 @@ def summary(selection: Selection, with_gold: bool) -> None:
             bar.button(label, on_click=places.set_filter, args=(group.filter,), size="small")
 
 
-def gallery(run: Study, selection: Selection, with_gold: bool, bar: DeltaGenerator, listing: Hashable) -> None:
+def gallery(run: OpenRun, selection: Selection, with_gold: bool, bar: DeltaGenerator, listing: Hashable) -> None:
     """Show one page of the selected sentences as cards."""
     shown = selection.numbers[widgets.pick_page(bar, len(selection.numbers), _CARDS_A_PAGE, listing)]
     lost: list[str] = []

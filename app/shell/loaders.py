@@ -18,7 +18,7 @@ from tqdm import tqdm
 from vlparse_app.shell import settings
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.open_run import RunSentence, Study
+from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.plots.dashboard import Dashboard
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.formats.jsonl import read_pairs
@@ -64,7 +64,7 @@ if TYPE_CHECKING:
 
 BUILT_IN = "built-in samples"
 _MOST_BYTES, _SMALL_RESULT = 96 * 2**20, 2**18
-_OPENINGS: WeakKeyDictionary[Study, Future[None]] = WeakKeyDictionary()
+_OPENINGS: WeakKeyDictionary[OpenRun, Future[None]] = WeakKeyDictionary()
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -101,18 +101,18 @@ def notes() -> Notes:
     return Notes.of(settings.runs_folder())
 
 
-def study(name: str, lender: Study | None = None) -> Study:
+def open_run(name: str, lender: OpenRun | None = None) -> OpenRun:
     """The open run of this name, which all browsers share. With no gold of its own, it is scored on the lender's."""
-    fresh = Study.of(Run.open(runs()[name]), None if lender is None else lender.gold_run)
+    fresh = OpenRun.of(Run.open(runs()[name]), None if lender is None else lender.gold_run)
     return _kept(fresh.stamp, fresh)
 
 
 @st.cache_resource(show_spinner=False, max_entries=8, validate=lambda run: run.is_intact)
-def _kept(stamp: str, _run: Study) -> Study:
+def _kept(stamp: str, _run: OpenRun) -> OpenRun:
     return _run
 
 
-def analysis(run: Study) -> Analysis:
+def analysis(run: OpenRun) -> Analysis:
     """The run's tables, with a progress bar while its index is made.
 
     That happens in a thread of its own, so that a click meanwhile does not start it again.
@@ -130,20 +130,20 @@ def analysis(run: Study) -> Analysis:
     return run.analysis
 
 
-def dashboard(run: Study) -> Dashboard:
+def dashboard(run: OpenRun) -> Dashboard:
     """The run's dashboard, with a progress bar while its index is made."""
     analysis(run)
     return run.dashboard
 
 
-def sentence(run: Study, number: int, with_gold: bool) -> RunSentence:
+def sentence(run: OpenRun, number: int, with_gold: bool) -> RunSentence:
     """One sentence of the run. Only its gold needs the index, which is then made with a progress bar."""
     if with_gold:
         analysis(run)
     return run.sentence(number, with_gold)
 
 
-def _open(run: Study, opening: Future[None]) -> None:
+def _open(run: OpenRun, opening: Future[None]) -> None:
     try:
         run.analysis  # noqa: B018
         opening.set_result(None)

@@ -9,8 +9,7 @@ import streamlit as st
 
 from vlparse_app.shell import exports, places
 from vlparse_app.shell.widgets import plain
-from vlparse_core.analysis.plots.palette import DARK_SCALE, SCALE, series_colours
-from vlparse_core.analysis.plots.plot import Mark, Plot
+from vlparse_core.analysis.plots.plot import DARK_SCALE, SCALE, Mark, Plot, series_colours
 from vlparse_core.evaluation.reports import interval_text
 from vlparse_core.render.svg import MISSED
 
@@ -22,7 +21,7 @@ _Settings = dict[str, Any]
 _Numbered = Sequence[tuple[int, Mark]]
 
 
-def show_chart(plot: Plot, run: str | None = None, height: int = 290) -> None:
+def show_plot(plot: Plot, run: str | None = None, height: int = 290) -> None:
     """Show a plot with its title and downloads. A click on a mark leads into `run`, unless the mark names its own."""
     if not plot.marks:
         return

@@ -6,7 +6,7 @@ import streamlit as st
 from vlparse_app.shell import exports, loaders
 from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core import VlparseError
-from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.evaluation import reports
 from vlparse_core.evaluation.comparison import compare
 from vlparse_core.evaluation.metrics import metric
@@ -49,7 +49,7 @@ def _measured(card: Scorecard) -> list[tuple[str, Rate]]:
     return [(name, rate) for name, rate in card.rates.items() if rate.count and name not in card.coverage.unmeasured]
 
 
-def comparison(a: Study, b: Study, names: tuple[str, str]) -> None:
+def comparison(a: OpenRun, b: OpenRun, names: tuple[str, str]) -> None:
     """Show the paired comparison of two runs as a table, or why they cannot be compared."""
     try:
         with st.spinner("Comparing the runs…"):

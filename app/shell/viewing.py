@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from vlparse_app.shell import places, widgets
 from vlparse_app.shell.places import IN_URL
 from vlparse_app.shell.widgets import plain
-from vlparse_core.analysis.open_run import RunSentence, Study
+from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.reasons import Mistake
 from vlparse_core.render.graphs import graph_dot, graph_page
 from vlparse_core.render.linked_view import marks_of
@@ -30,7 +30,7 @@ _MOST_REASONS = 3  # Above the picture. The others go beneath it.
 _LINE = 23  # Pixels.
 
 
-def wants_gold(bar: DeltaGenerator, run: Study, key: str = "gold") -> bool:
+def wants_gold(bar: DeltaGenerator, run: OpenRun, key: str = "gold") -> bool:
     """Show the Gold switch. Returns whether it is on, and the run has gold."""
     has_gold = run.gold_run is not None
     about = None if has_gold else "This run has no gold."

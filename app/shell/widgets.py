@@ -13,8 +13,8 @@ from vlparse_app.shell import loaders
 from vlparse_app.shell.places import IN_URL, new_url_value, put_in_url
 from vlparse_app.shell.settings import runs_folder
 from vlparse_core import VlparseError
-from vlparse_core.analysis.open_run import Study
-from vlparse_core.evaluation.flat.ragged import Indices
+from vlparse_core.analysis.open_run import OpenRun
+from vlparse_core.evaluation.ragged import Indices
 from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.progress import counted
 from vlparse_core.render.linked_view import linked_view as draw
@@ -79,10 +79,10 @@ def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
     return name
 
 
-def pick_run(label: str = "Run") -> tuple[str, Study]:
+def pick_run(label: str = "Run") -> tuple[str, OpenRun]:
     """The run that is chosen in the sidebar, opened, with its name. Its note shows under the choice."""
     runs = list(loaders.runs())
-    opened = loaders.study(name := pick_named(label, runs, "run", runs[0]))
+    opened = loaders.open_run(name := pick_named(label, runs, "run", runs[0]))
     if opened.run.note:
         st.sidebar.caption(plain(opened.run.note))
     return name, opened

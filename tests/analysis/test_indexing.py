@@ -11,7 +11,7 @@ from tests.planted import CAUSES, WRONG_HEADS, gold, perfect, places, planted
 from vlparse_core.analysis import exporting, indexing
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.indexing import index_run
-from vlparse_core.analysis.open_run import Study
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.evaluation import batches
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.store import parquet
@@ -31,7 +31,7 @@ def run(tmp_path, monkeypatch):
 
 
 def wrong(folder, error="wrong head", lender=None):
-    opened = Study.of(Run.open(folder), lender and Run.open(lender))
+    opened = OpenRun.of(Run.open(folder), lender and Run.open(lender))
     return places(picked(opened.analysis, Filter(error=(error,))))
 
 
@@ -45,7 +45,7 @@ def test_a_copied_index_answers_filters_and_dashboards(run, monkeypatch):
     forbid_indexing(monkeypatch)
     copy = shutil.copytree(run, run.with_name("copy"), copy_function=shutil.copy)
     assert {cause: wrong(copy, cause) for cause in CAUSES} == {cause: {place} for cause, place in CAUSES.items()}
-    opened = Study.of(Run.open(copy))
+    opened = OpenRun.of(Run.open(copy))
     words = sum(token.isalpha() for parse in gold()[:12] for token in parse.tokens)
     assert (opened.dashboard.scores.rates["dda"].right, opened.dashboard.scores.rates["dda"].count) == (
         words - 5,

@@ -94,7 +94,7 @@ def test_the_posteriors_are_those_of_the_parse(parser, detector):
     assert chance <= min(parse.arc_posterior(token) for token in range(1, 9)) + 1e-5
     assert found.samples(5, seed=1) == found.samples(5, seed=1)
 
-    spans = posteriors.span_chart(
+    spans = posteriors.span_plot(
         parse, [token - 1 for token in found.decoded.positions.tokens], found.forest.span_posteriors(), "Posterior"
     ).marks
     sure = {(mark.series, mark.x) for mark in spans if mark.value > 0.5 and mark.series != mark.x}
@@ -109,11 +109,11 @@ def test_the_grammars_rows_are_distributions_that_know_english(parser):
     tables = parser.grammar((one.tokens, one.tags) for one in gold()[:20])
     assert tables.words["DT"] == sum(one.tags.count("DT") for one in gold()[:20])
     assert np.allclose([tables.root.sum(), *tables.attach["right", "first"].sum(axis="columns")], 1, atol=1e-4)
-    attach = posteriors.attach_chart(tables.likely_attachments("right", "first"), "right")
+    attach = posteriors.attach_plot(tables.likely_attachments("right", "first"), "right")
     assert "DT" not in attach.series
     assert max((mark for mark in attach.marks if mark.series == "IN"), key=lambda mark: mark.value).x == "NN"
-    assert min(mark.value for mark in posteriors.stop_chart(tables.stop).marks if mark.series == "DT") > 0.9
-    assert "DT" not in posteriors.root_chart(tables.root).xs[:4]
+    assert min(mark.value for mark in posteriors.stop_plot(tables.stop).marks if mark.series == "DT") > 0.9
+    assert "DT" not in posteriors.root_plot(tables.root).xs[:4]
 
 
 def test_a_baseline_has_no_grammar(vlparse, tmp_path):

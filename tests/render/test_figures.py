@@ -11,8 +11,8 @@ from pypdf import PdfReader
 
 from tests.planted import gold, planted
 from vlparse_core import VlparseError
-from vlparse_core.analysis.plots import alignments, arcs
-from vlparse_core.analysis.plots.pdf import chart_pdf
+from vlparse_core.analysis.plots import accuracy
+from vlparse_core.analysis.plots.pdf import plot_pdf
 from vlparse_core.analysis.plots.plot import side_by_side
 from vlparse_core.formats.photo import read_photo
 from vlparse_core.formats.tables import latex_text, to_csv, to_latex
@@ -105,16 +105,16 @@ def test_latex_sets_quotes_and_hyphens_as_typed():
     ("build", "texts"),
     [
         (
-            lambda analysis: side_by_side(dict.fromkeys(("one", "two"), arcs.by_arc_length(analysis, "recall"))),
+            lambda analysis: side_by_side(dict.fromkeys(("one", "two"), accuracy.by_arc_length(analysis, "recall"))),
             {"8+", "two", "Recall"},
         ),
-        (arcs.wrong_attachments, {"VBN", "under"}),
-        (arcs.head_tags, {"VBN", "ROOT"}),
-        (alignments.by_threshold, {"0.5", "relationship"}),
+        (accuracy.wrong_attachments, {"VBN", "under"}),
+        (accuracy.head_tags, {"VBN", "ROOT"}),
+        (accuracy.by_threshold, {"0.5", "relationship"}),
     ],
 )
 def test_each_kind_of_chart_is_a_vector_pdf_of_a_columns_width(analysis, build, texts):
-    page, text, smallest = read_pdf(chart_pdf(build(analysis), 219))
+    page, text, smallest = read_pdf(plot_pdf(build(analysis), 219))
     assert float(page.mediabox.width) == pytest.approx(219, abs=2)
     assert all(word in text for word in texts)
     assert smallest >= 6.9

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from vlparse_core.annotation.refinement.merging import merged_gold, standings
+from vlparse_core.annotation.refinement.merging import merged_gold, sample_statuses
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.refinement import REFINEMENT, Refinement, write_refinement
 from vlparse_core.structure import Box
@@ -26,13 +26,13 @@ def refinement(tmp_path, dog_parse):
 
 def test_version_1_opens_whole(tmp_path):
     refinement = Refinement.open(shutil.copytree(Path(__file__).parent / "version_1/refinement", tmp_path / "copy"))
-    samples = standings(refinement)
+    samples = sample_statuses(refinement)
     assert [standing.stage for standing in samples] == ["settled", "agreed", "too few answers"]
     assert (refinement.names(), refinement.left_out()) == (["first", "fourth", "second", "third"], {"fourth"})
     gold = merged_gold(refinement, samples)
     assert (gold[1].heads, gold[2].alignment(3).boxes) == ((2, 0, 2), (Box(11, 10, 50, 50),))
     refinement.set_left_out("fourth", False)
-    assert standings(refinement)[2].stage == "agreed"
+    assert sample_statuses(refinement)[2].stage == "agreed"
 
 
 def test_a_newer_version_and_a_damaged_database_are_named(refinement):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.selection import Selection, select
-from vlparse_core.analysis.open_run import RunSentence, Study
+from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import Pixels, read_photo
 from vlparse_core.formats.tables import to_csv, to_latex
@@ -69,7 +69,7 @@ _File = tuple[str, bytes]
 class Pictures:
     """Draws the sentences of a selection. `problems` gathers what was not drawn, or was drawn without its photo."""
 
-    run: Study
+    run: OpenRun
     selection: Selection
     kind: Format
     view: View
@@ -148,7 +148,7 @@ class PictureOptions:
         chosen = Format(_one_of(list(Format), kind, "format"))
         return cls(chosen, View(panels=shown), _one_of(POINTS, width, "width"), with_gold)
 
-    def write(self, run: Study, selection: Selection, output: Path) -> list[str]:
+    def write(self, run: OpenRun, selection: Selection, output: Path) -> list[str]:
         """Write the selection's pictures to a file, a zip file or a folder. Returns what could not be drawn in full."""
         if self.with_gold and not run.stored.has_gold:
             raise VlparseError(f"{run.stored.folder} has no gold to draw. Leave out --gold.")
@@ -174,7 +174,9 @@ class PictureOptions:
         return pictures.problems
 
 
-def open_selection(source: Path, query: str | None, saved: str | None, sentence: int | None) -> tuple[Study, Selection]:
+def open_selection(
+    source: Path, query: str | None, saved: str | None, sentence: int | None
+) -> tuple[OpenRun, Selection]:
     """Open a run, and select its sentences by a filter's query or a saved slice, and by a number from 1."""
     folder = synthetic_runs().get(str(source), source)
     if not RUN.holds(folder):
@@ -186,7 +188,7 @@ def open_selection(source: Path, query: str | None, saved: str | None, sentence:
         slices = {composed(name): own for place in places for name, own in Notes.of(place).slices().items()}
         if (query := slices.get(composed(saved))) is None:
             raise VlparseError(f"There is no slice {saved!r}. Saved in {places[0]}: {', '.join(slices) or 'none'}.")
-    run = Study.of(Run.open(folder))
+    run = OpenRun.of(Run.open(folder))
     selection = select(run.analysis, Filter.parse(query or ""))
     if sentence:
         if sentence > len(run.analysis.sentences):
@@ -197,7 +199,7 @@ def open_selection(source: Path, query: str | None, saved: str | None, sentence:
     return run, selection
 
 
-def write_table(run: Study, selection: Selection, output: Path) -> None:
+def write_table(run: OpenRun, selection: Selection, output: Path) -> None:
     """Write the selection's sentences as CSV or LaTeX, by the output's suffix."""
     file = _output_of(run.stored, output)
     errors = selection.analysis.sentences.texts("error")

@@ -21,8 +21,7 @@ from vlparse_core.evaluation.columns import Table, compact, record_batch
 from vlparse_core.evaluation.metrics import metrics_stamp
 from vlparse_core.formats.parse_table import ParseTable
 from vlparse_core.progress import console
-from vlparse_core.store.columns import release_memory
-from vlparse_core.store.index import Index, sole_writer, writing_index
+from vlparse_core.store.index import Index, release_memory, sole_writer, writing_index
 from vlparse_core.store.parquet import StoredParses
 from vlparse_core.store.run import INDEXES, Run
 

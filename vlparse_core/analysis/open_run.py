@@ -13,7 +13,7 @@ from vlparse_core.analysis.plots.dashboard import Dashboard
 from vlparse_core.analysis.reasons import Mistake, mistakes
 from vlparse_core.analysis.run_tables import NOT_PREDICTED, Analysis
 from vlparse_core.evaluation.batches import Pairing
-from vlparse_core.evaluation.flat.ragged import NONE
+from vlparse_core.evaluation.ragged import NONE
 from vlparse_core.formats.parse_table import SCHEMA
 from vlparse_core.store.index import Index
 from vlparse_core.store.run import Run
@@ -37,7 +37,7 @@ class RunSentence:
 
 
 @dataclass(eq=False)
-class Study:
+class OpenRun:
     """A stored run with its gold, its tables and its dashboard. Sentences are numbered as in `Analysis`.
 
     `gold_run` is the run whose gold it is scored on, if any. `indexed` is the share of the index that is done, while
@@ -52,7 +52,7 @@ class Study:
     _dashboard: Dashboard | None = None
 
     @classmethod
-    def of(cls, run: Run, lender: Run | None = None) -> "Study":
+    def of(cls, run: Run, lender: Run | None = None) -> "OpenRun":
         """Open a run with its own gold or, if it has none, with that of `lender`."""
         return cls(run, next((one for one in (run, lender) if one is not None and one.has_gold), None))
 

@@ -16,7 +16,7 @@ from vlparse_core.evaluation.alignments import RELATIONSHIP, TYPES
 from vlparse_core.evaluation.batches import FlatParses, Pairing, ParseBatch, non_empty
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column, tables_from_batches
 from vlparse_core.evaluation.disagreements import choice_rows
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, mask_of, starts_of, take_or_null
+from vlparse_core.evaluation.ragged import NONE, Indices, Mask, at, mask_of, starts_of, take_or_null
 from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_rows
 from vlparse_core.evaluation.verdicts import BatchVerdicts, NodeGroups
 from vlparse_core.structure import ROOT

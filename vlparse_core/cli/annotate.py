@@ -16,7 +16,7 @@ from vlparse_core.progress import counted
 from vlparse_core.structure import JointParse
 
 if TYPE_CHECKING:
-    from vlparse_core.annotation.refinement.merging import Score
+    from vlparse_core.annotation.refinement.merging import AnnotatorScore
 
 commands = Typer(help="Build gold: rewrite trees, align them to scene graphs, and refine.", no_args_is_help=True)
 
@@ -119,7 +119,7 @@ def status(refinement: _Folder, without: _Without = None) -> None:
     from vlparse_core.store.refinement import Refinement
 
     opened = Refinement.open(refinement)
-    samples = merging.standings(opened, without or ())
+    samples = merging.sample_statuses(opened, without or ())
     out = Console(markup=False, highlight=False, emoji=False)
     stages = ", ".join(f"{stage} {len(numbers):,}" for stage, numbers in merging.by_stage(samples).items())
     out.print(f"Of {len(samples):,} samples: {stages}.", *merging.not_in_gold(samples), sep="\n", soft_wrap=True)
@@ -143,7 +143,7 @@ def merge(
     from vlparse_core.store.refinement import Refinement
 
     opened = Refinement.open(refinement)
-    samples = merging.standings(opened, without or (), annotators)
+    samples = merging.sample_statuses(opened, without or (), annotators)
     gold, missing = list(merging.merged_gold(opened, samples).values()), merging.not_in_gold(samples)
     if not gold:
         advice = "Go on with the Refine page, or give --annotators 1 to take one person's answers."
@@ -169,7 +169,7 @@ def _facts_line(parse: JointParse) -> str:
     return " , ".join(f"( {' , '.join(fact)} )" for fact in facts(parse))
 
 
-def _score_table(scores: Sequence["Score"]) -> Table:
+def _score_table(scores: Sequence["AnnotatorScore"]) -> Table:
     """The scores with a column for each annotator, since a terminal has no room for the metrics side by side."""
     columns = [score.cells() for score in scores]
     table = Table("", *(Column(score.title, justify="right", overflow="fold") for score in scores), box=None)

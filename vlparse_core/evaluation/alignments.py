@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jaxtyping import Float
 
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, filled, lengths, mask_of, members_of, starts_of
+from vlparse_core.evaluation.ragged import NONE, Indices, Mask, filled, lengths, mask_of, members_of, starts_of
 from vlparse_core.structure import Alignment, Box, NodeType
 from vlparse_core.structure.box import iou, union
 

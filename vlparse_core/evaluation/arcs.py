@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, mask_of, passing
+from vlparse_core.evaluation.ragged import NONE, Indices, Mask, mask_of, passing
 from vlparse_core.evaluation.rates import PhotoNumbers, Totals
 from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.structure import JointParse

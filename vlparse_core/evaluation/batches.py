@@ -11,7 +11,9 @@ from jaxtyping import Float
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.alignments import BoxLists, FlatAlignments
-from vlparse_core.evaluation.flat.ragged import (
+from vlparse_core.evaluation.graphs import FlatNodes
+from vlparse_core.evaluation.join import matching_rows, token_mismatch
+from vlparse_core.evaluation.ragged import (
     NONE,
     Indices,
     Mask,
@@ -24,8 +26,6 @@ from vlparse_core.evaluation.flat.ragged import (
     starts_of,
     take_or_null,
 )
-from vlparse_core.evaluation.graphs import FlatNodes
-from vlparse_core.evaluation.join import matching_rows, token_mismatch
 from vlparse_core.formats.parse_table import GOLD_COLUMNS, SCHEMA, SCORED_COLUMNS, ParseTable, schema_of
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import ROOT

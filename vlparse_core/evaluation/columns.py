@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, codes_of, filled
+from vlparse_core.evaluation.ragged import NONE, Indices, Mask, at, codes_of, filled
 
 BatchRows = dict[str, dict[str, Any]]  # One batch's rows: arrays by column, by table.
 NO_NAME = 0  # The code for no text. A missing whole number is NONE, and a missing fraction NaN.

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.batches import SENTENCES_A_BATCH
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
 from vlparse_core.evaluation.metrics import METRICS
 from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_totals
+from vlparse_core.evaluation.ragged import NONE, Indices, filled
 from vlparse_core.evaluation.rates import Difference, PhotoNumbers, paired_differences
 from vlparse_core.evaluation.scorecard import coverage
 from vlparse_core.evaluation.scoring import Scoring, photo_names

@@ -12,8 +12,8 @@ from vlparse_core.evaluation.alignments import FlatAlignments, is_grounded
 from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.batches import ParseBatch, folded_tokens
 from vlparse_core.evaluation.columns import BatchRows, Table
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, at, filled, members_of, starts_of
 from vlparse_core.evaluation.join import matching_rows
+from vlparse_core.evaluation.ragged import NONE, Indices, at, filled, members_of, starts_of
 from vlparse_core.structure import JointParse
 
 _Tables = Mapping[str, Table]  # The tables of a run's `Analysis`.

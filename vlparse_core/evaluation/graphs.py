@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from vlparse_core.evaluation.alignments import ATTRIBUTE, RELATIONSHIP, type_codes
-from vlparse_core.evaluation.flat.ragged import (
+from vlparse_core.evaluation.ragged import (
     NONE,
     Indices,
     Mask,

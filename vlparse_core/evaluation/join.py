@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, filled
+from vlparse_core.evaluation.ragged import NONE, Indices, filled
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import Failure, JointParse, Pair

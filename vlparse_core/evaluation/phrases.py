@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from vlparse_core.evaluation.alignments import OBJECT, Boxes, BoxLists
 from vlparse_core.evaluation.batches import FlatParses, ParseBatch
 from vlparse_core.evaluation.columns import NO_NAME, Table
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, codes_of, filled, lengths, mask_of, owners_of, starts_of
+from vlparse_core.evaluation.ragged import NONE, Indices, codes_of, filled, lengths, mask_of, owners_of, starts_of
 from vlparse_core.evaluation.rates import PhotoNumbers, Totals
 
 RECALL_RANKS = {"recall@1": 1, "recall@5": 5, "recall@10": 10}

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from jaxtyping import Float, Int
 
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, codes_of
+from vlparse_core.evaluation.ragged import NONE, Indices, Mask, codes_of
 
 Key = TypeVar("Key", bound=Hashable)
 Interval = tuple[float, float]

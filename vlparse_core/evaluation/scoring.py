@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from vlparse_core.evaluation.batches import Pairing, non_empty
 from vlparse_core.evaluation.columns import BatchRows, Table, tables_from_batches
-from vlparse_core.evaluation.flat.ragged import NONE, Indices
 from vlparse_core.evaluation.metrics import (
     ALIGNMENT_KINDS,
     METRICS,
@@ -20,6 +19,7 @@ from vlparse_core.evaluation.metrics import (
     metric,
 )
 from vlparse_core.evaluation.phrases import phrase_columns
+from vlparse_core.evaluation.ragged import NONE, Indices
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.formats.parse_table import RANKED_COLUMNS, SCHEMA, ListedParses, ParseTable

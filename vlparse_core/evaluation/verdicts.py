@@ -10,8 +10,8 @@ from jaxtyping import Float, Int
 
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD, LENIENT_CANDIDATES, RELATIONSHIP
 from vlparse_core.evaluation.batches import ParseBatch
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at, mask_of, passing, spans, starts_of
 from vlparse_core.evaluation.graphs import FlatNodes
+from vlparse_core.evaluation.ragged import NONE, Indices, Mask, at, mask_of, passing, spans, starts_of
 from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS, ANY_VERB_TAGS
 
 

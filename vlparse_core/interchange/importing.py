@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.flat.ragged import NONE
 from vlparse_core.evaluation.join import check_tokens, matching_rows
+from vlparse_core.evaluation.ragged import NONE
 from vlparse_core.formats.box_conventions import BoxConvention
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.interchange.boxes import BoxReader, ProposalFile
@@ -15,8 +15,8 @@ from vlparse_core.interchange.matching import CaptionMatches, match_captions
 from vlparse_core.interchange.projection import project
 from vlparse_core.interchange.reading import read_predictions
 from vlparse_core.interchange.spelling import id_key, resolved_photo
-from vlparse_core.store.columns import release_memory
 from vlparse_core.store.dataset import links_of
+from vlparse_core.store.index import release_memory
 from vlparse_core.structure import Failure, JointParse, Pair
 
 

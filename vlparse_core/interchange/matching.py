@@ -12,7 +12,7 @@ from itertools import accumulate, islice, product
 import numpy as np
 import pandas as pd
 
-from vlparse_core.evaluation.flat.ragged import NONE, Indices, Mask, at
+from vlparse_core.evaluation.ragged import NONE, Indices, Mask, at
 from vlparse_core.interchange.entries import Prediction, PredictionOutline, SpooledEntries
 from vlparse_core.interchange.projection import as_tree
 from vlparse_core.interchange.spelling import (

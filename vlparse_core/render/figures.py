@@ -8,8 +8,7 @@ from vlparse_core.render import svg
 from vlparse_core.render.arcs import arc_levels, drawn_arcs
 from vlparse_core.render.graphs import graph_dot
 from vlparse_core.render.linked_view import WIDTH, lay_out, lay_out_upright, marks_of
-from vlparse_core.render.overlay import Overlay
-from vlparse_core.render.partners import Marks
+from vlparse_core.render.partners import Marks, Overlay
 from vlparse_core.render.reduced import Drawable
 from vlparse_core.render.view import Panel, View
 from vlparse_core.shipped import ASSETS

@@ -1,13 +1,58 @@
-"""Which marks of the linked view light up together. A mark is named by its kind and its token, node or box number."""
+"""The marks of the linked view: the gold's verdict on each, and which of them light up together.
+
+A mark is named by its kind and its token, node or box number.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
-from vlparse_core.render.overlay import Overlay
+from vlparse_core.evaluation.alignments import is_grounded, is_scored, targets
+from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.render.svg import element, tooltip
 from vlparse_core.render.view import Order, View
 from vlparse_core.structure import Box, JointParse, Node, NodeType
 from vlparse_core.structure.alignment import HigherAlignment, first_order, second_order
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """The gold's verdicts on one parse. The default has no verdict on anything.
+
+    `missed_arcs` are gold heads by their children, and `missed_boxes` gold boxes with their words. `grounded` tells of
+    each scored word whether its alignment is right.
+
+    `BatchVerdicts` gives the dashboards the same verdicts, but takes milliseconds for one sentence, and a gallery has
+    twelve. A test holds the two equal.
+    """
+
+    missed_arcs: dict[int, int] = field(default_factory=dict)
+    missed_boxes: dict[Box, list[int]] = field(default_factory=dict)
+    grounded: dict[int, bool] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, parse: JointParse, gold: JointParse | None) -> "Overlay":
+        """Judge a parse. What it lacks altogether, its tree or its boxes, is shown as missed."""
+        if gold is None:
+            return cls()
+        heads = {token: gold.heads[token - 1] for token in word_tokens(gold)}
+        arcs = {token: head for token, head in heads.items() if head is not None and head != parse.heads[token - 1]}
+        scored = [token for token in range(1, len(gold.tokens) + 1) if is_scored(gold.alignment(token))]
+        grounded = {token: is_grounded(gold.alignment(token), parse.alignment(token)) for token in scored}
+        # An object's box is its own word's to miss. Other words answer only for boxes that no object has.
+        objects = [token for token in scored if gold.alignment(token).type == NodeType.OBJECT]
+        of_objects = {box for token in objects for box in targets(gold.alignment(token))}
+        boxes = defaultdict(list)
+        for token in (token for token in scored if not grounded[token]):
+            for box in targets(gold.alignment(token)):
+                if token in objects or box not in of_objects:
+                    boxes[box].append(token)
+        return cls(arcs, dict(boxes), grounded)
+
+    def is_wrong(self, token: int) -> bool:
+        """Whether the gold scores the word's alignment and finds it wrong."""
+        return self.grounded.get(token) is False
+
 
 FAINT = 0.25  # The opacity of what is beside the point.
 _FINDERS = {Order.FIRST: [first_order], Order.SECOND: [second_order], Order.ALL: [first_order, second_order]}

@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from vlparse_core.evaluation.alignments import targets
 from vlparse_core.render import svg
-from vlparse_core.render.overlay import Overlay
-from vlparse_core.render.partners import Marks
+from vlparse_core.render.partners import Marks, Overlay
 from vlparse_core.render.photo_panel import draw_photo, fitted, image, numbered_boxes, outline, placed
 from vlparse_core.render.reduced import Compressed, Drawable, Reduced
 from vlparse_core.structure import Box, JointParse, NodeType

@@ -9,7 +9,7 @@ from tests.formats.reading import read_parses
 from vlparse_core.annotation.refinement import answering, edits
 from vlparse_core.annotation.refinement.drafts import as_draft
 from vlparse_core.annotation.refinement.gold import as_gold
-from vlparse_core.annotation.refinement.merging import merged_gold, scores, standings
+from vlparse_core.annotation.refinement.merging import merged_gold, sample_statuses, scores
 from vlparse_core.annotation.refinement.starting import start_refinement
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import write_parses
@@ -47,11 +47,11 @@ def disputed(refinement):
 
 
 def stages(refinement, **options):
-    return [standing.stage for standing in standings(refinement, **options)]
+    return [standing.stage for standing in sample_statuses(refinement, **options)]
 
 
 def settle(refinement, name, draft):
-    answering.save_settlement(refinement, standings(refinement)[0], name, draft)
+    answering.save_settlement(refinement, sample_statuses(refinement)[0], name, draft)
 
 
 def test_samples_go_photo_by_photo_and_the_gold_in_the_sources_order(refinement):
@@ -59,16 +59,23 @@ def test_samples_go_photo_by_photo_and_the_gold_in_the_sources_order(refinement)
     assert vars(refinement.place(2)) == {"photo": 1, "photos": 2, "caption": 2, "captions": 2}
     for sample in (3, 2, 1):
         answer(refinement, sample, "first")
-    assert [parse.id for parse in merged_gold(refinement, standings(refinement, needed=1)).values()] == ["a", "b", "c"]
+    assert [parse.id for parse in merged_gold(refinement, sample_statuses(refinement, needed=1)).values()] == [
+        "a",
+        "b",
+        "c",
+    ]
 
 
 def test_a_sample_waits_for_two_different_people(refinement):
     answer(refinement, 1, "First one", (edits.attach, 5, 3))
     answer(refinement, 1, " first  ONE")
     assert stages(refinement)[0] == "too few answers"
-    assert [answering.to_answer(standings(refinement), name) for name in ("First one", "x")] == [[2, 3], [1, 2, 3]]
+    assert [answering.to_answer(sample_statuses(refinement), name) for name in ("First one", "x")] == [
+        [2, 3],
+        [1, 2, 3],
+    ]
     answer(refinement, 1, "second")
-    assert (stages(refinement)[0], answering.to_answer(standings(refinement), "x")) == ("agreed", [2, 3])
+    assert (stages(refinement)[0], answering.to_answer(sample_statuses(refinement), "x")) == ("agreed", [2, 3])
 
 
 def test_a_draft_that_fails_a_check_is_not_stored(refinement):
@@ -79,7 +86,7 @@ def test_a_draft_that_fails_a_check_is_not_stored(refinement):
 
 
 def test_only_a_third_person_settles_and_only_once(refinement, disputed):
-    seen = standings(refinement)
+    seen = sample_statuses(refinement)
     assert [answering.to_settle(seen, name) for name in ("first", "second", "third")] == [[], [], [1]]
     with pytest.raises(VlparseError, match="Ask a third person"):
         settle(refinement, "SECOND", disputed)
@@ -87,7 +94,7 @@ def test_only_a_third_person_settles_and_only_once(refinement, disputed):
     with pytest.raises(VlparseError, match="since it was opened"):
         answering.save_settlement(refinement, seen[0], "fourth", disputed)
     assert stages(refinement)[0] == "settled"
-    assert merged_gold(refinement, standings(refinement))[1].heads == (3, 3, 4, 0, 3, 5, 4)
+    assert merged_gold(refinement, sample_statuses(refinement))[1].heads == (3, 3, 4, 0, 3, 5, 4)
 
 
 def test_a_changed_answer_opens_a_settled_sample_again_and_a_repeated_one_does_not(refinement, disputed):
@@ -100,7 +107,7 @@ def test_a_changed_answer_opens_a_settled_sample_again_and_a_repeated_one_does_n
 
 def test_each_annotator_is_scored_against_the_merged_gold(refinement, disputed):
     settle(refinement, "third", disputed)
-    samples = standings(refinement)
+    samples = sample_statuses(refinement)
     first, second = (
         {name: (rate.right, rate.count) for name, rate in score.rates.items()}
         for score in scores(samples, merged_gold(refinement, samples))
@@ -112,13 +119,13 @@ def test_each_annotator_is_scored_against_the_merged_gold(refinement, disputed):
 
 def test_leaving_somebody_out_hands_their_samples_to_others_until_they_are_taken_back(refinement, disputed):
     refinement.set_left_out("second", True)
-    assert answering.to_answer(standings(refinement), "third") == [1, 2, 3]
+    assert answering.to_answer(sample_statuses(refinement), "third") == [1, 2, 3]
     answer(refinement, 1, "third", (edits.attach, 2, 6))
     refinement.set_left_out("second", False)
     assert stages(refinement)[0] == "agreed"
     assert stages(refinement, without=["Second"])[0] == "unsettled"
     with pytest.raises(VlparseError, match="Nobody called 'secnod'"):
-        standings(refinement, without=["secnod"])
+        sample_statuses(refinement, without=["secnod"])
 
 
 def test_a_settler_who_is_left_out_takes_their_settlement_along(refinement, disputed):

@@ -14,7 +14,7 @@ from vlparse_core.analysis.run_tables import ARC_VERDICTS, CAUSES, DIRECTIONS, F
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.alignments import TYPES
 from vlparse_core.evaluation.columns import Table
-from vlparse_core.evaluation.flat.ragged import Indices, Mask, mask_of
+from vlparse_core.evaluation.ragged import Indices, Mask, mask_of
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import ROOT
 

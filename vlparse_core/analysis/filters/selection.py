@@ -18,7 +18,7 @@ from vlparse_core.analysis.filters.filter import (
 )
 from vlparse_core.analysis.run_tables import CAUSES, REVERSED, RIGHT, WRONG, Analysis, Unit, tokens_of
 from vlparse_core.evaluation.columns import Table
-from vlparse_core.evaluation.flat.ragged import Indices, Mask
+from vlparse_core.evaluation.ragged import Indices, Mask
 from vlparse_core.evaluation.rates import Rate
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 
 from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, WRONG_HEAD, Filter
 from vlparse_core.analysis.filters.selection import select
-from vlparse_core.analysis.plots import alignments, arcs
+from vlparse_core.analysis.plots import accuracy
 from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars, side_by_side
 from vlparse_core.analysis.run_tables import REVERSED, RIGHT, WRONG, Analysis
-from vlparse_core.evaluation.flat.ragged import NONE
+from vlparse_core.evaluation.ragged import NONE
 from vlparse_core.evaluation.rates import Totals, rates_with_intervals
 from vlparse_core.evaluation.scorecard import Scorecard, scorecard_of
 
@@ -80,18 +80,18 @@ def mistakes_table(analysis: Analysis, kind: ConfidenceKind, rows: list[int]) ->
 CONFIDENCE_KINDS = (ARCS, ALIGNMENTS)
 PLOTS: dict[str, Callable[[Analysis], Plot]] = {
     **{
-        f"{measure} {direction or 'both'}": partial(arcs.by_arc_length, measure=measure, direction=direction)
-        for measure in arcs.MEASURES
+        f"{measure} {direction or 'both'}": partial(accuracy.by_arc_length, measure=measure, direction=direction)
+        for measure in accuracy.MEASURES
         for direction in (None, "left", "right")
     },
-    "direction": arcs.by_direction,
-    "sentence length": arcs.by_sentence_length,
-    "head tags": arcs.head_tags,
-    "attachments": arcs.wrong_attachments,
-    "order": alignments.by_order,
-    "cause": alignments.by_cause,
-    "threshold": alignments.by_threshold,
-    "box size": alignments.by_box_size,
+    "direction": accuracy.by_direction,
+    "sentence length": accuracy.by_sentence_length,
+    "head tags": accuracy.head_tags,
+    "attachments": accuracy.wrong_attachments,
+    "order": accuracy.by_order,
+    "cause": accuracy.by_cause,
+    "threshold": accuracy.by_threshold,
+    "box size": accuracy.by_box_size,
     **{f"{kind.name} calibration": partial(calibration, kind=kind) for kind in CONFIDENCE_KINDS},
 }
 

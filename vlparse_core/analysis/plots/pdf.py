@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from vlparse_core.analysis.plots.palette import SCALE, series_colours
-from vlparse_core.analysis.plots.plot import Plot
+from vlparse_core.analysis.plots.plot import SCALE, Plot, series_colours
 from vlparse_core.render.svg import FONT
 
 _FONT_SIZE = 7  # Points.
 
 
-def chart_pdf(plot: Plot, width: float) -> bytes:
+def plot_pdf(plot: Plot, width: float) -> bytes:
     """The plot as a PDF that is `width` points wide. The title is left to the paper's caption."""
     import vl_convert
 

@@ -1,13 +1,15 @@
-"""A plot's marks, each with its count, its interval and the filter that finds its sentences."""
+"""A plot as data: its colours, and its marks, each with its count, its interval and the filter of its sentences."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Any, Literal
 
 import pandas as pd
 
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.evaluation.rates import Rate, Totals, rates_with_intervals
+from vlparse_core.render.svg import COLOURS
 
 Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong items there.
 
@@ -86,3 +88,16 @@ def side_by_side(plots: Mapping[str, Plot]) -> Plot:
     """Join several runs' plots, given by the runs' names, into one with a series for each run."""
     marks = [replace(mark, series=name, run=name) for name, plot in plots.items() for mark in plot.marks]
     return replace(next(iter(plots.values())), marks=marks)
+
+
+SCALE = ["#F1ECF8", "#B9A6D6", "#4B2E83"]  # For heat maps, from least to most.
+DARK_SCALE = ["#292433", "#6B54A3", "#D3C4F5"]
+# For latent symbols, and light enough to carry dark text.
+SYMBOL_COLOURS = ("#8FCBF0", "#F5C15C", "#8FD9BE", "#E9AFCE", "#F3EB85", "#BFAEE6", "#F4A98A", "#C5E39B")
+_OTHERS = ("#8064B2", "#E0A526", "#56B4E9", "#CC79A7", "#8A8F98", "#8C6239")  # None is a node type's.
+
+
+def series_colours(plot: Plot) -> dict[str, str]:
+    """The colour of each of a plot's series. A node type has its own colour everywhere."""
+    types, others = {kind.value: colour for kind, colour in COLOURS.items()}, cycle(_OTHERS)
+    return {name: types.get(name) or next(others) for name in plot.series}

@@ -29,7 +29,7 @@ def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Plot:
     return Plot("Arc posteriors", "cells", "Head", "Posterior", marks, note, "Child", places, 2, ringed)
 
 
-def span_chart(parse: JointParse, positions: Sequence[int], values: Float[np.ndarray, "first last"], of: str) -> Plot:
+def span_plot(parse: JointParse, positions: Sequence[int], values: Float[np.ndarray, "first last"], of: str) -> Plot:
     """A heat map of a value for each span. `positions` are the indices of the tokens that enter the chart."""
     names = [_name(parse, position + 1) for position in positions]
     spans = zip(*np.triu_indices(len(names)), strict=True)
@@ -55,7 +55,7 @@ def likeliest_regions(probabilities: Mapping[int, Float[np.ndarray, "box"]], mos
     return np.argsort(-np.max(list(probabilities.values()), 0), kind="stable")[:most].tolist()
 
 
-def attach_chart(table: pd.DataFrame, side: str) -> Plot:
+def attach_plot(table: pd.DataFrame, side: str) -> Plot:
     """A heat map of attachment probabilities, from a table with a row for each head and a column for each child."""
     heads = table[:_MOST_SYMBOLS]
     marks = [
@@ -66,7 +66,7 @@ def attach_chart(table: pd.DataFrame, side: str) -> Plot:
     return Plot("Attach", "cells", "Child", "Probability", marks, rows="Head", digits=2)
 
 
-def stop_chart(table: pd.DataFrame) -> Plot:
+def stop_plot(table: pd.DataFrame) -> Plot:
     """A heat map of each head's probabilities of taking no further child."""
     marks = [
         Mark(head, case, float(own), filter=_of_tags([head]))
@@ -76,7 +76,7 @@ def stop_chart(table: pd.DataFrame) -> Plot:
     return Plot("Stop", "cells", "Side, and which child it would be", "Probability", marks, rows="Head", digits=2)
 
 
-def root_chart(probabilities: pd.Series) -> Plot:
+def root_plot(probabilities: pd.Series) -> Plot:
     """A ranking of the symbols that are likeliest as the root."""
     marks = [
         Mark("Root", tag, float(own), filter=_of_tags([tag], where(head=ROOT)))

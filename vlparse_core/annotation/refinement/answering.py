@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from vlparse_core.annotation.refinement.checks import check
-from vlparse_core.annotation.refinement.merging import Standing, standings
+from vlparse_core.annotation.refinement.merging import SampleStatus, sample_statuses
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.structure import JointParse
 
 
-def to_answer(samples: Sequence[Standing], name: str) -> list[int]:
+def to_answer(samples: Sequence[SampleStatus], name: str) -> list[int]:
     """The samples that have too few answers, and none from this person."""
     return [standing.sample for standing in samples if standing.is_waiting and not standing.is_answered_by(name)]
 
 
-def to_settle(samples: Sequence[Standing], name: str) -> list[int]:
+def to_settle(samples: Sequence[SampleStatus], name: str) -> list[int]:
     """The disagreements that are open, and in which this person has no part."""
     return [standing.sample for standing in samples if standing.is_for(name) and not standing.settlement]
 
@@ -32,13 +32,13 @@ def save_answer(refinement: Refinement, sample: int, name: str, parse: JointPars
         refinement.add_answer(sample, name, parse)
 
 
-def save_settlement(refinement: Refinement, seen: Standing, name: str, parse: JointParse) -> None:
+def save_settlement(refinement: Refinement, seen: SampleStatus, name: str, parse: JointParse) -> None:
     """Save a third person's decision on a disputed sample, if it passes the checks.
 
     `seen` is the standing that they had before them, which somebody else may have changed since.
     """
     check(parse)
-    name, now = refinement.name_of(name), standings(refinement)[seen.sample - 1]
+    name, now = refinement.name_of(name), sample_statuses(refinement)[seen.sample - 1]
     if now.is_answered_by(name):
         raise VlparseError(f"{name} answered this sample. Ask a third person to settle it.")
     if name in refinement.left_out():

@@ -29,7 +29,7 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True)
-class Standing:
+class SampleStatus:
     """The state of one sample. `answers` has each annotator's latest, and `counted` omits those who are left out."""
 
     sample: int
@@ -68,7 +68,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Score:
+class AnnotatorScore:
     """One annotator's accuracy against the merged gold."""
 
     annotator: str
@@ -90,7 +90,9 @@ class Score:
         }
 
 
-def standings(refinement: Refinement, without: Collection[str] = (), needed: int | None = None) -> list[Standing]:
+def sample_statuses(
+    refinement: Refinement, without: Collection[str] = (), needed: int | None = None
+) -> list[SampleStatus]:
     """The state of every sample.
 
     `without` leaves out more annotators than the refinement does, and `needed` replaces its number of annotators.
@@ -108,7 +110,7 @@ def standings(refinement: Refinement, without: Collection[str] = (), needed: int
     ]
 
 
-def by_stage(samples: Sequence[Standing]) -> dict[Stage, list[int]]:
+def by_stage(samples: Sequence[SampleStatus]) -> dict[Stage, list[int]]:
     """The numbers of the samples at each stage."""
     numbers: dict[Stage, list[int]] = {stage: [] for stage in Stage}
     for standing in samples:
@@ -116,7 +118,7 @@ def by_stage(samples: Sequence[Standing]) -> dict[Stage, list[int]]:
     return numbers
 
 
-def not_in_gold(samples: Sequence[Standing]) -> list[str]:
+def not_in_gold(samples: Sequence[SampleStatus]) -> list[str]:
     """A sentence for each cause that keeps samples out of the gold."""
     stages, sentences = by_stage(samples), []
     for stage in (Stage.DISPUTED, Stage.WAITING):
@@ -126,13 +128,13 @@ def not_in_gold(samples: Sequence[Standing]) -> list[str]:
     return sentences
 
 
-def merged_gold(refinement: Refinement, samples: Sequence[Standing]) -> dict[int, JointParse]:
+def merged_gold(refinement: Refinement, samples: Sequence[SampleStatus]) -> dict[int, JointParse]:
     """The gold of the agreed and the settled samples, by sample, in the source's order."""
     refined = {standing.sample: parse for standing in samples if (parse := standing.refined)}
     return {number: as_gold(start, refined[number]) for number, start in refinement.samples(refined).items()}
 
 
-def scores(samples: Sequence[Standing], gold: dict[int, JointParse]) -> list[Score]:
+def scores(samples: Sequence[SampleStatus], gold: dict[int, JointParse]) -> list[AnnotatorScore]:
     """The score of everyone who has answered, whether left out or not."""
     answers: dict[str, list[Answer]] = defaultdict(list)
     for standing in samples:
@@ -142,13 +144,13 @@ def scores(samples: Sequence[Standing], gold: dict[int, JointParse]) -> list[Sco
     for name, own in sorted(answers.items()):
         scored = [answer for answer in own if answer.sample in gold]
         rates = evaluate([gold[one.sample] for one in scored], list(map(_as_prediction, scored))) if scored else {}
-        found.append(Score(name, name not in counted, len(own), len(scored), rates))
+        found.append(AnnotatorScore(name, name not in counted, len(own), len(scored), rates))
     return found
 
 
 def _standing(
     sample: int, answers: tuple[Answer, ...], settlements: Sequence[Settlement], left_out: set[str], needed: int
-) -> Standing:
+) -> SampleStatus:
     """The state of one sample.
 
     A settlement holds as long as every answer that counts is one that it judged. Its maker counts as one more.
@@ -156,8 +158,8 @@ def _standing(
     counted = tuple(answer for answer in answers if answer.annotator not in left_out)
     for settlement in reversed(settlements):
         if len(counted) >= max(needed - 1, 1) and all(answer.serial in settlement.judged for answer in counted):
-            return Standing(sample, answers, counted, settlement, is_waiting=False)
-    return Standing(sample, answers, counted, None, is_waiting=len(counted) < needed)
+            return SampleStatus(sample, answers, counted, settlement, is_waiting=False)
+    return SampleStatus(sample, answers, counted, None, is_waiting=len(counted) < needed)
 
 
 @lru_cache(maxsize=20_000)
