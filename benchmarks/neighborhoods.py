@@ -9,14 +9,14 @@ import typer
 
 from benchmarks.timing import seconds
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.groundings import Groundings, parse_descriptions, read_groundings, words_of
+from vlparse_core.neighborhoods.descriptions import Groundings, parse_descriptions, read_groundings, words_of
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.neighborhoods.methods import decide_by_default, decide_by_grammars, sentence_scorer
 from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
 from vlparse_core.neighborhoods.sweep import draw_task, run_sweep
 from vlparse_core.neighborhoods.train_background import TEST_VIDEOS, videos
 from vlparse_core.neighborhoods.yields import best_yields
-from vlparse_core.structure.neighborhood import Induction, Words
+from vlparse_core.structure.grammar import Induction, Words
 
 PAPER = Induction(rounds=2, k=32)
 

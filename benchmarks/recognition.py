@@ -17,7 +17,7 @@ from vlparse_core.evaluation.recognition import Recognition, best_threshold
 from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.neighborhoods.background import BACKGROUND, ENCODER, Background
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.groundings import Groundings, Query, parse_descriptions, read_groundings, words_of
+from vlparse_core.neighborhoods.descriptions import Groundings, Query, parse_descriptions, read_groundings, words_of
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.neighborhoods.methods import decide_by_default, decide_by_grammars, decide_by_tfidf
 from vlparse_core.neighborhoods.sweep import RecognitionTask, draw_task
@@ -29,8 +29,7 @@ from vlparse_core.neighborhoods.train_background import (
     fit_background,
     videos,
 )
-from vlparse_core.structure.grammar import UNSEEN
-from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.structure.grammar import UNSEEN, Induction
 from vlparse_core.structure.sentence import NOUN_TAGS
 
 Method = Callable[[Groundings, list[Query]], np.ndarray]

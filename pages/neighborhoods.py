@@ -6,7 +6,7 @@ from vlparse_app.neighborhoods import grammars, recognition
 from vlparse_app.neighborhoods.sidebar import pick_neighborhood
 from vlparse_app.shell import exports, widgets
 from vlparse_core.formats.pcfg import to_pcfg
-from vlparse_core.render.hypergraph import hypergraph_dot
+from vlparse_core.render.grammar import hypergraph_dot
 from vlparse_core.store.grammar import to_json
 
 views = {

@@ -10,10 +10,10 @@ from vlparse_app.shell import exports, loaders, places, widgets
 from vlparse_core.analysis.plots.plot import SYMBOL_COLOURS
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.derivations import phrases_by_symbol, regions_by_symbol, salient_symbols
-from vlparse_core.neighborhoods.groundings import as_sentence
+from vlparse_core.neighborhoods.descriptions import as_sentence
 from vlparse_core.neighborhoods.yields import MAX_YIELD_WORDS, allowed_words, best_yields, search_remark
 from vlparse_core.progress import counted
-from vlparse_core.render.hypergraph import (
+from vlparse_core.render.grammar import (
     MIN_DRAWN,
     aligned_html,
     drawn_rules,
@@ -23,8 +23,7 @@ from vlparse_core.render.hypergraph import (
 )
 from vlparse_core.render.thumbnail import spotlight, with_boxes
 from vlparse_core.structure.constituent import Constituent
-from vlparse_core.structure.grammar import Grammar
-from vlparse_core.structure.neighborhood import Neighborhood
+from vlparse_core.structure.grammar import Grammar, Neighborhood
 
 _MAX_GROUNDED_DESCRIPTIONS = 40  # Each takes a parse with the photo.
 _ENOUGH_DESCRIPTIONS = 5  # As many as a photo of Flickr or COCO has.

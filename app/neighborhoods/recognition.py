@@ -10,11 +10,11 @@ from vlparse_app.shell import exports, loaders, settings, widgets
 from vlparse_app.shell.plots import show_plot
 from vlparse_core.analysis.plots.curves import sweep_plots
 from vlparse_core.neighborhoods.derivations import explain_sentence
-from vlparse_core.neighborhoods.groundings import as_sentence, read_description, words_of
+from vlparse_core.neighborhoods.descriptions import as_sentence, read_description, words_of
 from vlparse_core.neighborhoods.sweep import SWEEP
-from vlparse_core.render.hypergraph import derivation_dot, struck_html
+from vlparse_core.render.grammar import derivation_dot, struck_html
 from vlparse_core.shipped import ASSETS
-from vlparse_core.structure.neighborhood import Words
+from vlparse_core.structure.grammar import Words
 
 if TYPE_CHECKING:
     from vlparse_core.neighborhoods.recogniser import Recogniser

@@ -9,12 +9,12 @@ from vlparse_app.shell import loaders, settings, widgets
 from vlparse_app.shell.places import IN_URL
 from vlparse_core.errors import located
 from vlparse_core.formats.photo import SAMPLE
-from vlparse_core.neighborhoods.groundings import groundings_in_text
+from vlparse_core.neighborhoods.descriptions import groundings_in_text
 from vlparse_core.neighborhoods.induction import check_description_count, induce
 from vlparse_core.shipped import ASSETS
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.grammar import from_json
-from vlparse_core.structure.neighborhood import MAX_PARSES, MAX_ROUNDS, Induction, Neighborhood
+from vlparse_core.structure.grammar import MAX_PARSES, MAX_ROUNDS, Induction, Neighborhood
 
 _NO_PHOTO, _SAMPLES = "no photo", loaders.BUILT_IN
 _K_CHOICES = (0, 1, 2, 4, 8, 16, 32)

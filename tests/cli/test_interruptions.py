@@ -28,7 +28,7 @@ MODEL = Path("out/model")
 @pytest.fixture(autouse=True)
 def corpus(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("vlparse_core.vision.cache._PHOTOS_A_SHARD", 3)
+    monkeypatch.setattr("vlparse_core.vision.cache._PHOTOS_PER_SHARD", 3)
     write_corpus()
     Path("out").mkdir()
 

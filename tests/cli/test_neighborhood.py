@@ -2,7 +2,7 @@ import nltk
 import pytest
 
 from tests.neighborhoods.examples import FIGURE_1_TEXT, FIGURE_2
-from vlparse_core.neighborhoods.groundings import read_grounding, words_of
+from vlparse_core.neighborhoods.descriptions import read_grounding, words_of
 from vlparse_core.neighborhoods.sweep import SWEEP
 
 

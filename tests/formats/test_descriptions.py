@@ -2,7 +2,7 @@ import pytest
 
 from vlparse_core import VlparseError
 from vlparse_core.formats.descriptions import Description, by_grounding, find_grounding, read_descriptions
-from vlparse_core.neighborhoods.groundings import read_grounding
+from vlparse_core.neighborhoods.descriptions import read_grounding
 
 ROWS = [("v1", "A dog runs, barks and jumps."), ("v1", '"Stop" is on a sign'), ("v2", "A cat sleeps; it purrs")]
 CLEAN = "".join(f"{name}\t{sentence}\n" for name, sentence in ROWS)

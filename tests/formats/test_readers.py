@@ -22,7 +22,7 @@ from vlparse_core.formats.npz import read_regions
 from vlparse_core.formats.parse_table import to_table
 from vlparse_core.interchange.boxes import ProposalFile
 from vlparse_core.interchange.reading import read_predictions
-from vlparse_core.neighborhoods.groundings import read_grounding
+from vlparse_core.neighborhoods.descriptions import read_grounding
 from vlparse_core.structure import Failure
 
 

@@ -14,7 +14,7 @@ from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.neighborhoods.methods import sentence_scorer
 from vlparse_core.neighborhoods.yields import best_yields, search_remark
 from vlparse_core.structure import Box
-from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.structure.grammar import Induction
 
 grammars = st.builds(
     lambda trees, *rest: induce(trees, Induction(*rest)).grammar, treebanks, st.integers(0, 2), st.sampled_from([0, 2])

@@ -21,7 +21,7 @@ from vlparse_core.neighborhoods.split_merge import (
     split_merge_rounds,
 )
 from vlparse_core.neighborhoods.yields import best_yields
-from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.structure.grammar import Induction
 
 n_best_lists = st.lists(st.lists(st.tuples(trees, st.floats(0.1, 1)), min_size=1, max_size=3), min_size=1, max_size=4)
 

@@ -5,7 +5,7 @@ from benchmarks.recognition import object_names, shuffled, without_repeats
 from tests.neighborhoods.examples import FIGURE_2, said
 from vlparse_core.evaluation.recognition import Recognition, best_threshold, precision_at
 from vlparse_core.neighborhoods.background import Background
-from vlparse_core.neighborhoods.groundings import Query, read_groundings, words_of
+from vlparse_core.neighborhoods.descriptions import Query, read_groundings, words_of
 from vlparse_core.neighborhoods.methods import decide_by_default, decide_by_tfidf
 from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
 from vlparse_core.neighborhoods.sweep import draw_task

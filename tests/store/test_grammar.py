@@ -12,7 +12,7 @@ from vlparse_core.formats.pcfg import to_pcfg
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.neighborhoods.sweep import SWEEP
 from vlparse_core.store.grammar import from_json, read_grammar, to_json
-from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.structure.grammar import Induction
 
 VERSION_1 = Path(__file__).parent / "version_1"
 

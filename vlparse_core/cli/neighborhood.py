@@ -30,9 +30,9 @@ def induce(
 ) -> None:
     """Induce a split-merge grammar from one grounding's descriptions."""
     from vlparse_core.neighborhoods import induction
-    from vlparse_core.neighborhoods.groundings import read_grounding
+    from vlparse_core.neighborhoods.descriptions import read_grounding
     from vlparse_core.store.grammar import GRAMMAR, write_grammar
-    from vlparse_core.structure.neighborhood import Induction
+    from vlparse_core.structure.grammar import Induction
 
     GRAMMAR.check_writable(output, descriptions)
     settings = Induction(rounds, k, t, seed, n_best, across)
@@ -53,7 +53,7 @@ def generate(
 ) -> None:
     """Print a grammar's likeliest sentences: probability, `seen` or `new`, and the sentence."""
     from vlparse_core.neighborhoods.chart import ChartParser
-    from vlparse_core.neighborhoods.groundings import as_sentence
+    from vlparse_core.neighborhoods.descriptions import as_sentence
     from vlparse_core.neighborhoods.yields import allowed_words, best_yields, search_remark
     from vlparse_core.store.grammar import read_grammar
 
@@ -72,7 +72,7 @@ def explain(grammar: _Grammar, sentence: Annotated[str, Argument(help="In quotes
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.neighborhoods.chart import ChartParser
     from vlparse_core.neighborhoods.derivations import explain_sentence
-    from vlparse_core.neighborhoods.groundings import read_description, words_of
+    from vlparse_core.neighborhoods.descriptions import read_description, words_of
     from vlparse_core.store.grammar import read_grammar
 
     verdict = explain_sentence(ChartParser(read_grammar(grammar).grammar), words_of(read_description(sentence)))
@@ -85,7 +85,7 @@ def explain(grammar: _Grammar, sentence: Annotated[str, Argument(help="In quotes
 def export(grammar: _Grammar, output: Annotated[Path, Option(help="A .pcfg for NLTK, or a .dot.")]) -> None:
     """Write a grammar in NLTK's PCFG notation, or its hypergraph for Graphviz."""
     from vlparse_core.formats.pcfg import to_pcfg
-    from vlparse_core.render.hypergraph import hypergraph_dot
+    from vlparse_core.render.grammar import hypergraph_dot
     from vlparse_core.store.grammar import read_grammar
     from vlparse_core.store.outputs import Output
 
@@ -116,8 +116,8 @@ def recognize(
     """Print each query with its score and `accept` or `reject`."""
     from vlparse_core.formats.descriptions import find_grounding, read_descriptions
     from vlparse_core.neighborhoods import methods
-    from vlparse_core.neighborhoods.groundings import Query, query_words, read_groundings
-    from vlparse_core.structure.neighborhood import Induction
+    from vlparse_core.neighborhoods.descriptions import Query, query_words, read_groundings
+    from vlparse_core.structure.grammar import Induction
 
     induction = Induction(rounds, k, t, seed, n_best, across)
     if method != "grammar" and induction != Induction():
@@ -155,7 +155,7 @@ def sweep(
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
     """Run the paper's Table 2: precision, recall and F over S, k and t, beside the baselines."""
-    from vlparse_core.neighborhoods.groundings import read_groundings
+    from vlparse_core.neighborhoods.descriptions import read_groundings
     from vlparse_core.neighborhoods.sweep import SWEEP, run_sweep
 
     if output:

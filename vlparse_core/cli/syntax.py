@@ -19,7 +19,7 @@ def syntax(
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.formats.descriptions import is_table
     from vlparse_core.formats.text import read_text
-    from vlparse_core.neighborhoods.groundings import is_bracketed
+    from vlparse_core.neighborhoods.descriptions import is_bracketed
     from vlparse_core.store.outputs import Output, all_failed
     from vlparse_core.structure.constituent import Constituent
     from vlparse_core.structure.sentence import check_caption

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool, Float
 
-from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.structure.grammar import Induction
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.finite_state import Automaton
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.store.checkpoint import find_checkpoint
-from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.structure.grammar import Induction
 from vlparse_core.vision.download import PINS, Revision
 
 

@@ -22,8 +22,7 @@ from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.grammar import read_grammar, to_json
 from vlparse_core.store.kinds import BACKGROUND
 from vlparse_core.store.weights import read_weights, write_weights
-from vlparse_core.structure.grammar import Grammar
-from vlparse_core.structure.neighborhood import Neighborhood
+from vlparse_core.structure.grammar import Grammar, Neighborhood
 from vlparse_core.vision.download import MINILM
 
 ENCODER = MINILM

@@ -13,8 +13,7 @@ from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.progress import counted
 from vlparse_core.structure import Box, JointParse
 from vlparse_core.structure.constituent import Constituent
-from vlparse_core.structure.grammar import BINARISED
-from vlparse_core.structure.neighborhood import Words
+from vlparse_core.structure.grammar import BINARISED, Words
 
 _REPAIR_WEIGHT = 1e-9  # The weight of reading a word under a tag that does not have it.
 _FAINT_PROBABILITY = 1e-6  # A rule below it is one that EM has all but removed.

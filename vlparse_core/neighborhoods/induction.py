@@ -11,10 +11,9 @@ from jaxtyping import Float
 from scipy.special import xlogy
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.neighborhoods.groundings import TextOrTree, WeightedTrees, parse_descriptions, words_of
+from vlparse_core.neighborhoods.descriptions import TextOrTree, WeightedTrees, parse_descriptions, words_of
 from vlparse_core.neighborhoods.split_merge import split_merge_rounds
-from vlparse_core.structure.grammar import LEXICAL, START, Grammar
-from vlparse_core.structure.neighborhood import MAX_DESCRIPTIONS, Induction, Neighborhood
+from vlparse_core.structure.grammar import LEXICAL, MAX_DESCRIPTIONS, START, Grammar, Induction, Neighborhood
 
 _CATEGORY_SEPARATOR = "/"  # Between the categories of a merged symbol.
 _IDLE_TOLERANCE = 0.01  # EM leaves a little of the noise in a split that means nothing.

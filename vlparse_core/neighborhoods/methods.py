@@ -10,13 +10,12 @@ from jaxtyping import Bool, Float, Int
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.evaluation.recognition import best_threshold
 from vlparse_core.neighborhoods.chart import ChartParser
+from vlparse_core.neighborhoods.descriptions import Groundings, Query, parse_descriptions, words_of
 from vlparse_core.neighborhoods.finite_state import Automaton
-from vlparse_core.neighborhoods.groundings import Groundings, Query, parse_descriptions, words_of
 from vlparse_core.neighborhoods.induction import check_description_count, grammars_for
 from vlparse_core.prefetch import chunked
 from vlparse_core.progress import track
-from vlparse_core.structure.grammar import Grammar
-from vlparse_core.structure.neighborhood import Induction, Words
+from vlparse_core.structure.grammar import Grammar, Induction, Words
 
 if TYPE_CHECKING:
     from vlparse_core.neighborhoods.background import Background

@@ -18,9 +18,9 @@ from torch import Tensor
 from vlparse_core.errors import VlparseError
 from vlparse_core.neighborhoods.background import Background, Thresholds, WordEntries
 from vlparse_core.neighborhoods.chart import ChartParser, LeafScores
+from vlparse_core.neighborhoods.descriptions import plain_words
 from vlparse_core.neighborhoods.finite_state import Automaton
-from vlparse_core.neighborhoods.groundings import plain_words
-from vlparse_core.structure.neighborhood import Words
+from vlparse_core.structure.grammar import Words
 
 
 class LogRatios(NamedTuple):

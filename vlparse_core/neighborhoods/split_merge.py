@@ -16,7 +16,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from vlparse_core.kernels import kernel
-from vlparse_core.neighborhoods.groundings import WeightedTrees
+from vlparse_core.neighborhoods.descriptions import WeightedTrees
 from vlparse_core.structure.constituent import UNLABELLED, Constituent
 from vlparse_core.structure.grammar import BINARISED, LEXICAL, START, START_NAME, UNARY, UNSEEN_NAME, Grammar, sum_equal
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.recognition import Recognition, Sweep, SweepRow, precision_at
-from vlparse_core.neighborhoods.groundings import Groundings, Query, words_of
+from vlparse_core.neighborhoods.descriptions import Groundings, Query, words_of
 from vlparse_core.neighborhoods.methods import Decisions, decide_by_default, decide_by_grammars, decide_by_tfidf
 from vlparse_core.store.record import FileFormat
-from vlparse_core.structure.neighborhood import Induction
+from vlparse_core.structure.grammar import Induction
 
 TRAINING_DESCRIPTIONS = 11  # The paper has 22,198 for 2,029 videos.
 SWEEP = FileFormat("sweep", version=1, made_by="vlparse neighborhood sweep", schema=Sweep)

@@ -23,14 +23,20 @@ from vlparse_core.evaluation.recognition import best_threshold
 from vlparse_core.fitting import fit
 from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.neighborhoods.background import ENCODER, MEANING_DIM, Background, TagGuesser, Thresholds, importance
-from vlparse_core.neighborhoods.groundings import Groundings, parse_descriptions, plain_words, read_groundings, words_of
+from vlparse_core.neighborhoods.descriptions import (
+    Groundings,
+    parse_descriptions,
+    plain_words,
+    read_groundings,
+    words_of,
+)
 from vlparse_core.neighborhoods.induction import merge_across
 from vlparse_core.neighborhoods.recogniser import Recogniser
 from vlparse_core.neighborhoods.split_merge import Schedule, split_merge_rounds
 from vlparse_core.neighborhoods.sweep import RecognitionTask, draw_task
 from vlparse_core.progress import console, track
 from vlparse_core.store.grammar import read_grammar, write_grammar
-from vlparse_core.structure.neighborhood import Induction, Neighborhood, Words
+from vlparse_core.structure.grammar import Induction, Neighborhood, Words
 
 TRAIN_VIDEOS, DEV_VIDEOS, TEST_VIDEOS = range(1, 1101), range(1101, 1201), range(1201, 1301)  # MSVD's videos.
 _SCHEDULE = Schedule(noise=0.2, after_split=30, after_merge=10, floor=0.01)

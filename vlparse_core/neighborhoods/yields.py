@@ -13,7 +13,7 @@ import numpy as np
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.groundings import words_of
+from vlparse_core.neighborhoods.descriptions import words_of
 from vlparse_core.structure.grammar import UNSEEN, Grammar
 
 MAX_YIELD_WORDS, MAX_YIELDS = 40, 1_000

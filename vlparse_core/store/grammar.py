@@ -8,8 +8,16 @@ from pydantic import BaseModel, Field
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.store.record import FileFormat
-from vlparse_core.structure.grammar import LEXICAL, START, UNARY, UNSEEN_NAME, Grammar
-from vlparse_core.structure.neighborhood import MAX_DESCRIPTION_WORDS, Induction, Neighborhood
+from vlparse_core.structure.grammar import (
+    LEXICAL,
+    MAX_DESCRIPTION_WORDS,
+    START,
+    UNARY,
+    UNSEEN_NAME,
+    Grammar,
+    Induction,
+    Neighborhood,
+)
 
 MAX_SYMBOLS = 5_000
 _Count = Annotated[float, Field(gt=0, lt=1e15)]

@@ -1,4 +1,7 @@
-"""A probabilistic context-free grammar over latent symbols, held as the fractional counts of its rules."""
+"""A probabilistic context-free grammar over latent symbols, held as the fractional counts of its rules.
+
+A semantic neighborhood is such a grammar, of what can be said about one grounding.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -6,6 +9,9 @@ from functools import cached_property
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
+
+from vlparse_core.errors import VlparseError
+from vlparse_core.progress import counted
 
 START, START_NAME = 0, "ROOT"  # The first symbol. It rewrites as one phrase.
 UNSEEN, UNSEEN_NAME = 0, "<unseen>"  # The first word. It stands for any that the grammar lacks.
@@ -115,3 +121,49 @@ def _is_useful(rules: Int[np.ndarray, "rule 3"], symbols: int) -> Bool[np.ndarra
     while not (reached[left] & reached[right])[used := ending & reached[parent]].all():
         reached[left[used]] = reached[right[used]] = True
     return used
+
+
+MAX_ROUNDS = 6
+MAX_PARSES = 16
+MAX_DESCRIPTIONS = 500
+MAX_DESCRIPTION_WORDS = 100  # A chart takes time cubic in the length.
+
+Words = tuple[str, ...]  # A sentence in lower case, without punctuation.
+
+
+@dataclass(frozen=True)
+class Induction:
+    """The settings of grammar induction: the paper's S, k and t, and two of the extensions that it proposes.
+
+    S is `rounds` of split and merge, k the count below which words are smoothed, and t the probability below which
+    rules are pruned. Its repr identifies unfinished training of the background.
+    """
+
+    rounds: int = 2
+    k: float = 1
+    t: float = 0
+    seed: int = 0
+    n_best: int = 1  # Parses of each description.
+    across: bool = False  # Whether symbols merge across Treebank categories.
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.rounds <= MAX_ROUNDS:
+            raise VlparseError(f"S, the number of split-merge rounds, runs from 0 to {MAX_ROUNDS}.")
+        if not 1 <= self.n_best <= MAX_PARSES:
+            raise VlparseError(f"A description may have from 1 to {MAX_PARSES} parses.")
+        if not (0 <= self.k < float("inf") and 0 <= self.t <= 1 and self.seed >= 0):
+            raise VlparseError("k and the seed are 0 or more, and t is a probability, from 0 to 1.")
+
+
+@dataclass(frozen=True)
+class Neighborhood:
+    """A grammar, with the descriptions and the settings that it was induced from."""
+
+    grammar: Grammar
+    descriptions: tuple[Words, ...]
+    induction: Induction
+
+    @property
+    def summary(self) -> str:
+        sizes = counted(len(self.grammar.categories), "symbol"), counted(len(self.grammar.rules), "rule")
+        return f"{' and '.join(sizes)}, from {counted(len(self.descriptions), 'description')}."

@@ -36,7 +36,7 @@ from vlparse_core.vision.regions import (
     photo_key,
 )
 
-_PHOTOS_A_SHARD = 32  # The most work that a kill can lose.
+_PHOTOS_PER_SHARD = 32  # The most work that a kill can lose.
 _PHRASES_PER_BATCH, _PHRASES_PER_SHARD = 256, 8192
 _REVISED = "revised"  # With the time after it, it sorts past every other name, and the last shard with a key counts.
 
@@ -172,7 +172,7 @@ class FeatureCache:
         images = list(dict.fromkeys(images))
         problems = self.revise(images, extractor, given) if isinstance(extractor, FileExtractor) else []
         found = extract(track(images, "Finding regions"), given or {}, extractor, self, problems)
-        for shard in chunked((self._region_row(*photo) for photo in found), _PHOTOS_A_SHARD):
+        for shard in chunked((self._region_row(*photo) for photo in found), _PHOTOS_PER_SHARD):
             self._add("regions", np.stack(shard))
         return problems
 
@@ -182,7 +182,7 @@ class FeatureCache:
         """Replace the regions of those photos whose files have changed. Returns a message for each that failed."""
         problems: list[str] = []
         changed = 0
-        for shard in chunked(self._changed_rows(images, extractor, given or {}, problems), _PHOTOS_A_SHARD):
+        for shard in chunked(self._changed_rows(images, extractor, given or {}, problems), _PHOTOS_PER_SHARD):
             self._add("regions", np.stack(shard), f"{_REVISED}-{time.time_ns():020}-")
             changed += len(shard)
         if changed:

@@ -21,7 +21,7 @@ from vlparse_core.formats.descriptions import (
 )
 from vlparse_core.formats.text import read_text
 from vlparse_core.structure.constituent import Constituent
-from vlparse_core.structure.neighborhood import MAX_DESCRIPTION_WORDS, Words
+from vlparse_core.structure.grammar import MAX_DESCRIPTION_WORDS, Words
 from vlparse_core.structure.sentence import check_caption, looks_like_punctuation
 from vlparse_core.syntax.tokeniser import tokenise
 
