@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from vlparse_app.shell import demo, memory, places, widgets
+from vlparse_app.shell import demo, memory, navigation, widgets
 from vlparse_app.shell.settings import is_demo
 from vlparse_core import VlparseError
 from vlparse_core.shipped import ASSETS
@@ -19,18 +19,18 @@ script = (ASSETS / "history.js").read_text(encoding="utf-8")
 st.container(key="script").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 pages = {
     name: st.Page(FOLDER / f"{name}.py", title=name.capitalize(), url_path=name, default=name == "explore")
-    for name in places.PAGES
+    for name in navigation.PAGES
     if name != "refine" or not is_demo()
 }
 page = st.navigation(list(pages.values()), position="top")
 if is_demo():
     demo.welcome(page.title)
     demo.reset_button()
-places.remember_first_url(page.title)
-places.keep_url_state()
-if (wanted := places.requested_page()) and pages[wanted] is not page:
+navigation.remember_first_url(page.title)
+navigation.keep_url_state()
+if (wanted := navigation.requested_page()) and pages[wanted] is not page:
     st.switch_page(pages[wanted])
-places.arrive()
+navigation.write_link_to_url()
 try:
     page.run()
 except (VlparseError, OSError) as error:

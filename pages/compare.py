@@ -6,7 +6,7 @@ from vlparse_app.compare import views
 from vlparse_app.shell import loaders, widgets
 
 name, a = widgets.pick_run("Run A")
-other = widgets.pick_named("Run B", list(loaders.runs()), "versus", loaders.default_comparison(name))
+other = widgets.pick_run_name("Run B", list(loaders.runs()), "versus", loaders.default_comparison(name))
 b = loaders.open_run(other, a)
 if b.stored.note and b.stored.note != a.stored.note:
     st.sidebar.caption(widgets.plain(b.stored.note))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from vlparse_app.errors import tabs
 from vlparse_app.shell import loaders, score_panels, settings, widgets
-from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_core import VlparseError
 
 TABS = {

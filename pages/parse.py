@@ -5,11 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from vlparse_app.parse import inputs, what_if
-from vlparse_app.shell import exports, loaders, places, widgets
-from vlparse_app.shell.uploads import Photo
+from vlparse_app.shell import exports, loaders, navigation, widgets
+from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_core import VlparseError
 from vlparse_core.formats.jsonl import to_line
-from vlparse_core.render.photo_panel import fitted, jpeg_url
+from vlparse_core.render.photo_panel import fitted_size, jpeg_url
 from vlparse_core.render.view import View, ungrounded_below
 from vlparse_core.structure import Box, JointParse
 from vlparse_core.structure.sentence import ENGLISH
@@ -18,12 +18,12 @@ photos, first = inputs.pick_photos()
 bar = widgets.toolbar()
 captions = inputs.pick_captions(bar, first)
 checkpoints = loaders.checkpoints()
-checkpoint = st.sidebar.selectbox("Checkpoint", checkpoints, key="checkpoint", **places.IN_URL)
+checkpoint = st.sidebar.selectbox("Checkpoint", checkpoints, key="checkpoint", **navigation.IN_URL)
 about = "A word whose alignment scores less than this is shown without a box."
 least = st.sidebar.slider("Ungrounded below", 0.0, 1.0, 0.0, 0.05, key="least", help=about, persist_state="session")
 
 
-def parsed(photo: Photo, caption: str) -> JointParse:
+def parsed(photo: NamedPhoto, caption: str) -> JointParse:
     with st.spinner("Looking at the photo…"):
         return parser.parse(photo.source, caption)
 
@@ -31,7 +31,7 @@ def parsed(photo: Photo, caption: str) -> JointParse:
 if not captions:
     if (pixels := photos[0].drawable()) is not None:
         st.info("The caption is empty. Describe the photo in the box above, then press Enter.")
-        frame = Box(0, 0, *fitted(pixels, 600, 450))
+        frame = Box(0, 0, *fitted_size(pixels, 600, 450))
         st.image(jpeg_url(pixels, frame), width=round(frame.width) or 1)
     st.stop()
 
@@ -82,7 +82,7 @@ elif photo.source is None:
 own = {"own_caption": caption, "own_photo": photo.source, "own_checkpoint": checkpoint}
 bar.button(
     "Posteriors",
-    on_click=places.go_to,
+    on_click=navigation.go_to,
     args=("posteriors",),
     kwargs=own,
     help="Of this photo and caption, without any wishes.",

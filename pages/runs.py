@@ -6,7 +6,7 @@ import streamlit as st
 
 from vlparse_app.runs import job_forms, jobs
 from vlparse_app.runs.tasks import JobLauncher
-from vlparse_app.shell import exports, listings, loaders, places, settings, widgets
+from vlparse_app.shell import exports, listings, loaders, navigation, settings, widgets
 from vlparse_app.shell.plots import show_plot
 from vlparse_app.shell.relinking import offer_relinking
 from vlparse_core import VlparseError
@@ -43,7 +43,7 @@ if not settings.is_demo():
 table = run_table(loaders.readable_runs())
 exports.heading("Runs", lambda: table)
 shown = table.assign(Note=[shortened(note, 72) for note in table.Note])  # The sidebar has the chosen one's in full.
-listings.rows_to_open(shown, "runs", lambda row: places.go_to("runs", run=table.Run[row]), 250)
+listings.rows_to_open(shown, "runs", lambda row: navigation.go_to("runs", run=table.Run[row]), 250)
 
 record = opened.run.checkpoint
 if record and "config" not in record and (own := loaders.own_checkpoint(opened.run)):
@@ -51,7 +51,7 @@ if record and "config" not in record and (own := loaders.own_checkpoint(opened.r
 bar = widgets.toolbar("chosen")
 bar.markdown(f"##### {widgets.plain(name)}", width="stretch")
 for page in ("explore", "errors"):
-    bar.button(page.capitalize(), on_click=places.go_to, args=(page,))
+    bar.button(page.capitalize(), on_click=navigation.go_to, args=(page,))
 left, right = st.columns([2, 3])
 with left:
     if len(settings_rows := settings_table(record)):

@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from vlparse_app.shell import exports, listings, loaders, places, score_panels, viewing, widgets
-from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell import exports, listings, loaders, navigation, score_panels, viewing, widgets
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.disagreements import disagreements
 from vlparse_core.evaluation.reports import seed_groups, spread_row
-from vlparse_core.render.figures import POINTS, Format, picture_file
+from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, picture_file
 from vlparse_core.render.pair_view import pair_view
 from vlparse_core.structure import JointParse
 
@@ -58,7 +58,7 @@ class RunPair:
             listings.rows_to_open(
                 self._rows(table, part),
                 f"disagreements {part.start}",
-                lambda row: places.go_to("compare", part="Sentence", sentence=int(row) + 1),
+                lambda row: navigation.go_to("compare", part="Sentence", sentence=int(row) + 1),
                 390,
             )
             st.caption("Click a row for both parses. Heads and Alignments count the words on which they differ.")
@@ -79,7 +79,7 @@ class RunPair:
         is_new = widgets.is_new_listing("rivals", (self.names, kind))
         is_new |= st.session_state.get("sentence", numbers[0] + 1) - 1 not in numbers
         number = widgets.step_through(bar, numbers, len(self.a.stored), is_new)
-        number = int(numbers[place := widgets.place_among(numbers, number) or 0])
+        number = int(numbers[place := widgets.position_among(numbers, number) or 0])
         bar.caption(f"{place + 1:,} of {len(numbers):,}", width="stretch")
         own = self.a.sentence(number, viewing.wants_gold(bar, self.a, "judged"))
         other = self.b.sentence(table.other_row.iloc[place], with_gold=False)
@@ -88,8 +88,8 @@ class RunPair:
         picture = pair_view(own.parse, other.parse, names, widgets.photo_pixels(own.image or other.image), own.gold)
         widgets.picture(picture.svg(), 160)
         with bar.popover("Export"):
-            for kind in (Format.SVG, Format.PNG, Format.PDF, Format.HTML):
-                make = partial(picture_file, picture, kind, POINTS["page"])
+            for kind in (FigureFormat.SVG, FigureFormat.PNG, FigureFormat.PDF, FigureFormat.HTML):
+                make = partial(picture_file, picture, kind, PDF_WIDTHS["page"])
                 exports.save(kind.upper(), make, f"comparison-{number + 1}{kind.suffix}")
 
 

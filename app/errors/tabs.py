@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from vlparse_app.shell import exports, listings, loaders, places
+from vlparse_app.shell import exports, listings, loaders, navigation
 from vlparse_app.shell.plots import show_plot
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.open_run import OpenRun
@@ -75,7 +75,7 @@ def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
 
         def open_row(place: tuple[int, float]) -> None:
             wanted = Filter(error=(kind.error,), where=f"{kind.field}>={float(place[1])}")
-            places.show_sentence(name, int(place[0]), wanted)
+            navigation.show_sentence(name, int(place[0]), wanted)
 
         exports.heading(f"The most confident wrong {kind.name}s", lambda: table)
         listings.rows_to_open(table, f"confident {kind.name}", open_row, height=320)

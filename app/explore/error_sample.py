@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import exports, loaders, viewing, widgets
-from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_core.analysis.error_groups import LARGEST_SAMPLE, SampledError, shuffled_errors, tag_counts
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import OpenRun

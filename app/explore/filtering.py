@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from vlparse_app.shell import loaders, places, settings
-from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell import loaders, navigation, settings
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.widgets import plain, warn_of_link
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.filter import CHOICES, LONGEST, RANGES, SORTS, Filter
@@ -60,7 +60,7 @@ def pick_filter() -> tuple[Filter, str]:
         with st.sidebar.expander("Slices"):
             _slices(wanted)
     if wanted.settings:
-        st.sidebar.button("Clear the filter", on_click=places.set_filter, args=(nothing,), width="stretch")
+        st.sidebar.button("Clear the filter", on_click=navigation.set_filter, args=(nothing,), width="stretch")
     return wanted, sort
 
 
@@ -68,13 +68,13 @@ def _linked_filter() -> Filter | None:
     """The filter in the URL with which the app was opened, read as `vlparse export` reads it."""
     state = st.session_state
     if "filter_to_set" in state:
-        places.set_filter(state.pop("filter_to_set"))
-        places.arrive()
+        navigation.set_filter(state.pop("filter_to_set"))
+        navigation.write_link_to_url()
         for warning in state.pop("link_warnings", ()):
             st.warning(warning)
         return None
     query = state.pop("opened_with", {})
-    for key in places.strangers(query):
+    for key in navigation.unknown_keys(query):
         warn_of_link(f"The link's {key!r} means nothing here.")
     try:
         linked = Filter.parse(f"?{urlencode(query, doseq=True)}")
@@ -112,7 +112,7 @@ def _slices(wanted: Filter) -> None:
         row.button(
             plain(name),
             key=f"slice {name}",
-            on_click=places.set_filter,
+            on_click=navigation.set_filter,
             args=(own,),
             type="primary" if own == wanted else "secondary",
             width="stretch",

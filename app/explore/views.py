@@ -13,7 +13,7 @@ from vlparse_core.analysis.filters.selection import Selection, select
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.reasons import asked_for
 from vlparse_core.evaluation.ragged import Indices
-from vlparse_core.render.view import Order, View
+from vlparse_core.render.view import AlignmentOrder, View
 from vlparse_core.structure import Failure
 
 
@@ -52,7 +52,7 @@ class Explorer:
         run, numbers = self.run, self.numbers
         is_new = widgets.is_new_listing("run", self.name) | widgets.is_new_listing("filter", (self.wanted, self.sort))
         number = widgets.step_through(bar, numbers, max(len(run.stored), int(numbers.max()) + 1), is_new)
-        place = widgets.place_among(numbers, number)
+        place = widgets.position_among(numbers, number)
         bar.caption("not in the filter" if place is None else f"{place + 1:,} of {len(numbers):,}", width="stretch")
         with_gold = viewing.wants_gold(bar, run)
         sentence = loaders.sentence(run, number, with_gold)
@@ -90,7 +90,9 @@ class Explorer:
         else:
             listings.table(self.selection, stepper, listing)
         with bar.popover("Export"):
-            self._save_all(exports.pick_format(), View(order=Order(st.session_state.get("order", "all"))), with_gold)
+            self._save_all(
+                exports.pick_format(), View(order=AlignmentOrder(st.session_state.get("order", "all"))), with_gold
+            )
 
     def _save_all(self, choice: exports.PictureChoice, view: View, with_gold: bool) -> None:
         def chosen() -> Selection:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from vlparse_app.shell import exports, loaders, places, widgets
+from vlparse_app.shell import exports, loaders, navigation, widgets
 from vlparse_core.analysis.plots.plot import SYMBOL_COLOURS
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.derivations import phrases_by_symbol, regions_by_symbol, salient_symbols
@@ -123,7 +123,7 @@ def show_yields(opened: OpenNeighborhood) -> None:
             row.button(
                 "Parse",
                 key=f"parse {one.words}",
-                on_click=places.go_to,
+                on_click=navigation.go_to,
                 args=("parse",),
                 kwargs={"borrowed": (opened.photo, sentence)},
                 type="tertiary",

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from vlparse_app.shell import loaders, settings, widgets
-from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_core.errors import located
 from vlparse_core.formats.photo import SAMPLE
 from vlparse_core.neighborhoods.descriptions import groundings_in_text

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import loaders, settings, uploads
-from vlparse_app.shell.uploads import MOST_PHOTOS, Photo
+from vlparse_app.shell.uploads import MOST_PHOTOS, NamedPhoto
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo import SAMPLE
@@ -18,11 +18,11 @@ MOST_PAIRS = 20
 _NO_PHOTO = "no photo"
 
 
-def samples() -> list[Photo]:
-    return [Photo(name.removeprefix(SAMPLE), name) for name in loaders.sample_captions()]
+def samples() -> list[NamedPhoto]:
+    return [NamedPhoto(name.removeprefix(SAMPLE), name) for name in loaders.sample_captions()]
 
 
-def pick_photos() -> tuple[list[Photo], str]:
+def pick_photos() -> tuple[list[NamedPhoto], str]:
     """The chosen photos, and the caption to begin with. Unlike their widgets, uploads outlast a change of page."""
     state = st.session_state
 
@@ -55,11 +55,11 @@ def pick_photos() -> tuple[list[Photo], str]:
     borrowed = state.get("borrowed")  # A photo and a caption from another page.
     if borrowed:
         st.sidebar.button("Leave this sentence", on_click=state.pop, args=("borrowed",), width="stretch")
-        return [Photo(Path(borrowed[0] or _NO_PHOTO).name, borrowed[0])], borrowed[1]
+        return [NamedPhoto(Path(borrowed[0] or _NO_PHOTO).name, borrowed[0])], borrowed[1]
     names = {photo.name: photo.source for photo in samples()} | {_NO_PHOTO: None}
     sample = st.sidebar.selectbox("Or a sample", names, key="sample", disabled=bool(own), persist_state="session")
     first = loaders.sample_captions().get(SAMPLE + sample, ["A brown dog sits on the grass."])[0]
-    return (own, "") if own else ([Photo(sample, names[sample])], first)
+    return (own, "") if own else ([NamedPhoto(sample, names[sample])], first)
 
 
 def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
@@ -84,7 +84,7 @@ def is_in_another_script(caption: str) -> bool:
     return 2 * len(regex.findall(r"\p{Latin}", caption)) < sum(map(str.isalpha, caption))
 
 
-def paired(photos: list[Photo], captions: list[str]) -> list[tuple[Photo, str]]:
+def paired(photos: list[NamedPhoto], captions: list[str]) -> list[tuple[NamedPhoto, str]]:
     """Every photo with every caption or, if there are as many of each and the user leaves it so, in order."""
     in_order = len(photos) == len(captions) > 1 and st.sidebar.toggle("Pair them in order", True)
     if (count := len(photos) * (1 if in_order else len(captions))) > MOST_PAIRS:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from vlparse_app.shell import widgets
-from vlparse_app.shell.uploads import Photo
+from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
-from vlparse_core.annotation.refinement.drafts import word_name
+from vlparse_core.annotation.refinement.editable import word_name
 from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
-from vlparse_core.render.reduced import Drawable
+from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.view import View
 from vlparse_core.structure import ROOT, Box, Constraints, JointParse, NodeType
 
@@ -27,11 +27,11 @@ class WhatIf:
     """One visitor's steps, each with the constraints so far and their photo. The first is the pair as it was given."""
 
     caption: str
-    steps: list[tuple[Constraints, Photo]]
+    steps: list[tuple[Constraints, NamedPhoto]]
     selected: int | None = None
 
     @classmethod
-    def of(cls, photo: Photo, caption: str) -> "WhatIf":
+    def of(cls, photo: NamedPhoto, caption: str) -> "WhatIf":
         """The visitor's steps for this pair, which start afresh when the pair changes."""
         what_if: WhatIf | None = st.session_state.get("what_if_steps")
         if what_if is None or (what_if.caption, what_if.steps[0][1]) != (caption, photo):
@@ -43,13 +43,13 @@ class WhatIf:
         return self.steps[-1][0]
 
     @property
-    def photo(self) -> Photo:
+    def photo(self) -> NamedPhoto:
         return self.steps[-1][1]
 
     def constrain(self, change: Callable[..., Constraints], *arguments: object) -> None:
         self.steps.append((change(self.constraints, *arguments), self.photo))
 
-    def swap(self, photo: Photo) -> None:
+    def swap(self, photo: NamedPhoto) -> None:
         self.steps.append((self.constraints.without_boxes(), photo))
 
     def undo(self, keep: int = -1) -> None:
@@ -66,7 +66,7 @@ class WhatIf:
         return unconstrained
 
 
-def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[Photo]) -> None:
+def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -> None:
     """Show the bar of controls that add a constraint on the selected word, swap the photo or undo."""
     state, token, name = st.session_state, what_if.selected, partial(word_name, parse)
     words, bar = word_tokens(parse), widgets.toolbar("wishes")
@@ -134,7 +134,7 @@ def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
     return View(marked={*heads, *boxes}, candidates=5, word=word)
 
 
-def picture(what_if: WhatIf, parse: JointParse, pixels: Drawable | None, view: View) -> None:
+def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, view: View) -> None:
     """Show the linked view, in which a drag forces an arc, pins a word or offers a box."""
     token = what_if.selected
     pins = token is not None and _is_object(parse, token)

@@ -16,7 +16,7 @@ from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import posteriors as beliefs
 from vlparse_core.evaluation.disagreements import differing_heads
 from vlparse_core.formats.photo import PhotoSource
-from vlparse_core.render.reduced import Drawable
+from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.thumbnail import regions_picture
 from vlparse_core.render.view import Panel, View
 from vlparse_core.structure import Box, JointParse
@@ -35,7 +35,7 @@ class PairToParse:
 
     checkpoint: Path
     photo: PhotoSource | None
-    pixels: Drawable | None
+    pixels: DrawablePhoto | None
     caption: str | Sequence[str]
     stored: JointParse | None = None
     gold: JointParse | None = None

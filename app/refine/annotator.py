@@ -10,12 +10,11 @@ from streamlit.delta_generator import DeltaGenerator
 from vlparse_app.refine import edit_state
 from vlparse_app.refine.edit_state import EditState
 from vlparse_app.refine.editor import editor, word_controls
-from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.annotation.refinement import answering
-from vlparse_core.annotation.refinement.checks import problems
-from vlparse_core.annotation.refinement.drafts import as_draft, word_name
+from vlparse_core.annotation.refinement.editable import as_editable, problems, word_name
 from vlparse_core.annotation.refinement.merging import SampleStatus, sample_statuses
 from vlparse_core.annotation.refinement.voting import choice_made
 from vlparse_core.store.refinement import Refinement
@@ -43,7 +42,7 @@ class Annotator:
         self._resume(task_key, queue)
         number = self._pick_sample(range(1, len(samples) + 1))
         start, answer = self.refinement.sample(number), self.refinement.answer(number, self.name)
-        state = edit_state.open_sample(task_key, number, answer.parse if answer else as_draft(start))
+        state = edit_state.open_sample(task_key, number, answer.parse if answer else as_editable(start))
         self._show_heading(state, answer is not None, f"{len(queue):,} left for you")
         if not queue and not state.refusal:
             self.panel.success("No sample needs your answer now. Go on to Settle or Results.")

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from vlparse_core.annotation.refinement.checks import problems
+from vlparse_core.annotation.refinement.editable import problems
 from vlparse_core.structure import JointParse
 
 

@@ -14,7 +14,7 @@ from vlparse_app.refine.edit_state import EditState
 from vlparse_app.shell import widgets
 from vlparse_app.shell.widgets import plain
 from vlparse_core.annotation.refinement import edits
-from vlparse_core.annotation.refinement.drafts import box_of, is_repeated, nodes_with, tokens_of, word_name
+from vlparse_core.annotation.refinement.editable import box_of, is_repeated, nodes_with, tokens_of, word_name
 from vlparse_core.structure import ROOT, Box, JointParse, NodeType
 
 _ATTACH_HINT = "Drag a word onto its head to re-attach it."

@@ -5,7 +5,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import loaders
-from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.settings import refinements_folder
 from vlparse_app.shell.widgets import plain
 from vlparse_core.annotation.refinement import merging

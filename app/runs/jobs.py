@@ -5,19 +5,19 @@ from functools import partial
 import streamlit as st
 
 from vlparse_app.runs.tasks import JobLauncher
-from vlparse_app.shell import places
+from vlparse_app.shell import navigation
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
-from vlparse_core.store.job import Job, State
+from vlparse_core.store.job import Job, JobState
 from vlparse_core.store.run import RUN
 
 _SHOWN, _EVERY = 8, 1.5  # Jobs that have ended, and seconds between looks.
 _COLOURS = {
-    State.RUNNING: "blue",
-    State.DONE: "green",
-    State.PARTLY: "orange",
-    State.FAILED: "red",
-    State.STOPPED: "gray",
+    JobState.RUNNING: "blue",
+    JobState.DONE: "green",
+    JobState.PARTLY: "orange",
+    JobState.FAILED: "red",
+    JobState.STOPPED: "gray",
 }
 
 
@@ -43,31 +43,31 @@ def watch(launcher: JobLauncher) -> None:
 
 
 def _running(jobs: list[Job]) -> set[str]:
-    return {job.folder.name for job in jobs if job.state == State.RUNNING}
+    return {job.folder.name for job in jobs if job.state == JobState.RUNNING}
 
 
 def _job(launcher: JobLauncher, job: Job) -> None:
     """Show one job's state, its progress, its button and its log."""
     state, key, log = job.state, job.folder.name, job.log()
     st.markdown(f"{plain(job.title)} :{_COLOURS[state]}-badge[{state}]")
-    if state == State.RUNNING:
+    if state == JobState.RUNNING:
         doing, done, total = job.progress
         st.progress(
             min(done / total, 1.0) if total else 0.0, plain(doing + (f": {done:,} of {total:,}" if total else "…"))
         )
-    elif state in (State.FAILED, State.PARTLY):
+    elif state in (JobState.FAILED, JobState.PARTLY):
         st.caption(plain(job.outcome()[:400]))
     bar = st.container(horizontal=True, gap="xsmall")
-    if state == State.RUNNING:
+    if state == JobState.RUNNING:
         bar.button("Stop", key=f"stop {key}", on_click=job.stop, size="small")
-    elif state in (State.STOPPED, State.FAILED) and bar.button("Run again", key=f"again {key}", size="small"):
+    elif state in (JobState.STOPPED, JobState.FAILED) and bar.button("Run again", key=f"again {key}", size="small"):
         try:
             launcher.resume(job)
             st.rerun()
         except VlparseError as error:  # A fragment runs outside the page's own handler.
             st.warning(plain(str(error)))
-    elif state in (State.DONE, State.PARTLY) and RUN.holds(job.output):
-        explore = partial(places.go_to, "explore", run=job.output.name)
+    elif state in (JobState.DONE, JobState.PARTLY) and RUN.holds(job.output):
+        explore = partial(navigation.go_to, "explore", run=job.output.name)
         bar.button("Explore", key=f"open {key}", on_click=explore, size="small")
     with bar.popover("Log", key=f"log {key}", size="small"):
         st.code(f"{job.script}\n\n{log}", None, wrap_lines=True, height=360, width=640)

@@ -13,7 +13,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import DATASET
 from vlparse_core.store.drafts import writing_folder
-from vlparse_core.store.job import Job, State, jobs_in
+from vlparse_core.store.job import Job, JobState, jobs_in
 from vlparse_core.store.run import RUN
 from vlparse_core.training.recipe import PRESETS
 
@@ -106,7 +106,7 @@ class JobLauncher:
         output = parent.resolve() / name
         if any(kind.holds(parent) for kind in (RUN, DATASET, CHECKPOINT)):
             raise VlparseError(f"The app was given {parent} itself. To add to it, give the folder that holds it.")
-        if output.exists() or any(job.output == output and job.state == State.RUNNING for job in self.jobs()):
+        if output.exists() or any(job.output == output and job.state == JobState.RUNNING for job in self.jobs()):
             raise VlparseError(f"There is a {name!r} in {parent} already, or a job is making it. Choose another name.")
         return output
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from vlparse_app.shell import loaders, places, uploads
+from vlparse_app.shell import loaders, navigation, uploads
 from vlparse_core.progress import track
 from vlparse_core.vision.download import OWL_VIT, model_folder
 
@@ -22,7 +22,7 @@ def welcome(page: str) -> None:
     if "is_welcomed" not in st.session_state:
         st.session_state.update(is_welcomed=True, what_if=True)
         if page == "Explore" and not st.query_params:
-            places.go_to("parse")
+            navigation.go_to("parse")
 
 
 def reset_button() -> None:

@@ -21,22 +21,22 @@ from vlparse_core.analysis.plots.pdf import plot_pdf
 from vlparse_core.analysis.plots.plot import Plot
 from vlparse_core.evaluation.reports import Row
 from vlparse_core.formats.tables import to_csv, to_latex
-from vlparse_core.render.figures import POINTS, Format, figure, nothing_to_draw
+from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, figure, nothing_to_draw
 from vlparse_core.render.linked_view import marks_of
-from vlparse_core.render.reduced import Drawable
+from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.view import Panel, View
 from vlparse_core.structure import JointParse
 
 MOST_PICTURES = 500  # In one download, which the server holds in memory.
 _MOST_LATEX_ROWS = 10_000  # Some 200 pages.
-_NAMES = {kind: kind.upper() for kind in Format} | {Format.TIKZ: "TikZ"}
+_NAMES = {kind: kind.upper() for kind in FigureFormat} | {FigureFormat.TIKZ: "TikZ"}
 _WIDTHS = {"column": "column, 7.7 cm", "page": "page, 16 cm"}
 
 
 class PictureChoice(NamedTuple):
     """The format, the panels and the width in which pictures are to be saved."""
 
-    kind: Format
+    kind: FigureFormat
     panels: Sequence[Panel]
     width: str
 
@@ -52,23 +52,23 @@ def pick_format() -> PictureChoice:
     """Show the widgets that choose how pictures are saved."""
     kept: dict[str, Any] = {"required": True, "persist_state": "session"}
     kind = st.segmented_control(
-        "Format", list(Format), default=Format.SVG, format_func=_NAMES.__getitem__, key="format", **kept
+        "Format", list(FigureFormat), default=FigureFormat.SVG, format_func=_NAMES.__getitem__, key="format", **kept
     )
     panels, width = list(Panel), "column"
-    if kind in (Format.TIKZ, Format.DOT):
-        st.caption("The tree, for the package tikz-dependency." if kind == Format.TIKZ else "The scene graph.")
+    if kind in (FigureFormat.TIKZ, FigureFormat.DOT):
+        st.caption("The tree, for the package tikz-dependency." if kind == FigureFormat.TIKZ else "The scene graph.")
     else:
         panels = st.pills(
             "Panels", panels, selection_mode="multi", default=panels, key="panels", persist_state="session"
         )
-    if kind == Format.PDF:
+    if kind == FigureFormat.PDF:
         width = st.segmented_control(
             "Width", _WIDTHS, default=width, format_func=_WIDTHS.__getitem__, key="width", **kept
         )
     return PictureChoice(kind, panels, width)
 
 
-def save_picture(choice: PictureChoice, parse: JointParse, pixels: Drawable | None, view: View, stem: str) -> None:
+def save_picture(choice: PictureChoice, parse: JointParse, pixels: DrawablePhoto | None, view: View, stem: str) -> None:
     """Show a button that saves one parse's picture."""
     view = replace(view, panels=choice.panels)
     if lack := nothing_to_draw(marks_of(parse, view), pixels is not None):
@@ -142,7 +142,7 @@ def heading(title: str, table: Callable[[], pd.DataFrame], plot: Plot | None = N
     bar.markdown(f"**{plain(title)}**", width="stretch")
     with bar.popover("Export", type="tertiary", key=f"export {title}"):
         if plot:
-            for width, points in POINTS.items():
+            for width, points in PDF_WIDTHS.items():
                 save(f"PDF for a {width}", partial(plot_pdf, plot, points), f"{stem}.pdf", stem)
         save_table(table, stem, rows=rows)
 

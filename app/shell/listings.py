@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from vlparse_app.shell import loaders, places, widgets
+from vlparse_app.shell import loaders, navigation, widgets
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.analysis.error_groups import error_groups
@@ -17,7 +17,7 @@ from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.reasons import asked_for, asks_about
 from vlparse_core.progress import counted
-from vlparse_core.render.reduced import FOR_A_CARD, read_reduced
+from vlparse_core.render.photo_cache import FOR_A_CARD, read_reduced
 from vlparse_core.render.thumbnail import thumbnail
 from vlparse_core.structure import Failure, NodeType
 
@@ -40,7 +40,7 @@ def summary(selection: Selection, with_gold: bool) -> None:
         bar.caption("Commonest:", width="content")
         for group in common:
             label = plain(f"{group.name} · {group.errors:,}")
-            bar.button(label, on_click=places.set_filter, args=(group.filter,), size="small")
+            bar.button(label, on_click=navigation.set_filter, args=(group.filter,), size="small")
 
 
 def gallery(run: OpenRun, selection: Selection, with_gold: bool, bar: DeltaGenerator, listing: Hashable) -> None:
@@ -91,7 +91,7 @@ def rows_to_open(rows: pd.DataFrame, key: str, open_row: Callable[[Any], None], 
 
 def _open(number: int | None) -> None:
     if number is not None:
-        places.go_to("explore", view="Sentence", sentence=int(number) + 1)
+        navigation.go_to("explore", view="Sentence", sentence=int(number) + 1)
 
 
 def _card(selection: Selection, sentence: RunSentence, lost: list[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from vlparse_app.shell import exports, places
+from vlparse_app.shell import exports, navigation
 from vlparse_app.shell.widgets import plain
 from vlparse_core.analysis.plots.plot import DARK_SCALE, SCALE, Mark, Plot, series_colours
 from vlparse_core.evaluation.reports import interval_text
@@ -32,7 +32,7 @@ def show_plot(plot: Plot, run: str | None = None, height: int = 290) -> None:
         for point in st.session_state[key].selection.points[:1]:
             mark = plot.marks[point["customdata"][0]]
             if mark.filter is not None and (name := mark.run or run):
-                places.show_sentences(name, mark.filter)
+                navigation.show_sentences(name, mark.filter)
 
     leads: Any = follow if any(mark.filter is not None and (mark.run or run) for mark in plot.marks) else "ignore"
     settings = {"displayModeBar": False}

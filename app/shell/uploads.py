@@ -12,13 +12,13 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from vlparse_app.shell import memory
 from vlparse_core.errors import located
 from vlparse_core.formats.photo import PhotoSource, read_photo
-from vlparse_core.render.reduced import Compressed, Drawable, read_reduced
+from vlparse_core.render.photo_cache import CompressedPhoto, DrawablePhoto, read_reduced
 
 MOST_PHOTOS = 40  # For one widget of one tab.
 
 
 @dataclass(unsafe_hash=True)
-class Photo:
+class NamedPhoto:
     """A photo with the name that the page shows for it: an upload, a sample or none.
 
     `file_id` is Streamlit's name for an upload.
@@ -27,18 +27,18 @@ class Photo:
     name: str
     source: PhotoSource | None
     file_id: str = field(default="", compare=False)
-    _compressed: Compressed | None = field(default=None, init=False, compare=False)
+    _compressed: CompressedPhoto | None = field(default=None, init=False, compare=False)
 
-    def drawable(self) -> Drawable | None:
+    def drawable(self) -> DrawablePhoto | None:
         """The photo as pictures take it. What is kept of an upload goes when this does, and is in no shared cache."""
         with located(self.name):
             if not isinstance(self.source, bytes):
                 return None if self.source is None else read_reduced(self.source)
-            self._compressed = self._compressed or Compressed(self.source, read_photo(self.source).shape)
+            self._compressed = self._compressed or CompressedPhoto(self.source, read_photo(self.source).shape)
             return self._compressed
 
 
-def kept(widget: str) -> list[Photo]:
+def kept(widget: str) -> list[NamedPhoto]:
     """The photos that the widget with this key was last given. They outlast a visit to another page."""
     return st.session_state.get(f"kept {widget}", [])
 
@@ -51,7 +51,7 @@ def keep(widget: str, name: str | None = None) -> None:
     value, before = st.session_state[widget], {photo.file_id: photo for photo in kept(widget)}
     files = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, UploadedFile)]
     st.session_state[f"kept {widget}"] = [
-        before.pop(one.file_id, None) or Photo(name or one.name, one.getvalue(), one.file_id)
+        before.pop(one.file_id, None) or NamedPhoto(name or one.name, one.getvalue(), one.file_id)
         for one in files[:MOST_PHOTOS]
     ]
     _release([*before, *(one.file_id for one in files[MOST_PHOTOS:])])

@@ -6,17 +6,17 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from vlparse_app.shell import places, widgets
-from vlparse_app.shell.places import IN_URL
+from vlparse_app.shell import navigation, widgets
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.widgets import plain
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.reasons import Mistake
-from vlparse_core.render.graphs import graph_dot, graph_page
+from vlparse_core.render.graph_export import graph_dot, graph_page
 from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.reduced import Drawable
+from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.thumbnail import photo_alone
-from vlparse_core.render.view import Order, Panel, View
+from vlparse_core.render.view import AlignmentOrder, Panel, View
 from vlparse_core.structure import JointParse, NodeType
 
 _NODES = {
@@ -40,7 +40,7 @@ def wants_gold(bar: DeltaGenerator, run: OpenRun, key: str = "gold") -> bool:
 def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[View, str]:
     """Show the Display menu. Returns the view that it describes, and which way to draw the scene graph."""
     with bar.popover("Display"):
-        order = _choice("Alignment order", [order.value for order in Order], "order")
+        order = _choice("Alignment order", [order.value for order in AlignmentOrder], "order")
         names = {token: f"{token} {word}" for token, word in enumerate(parse.tokens, 1)}
         word = st.selectbox(
             "Word",
@@ -57,14 +57,14 @@ def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[V
         if nodes == "around the word" and not word:
             st.caption("Choose the word above.")
         graph = _choice("Draw the graph", _GRAPHS, "graph")
-    return replace(_NODES[nodes], order=Order(order), candidates=top, word=word), graph
+    return replace(_NODES[nodes], order=AlignmentOrder(order), candidates=top, word=word), graph
 
 
 def _choice(label: str, options: Sequence[str], key: str) -> str:
     return st.segmented_control(label, options, default=options[0], required=True, key=key, **IN_URL)
 
 
-def show_parse(parse: JointParse, pixels: Drawable | None, view: View, graph: str, around: int) -> None:
+def show_parse(parse: JointParse, pixels: DrawablePhoto | None, view: View, graph: str, around: int) -> None:
     """Show a parse as the linked view, or with its scene graph drawn apart. `around` is the page's other height."""
     if graph == _GRAPHS[0]:
         return widgets.linked_view(parse, pixels, view, around)
@@ -127,7 +127,7 @@ def links(bar: DeltaGenerator, sentence: RunSentence, has_photo: bool) -> None:
     assert isinstance(parse, JointParse)
     bar.button(
         "Posteriors",
-        on_click=places.go_to,
+        on_click=navigation.go_to,
         args=("posteriors",),
         kwargs={"own_caption": "", "verdicts": sentence.gold is not None},
         type="tertiary",
@@ -135,5 +135,10 @@ def links(bar: DeltaGenerator, sentence: RunSentence, has_photo: bool) -> None:
     )
     borrowed = {"borrowed": (sentence.image if has_photo else None, " ".join(parse.tokens)), "what_if": True}
     bar.button(
-        "What if", on_click=places.go_to, args=("parse",), kwargs=borrowed, type="tertiary", icon=":material/alt_route:"
+        "What if",
+        on_click=navigation.go_to,
+        args=("parse",),
+        kwargs=borrowed,
+        type="tertiary",
+        icon=":material/alt_route:",
     )

@@ -10,7 +10,7 @@ from streamlit.components.v2.types import ComponentRenderer
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import loaders
-from vlparse_app.shell.places import IN_URL, new_url_value, put_in_url
+from vlparse_app.shell.navigation import IN_URL, new_url_value, put_in_url
 from vlparse_app.shell.settings import runs_folder
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import OpenRun
@@ -19,7 +19,7 @@ from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.progress import counted
 from vlparse_core.render.linked_view import linked_view as draw
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.reduced import Drawable, read_reduced
+from vlparse_core.render.photo_cache import DrawablePhoto, read_reduced
 from vlparse_core.render.view import View
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import JointParse
@@ -63,7 +63,7 @@ def warn_of_link(problem: str) -> None:
     st.session_state.setdefault("link_warnings", []).append(plain(problem))
 
 
-def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
+def pick_run_name(label: str, names: Sequence[str], key: str, first: str) -> str:
     """The name of the run that is chosen in the sidebar.
 
     It stays in the URL even when it is the first, since a newer run would change what that means.
@@ -82,7 +82,7 @@ def pick_named(label: str, names: Sequence[str], key: str, first: str) -> str:
 def pick_run(label: str = "Run") -> tuple[str, OpenRun]:
     """The run that is chosen in the sidebar, opened, with its name. Its note shows under the choice."""
     runs = list(loaders.runs())
-    opened = loaders.open_run(name := pick_named(label, runs, "run", runs[0]))
+    opened = loaders.open_run(name := pick_run_name(label, runs, "run", runs[0]))
     if opened.run.note:
         st.sidebar.caption(plain(opened.run.note))
     return name, opened
@@ -95,7 +95,7 @@ def is_new_listing(key: str, listing: Hashable) -> bool:
     return was != listing
 
 
-def place_among(numbers: Indices, number: int) -> int | None:
+def position_among(numbers: Indices, number: int) -> int | None:
     """The position of `number` among `numbers`, from 0, or None if it is not there."""
     return next(iter(np.flatnonzero(numbers == number).tolist()), None)
 
@@ -115,7 +115,7 @@ def step_through(bar: DeltaGenerator, numbers: Indices, most: int, starts_anew: 
             st.warning(plain(f"There is no {key} {asked}: they run from 1 to {most:,}."))
 
     def step(by: int) -> None:
-        position = place_among(numbers, state[key] - 1)
+        position = position_among(numbers, state[key] - 1)
         state[key] = int(numbers[0 if position is None else (position + by) % len(numbers)]) + 1
 
     bar.button("Back", on_click=step, args=(-1,), shortcut="Left", help="Or the left arrow key")
@@ -138,7 +138,7 @@ def pick_page(bar: DeltaGenerator, rows: int, a_page: int, listing: Hashable) ->
 
 def linked_view(
     parse: JointParse,
-    pixels: Drawable | None,
+    pixels: DrawablePhoto | None,
     view: View | None = None,
     around: int = 170,
     key: str = "linked_view",
@@ -158,7 +158,7 @@ def picture(svg: str, around: int, key: str = "linked_view", hint: str | None = 
 
 def editable_view(
     parse: JointParse,
-    pixels: Drawable | None,
+    pixels: DrawablePhoto | None,
     view: View | None,
     key: str,
     on_change: Callable[[dict[str, Any]], None],
@@ -180,7 +180,7 @@ def editable_view(
     view_component("editor")(data=data, key=key, on_change_change=changed)
 
 
-def photo_pixels(photo: PhotoSource | None) -> Drawable | None:
+def photo_pixels(photo: PhotoSource | None) -> DrawablePhoto | None:
     """The photo as pictures take it.
 
     One that cannot be read costs a warning and not the page, and an upload is never cached.

@@ -14,7 +14,7 @@ from vlparse_core.analysis.indexing import index_run
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.evaluation import batches
 from vlparse_core.formats.jsonl import write_parses
-from vlparse_core.store import parquet
+from vlparse_core.store import run as parquet
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import Run, write_run
 

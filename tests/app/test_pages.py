@@ -13,7 +13,7 @@ from streamlit.testing.v1 import AppTest
 
 from tests.planted import gold, perfect, planted
 from vlparse_core.errors import SetupError
-from vlparse_core.store.job import State, jobs_in
+from vlparse_core.store.job import JobState, jobs_in
 from vlparse_core.store.notes import Note, Notes
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Failure
@@ -253,13 +253,13 @@ def test_a_form_starts_a_job_that_another_browser_stops_and_runs_again(opened, r
     labelled(app.button, "Start training").click().run()
     (job,) = jobs_in(runs / ".jobs")
     request.addfinalizer(job.stop)
-    assert (job.state, "--model=dmv" in job.script) == (State.RUNNING, True)
+    assert (job.state, "--model=dmv" in job.script) == (JobState.RUNNING, True)
 
     app = opened("runs")
     labelled(app.button, "Stop").click().run()
-    assert job.state == State.STOPPED
+    assert job.state == JobState.STOPPED
     labelled(app.button, "Run again").click().run()
-    assert job.state == State.RUNNING
+    assert job.state == JobState.RUNNING
 
 
 def test_a_links_filter_is_read_in_any_letter_case_and_a_mistyped_one_is_named(few, runs):

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from vlparse_core.formats.photo import photo_path
+from vlparse_core.store.checkpoint import weights_hash
 from vlparse_core.store.run import Run
-from vlparse_core.store.weights import weights_hash
 
 KEYS = {"id", "tokens", "tags", "heads", "head_posteriors", "alignments", "scene_graph"}
 

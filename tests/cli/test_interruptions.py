@@ -15,9 +15,8 @@ from tests.cli.own_files import FEATURES, NOUNS, PREDICT, TRAIN, write_corpus
 from vlparse_core import Parser
 from vlparse_core.charts.log_space import FilledChart
 from vlparse_core.charts.scores import Scores
-from vlparse_core.store.checkpoint import CHECKPOINT
+from vlparse_core.store.checkpoint import CHECKPOINT, weights_hash
 from vlparse_core.store.run import Run
-from vlparse_core.store.weights import weights_hash
 from vlparse_core.structure import Failure, Pair
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.regions import photo_key

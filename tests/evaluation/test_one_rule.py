@@ -17,7 +17,7 @@ from vlparse_core.evaluation.disagreements import differing_alignments, differin
 from vlparse_core.evaluation.statistics import split_statistics
 from vlparse_core.render.linked_view import linked_view
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.view import Order, View
+from vlparse_core.render.view import AlignmentOrder, View
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.structure.alignment import head_alignments
 
@@ -46,7 +46,9 @@ def test_the_statistics_count_a_preposition_with_its_verb_as_evaluate_does(on_gr
     assert (trees.first, trees.second) == (rates["first"].count, rates["second"].count) == (2, 1)
 
 
-@pytest.mark.parametrize(("order", "numbers"), [(Order.FIRST, ["1", "2"]), (Order.SECOND, ["1", "1"])])
+@pytest.mark.parametrize(
+    ("order", "numbers"), [(AlignmentOrder.FIRST, ["1", "2"]), (AlignmentOrder.SECOND, ["1", "1"])]
+)
 def test_the_picture_numbers_the_arc_to_a_prepositions_verb(on_grass, order, numbers):
     marks = ElementTree.fromstring(linked_view(on_grass, None, View(order=order))).iter()
     strong = [one for one in marks if one.get("class") == "mark arc" and not one.get("opacity")]
@@ -114,7 +116,7 @@ def test_the_pictures_verdicts_are_the_dashboards(sentences):
         arcs, alignments = (verdicts(analysis, Unit.WORDS, number, name) for name in ("arc", "alignment"))
         assert set(overlay.missed_arcs) == {token for (token,), verdict in arcs if verdict != "right"}
         assert overlay.grounded == {token: verdict == "right" for (token,), verdict in alignments}
-        for unit, order in ((Unit.PAIRS, Order.FIRST), (Unit.TRIPLES, Order.SECOND)):
+        for unit, order in ((Unit.PAIRS, AlignmentOrder.FIRST), (Unit.TRIPLES, AlignmentOrder.SECOND)):
             drawn = [tuple(node.head for node in one.nodes) for one in Marks(gold, View(order=order)).groups]
             scored = [heads for heads in drawn if overlay.grounded.keys() >= set(heads)]
             assert scored == [heads for heads, _ in verdicts(analysis, unit, number, "alignment")]

@@ -16,8 +16,8 @@ from vlparse_core.analysis.plots.pdf import plot_pdf
 from vlparse_core.analysis.plots.plot import side_by_side
 from vlparse_core.formats.photo import read_photo
 from vlparse_core.formats.tables import latex_text, to_csv, to_latex
-from vlparse_core.render.figures import Format, figure
-from vlparse_core.render.graphs import graph_page
+from vlparse_core.render.figures import FigureFormat, figure
+from vlparse_core.render.graph_export import graph_page
 from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.view import Panel, View
 
@@ -40,33 +40,33 @@ def read_pdf(content):
 
 
 def test_svg_png_and_html_stand_alone():
-    svg = ElementTree.fromstring(drawn(Format.SVG))
+    svg = ElementTree.fromstring(drawn(FigureFormat.SVG))
     assert "beside" in svg.itertext()
-    assert Image.open(io.BytesIO(drawn(Format.PNG))).width == pytest.approx(2 * float(svg.get("width")), abs=1)
-    for kind in (Format.SVG, Format.HTML):
+    assert Image.open(io.BytesIO(drawn(FigureFormat.PNG))).width == pytest.approx(2 * float(svg.get("width")), abs=1)
+    for kind in (FigureFormat.SVG, FigureFormat.HTML):
         assert re.findall(rb'(?:href|src)="(.{5})', drawn(kind)) == [b"data:"]
 
 
 @pytest.mark.parametrize(("width", "points"), [("column", 219), ("page", 455)])
 @pytest.mark.parametrize("number", [7, 17])  # Of 9 tokens and of 22.
 def test_a_pdf_has_the_papers_width_and_legible_text(number, width, points):
-    page, text, smallest = read_pdf(drawn(Format.PDF, planted()[number - 1], width))
+    page, text, smallest = read_pdf(drawn(FigureFormat.PDF, planted()[number - 1], width))
     assert float(page.mediabox.width) == pytest.approx(points, abs=1)
     assert all(word in text for word in ("large", "circle", "NN"))
     assert smallest >= 5.5
 
 
 def test_a_pdf_has_just_the_chosen_panels():
-    page, text, _ = read_pdf(drawn(Format.PDF, panels=[Panel.TREE]))
+    page, text, _ = read_pdf(drawn(FigureFormat.PDF, panels=[Panel.TREE]))
     assert (len(page.images), "NN" in text) == (0, True)
-    page, text, _ = read_pdf(drawn(Format.PDF, panels=[Panel.PHOTO]))
+    page, text, _ = read_pdf(drawn(FigureFormat.PDF, panels=[Panel.PHOTO]))
     assert (len(page.images), "NN" in text, "star" in text) == (1, False, True)
     with pytest.raises(VlparseError, match="panels are empty"):
-        figure(PARSE, None, View(panels=[Panel.PHOTO]), Format.PDF)
+        figure(PARSE, None, View(panels=[Panel.PHOTO]), FigureFormat.PDF)
 
 
 def test_tikz_has_each_arc_and_the_missed_one():
-    edges = re.findall(r"\\depedge(\[.*\])?\{(\d+)\}\{(\d+)\}", drawn(Format.TIKZ, gold=gold()[6]).decode())
+    edges = re.findall(r"\\depedge(\[.*\])?\{(\d+)\}\{(\d+)\}", drawn(FigureFormat.TIKZ, gold=gold()[6]).decode())
     assert sorted((int(head), int(child)) for _, head, child in edges) == [
         (4, 1),
         (4, 2),
@@ -81,7 +81,7 @@ def test_tikz_has_each_arc_and_the_missed_one():
 
 
 def test_dot_has_the_graphs_nodes_and_edges():
-    dot = drawn(Format.DOT).decode()
+    dot = drawn(FigureFormat.DOT).decode()
     assert sorted(re.findall(r"label=(\w+)", dot)) == ["beside", "circle", "green", "large", "orange", "star"]
     assert (dot.count("->"), dot.count("arrowhead=normal")) == (5, 1)
 
@@ -89,10 +89,10 @@ def test_dot_has_the_graphs_nodes_and_edges():
 def test_a_users_text_stays_text():
     graph = tuple(replace(node, label=ODD) if node.head == 4 else node for node in PARSE.scene_graph)
     parse = replace(PARSE, tokens=(*PARSE.tokens[:3], ODD, *PARSE.tokens[4:]), scene_graph=graph)
-    assert ODD in ElementTree.fromstring(drawn(Format.SVG, parse)).itertext()
-    assert b"</script><b>" not in drawn(Format.HTML, parse) + graph_page(marks_of(parse, None)).encode()
-    assert r'label="&lt;/script&gt;&lt;b&gt;\"x\"\\&amp;%$_{"' in drawn(Format.DOT, parse).decode()
-    assert r"\textbackslash{}{\char38}\%\$\_\{" in drawn(Format.TIKZ, parse).decode()
+    assert ODD in ElementTree.fromstring(drawn(FigureFormat.SVG, parse)).itertext()
+    assert b"</script><b>" not in drawn(FigureFormat.HTML, parse) + graph_page(marks_of(parse, None)).encode()
+    assert r'label="&lt;/script&gt;&lt;b&gt;\"x\"\\&amp;%$_{"' in drawn(FigureFormat.DOT, parse).decode()
+    assert r"\textbackslash{}{\char38}\%\$\_\{" in drawn(FigureFormat.TIKZ, parse).decode()
 
 
 def test_latex_sets_quotes_and_hyphens_as_typed():

@@ -8,7 +8,7 @@ from tests.planted import gold, perfect, planted
 from vlparse_core.formats.photo import read_photo
 from vlparse_core.render.linked_view import linked_view
 from vlparse_core.render.pair_view import pair_view
-from vlparse_core.render.view import Order, View
+from vlparse_core.render.view import AlignmentOrder, View
 from vlparse_core.structure import NodeType
 
 PIXELS = read_photo(gold()[6].image)  # A large orange star beside a green circle .
@@ -42,7 +42,8 @@ def test_wrong_and_missed_boxes_are_told_apart():
 
 
 @pytest.mark.parametrize(
-    ("order", "children"), [(Order.ALL, range(1, 9)), (Order.FIRST, [2, 3, 5, 7, 8]), (Order.SECOND, [5, 8])]
+    ("order", "children"),
+    [(AlignmentOrder.ALL, range(1, 9)), (AlignmentOrder.FIRST, [2, 3, 5, 7, 8]), (AlignmentOrder.SECOND, [5, 8])],
 )
 def test_an_order_keeps_the_arcs_that_it_uses_strong(order, children):
     arcs = groups(linked_view(perfect()[6], PIXELS, View(order=order)), "mark arc")

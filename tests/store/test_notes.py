@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.store.job import Job, State
+from vlparse_core.store.job import Job, JobState
 from vlparse_core.store.notes import Note, Notes
 
 VERSION_1 = Path(__file__).with_name("version_1")
@@ -32,7 +32,11 @@ def test_notes_and_a_job_of_version_1_open_whole(tmp_path):
     assert notes.slices() == {"long arcs": "where=gold_length%3E%3D8"}
     assert notes.on_errors("mine") == {("dog", "head of 2"): Note(("tagger",), "A remark.")}
     job = Job.open(VERSION_1 / "job")
-    assert (job.state, job.script, job.progress) == (State.DONE, "vlparse train data --output=mine", ("Training", 2, 3))
+    assert (job.state, job.script, job.progress) == (
+        JobState.DONE,
+        "vlparse train data --output=mine",
+        ("Training", 2, 3),
+    )
 
 
 def test_a_slices_name_and_a_tag_are_one_in_either_unicode_form(tmp_path):

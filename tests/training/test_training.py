@@ -15,8 +15,7 @@ from vlparse_core.fitting import fit
 from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.matchers.matcher import Matches
-from vlparse_core.store.checkpoint import CHECKPOINT
-from vlparse_core.store.weights import read_weights
+from vlparse_core.store.checkpoint import CHECKPOINT, read_weights
 from vlparse_core.structure import Pair
 from vlparse_core.syntax.tagger import Tagger
 from vlparse_core.syntax.train_tagger import train_tagger

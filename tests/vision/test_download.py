@@ -18,7 +18,7 @@ from vlparse_core.errors import SetupError
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.shipped import CHECKPOINTS
-from vlparse_core.store.weights import file_hash
+from vlparse_core.store.folder import file_hash
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.download import DINOV2, OWL_VIT, PINS, Revision, model_folder, pretrained
 from vlparse_core.vision.extractors import reopen_extractor

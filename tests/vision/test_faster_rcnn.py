@@ -11,7 +11,7 @@ from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights, faster
 from torchvision.ops import FrozenBatchNorm2d
 
 from vlparse_core import VlparseError
-from vlparse_core.store.weights import file_hash
+from vlparse_core.store.folder import file_hash
 from vlparse_core.vision.extractors import open_extractor, reopen_extractor
 from vlparse_core.vision.faster_rcnn import read_state_dict
 from vlparse_core.vision.regions import ExtractorRecord

@@ -19,10 +19,10 @@ from vlparse_core.formats.photo import Pixels, read_photo
 from vlparse_core.formats.tables import to_csv, to_latex
 from vlparse_core.formats.text import composed
 from vlparse_core.progress import track
-from vlparse_core.render.figures import POINTS, Format, figure
+from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, figure
 from vlparse_core.render.view import Panel, View
 from vlparse_core.store.notes import Notes
-from vlparse_core.store.outputs import Output, all_failed, write_new_folder
+from vlparse_core.store.outputs import OutputFile, all_failed, write_new_folder
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Failure
@@ -71,7 +71,7 @@ class Pictures:
 
     run: OpenRun
     selection: Selection
-    kind: Format
+    kind: FigureFormat
     view: View
     with_gold: bool = False
     width: str = "column"
@@ -105,7 +105,11 @@ class Pictures:
             return None
 
     def _pixels(self, sentence: RunSentence) -> Pixels | None:
-        if self.kind in (Format.TIKZ, Format.DOT) or Panel.PHOTO not in self.view.panels or not sentence.image:
+        if (
+            self.kind in (FigureFormat.TIKZ, FigureFormat.DOT)
+            or Panel.PHOTO not in self.view.panels
+            or not sentence.image
+        ):
             return None
         try:
             return read_photo(sentence.image)
@@ -127,7 +131,7 @@ TABLES = (".csv", ".tex")
 class PictureOptions:
     """How `vlparse export` is to draw its pictures."""
 
-    kind: Format
+    kind: FigureFormat
     view: View
     width: str
     with_gold: bool
@@ -139,14 +143,16 @@ class PictureOptions:
         A bare NAME.tex is a table.
         """
         suffix = output.suffix.lower()
-        kind = kind or {".zip": Format.SVG}.get(suffix) or (suffix[1:] if suffix[1:] in list(Format) else None)
+        kind = (
+            kind or {".zip": FigureFormat.SVG}.get(suffix) or (suffix[1:] if suffix[1:] in list(FigureFormat) else None)
+        )
         if kind is None and suffix in (".jpg", ".jpeg", ".gif", ".eps", ".webp"):
-            raise VlparseError(f"Pictures are not written as {suffix}. Choose from {', '.join(Format)}.")
+            raise VlparseError(f"Pictures are not written as {suffix}. Choose from {', '.join(FigureFormat)}.")
         if kind is None:
             return None
         shown = [Panel(_one_of(list(Panel), name, "panel")) for name in panels.replace(",", " ").split()]
-        chosen = Format(_one_of(list(Format), kind, "format"))
-        return cls(chosen, View(panels=shown), _one_of(POINTS, width, "width"), with_gold)
+        chosen = FigureFormat(_one_of(list(FigureFormat), kind, "format"))
+        return cls(chosen, View(panels=shown), _one_of(PDF_WIDTHS, width, "width"), with_gold)
 
     def write(self, run: OpenRun, selection: Selection, output: Path) -> list[str]:
         """Write the selection's pictures to a file, a zip file or a folder. Returns what could not be drawn in full."""
@@ -157,7 +163,7 @@ class PictureOptions:
         if suffix == ".zip":
             with _writing_pictures(pictures, output) as draft:
                 write_zip(draft, pictures.files())
-        elif suffix not in {one.suffix for one in Format}:
+        elif suffix not in {one.suffix for one in FigureFormat}:
             write_new_folder(output, pictures.files())
         elif suffix != self.kind.suffix:
             raise VlparseError(f"{output} is no name for {self.kind}. End it with {self.kind.suffix}.")
@@ -219,8 +225,8 @@ def _writing_pictures(pictures: Pictures, output: Path) -> Iterator[Path]:
             raise all_failed(output, pictures.problems[0])
 
 
-def _output_of(run: Run, path: Path) -> Output:
-    return Output(path, photos=lambda: map(run.links.path, run.stored_photos()))
+def _output_of(run: Run, path: Path) -> OutputFile:
+    return OutputFile(path, photos=lambda: map(run.links.path, run.stored_photos()))
 
 
 def _one_of(choices: Collection[str], given: str, what: str) -> str:

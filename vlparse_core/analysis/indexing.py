@@ -22,8 +22,7 @@ from vlparse_core.evaluation.metrics import metrics_stamp
 from vlparse_core.formats.parse_table import ParseTable
 from vlparse_core.progress import console
 from vlparse_core.store.index import Index, release_memory, sole_writer, writing_index
-from vlparse_core.store.parquet import StoredParses
-from vlparse_core.store.run import INDEXES, Run
+from vlparse_core.store.run import INDEXES, Run, StoredParses
 
 SMALL = 500  # So many sentences are analysed in a moment, and nothing is written. The built-in runs are among them.
 Report = Callable[[float], None]  # Is told the share that is done.

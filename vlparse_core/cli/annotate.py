@@ -34,11 +34,11 @@ def rewrite(
     """Give every word a node type and a parent, and name the rule that did."""
     from vlparse_core.annotation.automatic import read_trees, rewritten
     from vlparse_core.formats.by_suffix import write_parses
-    from vlparse_core.store.outputs import Output
+    from vlparse_core.store.outputs import OutputFile
 
     if output and facts:
         raise VlparseError("--facts prints, and --output writes a file. Give one of them.")
-    file = Output(output, (source,)) if output else None
+    file = OutputFile(output, (source,)) if output else None
     problems: list[str] = []
     parses = list(noting_failures(map(rewritten, read_trees(source, spacy)), problems))
     if not parses:

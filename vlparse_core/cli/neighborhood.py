@@ -87,9 +87,9 @@ def export(grammar: _Grammar, output: Annotated[Path, Option(help="A .pcfg for N
     from vlparse_core.formats.pcfg import to_pcfg
     from vlparse_core.render.grammar import hypergraph_dot
     from vlparse_core.store.grammar import read_grammar
-    from vlparse_core.store.outputs import Output
+    from vlparse_core.store.outputs import OutputFile
 
-    file = Output(output, (grammar,))
+    file = OutputFile(output, (grammar,))
     if (suffix := output.suffix.lower()) not in (".pcfg", ".cfg", ".txt", ".dot", ".gv"):
         raise VlparseError(f"Call the output NAME.pcfg for NLTK, or NAME.dot for Graphviz, and not {output.name}.")
     rules = read_grammar(grammar).grammar

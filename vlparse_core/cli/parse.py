@@ -30,11 +30,11 @@ def parse(
     from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
-    from vlparse_core.store.outputs import Output
+    from vlparse_core.store.outputs import OutputFile
     from vlparse_core.store.photo_links import image_of
 
     if input and output:
-        file = Output(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
+        file = OutputFile(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
         parses = parse_source(Parser.load(checkpoint, device, exact), file_source(input))
         problems: list[str] = []
         # Of the built-in formats only JSON Lines holds failures, so that is written under any of their suffixes.
@@ -43,7 +43,7 @@ def parse(
             write_parses(draft, file.unless_all_failed(noting_failures(parses, problems)), suffix=suffix)
         finish(f"Wrote {output}.", problems)
     else:
-        picture = Output(svg, photos=lambda: [photo]) if svg else None
+        picture = OutputFile(svg, photos=lambda: [photo]) if svg else None
         result = Parser.load(checkpoint, device, exact).parse(photo, caption or "")
         if picture:
             picture.write_text(result.svg())

@@ -20,13 +20,13 @@ def syntax(
     from vlparse_core.formats.descriptions import is_table
     from vlparse_core.formats.text import read_text
     from vlparse_core.neighborhoods.descriptions import is_bracketed
-    from vlparse_core.store.outputs import Output, all_failed
+    from vlparse_core.store.outputs import OutputFile, all_failed
     from vlparse_core.structure.constituent import Constituent
     from vlparse_core.structure.sentence import check_caption
     from vlparse_core.syntax.constituency import ConstituencyParser
     from vlparse_core.syntax.tokeniser import tokenise
 
-    file = Output(output, (input,))
+    file = OutputFile(output, (input,))
     if is_bracketed(text := read_text(input)) or is_table(text, input):
         held = "trees already" if is_bracketed(text) else "a table"
         raise VlparseError(f"{input} holds {held}. Give sentences alone. `vlparse neighborhood` takes it as it is.")

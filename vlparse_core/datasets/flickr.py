@@ -23,8 +23,8 @@ from vlparse_core.formats.photo import check_photo
 from vlparse_core.formats.photo_names import plain_file_name
 from vlparse_core.formats.raw import RawCaption
 from vlparse_core.formats.text import composed
-from vlparse_core.graphs.rewriting.conventions import is_typed
 from vlparse_core.graphs.rewriting.graph import rewrite
+from vlparse_core.graphs.rewriting.typed_tree import is_typed
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import Box, BoxedPhrase, JointParse, Node, NodeType, Pair

@@ -12,7 +12,7 @@ from vlparse_core.graphs.untyped import read_scene_graph
 from vlparse_core.inference.encoded import BoxScores, ChosenTree, Encoded
 from vlparse_core.inference.grounding import ground_alone, ground_jointly, softmax
 from vlparse_core.models.positions import Positions
-from vlparse_core.render.notebook import DrawnParse
+from vlparse_core.render.linked_view import DrawnParse
 from vlparse_core.structure import Alignment, Constraints, Node, NodeType, Pair
 from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS
 from vlparse_core.syntax.node_types import TypedCaption

@@ -22,7 +22,7 @@ from vlparse_core.models.batch import texts_to_embed
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
-from vlparse_core.render.notebook import DrawnParse
+from vlparse_core.render.linked_view import DrawnParse
 from vlparse_core.store.checkpoint import checkpoint_record, find_checkpoint, needed_file
 from vlparse_core.structure import Box, Constraints, Failure, JointParse, Pair
 from vlparse_core.syntax.analyser import with_tags

@@ -11,11 +11,10 @@ from vlparse_core.formats import by_suffix, jsonl
 from vlparse_core.formats.photo import anchored
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset, links_of
-from vlparse_core.store.outputs import Output, unless_all_failed
-from vlparse_core.store.parquet import StoredParses
+from vlparse_core.store.outputs import OutputFile, unless_all_failed
 from vlparse_core.store.photo_links import image_of
 from vlparse_core.store.predictions import synthetic_runs
-from vlparse_core.store.run import RUN, Run
+from vlparse_core.store.run import RUN, Run, StoredParses
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 Layer = Literal["gold", "silver", "captions"]
@@ -56,7 +55,7 @@ def export(
     return next(counter), problems
 
 
-def _output(source: Path, path: Path) -> Output:
+def _output(source: Path, path: Path) -> OutputFile:
     """The file to write, which may not replace the source.
 
     The user's own files among a dataset's layers count as the source too.
@@ -69,7 +68,7 @@ def _output(source: Path, path: Path) -> Output:
         return map(store.links.path, store.stored_photos())
 
     layers = (file for layer in ("gold", "silver", "scenes") for file in (source / layer).glob("*"))
-    return Output(path, (source, *layers), photos)
+    return OutputFile(path, (source, *layers), photos)
 
 
 def _read(

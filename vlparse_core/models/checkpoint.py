@@ -11,8 +11,7 @@ import torch
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.vlgae import VLGAE
-from vlparse_core.store.checkpoint import CHECKPOINT, CURVES, curve_text
-from vlparse_core.store.weights import read_weights, write_weights
+from vlparse_core.store.checkpoint import CHECKPOINT, CURVES, curve_text, read_weights, write_weights
 from vlparse_core.vision.regions import ExtractorRecord
 
 # Version 1 has one kind of model: ours, without these.

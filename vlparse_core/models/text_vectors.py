@@ -15,7 +15,7 @@ from vlparse_core.formats.glove import read_glove
 from vlparse_core.models.config import DETECTOR, NO_VECTORS, is_file_name
 from vlparse_core.progress import console
 from vlparse_core.store.checkpoint import CHECKPOINT, VECTORS_HASH, needed_file
-from vlparse_core.store.weights import file_hash
+from vlparse_core.store.folder import file_hash
 from vlparse_core.vision.download import PINS, Revision, pretrained, pretrained_tokeniser
 from vlparse_core.vision.regions import Extractor, TextEncoder
 

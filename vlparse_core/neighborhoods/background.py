@@ -19,9 +19,9 @@ from torch.nn.functional import normalize
 from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.neighborhoods.chart import ChartParser, LeafScores
 from vlparse_core.shipped import CHECKPOINTS
+from vlparse_core.store.checkpoint import read_weights, write_weights
 from vlparse_core.store.grammar import read_grammar, to_json
 from vlparse_core.store.kinds import BACKGROUND
-from vlparse_core.store.weights import read_weights, write_weights
 from vlparse_core.structure.grammar import Grammar, Neighborhood
 from vlparse_core.vision.download import MINILM
 

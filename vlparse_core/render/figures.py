@@ -5,11 +5,11 @@ from enum import StrEnum
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.tables import engine_remark, latex_text
 from vlparse_core.render import svg
-from vlparse_core.render.arcs import arc_levels, drawn_arcs
-from vlparse_core.render.graphs import graph_dot
+from vlparse_core.render.graph_export import graph_dot
 from vlparse_core.render.linked_view import WIDTH, lay_out, lay_out_upright, marks_of
 from vlparse_core.render.partners import Marks, Overlay
-from vlparse_core.render.reduced import Drawable
+from vlparse_core.render.photo_cache import DrawablePhoto
+from vlparse_core.render.tree_panel import arc_levels, drawn_arcs
 from vlparse_core.render.view import Panel, View
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import ROOT, JointParse
@@ -53,11 +53,11 @@ def _tikz_edges(heads: dict[int, int], styles: dict[int, str]) -> list[str]:
     return lines
 
 
-POINTS = {"column": 219.0, "page": 455.0}  # 7.7 cm and 16 cm, as in the ACL's style.
+PDF_WIDTHS = {"column": 219.0, "page": 455.0}  # 7.7 cm and 16 cm, as in the ACL's style.
 _POINTS_PER_UNIT = 0.55  # The scale at which words come out at 7.7 pt or more, and tags at 6.
 
 
-class Format(StrEnum):
+class FigureFormat(StrEnum):
     """A file format in which a picture can be exported."""
 
     SVG = "svg"
@@ -69,25 +69,27 @@ class Format(StrEnum):
 
     @property
     def suffix(self) -> str:
-        return ".tex" if self == Format.TIKZ else f".{self}"
+        return ".tex" if self == FigureFormat.TIKZ else f".{self}"
 
 
-def figure(parse: JointParse, pixels: Drawable | None, view: View, kind: Format, width: str = "column") -> bytes:
-    """The bytes of a file that shows the parse. `width` is a PDF's, as a key of `POINTS`."""
+def figure(
+    parse: JointParse, pixels: DrawablePhoto | None, view: View, kind: FigureFormat, width: str = "column"
+) -> bytes:
+    """The bytes of a file that shows the parse. `width` is a PDF's, as a key of `PDF_WIDTHS`."""
     marks = marks_of(parse, view)
-    if kind == Format.TIKZ:
+    if kind == FigureFormat.TIKZ:
         return _tree_tikz(parse, view.gold).encode()
-    if kind == Format.DOT:
+    if kind == FigureFormat.DOT:
         return graph_dot(marks).encode()
     if problem := nothing_to_draw(marks, pixels is not None):
         raise VlparseError(problem)
-    if kind != Format.PDF:
+    if kind != FigureFormat.PDF:
         return picture_file(lay_out(marks, pixels, WIDTH), kind)
-    room = POINTS[width] / _POINTS_PER_UNIT - 2 * svg.MARGIN
+    room = PDF_WIDTHS[width] / _POINTS_PER_UNIT - 2 * svg.MARGIN
     picture = lay_out(marks, pixels, room)
     if picture.width > room + 1 or (Panel.PHOTO in view.panels and len(view.panels) == 1):
         picture = lay_out_upright(marks, pixels, room)
-    return picture_file(picture, kind, POINTS[width])
+    return picture_file(picture, kind, PDF_WIDTHS[width])
 
 
 def nothing_to_draw(marks: Marks, has_photo: bool) -> str:
@@ -96,15 +98,15 @@ def nothing_to_draw(marks: Marks, has_photo: bool) -> str:
     return "" if any(has[panel] for panel in marks.view.panels) else "The chosen panels are empty. Choose another."
 
 
-def picture_file(picture: svg.Picture, kind: Format, points: float | None = None) -> bytes:
+def picture_file(picture: svg.Picture, kind: FigureFormat, points: float | None = None) -> bytes:
     """The picture's bytes as SVG, PNG, PDF or HTML. A PDF is `points` wide."""
-    if kind == Format.SVG:
+    if kind == FigureFormat.SVG:
         return picture.svg().encode()
-    if kind == Format.HTML:
+    if kind == FigureFormat.HTML:
         return _html_page(picture).encode()
     import vl_convert
 
-    if kind == Format.PNG:
+    if kind == FigureFormat.PNG:
         return vl_convert.svg_to_png(picture.svg(), scale=2)
     return vl_convert.svg_to_pdf(picture.svg(points / picture.outer_width if points else 1))
 

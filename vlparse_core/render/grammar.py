@@ -11,7 +11,7 @@ from textwrap import wrap
 import graphviz
 import numpy as np
 
-from vlparse_core.render.graphs import EDGE, dot_text
+from vlparse_core.render.graph_export import EDGE, dot_text
 from vlparse_core.render.svg import DARK, element, escaped, shortened
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import START, Grammar

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks, line
-from vlparse_core.render.view import Order
+from vlparse_core.render.view import AlignmentOrder
 from vlparse_core.structure import Box, Node, NodeType
 
 _NODE_HEIGHT, NODE_FONT_SIZE, _LONGEST_LABEL = 26, 14, 22
@@ -79,7 +79,7 @@ def draw_graph(boxes: dict[Node, Box], marks: Marks) -> str:
 def draw_edge(node: Node, argument: Node, marks: Marks, drawing: str, middle: svg.Point) -> tuple[str, str]:
     """The edge, and the numbers of the pairs or triples that it is part of, which go over all edges."""
     numbers = marks.numbers(lambda group: node in group.nodes and argument in group.nodes)
-    ends, is_faint = (marks.node(node), marks.node(argument)), marks.view.order != Order.ALL and not numbers
+    ends, is_faint = (marks.node(node), marks.node(argument)), marks.view.order != AlignmentOrder.ALL and not numbers
     badge = line("number", ends, svg.badge(numbers, middle, svg.COLOURS[node.type])) if numbers else ""
     return line("edge", ends, drawing, is_faint=is_faint), badge
 
@@ -95,7 +95,9 @@ def draw_node(node: Node, box: Box, marks: Marks, longest: int = _LONGEST_LABEL)
     if verdicts := [marks.overlay.grounded[token] for token in node.tokens if token in marks.overlay.grounded]:
         drawing += svg.verdict((box.x1, box.y1 + 1), all(verdicts))
         description += " · right" if all(verdicts) else " · wrong"
-    is_beside = marks.view.order in (Order.FIRST, Order.SECOND) and not marks.numbers(lambda group: node in group.nodes)
+    is_beside = marks.view.order in (AlignmentOrder.FIRST, AlignmentOrder.SECOND) and not marks.numbers(
+        lambda group: node in group.nodes
+    )
     return marks.mark(marks.node(node), description, drawing, is_faint=is_beside)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.view import Order, Panel
+from vlparse_core.render.view import AlignmentOrder, Panel
 from vlparse_core.structure import Box
 
 Entry = tuple[str, Callable[[float, float], str] | None]  # A text, and what draws its sign at a point.
@@ -17,8 +17,8 @@ def entries(marks: Marks) -> Iterator[Entry]:
     for kind in (kind for kind in svg.COLOURS if any(node.type == kind for node in parse.scene_graph)):
         yield kind.value, _swatch(svg.COLOURS[kind])
     if marks.groups:
-        yield f"numbers: {'pairs' if marks.view.order == Order.FIRST else 'triples'} and their arcs", None
-    elif marks.view.order in (Order.FIRST, Order.SECOND):
+        yield f"numbers: {'pairs' if marks.view.order == AlignmentOrder.FIRST else 'triples'} and their arcs", None
+    elif marks.view.order in (AlignmentOrder.FIRST, AlignmentOrder.SECOND):
         yield f"no {marks.view.order}-order alignment", None
     elif parse.scene_graph and Panel.GRAPH in panels and len(panels) > 1:
         yield "dashed: alignment link", None

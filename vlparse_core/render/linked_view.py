@@ -4,16 +4,27 @@ It has two layouts: the words in a row above the panels, or a word a line for a 
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
+from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.render import legend, svg
-from vlparse_core.render.arcs import Arcs, Side, arc_levels
 from vlparse_core.render.graph_panel import NODE_FONT_SIZE, draw_edge, draw_graph, draw_node, lay_out_graph
 from vlparse_core.render.partners import Marks, line
-from vlparse_core.render.photo_panel import draw_photo, fitted
-from vlparse_core.render.reduced import Drawable
-from vlparse_core.render.tree_panel import TAG_SIZE, TreePanel, draw_tree, tag_text, underline, word_mark
-from vlparse_core.render.view import Order, Panel, View
+from vlparse_core.render.photo_cache import DrawablePhoto
+from vlparse_core.render.photo_panel import draw_photo, fitted_size
+from vlparse_core.render.tree_panel import (
+    TAG_SIZE,
+    Arcs,
+    Side,
+    TreePanel,
+    arc_levels,
+    draw_tree,
+    tag_text,
+    underline,
+    word_mark,
+)
+from vlparse_core.render.view import AlignmentOrder, Panel, View
 from vlparse_core.structure import Box, JointParse, Node, NodeType
 
 WIDTH = 1080
@@ -23,7 +34,7 @@ _PANEL_GAP = 56
 _LINK_GAP = 16
 
 
-def linked_view(parse: JointParse, pixels: Drawable | None, view: View | None = None) -> str:
+def linked_view(parse: JointParse, pixels: DrawablePhoto | None, view: View | None = None) -> str:
     """The linked view of a parse, as an SVG document. Without pixels, it has the tree and the scene graph alone."""
     return lay_out(marks_of(parse, view), pixels, WIDTH).svg()
 
@@ -34,7 +45,7 @@ def marks_of(parse: JointParse, view: View | None) -> Marks:
     return Marks(view.trimmed(with_implied_graph(parse)), view)
 
 
-def lay_out(marks: Marks, pixels: Drawable | None, width: float) -> svg.Picture:
+def lay_out(marks: Marks, pixels: DrawablePhoto | None, width: float) -> svg.Picture:
     """The picture with the tree above the photo and the graph.
 
     It outgrows `width` if the words or the graph need that.
@@ -43,7 +54,7 @@ def lay_out(marks: Marks, pixels: Drawable | None, width: float) -> svg.Picture:
     pixels, nodes = pixels if Panel.PHOTO in panels else None, parse.scene_graph if Panel.GRAPH in panels else ()
     graph = lay_out_graph(nodes, marks, panel_height if pixels is not None else 0.6 * panel_height if nodes else 0)
     room = min(max(width - graph.width - _PANEL_GAP, _NARROWEST_PHOTO * width), _WIDEST_PHOTO * width)
-    photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted(pixels, room, panel_height)
+    photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted_size(pixels, room, panel_height)
     gap = _PANEL_GAP if photo_width and graph.width else 0
     lower_width = photo_width + gap + graph.width
     no_tree = TreePanel("", max(lower_width, width / 3), 0, [])
@@ -52,7 +63,7 @@ def lay_out(marks: Marks, pixels: Drawable | None, width: float) -> svg.Picture:
     gutter = 0 if not (tree.height and graph.height) else _GUTTER if nodes else _LINK_GAP
     left, top = (tree.width - lower_width) / 2, tree.height + gutter
     node_boxes = graph.moved(left + photo_width + gap, top)
-    has_links = tree.height and marks.view.order in (Order.ALL, Order.ZERO)
+    has_links = tree.height and marks.view.order in (AlignmentOrder.ALL, AlignmentOrder.ZERO)
     layers = [*_word_links(tree, node_boxes, marks, top)] if has_links else []
     if pixels is not None:
         photo_top = top + (panel_height - photo_height) / 2
@@ -102,7 +113,7 @@ _LINE_HEIGHT, _GAP, _LONGEST_TEXT = 24, 14, 14
 _WIDEST_LINES = 400  # In a much wider picture, the photo stands beside the lines.
 
 
-def lay_out_upright(marks: Marks, pixels: Drawable | None, width: float) -> svg.Picture:
+def lay_out_upright(marks: Marks, pixels: DrawablePhoto | None, width: float) -> svg.Picture:
     """The picture with a word a line, which stays legible in a narrow column however long the caption.
 
     Arcs stand left of the words, each node right of its word, and the graph's edges right of those.
@@ -113,7 +124,7 @@ def lay_out_upright(marks: Marks, pixels: Drawable | None, width: float) -> svg.
     width, left, top, photo = max(width, own_width), 0.0, 0.0, ""
     if pixels is not None:
         room = width - own_width - _GAP if is_beside else width
-        photo_width, photo_height = fitted(pixels, room, room if is_beside else 0.75 * room)
+        photo_width, photo_height = fitted_size(pixels, room, room if is_beside else 0.75 * room)
         x = (room - photo_width) / 2
         photo = draw_photo(pixels, marks, Box(x, 0, x + photo_width, photo_height)).drawing
         left, top = (room + _GAP, 0) if is_beside else (0, photo_height + _GAP * bool(height))
@@ -173,3 +184,17 @@ def _draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
     for node, y in rows.items():
         drawing.append(draw_node(node, Box(x, y - 10, x + node_width, y + 10), marks, _LONGEST_TEXT))
     return "".join([*drawing, *badges]), x + node_width + edge_width, height
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnParse(JointParse):
+    """A joint parse with its photo, which draws itself in a notebook."""
+
+    photo: PhotoSource | None = field(default=None, repr=False, compare=False)
+
+    def svg(self) -> str:
+        """The linked view, as a stand-alone SVG."""
+        return linked_view(self, None if self.photo is None else read_photo(self.photo))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()

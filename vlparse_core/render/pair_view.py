@@ -5,12 +5,11 @@ from dataclasses import replace
 from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.render import legend, svg
-from vlparse_core.render.arcs import Arcs, Side
 from vlparse_core.render.linked_view import WIDTH
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.photo_panel import draw_photo, fitted
-from vlparse_core.render.reduced import Drawable
-from vlparse_core.render.tree_panel import ROW_HEIGHT, WordRow
+from vlparse_core.render.photo_cache import DrawablePhoto
+from vlparse_core.render.photo_panel import draw_photo, fitted_size
+from vlparse_core.render.tree_panel import ROW_HEIGHT, Arcs, Side, WordRow
 from vlparse_core.render.view import View
 from vlparse_core.structure import Box, JointParse
 
@@ -18,7 +17,7 @@ _ROOM, _PHOTO_HEIGHT, _GAP = 100, 290, 30
 
 
 def pair_view(
-    a: JointParse, b: JointParse, names: tuple[str, str], pixels: Drawable | None, gold: JointParse | None = None
+    a: JointParse, b: JointParse, names: tuple[str, str], pixels: DrawablePhoto | None, gold: JointParse | None = None
 ) -> svg.Picture:
     """Draw two parses of one caption. The words on which they differ are highlighted, and shared arcs are faint."""
     heads = differing_heads(a, b)
@@ -40,7 +39,7 @@ def pair_view(
     ]
     bottom += 12
     if pixels is not None:
-        width, height = fitted(pixels, (WIDTH - _GAP) / 2, _PHOTO_HEIGHT)
+        width, height = fitted_size(pixels, (WIDTH - _GAP) / 2, _PHOTO_HEIGHT)
         lefts = ((row.width - _GAP) / 2 - width, (row.width + _GAP) / 2)
         for name, marks, left in zip(names, (own, other), lefts, strict=True):
             frame = Box(left, bottom + 26, left + width, bottom + 26 + height)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from vlparse_core.evaluation.alignments import is_grounded, is_scored, targets
 from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.render.svg import element, tooltip
-from vlparse_core.render.view import Order, View
+from vlparse_core.render.view import AlignmentOrder, View
 from vlparse_core.structure import Box, JointParse, Node, NodeType
 from vlparse_core.structure.alignment import HigherAlignment, first_order, second_order
 
@@ -55,7 +55,11 @@ class Overlay:
 
 
 FAINT = 0.25  # The opacity of what is beside the point.
-_FINDERS = {Order.FIRST: [first_order], Order.SECOND: [second_order], Order.ALL: [first_order, second_order]}
+_FINDERS = {
+    AlignmentOrder.FIRST: [first_order],
+    AlignmentOrder.SECOND: [second_order],
+    AlignmentOrder.ALL: [first_order, second_order],
+}
 
 
 class Marks:
@@ -69,7 +73,9 @@ class Marks:
         self.overlay = Overlay.of(parse, self.view.gold)
         finders = _FINDERS.get(self.view.order, ())
         self._higher = tuple(one for find in finders for one in find(parse.heads, parse.scene_graph, parse.tags))
-        self.groups = () if self.view.order == Order.ALL else self._higher  # The pairs or triples that are numbered.
+        self.groups = (
+            () if self.view.order == AlignmentOrder.ALL else self._higher
+        )  # The pairs or triples that are numbered.
         self.objects_at: dict[Box, list[Node]] = defaultdict(list)  # Objects on the same region share one box.
         for node in parse.scene_graph:
             if node.box:
@@ -134,7 +140,7 @@ class Marks:
 
         for node in parse.scene_graph:
             # Zero order for an object; an attribute or a relationship brings in its objects and the arcs to them.
-            lit = self._around([node, *(() if self.view.order == Order.ZERO else self.arguments(node))])
+            lit = self._around([node, *(() if self.view.order == AlignmentOrder.ZERO else self.arguments(node))])
             lit |= {f"arc-{token}" for token in node.tokens if parse.heads[token - 1] in node.tokens}
             if node.type != NodeType.OBJECT:
                 lit |= {f"arc-{arc}" for group in self._higher if node in group.nodes for arc in group.arcs}

@@ -12,7 +12,7 @@ import cv2
 from vlparse_core.formats.photo import resized
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.reduced import Compressed, Drawable, Reduced
+from vlparse_core.render.photo_cache import CompressedPhoto, DrawablePhoto, ReducedPhoto
 from vlparse_core.structure import Box, NodeType
 from vlparse_core.structure.box import union
 
@@ -37,13 +37,13 @@ class _LabelledBox(NamedTuple):
     ink: str
 
 
-def fitted(pixels: Drawable, width: float, height: float) -> tuple[float, float]:
+def fitted_size(pixels: DrawablePhoto, width: float, height: float) -> tuple[float, float]:
     """The largest width and height, within these, that keep the photo's proportions."""
     scale = min(width / pixels.shape[1], height / pixels.shape[0])
     return scale * pixels.shape[1], scale * pixels.shape[0]
 
 
-def placed(box: Box, pixels: Drawable, frame: Box) -> Box:
+def box_in_frame(box: Box, pixels: DrawablePhoto, frame: Box) -> Box:
     """The rectangle in the picture of a box in the photo's pixels, cut to the frame."""
     scale = frame.width / pixels.shape[1]
     x1, x2 = (min(max(frame.x1 + scale * x, frame.x1), frame.x2) for x in (box.x1, box.x2))
@@ -51,7 +51,7 @@ def placed(box: Box, pixels: Drawable, frame: Box) -> Box:
     return Box(x1, y1, x2, y2)
 
 
-def image(pixels: Drawable, frame: Box) -> str:
+def image(pixels: DrawablePhoto, frame: Box) -> str:
     """The photo as an SVG element that fills the frame."""
     href = jpeg_url(pixels, frame)
     return svg.element("image", href=href, x=frame.x1, y=frame.y1, width=frame.width, height=frame.height)
@@ -66,11 +66,11 @@ def outline(rectangle: Box, colour: str) -> str:
     )
 
 
-def draw_photo(pixels: Drawable, marks: Marks, frame: Box) -> PhotoPanel:
+def draw_photo(pixels: DrawablePhoto, marks: Marks, frame: Box) -> PhotoPanel:
     """The photo in its frame, with its objects' and any missed boxes, their labels, and each word's candidates."""
     # Large boxes lie under small ones, so that every box can be pointed at.
     shown = sorted(_labelled_boxes(marks), key=lambda one: -one.box.area)
-    rectangles = [placed(one.box, pixels, frame) for one in shown]
+    rectangles = [box_in_frame(one.box, pixels, frame) for one in shown]
     texts = [svg.shortened(one.label, _LONGEST_LABEL) for one in shown]
     label_boxes = place_labels(rectangles, [svg.text_width(text, _LABEL_SIZE) + 10 for text in texts], frame)
     outlines, labels = [], []
@@ -81,13 +81,15 @@ def draw_photo(pixels: Drawable, marks: Marks, frame: Box) -> PhotoPanel:
             labels.append(marks.mark(one.name, one.label, _label(text, label_box, rectangle, one.colour, one.ink)))
     taken = list(filter(None, label_boxes))
     ranks = (_draw_candidates(token, pixels, marks, frame, taken) for token in range(1, len(marks.parse.tokens) + 1))
-    boxes = {box: placed(box, pixels, frame) for box in marks.objects_at}
+    boxes = {box: box_in_frame(box, pixels, frame) for box in marks.objects_at}
     return PhotoPanel("".join([image(pixels, frame), *outlines, *labels, *ranks]), boxes)
 
 
-def numbered_boxes(boxes: Sequence[tuple[Box, str]], pixels: Drawable, frame: Box, taken: Sequence[Box] = ()) -> str:
+def numbered_boxes(
+    boxes: Sequence[tuple[Box, str]], pixels: DrawablePhoto, frame: Box, taken: Sequence[Box] = ()
+) -> str:
     """White boxes over the photo, each with its text. The texts keep clear of the rectangles in `taken`."""
-    rectangles = [placed(box, pixels, frame) for box, _ in boxes]
+    rectangles = [box_in_frame(box, pixels, frame) for box, _ in boxes]
     label_boxes = place_labels(rectangles, [svg.text_width(text, _LABEL_SIZE) + 10 for _, text in boxes], frame, taken)
     strokes = [
         svg.rectangle(rectangle, fill="none", stroke=colour, stroke_width=width)
@@ -127,7 +129,7 @@ def _labelled_boxes(marks: Marks) -> Iterator[_LabelledBox]:
         yield _LabelledBox(marks.missed_box(box), box, f"gold: {', '.join(names)}", svg.MISSED_ON_PHOTO, svg.DARK)
 
 
-def _draw_candidates(token: int, pixels: Drawable, marks: Marks, frame: Box, taken: Sequence[Box]) -> str:
+def _draw_candidates(token: int, pixels: DrawablePhoto, marks: Marks, frame: Box, taken: Sequence[Box]) -> str:
     """The token's candidate boxes, each with its rank and score.
 
     They are hidden but for the view's word, until the page's script shows them.
@@ -172,9 +174,9 @@ def place_labels(
     return [labels.get(index) for index in range(len(boxes))]
 
 
-def jpeg_url(pixels: Drawable, frame: Box) -> str:
+def jpeg_url(pixels: DrawablePhoto, frame: Box) -> str:
     """The photo as a data URL, at most twice the frame's size, which is sharp on a dense screen."""
-    if isinstance(pixels, Reduced | Compressed):
+    if isinstance(pixels, ReducedPhoto | CompressedPhoto):
         if (url := pixels.encoded.get(size := (frame.width, frame.height))) is None:
             if len(pixels.encoded) >= MAX_CACHED_SIZES:
                 pixels.encoded.clear()

@@ -7,7 +7,7 @@ from enum import StrEnum
 from vlparse_core.structure import Alignment, JointParse, NodeType
 
 
-class Order(StrEnum):
+class AlignmentOrder(StrEnum):
     """The order of alignment that a picture brings out: words and nodes (zero), pairs (first) or triples (second)."""
 
     ALL = "all"
@@ -35,7 +35,7 @@ class View:
     """
 
     gold: JointParse | None = None
-    order: Order = Order.ALL
+    order: AlignmentOrder = AlignmentOrder.ALL
     marked: Collection[int] = ()
     candidates: int = 0
     word: int | None = None

@@ -1,4 +1,7 @@
-"""Finding checkpoints, and reading how they were made. The model itself is built in `models`."""
+"""Checkpoints on disk: their weights, where to find them, and how they were made.
+
+Weights are safetensors beside a JSON manifest, so that nothing is unpickled. The model itself is built in `models`.
+"""
 
 import csv
 import io
@@ -6,13 +9,47 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.text import read_text
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.drafts import finish_replacing
+from vlparse_core.store.folder import FolderFormat, file_hash
 from vlparse_core.store.kinds import CHECKPOINT
 from vlparse_core.store.photo_links import PROJECT_DEPTH, path_exists
-from vlparse_core.store.weights import weights_hash
+
+_WEIGHTS = "weights.safetensors"
+
+
+def write_weights(
+    kind: FolderFormat,
+    folder: Path,
+    manifest: dict[str, Any],
+    weights: Mapping[str, np.ndarray],
+    texts: Mapping[str, str] | None = None,
+) -> None:
+    """Write a folder of weights, in half precision to halve what ships. `texts` are further files, by name."""
+    with kind.writing(folder, manifest) as draft:
+        (draft / _WEIGHTS).write_bytes(save({name: array.astype(np.float16) for name, array in weights.items()}))
+        for name, text in (texts or {}).items():
+            (draft / name).write_text(text, encoding="utf-8")
+
+
+def read_weights(folder: Path) -> dict[str, np.ndarray]:
+    """A folder's weights by name, in the half precision in which they are stored."""
+    try:
+        return load_file(folder / _WEIGHTS)
+    except (SafetensorError, FileNotFoundError) as error:
+        raise VlparseError(f"{folder / _WEIGHTS} is missing or damaged. Copy or train it again.") from error
+
+
+def weights_hash(folder: Path) -> str:
+    """The SHA-256 of a folder's file of weights."""
+    return file_hash(folder / _WEIGHTS)
+
 
 CURVES = "curves.csv"
 VECTORS_HASH = "vectors_sha256"  # Under `training`, for vectors from a file or from the hub.
@@ -39,7 +76,7 @@ def find_checkpoint(name_or_folder: str | Path) -> Path:
     return Path(name_or_folder)
 
 
-def places_of(folder: Path, recorded: str) -> list[Path]:
+def likely_paths(folder: Path, recorded: str) -> list[Path]:
     """The paths at which a file that a checkpoint or a cache recorded may be now, likeliest first.
 
     The file is the user's own vectors, weights or features.
@@ -56,7 +93,7 @@ def places_of(folder: Path, recorded: str) -> list[Path]:
 
 def needed_file(folder: Path, recorded: str, what: str) -> Path:
     """The present path of the user's own file or folder that a checkpoint was trained with."""
-    if found := places_of(folder, recorded):
+    if found := likely_paths(folder, recorded):
         return found[0]
     inside = folder / PureWindowsPath(recorded).name
     raise SetupError(

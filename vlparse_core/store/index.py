@@ -18,7 +18,7 @@ from filelock import BaseFileLock, FileLock
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.kinds import INDEX
-from vlparse_core.store.parquet import StoredParses
+from vlparse_core.store.run import StoredParses
 
 _MOST_BYTES_MAPPED = 384 * 2**20  # A mapped page counts as the process's memory from when it is first read.
 

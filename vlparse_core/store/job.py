@@ -26,7 +26,7 @@ _STOP_TIMEOUT = 5  # Seconds for a job to tidy up, before it is killed.
 _LOG_TAIL_BYTES = 20_000
 
 
-class State(StrEnum):
+class JobState(StrEnum):
     """How far a job has come, in the words that the Runs page shows."""
 
     RUNNING = "running"
@@ -63,16 +63,16 @@ class Job:
         return cls(folder, manifest["title"], manifest["commands"], Path(manifest["output"]))
 
     @property
-    def state(self) -> State:
+    def state(self) -> JobState:
         """Whether the job is running, or else how it ended.
 
         A process that is gone and left no status was stopped, by a person or with its machine.
         """
         if self._process():
-            return State.RUNNING
+            return JobState.RUNNING
         status = self._read(_STATUS)
-        known = {0: State.DONE, SOME_FAILED: State.PARTLY, STOPPED: State.STOPPED, None: State.STOPPED}
-        return known.get(status, State.FAILED)
+        known = {0: JobState.DONE, SOME_FAILED: JobState.PARTLY, STOPPED: JobState.STOPPED, None: JobState.STOPPED}
+        return known.get(status, JobState.FAILED)
 
     @property
     def progress(self) -> tuple[str, int, int | None]:

@@ -29,7 +29,7 @@ _OUR_OTHER_TEXT = re.compile(r'\{"|\([A-Z]+ |<svg|<\?xml')  # Parses, trees and 
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputFile:
     """An output file that the user named, which is refused if writing it would lose their data.
 
     `inputs` are the files that it is made from, and `photos` lists those files' photos.

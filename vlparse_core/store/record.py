@@ -11,7 +11,7 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.jsonl import validated
 from vlparse_core.formats.text import read_text
 from vlparse_core.store.folder import too_new
-from vlparse_core.store.outputs import Output
+from vlparse_core.store.outputs import OutputFile
 
 Record = TypeVar("Record")
 
@@ -44,10 +44,10 @@ class FileFormat(Generic[Record]):
 
     def check_writable(self, path: Path, source: Path) -> None:
         """Refuse an output path before the work that makes the record from `source` begins."""
-        Output(path, (source,), kind=self.kind)
+        OutputFile(path, (source,), kind=self.kind)
 
     def write(self, path: Path, record: Record) -> None:
-        Output(path, kind=self.kind).write_text(self.to_json(record))
+        OutputFile(path, kind=self.kind).write_text(self.to_json(record))
 
     def read(self, path: Path) -> Record:
         text = read_text(path)

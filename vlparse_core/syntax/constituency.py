@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from vlparse_core.formats.brackets import unescape
 from vlparse_core.prefetch import chunked
 from vlparse_core.shipped import CHECKPOINTS
+from vlparse_core.store.checkpoint import read_weights, write_weights
 from vlparse_core.store.kinds import CONSTITUENCY
-from vlparse_core.store.weights import read_weights, write_weights
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.sentence import check_caption
 from vlparse_core.syntax.tagger import Tagger

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from vlparse_core.prefetch import alike
 from vlparse_core.shipped import CHECKPOINTS
+from vlparse_core.store.checkpoint import read_weights, write_weights
 from vlparse_core.store.kinds import TAGGER
-from vlparse_core.store.weights import read_weights, write_weights
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
 
 UNKNOWN = 0

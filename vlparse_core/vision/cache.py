@@ -19,7 +19,7 @@ from jaxtyping import Float
 from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.progress import console, counted, track
-from vlparse_core.store.checkpoint import places_of
+from vlparse_core.store.checkpoint import likely_paths
 from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.kinds import FEATURES
 from vlparse_core.structure import Box
@@ -147,7 +147,7 @@ class FeatureCache:
     @property
     def sources(self) -> list[Path]:
         """Where the user's own weights or features that it was made from may be now, if it was made from such."""
-        return places_of(self.folder, self.record.model) if self.record.is_from_files else []
+        return likely_paths(self.folder, self.record.model) if self.record.is_from_files else []
 
     def refresh(self) -> None:
         """Take in the shards that other processes have added."""

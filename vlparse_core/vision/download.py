@@ -178,7 +178,7 @@ def _snapshot(model: str, commit_or_branch: str) -> Path | None:
 @cache
 def _weights_hash(snapshot: Path) -> str:
     """The weights' SHA-256. Where the cache has links, it names the file that they lead to, which spares reading it."""
-    from vlparse_core.store.weights import file_hash  # It brings Arrow in, and every command reads this module.
+    from vlparse_core.store.folder import file_hash  # It brings Arrow in, and every command reads this module.
 
     weights = snapshot / _WEIGHTS
     if weights.is_symlink() and re.fullmatch("[0-9a-f]{64}", name := weights.readlink().name):

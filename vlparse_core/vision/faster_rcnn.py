@@ -22,7 +22,7 @@ from vlparse_core.device import precision
 from vlparse_core.errors import SetupError
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.progress import console
-from vlparse_core.store.weights import file_hash
+from vlparse_core.store.folder import file_hash
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import FASTER_RCNN
 from vlparse_core.vision.extraction import BaseExtractor

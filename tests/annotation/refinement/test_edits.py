@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vlparse_core.annotation.refinement import edits
-from vlparse_core.annotation.refinement.checks import check, problems
-from vlparse_core.annotation.refinement.drafts import as_draft, box_of
+from vlparse_core.annotation.refinement.editable import as_editable, box_of, check, problems
 from vlparse_core.annotation.refinement.examples import worked_examples
 from vlparse_core.annotation.refinement.voting import vote
 from vlparse_core.errors import VlparseError
@@ -20,7 +19,7 @@ OBJECT, ATTRIBUTE, RELATIONSHIP = NodeType
 
 @pytest.fixture
 def parse(dog_parse):
-    return as_draft(dog_parse)
+    return as_editable(dog_parse)
 
 
 def facts(parse):
@@ -34,13 +33,13 @@ def test_an_editable_parse_is_the_same_whatever_the_source_calls_its_nodes(dog_p
         replace(node, **{key: names[getattr(node, key)] for key in ("id", "of", "subject", "object")})
         for node in reversed(dog_parse.scene_graph)
     ]
-    assert as_draft(replace(dog_parse, scene_graph=tuple(graph))) == parse
+    assert as_editable(replace(dog_parse, scene_graph=tuple(graph))) == parse
     assert parse.scene_graph == dog_parse.scene_graph
 
 
 def test_objects_of_one_word_become_one_with_the_union_of_their_boxes(dog_parse):
     second = Node("second", OBJECT, "dog", (3,), 3, box=Box(60, 0, 70, 20))
-    parse = as_draft(replace(dog_parse, scene_graph=(*dog_parse.scene_graph, second)))
+    parse = as_editable(replace(dog_parse, scene_graph=(*dog_parse.scene_graph, second)))
     assert [node.box for node in parse.scene_graph if node.head == 3] == [Box(10, 0, 70, 50)]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.formats.reading import read_parses
 from vlparse_core.annotation.refinement import answering, edits
-from vlparse_core.annotation.refinement.drafts import as_draft
+from vlparse_core.annotation.refinement.editable import as_editable
 from vlparse_core.annotation.refinement.gold import as_gold
 from vlparse_core.annotation.refinement.merging import merged_gold, sample_statuses, scores
 from vlparse_core.annotation.refinement.starting import start_refinement
@@ -32,7 +32,7 @@ def refinement(source, tmp_path):
 
 
 def answer(refinement, sample, name, *changes):
-    draft = as_draft(refinement.sample(sample))
+    draft = as_editable(refinement.sample(sample))
     for edit, *arguments in changes:
         draft = edit(draft, *arguments)
     answering.save_answer(refinement, sample, name, draft)
@@ -138,7 +138,7 @@ def test_gold_drops_what_the_source_said_of_the_parts_that_changed(dog_parse):
     relations = ("det", "amod", "nsubj", "root", "prep", "pobj", "punct")
     start = replace(dog_parse, relations=relations, boxed_phrases=phrases)
     box = Box(1, 2, 3, 4)
-    gold = as_gold(start, edits.set_box(edits.set_box(edits.attach(as_draft(start), 5, 3), 3, box), 6, None))
+    gold = as_gold(start, edits.set_box(edits.set_box(edits.attach(as_editable(start), 5, 3), 3, box), 6, None))
     assert gold.relations == ("det", "amod", "nsubj", "root", None, "pobj", "punct")
     assert [phrase.boxes for phrase in gold.boxed_phrases] == [(box,)]
     assert [alignment and alignment.boxes for alignment in gold.alignments] == [None, (box,), (box,), *[None] * 4]

@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 
 from vlparse_core.annotation.refinement import edits
-from vlparse_core.annotation.refinement.drafts import as_draft, box_of
+from vlparse_core.annotation.refinement.editable import as_editable, box_of
 from vlparse_core.annotation.refinement.voting import choice_made, vote
 from vlparse_core.structure import Box, NodeType
 
@@ -24,7 +24,7 @@ DEPARTURES = [
 
 @pytest.fixture
 def draft(dog_parse):
-    return as_draft(dog_parse)
+    return as_editable(dog_parse)
 
 
 def points(answers):

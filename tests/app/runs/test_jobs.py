@@ -13,7 +13,7 @@ from vlparse_core import VlparseError
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.store.checkpoint import checkpoint_record
 from vlparse_core.store.dataset import Dataset
-from vlparse_core.store.job import Job, State
+from vlparse_core.store.job import Job, JobState
 from vlparse_core.store.run import Run
 
 
@@ -39,7 +39,7 @@ def until(holds):
 
 
 def ended(job):
-    until(lambda: job.state != State.RUNNING)
+    until(lambda: job.state != JobState.RUNNING)
     return job.state
 
 
@@ -55,15 +55,15 @@ def test_training_is_watched_stopped_and_resumed_and_then_predicts(launcher, sha
     (job,) = launcher.jobs()  # As a page would after a reload, with nothing but the folder.
     with pytest.raises(VlparseError, match="a job is making it"):
         launcher.train("mine", shapes, "dmv", None, extracts=False)
-    until(lambda: list(launcher.models.glob("*.unfinished.safetensors")) or job.state != State.RUNNING)
+    until(lambda: list(launcher.models.glob("*.unfinished.safetensors")) or job.state != JobState.RUNNING)
     assert job.progress[0] != "Starting"
     job.stop()
-    assert (job.state, job.output.exists()) == (State.STOPPED, False)
+    assert (job.state, job.output.exists()) == (JobState.STOPPED, False)
 
     launcher.resume(job)
-    assert ended(job) == State.DONE, job.log()
+    assert ended(job) == JobState.DONE, job.log()
     assert [row["epoch"] for row in checkpoint_record(job.output)["curves"]][-20:] == list(range(1, 21))
-    assert ended(launcher.predict("mine-dev", shapes, job.output, split="dev")) == State.DONE
+    assert ended(launcher.predict("mine-dev", shapes, job.output, split="dev")) == JobState.DONE
     run = Run.open(launcher.runs / "mine-dev")
     assert (len(run), run.has_gold, run.checkpoint["training"]["seed"]) == (10, True, 3)
 
@@ -74,7 +74,7 @@ def test_a_dataset_is_imported_from_an_uploaded_zip(launcher, shapes):
         {"mine/a.png": photo, "mine/captions.csv": "image,caption\na.png,A red star.\n", "__MACOSX/._a": ""}
     )
     source = tasks.keep_uploads({"mine.ZIP": upload}, launcher.data)
-    assert ended(launcher.import_dataset("mine", "folder", source, split="dev")) == State.DONE
+    assert ended(launcher.import_dataset("mine", "folder", source, split="dev")) == JobState.DONE
     assert Dataset.open(launcher.data / "mine").pairs("dev")[0].tokens == ("A", "red", "star", ".")
 
 
@@ -82,7 +82,7 @@ def test_predictions_are_imported_by_path_and_a_bad_file_fails_with_its_cause(la
     write_parses(tmp_path / "-good.jsonl", planted()[:3])
     (tmp_path / "bad.jsonl").write_text("")
     good, bad = (launcher.import_predictions(name.strip("-"), tmp_path / f"{name}.jsonl") for name in ("-good", "bad"))
-    assert (ended(good), ended(bad)) == (State.DONE, State.FAILED)
+    assert (ended(good), ended(bad)) == (JobState.DONE, JobState.FAILED)
     assert Run.open(launcher.runs / "good").parse(1).heads == planted()[1].heads
     assert "bad.jsonl" in bad.outcome() and not bad.output.exists()
 

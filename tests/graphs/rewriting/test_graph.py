@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vlparse_core import VlparseError
-from vlparse_core.graphs.rewriting.conventions import typed_words
 from vlparse_core.graphs.rewriting.graph import facts, rewrite
+from vlparse_core.graphs.rewriting.typed_tree import typed_words
 from vlparse_core.structure import JointParse, NodeType
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vlparse_core.annotation.refinement.checks import check
+from vlparse_core.annotation.refinement.editable import check
 from vlparse_core.annotation.refinement.merging import SampleStatus, sample_statuses
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.refinement import Refinement

@@ -7,7 +7,7 @@ root.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from vlparse_core.annotation.refinement.drafts import arguments_of, headed_by, linked, new_node, with_graph
+from vlparse_core.annotation.refinement.editable import arguments_of, headed_by, linked, new_node, with_graph
 from vlparse_core.structure import ROOT, Box, JointParse, Node, NodeType
 from vlparse_core.structure.box import union
 

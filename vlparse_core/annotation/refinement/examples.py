@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from vlparse_core.annotation.refinement import edits
-from vlparse_core.annotation.refinement.drafts import as_draft
+from vlparse_core.annotation.refinement.editable import as_editable
 from vlparse_core.structure import Box, JointParse, Node, NodeType
 
 _CUP, _SPOON, _SAUCER = Box(170, 15, 412, 305), Box(322, 65, 428, 328), Box(75, 75, 482, 390)
@@ -66,6 +66,6 @@ class WorkedExample:
 
 def worked_examples() -> Iterator[WorkedExample]:
     """The steps in order, each starting from the last one's result."""
-    parse = as_draft(_FLAWED)
+    parse = as_editable(_FLAWED)
     for title, text, edit in _STEPS:
         yield WorkedExample(title, text, parse, parse := edit(parse))

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vlparse_core.annotation.refinement.drafts import as_draft, box_of, with_graph
+from vlparse_core.annotation.refinement.editable import as_editable, box_of, with_graph
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import write_parses
 from vlparse_core.formats.parse_formats import listed_suffixes
 from vlparse_core.formats.text import composed
 from vlparse_core.store.dataset import DATASET, Dataset
-from vlparse_core.store.outputs import Output
+from vlparse_core.store.outputs import OutputFile
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.structure import BoxedPhrase, JointParse
 from vlparse_core.structure.alignment import head_alignments
@@ -18,7 +18,7 @@ from vlparse_core.structure.alignment import head_alignments
 
 def as_gold(start: JointParse, refined: JointParse) -> JointParse:
     """The starting sample with the refined tree and graph, less whatever it said of the parts that have changed."""
-    before = as_draft(start)
+    before = as_editable(start)
     kept = [old == new for old, new in zip(start.heads, refined.heads, strict=True)]
     relations = start.relations and tuple(r if same else None for r, same in zip(start.relations, kept, strict=True))
     return replace(
@@ -45,7 +45,7 @@ def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path
     if not output.suffix:
         raise VlparseError(f"{output} is no dataset. Name one, or a file that ends in {listed_suffixes()}.")
     photos = (refinement.links.path(image) for image in refinement.stored_photos())
-    with Output(output, (refinement.source,), lambda: photos).writing() as draft:
+    with OutputFile(output, (refinement.source,), lambda: photos).writing() as draft:
         return write_parses(draft, gold, suffix=output.suffix)
 
 

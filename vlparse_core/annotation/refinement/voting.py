@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import TypeVar
 
-from vlparse_core.annotation.refinement.checks import Aspect, problems
-from vlparse_core.annotation.refinement.drafts import (
+from vlparse_core.annotation.refinement.editable import (
+    Aspect,
     arguments_of,
     headed_by,
     linked,
     new_node,
     nodes_with,
+    problems,
     tokens_of,
     with_graph,
     word_name,

@@ -1,7 +1,7 @@
 """Who does what to whom: the questions that rules ask of a tree."""
 
 from vlparse_core.graphs.rewriting import lexicon
-from vlparse_core.graphs.rewriting.conventions import Word
+from vlparse_core.graphs.rewriting.typed_tree import Word
 
 _ARGUMENTS = ("nsubj", "dobj", "pobj", "dative", "attr", "appos", "poss")
 

@@ -11,8 +11,8 @@ from itertools import product
 
 from vlparse_core.graphs.rewriting import lexicon
 from vlparse_core.graphs.rewriting.arguments import antecedent, objects, subjects
-from vlparse_core.graphs.rewriting.conventions import Word, typed_words
 from vlparse_core.graphs.rewriting.rules import RULES, Rule
+from vlparse_core.graphs.rewriting.typed_tree import Word, typed_words
 from vlparse_core.structure import JointParse, Node, NodeType, Rewrite
 from vlparse_core.structure.sentence import VERB_TAGS
 

@@ -16,7 +16,7 @@ from vlparse_core.graphs.rewriting.arguments import (
     place_linker,
     subjects,
 )
-from vlparse_core.graphs.rewriting.conventions import Word
+from vlparse_core.graphs.rewriting.typed_tree import Word
 from vlparse_core.structure import NodeType
 
 

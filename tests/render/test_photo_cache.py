@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from vlparse_core.formats.photo import photo_bytes, read_photo
+from vlparse_core.render.photo_cache import FOR_A_CARD, CompressedPhoto, read_reduced
 from vlparse_core.render.photo_panel import MAX_CACHED_SIZES
-from vlparse_core.render.reduced import FOR_A_CARD, Compressed, read_reduced
 from vlparse_core.render.thumbnail import with_boxes
 from vlparse_core.structure import Box
 
@@ -29,7 +29,7 @@ def test_a_photo_is_decoded_once_until_its_file_changes(tmp_path):
 
 def test_a_compressed_photo_is_drawn_as_its_pixels_are_and_keeps_few_jpegs():
     pixels = read_photo("sample:coffee")
-    photo = Compressed(photo_bytes("sample:coffee"), pixels.shape)
+    photo = CompressedPhoto(photo_bytes("sample:coffee"), pixels.shape)
     for width in (100, 100, *range(101, 120)):
         assert with_boxes(photo, {}, width, 200) == with_boxes(pixels, {}, width, 200)
         assert 1 <= len(photo.encoded) <= MAX_CACHED_SIZES

@@ -36,7 +36,7 @@ def remember_first_url(page: str) -> None:
     st.session_state.has_opened = True
 
 
-def strangers(keys: Iterable[str]) -> list[str]:
+def unknown_keys(keys: Iterable[str]) -> list[str]:
     """Those of a URL's keys that no page reads."""
     return [key for key in keys if key.lower() not in (*_URL_KEYS, *_SHARED_KEYS, "page", "drawn")]
 
@@ -62,7 +62,7 @@ def put_in_url(key: str, value: object) -> None:
         st.query_params[key] = str(value)
 
 
-def arrive() -> None:
+def write_link_to_url() -> None:
     """Write the settings that a link led to into the URL.
 
     Streamlit does that only for widgets that it has drawn before.

@@ -14,7 +14,7 @@ _CACHE_BYTES = 96 * 2**20
 
 
 @dataclass(frozen=True)
-class Reduced:
+class ReducedPhoto:
     """A photo at a smaller size.
 
     `shape` is the whole photo's, in whose pixels boxes are given. `encoded` keeps its JPEG at a few drawn sizes.
@@ -26,7 +26,7 @@ class Reduced:
 
 
 @dataclass(frozen=True)
-class Compressed:
+class CompressedPhoto:
     """A photo as its file's bytes, about a tenth of its pixels'. It is decoded only to be drawn at a new size."""
 
     data: bytes = field(repr=False)
@@ -38,10 +38,10 @@ class Compressed:
         return read_photo(self.data)
 
 
-Drawable = Pixels | Reduced | Compressed
+DrawablePhoto = Pixels | ReducedPhoto | CompressedPhoto
 
 
-def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> Drawable:
+def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> DrawablePhoto:
     """The photo with about `longest` pixels on its longer side at most, from a cache that notices a changed file."""
     try:
         found = photo_path(photo).stat()
@@ -51,8 +51,8 @@ def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> Drawable:
 
 
 @cached(LRUCache(_CACHE_BYTES, lambda one: 2 * one.pixels.nbytes), lock=Lock())
-def _reduced(photo: str | Path, longest: int, signature: tuple[int, ...]) -> Reduced:
+def _reduced(photo: str | Path, longest: int, signature: tuple[int, ...]) -> ReducedPhoto:
     pixels = read_photo(photo)
     if (scale := longest / max(pixels.shape[:2])) > _NOT_WORTH_REDUCING:
-        return Reduced(pixels, pixels.shape)
-    return Reduced(resized(pixels, *(max(round(scale * side), 1) for side in pixels.shape[1::-1])), pixels.shape)
+        return ReducedPhoto(pixels, pixels.shape)
+    return ReducedPhoto(resized(pixels, *(max(round(scale * side), 1) for side in pixels.shape[1::-1])), pixels.shape)
