@@ -177,7 +177,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   // It stays on other pages too, since the edits do.
   window.onbeforeunload = data.unsaved ? (event) => event.preventDefault() : null;
 
-  const report = (change) => setTriggerValue("change", { sheet: data.sheet, ...change });
+  const report = (change) => setTriggerValue("change", { content_key: data.content_key, ...change });
   function select(mark) {
     const name = mark?.dataset.name;
     report({ token: name ? (data.tokens[name] ?? Number(name.split("-")[1])) : null });

@@ -5,7 +5,7 @@ import warnings
 import torch
 from torch_struct import DependencyCRF
 
-from benchmarks.timing import seconds
+from benchmarks.cost import seconds
 from vlparse_core.charts import DMVDistribution
 
 WORDS = (12, 20, 40)

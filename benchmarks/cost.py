@@ -1,9 +1,22 @@
-"""The time and the memory of a whole command."""
+"""The time of a call, and the time and the memory of a whole command."""
 
 import subprocess
 import sys
+from collections.abc import Callable
+from statistics import median
 from time import perf_counter
 from typing import NamedTuple
+
+
+def seconds(work: Callable[[int], object], repeats: int = 5) -> float:
+    """The median over `repeats` calls, after one that warms up. `work` is told which call it is."""
+    times = []
+    for call in range(repeats + 1):
+        start = perf_counter()
+        work(call)
+        times.append(perf_counter() - start)
+    return median(times[1:])
+
 
 # The system counts a parent's memory in its child's peak, so a small process stands between the two.
 _LAUNCHER = """

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 import typer
 
-from benchmarks.timing import seconds
+from benchmarks.cost import seconds
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.descriptions import Groundings, parse_descriptions, read_groundings, words_of
 from vlparse_core.neighborhoods.induction import induce

@@ -11,7 +11,7 @@ import torch
 import typer
 
 from benchmarks import charts, training
-from benchmarks.timing import seconds
+from benchmarks.cost import seconds
 from vlparse_core.progress import console
 
 CPU, CUDA = torch.device("cpu"), torch.device("cuda")

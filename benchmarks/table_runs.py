@@ -21,8 +21,7 @@ from vlparse_core.evaluation.arcs import ROOT_BIN
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.scorecard import scorecard_of
 from vlparse_core.evaluation.scoring import Scoring
-from vlparse_core.inference.gold_regions import with_gold_regions
-from vlparse_core.inference.source import Source, dataset_source, file_source
+from vlparse_core.inference.source import Source, dataset_source, file_source, with_gold_regions
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import NodeType, Pair
 from vlparse_core.structure.sentence import PENN_TAGS, PUNCTUATION_TAGS, looks_like_punctuation

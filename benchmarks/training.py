@@ -14,9 +14,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.profiler import ProfilerActivity, profile
 
+from benchmarks.cost import seconds
 from benchmarks.dense import DenseMatcher
 from benchmarks.generated_corpus import CAPTIONS_A_PHOTO, MIXED_LENGTHS, TWELVE_WORDS, RandomExtractor, generate
-from benchmarks.timing import seconds
 from vlparse_core import progress
 from vlparse_core.charts import DMVDistribution
 from vlparse_core.fitting import state_path, update

@@ -7,9 +7,9 @@ from vlparse_app.posteriors import views
 from vlparse_app.shell import loaders, viewing, widgets
 from vlparse_core.structure import Failure
 
-name, study = widgets.pick_run()
-run, state = study.run, st.session_state
-own = loaders.own_checkpoint(run)
+name, run = widgets.pick_run()
+stored, state = run.stored, st.session_state
+own = loaders.own_checkpoint(stored)
 choices = {"the run's own": own} if own else {}
 choices |= loaders.checkpoints()
 if (asked := state.pop("own_checkpoint", None)) in choices:
@@ -22,7 +22,7 @@ if own is None:
 bar = widgets.toolbar()
 show = widgets.pick_view(bar, ("Arcs", "Spans", "Trees", "Regions", "Grammar"), "show")
 if show == "Grammar":
-    views.grammar(choices[chosen], name, study)
+    views.grammar(choices[chosen], name, run)
     st.stop()
 
 typed = st.sidebar.text_input("Or a caption of your own", key="own_caption", persist_state="session").strip()
@@ -31,12 +31,12 @@ if not typed:
 if "own_photo" in state:  # It came from Parse.
     pair = views.PairToParse(choices[chosen], state.own_photo, widgets.photo_pixels(state.own_photo), typed)
 else:
-    if not len(run):
+    if not len(stored):
         st.info("This run has no sentences.")
         st.stop()
-    number = widgets.step_through(bar, np.arange(len(run)), len(run), widgets.is_new_listing("run", name))
-    bar.caption(f"of {len(run):,}", width="stretch")
-    sentence = loaders.sentence(study, number, show in ("Arcs", "Trees") and viewing.wants_gold(bar, study, "verdicts"))
+    number = widgets.step_through(bar, np.arange(len(stored)), len(stored), widgets.is_new_listing("run", name))
+    bar.caption(f"of {len(stored):,}", width="stretch")
+    sentence = loaders.sentence(run, number, show in ("Arcs", "Trees") and viewing.wants_gold(bar, run, "verdicts"))
     parse = sentence.parse
     if isinstance(parse, Failure):
         st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
@@ -48,9 +48,9 @@ else:
         typed or parse.tokens,
         None if typed else parse,
         None if typed else sentence.gold,
-        None if typed else study.tags_of(parse),
-        parse.proposals if run.prediction.get("given_boxes") else None,
-        run.prediction.get("features"),
+        None if typed else run.tags_of(parse),
+        parse.proposals if stored.prediction.get("given_boxes") else None,
+        stored.prediction.get("features"),
     )
 
 st.markdown(widgets.plain(typed or " ".join(pair.caption)))

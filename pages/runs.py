@@ -37,7 +37,7 @@ if view in FORMS:
     st.stop()
 
 name, opened = widgets.pick_run()
-offer_relinking(opened.run)
+offer_relinking(opened.stored)
 if not settings.is_demo():
     jobs.watch(launcher)
 table = run_table(loaders.readable_runs())
@@ -45,8 +45,8 @@ exports.heading("Runs", lambda: table)
 shown = table.assign(Note=[shortened(note, 72) for note in table.Note])  # The sidebar has the chosen one's in full.
 listings.rows_to_open(shown, "runs", lambda row: navigation.go_to("runs", run=table.Run[row]), 250)
 
-record = opened.run.checkpoint
-if record and "config" not in record and (own := loaders.own_checkpoint(opened.run)):
+record = opened.stored.checkpoint
+if record and "config" not in record and (own := loaders.own_checkpoint(opened.stored)):
     record = checkpoint_record(own)  # An earlier format of run kept only the name and the hash.
 bar = widgets.toolbar("chosen")
 bar.markdown(f"##### {widgets.plain(name)}", width="stretch")

@@ -131,7 +131,7 @@ def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
     text = f"With {'; '.join(said)}. {' '.join(outcome) or ('The tree stays.' if is_swapped else 'Nothing changes.')}"
     st.caption(plain(text) if said else "Make a wish, and the rest is decoded again.")
     word = what_if.selected if what_if.selected and _is_object(after, what_if.selected) else None
-    return View(marked={*heads, *boxes}, candidates=5, word=word)
+    return View(marked={*heads, *boxes}, candidates=5, token=word)
 
 
 def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, view: View) -> None:
@@ -140,7 +140,7 @@ def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, vi
     pins = token is not None and _is_object(parse, token)
     hint = "Drag on the photo to pin this word to a box." if pins else "Drag on the photo to offer a box of your own."
     settings = {
-        "sheet": what_if.caption,
+        "content_key": what_if.caption,
         "selected": token,
         "flagged": [],
         "draws": pixels is not None,

@@ -76,7 +76,7 @@ def spans(pair: PairToParse) -> None:
     found = pair.posteriors()
     values = found.forest.span_posteriors() if kind == kinds[0] else found.forest.inside()
     show_plot(
-        beliefs.span_plot(found.decoded.parse, [token - 1 for token in found.decoded.positions.tokens], values, kind),
+        beliefs.span_plot(found.decoded.parse, found.decoded.positions.tokens, values, kind),
         height=_HEIGHT,
     )
 
@@ -131,13 +131,13 @@ def regions(pair: PairToParse) -> None:
     )
 
 
-def grammar(checkpoint: Path, name: str, study: OpenRun) -> None:
+def grammar(checkpoint: Path, name: str, run: OpenRun) -> None:
     """Plot the checkpoint's attach, stop and root probabilities."""
     side = st.sidebar.radio("Attach on the", ("left", "right"), 1, horizontal=True)
     valence = st.sidebar.radio("As the head's child", ("first", "later"), horizontal=True)
     with st.spinner("Reading the grammar…"):
         weights = loaders.parser(checkpoint, for_photos=False).checkpoint["sha256"]
-        tables = loaders.computed(_grammar, checkpoint, weights, study)
+        tables = loaders.computed(_grammar, checkpoint, weights, run)
     attach, stop = st.columns([3, 2])
     with attach:
         show_plot(beliefs.attach_plot(tables.likely_attachments(side, valence), side), name, 470)
@@ -152,11 +152,11 @@ def grammar(checkpoint: Path, name: str, study: OpenRun) -> None:
     show_plot(beliefs.root_plot(tables.root), name)
 
 
-def _grammar(checkpoint: Path, weights: str, study: OpenRun) -> "GrammarTables":
-    if not (parses := study.captions(_GRAMMAR_CAPTIONS)):
+def _grammar(checkpoint: Path, weights: str, run: OpenRun) -> "GrammarTables":
+    if not (parses := run.captions(_GRAMMAR_CAPTIONS)):
         raise VlparseError("This run has no parsed caption to read the grammar on. Choose another.")
     parser = loaders.parser(checkpoint, for_photos=False)
-    return parser.grammar((one.tokens, study.tags_of(one)) for one in parses)
+    return parser.grammar((one.tokens, run.tags_of(one)) for one in parses)
 
 
 def _check_length(parse: JointParse) -> None:

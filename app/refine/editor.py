@@ -33,7 +33,7 @@ def editor(
     box, proposals = box_of(parse, token), list(proposals)
     others = {name: box_of(answer, token) for name, answer in answers.items()}
     settings = {
-        "sheet": state.key,
+        "content_key": state.key,
         "selected": token,
         "flagged": list(flagged),
         "draws": draws,

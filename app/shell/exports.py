@@ -93,7 +93,7 @@ def save_selection(
     """
 
     def zipped() -> bytes:
-        shown = replace(view, panels=choice.panels, word=None, around_word=False, candidates=0)
+        shown = replace(view, panels=choice.panels, token=None, around_word=False, candidates=0)
         write_zip(file := io.BytesIO(), Pictures(run, select(), choice.kind, shown, with_gold, choice.width).files())
         return file.getvalue()
 

@@ -57,7 +57,7 @@ def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[V
         if nodes == "around the word" and not word:
             st.caption("Choose the word above.")
         graph = _choice("Draw the graph", _GRAPHS, "graph")
-    return replace(_NODES[nodes], order=AlignmentOrder(order), candidates=top, word=word), graph
+    return replace(_NODES[nodes], order=AlignmentOrder(order), candidates=top, token=word), graph
 
 
 def _choice(label: str, options: Sequence[str], key: str) -> str:

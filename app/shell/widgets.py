@@ -83,8 +83,8 @@ def pick_run(label: str = "Run") -> tuple[str, OpenRun]:
     """The run that is chosen in the sidebar, opened, with its name. Its note shows under the choice."""
     runs = list(loaders.runs())
     opened = loaders.open_run(name := pick_run_name(label, runs, "run", runs[0]))
-    if opened.run.note:
-        st.sidebar.caption(plain(opened.run.note))
+    if opened.stored.note:
+        st.sidebar.caption(plain(opened.stored.note))
     return name, opened
 
 
@@ -164,7 +164,7 @@ def editable_view(
     on_change: Callable[[dict[str, Any]], None],
     **settings: object,
 ) -> None:
-    """Show a linked view that takes clicks and drags. `settings` go to editor.js, where `sheet` names what is shown."""
+    """Show a linked view that takes clicks and drags. `settings` go to editor.js, with the `content_key`."""
     data = {
         "svg": draw(parse, pixels, view),
         "tokens": Marks(parse).tokens(),
@@ -174,7 +174,7 @@ def editable_view(
 
     def changed() -> None:
         change = st.session_state[key].change
-        if change and change["sheet"] == settings["sheet"]:  # Not a click on the last one, while this was on its way.
+        if change and change["content_key"] == settings["content_key"]:  # Not a late click on the last content.
             on_change(change)
 
     view_component("editor")(data=data, key=key, on_change_change=changed)

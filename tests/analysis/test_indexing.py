@@ -14,7 +14,6 @@ from vlparse_core.analysis.indexing import index_run
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.evaluation import batches
 from vlparse_core.formats.jsonl import write_parses
-from vlparse_core.store import run as parquet
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import Run, write_run
 
@@ -24,8 +23,8 @@ def run(tmp_path, monkeypatch):
     """Its gold is in the opposite order."""
     monkeypatch.setattr(indexing, "SMALL", 0)
     monkeypatch.setattr(batches, "SENTENCES_A_BATCH", 5)
-    monkeypatch.setattr(parquet, "_ROWS_A_GROUP", 2)
-    monkeypatch.setattr(parquet, "_GROUPS_A_READ", 2)
+    monkeypatch.setattr("vlparse_core.store.run._ROWS_A_GROUP", 2)
+    monkeypatch.setattr("vlparse_core.store.run._GROUPS_A_READ", 2)
     write_run(tmp_path / "run", planted()[:12], gold()[:12][::-1])
     return tmp_path / "run"
 

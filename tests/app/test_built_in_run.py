@@ -10,7 +10,7 @@ def test_the_shipped_model_still_gives_the_built_in_run(detector, tmp_path, vlpa
     shipped, fresh = Run.open(BUILT_IN_RUN), Run.open(tmp_path / "run")
     assert (shipped.checkpoint, len(shipped)) == (fresh.checkpoint, len(fresh))
     for row in range(len(shipped)):
-        old, new = shipped.parse(row), fresh.parse(row)
+        old, new = shipped.parses()[row], fresh.parses()[row]
         assert (old.id, old.image, old.tokens, old.tags, old.heads) == (
             new.id,
             new.image,

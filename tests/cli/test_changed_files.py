@@ -77,15 +77,15 @@ def test_moved_files_are_named_and_are_found_inside_the_checkpoint(vlparse, name
     assert f"were at {Path(name).resolve()}. Put them back, or copy or link them to {Path('out/model', name)}" in errors
     moved.rename(Path("out/model", name))
     assert vlparse(*PREDICT)[0] == 0
-    assert Run.open(Path("out/run")).parse(0).alignments[1].boxes == ((0, 0, 8, 8),)
+    assert Run.open(Path("out/run")).parses()[0].alignments[1].boxes == ((0, 0, 8, 8),)
 
 
 def test_a_project_moves_whole_with_its_own_features_and_vectors(vlparse, tmp_path, tmp_path_factory, monkeypatch):
     assert vlparse(*PREDICT)[0] == 0
-    before = Run.open(Path("out/run")).parse(0)
+    before = Run.open(Path("out/run")).parses()[0]
     monkeypatch.chdir(moved := tmp_path.rename(tmp_path_factory.mktemp("elsewhere") / "project"))
     assert vlparse(*PREDICT)[0] == 0
-    assert Run.open(Path("out/run")).parse(0) == replace(before, image=str(moved / "dog.png"))
+    assert Run.open(Path("out/run")).parses()[0] == replace(before, image=str(moved / "dog.png"))
     for command, right in ((FEATURES, 4), ((*TRAIN, "--epochs", 0), 6), (PREDICT, 8)):
         write_regions("dog", right)
         assert (vlparse(*command)[0], dogs_box()) == (0, (0, 0, right, 8))

@@ -99,7 +99,7 @@ def test_does_vision_help_compares_three_conditions_and_resumes(run, shapes):
         true, none = (found["figures"][condition][metric] for condition in ("true", "no"))
         assert (len(true["runs"]), true["interval"][0] <= true["mean"] <= true["interval"][1]) == (2, True)
         assert found["gains"]["no"][metric]["mean"] == pytest.approx(true["mean"] - none["mean"])
-    true, shuffled, none = (Run.open(Path(f"work/runs/{name}-photos-0")).parse(0) for name in found["figures"])
+    true, shuffled, none = (Run.open(Path(f"work/runs/{name}-photos-0")).parses()[0] for name in found["figures"])
     assert (true.image != shuffled.image, bool(true.proposals), none.proposals) == (True, True, None)
     again = run("does-vision-help data --config mine.toml --seeds 2 --output work")
     assert ("Epoch" in again, "True less shuffled photos" in again) == (False, True)
@@ -133,14 +133,14 @@ def test_the_chains_need_no_photos(run, model, heads):
     run("data conllu fr.conllu --language fr --output data")
     run(f"train data --model {model} --output model")
     run("predict data --checkpoint model --output run")
-    assert Run.open(Path("run")).parse(0).heads == heads
+    assert Run.open(Path("run")).parses()[0].heads == heads
 
 
 def test_an_english_checkpoint_warns_on_french(run, vlparse):
     Path("fr-dev.conllu").write_text(FRENCH)
     run("data conllu fr-dev.conllu --language FR --output data")
     assert "knows the language 'en', and the dataset declares 'fr'" in run("predict data --output run")
-    assert Run.open(Path("run")).parse(0).tags == ("DET", "NOUN", "VERB")
+    assert Run.open(Path("run")).parses()[0].tags == ("DET", "NOUN", "VERB")
 
 
 def test_french_captions_with_photos_train_on_multilingual_vectors(run, shapes):
@@ -150,7 +150,7 @@ def test_french_captions_with_photos_train_on_multilingual_vectors(run, shapes):
     run("train french --features data/features --epochs 1 --output model")
     assert "Warning" not in run("predict french --features data/features --checkpoint model --output run")
     assert "multilingual" in CHECKPOINT.read(Path("model"))["config"]["vectors"]
-    assert Run.open(Path("run")).parse(0).alignments[1].boxes
+    assert Run.open(Path("run")).parses()[0].alignments[1].boxes
 
 
 def test_dmv_learns_french_sequoia(run, data):

@@ -56,7 +56,7 @@ def test_an_outside_format_is_scored_on_either_side(vlparse, tmp_path):
 
 def test_it_is_imported_and_exported_again(vlparse, tmp_path):
     assert vlparse("import", "a.toy", "--output", "run")[0] == 0
-    assert Run.open(tmp_path / "run").parse(1).heads == (2, 3, 0)
+    assert Run.open(tmp_path / "run").parses()[1].heads == (2, 3, 0)
     assert vlparse("export", "run", "--output", "b.toy")[0] == 0
     assert (tmp_path / "b.toy").read_text() == TREES
 
@@ -66,7 +66,7 @@ def test_it_may_give_a_grounders_spans_to_import(vlparse, tmp_path):
     (tmp_path / "a.src").write_text(json.dumps([line, {"text": "Hi"}]))
     status, _, said = vlparse("import", "a.src", "--output", "run", "--boxes", "xywh")
     assert (status, "a.src, sentence 2: Nothing is predicted" in said) == (3, True)
-    assert Run.open(tmp_path / "run").parse(0).alignment(2).boxes == (Box(5, 5, 15, 25),)
+    assert Run.open(tmp_path / "run").parses()[0].alignment(2).boxes == (Box(5, 5, 15, 25),)
 
 
 def test_its_captions_are_parsed(vlparse, tmp_path):

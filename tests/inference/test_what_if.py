@@ -95,7 +95,7 @@ def test_the_posteriors_are_those_of_the_parse(parser, detector):
     assert found.samples(5, seed=1) == found.samples(5, seed=1)
 
     spans = posteriors.span_plot(
-        parse, [token - 1 for token in found.decoded.positions.tokens], found.forest.span_posteriors(), "Posterior"
+        parse, found.decoded.positions.tokens, found.forest.span_posteriors(), "Posterior"
     ).marks
     sure = {(mark.series, mark.x) for mark in spans if mark.value > 0.5 and mark.series != mark.x}
     assert sure == {("1 A", "8 circle"), ("5 beside", "8 circle"), ("6 a", "8 circle")}

@@ -52,7 +52,7 @@ def test_an_order_keeps_the_arcs_that_it_uses_strong(order, children):
 
 @pytest.mark.parametrize(("top", "labels"), [(1, ["1: 0.90"]), (2, ["1: 0.90", "2: 0.05"])])
 def test_a_word_shows_its_top_candidates(top, labels):
-    (shown,) = (one for one in groups(drawn(candidates=top, word=4), "ranks") if not one.get("display"))
+    (shown,) = (one for one in groups(drawn(candidates=top, token=4), "ranks") if not one.get("display"))
     assert (shown.get("data-of"), list(shown.itertext())) == ("word-4", labels)
 
 

@@ -63,11 +63,6 @@ class OpenRun:
         return repr([self.stored.written, self.stored.links, *((one.path, one.signature) for one in files)])
 
     @property
-    def run(self) -> Run:
-        """Another name for `stored`."""
-        return self.stored
-
-    @property
     def is_intact(self) -> bool:
         """Whether the index that it has opened, if any, is still there."""
         return self._index is None or self._index.folder.exists()

@@ -13,17 +13,14 @@ from vlparse_core.cli import (
     app,
     data,
     export,
-    features,
     import_predictions,
     neighborhood,
-    parse,
-    predict,
+    parsing,
     prepare,
-    refinement,
     relink,
     scoring,
     syntax,
-    train,
+    training,
 )
 from vlparse_core.errors import STOPPED, VlparseError
 from vlparse_core.progress import console
@@ -37,10 +34,10 @@ commands = typer.Typer(
 _PLAIN: dict[str, Callable[..., None]] = {
     "app": app.app,
     "prepare": prepare.prepare,
-    "parse": parse.parse,
-    "features": features.features,
-    "train": train.train,
-    "predict": predict.predict,
+    "parse": parsing.parse,
+    "features": training.features,
+    "train": training.train,
+    "predict": parsing.predict,
     "evaluate": scoring.evaluate,
     "compare": scoring.compare,
     "does-vision-help": scoring.does_vision_help,
@@ -52,7 +49,6 @@ _PLAIN: dict[str, Callable[..., None]] = {
 for name, command in _PLAIN.items():
     commands.command(name)(command)
 commands.add_typer(data.commands, name="data")
-annotate.commands.add_typer(refinement.commands)
 commands.add_typer(annotate.commands, name="annotate")
 commands.add_typer(neighborhood.commands, name="neighborhood")
 _RESUMING = ("prepare", "features", "train", "does-vision-help")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from vlparse_core.structure import JointParse, Pair, Scene
-from vlparse_core.structure.alignment import first_order, second_order
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,7 @@ def _column(figures: Statistics) -> list[tuple[str, str]]:
 
 def _in_tree(parse: JointParse) -> tuple[int, int, int]:
     """The numbers of nodes, and of the pairs and triples that the tree connects."""
-    pairs, triples = (find(parse.heads, parse.scene_graph, parse.tags) for find in (first_order, second_order))
-    return len(parse.scene_graph), len(pairs), len(triples)
+    return len(parse.scene_graph), len(parse.first_order), len(parse.second_order)
 
 
 def _in_scene(scene: Scene) -> tuple[int, int, int]:

@@ -1,8 +1,9 @@
-"""What a run is predicted from: pairs, their gold, where their features are cached, and their dataset's note."""
+"""What a run is predicted from: pairs, their gold and feature cache, and any gold boxes that replace the detector's."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
@@ -12,12 +13,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.join import matching_rows
+from vlparse_core.evaluation.join import match_to_gold, matching_rows
 from vlparse_core.formats.by_suffix import each_pair, each_parse, each_usable_parse
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.store.dataset import Dataset, links_of, with_present_photos
 from vlparse_core.store.predictions import dataset_note
-from vlparse_core.structure import Box, Failure, JointParse, Pair
+from vlparse_core.structure import Box, Failure, JointParse, NodeType, Pair, Scene
+from vlparse_core.structure.box import union
 
 _Item = TypeVar("_Item")
 _Gold = Iterable[JointParse | Failure]
@@ -129,3 +131,43 @@ def file_source(path: Path, gold: Path | None = None, features: Path | None = No
     bad: list[str] = []
     parses = _gold_in(gold, partial(each_usable_parse, problems=bad)) if gold else None
     return Source(pairs, parses, features, dataset_note(gold or path), bad_gold=bad)
+
+
+@dataclass
+class _Graph:
+    boxes: set[Box] = field(default_factory=set)
+    relationships: set[tuple[Box, Box]] = field(default_factory=set)
+
+
+def with_gold_regions(source: Source, relationships: bool, scenes: Sequence[Scene] = ()) -> Source:
+    """The source with each photo's boxes given, from its scene and all its captions' gold, where it has any."""
+    graphs: dict[str | None, _Graph] = defaultdict(_Graph)
+    for scene in scenes:
+        boxes = {thing.id: thing.box for thing in scene.objects}
+        graphs[scene.image].boxes |= set(boxes.values())
+        graphs[scene.image].relationships |= {(boxes[one.subject], boxes[one.object]) for one in scene.relationships}
+    golds = list(source.gold or ())
+    for gold, pair in zip(golds, match_to_gold(golds, list(source.pairs)) if golds else [], strict=True):
+        if isinstance(gold, JointParse) and isinstance(pair, Pair) and pair.image:
+            for truth in (one for one in gold.alignments or () if one and one.type and one.boxes):
+                is_pair = truth.type == NodeType.RELATIONSHIP
+                graphs[pair.image].boxes |= set(truth.boxes) if is_pair else {union(truth.boxes)}
+                graphs[pair.image].relationships |= {(truth.boxes[0], truth.boxes[1])} if is_pair else set()
+    if not graphs:
+        raise VlparseError("The gold has no boxes for these photos. Leave out --gold-boxes and --gold-scenes.")
+
+    def given(pair: Pair | Failure) -> Pair | Failure:
+        if not isinstance(pair, Pair) or pair.image not in graphs:
+            return pair
+        # Sorted by place, as the order of mention would give the answer away.
+        boxes = sorted(box for box in graphs[pair.image].boxes if box.is_proper)
+        stated = [pair for pair in sorted(graphs[pair.image].relationships) if all(box.is_proper for box in pair)]
+        indices = tuple((boxes.index(subject), boxes.index(target)) for subject, target in stated)
+        return replace(pair, boxes=tuple(boxes), relationships=indices if relationships and boxes else None)
+
+    pairs = list(map(given, source.pairs))
+    by_photo = {
+        str(one.image): one.boxes for one in pairs if isinstance(one, Pair) and one.image in graphs and one.boxes
+    }
+    note = f"Given the gold {'scene graphs' if relationships else 'boxes'}. {source.note}".strip()
+    return replace(source, pairs=pairs, note=note, gold_boxes=by_photo)

@@ -24,8 +24,8 @@ GRAMMARS: "Registry[type[DependencyGrammar]]" = Registry(
     "grammar",
     "vlparse.grammars",
     {
-        "neural": "vlparse_core.models.grammars.neural_dmv:NeuralDMV",
-        "table": "vlparse_core.models.grammars.tabular_dmv:TabularDMV",
+        "neural": "vlparse_core.models.grammars.dmv:NeuralDMV",
+        "table": "vlparse_core.models.grammars.dmv:TabularDMV",
         "left": "vlparse_core.models.grammars.fixed_trees:LeftBranching",
         "right": "vlparse_core.models.grammars.fixed_trees:RightBranching",
         "random": "vlparse_core.models.grammars.fixed_trees:RandomTrees",

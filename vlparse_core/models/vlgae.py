@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from vlparse_core.charts.distribution import TreeDistribution
 from vlparse_core.models.batch import UNKNOWN, Captions, Photos
 from vlparse_core.models.config import GRAMMARS, MATCHERS, ModelConfig
-from vlparse_core.models.grammars.neural_dmv import AttentionEncoder
+from vlparse_core.models.grammars.dmv import AttentionEncoder
 from vlparse_core.models.priors.tree_prior import TreePrior
 from vlparse_core.vision.regions import ExtractorRecord
 

@@ -11,6 +11,7 @@ from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import START, UNARY, UNSEEN, Grammar
 
 LeafScores = Float[np.ndarray, "word symbol"]  # The weight of each word under each tag, and 0 under phrases.
+RuleArrays = tuple[np.ndarray, ...]  # A parser's `unary` rules, followed by its `binary` ones.
 UNSEEN_WORDS = 10_000  # So many share the mass for unseen words, or one would be likelier than a seen word.
 
 
@@ -35,6 +36,7 @@ class ChartParser:
         self._binary = binary = binary[np.argsort(groups, kind="stable")]
         starts = np.searchsorted(np.sort(groups), np.arange(2 * size + 1)).astype(np.uint32)
         self.binary = (starts, parent[binary].astype(np.uint32), right[binary].astype(np.uint32), probabilities[binary])
+        self.rule_arrays: RuleArrays = (*self.unary, *self.binary)
 
     @cached_property
     def lexicon(self) -> LeafScores:
@@ -59,11 +61,11 @@ class ChartParser:
         return float(np.log(total) + np.log(sums).sum()) if total else -np.inf
 
     def inside(self, leaves: LeafScores) -> Float[np.ndarray, "start end symbol"]:
-        return _inside(leaves, *self.unary, *self.binary, False)
+        return _inside(leaves, self.rule_arrays, False)
 
     def outside(self, leaves: LeafScores) -> LeafScores:
         """The derivative of the inside score by each leaf."""
-        return _outside(self.inside(leaves), self.start, *self.unary, *self.binary)[0]
+        return _outside(self.inside(leaves), self.start, self.rule_arrays)[0]
 
     def expected_counts(self, leaves: LeafScores) -> tuple[LeafScores, Float[np.ndarray, " rule"]]:
         """The posterior of each word's tag, and the expected count of each rule above the tags.
@@ -72,7 +74,7 @@ class ChartParser:
         """
         leaves = leaves / np.maximum(leaves.sum(1, keepdims=True), 1e-300)
         chart, (phrases, tags, unary) = self.inside(leaves), self.unary
-        by_leaf, by_rule = _outside(chart, self.start, *self.unary, *self.binary)
+        by_leaf, by_rule = _outside(chart, self.start, self.rule_arrays)
         counts, tops = np.zeros(len(self.grammar.rules)), chart[0, -1] * self.start
         counts[self._tops] = tops[self.grammar.rules[self._tops, 1]]
         counts[self._unary] = (by_leaf[:, phrases] * leaves[:, tags]).sum(0) * unary
@@ -82,7 +84,7 @@ class ChartParser:
     def derivation(self, words: Sequence[str], leaves: LeafScores) -> Constituent | None:
         """The likeliest derivation, labelled with the symbols' names, or None if there is none."""
         scales = np.maximum(leaves.sum(1, keepdims=True), 1e-300)
-        chart, grammar = _inside(leaves / scales, *self.unary, *self.binary, True), self.grammar
+        chart, grammar = _inside(leaves / scales, self.rule_arrays, True), self.grammar
 
         def below(symbol: int, start: int, end: int) -> Constituent:
             if grammar.is_tag[symbol]:
@@ -102,18 +104,9 @@ class ChartParser:
 
 
 @kernel
-def _inside(
-    leaves: np.ndarray,
-    phrases: np.ndarray,
-    tags: np.ndarray,
-    unary: np.ndarray,
-    starts: np.ndarray,
-    parents: np.ndarray,
-    rights: np.ndarray,
-    binary: np.ndarray,
-    is_viterbi: bool,
-) -> np.ndarray:
+def _inside(leaves: np.ndarray, rules: RuleArrays, is_viterbi: bool) -> np.ndarray:
     """The inside chart, by start, end and symbol. With `is_viterbi`, the maximum takes the place of the sum."""
+    phrases, tags, unary, starts, parents, rights, binary = rules
     length, symbols = leaves.shape
     chart = np.zeros((length + 1, length + 1, symbols))
     for i in range(length):
@@ -139,18 +132,9 @@ def _inside(
 
 
 @kernel
-def _outside(
-    chart: np.ndarray,
-    start: np.ndarray,
-    phrases: np.ndarray,
-    tags: np.ndarray,
-    unary: np.ndarray,
-    starts: np.ndarray,
-    parents: np.ndarray,
-    rights: np.ndarray,
-    binary: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
+def _outside(chart: np.ndarray, start: np.ndarray, rules: RuleArrays) -> tuple[np.ndarray, np.ndarray]:
     """The derivatives of the sentence's inside score by each leaf's score, and by each binary rule's probability."""
+    phrases, tags, unary, starts, parents, rights, binary = rules
     length, symbols = len(chart) - 1, len(start)
     outside, by_rule, by_leaf = np.zeros_like(chart), np.zeros(len(binary)), np.zeros((length, symbols))
     outside[0, length] = start

@@ -13,7 +13,7 @@ from jaxtyping import Float
 from scipy import sparse
 
 from vlparse_core.kernels import kernel
-from vlparse_core.neighborhoods.chart import ChartParser, LeafScores
+from vlparse_core.neighborhoods.chart import ChartParser, LeafScores, RuleArrays
 
 _MAX_DEPTH = 40  # Symbols are counted down to this depth, so that a grammar that may never end has finite counts.
 
@@ -46,7 +46,7 @@ class Automaton:
 
     def log_probability(self, leaves: LeafScores) -> float:
         parser = self._parser
-        return float(_forward(leaves, parser.start, self._opens, self._follows, *parser.unary, *parser.binary))
+        return float(_forward(leaves, parser.start, self._opens, self._follows, parser.rule_arrays))
 
 
 def _closure(step: Float[np.ndarray, "symbol symbol"]) -> Float[np.ndarray, "symbol symbol"]:
@@ -55,20 +55,9 @@ def _closure(step: Float[np.ndarray, "symbol symbol"]) -> Float[np.ndarray, "sym
 
 
 @kernel
-def _forward(
-    leaves: np.ndarray,
-    start: np.ndarray,
-    opens: np.ndarray,
-    follows: np.ndarray,
-    phrases: np.ndarray,
-    tags: np.ndarray,
-    unary: np.ndarray,
-    starts: np.ndarray,
-    parents: np.ndarray,
-    rights: np.ndarray,
-    binary: np.ndarray,
-) -> float:
+def _forward(leaves: np.ndarray, start: np.ndarray, opens: np.ndarray, follows: np.ndarray, rules: RuleArrays) -> float:
     """The sentence's log probability by the forward algorithm. The last state is the end of the sentence."""
+    phrases, tags, unary, starts, parents, rights, binary = rules
     size, log_scale = len(start), 0.0
     state = np.append(start, 0.0)
     for leaf in leaves:

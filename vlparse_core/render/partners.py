@@ -12,7 +12,7 @@ from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.render.svg import element, tooltip
 from vlparse_core.render.view import AlignmentOrder, View
 from vlparse_core.structure import Box, JointParse, Node, NodeType
-from vlparse_core.structure.alignment import HigherAlignment, first_order, second_order
+from vlparse_core.structure.alignment import HigherAlignment
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,6 @@ class Overlay:
 
 
 FAINT = 0.25  # The opacity of what is beside the point.
-_FINDERS = {
-    AlignmentOrder.FIRST: [first_order],
-    AlignmentOrder.SECOND: [second_order],
-    AlignmentOrder.ALL: [first_order, second_order],
-}
 
 
 class Marks:
@@ -71,11 +66,10 @@ class Marks:
     def __init__(self, parse: JointParse, view: View | None = None, side: str = "") -> None:
         self.parse, self.view, self._side = parse, view or View(), side
         self.overlay = Overlay.of(parse, self.view.gold)
-        finders = _FINDERS.get(self.view.order, ())
-        self._higher = tuple(one for find in finders for one in find(parse.heads, parse.scene_graph, parse.tags))
-        self.groups = (
-            () if self.view.order == AlignmentOrder.ALL else self._higher
-        )  # The pairs or triples that are numbered.
+        order = self.view.order
+        pairs = parse.first_order if order in (AlignmentOrder.FIRST, AlignmentOrder.ALL) else ()
+        self._higher = pairs + (parse.second_order if order in (AlignmentOrder.SECOND, AlignmentOrder.ALL) else ())
+        self.groups = () if order == AlignmentOrder.ALL else self._higher  # The pairs or triples that are numbered.
         self.objects_at: dict[Box, list[Node]] = defaultdict(list)  # Objects on the same region share one box.
         for node in parse.scene_graph:
             if node.box:

@@ -144,7 +144,7 @@ def _draw_candidates(token: int, pixels: DrawablePhoto, marks: Marks, frame: Box
     if not boxes:
         return ""
     drawing = numbered_boxes([(box, " ".join(texts)) for box, texts in boxes.items()], pixels, frame, taken)
-    display = None if token == marks.view.word else "none"
+    display = None if token == marks.view.token else "none"
     return svg.element("g", drawing, class_="ranks", data_of=f"word-{token}", display=display)
 
 

@@ -28,7 +28,7 @@ class Panel(StrEnum):
 class View:
     """The options of a linked view, whose tokens count from 1.
 
-    `marked` tokens are highlighted. Each word carries its best `candidates`, but only those of the token `word` show
+    `marked` tokens are highlighted. Each word carries its best `candidates`, but only those of `token` show
     unasked.
 
     The graph keeps the nodes of these `types` and, `around_word`, only those next to the word's own.
@@ -38,7 +38,7 @@ class View:
     order: AlignmentOrder = AlignmentOrder.ALL
     marked: Collection[int] = ()
     candidates: int = 0
-    word: int | None = None
+    token: int | None = None
     types: Collection[NodeType] = tuple(NodeType)
     around_word: bool = False
     panels: Collection[Panel] = tuple(Panel)
@@ -46,8 +46,8 @@ class View:
     def trimmed(self, parse: JointParse) -> JointParse:
         """The parse with only the nodes that this view shows."""
         nodes = [node for node in parse.scene_graph if node.type in self.types]
-        if self.around_word and self.word:
-            own = {node.id for node in nodes if self.word in node.tokens}
+        if self.around_word and self.token:
+            own = {node.id for node in nodes if self.token in node.tokens}
             near = [node for node in nodes if own & {node.id, *node.arguments}]
             kept = {name for node in near for name in (node.id, *node.arguments)}
             nodes = [node for node in nodes if node.id in kept]

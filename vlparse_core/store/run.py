@@ -218,9 +218,6 @@ class Run:
     def __len__(self) -> int:
         return len(self.parse_table)
 
-    def parse(self, row: int) -> JointParse | Failure:
-        return self.parse_table.read([row])[0]
-
     def parses(self) -> list[JointParse | Failure]:
         return self.parse_table.read()
 

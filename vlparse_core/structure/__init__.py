@@ -3,9 +3,7 @@
 from vlparse_core.structure.alignment import Alignment
 from vlparse_core.structure.box import Box
 from vlparse_core.structure.pair import Constraints, Failure, Pair
-from vlparse_core.structure.parse import JointParse
-from vlparse_core.structure.phrase import BoxedPhrase
-from vlparse_core.structure.rewrite import Rewrite
+from vlparse_core.structure.parse import BoxedPhrase, JointParse, Rewrite
 from vlparse_core.structure.scene import Scene, SceneObject, SceneRelationship
 from vlparse_core.structure.scene_graph import Node, NodeType
 from vlparse_core.structure.tree import ROOT

@@ -50,13 +50,13 @@ def head_alignments(graph: Sequence[Node], length: int) -> tuple[Alignment | Non
     return tuple(alignments)
 
 
-def first_order(heads: Heads, graph: Sequence[Node], tags: Tags = None) -> tuple[HigherAlignment, ...]:
+def first_order(heads: Heads, graph: Sequence[Node], tags: Tags) -> tuple[HigherAlignment, ...]:
     """The object-attribute, subject-relationship and relationship-object pairs that the tree joins."""
     pairs = [(argument, node) for node in graph for argument in _arguments(node, graph)]
     return _connected(heads, tags, pairs)
 
 
-def second_order(heads: Heads, graph: Sequence[Node], tags: Tags = None) -> tuple[HigherAlignment, ...]:
+def second_order(heads: Heads, graph: Sequence[Node], tags: Tags) -> tuple[HigherAlignment, ...]:
     """The subject-relationship-object triples that the tree connects."""
     arguments = [(node, _arguments(node, graph)) for node in graph if node.type == NodeType.RELATIONSHIP]
     return _connected(heads, tags, [(subject, node, target) for node, (subject, target) in arguments])

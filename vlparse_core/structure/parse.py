@@ -1,15 +1,32 @@
-"""The joint parse: tree, scene graph and alignments of one caption. Gold has the same type."""
+"""The joint parse of a caption and its photo, with the phrases and rewrites that gold may add to it."""
 
 from dataclasses import dataclass
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
 from vlparse_core.structure.box import Box, check_corners
-from vlparse_core.structure.phrase import BoxedPhrase
-from vlparse_core.structure.rewrite import Rewrite
-from vlparse_core.structure.scene_graph import Node, check_scene_graph
+from vlparse_core.structure.scene_graph import Node, NodeType, check_scene_graph
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, check_one_a_token, looks_like_punctuation
 from vlparse_core.structure.tree import check_range
+
+
+@dataclass(frozen=True)
+class BoxedPhrase:
+    """A phrase with a box for each instance: "two dogs" has two. `categories` are the entity's, such as `people`."""
+
+    tokens: tuple[int, ...]
+    head: int
+    boxes: tuple[Box, ...]
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """What a rule made of a word: its node type, if any, and the `parent` token whose region it shares."""
+
+    type: NodeType | None
+    parent: int
+    rule: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,11 +74,13 @@ class JointParse:
 
     @property
     def first_order(self) -> tuple[HigherAlignment, ...]:
-        return first_order(self.heads, self.scene_graph)
+        """The object-attribute, subject-relationship and relationship-object pairs that the tree joins."""
+        return first_order(self.heads, self.scene_graph, self.tags)
 
     @property
     def second_order(self) -> tuple[HigherAlignment, ...]:
-        return second_order(self.heads, self.scene_graph)
+        """The subject-relationship-object triples that the tree connects."""
+        return second_order(self.heads, self.scene_graph, self.tags)
 
     @property
     def has_tree(self) -> bool:

@@ -1,12 +1,13 @@
-"""The losses of Lou et al. (2022), section 5.2, and the figures on held-out captions that need no labels."""
+"""The losses of Lou et al. (2022), section 5.2, EM's M-step, and the held-out figures that need no labels."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from jaxtyping import Float
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from vlparse_core.device import has_bfloat16
@@ -18,6 +19,20 @@ from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.training.feed import Batch, Feed
 from vlparse_core.training.recipe import Start, TrainingConfig
+
+_SMOOTHING = 1e-7  # As a count a word of the corpus.
+
+
+class ExpectationMaximisation(torch.optim.Optimizer):
+    """The M-step. The likelihood loss's gradient is minus the expected counts, so a backward pass is the E-step."""
+
+    def __init__(self, tables: Iterable[nn.Parameter]) -> None:
+        super().__init__(tables, {})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for table in self.param_groups[0]["params"]:
+            table.copy_((_SMOOTHING - table.grad).log().log_softmax(-1))
 
 
 def likelihood_loss(log_partition: Float[Tensor, "caption"], words: float) -> Float[Tensor, ""]:

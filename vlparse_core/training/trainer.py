@@ -25,9 +25,8 @@ from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Pair
 from vlparse_core.syntax.tokeniser import word_of
 from vlparse_core.training import corpus
-from vlparse_core.training.em import ExpectationMaximisation
 from vlparse_core.training.feed import Batch, Feed
-from vlparse_core.training.objective import Objective
+from vlparse_core.training.objective import ExpectationMaximisation, Objective
 from vlparse_core.training.recipe import PhotoUse, Recipe
 from vlparse_core.vision.cache import FeatureCache, embed_all
 from vlparse_core.vision.download import is_downloaded, revision_of

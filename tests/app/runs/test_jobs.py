@@ -83,7 +83,7 @@ def test_predictions_are_imported_by_path_and_a_bad_file_fails_with_its_cause(la
     (tmp_path / "bad.jsonl").write_text("")
     good, bad = (launcher.import_predictions(name.strip("-"), tmp_path / f"{name}.jsonl") for name in ("-good", "bad"))
     assert (ended(good), ended(bad)) == (JobState.DONE, JobState.FAILED)
-    assert Run.open(launcher.runs / "good").parse(1).heads == planted()[1].heads
+    assert Run.open(launcher.runs / "good").parses()[1].heads == planted()[1].heads
     assert "bad.jsonl" in bad.outcome() and not bad.output.exists()
 
 

@@ -29,9 +29,9 @@ def arc_posteriors(parse: JointParse, gold: JointParse | None = None) -> Plot:
     return Plot("Arc posteriors", "cells", "Head", "Posterior", marks, note, "Child", places, 2, ringed)
 
 
-def span_plot(parse: JointParse, positions: Sequence[int], values: Float[np.ndarray, "first last"], of: str) -> Plot:
-    """A heat map of a value for each span. `positions` are the indices of the tokens that enter the chart."""
-    names = [_name(parse, position + 1) for position in positions]
+def span_plot(parse: JointParse, words: Sequence[int], values: Float[np.ndarray, "first last"], of: str) -> Plot:
+    """A heat map of a value for each span. `words` are the tokens that enter the chart."""
+    names = [_name(parse, token) for token in words]
     spans = zip(*np.triu_indices(len(names)), strict=True)
     marks = [Mark(names[i], names[j], float(values[i, j])) for i, j in spans if np.isfinite(values[i, j])]
     digits = 2 if values.min() >= 0 else 0

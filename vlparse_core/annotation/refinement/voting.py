@@ -47,7 +47,7 @@ def vote(answers: Sequence[JointParse], side: int = 0) -> Vote:
     Majorities that do not pass the checks together, such as heads that form a cycle, are disputes as well.
     """
     count = _Tally(answers, side)
-    draft, tokens = answers[side], tokens_of(answers[side])
+    editable, tokens = answers[side], tokens_of(answers[side])
     heads = [count.choose(Dispute(t, Aspect.HEAD), [answer.heads[t - 1] for answer in answers]) for t in tokens]
     roles = {t: count.choose(Dispute(t, Aspect.TYPE), [_role(answer, t) for answer in answers]) for t in tokens}
     nodes = [
@@ -58,7 +58,7 @@ def vote(answers: Sequence[JointParse], side: int = 0) -> Vote:
         for node in count.nodes(_labelled(answers, kind, head, [t for t in tokens if (kind, head) in roles[t]]))
     ]
     types = {token: min(role)[0] if role else None for token, role in roles.items()}
-    merged = with_graph(replace(draft, heads=tuple(heads)), nodes, types)
+    merged = with_graph(replace(editable, heads=tuple(heads)), nodes, types)
     disputes = count.disputes or {Dispute(t, problem.aspect) for problem in problems(merged) for t in problem.tokens}
     # Of a word whose type is open, the links differ as a matter of course.
     told = [one for one in disputes if one.aspect != Aspect.LINK or Dispute(one.token, Aspect.TYPE) not in disputes]
