@@ -15,7 +15,14 @@ from vlparse_core.inference.source import Source
 from vlparse_core.structure import Failure, Pair
 from vlparse_core.syntax.tagger import Tagger
 
-DEV_TREES = ["flickr/dev.conllu", "coco_trees/dev.conllx"]
+# Each floor lies just under the measured figure, and above the untrained model's. The comments give those two.
+DEV_TREES = {"flickr/dev.conllu": 91.8, "coco_trees/dev.conllx": 90.0}  # DDA: 92.1 and 90.4, untrained 90.4 and 88.2.
+METRICS = ("dda", "object", "attribute", "relationship", "first", "second")
+# These leave two or three points for the detector, which runs in bfloat16 on some processors.
+FLOORS = {
+    "default": (90.6, 73, 80, 53, 58, 50),  # 91.2, 75.0, 82.9, 55.8, 60.4, 52.6. Untrained: 89.7, 69, 78, 45, 51, 43.
+    "label-free": (90.6, 60, 59, 37, 41, 35),  # 91.2, 63.0, 62.0, 39.5, 43.9, 37.5. Untrained: 89.7, 24, 20, 5, 8, 4.
+}
 # Models are tuned against this gold. A change to the rules that moves it makes their figures incomparable.
 FROZEN = {"dev": "da7940bc5d480982", "test": "4e266db238a2be45"}
 
@@ -54,7 +61,7 @@ def test_the_tagger_reaches_its_floor(data, name):
 def test_trees_from_tokens_alone_reach_their_floor(data, name, tmp_path, vlparse):
     assert vlparse("parse", "--input", data / name, "--output", tmp_path / "parses.jsonl")[0] == 0
     _, output, _ = vlparse("evaluate", "--gold", data / name, "--pred", tmp_path / "parses.jsonl", "--json")
-    assert json.loads(output)["dda"] >= 86
+    assert json.loads(output)["dda"] >= DEV_TREES[name]
 
 
 def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, tmp_path):
@@ -62,11 +69,10 @@ def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, t
     golds = flickr.gold["dev"][:200]
     pairs = [Pair(gold.id, tokens=gold.tokens, image=gold.image) for gold in golds]
     source = Source(pairs, None, tmp_path / "features")
-    for name, objects, relationships in (("default", 65, 36), ("label-free", 52, 25)):
+    for name, floors in FLOORS.items():
         parses = list(parse_source(Parser.load(name, device="cpu"), source))
         assert [parse for parse in parses if isinstance(parse, Failure)] == []
         rates = evaluate(golds, parses)
         assert rates["object"].count > 450
-        assert rates["object"].percent >= objects
-        assert rates["relationship"].percent >= relationships
-        assert rates["dda"].percent >= 86
+        for metric, floor in zip(METRICS, floors, strict=True):
+            assert rates[metric].percent >= floor, (name, metric)
