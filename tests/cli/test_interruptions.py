@@ -115,7 +115,7 @@ def test_ctrl_c_inside_a_kernel_is_a_message_and_status_130(vlparse, monkeypatch
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.parametrize(("command", "writer"), [(FEATURES, "vision.cache"), (TRAIN, "training.loop")])
+@pytest.mark.parametrize(("command", "writer"), [(FEATURES, "vision.cache"), (TRAIN, "fitting")])
 def test_a_full_disk_is_named_and_the_old_results_stay(vlparse, monkeypatch, command, writer):
     @contextmanager
     def on_a_full_disk(path):

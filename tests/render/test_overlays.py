@@ -61,7 +61,7 @@ def test_a_word_shows_its_top_candidates(top, labels):
     [
         ({"types": [NodeType.OBJECT]}, {"star", "circle"}),
         ({"types": [NodeType.OBJECT, NodeType.RELATIONSHIP]}, {"star", "beside", "circle"}),
-        ({"around_word": True, "word": 2}, {"large", "star"}),
+        ({"around_word": True, "token": 2}, {"large", "star"}),
     ],
 )
 def test_the_graph_can_be_cut_down(view, labels):
