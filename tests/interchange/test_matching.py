@@ -78,3 +78,11 @@ def test_a_name_as_it_stands_goes_before_its_other_readings():
     assert match_captions(
         captions, SpooledEntries([said("one", "dog", BOXED, image="a%20b.jpg")])
     ).is_found.tolist() == [False, True]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_no_hash_overflows_in_pandas():
+    for number in range(60):  # Python's hashes differ from process to process, and about one pair in ten is at risk.
+        captions = [Pair(side, tokens=("dog",), image=f"/{side}{number}.jpg") for side in "ab"]
+        predicted = said("one", "dog", BOXED, id=f"b{number}#3")
+        assert match_captions(captions, SpooledEntries([predicted])).is_found.tolist() == [False, True]

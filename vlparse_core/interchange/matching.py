@@ -1,6 +1,6 @@
 """Finding each caption's prediction, by photo and text. Every step is a look-up, so the time is linear.
 
-Both sides stay on disk. Memory holds a table of labels for each, with a hash of 64 bits for each name and text.
+Both sides stay on disk. Memory holds a table of labels for each, with a hash for each name and text.
 """
 
 from array import array
@@ -88,7 +88,8 @@ def match_captions(captions: Iterable[Pair], entries: SpooledEntries) -> Caption
 
 
 def _hash(value: object) -> int:
-    return _UNNAMED if value is None else hash((value,))  # An empty text alone would hash to 0.
+    """A hash of 61 bits, since pandas may add the difference of two hashes to one, and must not overflow."""
+    return _UNNAMED if value is None else hash((value,)) >> 3  # An empty text alone would hash to 0.
 
 
 def _label(caption: Pair | PredictionOutline, keys: tuple[str, str] | None) -> tuple[int, ...]:
