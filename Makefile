@@ -3,13 +3,16 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 WORK ?= $(HOME)/.cache/vlparse/bench
 
-.PHONY: app test lint check-install install samples bench bench-gpu
+.PHONY: app test test-fast lint check-install install samples bench bench-gpu
 
 app: $(INSTALLED)
 	$(BIN)/vlparse app $(ARGS)
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-fast: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not slow" $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

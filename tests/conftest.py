@@ -1,3 +1,4 @@
+import functools
 import gc
 import os
 import sys
@@ -8,6 +9,7 @@ import cv2
 import numpy as np
 import pytest
 import torch
+import typer.main
 from hypothesis import settings
 
 from tests import planted
@@ -25,18 +27,32 @@ from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 # Files, and fixtures that make a file slow.
 SLOW = {"flickr", "browser", "test_dmv.py", "test_jobs.py", "test_models.py", "test_ranks.py", "test_real_gold.py"}
+# Fixtures for what must be installed, downloaded or given. A test that uses one is marked as `slow`.
+OUTSIDE = {"chromium", "data", "detector", "spacy_model", "word_vectors"}
 
 gc.set_threshold(100_000)  # As the command line does. Or importing a library walks all earlier ones, over and over.
+typer.main.get_command = functools.cache(typer.main.get_command)  # Or each call builds every command again.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 if find_spec("triton") and not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"  # Triton reads it when it is first imported.
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` chooses by the marks.
 def pytest_collection_modifyitems(items):
     """Slow files go first, so that no worker ends with one while the other waits."""
+    for item in items:
+        if OUTSIDE.intersection(item.fixturenames):
+            item.add_marker("slow")
     slow = {item.path for item in items if SLOW & {item.path.name, *item.fixturenames}}
     items.sort(key=lambda item: item.path not in slow)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_objects():
+    """`vlparse import` collects garbage, which would else walk every object of every library each time."""
+    gc.collect()
+    gc.freeze()
 
 
 def unavailable(reason):

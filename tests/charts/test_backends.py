@@ -70,6 +70,7 @@ def test_a_width_in_several_tiles_agrees_with_the_reference(monkeypatch):
 
 
 @needs_triton
+@pytest.mark.slow
 def test_the_kernel_compiles_for_an_h100_and_refuses_scores_on_the_cpu(tmp_path):
     environment = os.environ | {"TRITON_INTERPRET": "0", "TRITON_CACHE_DIR": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", COMPILE], env=environment, capture_output=True, text=True)

@@ -28,6 +28,7 @@ def backend(request):
     scale=st.sampled_from([1.0, 100.0, 1000.0]),
     forbid=st.booleans(),
 )
+@pytest.mark.slow
 def test_agrees_with_enumeration(backend, lengths, seed, scale, forbid):
     scores = random_scores(len(lengths), 5, seed, scale)
     if forbid:
@@ -54,12 +55,14 @@ def test_agrees_with_enumeration(backend, lengths, seed, scale, forbid):
 
 
 @pytest.mark.parametrize("length", [1, 2, 9, 200])
+@pytest.mark.slow
 def test_zero_scores_count_the_projective_trees(backend, length):
     trees = DMVDistribution(*random_scores(2, length, 0, scale=0), torch.tensor([length, 1]), backend)
     assert trees.log_partition.tolist() == pytest.approx([log(comb(3 * length - 2, length - 1) / length), 0])
     torch.testing.assert_close(trees.marginals[0].sum(-1), torch.ones(length, dtype=torch.float64))
 
 
+@pytest.mark.slow
 def test_a_long_planted_tree_is_the_best(backend):
     heads = [word + 1 if word % 2 else word - 2 for word in range(1, 71)]  # A chain of pairs.
     root, attach, decision = (score.float() for score in random_scores(1, 70, 0))

@@ -67,6 +67,7 @@ def check_grounded(folder):
     assert 0 <= x1 < 300 < x2 <= 600.5 and 0 <= y1 < 200 < y2 <= 400.5
 
 
+@pytest.mark.slow
 def test_own_features_and_glove_vectors_train_a_model_that_grounds(run, shapes):
     def objects(epochs):
         run(f"train data --model label-free --vectors glove.txt --epochs {epochs} --output model")
@@ -91,6 +92,7 @@ def test_gold_scenes_offer_only_their_own_relationships(run, shapes):
     assert "Given the gold scene graphs" in Run.open(Path("run")).note
 
 
+@pytest.mark.slow
 def test_does_vision_help_compares_three_conditions_and_resumes(run, shapes):
     Path("mine.toml").write_text('model = "label-free"\nvectors = "glove.txt"\nepochs = 1')
     found = run("does-vision-help data --config mine.toml --seeds 2 --output work --json")
@@ -105,6 +107,7 @@ def test_does_vision_help_compares_three_conditions_and_resumes(run, shapes):
     assert ("Epoch" in again, "True less shuffled photos" in again) == (False, True)
 
 
+@pytest.mark.slow
 def test_faster_rcnn_from_a_file_of_weights_drives_a_run(run, photos, vlparse):
     from torchvision.models.detection import fasterrcnn_resnet50_fpn
 
@@ -119,6 +122,7 @@ def test_faster_rcnn_from_a_file_of_weights_drives_a_run(run, photos, vlparse):
     assert "another extractor" in vlparse("predict", "data", "--checkpoint", "model", "--output", "run")[2]
 
 
+@pytest.mark.slow
 def test_selective_search_with_dinov2_drives_a_run(run, photos):
     run("features data --split train --extractor selective-search")
     run("train data --model label-free --epochs 1 --output model")
@@ -143,6 +147,7 @@ def test_an_english_checkpoint_warns_on_french(run, vlparse):
     assert Run.open(Path("run")).parses()[0].tags == ("DET", "NOUN", "VERB")
 
 
+@pytest.mark.slow
 def test_french_captions_with_photos_train_on_multilingual_vectors(run, shapes):
     images = [scene.image for scene in shapes.scenes("train")[:10]]
     Path("fr.conllu").write_text("".join(f"# image = {image}\n{FRENCH}" for image in images))

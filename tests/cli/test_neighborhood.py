@@ -112,6 +112,7 @@ def test_a_query_with_too_many_cells_is_rejected_in_its_place(recognize):
 
 
 @pytest.mark.parametrize("options", [(), ("--finite-state",)])
+@pytest.mark.slow
 def test_recognize_works_with_a_single_grounding(recognize, options):
     queries = [
         "dog\tThe puppy pops some balloons.",
@@ -127,6 +128,7 @@ def test_recognize_works_with_a_single_grounding(recognize, options):
     ]
 
 
+@pytest.mark.slow
 def test_a_query_that_cannot_be_judged_is_rejected_in_its_place(recognize):
     status, rows, said = recognize(
         "dog.tsv", ["cat\tA cat.", "dog\t...", "dog\t" + "dog " * 500, "dog\tA dog pops balloons."]
@@ -152,6 +154,7 @@ def test_options_that_cannot_work_are_refused(recognize, options, message):
     assert message in said
 
 
+@pytest.mark.slow
 def test_the_sweep_has_table_2s_rows_and_the_baselines(vlparse, folder):
     status, out, _ = vlparse("neighborhood", "sweep", "both.tsv", "--output", "a.sweep.json", "--with-default")
     sweep = SWEEP.read(folder / "a.sweep.json")

@@ -40,6 +40,7 @@ def dog():
         ("popping a is balloons dog", True, False),
     ],
 )
+@pytest.mark.slow
 def test_the_default_recogniser_tests_subject_and_order_apart(dog, sentence, is_relevant, is_fluent):
     log_ratios, least = dog.log_ratios(said(sentence)), dog.background.thresholds
     assert log_ratios.fluency >= least.fluency if is_fluent else log_ratios.fluency < least.fluency
@@ -64,12 +65,14 @@ def test_a_word_that_nobody_used_is_likelier_for_the_video_that_it_describes(dat
     assert np.median(true) > 2 * np.median(false)
 
 
+@pytest.mark.slow
 def test_a_groundings_grammar_is_a_proper_one(dog):
     words = (*dog.background.grammar.words[1:], "enjoyed", "groung")  # Figure 2 adds these two.
     leaves = dog.leaves(words, dog.background.look_up(words))
     assert leaves.sum(0)[dog.parser.grammar.is_tag] == pytest.approx(1, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_relevance_is_a_ratio_of_inside_probabilities(dog):
     words, background = said("the dog pops balloons"), dog.background
     own = dog.parser.log_probability(dog.leaves(words, background.look_up(words)))
@@ -78,6 +81,7 @@ def test_relevance_is_a_ratio_of_inside_probabilities(dog):
 
 
 @pytest.mark.parametrize("text", ["asdf qwer zxcv", "ein hund läuft", "lorem ipsum dolor sit amet", "12345"])
+@pytest.mark.slow
 def test_gibberish_and_other_languages_are_rejected(dog, text):
     assert dog.score(said(text)) < 0.5
 
@@ -90,6 +94,7 @@ def test_the_default_recogniser_reaches_its_targets_on_msvds_last_videos(data):
     assert accepted[len(task.labels) :].mean() <= 0.1
 
 
+@pytest.mark.slow
 def test_a_background_fits_resumes_and_loads(tmp_path):
     recipe = BackgroundRecipe(rounds=1, epochs=3)
     fit_background(TOY, TOY, recipe, tmp_path / "unfinished").save(tmp_path / "background")

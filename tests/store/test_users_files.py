@@ -91,6 +91,7 @@ PLANTS = st.dictionaries(
 @given(earlier=st.sampled_from([None, "itself", "itself", *FOLDER_WRITERS]), plants=PLANTS)
 @example(earlier="itself", plants={(place, name): "mine" for place in ("out", ".") for name in OUR_NAMES})
 @example(earlier=None, plants={("out", name): FOREIGN[2] for name in OUR_NAMES})
+@pytest.mark.slow
 def test_foreign_files_in_and_around_a_writers_folder_stay_as_they_were(
     writer, earlier, plants, tmp_path_factory, dog_parse, vlparse
 ):

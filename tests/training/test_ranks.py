@@ -38,6 +38,9 @@ def write_inputs(work):
     (work / "settings.toml").write_text("batch_size = 7\nepochs = 2\nheld_out = 0.25\n")
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture(scope="module")
 def work(tmp_path_factory):
     write_inputs(work := tmp_path_factory.mktemp("ranks"))

@@ -68,11 +68,13 @@ def test_matching_loss_on_a_worked_example():
 
 
 @pytest.mark.parametrize("preset", ["default", "label-free", "paper", "maf"])
+@pytest.mark.slow
 def test_training_learns_to_ground_from_pairs_alone(train, accuracy, preset):
     assert accuracy(train("untrained", preset, epochs=0)) < 0.75
     assert accuracy(train("trained", preset, epochs=25, learning_rate=0.005)) > 0.95
 
 
+@pytest.mark.slow
 def test_shuffled_photos_teach_nothing(train, accuracy):
     assert accuracy(train("shuffled", "paper", epochs=25, learning_rate=0.005, photo_use="shuffled")) < 0.75
 
@@ -110,6 +112,7 @@ def test_batches_hold_every_caption_once_among_its_like_and_no_photo_twice():
 
 
 @pytest.mark.parametrize("preset", ["default", "paper", "maf"])
+@pytest.mark.slow
 def test_mixed_precision_changes_training_only_a_little(train, preset, monkeypatch):
     """The CPU's autocast stands in for CUDA's."""
 

@@ -50,6 +50,7 @@ def zipped(files):
     return content.getvalue()
 
 
+@pytest.mark.slow
 def test_training_is_watched_stopped_and_resumed_and_then_predicts(launcher, shapes):
     launcher.train("mine", shapes, "d-ndmv", None, extracts=True, epochs=20, seed=3)
     (job,) = launcher.jobs()  # As a page would after a reload, with nothing but the folder.

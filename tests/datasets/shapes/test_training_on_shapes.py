@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pytest
 
 from vlparse_core import Parser
 from vlparse_core.datasets.shapes.corpus import write_corpus
@@ -44,6 +45,7 @@ def unit(vectors):
     return np.float32(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
+@pytest.mark.slow
 def test_training_on_captions_alone_learns_to_ground_unseen_pictures(tmp_path, cpu):
     corpus, extractor = write_corpus(tmp_path / "shapes", photos=150, seed=0), PatchExtractor()
     cache = FeatureCache.open_or_create(tmp_path / "features", extractor.record)
