@@ -46,6 +46,18 @@ class OpaqueBigrams(Bigrams):
         root, attach, _ = super().forward(captions, context).scores
         return Opaque(torch.cat([root[..., None], attach[..., 0].mT], -1), captions.lengths)
 
+class NoRoot(Bigrams):
+    def forward(self, captions, context):
+        return arc_factored(super().forward(captions, context).scores.attach[..., 0], captions.lengths)
+
+class Bare(Bigrams):
+    def forward(self, captions, context):
+        return super().forward(captions, context).marginals
+
+class NotANumber(Bigrams):
+    def forward(self, captions, context):
+        return super().forward(captions, context).reweighted(torch.full((1, 1, 5), torch.nan))
+
 class LastBox(Matcher):
     def nodes(self, photos):
         return photos.features[:, :, None]
@@ -67,7 +79,8 @@ def project(tmp_path, monkeypatch, install_plugin):
     """The example installed, in a folder with photos for its layout. Vectors from a file spare a download."""
     groups = tomllib.loads(EXAMPLE["toml"])["project"]["entry-points"]
     groups = {group: {name: own.split(":")[1] for name, own in names.items()} for group, names in groups.items()}
-    groups["vlparse.grammars"]["opaque"] = "OpaqueBigrams"
+    groups["vlparse.grammars"] |= {"opaque": "OpaqueBigrams", "halves": "Halves"}
+    groups["vlparse.grammars"] |= {name: name for name in ("NoRoot", "Bare", "NotANumber")}
     install_plugin(EXAMPLE["python"] + OTHERS, groups | {"vlparse.matchers": {"last": "LastBox"}})
     monkeypatch.chdir(tmp_path)
     for number, (colour, noun) in enumerate(product(COLOURS, NOUNS)):
@@ -131,6 +144,22 @@ def test_a_checkpoint_whose_grammar_is_not_installed_is_refused(project, vlparse
     manifest.write_text(manifest.read_text().replace('"bigrams"', '"trigrams"'))
     with pytest.raises(VlparseError, match=r"toy: There is no grammar 'trigrams'\. Choose from neural, .*bigrams"):
         Parser.load("models/toy")
+
+
+@pytest.mark.parametrize(
+    ("grammar", "cause"),
+    [
+        ("halves", "it is no DependencyGrammar"),
+        ("NoRoot", "must be [B, N, N + 1]"),
+        ("Bare", "must return a distribution"),
+        ("NotANumber", "The loss of epoch 1 is NaN"),
+    ],
+)
+def test_a_faulty_grammar_stops_training_with_its_cause_and_leaves_nothing(project, vlparse, grammar, cause):
+    assert vlparse("data", "named", "photos", "--output", "data")[0] == 0
+    Path("settings.toml").write_text(f'model = "d-ndmv"\nvectors = "none"\ngrammar = "{grammar}"')
+    status, _, errors = vlparse("train", "data", "--config", "settings.toml", "--output", "model")
+    assert (status, cause in " ".join(errors.split()), list(Path().glob("model*"))) == (1, True, [])
 
 
 def test_help_lists_a_plugins_names_without_importing_it_or_torch(project):

@@ -10,7 +10,7 @@ PLUGIN = "def spaniel(): return 'woof'\n"
 
 @pytest.fixture
 def dogs():
-    return Registry("dog", "vlparse.dogs", {"terrier": len, "pug": "math:floor"})
+    return Registry("dog", "vlparse.dogs", {"terrier": len, "pug": "math:floor"}, "collections.abc:Callable")
 
 
 def test_a_built_in_component_is_itself_or_is_imported_by_name_in_any_letter_case(dogs):
@@ -37,7 +37,15 @@ def test_a_name_that_is_defined_twice_is_refused_and_the_others_work(dogs, insta
     assert dogs["terrier"] is len
 
 
-@pytest.mark.parametrize(("source", "cause"), [("import absent_library", "absent_library"), ("", "spaniel")])
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("import absent_library", "absent_library"),
+        ("", "spaniel"),
+        ("def (", "invalid syntax"),
+        ("spaniel = {}", "it is no Callable"),
+    ],
+)
 def test_a_plugin_that_cannot_be_loaded_is_named_with_the_cause(dogs, install_plugin, source, cause):
     install_plugin(source, {"vlparse.dogs": {"spaniel": "spaniel"}})
     with pytest.raises(VlparseError, match=f"The dog 'spaniel' cannot be loaded from .*: .*{cause}"):

@@ -6,6 +6,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain, count
+from math import isnan
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from safetensors.torch import load as load_tensors
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import ahead
 from vlparse_core.progress import console, track
 from vlparse_core.ranks import ALONE, Ranks
@@ -97,6 +99,8 @@ def fit(
         console.print("  " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items() if name not in _UNSHOWN))
         curve.append({"epoch": epoch + 1, **means})
         if best_epoch(curve) == epoch + 1:
+            if isnan(means["total"]):
+                raise VlparseError(f"The loss of epoch {epoch + 1} is NaN. Lower the learning rate, or mend the model.")
             best = {name: tensor.clone() for name, tensor in model.state_dict().items()}
         if ranks.is_first:
             metadata = {"version": str(_STATE_VERSION), "recipe": stamp, "curve": json.dumps(curve)}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
 from pkgutil import resolve_name
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from vlparse_core.errors import SetupError, VlparseError
 
@@ -23,11 +23,12 @@ class Registry(Mapping[str, _Component]):
     """Built-in components by name, followed by those that installed packages offer in the entry-point group `group`.
 
     A built-in component is given as itself, or as "module:name" where importing it is slow. Listing the names imports
-    nothing. Names are in lower case. `kind` is what messages call a component.
+    nothing. Names are in lower case. `kind` is what messages call a component. A plug-in's must be a subclass or an
+    instance of `base`, which is given as "module:name" too.
     """
 
-    def __init__(self, kind: str, group: str, built_in: Mapping[str, _Component | str]) -> None:
-        self.kind, self.group, self._built_in = kind, group, built_in
+    def __init__(self, kind: str, group: str, built_in: Mapping[str, _Component | str], base: str = "") -> None:
+        self.kind, self.group, self._built_in, self._base = kind, group, built_in, base
 
     def __iter__(self) -> Iterator[str]:
         yield from self._built_in
@@ -51,9 +52,12 @@ class Registry(Mapping[str, _Component]):
             return resolve_name(own) if isinstance(own, str) else own
         [entry] = offered.values()
         try:
-            return entry.load()
-        except (ImportError, AttributeError) as error:
+            found, base = entry.load(), resolve_name(self._base or "builtins:object")
+            if not (isinstance(found, base) or (isinstance(found, type) and issubclass(found, base))):
+                raise TypeError(f"it is no {base.__name__}")
+        except Exception as error:  # Importing runs the plug-in's own code.
             raise SetupError(f"The {self.kind} {name!r} cannot be loaded from {entry.value}: {error}.") from error
+        return cast(_Component, found)
 
     def checked(self, name: str) -> str:
         """The name in lower case, if it is registered. Nothing is imported."""

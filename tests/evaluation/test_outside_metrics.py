@@ -3,11 +3,14 @@
 import json
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
 from tests.planted import gold, perfect, planted
 from vlparse_core.analysis import indexing
+from vlparse_core.evaluation.metrics import metrics_stamp
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.registry import installed_entry_points
 from vlparse_core.store.run import write_run
@@ -112,3 +115,12 @@ def test_a_faulty_metric_is_named(install, vlparse, name, function, message):
     status, output, errors = vlparse("evaluate", "--pred", "run")
     assert (status, output) == (1, "")
     assert message in " ".join(errors.split())
+
+
+def test_the_stamp_changes_with_a_module_that_a_metric_may_call(install_plugin):
+    module = install_plugin("from rules import root\n", {"vlparse.metrics": {"root": "root"}})
+    rules, stamps = Path(find_spec(module).origin).with_name("rules.py"), []
+    for right in (0, 1, 1):
+        rules.write_text(f"def root(gold, predicted): return {right}, 1\n")
+        stamps.append(metrics_stamp())
+    assert stamps[0] != stamps[1] == stamps[2]

@@ -92,6 +92,8 @@ class DMVDistribution(TreeDistribution):
 
 def arc_factored(arcs: ArcWeights, lengths: Int[Tensor, "batch"]) -> DMVDistribution:
     """The distribution over projective trees in which a tree's log score is the sum of its arcs' scores."""
+    if arcs.ndim != 3 or arcs.shape[2] != arcs.shape[1] + 1:
+        raise VlparseError(f"Scores of arcs must be [B, N, N + 1], with the root first, but are {list(arcs.shape)}.")
     attach = arcs[..., 1:].mT[..., None].expand(-1, -1, -1, 2)
     return DMVDistribution(arcs[..., 0], attach, arcs.new_zeros(*arcs.shape[:2], 2, 2, 2), lengths)
 

@@ -95,6 +95,7 @@ LAYOUTS: Registry[DatasetLayout | Callable[[Path], Any]] = Registry(
             ("language", "prefix", *_USUAL_OPTIONS),
         ),
     },
+    "collections.abc:Callable",
 )
 
 

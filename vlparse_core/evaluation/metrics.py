@@ -77,6 +77,7 @@ METRICS = Registry[Metric | Count](
         "first": _of_alignments("First-AA", "first", needs_trees=True),
         "second": _of_alignments("Second-AA", "second", needs_trees=True),
     },
+    "collections.abc:Callable",
 )
 
 
@@ -101,13 +102,18 @@ def headline_rates(scored: Mapping[str, Rate]) -> dict[str, Rate]:
 
 
 def metrics_stamp() -> list[str]:
-    """Lines that change whenever a metric is added, removed, upgraded or edited. No metric's module is run."""
+    """Lines that change whenever a metric is added, removed, upgraded or edited. No metric's module is run.
+
+    A metric may call other modules, so all of its package counts or, for a lone module, all those beside it.
+    """
     lines = []
     for entry in METRICS.plugins():
         lines.append(f"{entry.name} = {entry.value} {entry.dist.version if entry.dist else ''}")
         with suppress(ImportError, OSError):  # Loading it will say what is wrong.
-            if (spec := find_spec(entry.module)) and spec.origin:
-                lines[-1] += " " + hashlib.sha256(Path(spec.origin).read_bytes()).hexdigest()
+            if spec := find_spec(entry.module.partition(".")[0]):
+                inside = [one for top in spec.submodule_search_locations or () for one in Path(top).rglob("*.py")]
+                sources = sorted(inside or Path(spec.origin or "").parent.glob("*.py"))
+                lines[-1] += " " + hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
     return [*METRICS, *sorted(lines)]
 
 

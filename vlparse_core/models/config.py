@@ -30,6 +30,7 @@ GRAMMARS: "Registry[type[DependencyGrammar]]" = Registry(
         "right": "vlparse_core.models.grammars.fixed_trees:RightBranching",
         "random": "vlparse_core.models.grammars.fixed_trees:RandomTrees",
     },
+    "vlparse_core.models.grammars.grammar:DependencyGrammar",
 )
 MATCHERS: "Registry[type[Matcher] | None]" = Registry(
     "matcher",
@@ -41,6 +42,7 @@ MATCHERS: "Registry[type[Matcher] | None]" = Registry(
         "random": "vlparse_core.models.matchers.baselines:RandomMatcher",
         NO_MATCHING: None,
     },
+    "vlparse_core.models.matchers.matcher:Matcher",
 )
 
 

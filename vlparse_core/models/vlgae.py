@@ -10,6 +10,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from vlparse_core.charts.distribution import TreeDistribution
+from vlparse_core.errors import SetupError
 from vlparse_core.models.batch import UNKNOWN, Captions, Photos
 from vlparse_core.models.config import GRAMMARS, MATCHERS, ModelConfig
 from vlparse_core.models.grammars.dmv import AttentionEncoder
@@ -45,5 +46,6 @@ class VLGAE(nn.Module):
     ) -> TreeDistribution:
         """Each caption's distribution over its trees, given its photo's nodes or from the words alone."""
         context = self.encoder(captions, vectors, photos, nodes) if self.encoder else None
-        trees = self.decoder(captions, context)
+        if not isinstance(trees := self.decoder(captions, context), TreeDistribution):
+            raise SetupError(f"The grammar {self.config.grammar!r} must return a distribution, as `arc_factored` does.")
         return self.prior(trees, captions) if self.config.tree_prior and with_prior else trees

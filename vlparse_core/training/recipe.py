@@ -135,7 +135,7 @@ _BUILT_IN = {
         **dict.fromkeys(("learned_weight", "group_share", "feedback", "epochs"), 0),
     ),
 }
-PRESETS: Registry[Recipe] = Registry("model", "vlparse.models", _BUILT_IN)
+PRESETS: Registry[Recipe] = Registry("model", "vlparse.models", _BUILT_IN, f"{__name__}:Recipe")
 
 
 def read_recipe(preset: str | None, config: Path | None, language: str, **flags: Any) -> Recipe:

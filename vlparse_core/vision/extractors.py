@@ -22,6 +22,7 @@ EXTRACTORS: "Registry[type[BaseExtractor]]" = Registry(
         "selective-search": "vlparse_core.vision.selective_search:SelectiveSearchWithDino",
         "npz": "vlparse_core.vision.npz:NpzExtractor",
     },
+    "vlparse_core.vision.extraction:BaseExtractor",
 )
 
 
