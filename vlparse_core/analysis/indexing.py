@@ -85,13 +85,14 @@ def _place(parses: StoredParses, gold: StoredParses | None) -> Path:
 
 
 def _index_at(place: Path, parses: StoredParses, gold: StoredParses | None, report: Report) -> Index:
-    if index := Index.open(place, files := _files(parses, gold), metrics_stamp()):
+    files, metrics = _files(parses, gold), metrics_stamp()
+    if index := Index.open(place, files, metrics):
         return index
     with sole_writer(place):
-        return Index.open(place, files, metrics_stamp()) or _write(place, parses, gold, report)
+        return Index.open(place, files, metrics) or _write(place, parses, gold, metrics, report)
 
 
-def _write(place: Path, parses: StoredParses, gold: StoredParses | None, report: Report) -> Index:
+def _write(place: Path, parses: StoredParses, gold: StoredParses | None, metrics: list[str], report: Report) -> Index:
     def pieces() -> Iterator[dict[str, pa.RecordBatch]]:
         done, pairing = 0, Pairing.of(gold, parses)
         release_memory()
@@ -100,7 +101,7 @@ def _write(place: Path, parses: StoredParses, gold: StoredParses | None, report:
             done += len(batches["sentences"])
             report(_READING * done / max(len(pairing), 1))
 
-    with writing_index(place, _files(parses, gold), metrics_stamp(), pieces(), compact) as draft:
+    with writing_index(place, _files(parses, gold), metrics, pieces(), compact) as draft:
         if gold is not None:
             analysis = read_analysis(draft, gold, kept=False)
             _ = analysis.photos  # Of all the dashboard's work, only this takes much of Arrow's memory.
