@@ -8,11 +8,9 @@ WORK ?= $(HOME)/.cache/vlparse/bench
 app: $(INSTALLED)
 	$(BIN)/vlparse app $(ARGS)
 
-test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
-
-test-fast: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not slow" $(ARGS)
+test-fast: SELECT = -m "not slow"
+test test-fast: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(SELECT) $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -25,8 +25,8 @@ from vlparse_core.vision.download import model_folder
 from vlparse_core.vision.owlvit import OWLVIT
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
-# Files, and fixtures that make a file slow.
-SLOW = {"flickr", "browser", "test_dmv.py", "test_jobs.py", "test_models.py", "test_ranks.py", "test_real_gold.py"}
+# The files that take longest, and fixtures that make a file one of them.
+FIRST = {"flickr", "browser", "test_dmv.py", "test_jobs.py", "test_models.py", "test_ranks.py", "test_real_gold.py"}
 # Fixtures for what must be installed, downloaded or given. A test that uses one is marked as `slow`.
 OUTSIDE = {"chromium", "data", "detector", "spacy_model", "word_vectors"}
 
@@ -40,12 +40,12 @@ if find_spec("triton") and not torch.cuda.is_available():
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` chooses by the marks.
 def pytest_collection_modifyitems(items):
-    """Slow files go first, so that no worker ends with one while the other waits."""
+    """Mark the slow tests, and put the longest files first, so that no worker ends with one while the other waits."""
     for item in items:
         if OUTSIDE.intersection(item.fixturenames):
             item.add_marker("slow")
-    slow = {item.path for item in items if SLOW & {item.path.name, *item.fixturenames}}
-    items.sort(key=lambda item: item.path not in slow)
+    first = {item.path for item in items if FIRST & {item.path.name, *item.fixturenames}}
+    items.sort(key=lambda item: item.path not in first)
 
 
 @pytest.fixture(scope="module", autouse=True)
