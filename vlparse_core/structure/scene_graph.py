@@ -23,7 +23,10 @@ class NodeType(StrEnum):
 
 @dataclass(frozen=True)
 class Node:
-    """A node with the tokens that express it. `head` is the token that stands for them all."""
+    """A node with the tokens that express it. `head` is the token that stands for them all.
+
+    An attribute or a relationship is `negated` if the caption denies it: "not red", "with no hat".
+    """
 
     id: NodeId
     type: NodeType
@@ -34,6 +37,7 @@ class Node:
     of: NodeId | None = None
     subject: NodeId | None = None
     object: NodeId | None = None
+    negated: bool = False
 
     @property
     def arguments(self) -> tuple[NodeId | None, ...]:
