@@ -139,6 +139,7 @@ def to_record(parse: JointParse | Failure) -> Record:
     record = _PARSE.dump_python(parse, mode="json")
     record["scene_graph"] = [
         {key: node[key] for key in ("id", "type", "label", "tokens", "head", *_NODE_KEYS[node["type"]])}
+        | ({"negated": True} if node["negated"] else {})
         for node in record["scene_graph"]
     ]
     return {key: value for key, value in record.items() if value is not None or key == "id"}

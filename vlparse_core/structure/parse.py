@@ -6,8 +6,14 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
 from vlparse_core.structure.box import Box, check_corners
 from vlparse_core.structure.scene_graph import Node, NodeType, check_scene_graph
-from vlparse_core.structure.sentence import PUNCTUATION_TAGS, check_one_a_token, looks_like_punctuation
-from vlparse_core.structure.tree import check_range
+from vlparse_core.structure.sentence import (
+    PUNCTUATION_TAGS,
+    Span,
+    check_one_a_token,
+    check_sentences,
+    looks_like_punctuation,
+)
+from vlparse_core.structure.tree import check_range, check_within
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,10 @@ class Rewrite:
 
 @dataclass(frozen=True, kw_only=True)
 class JointParse:
-    """A caption's tree, its scene graph and their alignments. The fields are the keys of `parses.jsonl`."""
+    """A caption's tree, its scene graph and their alignments. The fields are the keys of `parses.jsonl`.
+
+    A text of several `sentences` has each one's first and last token there, and a root for each in `heads`.
+    """
 
     id: str | int | None = None
     tokens: tuple[str, ...]
@@ -47,6 +56,7 @@ class JointParse:
     lemmas: tuple[str | None, ...] | None = None
     rewriting: tuple[Rewrite, ...] | None = None
     boxed_phrases: tuple[BoxedPhrase, ...] | None = None
+    sentences: tuple[Span, ...] | None = None
 
     def __post_init__(self) -> None:
         check_one_a_token(
@@ -63,6 +73,11 @@ class JointParse:
         if any(len(row) != len(self.tokens) + 1 for row in self.head_posteriors or ()):
             raise VlparseError("Each row of head_posteriors needs a column for the root and one for each token.")
         check_range(self.heads)
+        if self.sentences is not None:
+            check_sentences(self.sentences, len(self.tokens))
+            check_within(self.heads, self.sentences)
+            if len(self.sentences) < 2:
+                object.__setattr__(self, "sentences", None)
         check_corners(self.proposals or ())
         check_scene_graph(self.scene_graph, len(self.tokens))
         if not all(0 <= said.parent <= len(self.tokens) for said in self.rewriting or ()):
@@ -71,6 +86,11 @@ class JointParse:
             check_corners(phrase.boxes)
             if not (phrase.boxes and all(1 <= token <= len(self.tokens) for token in (phrase.head, *phrase.tokens))):
                 raise VlparseError(f"Each of boxed_phrases needs a box, and tokens from 1 to {len(self.tokens)}.")
+
+    @property
+    def sentence_spans(self) -> tuple[Span, ...]:
+        """Each sentence's first and last token, also where there is only one."""
+        return self.sentences or ((1, len(self.tokens)),)
 
     @property
     def first_order(self) -> tuple[HigherAlignment, ...]:

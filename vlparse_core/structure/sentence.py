@@ -8,6 +8,8 @@ from vlparse_core.errors import VlparseError
 ENGLISH = "en"
 MAX_TOKENS = 250  # The chart is cubic in the length.
 
+Span = tuple[int, int]  # A sentence's first and last token.
+
 PUNCTUATION_TAGS = frozenset({".", ",", ":", "``", "''", "-LRB-", "-RRB-", "(", ")", "HYPH", "NFP", "PUNCT"})
 NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS"})
 VERB_TAGS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ"})
@@ -43,3 +45,10 @@ def check_one_a_token(tokens: Sized, **columns: Sized | None) -> None:
     for name, column in columns.items():
         if column is not None and len(column) != len(tokens):
             raise VlparseError(f"There are {len(tokens)} tokens but {len(column)} {name}. Give one for each token.")
+
+
+def check_sentences(sentences: Sequence[Span], length: int) -> None:
+    """Refuse sentences that do not hold each of `length` tokens once, in order."""
+    starts = [1, *(last + 1 for _, last in sentences)]
+    if starts != [*(first for first, _ in sentences), length + 1] or any(first > last for first, last in sentences):
+        raise VlparseError(f"The sentences must be [first, last] pairs that cover tokens 1 to {length} in order.")

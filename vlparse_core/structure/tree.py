@@ -24,6 +24,14 @@ def check_range(heads: Heads) -> None:
             raise HeadError(token, f"Token {token} has head {head}, but heads run from 0 (the root) to {len(heads)}.")
 
 
+def check_within(heads: Heads, sentences: Sequence[tuple[int, int]]) -> None:
+    """Refuse an arc from one sentence to another."""
+    for first, last in sentences:
+        for token, head in enumerate(heads[first - 1 : last], first):
+            if head and not first <= head <= last:
+                raise HeadError(token, f"Token {token} has head {head}, which lies in another sentence.")
+
+
 def check_tree(heads: Heads) -> None:
     """Refuse heads that are out of range or form a cycle, in linear time. Arcs may cross."""
     check_range(heads)
