@@ -9,6 +9,7 @@ from vlparse_core import VlparseError
 
 TABS = {
     "Arcs": tabs.show_arcs,
+    "Prepositions": tabs.show_prepositions,
     "Alignments": tabs.show_alignments,
     "Confusions": tabs.show_confusions,
     "Confidence": tabs.show_confidence,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -12,6 +13,8 @@ from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import dashboard
 from vlparse_core.analysis.plots.plot import Plot, side_by_side
 from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.evaluation.calibration import BINS, Calibration
+from vlparse_core.progress import counted
 
 Runs = Mapping[str, OpenRun]
 _NO_ARCS = "No head is scored here: the run or its gold has no trees."
@@ -27,6 +30,17 @@ def show_arcs(name: str, runs: Runs) -> None:
         "Click a bar for its wrong arcs. Whiskers are 95% intervals. Punctuation adds nothing to an arc's length."
     )
     _show_pair(name, _plot_of_all("direction", runs), _plot_of_all("sentence length", runs))
+
+
+def show_prepositions(name: str, runs: Runs) -> None:
+    if not _plot_of_one("direction", name, runs).marks:
+        st.info(_NO_ARCS)
+    elif not _plot_of_one("prepositions", name, runs).marks:
+        st.info("No preposition is scored here: the gold has none, or has no tags to know them by.")
+    else:
+        plots = (_plot_of_all(plot, runs) for plot in ("prepositions", "after an object"))
+        _show_pair(name, *plots, height=366)
+        st.caption("Click a bar for its wrong arcs. Whiskers are 95% intervals. PP is short for prepositional phrase.")
 
 
 def show_alignments(name: str, runs: Runs) -> None:
@@ -69,6 +83,8 @@ def _by_slice(analysis: Analysis, *slices: tuple[str, Filter]) -> Plot:
 def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
     if not (plot := _plot_of_one(f"{kind.name} calibration", name, runs)).marks:
         st.info(f"This run has no scored {kind.name}s with a {kind.field} from 0 to 1 to calibrate.")
+    if found := runs[name].dashboard.calibrations[kind.name]:
+        _calibration_tiles(name, kind, found)
     show_plot(plot, name)
     rows = runs[name].dashboard.most_confident_errors[kind.name]
     if len(table := dashboard.mistakes_table(runs[name].analysis, kind, rows)):
@@ -79,6 +95,20 @@ def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
 
         exports.heading(f"The most confident wrong {kind.name}s", lambda: table)
         listings.rows_to_open(table, f"confident {kind.name}", open_row, height=320)
+
+
+def _calibration_tiles(name: str, kind: dashboard.ConfidenceKind, found: Calibration) -> None:
+    error, least_sure = st.columns(2)
+    error.metric("Expected calibration error", f"{found.error:.1f} points")
+    error.caption(f"Over {BINS} bins of equal size, of {counted(found.count, kind.name)}")
+    if found.least_sure_share is not None:
+        least_sure.metric(f"Wrong {kind.name}s in the least sure tenth", f"{found.least_sure_share:.1f}%")
+        wanted = Filter(error=(kind.error,), where=f"{kind.field}<={found.least_sure_up_to}")
+        row = least_sure.container(horizontal=True, gap="xsmall")
+        row.caption(f"Of {found.wrong:,}. By chance: 10%.", width="content")
+        if found.least_sure_share:
+            show = partial(navigation.show_sentences, name, wanted)
+            row.button("Show them", f"least sure {kind.name}", on_click=show, type="tertiary")
 
 
 def _plot_of_all(plot: str, runs: Runs) -> Plot:

@@ -18,10 +18,12 @@ _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of
 
 
 def headline(card: Scorecard) -> None:
-    """Show a tile for each metric that measures something."""
+    """Show a tile for each metric that measures something and is no detail."""
     row = st.container(horizontal=True, gap="xsmall", key="tiles")
     width = 106 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
     for name, rate in _measured(card):
+        if metric(name).is_detail:
+            continue
         tile = row.container(gap=None, width=width)
         tile.metric(metric(name).short_title or metric(name).title, f"{rate.percent:.1f}%")
         tile.caption(f"{rate.right:,} of {rate.count:,}  \n{reports.interval_text(rate.interval)}")

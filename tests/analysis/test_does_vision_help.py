@@ -3,9 +3,7 @@ from dataclasses import replace
 import pytest
 
 from vlparse_core.analysis.experiments.does_vision_help import vision_effect
-from vlparse_core.evaluation.arcs import attachment_outcomes
 from vlparse_core.evaluation.batches import Pairing
-from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.formats.parse_table import ListedParses
 from vlparse_core.structure import JointParse
 
@@ -17,19 +15,6 @@ def run(right):
     """Of 100 sentences, the first `right` have their preposition right."""
     predicted = [replace(GOLD, heads=(2, 0, 2, 2 if number < right else 3, 4)) for number in range(100)]
     return Pairing.of(ListedParses([GOLD] * 100), ListedParses(predicted))
-
-
-def test_in_universal_dependencies_the_noun_attaches_for_its_preposition():
-    gold = JointParse(
-        tokens=TOKENS,
-        tags=("NOUN", "VERB", "NOUN", "ADP", "NOUN"),
-        heads=(2, 0, 2, 5, 2),
-        relations=("nsubj", "root", "obj", "case", "obl"),
-    )
-    (batch,) = Pairing.of(ListedParses([gold] * 3), ListedParses([gold, replace(gold, heads=(2, 0, 2, 5, 3))])).batches(
-        ()
-    )
-    assert attachment_outcomes(BatchVerdicts(batch))[1].tolist() == [True, False, False]
 
 
 def test_a_steady_gain_over_both_controls_counts_as_help():

@@ -22,7 +22,7 @@ ACCURACY = {
     "box size": (lambda a: accuracy.by_box_size(a), {"32–64": 1, "64–128": 1}),
     "arc calibration": (
         lambda a: dashboard.calibration(a, dashboard.ARCS),
-        {"0.5–0.7": 2, "0.7–0.9": 1, "0.9–0.99": 1, "0.99–0.999": 1},
+        {"0.5–0.7": 2, "0.8–0.9": 1, "0.95–0.99": 1, "0.99–0.999": 1},
     ),
     "alignment calibration": (
         lambda a: dashboard.calibration(a, dashboard.ALIGNMENTS),
@@ -104,8 +104,9 @@ def test_the_most_confident_mistakes_come_first(analysis):
 
 
 def test_the_calibration_error_is_the_weighted_gap():
-    plot = dashboard.calibration(analyse(planted()[2:3], gold()[2:3]), dashboard.ARCS)
-    assert f"{100 * 2 * 0.6 / 11:.1f} points" in plot.note  # Two of eleven arcs are wrong at 0.6, and the rest sure.
+    found = dashboard.Dashboard.of(analyse(planted()[2:3], gold()[2:3])).calibrations["arc"]
+    assert found.error == pytest.approx(100 * 2 * 0.6 / 11)  # Two of eleven arcs are wrong at 0.6, and the rest sure.
+    assert (found.wrong, found.count, found.least_sure_up_to) == (2, 11, 0.6)
 
 
 def test_slices(analysis):

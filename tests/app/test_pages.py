@@ -111,7 +111,7 @@ def test_each_tab_of_errors_draws_its_plots_with_a_series_a_run(few, opened):
     app = opened("errors", against="perfect")
     bars = [one["name"] for one in json.loads(app.get("plotly_chart")[0].proto.spec)["data"] if one["type"] == "bar"]
     assert (bars, len(app.table)) == (["planted", "perfect"], 1)
-    tabs = {"Arcs": 4, "Alignments": 4, "Confusions": 2, "Confidence": 2}
+    tabs = {"Arcs": 4, "Prepositions": 1, "Alignments": 4, "Confusions": 2, "Confidence": 2}
     assert {tab: len(view(app, "tab", tab).get("plotly_chart")) for tab in tabs} == tabs
     assert "Phrase grounding, merged" in said(view(app, "tab", "Phrases"))
 

@@ -9,13 +9,14 @@ from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
 
 PERFECT = {"dda": 6, "uda": 6, "all": 4, "object": 2, "attribute": 1, "relationship": 1, "first": 3, "second": 1}
+PERFECT |= {"attachment": 1, "verb_attachment": 1}
 DOG, GRASS = Box(10, 10, 50, 50), Box(0, 40, 100, 100)
 
 
 def losses(gold, predicted):
     """How many items each metric lost."""
     rates = evaluate([gold], [predicted])
-    assert {name: rate.count for name, rate in rates.items()} == PERFECT
+    assert {name: rate.count for name, rate in rates.items() if rate.count} == PERFECT
     return {name: rate.count - rate.right for name, rate in rates.items() if rate.right < rate.count}
 
 

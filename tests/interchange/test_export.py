@@ -37,9 +37,8 @@ def test_vlparse_json_scores_as_the_gold_that_it_was_written_from(tmp_path, vlpa
     assert vlparse("import", tmp_path / "vlparse.json", "--dataset", dataset, "--output", tmp_path / "run")[0] == 0
     for sides in (("--pred", tmp_path / "run"), ("--pred", tmp_path / "run", "--gold", tmp_path / "vlparse.json")):
         scores = json.loads(vlparse("evaluate", "--json", *sides)[1])
-        assert scores == dict.fromkeys(
-            ("dda", "uda", "all", "object", "attribute", "relationship", "first", "second"), 100
-        )
+        names = ("dda", "uda", "all", "object", "attribute", "relationship", "first", "second")
+        assert [scores[name] for name in names] == [100] * len(names)
 
 
 def test_alignments_without_a_graph_and_a_photo_beside_the_file_reach_vlparse_json(exported, written, dog_parse):

@@ -16,6 +16,7 @@ from vlparse_core.evaluation.alignments import RELATIONSHIP, TYPES
 from vlparse_core.evaluation.batches import FlatParses, Pairing, ParseBatch, non_empty
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column, tables_from_batches
 from vlparse_core.evaluation.disagreements import choice_rows
+from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import NONE, Indices, Mask, at, mask_of, starts_of, take_or_null
 from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_rows
 from vlparse_core.evaluation.verdicts import BatchVerdicts, NodeGroups
@@ -83,12 +84,14 @@ def _is_misattached(verdicts: BatchVerdicts) -> Mask:
 ROOT_TAG, NO_TAG = "ROOT", "?"
 RIGHT, REVERSED, WRONG = ARC_VERDICTS = ("right", "reversed", "wrong")
 DIRECTIONS = ("left", "right", "root")
+ANSWERS = ("no", "yes")
 NOT_PREDICTED = "The run has no prediction for it."
 # A pair or a triple has the fields of its attribute's or relationship's head word, but for the last three.
 # A verdict is missing where the gold is silent. `iou` is the highest threshold at which the item would be right.
 FIELDS = (
     *("token", "word", "tag", "predicted_tag", "head", "head_tag", "length", "direction", "posterior"),
-    *("gold_head", "gold_head_tag", "gold_length", "gold_direction", "arc", "type", "score", "box_size"),
+    *("gold_head", "gold_head_tag", "gold_length", "gold_direction", "gold_attachment", "gold_after_object"),
+    *("arc", "type", "score", "box_size"),
     *("alignment", "iou", "cause"),
 )
 NUMBERS = frozenset({"token", "head", "length", "posterior", "gold_head", "gold_length", "score", "box_size", "iou"})
@@ -138,6 +141,7 @@ def _token_columns(verdicts: BatchVerdicts, scores_arcs: bool, is_scored: Mask, 
     tags = pc.coalesce(gold.tags, predicted.tags, NO_TAG)
     is_judged = batch.is_word & (gold.heads != NONE) & scores_arcs
     arcs = np.select([~is_judged, verdicts.is_directed, verdicts.is_undirected], [NONE, 0, 1], 2)
+    hosts = np.where(batch.is_word, verdicts.prepositions.host, NONE)
     types = [own for side in (gold, predicted) for own in (side.alignments.type, _node_types(side))]
     smaller_area = np.minimum(area(truth.first, np.maximum), area(truth.second, np.maximum))
     return {
@@ -149,6 +153,8 @@ def _token_columns(verdicts: BatchVerdicts, scores_arcs: bool, is_scored: Mask, 
         **_arc_columns(batch, predicted, tags, is_item),
         "posterior": predicted.posteriors,
         **{f"gold_{name}": own for name, own in _arc_columns(batch, gold, tags, is_item).items()},
+        "gold_attachment": coded_column(hosts, HOSTS),
+        "gold_after_object": coded_column(np.where(hosts == NONE, NONE, verdicts.prepositions.follows_object), ANSWERS),
         "arc": coded_column(arcs, ARC_VERDICTS),
         "type": coded_column(np.select([own != NONE for own in types], types, NONE), TYPES),
         "score": predicted.scores,

@@ -23,6 +23,7 @@ from vlparse_core.errors import SetupError
 from vlparse_core.evaluation.alignments import TYPES
 from vlparse_core.evaluation.batches import FlatParses, ParseBatch
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column
+from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.formats.parse_table import from_table
 from vlparse_core.registry import Registry
@@ -38,7 +39,8 @@ _OTHER_KEYS = ("intervals", "by_length", "phrases", "lenient")  # They stand bes
 class Metric:
     """A share of right items. `totals` adds them up for each photo, from the tables of a `Scoring`.
 
-    Predictions that lack what it needs score 0, so it is shown as unmeasured. `short_title` is for a narrow tile.
+    Predictions that lack what it needs score 0, so it is shown as unmeasured. `short_title` is for a narrow tile,
+    and a metric that `is_detail` gets none.
     """
 
     title: str
@@ -46,6 +48,7 @@ class Metric:
     needs_trees: bool = False
     needs_boxes: bool = False
     short_title: str = ""
+    is_detail: bool = False
 
 
 def _arc_totals(column: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
@@ -61,11 +64,28 @@ def _of_alignments(title: str, *kinds: str, short_title: str = "", needs_trees: 
     return Metric(title, totals, needs_trees, True, short_title)
 
 
+def _of_prepositions(title: str, *hosts: str, after_object: bool = False, short_title: str = "") -> Metric:
+    def totals(tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
+        scored = tables["scored_prepositions"]
+        own = scored.where(scored.among("host", hosts) & (scored["follows_object"] | (not after_object)))
+        return photos.totals(own["sentence"], own["right"])
+
+    return Metric(title, totals, needs_trees=True, short_title=short_title, is_detail=not short_title)
+
+
 def _counted_totals(name: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
     own = tables["counts"].where(tables["counts"].among("metric", [name]))
     return Totals(*(photos.sums(own["sentence"], own[column]) for column in ("right", "total")))
 
 
+ATTACHMENT = "attachment"
+_ATTACHMENTS = {
+    ATTACHMENT: _of_prepositions("Prepositional attachment", *HOSTS),
+    "noun_attachment": _of_prepositions("Prepositions of nouns", "noun", short_title="Noun PPs"),
+    "verb_attachment": _of_prepositions("Prepositions of verbs", "verb", short_title="Verb PPs"),
+    "noun_after_object": _of_prepositions("After an object, of the noun", "noun", after_object=True),
+    "verb_after_object": _of_prepositions("After an object, of the verb", "verb", after_object=True),
+}
 METRICS = Registry[Metric | Count](
     "metric",
     "vlparse.metrics",
@@ -76,6 +96,7 @@ METRICS = Registry[Metric | Count](
         **{kind: _of_alignments(f"Zero-AA, {kind}s", kind, short_title=f"{kind.capitalize()}s") for kind in TYPES},
         "first": _of_alignments("First-AA", "first", needs_trees=True),
         "second": _of_alignments("Second-AA", "second", needs_trees=True),
+        **_ATTACHMENTS,
     },
     "collections.abc:Callable",
 )
@@ -96,9 +117,13 @@ def count_functions() -> dict[str, Count]:
 
 
 def headline_rates(scored: Mapping[str, Rate]) -> dict[str, Rate]:
-    """A rate for every metric, even with nothing to score. Those of boxes are left out unless the gold has any."""
-    has_boxes = any(rate.count and metric(name).needs_boxes for name, rate in scored.items())
-    return {name: scored.get(name, Rate(0, 0)) for name in METRICS if has_boxes or not metric(name).needs_boxes}
+    """A rate for every metric, even with nothing to score, but for those of boxes or prepositions that gold lacks."""
+    of_boxes = [name for name in METRICS if metric(name).needs_boxes]
+    rates = {name: scored.get(name, Rate(0, 0)) for name in METRICS}
+    lacking = {
+        name for group in (of_boxes, _ATTACHMENTS) if not any(rates[one].count for one in group) for name in group
+    }
+    return {name: rate for name, rate in rates.items() if name not in lacking}
 
 
 def metrics_stamp() -> list[str]:

@@ -57,7 +57,7 @@ class Coverage:
         remarks = {
             f"{self.missing:,} of {self.sentences:,} sentences have no prediction, and count as wrong.": self.missing,
             f"Not scored, for want of gold: {counted(self.unscored, 'predicted sentence')}.": self.unscored,
-            "The predictions have no trees, so DDA, UDA, First-AA and Second-AA measure nothing.": (
+            "The predictions have no trees, so DDA, UDA, attachment, First-AA and Second-AA measure nothing.": (
                 self.with_head and not self.has_trees
             ),
             "The predictions have no boxes, so the alignment metrics measure nothing.": (

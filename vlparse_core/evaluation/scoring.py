@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vlparse_core.evaluation.batches import Pairing, non_empty
-from vlparse_core.evaluation.columns import BatchRows, Table, tables_from_batches
+from vlparse_core.evaluation.columns import BatchRows, Table, coded_column, tables_from_batches
 from vlparse_core.evaluation.metrics import (
     ALIGNMENT_KINDS,
     METRICS,
@@ -19,6 +19,7 @@ from vlparse_core.evaluation.metrics import (
     metric,
 )
 from vlparse_core.evaluation.phrases import phrase_columns
+from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import NONE, Indices
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.evaluation.verdicts import BatchVerdicts
@@ -99,7 +100,7 @@ def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) 
     gold, predicted, layout = batch.gold, batch.predicted, batch.layout
     sentence, has_head = batch.first + layout.sentence, gold.is_word & (gold.heads != NONE)
     is_right = verdicts.is_leniently_grounded if lenient else verdicts.is_grounded
-    scored = verdicts.is_scored
+    scored, is_top = verdicts.is_scored, has_head & (verdicts.prepositions.host != NONE)
     outcomes = [(sentence[scored], gold.alignments.type[scored], is_right[scored])]
     for kind, (heads, is_joined) in enumerate((verdicts.pairs, verdicts.triples), ALIGNMENT_KINDS.index("first")):
         outcomes.append((sentence[heads[0]], np.full(len(is_joined), kind), is_joined & is_right[heads].all(0)))
@@ -122,6 +123,12 @@ def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) 
             "length": batch.arc_lengths(gold)[has_head],
             "directed": verdicts.is_directed[has_head],
             "undirected": verdicts.is_undirected[has_head],
+        },
+        "scored_prepositions": {
+            "sentence": sentence[is_top],
+            "host": coded_column(verdicts.prepositions.host[is_top], HOSTS),
+            "follows_object": verdicts.prepositions.follows_object[is_top],
+            "right": verdicts.is_directed[is_top],
         },
         "scored_alignments": dict(
             zip(("sentence", "kind", "right"), map(np.concatenate, zip(*outcomes, strict=True)), strict=True)

@@ -11,6 +11,7 @@ from jaxtyping import Float, Int
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD, LENIENT_CANDIDATES, RELATIONSHIP
 from vlparse_core.evaluation.batches import ParseBatch
 from vlparse_core.evaluation.graphs import FlatNodes
+from vlparse_core.evaluation.prepositions import PrepositionalPhrases
 from vlparse_core.evaluation.ragged import NONE, Indices, Mask, at, mask_of, passing, spans, starts_of
 from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS, ANY_VERB_TAGS
 
@@ -40,6 +41,11 @@ class BatchVerdicts:
         return self.is_directed | (
             at(self.batch.predicted.heads, self.batch.gold.parents, NONE) == self.batch.layout.token
         )
+
+    @cached_property
+    def prepositions(self) -> PrepositionalPhrases:
+        """The gold's prepositional phrases. One is attached rightly if its top word `is_directed`."""
+        return PrepositionalPhrases.of(self.batch.gold)
 
     @cached_property
     def is_scored(self) -> Mask:

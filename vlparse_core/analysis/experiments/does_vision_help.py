@@ -4,17 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
-
 from vlparse_core.analysis.experiments.experiment import Experiment, with_shuffled_photos
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.arcs import ATTACHMENT, attachment_outcomes
 from vlparse_core.evaluation.batches import Pairing
-from vlparse_core.evaluation.metrics import metric
+from vlparse_core.evaluation.metrics import ATTACHMENT, metric
 from vlparse_core.evaluation.rates import Mean, PhotoNumbers, Totals, over_seeds
 from vlparse_core.evaluation.reports import Row, interval_text
 from vlparse_core.evaluation.scoring import Scoring
-from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.inference.source import Source
 from vlparse_core.models.config import GRAMMARS, NO_MATCHING, NO_VECTORS
 from vlparse_core.progress import console
@@ -22,7 +18,7 @@ from vlparse_core.structure import JointParse
 from vlparse_core.training.recipe import PhotoUse, Recipe
 
 TRUE, SHUFFLED, NO_PHOTOS = CONDITIONS = ("true", "shuffled", "no")
-_TITLES = {name: metric(name).title for name in ("dda", "uda")} | {ATTACHMENT: "Prepositional attachment"}
+_TITLES = {name: metric(name).title for name in ("dda", "uda", ATTACHMENT)}
 
 
 @dataclass(frozen=True)
@@ -80,9 +76,7 @@ def vision_effect(runs: Mapping[str, Sequence[Pairing]]) -> VisionEffect:
 
 
 def _totals(run: Pairing, photos: PhotoNumbers) -> dict[str, Totals]:
-    totals = {name: own for name, own in Scoring.of(run).totals(photos) if name in _TITLES}
-    outcomes = [attachment_outcomes(BatchVerdicts(batch)) for batch in run.batches(())]
-    return totals | {ATTACHMENT: photos.totals(*map(np.concatenate, zip(*outcomes, strict=True)))}
+    return {name: own for name, own in Scoring.of(run).totals(photos) if name in _TITLES}
 
 
 def _cell(mean: Mean, style: str) -> str:

@@ -10,10 +10,21 @@ from glob import escape
 
 import numpy as np
 
-from vlparse_core.analysis.run_tables import ARC_VERDICTS, CAUSES, DIRECTIONS, FIELDS, NUMBERS, RIGHT, ROOT_TAG, WRONG
+from vlparse_core.analysis.run_tables import (
+    ANSWERS,
+    ARC_VERDICTS,
+    CAUSES,
+    DIRECTIONS,
+    FIELDS,
+    NUMBERS,
+    RIGHT,
+    ROOT_TAG,
+    WRONG,
+)
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.alignments import TYPES
 from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import Indices, Mask, mask_of
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import ROOT
@@ -23,6 +34,8 @@ _CLOSED: dict[str, tuple[str, ...]] = {
     "alignment": (RIGHT, WRONG),
     "cause": CAUSES,
     "type": TYPES,
+    "gold_attachment": HOSTS,
+    "gold_after_object": ANSWERS,
     **dict.fromkeys(("direction", "gold_direction"), DIRECTIONS),
 }
 _TESTS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "=": operator.eq, "<": operator.lt, ">": operator.gt}

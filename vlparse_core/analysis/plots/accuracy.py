@@ -15,6 +15,7 @@ from vlparse_core.analysis.run_tables import CAUSES, REVERSED, RIGHT, WRONG, Ana
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD
 from vlparse_core.evaluation.arcs import LENGTH_BINS, LONGEST_ARC, totals_by_length
 from vlparse_core.evaluation.columns import NO_NAME, Table
+from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import NONE, Indices
 from vlparse_core.evaluation.rates import Totals, rates_with_intervals
 from vlparse_core.structure import NodeType
@@ -67,6 +68,22 @@ def by_sentence_length(analysis: Analysis) -> Plot:
     keys = np.digitize(lengths, [low for low, _ in _SENTENCE_LENGTHS]).astype(np.int8).repeat(lengths)
     totals = _accuracy(analysis, np.where(analysis.words.known("arc"), keys, NONE))
     return accuracy_bars("DDA by sentence length", "Words in the sentence", totals, bins, "DDA")
+
+
+def by_host(analysis: Analysis, after_object: bool = False) -> Plot:
+    """The attachment of prepositions, by what the gold hangs them from: of all, or of those after a verb's object."""
+    words, among = analysis.words, where(gold_after_object="yes") if after_object else ""
+    names = ("the object", "the verb") if after_object else ("a noun", "a verb", "anything else")
+    bins = {
+        host: (name, _WRONG_HEADS.narrowed(f"{where(gold_attachment=host)} {among}"))
+        for host, name in zip(HOSTS, names, strict=False)
+    }
+    keys = words["gold_attachment"] * (words.known("arc") & meets_conditions(words, among))
+    totals = ((words.names("gold_attachment")[code], own) for code, own in _accuracy(analysis, keys) if code != NO_NAME)
+    title = "Prepositions straight after a verb's object" if after_object else "Attachment of prepositions"
+    plot = accuracy_bars(title, "What the gold hangs it from", totals, bins)
+    note = "The hard case, as in “rides a horse with a white mane”. It leaves out “of”." if after_object else ""
+    return replace(plot, note=note, digits=1)
 
 
 def head_tags(analysis: Analysis) -> Plot:

@@ -14,7 +14,9 @@ from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.plots import accuracy
 from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars, side_by_side
 from vlparse_core.analysis.run_tables import REVERSED, RIGHT, WRONG, Analysis
-from vlparse_core.evaluation.ragged import NONE
+from vlparse_core.evaluation.calibration import Calibration, calibration_of
+from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.ragged import NONE, Mask
 from vlparse_core.evaluation.rates import Totals, rates_with_intervals
 from vlparse_core.evaluation.scorecard import Scorecard, scorecard_of
 
@@ -29,17 +31,25 @@ class ConfidenceKind(NamedTuple):
     edges: tuple[float, ...]
 
 
-ARCS = ConfidenceKind(
-    "arc", "posterior", "arc", WRONG_HEAD, (0, 0.5, 0.7, 0.9, 0.99, 0.999)
-)  # Most posteriors lie near 1.
+# Most posteriors lie near 1, calibrated or not, so their bins narrow towards it.
+ARCS = ConfidenceKind("arc", "posterior", "arc", WRONG_HEAD, (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999))
 ALIGNMENTS = ConfidenceKind("alignment", "score", "alignment", WRONG_ALIGNMENT, (0, 0.2, 0.4, 0.6, 0.8))
+
+
+def calibration_figures(analysis: Analysis, kind: ConfidenceKind) -> Calibration | None:
+    """The calibration of the scored words, or None if their scores are missing or are no probabilities."""
+    words, is_scored = analysis.words, _has_probability(analysis.words, kind)
+    return calibration_of(words[kind.field][is_scored], words.among(kind.verdict, [RIGHT])[is_scored])
+
+
+def _has_probability(words: Table, kind: ConfidenceKind) -> Mask:
+    values, is_scored = words[kind.field], words.known(kind.field) & words.known(kind.verdict)
+    return is_scored & (not (is_scored & ((values < 0) | (values > 1))).any())
 
 
 def calibration(analysis: Analysis, kind: ConfidenceKind) -> Plot:
     """Accuracy beside mean confidence, in bins. It has no marks if the scores are missing or are no probabilities."""
-    words, values = analysis.words, analysis.words[kind.field]
-    is_scored = words.known(kind.field) & words.known(kind.verdict)
-    is_scored &= not (is_scored & ((values < 0) | (values > 1))).any()
+    words, values, is_scored = analysis.words, analysis.words[kind.field], _has_probability(analysis.words, kind)
     errors, field = Filter(error=(kind.error,)), kind.field
     bins = {
         number: (f"{low}–{high}", errors.narrowed(f"{field}>={low}" + (f" {field}<{high}" if high < 1 else "")))
@@ -48,13 +58,11 @@ def calibration(analysis: Analysis, kind: ConfidenceKind) -> Plot:
     keys = np.where(is_scored, sum((values >= edge).view(np.int8) for edge in kind.edges), NONE)
     totals = analysis.photos.totals_by(keys, words["sentence"], words.among(kind.verdict, [RIGHT]))
     plot = accuracy_bars(f"Calibration of the {kind.name} {field}s", f"The {kind.name}'s {field}", totals, bins)
-    key_at, claimed, gap = {x: key for key, (x, _) in bins.items()}, [], 0.0
+    key_at, claimed = {x: key for key, (x, _) in bins.items()}, []
     for mark in plot.marks:
-        mean = 100 * float((own := values[keys == key_at[mark.x]]).mean())
+        mean = 100 * float(values[keys == key_at[mark.x]].mean())
         claimed.append(Mark(f"Mean {field}", mark.x, mean, None, mark.filter))
-        gap += len(own) * abs(mark.value - mean)
-    note = f"Expected calibration error over these bins: {gap / max(int(is_scored.sum()), 1):.1f} points."
-    return replace(plot, value_title="Percent", marks=[*plot.marks, *claimed], note=note, places=())
+    return replace(plot, value_title="Percent", marks=[*plot.marks, *claimed], places=())
 
 
 def most_confident_errors(analysis: Analysis, kind: ConfidenceKind, most: int = 50) -> list[int]:
@@ -86,6 +94,8 @@ PLOTS: dict[str, Callable[[Analysis], Plot]] = {
     },
     "direction": accuracy.by_direction,
     "sentence length": accuracy.by_sentence_length,
+    "prepositions": accuracy.by_host,
+    "after an object": partial(accuracy.by_host, after_object=True),
     "head tags": accuracy.head_tags,
     "attachments": accuracy.wrong_attachments,
     "order": accuracy.by_order,
@@ -100,12 +110,13 @@ PLOTS: dict[str, Callable[[Analysis], Plot]] = {
 class Dashboard:
     """A run's scorecard and the plots of `PLOTS`, which its index keeps.
 
-    `most_confident_errors` has rows of words, by the name of a `ConfidenceKind`.
+    `most_confident_errors` has rows of words. It and `calibrations` go by the name of a `ConfidenceKind`.
     """
 
     scores: Scorecard
     plots: dict[str, Plot]
     most_confident_errors: dict[str, list[int]]
+    calibrations: dict[str, Calibration | None]
 
     @classmethod
     def of(cls, analysis: Analysis, report: Callable[[float], None] = lambda _: None) -> "Dashboard":
@@ -114,7 +125,8 @@ class Dashboard:
         for name, build in PLOTS.items():
             plots[name] = build(analysis)
             report(len(plots) / len(PLOTS))
-        return cls(scores, plots, {kind.name: most_confident_errors(analysis, kind) for kind in CONFIDENCE_KINDS})
+        errors = {kind.name: most_confident_errors(analysis, kind) for kind in CONFIDENCE_KINDS}
+        return cls(scores, plots, errors, {kind.name: calibration_figures(analysis, kind) for kind in CONFIDENCE_KINDS})
 
 
 def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Plot:
