@@ -10,8 +10,7 @@ from vlparse_core.store.run import write_run
 from vlparse_core.structure import Alignment, NodeType
 
 HEADLINE = ["dda", "uda", "all", "object", "attribute", "relationship", "first", "second"]
-ATTACHMENT = {"attachment": 100, "noun_attachment": None, "verb_attachment": 100}
-ATTACHMENT |= {"noun_after_object": None, "verb_after_object": None}
+ATTACHMENT = {"attachment": 100, "verb_attachment": 100}
 
 
 @pytest.fixture
@@ -96,7 +95,7 @@ def test_different_tokens_get_an_error_that_names_the_first_such_sentence(tmp_pa
 
 def test_compare_gives_b_less_a_on_the_gold_of_either(vlparse, as_json):
     record = as_json("compare", "run", "gold.jsonl", "--phrases")
-    assert list(record) == [*HEADLINE, "attachment", "verb_attachment", "phrases"]
+    assert list(record) == [*HEADLINE, *ATTACHMENT, "phrases"]
     second = record["second"]
     assert (second["a"], second["b"], second["difference"], second["interval"]) == (50, 100, 50, [0, 100])
     assert second["p"] == pytest.approx(0.5, abs=0.06)  # A quarter of the resamples miss the sentence that differs.

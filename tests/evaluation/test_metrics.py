@@ -16,7 +16,7 @@ DOG, GRASS = Box(10, 10, 50, 50), Box(0, 40, 100, 100)
 def losses(gold, predicted):
     """How many items each metric lost."""
     rates = evaluate([gold], [predicted])
-    assert {name: rate.count for name, rate in rates.items() if rate.count} == PERFECT
+    assert {name: rate.count for name, rate in rates.items()} == PERFECT
     return {name: rate.count - rate.right for name, rate in rates.items() if rate.right < rate.count}
 
 

@@ -117,13 +117,17 @@ def count_functions() -> dict[str, Count]:
 
 
 def headline_rates(scored: Mapping[str, Rate]) -> dict[str, Rate]:
-    """A rate for every metric, even with nothing to score, but for those of boxes or prepositions that gold lacks."""
-    of_boxes = [name for name in METRICS if metric(name).needs_boxes]
+    """A rate for every metric, even with nothing to score.
+
+    Those of boxes are left out unless the gold has any, and each of prepositions unless the gold has its kind.
+    """
     rates = {name: scored.get(name, Rate(0, 0)) for name in METRICS}
-    lacking = {
-        name for group in (of_boxes, _ATTACHMENTS) if not any(rates[one].count for one in group) for name in group
+    has_boxes = any(rate.count and metric(name).needs_boxes for name, rate in rates.items())
+    return {
+        name: rate
+        for name, rate in rates.items()
+        if (rate.count if name in _ATTACHMENTS else has_boxes or not metric(name).needs_boxes)
     }
-    return {name: rate for name, rate in rates.items() if name not in lacking}
 
 
 def metrics_stamp() -> list[str]:
