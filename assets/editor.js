@@ -46,7 +46,8 @@ function drag(svg, down, { move, drop, click, reset }) {
 
 // A word that is dragged onto another takes it as its head.
 function dragWord(svg, down, word, report) {
-  const token = Number(word.dataset.name.split("-")[1]);
+  const tokenOf = (mark) => (mark.dataset.name ? Number(mark.dataset.name.split("-")[1]) : 0);
+  const token = tokenOf(word);
   const cellOf = (mark) => mark.querySelector(".halo").getBBox();
   const cell = cellOf(word);
   const layer = add(svg, "g", { class: "attaching" });
@@ -58,9 +59,9 @@ function dragWord(svg, down, word, report) {
   const targets = [[root, root.firstChild], ...[...svg.querySelectorAll(".word")].map((w) => [w, w.firstChild])];
   let head = null;
   function aim(point) {
-    const found = targets.findIndex(([, shape]) => point && shape.isPointInFill(point));
-    head = found < 0 || found === token ? null : found;
-    targets.forEach(([target], index) => target.classList.toggle("target", index === head));
+    const [found] = targets.find(([target, shape]) => target !== word && point && shape.isPointInFill(point)) ?? [];
+    head = found ? tokenOf(found) : null;
+    for (const [target] of targets) target.classList.toggle("target", target === found);
   }
   function reset() {
     aim(null);
@@ -165,15 +166,20 @@ function editPhoto(svg, image, data, report, select) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
+  const draw = (markup) => editSentence(parentElement, markup, data, setTriggerValue);
+  showSentences(parentElement, data, draw, data.selected, data.flagged);
+}
+
+function editSentence(parentElement, markup, data, setTriggerValue) {
   const focused = parentElement.activeElement?.dataset.name;
-  const { svg } = showPicture(parentElement, data.svg, data.hint);
+  const { svg } = showPicture(parentElement, markup, data.hint);
   if (data.around) svg.style.setProperty("--around", `${data.around}px`);
   const word = (token) => svg.querySelector(`[data-name="word-${token}"]`);
   word(data.selected)?.classList.add("selected");
-  for (const token of data.flagged) word(token).classList.add("flagged");
+  for (const token of data.flagged) word(token)?.classList.add("flagged");
   svg.classList.toggle("under-a-notice", data.flagged.length > 0);
   svg.classList.toggle("picking", data.offers.length > 0);
-  if (focused && data.selected) word(data.selected).focus({ preventScroll: true, focusVisible: false });
+  if (focused && data.selected) word(data.selected)?.focus({ preventScroll: true, focusVisible: false });
   // It stays on other pages too, since the edits do.
   window.onbeforeunload = data.unsaved ? (event) => event.preventDefault() : null;
 

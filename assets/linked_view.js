@@ -2,8 +2,12 @@
 const HINT = "Point at a word, arc, box or node to see its partners. Click to keep them lit.";
 
 export default function show({ data, parentElement }) {
+  showSentences(parentElement, data, (markup) => showSentence(parentElement, markup, data));
+}
+
+function showSentence(parentElement, markup, data) {
   let pinned = null;
-  const { svg, light } = showPicture(parentElement, data.svg, data.hint ?? HINT, () => pinned);
+  const { svg, light } = showPicture(parentElement, markup, data.hint ?? HINT, () => pinned);
   if (data.around) svg.style.setProperty("--around", `${data.around}px`);
   const ranks = [...svg.querySelectorAll(".ranks")];
   const chosen = ranks.find((group) => !group.hasAttribute("display"));

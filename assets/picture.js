@@ -5,6 +5,7 @@ const markOf = (event) => event.target.closest(".mark");
 
 // `resting` gives the mark that stays lit while the pointer is on no other.
 function showPicture(parentElement, markup, hint, resting = () => null) {
+  const written = parentElement.querySelectorAll(".text [data-name]"); // A paragraph's words, above the picture.
   const view = parentElement.querySelector(".view");
   const status = parentElement.querySelector(".status");
   view.innerHTML = markup; // Every text in it was escaped by vlparse_core.render.svg.
@@ -29,6 +30,7 @@ function showPicture(parentElement, markup, hint, resting = () => null) {
       other.classList.toggle("lit", lit.has(other.dataset.name));
       other.classList.toggle("pinned", other === resting());
     }
+    for (const word of written) word.classList.toggle("lit", lit.has(word.dataset.name));
     for (const line of lines) {
       line.classList.toggle("lit", line.dataset.ends.split(" ").every((end) => lit.has(end)));
     }
@@ -43,4 +45,79 @@ function showPicture(parentElement, markup, hint, resting = () => null) {
   }
   light(null);
   return { svg, light };
+}
+
+// Calls `draw` with the picture's markup. A paragraph gets its text and buttons above the picture, and `draw` is
+// called again at each step. It opens at the sentence of the `wanted` token, and a rerun leaves it where it was.
+function showSentences(parentElement, data, draw, wanted = null, flagged = []) {
+  const view = parentElement.querySelector(".view");
+  const focused = parentElement.activeElement?.dataset.step;
+  parentElement.querySelector(".paragraph")?.remove();
+  view.removeEventListener("keydown", view.onStepKey);
+  view.style.removeProperty("--text");
+  if (!data.paragraph) return draw(data.svg);
+
+  const { slides, photos, words, sentences, wrong } = data.paragraph;
+  const marked = [...flagged, ...data.paragraph.marked];
+  function child(parent, name, className, textContent = "") {
+    return parent.appendChild(Object.assign(document.createElement(name), { className, textContent }));
+  }
+  const bar = child(view.parentNode, "div", "paragraph");
+  view.before(bar);
+  const text = Object.assign(child(bar, "div", "text"), { dir: "auto" });
+  const spans = sentences.map(([first, last], index) => {
+    const span = Object.assign(child(text, "span", "sentence"), { onclick: () => go(index) });
+    for (let token = first; token <= last; token++) {
+      if (token > first && !/^([.,;:!?)]+|['’]s|n['’]t)$/.test(words[token - 1])) span.append(" ");
+      const word = child(span, "span", "", words[token - 1]);
+      word.dataset.name = `word-${token}`;
+      word.classList.toggle("marked", marked.includes(token));
+      word.classList.toggle("wrong", wrong.includes(token));
+    }
+    text.append(" ");
+    return span;
+  });
+
+  const steps = child(bar, "div", "steps");
+  function button(step, label, title, onclick) {
+    const made = Object.assign(child(steps, "button", step, label), { title, ariaLabel: title, onclick });
+    made.dataset.step = step;
+    if (step === focused) made.focus({ preventScroll: true });
+    return made;
+  }
+  const count = sentences.length;
+  const step = (by) => go(view.slide < count ? (view.slide + by + count) % count : by > 0 ? 0 : count - 1);
+  button("previous", "‹", "Previous sentence", () => step(-1));
+  const place = Object.assign(child(steps, "span", "place"), { ariaLive: "polite" });
+  const next = button("next", "›", "Next sentence", () => step(1));
+  const toggle = () => go(view.slide < count ? count : (view.sentence ?? 0));
+  const whole = slides.length > count ? button("whole", "Whole graph", "Whole graph", toggle) : null;
+
+  function go(index) {
+    view.slide = index;
+    if (index < count) view.sentence = index;
+    spans.forEach((span, other) => span.classList.toggle("current", other === index));
+    place.textContent = index < count ? `${index + 1} of ${count}` : `all ${count}`;
+    whole?.setAttribute("aria-pressed", index === count);
+    if (index < count) text.scrollTop = spans[index].offsetTop - (text.clientHeight - spans[index].offsetHeight) / 2;
+    view.style.setProperty("--text", `${bar.offsetHeight + 6}px`);
+    draw(slides[index].replace(/(<image href=.)#(\d+)/g, (_, start, photo) => start + photos[photo]));
+  }
+  function onKey(event) {
+    const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    next.focus({ preventScroll: true }); // The word that had the focus is about to go.
+    step(by);
+  }
+  bar.onkeydown = onKey;
+  text.tabIndex = -1;
+  view.addEventListener("keydown", (view.onStepKey = onKey));
+
+  const token = wanted ?? data.paragraph.token;
+  const caption = JSON.stringify([words, sentences, slides.length]);
+  const stays = view.caption === caption && (!token || token === view.token);
+  Object.assign(view, { caption, token });
+  const opening = token ?? marked[0] ?? wrong[0] ?? 1;
+  go(stays ? view.slide : sentences.findIndex(([, last]) => opening <= last));
 }

@@ -14,7 +14,7 @@ from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.disagreements import disagreements
 from vlparse_core.evaluation.reports import seed_groups, spread_row
 from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, picture_file
-from vlparse_core.render.pair_view import pair_view
+from vlparse_core.render.pair_view import pair_slides, pair_view
 from vlparse_core.structure import JointParse
 
 _KINDS = {
@@ -85,12 +85,17 @@ class RunPair:
         other = self.b.sentence(table.other_row.iloc[place], with_gold=False)
         assert isinstance(own.parse, JointParse) and isinstance(other.parse, JointParse)
         names = (f"A: {self.names[0]}", f"B: {self.names[1]}")
-        picture = pair_view(own.parse, other.parse, names, widgets.photo_pixels(own.image or other.image), own.gold)
-        widgets.picture(picture.svg(), 160)
+        pair = (own.parse, other.parse, names, widgets.photo_pixels(own.image or other.image), own.gold)
+        widgets.picture(slides := pair_slides(*pair), 160)
+
+        def file(kind: FigureFormat) -> bytes | str:
+            return (
+                slides.html() if kind == FigureFormat.HTML else picture_file(pair_view(*pair), kind, PDF_WIDTHS["page"])
+            )
+
         with bar.popover("Export"):
             for kind in (FigureFormat.SVG, FigureFormat.PNG, FigureFormat.PDF, FigureFormat.HTML):
-                make = partial(picture_file, picture, kind, PDF_WIDTHS["page"])
-                exports.save(kind.upper(), make, f"comparison-{number + 1}{kind.suffix}")
+                exports.save(kind.upper(), partial(file, kind), f"comparison-{number + 1}{kind.suffix}")
 
 
 def seeds() -> None:

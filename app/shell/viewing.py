@@ -72,7 +72,7 @@ def show_parse(parse: JointParse, pixels: DrawablePhoto | None, view: View, grap
     marks = marks_of(parse, view)
     if pixels is None:
         return _graph(marks, graph)
-    photo, alone = st.columns([2, 3], vertical_alignment="center")
+    photo, alone = st.columns([2, 3], vertical_alignment="top" if parse.sentences else "center")
     with photo:
         widgets.picture(photo_alone(marks, pixels), 600, "photo", hint="")
     with alone:
@@ -80,12 +80,13 @@ def show_parse(parse: JointParse, pixels: DrawablePhoto | None, view: View, grap
 
 
 def _graph(marks: Marks, graph: str) -> None:
+    height = min(max(360, 14 * len(marks.nodes)), 1500)  # A paragraph's graph needs more room to be read.
     if not marks.parse.scene_graph:
         st.info("This parse has no scene graph.")
     elif graph == "Graphviz":
-        st.graphviz_chart(graph_dot(marks), width="stretch", height=360)
+        st.graphviz_chart(graph_dot(marks), width="stretch", height=height)
     else:
-        st.iframe(graph_page(marks), height=360, alt="The scene graph, with nodes to drag")
+        st.iframe(graph_page(marks), height=min(height, 640), alt="The scene graph, with nodes to drag")
 
 
 def reasons(mistakes: Sequence[Mistake]) -> int:

@@ -17,9 +17,9 @@ from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.evaluation.ragged import Indices
 from vlparse_core.formats.photo import PhotoSource, read_photo
 from vlparse_core.progress import counted
-from vlparse_core.render.linked_view import linked_view as draw
-from vlparse_core.render.partners import Marks
+from vlparse_core.render.linked_view import marks_of, slides
 from vlparse_core.render.photo_cache import DrawablePhoto, read_reduced
+from vlparse_core.render.slides import Slides
 from vlparse_core.render.view import View
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import JointParse
@@ -145,15 +145,16 @@ def linked_view(
     hint: str | None = None,
 ) -> None:
     """Show a parse's linked view. `around` and `hint` are as for `picture`."""
-    picture(draw(parse, pixels, view), around, key, hint)
+    picture(slides(marks_of(parse, view), pixels), around, key, hint)
 
 
-def picture(svg: str, around: int, key: str = "linked_view", hint: str | None = None) -> None:
-    """Show an SVG whose marks light their partners.
+def picture(drawn: str | Slides, around: int, key: str = "linked_view", hint: str | None = None) -> None:
+    """Show an SVG, or slides, whose marks light their partners.
 
     `around` is the height, in pixels, of what else the window should show. `hint` replaces the usual one.
     """
-    view_component("linked_view")(data={"svg": svg, "around": around, "hint": hint}, key=key)
+    data = {"svg": drawn} if isinstance(drawn, str) else drawn.data()
+    view_component("linked_view")(data={**data, "around": around, "hint": hint}, key=key)
 
 
 def editable_view(
@@ -165,9 +166,10 @@ def editable_view(
     **settings: object,
 ) -> None:
     """Show a linked view that takes clicks and drags. `settings` go to editor.js, with the `content_key`."""
+    marks = marks_of(parse, view)
     data = {
-        "svg": draw(parse, pixels, view),
-        "tokens": Marks(parse).tokens(),
+        **slides(marks, pixels).data(),
+        "tokens": marks.tokens(),
         "photo": None if pixels is None else pixels.shape[1::-1],
         **settings,
     }

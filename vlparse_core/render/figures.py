@@ -6,50 +6,55 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.tables import engine_remark, latex_text
 from vlparse_core.render import svg
 from vlparse_core.render.graph_export import graph_dot
-from vlparse_core.render.linked_view import WIDTH, lay_out, lay_out_upright, marks_of
+from vlparse_core.render.linked_view import marks_of, sheet, slides
+from vlparse_core.render.paragraph import sentences_of
 from vlparse_core.render.partners import Marks, Overlay
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.tree_panel import arc_levels, drawn_arcs
 from vlparse_core.render.view import Panel, View
-from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import ROOT, JointParse
 
 _WRONG_STYLE, _MISSED_STYLE = "draw=magenta, thick", "draw=orange, dashed, edge below"
 _LEVEL_HEIGHT = 2.2  # Between levels, in ex.
 
 
-def _tree_tikz(parse: JointParse, gold: JointParse | None = None) -> str:
-    """The tree in the notation of LaTeX's tikz-dependency.
+def _trees_tikz(parse: JointParse, gold: JointParse | None = None) -> str:
+    """Each sentence's tree in the notation of LaTeX's tikz-dependency.
 
     With gold, wrong arcs are magenta, and the missed ones dashed under the words.
     """
     missed = Overlay.of(parse, gold).missed_arcs
-    own = {child: head for head, child in drawn_arcs(parse)}
-    rows = [[latex_text(token) for token in parse.tokens]]
-    rows += [[rf"{{\tiny {latex_text(tag or '')}}}" for tag in parse.tags]] if parse.tags else []
-    lines = [
-        r"% \usepackage{tikz-dependency}",
-        *engine_remark("".join(parse.tokens)),
-        r"\begin{dependency}[hide label]",
-        r"  \begin{deptext}[column sep=0.3em]",
-    ]
+    preamble = [r"% \usepackage{tikz-dependency}", *engine_remark("".join(parse.tokens))]
+    trees = ("\n".join(_tree_tikz(parse, words, missed)) for words in sentences_of(parse, gold))
+    return "\n".join([*preamble, "\n\n".join(trees)]) + "\n"
+
+
+def _tree_tikz(parse: JointParse, words: range, all_missed: dict[int, int]) -> list[str]:
+    """The lines of one sentence's tree. The head word of a negated node has a framed note beneath it."""
+    missed = {child: head for child, head in all_missed.items() if child in words}
+    own = {child: head for head, child in drawn_arcs(parse, words)}
+    rows = [[latex_text(parse.tokens[token - 1]) for token in words]]
+    rows += [[rf"{{\tiny {latex_text(parse.tag(token) or '')}}}" for token in words]] if parse.tags else []
+    if negated := {node.head for node in parse.scene_graph if node.negated and node.head in words}:
+        rows.append([r"\fbox{\tiny negated}" if token in negated else "{}" for token in words])
+    lines = [r"\begin{dependency}[hide label]", r"  \begin{deptext}[column sep=0.3em]"]
     lines += ["    " + r" \& ".join(row) + r" \\" for row in rows]
-    lines += [r"  \end{deptext}", *_tikz_edges(own, dict.fromkeys(missed, _WRONG_STYLE))]
-    lines += [*_tikz_edges(missed, dict.fromkeys(missed, _MISSED_STYLE)), r"\end{dependency}"]
-    return "\n".join(lines) + "\n"
+    lines += [r"  \end{deptext}", *_tikz_edges(own, dict.fromkeys(missed, _WRONG_STYLE), words[0] - 1)]
+    return [*lines, *_tikz_edges(missed, dict.fromkeys(missed, _MISSED_STYLE), words[0] - 1), r"\end{dependency}"]
 
 
-def _tikz_edges(heads: dict[int, int], styles: dict[int, str]) -> list[str]:
+def _tikz_edges(heads: dict[int, int], styles: dict[int, str], before: int) -> list[str]:
+    """The lines for the arcs of a sentence that has so many tokens `before` it."""
     heights = arc_levels((head, child) for child, head in heads.items() if head != ROOT)
     lines = []
     for child, head in heads.items():
         style = f", {styles[child]}" if child in styles else ""
         if head == ROOT:
             top = _LEVEL_HEIGHT * (max(heights.values(), default=0) + 1.5)
-            lines.append(rf"  \deproot[edge height={top:.1f}ex, show label{style}]{{{child}}}{{root}}")
+            lines.append(rf"  \deproot[edge height={top:.1f}ex, show label{style}]{{{child - before}}}{{root}}")
         else:
             top = _LEVEL_HEIGHT * heights[head, child]
-            lines.append(rf"  \depedge[edge height={top:.1f}ex{style}]{{{head}}}{{{child}}}{{}}")
+            lines.append(rf"  \depedge[edge height={top:.1f}ex{style}]{{{head - before}}}{{{child - before}}}{{}}")
     return lines
 
 
@@ -78,17 +83,19 @@ def figure(
     """The bytes of a file that shows the parse. `width` is a PDF's, as a key of `PDF_WIDTHS`."""
     marks = marks_of(parse, view)
     if kind == FigureFormat.TIKZ:
-        return _tree_tikz(parse, view.gold).encode()
+        return _trees_tikz(parse, view.gold).encode()
     if kind == FigureFormat.DOT:
         return graph_dot(marks).encode()
     if problem := nothing_to_draw(marks, pixels is not None):
         raise VlparseError(problem)
+    if kind == FigureFormat.HTML:
+        return slides(marks, pixels).html().encode()
     if kind != FigureFormat.PDF:
-        return picture_file(lay_out(marks, pixels, WIDTH), kind)
+        return picture_file(sheet(marks, pixels), kind)
     room = PDF_WIDTHS[width] / _POINTS_PER_UNIT - 2 * svg.MARGIN
-    picture = lay_out(marks, pixels, room)
+    picture = sheet(marks, pixels, room)
     if picture.width > room + 1 or (Panel.PHOTO in view.panels and len(view.panels) == 1):
-        picture = lay_out_upright(marks, pixels, room)
+        picture = sheet(marks, pixels, room, is_upright=True)
     return picture_file(picture, kind, PDF_WIDTHS[width])
 
 
@@ -99,29 +106,11 @@ def nothing_to_draw(marks: Marks, has_photo: bool) -> str:
 
 
 def picture_file(picture: svg.Picture, kind: FigureFormat, points: float | None = None) -> bytes:
-    """The picture's bytes as SVG, PNG, PDF or HTML. A PDF is `points` wide."""
+    """The picture's bytes as SVG, PNG or PDF. A PDF is `points` wide."""
     if kind == FigureFormat.SVG:
         return picture.svg().encode()
-    if kind == FigureFormat.HTML:
-        return _html_page(picture).encode()
     import vl_convert
 
     if kind == FigureFormat.PNG:
         return vl_convert.svg_to_png(picture.svg(), scale=2)
     return vl_convert.svg_to_pdf(picture.svg(points / picture.outer_width if points else 1))
-
-
-def _html_page(picture: svg.Picture) -> str:
-    """The picture as a web page, with the app's own script and style, so that it lights partners as the app does."""
-    style, shared, own = (
-        (ASSETS / name).read_text(encoding="utf-8") for name in ("picture.css", "picture.js", "linked_view.js")
-    )
-    return (
-        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-        f"<title>{svg.escaped(picture.description)}</title>\n"
-        f"<style>:root {{ --st-text-color: {svg.DARK}; --st-font: {svg.FONT}; }}\n{style}</style>\n"
-        f'<body>\n<div class="view">{picture.svg()}</div><div class="status"></div>\n<script type="module">\n'
-        f'{shared}{own}const svg = document.querySelector(".view").innerHTML;\n'
-        "show({ data: { svg }, parentElement: document });\n"
-        "</script>\n</body>\n</html>\n"
-    )

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import graphviz
 
+from vlparse_core.graphs.denials import stated
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
 from vlparse_core.shipped import ASSETS
@@ -24,9 +25,13 @@ def graph_dot(marks: Marks) -> str:
     nodes = {"style": "filled", "fontcolor": "white", "fontname": "Helvetica", "penwidth": "0", "height": "0.4"}
     dot = graphviz.Digraph("scene", graph_attr={"rankdir": "LR", "bgcolor": "transparent"}, node_attr=nodes)
     for node in marks.parse.scene_graph:
-        shape = {"shape": "ellipse" if node.type == NodeType.ATTRIBUTE else "box"}
-        shape |= {"style": "filled,rounded"} if node.type == NodeType.RELATIONSHIP else {}
-        dot.node(marks.node(node), dot_text(_label(node, marks)), fillcolor=svg.COLOURS[node.type], **shape)
+        colour, rounded = svg.COLOURS[node.type], ",rounded" * (node.type == NodeType.RELATIONSHIP)
+        look = {"fillcolor": colour, "shape": "ellipse" if node.type == NodeType.ATTRIBUTE else "box"}
+        look |= {"style": f"filled{rounded}"} if rounded else {}
+        if marks.is_denied(node):
+            look |= {"style": f"filled,dashed{rounded}", "color": colour, "penwidth": "2.5"}
+            look |= {"fillcolor": "white", "fontcolor": svg.DARK}
+        dot.node(marks.node(node), dot_text(_label(node, marks)), **look)
     for start, end, has_arrow in _edges(marks):
         dot.edge(start, end, color=EDGE, arrowhead="normal" if has_arrow else "none")
     return dot.source
@@ -42,17 +47,21 @@ def graph_page(marks: Marks) -> str:
     network = Network(directed=True)
     network.set_template_dir([str(ASSETS), str(files("pyvis") / "templates")], "graph.html")
     for node in marks.parse.scene_graph:
-        corners = {"borderRadius": 9 if node.type == NodeType.RELATIONSHIP else 1}
+        colour, is_denied = svg.COLOURS[node.type], marks.is_denied(node)
+        edge = {"borderRadius": 9 if node.type == NodeType.RELATIONSHIP else 1, "borderDashes": is_denied and [6, 4]}
         shape = "ellipse" if node.type == NodeType.ATTRIBUTE else "box"
-        style = {"color": svg.COLOURS[node.type], "shapeProperties": corners, "margin": 8}
-        network.add_node(marks.node(node), _label(node, marks), shape, **style)
+        network.add_node(marks.node(node), _label(node, marks), shape, colour, shapeProperties=edge, margin=8)
+        if is_denied:
+            hollow = {"background": "#fff", "border": colour}
+            look = {"color": hollow | {"highlight": hollow}, "borderWidth": 3, "font": {"color": svg.DARK}}
+            network.get_node(marks.node(node)).update(look)
     for start, end, has_arrow in _edges(marks):
         network.add_edge(start, end, color=EDGE, arrows="to" if has_arrow else "")
     return network.generate_html()
 
 
 def _label(node: Node, marks: Marks) -> str:
-    return "× " * any(map(marks.overlay.is_wrong, node.tokens)) + node.label
+    return "× " * (marks.verdict(node) is False) + stated(node)
 
 
 def _edges(marks: Marks) -> Iterator[tuple[str, str, bool]]:

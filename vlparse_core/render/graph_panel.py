@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from vlparse_core.graphs.denials import affirmed, is_denial, stated
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks, line
 from vlparse_core.render.view import AlignmentOrder
@@ -11,7 +12,7 @@ from vlparse_core.structure import Box, Node, NodeType
 
 _NODE_HEIGHT, NODE_FONT_SIZE, _LONGEST_LABEL = 26, 14, 22
 _ROW_HEIGHT = 34
-_COLUMN_GAP = 46
+_COLUMN_GAP, _WIDE_COLUMN_GAP = 46, 96
 _STAGGER = 8  # Each node juts out past the one above, so that a link can drop to it in a straight line.
 
 
@@ -33,28 +34,69 @@ def lay_out_graph(graph: Sequence[Node], marks: Marks, height: float) -> GraphLa
 
     The layout may outgrow `height`.
     """
-    objects, relationships, attributes = (
-        [node for node in graph if node.type == kind]
-        for kind in (NodeType.OBJECT, NodeType.RELATIONSHIP, NodeType.ATTRIBUTE)
-    )
+    objects, relationships, attributes = _by_type(graph)
     height = max(height, _ROW_HEIGHT * max(map(len, (objects, relationships, attributes))))
-    step = min(height / max(len(objects), 1), 120)
-    rows = {node: height / 2 + step * (index - (len(objects) - 1) / 2) for index, node in enumerate(objects)}
-    preferred_ys = {node: rows[marks.arguments(node)[0]] for node in attributes}
-    for node in relationships:  # Half a row short of its object, clear of the lines to attributes.
-        subject, target = (rows[argument] for argument in marks.arguments(node))
-        preferred_ys[node] = target + (step / 2 if subject > target else -step / 2)
-
+    ys = _preferred_ys(objects, [*relationships, *attributes], marks, height)
     boxes, left = {}, 0.0
-    for nodes, ys in ((objects, rows), (relationships, preferred_ys), (attributes, preferred_ys)):
+    for nodes in (objects, relationships, attributes):
         if column := sorted(nodes, key=ys.__getitem__):
-            widths = [svg.text_width(_short_label(node), NODE_FONT_SIZE) + 22 for node in column]
+            widths = [_width(node) for node in column]
             right = left + max(width - _STAGGER * index for index, width in enumerate(widths))
             for node, width, y in zip(column, widths, _spread_rows([ys[node] for node in column], height), strict=True):
                 boxes[node] = Box(right - width, y - _NODE_HEIGHT / 2, right, y + _NODE_HEIGHT / 2)
                 right += _STAGGER
             left = right + _COLUMN_GAP
     return GraphLayout(boxes, max(left - _COLUMN_GAP, 0), height)
+
+
+def lay_out_whole_graph(graph: Sequence[Node], marks: Marks) -> GraphLayout:
+    """Place a paragraph's graph, with the attributes left of the objects and the relationships right of them.
+
+    So no line passes behind a node, however full the columns are. Related objects stand together.
+    """
+    objects, relationships, attributes = _by_type(graph)
+    height = _ROW_HEIGHT * max(map(len, (objects, relationships, attributes)))
+    ys = _preferred_ys(_related_together(objects, relationships, marks), [*relationships, *attributes], marks, height)
+    boxes, left, right = {}, 0.0, 0.0
+    for nodes, gap in ((attributes, _COLUMN_GAP), (objects, _WIDE_COLUMN_GAP), (relationships, 0)):
+        if column := sorted(nodes, key=ys.__getitem__):
+            right = left + max(map(_width, column))
+            for node, y in zip(column, _spread_rows([ys[node] for node in column], height), strict=True):
+                x1 = right - _width(node) if nodes is attributes else left
+                x2 = left + _width(node) if nodes is relationships else right
+                boxes[node] = Box(x1, y - _NODE_HEIGHT / 2, x2, y + _NODE_HEIGHT / 2)
+            left = right + gap
+    return GraphLayout(boxes, right, height)
+
+
+def _by_type(graph: Sequence[Node]) -> list[list[Node]]:
+    kinds = (NodeType.OBJECT, NodeType.RELATIONSHIP, NodeType.ATTRIBUTE)
+    return [[node for node in graph if node.type == kind] for kind in kinds]
+
+
+def _preferred_ys(objects: Sequence[Node], others: Sequence[Node], marks: Marks, height: float) -> dict[Node, float]:
+    """The height at which each node would best stand, with the objects evenly spaced in their order."""
+    step = min(height / max(len(objects), 1), 120)
+    ys = {node: height / 2 + step * (index - (len(objects) - 1) / 2) for index, node in enumerate(objects)}
+    for node in others:
+        *subject, ys[node] = (ys[argument] for argument in marks.arguments(node))
+        if subject:  # Half a row short of its object, clear of the lines to attributes.
+            ys[node] += step / 2 if subject[0] > ys[node] else -step / 2
+    return ys
+
+
+def _related_together(objects: Sequence[Node], relationships: Sequence[Node], marks: Marks) -> list[Node]:
+    """The objects in the order of a depth-first walk along the relationships."""
+    neighbours: dict[Node, list[Node]] = {node: [] for node in objects}
+    for subject, target in map(marks.arguments, relationships):
+        neighbours[subject].append(target)
+        neighbours[target].append(subject)
+    order, waiting = [], list(reversed(objects))
+    while waiting:
+        if (node := waiting.pop()) in neighbours:
+            order.append(node)
+            waiting += reversed(neighbours.pop(node))
+    return order
 
 
 def draw_graph(boxes: dict[Node, Box], marks: Marks) -> str:
@@ -68,6 +110,8 @@ def draw_graph(boxes: dict[Node, Box], marks: Marks) -> str:
             (_, y), (_, other_y) = svg.centre(box), svg.centre(other)
             lean = (5 if other_y > y else -5) * (node.type == NodeType.RELATIONSHIP)
             start, tip = (box.x1 + 1, y + lean), (other.x2, other_y - lean)
+            if box.x2 < other.x1:
+                start, tip = (box.x2 - 1, y), (other.x1, other_y)
             curve = svg.path(*svg.sideways(start, (tip[0] + 6 * index, tip[1])), stroke=colour, stroke_width=1.8)
             arrow = svg.arrowhead(tip, (-1, 0), colour) if index else ""
             edge, badge = draw_edge(node, argument, marks, curve + arrow, svg.centre(Box(*start, *tip)))
@@ -81,28 +125,43 @@ def draw_edge(node: Node, argument: Node, marks: Marks, drawing: str, middle: sv
     numbers = marks.numbers(lambda group: node in group.nodes and argument in group.nodes)
     ends, is_faint = (marks.node(node), marks.node(argument)), marks.view.order != AlignmentOrder.ALL and not numbers
     badge = line("number", ends, svg.badge(numbers, middle, svg.COLOURS[node.type])) if numbers else ""
-    return line("edge", ends, drawing, is_faint=is_faint), badge
+    return line("edge", ends, drawing, is_faint=is_faint or node in marks.background), badge
 
 
 def draw_node(node: Node, box: Box, marks: Marks, longest: int = _LONGEST_LABEL) -> str:
-    """A labelled node as SVG. The types differ in shape as well as in colour."""
+    """A labelled node as SVG. The types differ in shape as well as in colour, and what is denied is hollow."""
     is_relationship = node.type == NodeType.RELATIONSHIP
     words = [argument.label for argument in marks.arguments(node)]
-    words.insert(int(is_relationship), node.label)
+    words.insert(int(is_relationship), stated(node))
     radius = {NodeType.OBJECT: 2, NodeType.RELATIONSHIP: 7, NodeType.ATTRIBUTE: box.height / 2}[node.type]
     description = f"{node.type}: {(' → ' if is_relationship else ' ').join(words)}"
-    drawing = svg.label(svg.shortened(node.label, longest), box, NODE_FONT_SIZE, svg.COLOURS[node.type], radius)
-    if verdicts := [marks.overlay.grounded[token] for token in node.tokens if token in marks.overlay.grounded]:
-        drawing += svg.verdict((box.x1, box.y1 + 1), all(verdicts))
-        description += " · right" if all(verdicts) else " · wrong"
+    colour, (x, y) = svg.COLOURS[node.type], svg.centre(box)
+    if marks.is_denied(node):
+        style = {"fill": svg.INK, "text_anchor": "middle", "font_style": "italic"}
+        drawing = svg.hollow(box, colour, radius) + svg.text(
+            short_label(node, longest), x, y + 5, NODE_FONT_SIZE, **style
+        )
+        description += " · negated" if node.negated else " · not said to be there"
+    else:
+        drawing = svg.label(short_label(node, longest), box, NODE_FONT_SIZE, colour, radius)
+    if (is_right := marks.verdict(node)) is not None:
+        drawing += svg.verdict((box.x1, box.y1 + 1), is_right)
+        description += " · right" if is_right else " · wrong"
+    description += " · from another sentence" * (node in marks.background)
     is_beside = marks.view.order in (AlignmentOrder.FIRST, AlignmentOrder.SECOND) and not marks.numbers(
         lambda group: node in group.nodes
     )
-    return marks.mark(marks.node(node), description, drawing, is_faint=is_beside)
+    return marks.mark(marks.node(node), description, drawing, is_faint=is_beside or node in marks.background)
 
 
-def _short_label(node: Node) -> str:
-    return svg.shortened(node.label, _LONGEST_LABEL)
+def short_label(node: Node, longest: int) -> str:
+    """The node's label in at most `longest` characters. The cut never takes a negated node's denial."""
+    short = svg.shortened(stated(node), longest)
+    return svg.shortened(f"not {affirmed(node.label)}", longest) if node.negated and not is_denial(short) else short
+
+
+def _width(node: Node) -> float:
+    return svg.text_width(short_label(node, _LONGEST_LABEL), NODE_FONT_SIZE) + 22
 
 
 def _spread_rows(preferred_ys: Sequence[float], height: float) -> list[float]:

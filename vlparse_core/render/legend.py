@@ -11,22 +11,34 @@ Entry = tuple[str, Callable[[float, float], str] | None]  # A text, and what dra
 _LINE_HEIGHT, _FONT_SIZE = 20, 12
 
 
-def entries(marks: Marks) -> Iterator[Entry]:
+def entries(marks: Marks, has_links: bool = True) -> Iterator[Entry]:
     """The legend's entries for a linked view."""
     parse, panels = marks.parse, marks.view.panels
     for kind in (kind for kind in svg.COLOURS if any(node.type == kind for node in parse.scene_graph)):
         yield kind.value, _swatch(svg.COLOURS[kind])
+    yield from denials(marks)
+    if marks.background and Panel.GRAPH in panels:
+        yield "faint: from other sentences", None
     if marks.groups:
         yield f"numbers: {'pairs' if marks.view.order == AlignmentOrder.FIRST else 'triples'} and their arcs", None
     elif marks.view.order in (AlignmentOrder.FIRST, AlignmentOrder.SECOND):
         yield f"no {marks.view.order}-order alignment", None
-    elif parse.scene_graph and Panel.GRAPH in panels and len(panels) > 1:
+    elif has_links and parse.scene_graph and Panel.GRAPH in panels and len(panels) > 1:
         yield "dashed: alignment link", None
     if parse.head_posteriors and Panel.TREE in panels:
         yield "arc weight: posterior", None
     if None in parse.heads and Panel.TREE in panels:
         yield "?: no head given" if parse.has_tree else "no tree given", None
     yield from verdicts(marks)
+
+
+def denials(marks: Marks) -> Iterator[Entry]:
+    """The entries for what the caption denies."""
+    denied = [node for node in marks.nodes if marks.is_denied(node)]
+    if negated := next((node for node in denied if node.negated), None):
+        yield "negated", _hollow_swatch(svg.COLOURS[negated.type])
+    if absent := next((node for node in denied if not node.negated), None):
+        yield "not said to be there", _hollow_swatch(svg.COLOURS[absent.type])
 
 
 def verdicts(marks: Marks, with_missed_arcs: bool = True) -> Iterator[Entry]:
@@ -60,6 +72,10 @@ def draw_legend(shown: Sequence[Entry], width: float, top: float) -> tuple[str, 
 
 def _swatch(colour: str) -> Callable[[float, float], str]:
     return lambda x, y: svg.rectangle(Box(x, y - 10, x + 11, y + 1), rx=2, fill=colour)
+
+
+def _hollow_swatch(colour: str) -> Callable[[float, float], str]:
+    return lambda x, y: svg.hollow(Box(x, y - 10, x + 11, y + 1), colour, 2)
 
 
 def _dashes(x: float, y: float) -> str:

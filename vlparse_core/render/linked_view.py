@@ -1,189 +1,41 @@
-"""The linked view: tree, photo, scene graph and the links between them, as one SVG that stands alone.
+"""The linked view: tree, photo, scene graph and the links between them, as one SVG or a sentence at a time."""
 
-It has two layouts: the words in a row above the panels, or a word a line for a narrow column.
-"""
-
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from vlparse_core.formats.photo import PhotoSource, read_photo
+from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
 from vlparse_core.graphs.implied import with_implied_graph
-from vlparse_core.render import legend, svg
-from vlparse_core.render.graph_panel import NODE_FONT_SIZE, draw_edge, draw_graph, draw_node, lay_out_graph
-from vlparse_core.render.partners import Marks, line
+from vlparse_core.render import svg
+from vlparse_core.render.layouts import WIDTH, lay_out, lay_out_upright
+from vlparse_core.render.paragraph import lay_out_paragraph, lay_out_paragraph_upright, paragraph_slides, sentences_of
+from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_cache import DrawablePhoto
-from vlparse_core.render.photo_panel import draw_photo, fitted_size
-from vlparse_core.render.tree_panel import (
-    TAG_SIZE,
-    Arcs,
-    Side,
-    TreePanel,
-    arc_levels,
-    draw_tree,
-    tag_text,
-    underline,
-    word_mark,
-)
-from vlparse_core.render.view import AlignmentOrder, Panel, View
-from vlparse_core.structure import Box, JointParse, Node, NodeType
-
-WIDTH = 1080
-_NARROWEST_PHOTO, _WIDEST_PHOTO, _PANEL_HEIGHT = 0.39, 0.575, 0.426  # As shares of the width.
-_GUTTER = 64  # Between the words and the panels, where the links fan out.
-_PANEL_GAP = 56
-_LINK_GAP = 16
+from vlparse_core.render.slides import Slides
+from vlparse_core.render.view import View
+from vlparse_core.structure import JointParse
 
 
 def linked_view(parse: JointParse, pixels: DrawablePhoto | None, view: View | None = None) -> str:
     """The linked view of a parse, as an SVG document. Without pixels, it has the tree and the scene graph alone."""
-    return lay_out(marks_of(parse, view), pixels, WIDTH).svg()
+    return sheet(marks_of(parse, view), pixels).svg()
 
 
 def marks_of(parse: JointParse, view: View | None) -> Marks:
     """The marks of what the view shows of the parse, whose scene graph is implied by its alignments if it has none."""
-    view = view or View()
-    return Marks(view.trimmed(with_implied_graph(parse)), view)
+    return Marks(with_implied_graph(parse), view)
 
 
-def lay_out(marks: Marks, pixels: DrawablePhoto | None, width: float) -> svg.Picture:
-    """The picture with the tree above the photo and the graph.
-
-    It outgrows `width` if the words or the graph need that.
-    """
-    parse, panels, panel_height = marks.parse, marks.view.panels, _PANEL_HEIGHT * width
-    pixels, nodes = pixels if Panel.PHOTO in panels else None, parse.scene_graph if Panel.GRAPH in panels else ()
-    graph = lay_out_graph(nodes, marks, panel_height if pixels is not None else 0.6 * panel_height if nodes else 0)
-    room = min(max(width - graph.width - _PANEL_GAP, _NARROWEST_PHOTO * width), _WIDEST_PHOTO * width)
-    photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted_size(pixels, room, panel_height)
-    gap = _PANEL_GAP if photo_width and graph.width else 0
-    lower_width = photo_width + gap + graph.width
-    no_tree = TreePanel("", max(lower_width, width / 3), 0, [])
-    tree = draw_tree(marks, max(width, lower_width)) if Panel.TREE in panels else no_tree
-
-    gutter = 0 if not (tree.height and graph.height) else _GUTTER if nodes else _LINK_GAP
-    left, top = (tree.width - lower_width) / 2, tree.height + gutter
-    node_boxes = graph.moved(left + photo_width + gap, top)
-    has_links = tree.height and marks.view.order in (AlignmentOrder.ALL, AlignmentOrder.ZERO)
-    layers = [*_word_links(tree, node_boxes, marks, top)] if has_links else []
-    if pixels is not None:
-        photo_top = top + (panel_height - photo_height) / 2
-        photo = draw_photo(pixels, marks, Box(left, photo_top, left + photo_width, photo_top + photo_height))
-        layers += [photo.drawing, *_box_links(photo.boxes, node_boxes, marks, left + photo_width)]
-    layers += [draw_graph(node_boxes, marks), tree.drawing]
-    return _with_legend("".join(layers), marks, tree.width, top + graph.height)
+def sheet(marks: Marks, pixels: DrawablePhoto | None, width: float = WIDTH, is_upright: bool = False) -> svg.Picture:
+    """The linked view with all its sentences in one picture. An upright one has a word a line."""
+    if len(sentences := sentences_of(marks.parse, marks.view.gold)) > 1:
+        return (lay_out_paragraph_upright if is_upright else lay_out_paragraph)(marks, sentences, pixels, width)
+    return (lay_out_upright if is_upright else lay_out)(marks, pixels, width)
 
 
-def _with_legend(drawing: str, marks: Marks, width: float, height: float) -> svg.Picture:
-    """The whole picture: a drawing of this size, with its legend beneath it."""
-    legend_drawing, legend_height = legend.draw_legend(list(legend.entries(marks)), width, height)
-    description = f"Joint parse of: {' '.join(marks.parse.tokens)}"
-    return svg.Picture(drawing + legend_drawing, width, height + legend_height, description)
-
-
-def _word_links(tree: TreePanel, node_boxes: dict[Node, Box], marks: Marks, top: float) -> Iterator[str]:
-    """A link from each node's head word to the node, across the gutter and straight down."""
-    for node, node_box in node_boxes.items():
-        start, x, middle = tree.centres[node.head - 1], node_box.x2 - 5, (tree.height + top) / 2
-        steps = ("M", (start, tree.height), "C", (start, middle), (x, middle), (x, top), "L", (x, node_box.y1 + 6))
-        yield line("link", (f"word-{node.head}", marks.node(node)), _dashed_link(steps, node.type))
-
-
-def _box_links(boxes: dict[Box, Box], node_boxes: dict[Node, Box], marks: Marks, photo_edge: float) -> Iterator[str]:
-    """A link from each object's node to the near side of its box, at a height of its own where the box has room."""
-    taken: list[float] = []
-    for node, node_box in node_boxes.items():
-        if node.box:
-            box, y = boxes[node.box], svg.centre(node_box)[1]
-            heights = [box.y1 + box.height * step / 20 for step in range(3, 18)]
-            free = [height for height in heights if all(abs(height - other) >= _LINK_GAP for other in taken)]
-            end = (box.x2, min(free or heights, key=lambda height: abs(height - y)))
-            taken.append(end[1])
-            steps = (*svg.sideways((node_box.x1, y), (photo_edge, end[1])), "L", end)
-            dot = svg.element("circle", cx=end[0], cy=end[1], r=4, fill=svg.COLOURS[node.type], stroke="#fff")
-            # Over the photo, white between the dashes keeps the link visible on any colour.
-            halo = svg.path("M", (photo_edge, end[1]), "L", end, stroke="#fff", stroke_width=2.2, stroke_opacity=0.7)
-            yield line("link", (marks.node(node), marks.box(node.box)), halo, _dashed_link(steps, node.type), dot)
-
-
-def _dashed_link(steps: svg.Steps, kind: NodeType) -> str:
-    return svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.75)
-
-
-_LINE_HEIGHT, _GAP, _LONGEST_TEXT = 24, 14, 14
-_WIDEST_LINES = 400  # In a much wider picture, the photo stands beside the lines.
-
-
-def lay_out_upright(marks: Marks, pixels: DrawablePhoto | None, width: float) -> svg.Picture:
-    """The picture with a word a line, which stays legible in a narrow column however long the caption.
-
-    Arcs stand left of the words, each node right of its word, and the graph's edges right of those.
-    """
-    pixels = pixels if Panel.PHOTO in marks.view.panels else None
-    is_beside = pixels is not None and width >= 1.8 * _WIDEST_LINES
-    lines, own_width, height = _draw_lines(marks, min(width, _WIDEST_LINES))
-    width, left, top, photo = max(width, own_width), 0.0, 0.0, ""
-    if pixels is not None:
-        room = width - own_width - _GAP if is_beside else width
-        photo_width, photo_height = fitted_size(pixels, room, room if is_beside else 0.75 * room)
-        x = (room - photo_width) / 2
-        photo = draw_photo(pixels, marks, Box(x, 0, x + photo_width, photo_height)).drawing
-        left, top = (room + _GAP, 0) if is_beside else (0, photo_height + _GAP * bool(height))
-        height = max(top + height, photo_height)
-    moved = svg.element("g", lines, transform=f"translate({left or (width - own_width) / 2:.1f} {top:.1f})")
-    return _with_legend(photo + moved, marks, width, height)
-
-
-def _draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
-    """The drawing of the lines, its width and its height. A word that heads several nodes takes a line for each."""
-    parse, has_tree = marks.parse, Panel.TREE in marks.view.panels
-    nodes = parse.scene_graph if Panel.GRAPH in marks.view.panels else ()
-    rows: dict[Node, float] = {}
-    centres, height = [], 0.0
-    for token in range(1, len(parse.tokens) + 1):
-        own = [node for node in nodes if node.head == token]
-        centres.append(height + _LINE_HEIGHT / 2)
-        rows |= {node: height + _LINE_HEIGHT * (index + 0.5) for index, node in enumerate(own)}
-        height += _LINE_HEIGHT * max(len(own), has_tree)
-
-    words = [svg.shortened(token, _LONGEST_TEXT) for token in parse.tokens]
-    word_width = max(svg.text_width(word, NODE_FONT_SIZE) for word in words) + 14
-    tag_width = max(svg.text_width(tag or "", TAG_SIZE) for tag in parse.tags or [""]) + 4
-    labels = (svg.shortened(node.label, _LONGEST_TEXT) for node in nodes)
-    node_width = max((svg.text_width(label, NODE_FONT_SIZE) + 16 for label in labels), default=0)
-    numbers = {node: number for number, node in enumerate(rows, 1)}
-    edges = arc_levels((numbers[node], numbers[other]) for node in rows for other in marks.arguments(node))
-    edge_width = 14 + 7 * max(edges.values()) if edges else 0
-    drawing, x = [], 0.0
-    if has_tree:
-        arcs = Arcs(marks, width - word_width - tag_width - node_width - edge_width - _GAP - 44, min_step=6)
-        x = arcs.height + 6
-        drawing.append(arcs.draw(centres, Side(x, (-1, 0)), spread=0.6))
-        for token, (word, y) in enumerate(zip(words, centres, strict=True), 1):
-            texts = (
-                svg.text(word, x + 4, y + 4, NODE_FONT_SIZE, fill=svg.INK),
-                underline(marks, token, x + 4, x + 4 + svg.text_width(word, NODE_FONT_SIZE) + 3, y + 9),
-                tag_text(marks, token, x + word_width, y + 4, "start"),
-            )
-            drawing.append(word_mark(marks, token, Box(x + 1, y - 11, x + word_width + tag_width, y + 12), *texts))
-        x += word_width + tag_width
-        links = (("M", (x, centres[node.head - 1]), "L", (x + _GAP, y)) for node, y in rows.items())
-        drawing += [_dashed_link(steps, node.type) for node, steps in zip(rows, links, strict=True)]
-        x += _GAP * bool(nodes)
-
-    side, badges = Side(x + node_width, (1, 0)), []
-    for node, y in rows.items():
-        colour = svg.COLOURS[node.type]
-        for index, other in enumerate(marks.arguments(node)):
-            top, end = 6 + 7 * edges[numbers[node], numbers[other]], rows[other]
-            lean = 4 if end > y else -4
-            steps = (*side.bracket(y + lean, end - lean, top), "L", side.at(end - lean, 6 * index))
-            curve = svg.path(*steps, stroke=colour, stroke_width=1.5) + side.arrowhead(end - lean, colour) * index
-            edge, badge = draw_edge(node, other, marks, curve, side.at((y + end) / 2, top))
-            drawing.append(edge)
-            badges.append(badge)
-    for node, y in rows.items():
-        drawing.append(draw_node(node, Box(x, y - 10, x + node_width, y + 10), marks, _LONGEST_TEXT))
-    return "".join([*drawing, *badges]), x + node_width + edge_width, height
+def slides(marks: Marks, pixels: DrawablePhoto | None) -> Slides:
+    """The linked view for a browser, which shows a sentence at a time."""
+    if len(sentences := sentences_of(marks.parse, marks.view.gold)) > 1:
+        return paragraph_slides(marks, sentences, pixels)
+    return Slides([lay_out(marks, pixels, WIDTH)], marks)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -194,7 +46,17 @@ class DrawnParse(JointParse):
 
     def svg(self) -> str:
         """The linked view, as a stand-alone SVG."""
-        return linked_view(self, None if self.photo is None else read_photo(self.photo))
+        return linked_view(self, self._pixels())
 
     def _repr_svg_(self) -> str:
         return self.svg()
+
+    def _repr_html_(self) -> str | None:
+        """A frame that steps through a paragraph. A notebook shows the SVG of a caption that has one sentence."""
+        if not self.sentences:
+            return None
+        page = slides(marks_of(self, None), self._pixels()).html()
+        return svg.element("iframe", srcdoc=page, title="The linked view", style="width:100%;height:820px;border:0")
+
+    def _pixels(self) -> Pixels | None:
+        return None if self.photo is None else read_photo(self.photo)

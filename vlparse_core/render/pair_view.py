@@ -1,14 +1,18 @@
 """Two parses over one caption: A's arcs above the words and B's below, and then each one's boxes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
+from vlparse_core.graphs.denials import stated
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.render import legend, svg
-from vlparse_core.render.linked_view import WIDTH
+from vlparse_core.render.layouts import WIDTH
+from vlparse_core.render.paragraph import sentences_of
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.photo_cache import DrawablePhoto
+from vlparse_core.render.photo_cache import DrawablePhoto, keeping_jpegs
 from vlparse_core.render.photo_panel import draw_photo, fitted_size
+from vlparse_core.render.slides import Slides
 from vlparse_core.render.tree_panel import ROW_HEIGHT, Arcs, Side, WordRow
 from vlparse_core.render.view import View
 from vlparse_core.structure import Box, JointParse
@@ -20,35 +24,84 @@ def pair_view(
     a: JointParse, b: JointParse, names: tuple[str, str], pixels: DrawablePhoto | None, gold: JointParse | None = None
 ) -> svg.Picture:
     """Draw two parses of one caption. The words on which they differ are highlighted, and shared arcs are faint."""
-    heads = differing_heads(a, b)
-    view = View(gold=gold, marked={*heads, *differing_alignments(a, b)})
-    own, other = Marks(with_implied_graph(a), view, "a"), Marks(with_implied_graph(b), view, "b")
-    words = Marks(own.parse, replace(view, gold=None), "a")  # The words belong to both, so they carry no verdict.
-    for marks in (own, other):
-        words.share_words_with(marks)
-    row, above, below = WordRow(a, WIDTH), *(Arcs(marks, _ROOM, with_missed=False) for marks in (own, other))
-    shared = [token for token, head in enumerate(a.heads, 1) if head == b.heads[token - 1] and heads]
-    top = above.height + 6
-    bottom = top + ROW_HEIGHT + 2 + below.height
-    layers = [
-        above.draw(row.centres, Side(top, (0, -1)), shared),
-        below.draw(row.centres, Side(top + ROW_HEIGHT + 2, (0, 1)), shared),
-        row.draw(words, top),
-        _name(names[0], 0, 6, "start"),
-        _name(names[1], 0, bottom + 10, "start"),
+    return _Pair(a, b, names, gold).draw(sentences_of(a, b), pixels)
+
+
+def pair_slides(
+    a: JointParse, b: JointParse, names: tuple[str, str], pixels: DrawablePhoto | None, gold: JointParse | None = None
+) -> Slides:
+    """The picture of `pair_view` for a browser, which shows a sentence at a time."""
+    pair, sentences = _Pair(a, b, names, gold), sentences_of(a, b)
+    pixels = None if pixels is None else keeping_jpegs(pixels)
+    heights = [
+        max(Arcs(marks.of_sentence(words), _ROOM, with_missed=False).height for words in sentences)
+        for marks in pair.sides
     ]
-    bottom += 12
-    if pixels is not None:
-        width, height = fitted_size(pixels, (WIDTH - _GAP) / 2, _PHOTO_HEIGHT)
-        lefts = ((row.width - _GAP) / 2 - width, (row.width + _GAP) / 2)
-        for name, marks, left in zip(names, (own, other), lefts, strict=True):
-            frame = Box(left, bottom + 26, left + width, bottom + 26 + height)
-            layers += [_name(name, left + width / 2, bottom + 19, "middle"), draw_photo(pixels, marks, frame).drawing]
-        bottom += 26 + height
-    shown = dict(entry for marks in (own, other) for entry in legend.verdicts(marks, with_missed_arcs=False))
-    notes = {"highlighted: they differ" if view.marked else "they agree": None}
-    key, key_height = legend.draw_legend(list((notes | shown).items()), row.width, bottom)
-    return svg.Picture("".join([*layers, key]), row.width, bottom + key_height, f"Two parses of: {' '.join(a.tokens)}")
+    return Slides([pair.draw([words], pixels, heights) for words in sentences], pair.words, sentences)
+
+
+class _Pair:
+    """The marks of the two parses, and those of the words that they share."""
+
+    def __init__(self, a: JointParse, b: JointParse, names: tuple[str, str], gold: JointParse | None) -> None:
+        heads = differing_heads(a, b)
+        view, self._names = View(gold=gold, marked={*heads, *differing_alignments(a, b)}), names
+        self._shared = {token for token, head in enumerate(a.heads, 1) if head == b.heads[token - 1] and heads}
+        self.sides = Marks(with_implied_graph(a), view, "a"), Marks(with_implied_graph(b), view, "b")
+        self.words = Marks(self.sides[0].parse, replace(view, gold=None), "a")  # They are both's, so have no verdict.
+        for marks in self.sides:
+            self.words.share_words_with(marks)
+
+    def draw(
+        self, sentences: Sequence[range], pixels: DrawablePhoto | None, heights: Sequence[float] = (0, 0)
+    ) -> svg.Picture:
+        """These sentences, one under another, and then their boxes. Each side's arcs get at least its height."""
+        trees = [self._draw_trees(words, heights) for words in sentences]
+        width, bottom, layers = max(own_width for _, own_width, _ in trees), -_GAP * 1.0, []
+        for drawing, _, height in trees:
+            layers.append(svg.moved(drawing, 0, bottom + _GAP))
+            bottom += _GAP + height
+        words = range(sentences[0][0], sentences[-1][-1] + 1)
+        sides = [marks.of_sentence(words) for marks in self.sides]
+        if pixels is not None:
+            photo_width, height = fitted_size(pixels, (WIDTH - _GAP) / 2, _PHOTO_HEIGHT)
+            lefts = ((width - _GAP) / 2 - photo_width, (width + _GAP) / 2)
+            for name, marks, left in zip(self._names, sides, lefts, strict=True):
+                frame = Box(left, bottom + 26, left + photo_width, bottom + 26 + height)
+                layers.append(_name(name, left + photo_width / 2, bottom + 19, "middle"))
+                layers.append(draw_photo(pixels, marks, frame).drawing)
+            bottom += 26 + height
+        shown = dict(entry for marks in sides for entry in legend.verdicts(marks, with_missed_arcs=False))
+        differ = any(token in words for token in self.words.view.marked)
+        notes = {"highlighted: they differ" if differ else "they agree": None}
+        key, key_height = legend.draw_legend(list((notes | shown).items()), width, bottom)
+        description = f"Two parses of: {' '.join(self.words.parse.tokens[token - 1] for token in words)}"
+        return svg.Picture("".join([*layers, key]), width, bottom + key_height, description)
+
+    def _draw_trees(self, words: range, heights: Sequence[float]) -> tuple[str, float, float]:
+        """The drawing of one sentence with both parses' arcs, its width and its height."""
+        sides, shared = [marks.of_sentence(words) for marks in self.sides], self.words.of_sentence(words)
+        row, above, below = WordRow(shared, WIDTH), *(Arcs(marks, _ROOM, with_missed=False) for marks in sides)
+        denials = [_denials(marks) for marks in sides]
+        top = max(above.height, heights[0]) + 6 + 10 * bool(denials[0])
+        bottom = top + ROW_HEIGHT + 2 + max(below.height, heights[1]) + 4 * bool(denials[1])
+        layers = [
+            above.draw(row.centres, Side(top, (0, -1)), self._shared),
+            below.draw(row.centres, Side(top + ROW_HEIGHT + 2, (0, 1)), self._shared),
+            row.draw(shared, top),
+        ]
+        for name, denied, y in zip(self._names, denials, (6, bottom + 10), strict=True):
+            layers.append(_name(name, 0, y, "start"))
+            if denied:
+                layers.append(svg.text(denied, WIDTH, y, 13, fill=svg.INK, font_style="italic", text_anchor="end"))
+        return "".join(layers), row.width, bottom + 12
+
+
+def _denials(marks: Marks) -> str:
+    """What a parse negates, in words, since this picture has no graph."""
+    facts = [(marks.arguments(node), stated(node)) for node in marks.nodes if node.negated and node.arguments]
+    said = [" ".join([first.label, words, *(other.label for other in rest)]) for (first, *rest), words in facts]
+    return svg.shortened(f"negated: {'; '.join(said)}", 120) if said else ""
 
 
 def _name(name: str, x: float, y: float, anchor: str) -> str:

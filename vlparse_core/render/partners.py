@@ -3,12 +3,15 @@
 A mark is named by its kind and its token, node or box number.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 
 from vlparse_core.evaluation.alignments import is_grounded, is_scored, targets
 from vlparse_core.evaluation.arcs import word_tokens
+from vlparse_core.graphs.denials import unasserted
+from vlparse_core.graphs.mentions import mentions
 from vlparse_core.render.svg import element, tooltip
 from vlparse_core.render.view import AlignmentOrder, View
 from vlparse_core.structure import Box, JointParse, Node, NodeType
@@ -58,13 +61,18 @@ FAINT = 0.25  # The opacity of what is beside the point.
 
 
 class Marks:
-    """Names the marks of one parse, and wraps each drawing with the names of its partners.
+    """Names the marks of what a view shows of one parse, and wraps each drawing with the names of its partners.
 
+    A picture draws the `words` and the `nodes`, of which those in the `background` are faint.
     `side` tells the nodes and boxes of two parses in one picture apart.
     """
 
     def __init__(self, parse: JointParse, view: View | None = None, side: str = "") -> None:
-        self.parse, self.view, self._side = parse, view or View(), side
+        self.view, self._side, self._unasserted = view or View(), side, unasserted(parse)
+        graph = (replace(node, box=None) if node.id in self._unasserted else node for node in parse.scene_graph)
+        self.parse = parse = self.view.trimmed(replace(parse, scene_graph=tuple(graph)) if self._unasserted else parse)
+        self.words, self.nodes = range(1, len(parse.tokens) + 1), parse.scene_graph
+        self.background: set[Node] = set()
         self.overlay = Overlay.of(parse, self.view.gold)
         order = self.view.order
         pairs = parse.first_order if order in (AlignmentOrder.FIRST, AlignmentOrder.ALL) else ()
@@ -76,8 +84,57 @@ class Marks:
                 self.objects_at[node.box].append(node)
         self._numbers = {node.id: number for number, node in enumerate(parse.scene_graph, 1)}
         self._nodes = {node.id: node for node in parse.scene_graph}
+        self._nodes_of: dict[int | None, list[Node]] = defaultdict(list)
+        for node in parse.scene_graph:
+            for token in node.tokens:
+                self._nodes_of[token].append(node)
         self._partners: dict[str, set[str]] = defaultdict(set)
         self._pair_up(parse)
+
+    def of_sentence(self, words: range, rows: int = 0) -> "Marks":
+        """The marks of one sentence's words and nodes, under the same names.
+
+        What other sentences say of its objects is its background, nearest first, up to `rows` nodes of each type.
+        """
+        said = (node for node in self.nodes if any(token in words for token in (node.head, *node.tokens)))
+        own = {one for node in said for one in (node, *self.arguments(node))}
+        shown, near = set(own), [node for node in self.nodes if not own.isdisjoint(self.arguments(node))]
+        for node in sorted(near, key=lambda node: max(words[0] - node.head, node.head - words[-1])):
+            new = {node, *self.arguments(node)} - shown
+            counts = Counter(one.type for one in shown | new)
+            if all(counts[one.type] <= rows for one in new):
+                shown |= new
+        part = copy(self)
+        part.words, part.nodes, part.background = words, tuple(filter(shown.__contains__, self.nodes)), shown - own
+        return part
+
+    def nodes_of(self, token: int) -> list[Node]:
+        """The nodes that the token is part of."""
+        return self._nodes_of[token]
+
+    def linked_words(self, node: Node) -> list[int]:
+        """The drawn words that have a link to the node: its head, and the last word of each further mention."""
+        ends = (node.head if node.head in tokens else tokens[-1] for tokens in mentions(self.parse, node))
+        return [token for token in ends if token in self.words]
+
+    def is_denied(self, node: Node) -> bool:
+        """Whether the node is negated, or is an object that only a denial brings in. Such an object has no box."""
+        return node.negated or node.id in self._unasserted
+
+    def verdict(self, node: Node) -> bool | None:
+        """Whether the gold finds the node's words rightly aligned, or None if it scores none of them.
+
+        A word of several nodes has one alignment, which speaks for the node that has its boxes.
+        """
+
+        def speaks_for(token: int) -> bool:
+            boxes = self.parse.alignment(token).boxes
+            aligned = [one for one in self.nodes_of(token) if tuple(end.box for end in self.arguments(one)) == boxes]
+            return node in aligned or not aligned
+
+        grounded = self.overlay.grounded
+        verdicts = [grounded[token] for token in node.tokens if token in grounded and speaks_for(token)]
+        return all(verdicts) if verdicts else None
 
     def node(self, node: Node) -> str:
         """The name of a node's mark."""
@@ -129,7 +186,7 @@ class Marks:
         for token, head in enumerate(parse.heads, 1):
             self._partners[f"word-{token}"] = {f"arc-{token}"}
             # An arc that no alignment uses still leads to the nodes at its two ends.
-            ends = [node for node in parse.scene_graph if token in node.tokens or head in node.tokens]
+            ends = [*self._nodes_of[token], *self._nodes_of[head]]
             self._partners[f"arc-{token}"] = self._around(ends) | {f"word-{end}" for end in (token, head) if end}
 
         for node in parse.scene_graph:

@@ -41,6 +41,11 @@ class CompressedPhoto:
 DrawablePhoto = Pixels | ReducedPhoto | CompressedPhoto
 
 
+def keeping_jpegs(pixels: DrawablePhoto) -> ReducedPhoto | CompressedPhoto:
+    """The photo in a form that is encoded once for all the pictures that show it at one size."""
+    return pixels if isinstance(pixels, ReducedPhoto | CompressedPhoto) else ReducedPhoto(pixels, pixels.shape)
+
+
 def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> DrawablePhoto:
     """The photo with about `longest` pixels on its longer side at most, from a cache that notices a changed file."""
     try:

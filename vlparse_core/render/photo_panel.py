@@ -80,9 +80,16 @@ def draw_photo(pixels: DrawablePhoto, marks: Marks, frame: Box) -> PhotoPanel:
         if label_box:
             labels.append(marks.mark(one.name, one.label, _label(text, label_box, rectangle, one.colour, one.ink)))
     taken = list(filter(None, label_boxes))
-    ranks = (_draw_candidates(token, pixels, marks, frame, taken) for token in range(1, len(marks.parse.tokens) + 1))
+    ranks = (_draw_candidates(token, pixels, marks, frame, taken) for token in marks.words)
     boxes = {box: box_in_frame(box, pixels, frame) for box in marks.objects_at}
-    return PhotoPanel("".join([image(pixels, frame), *outlines, *labels, *ranks]), boxes)
+    own = {one.box for one in shown}
+    behind = {node.box: node.label for node in marks.nodes if node in marks.background and node.box not in own}
+    faint = (
+        marks.mark(marks.box(box), f"{label} · from another sentence", outline(boxes[box], _COLOUR), is_faint=True)
+        for box, label in behind.items()
+        if box
+    )
+    return PhotoPanel("".join([image(pixels, frame), *faint, *outlines, *labels, *ranks]), boxes)
 
 
 def numbered_boxes(
@@ -115,18 +122,19 @@ def _label(text: str, label_box: Box, rectangle: Box, colour: str, ink: str) -> 
 
 
 def _labelled_boxes(marks: Marks) -> Iterator[_LabelledBox]:
-    """The objects' boxes, and then the missed ones.
+    """The boxes of the objects in the foreground, and then the missed ones.
 
     A box that objects share is wrong only if it is wrong for them all.
     """
-    overlay = marks.overlay
-    for box, nodes in marks.objects_at.items():
-        names = dict.fromkeys("× " * overlay.is_wrong(node.head) + node.label for node in nodes)
-        is_wrong = all(overlay.is_wrong(node.head) for node in nodes)
-        yield _LabelledBox(marks.box(box), box, ", ".join(names), svg.WRONG if is_wrong else _COLOUR, "#fff")
+    overlay, fore = marks.overlay, set(marks.nodes) - marks.background
+    for box, objects in marks.objects_at.items():
+        if nodes := [node for node in objects if node in fore]:
+            names = dict.fromkeys("× " * overlay.is_wrong(node.head) + node.label for node in nodes)
+            is_wrong = all(overlay.is_wrong(node.head) for node in nodes)
+            yield _LabelledBox(marks.box(box), box, ", ".join(names), svg.WRONG if is_wrong else _COLOUR, "#fff")
     for box, tokens in overlay.missed_boxes.items():
-        names = dict.fromkeys(marks.parse.tokens[token - 1].lower() for token in tokens)
-        yield _LabelledBox(marks.missed_box(box), box, f"gold: {', '.join(names)}", svg.MISSED_ON_PHOTO, svg.DARK)
+        if names := dict.fromkeys(marks.parse.tokens[token - 1].lower() for token in tokens if token in marks.words):
+            yield _LabelledBox(marks.missed_box(box), box, f"gold: {', '.join(names)}", svg.MISSED_ON_PHOTO, svg.DARK)
 
 
 def _draw_candidates(token: int, pixels: DrawablePhoto, marks: Marks, frame: Box, taken: Sequence[Box]) -> str:

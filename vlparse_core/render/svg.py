@@ -123,6 +123,17 @@ def label(content: str, box: Box, size: float, colour: str, radius: float, ink: 
     return rectangle(box, rx=radius, fill=colour) + words
 
 
+def hollow(box: Box, colour: str, radius: float) -> str:
+    """An empty box with a dashed edge, the shape of what the caption denies. It hides the lines behind it."""
+    return rectangle(
+        box, class_="hollow", rx=radius, fill="#fff", stroke=colour, stroke_width=2, stroke_dasharray="5 3"
+    )
+
+
+def moved(drawing: str, x: float, y: float) -> str:
+    return element("g", drawing, transform=f"translate({x:.1f} {y:.1f})")
+
+
 def text_width(content: str, size: float) -> float:
     """An estimate of the text's width in `FONT`, good to a few percent."""
     return size * sum(

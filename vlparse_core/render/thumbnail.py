@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from vlparse_core.evaluation.alignments import targets
+from vlparse_core.graphs.denials import unasserted
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks, Overlay
 from vlparse_core.render.photo_cache import CompressedPhoto, DrawablePhoto, ReducedPhoto
@@ -11,13 +12,18 @@ from vlparse_core.structure import Box, JointParse, NodeType
 
 
 def thumbnail(pixels: DrawablePhoto, parse: JointParse, gold: JointParse | None, tokens: Collection[int]) -> str:
-    """A small SVG of the photo with the boxes of these tokens and, where they are wrong, the gold's."""
-    overlay = Overlay.of(parse, gold)
+    """A small SVG of the photo with the boxes of these tokens and, where they are wrong, the gold's.
+
+    An object that only a denial brings in has no box, unless that box is the mistake to be shown.
+    """
+    overlay, absent = Overlay.of(parse, gold), unasserted(parse)
+    hidden = {node.box for node in parse.scene_graph if node.id in absent}
+    hidden -= {node.box for node in parse.scene_graph if node.id not in absent}
     boxes: dict[Box, str] = {}
     for token in tokens:
         is_wrong = overlay.is_wrong(token)
         colour = svg.WRONG if is_wrong else svg.COLOURS[NodeType.OBJECT]
-        boxes |= dict.fromkeys(targets(parse.alignment(token)), colour)
+        boxes |= {box: colour for box in targets(parse.alignment(token)) if is_wrong or box not in hidden}
         boxes |= dict.fromkeys(targets(gold.alignment(token)), svg.MISSED_ON_PHOTO) if gold and is_wrong else {}
     return with_boxes(pixels, boxes, 230, 150)
 

@@ -1,7 +1,7 @@
 """The tree: its arcs, as brackets on any side of a row or a column of words, and the caption in a row beneath them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -40,9 +40,9 @@ class Side(NamedTuple):
         return svg.arrowhead(self.at(along, 0), (-self.up[0], -self.up[1]), colour)
 
 
-def drawn_arcs(parse: JointParse) -> list[Arc]:
-    """The parse's arcs, less those of punctuation, which the grammar skips and which would only add long lines."""
-    numbered = enumerate(parse.heads, 1)
+def drawn_arcs(parse: JointParse, words: range) -> list[Arc]:
+    """The arcs to these words, less those to punctuation, which the grammar skips and which only add long lines."""
+    numbered = ((child, parse.heads[child - 1]) for child in words)
     return [(head, child) for child, head in numbered if head == ROOT or (head and not parse.is_punctuation(child))]
 
 
@@ -64,14 +64,15 @@ class Arcs:
     """
 
     def __init__(self, marks: Marks, room: float, min_step: float = 11, with_missed: bool = True) -> None:
-        self._marks, self._predicted = marks, drawn_arcs(marks.parse)
-        self._missed = [(head, child) for child, head in marks.overlay.missed_arcs.items() if with_missed]
+        self._marks, self._predicted = marks, drawn_arcs(marks.parse, marks.words)
+        missed = marks.overlay.missed_arcs if with_missed else {}
+        self._missed = [(head, child) for child, head in missed.items() if child in marks.words]
         self._levels = arc_levels(arc for arc in (*self._predicted, *self._missed) if arc[0] != ROOT)
         deepest = max(self._levels.values(), default=0)
         self._step = min(22, max(room / (deepest + 1), min_step))
         self.height = 34 + self._step * deepest
 
-    def draw(self, centres: Sequence[float], side: Side, faint: Collection[int] = (), spread: float = 1) -> str:
+    def draw(self, centres: Mapping[int, float], side: Side, faint: Collection[int] = (), spread: float = 1) -> str:
         """The arcs as SVG, over words with these `centres`.
 
         `faint` are the children, from 1, whose arcs are beside the point. `spread` scales the offsets around a word.
@@ -80,7 +81,7 @@ class Arcs:
         drawing = []
         for arc in (*self._missed, *self._predicted):
             head, child = arc
-            end = centres[child - 1] + spread * (4 if arc in self._missed else -4) * (child in both)
+            end = centres[child] + spread * (4 if arc in self._missed else -4) * (child in both)
             if head == ROOT:
                 top, start = self.height - 17, end
                 steps: svg.Steps = ("M", side.at(end, top), "L", side.at(end, 6))
@@ -88,8 +89,8 @@ class Arcs:
                 # The further a child, the nearer to its head's middle the arc starts, so that no two cross.
                 further = sum(h == head and (c - child) * (child - head) > 0 for h, c in self._levels)
                 offset = min(7 + 4 * further, 15) + 3 * (head in both)
-                top, start = 8 + self._step * self._levels[arc], centres[head - 1]
-                start += spread * (offset if centres[child - 1] > start else -offset)
+                top, start = 8 + self._step * self._levels[arc], centres[head]
+                start += spread * (offset if centres[child] > start else -offset)
                 steps = side.bracket(start, end, top)
             middle = side.at((start + end) / 2, top - 10 * (head == ROOT))
             name = self._root_label(side, end, svg.MISSED if arc in self._missed else svg.INK) * (head == ROOT)
@@ -149,22 +150,23 @@ _LONGEST_WORD = 24
 
 @dataclass(frozen=True)
 class TreePanel:
-    """The drawn tree and its size, with the x of the middle of each word, in the caption's order."""
+    """The drawn tree and its size, with the x of the middle of each word, by its token."""
 
     drawing: str
     width: float
     height: float
-    centres: list[float]
+    centres: dict[int, float]
 
 
 class WordRow:
-    """The caption's words in a row, which fills `width`, or grows past it rather than make them too small to read."""
+    """A sentence's words in a row, which fills `width`, or grows past it rather than make them too small to read."""
 
-    def __init__(self, parse: JointParse, width: float) -> None:
-        self._words = [svg.shortened(token, _LONGEST_WORD) for token in parse.tokens]
-        tags = [svg.text_width(parse.tag(token) or "", TAG_SIZE) - 6 for token in range(1, len(parse.tokens) + 1)]
+    def __init__(self, marks: Marks, width: float) -> None:
+        parse, tokens = marks.parse, marks.words
+        self._words = {token: svg.shortened(parse.tokens[token - 1], _LONGEST_WORD) for token in tokens}
+        tags = [svg.text_width(parse.tag(token) or "", TAG_SIZE) - 6 for token in tokens]
         for size in (18, 17, 16, 15, 14):
-            widths = (svg.text_width(word, size) for word in self._words)
+            widths = (svg.text_width(word, size) for word in self._words.values())
             slots = [max(word, tag, size + 4) for word, tag in zip(widths, tags, strict=True)]
             if sum(slots) + 12 * len(slots) <= width:
                 break
@@ -172,18 +174,19 @@ class WordRow:
         edges = list(accumulate((slot + gap for slot in slots), initial=0.0))
         self._size, self._slots, self.width = size, slots, max(width, edges[-1])
         left = (self.width - edges[-1]) / 2
-        self.centres = [left + edge + (slot + gap) / 2 for edge, slot in zip(edges, slots, strict=False)]
+        centres = [left + edge + (slot + gap) / 2 for edge, slot in zip(edges, slots, strict=False)]
         if _reads_leftwards(parse.tokens):
-            self.centres = [self.width - centre for centre in self.centres]
+            centres = [self.width - centre for centre in centres]
+        self.centres = dict(zip(tokens, centres, strict=True))
 
     def draw(self, marks: Marks, top: float) -> str:
         has_tree, drawing = marks.parse.has_tree, []
-        for token, (x, slot) in enumerate(zip(self.centres, self._slots, strict=True), 1):
+        for (token, x), slot in zip(self.centres.items(), self._slots, strict=True):
             if has_tree and marks.parse.heads[token - 1] is None and token not in marks.overlay.missed_arcs:
                 drawing.append(svg.text("?", x, top - 1, 12, fill=svg.INK, fill_opacity=0.65, text_anchor="middle"))
             cell = Box(x - slot / 2 - 4, top + 2, x + slot / 2 + 4, top + ROW_HEIGHT - 1)
             texts = (
-                svg.text(self._words[token - 1], x, cell.y1 + 19, self._size, fill=svg.INK, text_anchor="middle"),
+                svg.text(self._words[token], x, cell.y1 + 19, self._size, fill=svg.INK, text_anchor="middle"),
                 underline(marks, token, cell.x1 + 4, cell.x2 - 4, cell.y1 + 25.5),
                 tag_text(marks, token, x, cell.y1 + 38.5, "middle"),
             )
@@ -191,18 +194,24 @@ class WordRow:
         return "".join(drawing)
 
 
-def draw_tree(marks: Marks, width: float) -> TreePanel:
-    """The caption in a row of at least this width, with its arcs above it."""
-    row, arcs = WordRow(marks.parse, width), Arcs(marks, _ARC_ROOM)
-    drawing = arcs.draw(row.centres, Side(arcs.height, (0, -1))) + row.draw(marks, arcs.height)
-    return TreePanel(drawing, row.width, arcs.height + ROW_HEIGHT, row.centres)
+def tree_height(marks: Marks) -> float:
+    return Arcs(marks, _ARC_ROOM).height + ROW_HEIGHT
+
+
+def draw_tree(marks: Marks, width: float, height: float = 0) -> TreePanel:
+    """The words in a row with their arcs above it, in a panel of at least this size."""
+    row, arcs = WordRow(marks, width), Arcs(marks, _ARC_ROOM)
+    floor = max(arcs.height, height - ROW_HEIGHT)
+    drawing = arcs.draw(row.centres, Side(floor, (0, -1))) + row.draw(marks, floor)
+    return TreePanel(drawing, row.width, floor + ROW_HEIGHT, row.centres)
 
 
 def word_mark(marks: Marks, token: int, cell: Box, *texts: str) -> str:
     """The mark of a token, counted from 1: its `texts` in a cell that can be pointed at and highlighted."""
-    parse, kind = marks.parse, _node_type(marks.parse, token)
+    parse, kind = marks.parse, _node_type(marks, token)
     score = parse.alignment(token).score
     facts = [parse.tokens[token - 1], parse.tag(token), kind, f"alignment score {score:.2f}" if score else None]
+    facts.append("negated" if any(node.negated for node in marks.nodes_of(token)) else None)
     facts.append("wrong alignment" if marks.overlay.is_wrong(token) else None)
     is_marked = token in marks.view.marked
     return marks.mark(
@@ -215,10 +224,15 @@ def word_mark(marks: Marks, token: int, cell: Box, *texts: str) -> str:
 
 
 def underline(marks: Marks, token: int, left: float, right: float, y: float) -> str:
-    """A line under the word in its type's colour, dashed where that has no node. A wrong alignment is crossed."""
-    kind, has_node = _node_type(marks.parse, token), any(token in node.tokens for node in marks.parse.scene_graph)
-    steps, dashes = ("M", (left, y), "L", (right, y)), None if has_node else "4 3"
+    """A line under the word in its type's colour, dashed where that has no node and hollow where it is denied.
+
+    A wrong alignment is crossed.
+    """
+    kind, nodes = _node_type(marks, token), marks.nodes_of(token)
+    steps, dashes = ("M", (left, y), "L", (right, y)), None if nodes else "4 3"
     bar = svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=3, stroke_dasharray=dashes) if kind else ""
+    if kind and nodes and all(map(marks.is_denied, nodes)):
+        bar = svg.rectangle(Box(left, y - 2, right, y + 2), fill="none", stroke=svg.COLOURS[kind], stroke_width=1.2)
     return bar + (svg.verdict((right + 1, y), False) if marks.overlay.is_wrong(token) else "")
 
 
@@ -236,5 +250,5 @@ def _reads_leftwards(tokens: Sequence[str]) -> bool:
     return directions["R"] + directions["AL"] > directions["L"]
 
 
-def _node_type(parse: JointParse, token: int) -> NodeType | None:
-    return next((node.type for node in parse.scene_graph if token in node.tokens), parse.alignment(token).type)
+def _node_type(marks: Marks, token: int) -> NodeType | None:
+    return next((node.type for node in marks.nodes_of(token)), marks.parse.alignment(token).type)

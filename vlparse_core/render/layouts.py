@@ -1,0 +1,200 @@
+"""The two layouts of one sentence: its words in a row above the panels, or a word a line for a narrow column."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from vlparse_core.render import legend, svg
+from vlparse_core.render.graph_panel import NODE_FONT_SIZE, draw_edge, draw_graph, draw_node, lay_out_graph, short_label
+from vlparse_core.render.partners import Marks, line
+from vlparse_core.render.photo_cache import DrawablePhoto
+from vlparse_core.render.photo_panel import draw_photo, fitted_size
+from vlparse_core.render.tree_panel import (
+    TAG_SIZE,
+    Arcs,
+    Side,
+    TreePanel,
+    arc_levels,
+    draw_tree,
+    tag_text,
+    tree_height,
+    underline,
+    word_mark,
+)
+from vlparse_core.render.view import AlignmentOrder, Panel
+from vlparse_core.structure import Box, Node, NodeType
+
+WIDTH = 1080
+_NARROWEST_PHOTO, _WIDEST_PHOTO, _PANEL_HEIGHT = 0.39, 0.575, 0.426  # As shares of the width.
+_GUTTER = 64  # Between the words and the panels, where the links fan out.
+PANEL_GAP = 56
+_LINK_GAP = 16
+_SHARED_PANEL_HEIGHT, _SHARED_TREE_HEIGHT = 0.35 * WIDTH, 208  # They leave a window room for the paragraph's text.
+
+
+class SharedFrame(NamedTuple):
+    """The room that each of a paragraph's sentences leaves for its tree and its graph, so that the photo stays put."""
+
+    tree_height: float = 0
+    graph_width: float = 0
+
+    @classmethod
+    def of(cls, sentences: Sequence[Marks]) -> "SharedFrame":
+        widths = (lay_out_graph(_drawn_nodes(marks), marks, _SHARED_PANEL_HEIGHT).width for marks in sentences)
+        return cls(min(max(map(tree_height, sentences)), _SHARED_TREE_HEIGHT), max(widths))
+
+
+def lay_out(marks: Marks, pixels: DrawablePhoto | None, width: float, frame: SharedFrame | None = None) -> svg.Picture:
+    """The picture with the tree above the photo and the graph.
+
+    It outgrows `width` if the words or the graph need that.
+    """
+    panels, panel_height = marks.view.panels, _SHARED_PANEL_HEIGHT if frame else _PANEL_HEIGHT * width
+    pixels, nodes, frame = pixels if Panel.PHOTO in panels else None, _drawn_nodes(marks), frame or SharedFrame()
+    has_graph = bool(nodes or frame.graph_width)
+    graph = lay_out_graph(nodes, marks, panel_height if pixels is not None else 0.6 * panel_height * has_graph)
+    graph_width = max(graph.width, frame.graph_width) if pixels is not None else graph.width
+    room = min(max(width - graph_width - PANEL_GAP, _NARROWEST_PHOTO * width), _WIDEST_PHOTO * width)
+    photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted_size(pixels, room, panel_height)
+    gap = PANEL_GAP if photo_width and graph_width else 0
+    lower_width = photo_width + gap + graph_width
+    no_tree = TreePanel("", max(lower_width, width / 3), 0, {})
+    tree = draw_tree(marks, max(width, lower_width), frame.tree_height) if Panel.TREE in panels else no_tree
+
+    gutter = 0 if not (tree.height and graph.height) else _GUTTER if has_graph else _LINK_GAP
+    left, top = (tree.width - lower_width) / 2, tree.height + gutter
+    node_boxes = graph.moved(left + photo_width + gap, top)
+    has_links = tree.height and marks.view.order in (AlignmentOrder.ALL, AlignmentOrder.ZERO)
+    layers = [*_word_links(tree, node_boxes, marks, top)] if has_links else []
+    if pixels is not None:
+        photo_top = top + (panel_height - photo_height) / 2
+        photo = draw_photo(pixels, marks, Box(left, photo_top, left + photo_width, photo_top + photo_height))
+        layers += [photo.drawing, *_box_links(photo.boxes, node_boxes, marks, left + photo_width)]
+    layers += [draw_graph(node_boxes, marks), tree.drawing]
+    return with_legend("".join(layers), marks, tree.width, top + graph.height)
+
+
+def with_legend(
+    drawing: str, marks: Marks, width: float, height: float, entries: Iterable[legend.Entry] | None = None
+) -> svg.Picture:
+    """The whole picture: a drawing of this size, with the usual legend or these entries beneath it."""
+    legend_drawing, legend_height = legend.draw_legend(list(entries or legend.entries(marks)), width, height)
+    description = f"Joint parse of: {' '.join(marks.parse.tokens[token - 1] for token in marks.words)}"
+    return svg.Picture(drawing + legend_drawing, width, height + legend_height, description)
+
+
+def _drawn_nodes(marks: Marks) -> Sequence[Node]:
+    return marks.nodes if Panel.GRAPH in marks.view.panels else ()
+
+
+def _word_links(tree: TreePanel, node_boxes: dict[Node, Box], marks: Marks, top: float) -> Iterator[str]:
+    """A link from each mention of a node to the node, across the gutter and straight down."""
+    for node, node_box in node_boxes.items():
+        x, middle = node_box.x2 - 5, (tree.height + top) / 2
+        for token in marks.linked_words(node):
+            start = tree.centres[token]
+            steps = ("M", (start, tree.height), "C", (start, middle), (x, middle), (x, top), "L", (x, node_box.y1 + 6))
+            yield line("link", (f"word-{token}", marks.node(node)), _dashed_link(steps, node.type))
+
+
+def _box_links(boxes: dict[Box, Box], node_boxes: dict[Node, Box], marks: Marks, photo_edge: float) -> Iterator[str]:
+    """A link from each object's node to the near side of its box, at a height of its own where the box has room."""
+    taken: list[float] = []
+    for node, node_box in node_boxes.items():
+        if node.box and node not in marks.background:
+            box, y = boxes[node.box], svg.centre(node_box)[1]
+            heights = [box.y1 + box.height * step / 20 for step in range(3, 18)]
+            free = [height for height in heights if all(abs(height - other) >= _LINK_GAP for other in taken)]
+            end = (box.x2, min(free or heights, key=lambda height: abs(height - y)))
+            taken.append(end[1])
+            steps = (*svg.sideways((node_box.x1, y), (photo_edge, end[1])), "L", end)
+            dot = svg.element("circle", cx=end[0], cy=end[1], r=4, fill=svg.COLOURS[node.type], stroke="#fff")
+            # Over the photo, white between the dashes keeps the link visible on any colour.
+            halo = svg.path("M", (photo_edge, end[1]), "L", end, stroke="#fff", stroke_width=2.2, stroke_opacity=0.7)
+            yield line("link", (marks.node(node), marks.box(node.box)), halo, _dashed_link(steps, node.type), dot)
+
+
+def _dashed_link(steps: svg.Steps, kind: NodeType) -> str:
+    return svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.75)
+
+
+_LINE_HEIGHT, GAP, _LONGEST_TEXT = 24, 14, 14
+WIDEST_LINES = 400  # In a much wider picture, the photo stands beside the lines.
+
+
+def lay_out_upright(marks: Marks, pixels: DrawablePhoto | None, width: float) -> svg.Picture:
+    """The picture with a word a line, which stays legible in a narrow column however long the caption.
+
+    Arcs stand left of the words, each node right of its word, and the graph's edges right of those.
+    """
+    pixels = pixels if Panel.PHOTO in marks.view.panels else None
+    is_beside = pixels is not None and width >= 1.8 * WIDEST_LINES
+    lines, own_width, height = draw_lines(marks, min(width, WIDEST_LINES))
+    width, left, top, photo = max(width, own_width), 0.0, 0.0, ""
+    if pixels is not None:
+        room = width - own_width - GAP if is_beside else width
+        photo_width, photo_height = fitted_size(pixels, room, room if is_beside else 0.75 * room)
+        x = (room - photo_width) / 2
+        photo = draw_photo(pixels, marks, Box(x, 0, x + photo_width, photo_height)).drawing
+        left, top = (room + GAP, 0) if is_beside else (0, photo_height + GAP * bool(height))
+        height = max(top + height, photo_height)
+    moved = svg.moved(lines, left or (width - own_width) / 2, top)
+    return with_legend(photo + moved, marks, width, height)
+
+
+def draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
+    """The drawing of the lines, its width and its height. A word that heads several nodes takes a line for each.
+
+    A node stands beside its head or, if that is in another sentence, beside its first mention in this one.
+    """
+    parse, has_tree, nodes = marks.parse, Panel.TREE in marks.view.panels, _drawn_nodes(marks)
+    linked = {node: marks.linked_words(node) for node in nodes}
+    beside = {
+        node: node.head if node.head in own else min(own, default=marks.words[-1]) for node, own in linked.items()
+    }
+    rows: dict[Node, float] = {}
+    centres, height = {}, 0.0
+    for token in marks.words:
+        own = [node for node in nodes if beside[node] == token]
+        centres[token] = height + _LINE_HEIGHT / 2
+        rows |= {node: height + _LINE_HEIGHT * (index + 0.5) for index, node in enumerate(own)}
+        height += _LINE_HEIGHT * max(len(own), has_tree)
+
+    words = {token: svg.shortened(parse.tokens[token - 1], _LONGEST_TEXT) for token in marks.words}
+    word_width = max(svg.text_width(word, NODE_FONT_SIZE) for word in words.values()) + 14
+    tag_width = max(svg.text_width(parse.tag(token) or "", TAG_SIZE) for token in marks.words) + 4
+    labels = (short_label(node, _LONGEST_TEXT) for node in nodes)
+    node_width = max((svg.text_width(label, NODE_FONT_SIZE) + 16 for label in labels), default=0)
+    numbers = {node: number for number, node in enumerate(rows, 1)}
+    edges = arc_levels((numbers[node], numbers[other]) for node in rows for other in marks.arguments(node))
+    edge_width = 14 + 7 * max(edges.values()) if edges else 0
+    drawing, x = [], 0.0
+    if has_tree:
+        arcs = Arcs(marks, width - word_width - tag_width - node_width - edge_width - GAP - 44, min_step=6)
+        x = arcs.height + 6
+        drawing.append(arcs.draw(centres, Side(x, (-1, 0)), spread=0.6))
+        for (token, word), y in zip(words.items(), centres.values(), strict=True):
+            texts = (
+                svg.text(word, x + 4, y + 4, NODE_FONT_SIZE, fill=svg.INK),
+                underline(marks, token, x + 4, x + 4 + svg.text_width(word, NODE_FONT_SIZE) + 3, y + 9),
+                tag_text(marks, token, x + word_width, y + 4, "start"),
+            )
+            drawing.append(word_mark(marks, token, Box(x + 1, y - 11, x + word_width + tag_width, y + 12), *texts))
+        x += word_width + tag_width
+        links = ((node, centres[token], y) for node, y in rows.items() for token in linked[node])
+        drawing += [_dashed_link(("M", (x, start), "L", (x + GAP, end)), node.type) for node, start, end in links]
+        x += GAP * bool(nodes)
+
+    side, badges = Side(x + node_width, (1, 0)), []
+    for node, y in rows.items():
+        colour = svg.COLOURS[node.type]
+        for index, other in enumerate(marks.arguments(node)):
+            top, end = 6 + 7 * edges[numbers[node], numbers[other]], rows[other]
+            lean = 4 if end > y else -4
+            steps = (*side.bracket(y + lean, end - lean, top), "L", side.at(end - lean, 6 * index))
+            curve = svg.path(*steps, stroke=colour, stroke_width=1.5) + side.arrowhead(end - lean, colour) * index
+            edge, badge = draw_edge(node, other, marks, curve, side.at((y + end) / 2, top))
+            drawing.append(edge)
+            badges.append(badge)
+    for node, y in rows.items():
+        drawing.append(draw_node(node, Box(x, y - 10, x + node_width, y + 10), marks, _LONGEST_TEXT))
+    return "".join([*drawing, *badges]), x + node_width + edge_width, height
