@@ -14,7 +14,15 @@ from vlparse_app.refine.edit_state import EditState
 from vlparse_app.shell import widgets
 from vlparse_app.shell.widgets import plain
 from vlparse_core.annotation.refinement import edits
-from vlparse_core.annotation.refinement.editable import box_of, is_repeated, nodes_with, tokens_of, word_name
+from vlparse_core.annotation.refinement.editable import (
+    arguments_of,
+    box_of,
+    headed_by,
+    is_repeated,
+    nodes_with,
+    sentence_of,
+    word_name,
+)
 from vlparse_core.structure import ROOT, Box, JointParse, NodeType
 
 _ATTACH_HINT = "Drag a word onto its head to re-attach it."
@@ -87,14 +95,14 @@ def word_controls(state: EditState, start: JointParse) -> Sequence[Box]:
     retyped = _bound(state, "type", kind or _NO_TYPE, _retype)
     st.pills("Type", [*NodeType, _NO_TYPE], required=True, label_visibility="collapsed", **retyped)
 
-    heads = [ROOT, *(other for other in tokens_of(parse) if other != token or parse.heads[token - 1] == token)]
+    heads = [ROOT, *(other for other in sentence_of(parse, token) if other != token or parse.heads[token - 1] == token)]
     attached = _bound(state, "head", parse.heads[token - 1], edits.attach)
     st.selectbox("Head", heads, None, name, placeholder="not given", **attached)
     node_head = next((node.head for node in nodes_with(parse, token) if node.head != token), None)
     joined = _bound(
         state, "part", node_head, lambda p, t, head: edits.join(p, t, head) if head else edits.retype(p, t, kind)
     )
-    about = "Several words can make one node: “tennis” is part of “racket”, and “next” of “to”."
+    about = "Several words can make one node: “tennis” is part of “racket”, “next” of “to”, and “it” of its noun."
     st.selectbox("Part of", edits.joinable(parse, token), None, name, placeholder="no other", help=about, **joined)
 
     objects = [node.head for node in parse.scene_graph if node.type == NodeType.OBJECT]
@@ -106,7 +114,23 @@ def word_controls(state: EditState, start: JointParse) -> Sequence[Box]:
         st.multiselect("Describes", objects, format_func=name, placeholder="Choose its object", **relinked)
     elif kind == NodeType.RELATIONSHIP:
         _relationship_controls(state, node_head or token, objects)
+    _negation_controls(state, node_head or token)
     return ()
+
+
+def _negation_controls(state: EditState, head: int) -> None:
+    """Show a checkbox for each attribute or relationship that the word heads, which says that the caption denies it."""
+    nodes = {arguments_of(node): node for node in headed_by(state.parse, head) if node.arguments}
+    for link, node in nodes.items():
+        which = " → ".join(_short_name(state.parse, end) for end in link)
+        label = f"Negated: {plain(which)}" if len(nodes) > 1 else "Negated"
+        change = partial(_set_negated, head, link)
+        about = "The caption denies it: “not red”, “with no hat”."
+        st.checkbox(label, help=about, **_bound(state, f"negated {link}", node.negated, change))
+
+
+def _set_negated(head: int, link: tuple[int, ...], parse: JointParse, _: int, negated: bool) -> JointParse:
+    return edits.set_negated(parse, head, link, negated)
 
 
 def _box_controls(state: EditState, start: JointParse, head: int) -> Sequence[Box]:

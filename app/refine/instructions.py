@@ -13,13 +13,15 @@ _TYPES = """
 - An :blue[**object**] is a thing that the caption names. Leave it without a box if it cannot be seen.
 - An :orange[**attribute**] says what one object is like or does: “red”, “two”, “smiling”.
 - A :green[**relationship**] leads from a subject to another object: “holds”, “on”, “next to”.
+- Tick **Negated** on an attribute or a relationship that the caption denies: “not red”, “with no hat”.
 - Other words, such as “a”, “and” and “is”, have no type.
 """
 _TREE = """
-- Every word hangs from one **head**, and one word, usually the main verb, from the **root**.
+- Every word hangs from one **head**, and one word of each sentence, usually its main verb, from the **root**.
 - A verb heads its subject and object, a noun its modifiers, and a preposition its noun. Where the trees follow another
   convention throughout, keep to theirs.
-- The words of one node, such as “next to”, are **part of** its last word.
+- The words of one node, such as “next to”, are **part of** its last word. A pronoun or a later mention is part of the
+  object that it stands for.
 """
 
 

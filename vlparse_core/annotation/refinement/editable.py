@@ -31,6 +31,7 @@ def as_editable(parse: JointParse) -> JointParse:
         boxes = [other.box for other in graph if other.head == node.head and other.box]
         box = union(boxes) if boxes and node.type == NodeType.OBJECT else None
         bare = Node(node.head, node.type, node.label, tuple(sorted({node.head, *node.tokens})), node.head, box)
+        bare = replace(bare, negated=node.negated)
         nodes.append(linked(bare, tuple(head_of[argument] for argument in node.arguments)))
     types = {} if parse.scene_graph else {token: parse.alignment(token).type for token in tokens_of(parse)}
     plain = JointParse(
@@ -40,6 +41,7 @@ def as_editable(parse: JointParse) -> JointParse:
         heads=parse.heads,
         relations=parse.relations,
         image=parse.image,
+        sentences=parse.sentences,
     )
     return with_graph(plain, nodes, types)
 
@@ -85,6 +87,11 @@ def tokens_of(parse: JointParse) -> range:
     return range(1, len(parse.tokens) + 1)
 
 
+def sentence_of(parse: JointParse, token: int) -> range:
+    """The numbers of the tokens in this token's sentence."""
+    return next(range(first, last + 1) for first, last in parse.sentence_spans if token <= last)
+
+
 def nodes_with(parse: JointParse, token: int) -> list[Node]:
     """The nodes that the token is part of."""
     return [node for node in parse.scene_graph if token in node.tokens]
@@ -126,6 +133,7 @@ class Aspect(StrEnum):
     HEAD = "head"
     TYPE = "type"
     LINK = "link"
+    NEGATION = "negation"
 
 
 @dataclass(frozen=True)

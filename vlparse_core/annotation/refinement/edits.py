@@ -7,14 +7,29 @@ root.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from vlparse_core.annotation.refinement.editable import arguments_of, headed_by, linked, new_node, with_graph
+from vlparse_core.annotation.refinement.editable import (
+    arguments_of,
+    headed_by,
+    linked,
+    new_node,
+    sentence_of,
+    with_graph,
+)
+from vlparse_core.graphs.denials import affirmed
+from vlparse_core.graphs.mentions import mentions
 from vlparse_core.structure import ROOT, Box, JointParse, Node, NodeType
 from vlparse_core.structure.box import union
 
 
 def attach(parse: JointParse, token: int, head: int | None) -> JointParse:
-    """Give the token another head. A new root takes the old one as its child, so that a caption keeps one root."""
-    heads = [token if head == ROOT == old else old for old in parse.heads]
+    """Give the token another head in its sentence, and leave the parse as it is for a head in any other.
+
+    A new root takes the old one as its child, so that each sentence keeps one root.
+    """
+    sentence = sentence_of(parse, token)
+    if head and head not in sentence:
+        return parse
+    heads = [token if head == ROOT == old and child in sentence else old for child, old in enumerate(parse.heads, 1)]
     heads[token - 1] = head
     return replace(parse, heads=tuple(heads))
 
@@ -62,14 +77,28 @@ def links_of(parse: JointParse, token: int) -> list[tuple[int, ...]]:
 
 
 def set_links(parse: JointParse, token: int, links: Iterable[tuple[int, ...]]) -> JointParse:
-    """Give an attribute word its objects, or a relationship word its pairs of them, each by its head token."""
+    """Give an attribute word its objects, or a relationship word its pairs of them, each by its head token.
+
+    A link that stays keeps its node's words and negation, and a new one takes those of a link that goes.
+    """
     kind = parse.alignment(token).type
     if kind not in (NodeType.ATTRIBUTE, NodeType.RELATIONSHIP):
         return parse
-    own = [node for node in headed_by(parse, token) if node.type == kind]
-    template = own[0] if own else new_node(parse, kind, token)
-    others = [node for node in parse.scene_graph if node not in own]
-    return with_graph(parse, [*others, *(linked(template, link) for link in links)], {})
+    own, links = {arguments_of(node): node for node in headed_by(parse, token) if node.type == kind}, list(links)
+    template = [*(node for link, node in own.items() if link not in links), *own.values(), new_node(parse, kind, token)]
+    others = [node for node in parse.scene_graph if node not in own.values()]
+    return with_graph(parse, [*others, *(own.get(link) or linked(template[0], link) for link in links)], {})
+
+
+def set_negated(parse: JointParse, token: int, link: tuple[int, ...], negated: bool) -> JointParse:
+    """Say whether the caption denies one of the word's links. A node that it does not loses its label's "not"."""
+    nodes = [
+        replace(node, negated=negated, label=node.label if negated else affirmed(node.label))
+        if node.head == token and link and arguments_of(node) == link
+        else node
+        for node in parse.scene_graph
+    ]
+    return with_graph(parse, nodes, {})
 
 
 def drop_link(parse: JointParse, token: int, link: tuple[int, ...]) -> JointParse:
@@ -99,5 +128,7 @@ def _without_token(parse: JointParse, node: Node, token: int) -> Node:
 
 
 def _relabelled(parse: JointParse, node: Node, tokens: Iterable[int]) -> Node:
-    fresh = new_node(parse, node.type, node.head, tokens)
-    return replace(node, label=fresh.label, tokens=fresh.tokens)
+    """The node with these words. Its label is its head's mention, so a pronoun or a later mention changes none."""
+    changed = replace(node, tokens=tuple(sorted({node.head, *tokens})))
+    old, new = (next(run for run in mentions(parse, one) if node.head in run) for one in (node, changed))
+    return changed if new == old else replace(changed, label=new_node(parse, node.type, node.head, new).label)

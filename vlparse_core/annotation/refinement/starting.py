@@ -132,6 +132,7 @@ def _gold_over_silver(gold: JointParse, silver: JointParse) -> JointParse:
         graph,
         tags=tree.tags,
         heads=tree.heads,
+        sentences=tree.sentences,
         relations=tree.relations,
         lemmas=tree.lemmas,
         rewriting=graph.rewriting if graph.heads == tree.heads else None,

@@ -55,7 +55,7 @@ def vote(answers: Sequence[JointParse], side: int = 0) -> Vote:
         for head, role in roles.items()
         for kind in NodeType
         if (kind, head) in role
-        for node in count.nodes(_labelled(answers, kind, head, [t for t in tokens if (kind, head) in roles[t]]))
+        for node in count.nodes(new_node(editable, kind, head, [t for t in tokens if (kind, head) in roles[t]]))
     ]
     types = {token: min(role)[0] if role else None for token, role in roles.items()}
     merged = with_graph(replace(editable, heads=tuple(heads)), nodes, types)
@@ -89,13 +89,35 @@ class _Tally:
         point = Dispute(model.head, Aspect.LINK)
         given = [[node for node in headed_by(one, model.head) if node.type == model.type] for one in self._answers]
         if model.type == NodeType.OBJECT:
-            yield replace(model, box=self._box(point, [nodes[0].box if nodes else None for nodes in given]))
+            box = self._box(point, [nodes[0].box if nodes else None for nodes in given])
+            yield replace(_labelled(model, [node for nodes in given for node in nodes]), box=box)
             return
         links = [{arguments_of(node) for node in nodes} for nodes in given]
         chosen = [link for link in set().union(*links) if self.choose(point, [link in own for own in links])]
         if not chosen:  # Each answer has links of its own.
             self.disputes.add(point)
-        yield from (linked(model, link) for link in chosen or links[self._side])
+        yield from (self._linked(model, link, given) for link in chosen or links[self._side])
+
+    def _linked(self, model: Node, link: tuple[int, ...], given: Sequence[Sequence[Node]]) -> Node:
+        """One link's node, as the answers that have this link word it and negate it.
+
+        The nodes of one head may differ in both, as those of "holds a fork but not a knife" do.
+        """
+        own = {side: node for side, nodes in enumerate(given) for node in nodes if arguments_of(node) == link}
+        denials = sum(node.negated for node in own.values())
+        negated = 2 * denials > len(own)
+        if 2 * denials == len(own):
+            self.disputes.add(Dispute(model.head, Aspect.NEGATION))
+            negated = self._side in own and own[self._side].negated
+        elsewhere = Counter(
+            token
+            for side, node in own.items()
+            for token in {token for other in given[side] for token in other.tokens} - set(node.tokens)
+        )
+        tokens = [token for token in model.tokens if 2 * elsewhere[token] <= len(own)]
+        alike = [node for node in own.values() if node.negated == negated]
+        node = _labelled(new_node(self._answers[0], model.type, model.head, tokens), alike)
+        return replace(linked(node, link), negated=negated)
 
     def _box(self, point: Dispute, boxes: Sequence[Box | None]) -> Box | None:
         """The median, edge by edge, of the most boxes that agree with one of them."""
@@ -116,11 +138,13 @@ def _role(answer: JointParse, token: int) -> _Role:
     return frozenset((node.type, node.head) for node in nodes_with(answer, token))
 
 
-def _labelled(answers: Sequence[JointParse], kind: NodeType, head: int, tokens: Sequence[int]) -> Node:
-    """A new node of these words, with the label that most answers have for it."""
-    node = new_node(answers[0], kind, head, tokens)
-    alike = [other for one in answers for other in headed_by(one, head) if other.tokens == node.tokens]
-    labels = sorted(other.label for other in alike if other.type == kind)
+def _labelled(node: Node, given: Sequence[Node]) -> Node:
+    """The node with the label that most of the answers' nodes of the same words have.
+
+    If none has those words, an object still takes one of their labels, which leave out pronouns and later mentions.
+    """
+    alike = [other for other in given if other.tokens == node.tokens]
+    labels = sorted(other.label for other in alike or (given if node.type == NodeType.OBJECT else ()))
     return replace(node, label=max(labels, key=labels.count, default=node.label))
 
 
@@ -130,4 +154,5 @@ def _said(answer: JointParse, node: Node, token: int) -> str:
         return f"part of the {node.type} {word_name(answer, node.head)}"
     if node.type == NodeType.OBJECT:
         return f"object at {', '.join(f'{edge:.0f}' for edge in node.box)}" if node.box else "object with no box"
-    return f"{node.type} of {objects[0]}" if node.type == NodeType.ATTRIBUTE else f"{node.type} {' → '.join(objects)}"
+    kind = f"negated {node.type}" if node.negated else node.type
+    return f"{kind} of {objects[0]}" if node.type == NodeType.ATTRIBUTE else f"{kind} {' → '.join(objects)}"
