@@ -17,6 +17,18 @@ def chunked(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
         yield chunk
 
 
+def weighed_chunks(items: Iterable[_Item], weight: Callable[[_Item], int], most: int) -> Iterator[list[_Item]]:
+    """The items in lists, each of which ends as soon as its weights sum to `most`."""
+    chunk, total = [], 0
+    for item in items:
+        chunk.append(item)
+        if (total := total + weight(item)) >= most:
+            yield chunk
+            chunk, total = [], 0
+    if chunk:
+        yield chunk
+
+
 def alike(kinds: Iterable[Hashable], size: int) -> list[list[int]]:
     """The indices of items, in batches of one kind and of up to `size`."""
     places = defaultdict(list)

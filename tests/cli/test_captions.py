@@ -34,11 +34,12 @@ REFUSED = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:The caption does not look like English")
 @pytest.mark.parametrize(("caption", "tokens"), TOKENS.items(), ids=range(len(TOKENS)))
-def test_an_untidy_caption_keeps_its_words_and_gives_one_tree_that_draws(detector, parser, caption, tokens):
+def test_an_untidy_caption_keeps_its_words_and_gives_a_tree_a_sentence_that_draws(detector, parser, caption, tokens):
     parse = parser.parse("sample:coffee", caption)
     check_tree(parse.heads)
-    assert (list(parse.tokens), parse.heads.count(0)) == (tokens.split(), 1)
+    assert (list(parse.tokens), parse.heads.count(0)) == (tokens.split(), tokens.count(" . ") + 1)
     np.testing.assert_allclose(np.sum(parse.head_posteriors, 1), 1, atol=1e-6)
     drawn = "".join(ElementTree.fromstring(parse.svg()).itertext())
     assert all(token in drawn for token in parse.tokens)

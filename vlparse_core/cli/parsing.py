@@ -1,5 +1,6 @@
 """`vlparse parse` and `vlparse predict`"""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -30,8 +31,10 @@ def parse(
     from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
+    from vlparse_core.progress import console
     from vlparse_core.store.outputs import OutputFile
     from vlparse_core.store.photo_links import image_of
+    from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_warning
 
     if input and output:
         file = OutputFile(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
@@ -44,7 +47,11 @@ def parse(
         finish(f"Wrote {output}.", problems)
     else:
         picture = OutputFile(svg, photos=lambda: [photo]) if svg else None
-        result = Parser.load(checkpoint, device, exact).parse(photo, caption or "")
+        parser = Parser.load(checkpoint, device, exact)
+        with warnings.catch_warnings(action="ignore", category=LanguageWarning):
+            result = parser.parse(photo, caption or "")
+        if is_foreign(result.tokens, parser.config.language):
+            console.print(f"Warning: {language_warning(parser.config.language)}", style="yellow")
         if picture:
             picture.write_text(result.svg())
         echo(to_line(result))

@@ -1,5 +1,6 @@
 """Parsing a whole source, a chunk at a time, so that memory stays flat. Ranks take the chunks in turn."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -7,30 +8,46 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.jsonl import from_record, parse_record, to_line
 from vlparse_core.inference.parser import Parser
 from vlparse_core.inference.source import Source
-from vlparse_core.prefetch import chunked
+from vlparse_core.prefetch import chunked, weighed_chunks
 from vlparse_core.progress import console, track
 from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.syntax.analyser import with_tags
+from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_warning
 
 _CHUNK = 256
 _UNCACHED_CHUNK = 32  # The detector is slow, and progress shows a chunk at a time.
+_LONG = 100  # Tokens. A longer caption counts as several, since its head posteriors are quadratic.
+_CHARACTERS_A_TOKEN = 4
 
 
 def parse_source(parser: Parser, source: Source, ranks: Ranks = ALONE) -> Iterator[JointParse | Failure]:
     """One result for each pair, in order. Every rank goes through this, and the first alone gets the results."""
-    if source.language not in (None, own := parser.config.language):
+    if is_declared_foreign := source.language not in (None, own := parser.config.language):
         warning = f"Warning: the model knows the language {own!r}, and the dataset declares {source.language!r}."
         console.print(f"{warning} Expect poor parses, or train a model on this dataset.", style="yellow")
     if source.features and parser.config.sees:
         phrases = sorted(set(ranks.joined_lists(list(_phrases(parser, source, ranks)))))
         parser.features.fill_cache(source.features, source.images, phrases, source.gold_boxes, ranks)
-    return track(_parses(parser, source, ranks), "Parsing", source.size)
+    parses = track(_parses(parser, source, ranks), "Parsing", source.size)
+    return parses if is_declared_foreign else _warning_of_language(parses, own)
+
+
+def _warning_of_language(parses: Iterable[JointParse | Failure], language: str) -> Iterator[JointParse | Failure]:
+    """The parses and, after the last, one warning that counts those in another language."""
+    foreign = captions = 0
+    for parse in parses:
+        captions += 1
+        foreign += isinstance(parse, JointParse) and is_foreign(parse.tokens, language)
+        yield parse
+    if foreign:
+        console.print(f"Warning: {language_warning(language, foreign, captions)}", style="yellow")
 
 
 def _parses(parser: Parser, source: Source, ranks: Ranks) -> Iterator[JointParse | Failure]:
     for chunk in _own_chunks(source.pairs, _UNCACHED_CHUNK if source.images and not source.features else _CHUNK, ranks):
-        parses = parser.parse_all(chunk)
+        with warnings.catch_warnings(action="ignore", category=LanguageWarning):
+            parses = parser.parse_all(chunk)
         lines = ranks.joined_lists([] if ranks.is_first else list(map(to_line, parses)))
         if ranks.is_first:
             yield from parses
@@ -44,11 +61,16 @@ def _phrases(parser: Parser, source: Source, ranks: Ranks) -> set[str]:
     pairs = (pair for chunk in chunks for pair in chunk if isinstance(pair, Pair) and pair.image)
     for pair in with_tags(pairs, parser.config.language):
         with suppress(VlparseError):  # It fails again, and is reported, when it is parsed.
-            phrases |= parser.phrases(pair.tokens or pair.text or "", pair.tags)
+            phrases |= parser.phrases(pair.tokens or pair.text or "", pair.tags, pair.sentences)
     return phrases
 
 
 def _own_chunks(pairs: Iterable[Pair | Failure], size: int, ranks: Ranks) -> Iterator[list[Pair | Failure]]:
     """This rank's chunks, which are cut alike for any number of ranks. Each gets as many, and its last may be empty."""
-    for turn in chunked(chunked(pairs, size), ranks.count):
+    for turn in chunked(weighed_chunks(pairs, _weight, size), ranks.count):
         yield turn[ranks.index] if ranks.index < len(turn) else []
+
+
+def _weight(pair: Pair | Failure) -> int:
+    tokens = len(pair.tokens or ()) or len(pair.text or "") // _CHARACTERS_A_TOKEN if isinstance(pair, Pair) else 0
+    return max(1, tokens**2 // _LONG**2)

@@ -8,8 +8,8 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.structure import Pair
 from vlparse_core.structure.sentence import check_one_a_token
-from vlparse_core.structure.tree import check_tree
-from vlparse_core.syntax.analyser import analyse, checked_tokens
+from vlparse_core.structure.tree import check_tree, check_within
+from vlparse_core.syntax.analyser import analyse_sentences, sentences_of
 from vlparse_core.syntax.node_types import TypedCaption
 
 
@@ -21,24 +21,30 @@ def checked_pair(
     heads: Any = None,
     boxes: Any = None,
     relationships: Any = None,
-) -> tuple[Pair, TypedCaption]:
-    """The arguments of `Parser.parse` as a pair with tokens and tags, and its caption with node types.
+    sentences: Any = None,
+) -> tuple[Pair, list[TypedCaption]]:
+    """The arguments of `Parser.parse` as a pair with tokens and tags, and each of its sentences with node types.
 
-    The pair keeps the caller's tags, where the caption may hold Penn's stand-ins for them. Boxes are checked later,
+    The pair keeps the caller's tags, where a sentence may hold Penn's stand-ins for them. Boxes are checked later,
     against their photo.
     """
     heads = None if heads is None else _whole_numbers(heads)
-    tokens = checked_tokens(caption if isinstance(caption, str) else _strings(caption, "the caption as a text or"))
-    tags = None if tags is None else tuple(tag.upper() for tag in _strings(tags, "the tags"))
+    text, given = (caption, None) if isinstance(caption, str) else (None, _strings(caption, "the caption as a text or"))
+    spans = None if sentences is None else _number_pairs(sentences, "Give each sentence as its first and last token.")
+    tokens, spans = sentences_of(Pair(text=text, tokens=given, heads=heads, sentences=spans))
+    tags = None if tags is None else tuple(map(str.upper, _strings(tags, "the tags")))
     check_one_a_token(tokens, tags=tags, heads=heads)
-    check_tree(heads or ())
-    typed = analyse(tokens, tags, language)
+    if heads:
+        check_tree(heads)
+        check_within(heads, spans or ())
+    typed = analyse_sentences(tokens, tags, language, spans)
     boxes = () if boxes is None else tuple(boxes)
     if photo is None and boxes:
         raise VlparseError("There are boxes but no photo. Add the photo, or leave the boxes out.")
     relationships = None if relationships is None else _box_pairs(relationships, len(boxes))
     image = None if photo is None or isinstance(photo, bytes) else str(photo)
-    return Pair(None, None, tokens, image, tags or typed.tags, heads, boxes or None, relationships), typed
+    tags = tags or tuple(tag for sentence in typed for tag in sentence.tags)
+    return Pair(None, None, tokens, image, tags, heads, boxes or None, relationships, spans), typed
 
 
 def _strings(items: Collection[str], what: str) -> tuple[str, ...]:
@@ -54,12 +60,16 @@ def _whole_numbers(heads: Iterable[int]) -> tuple[int, ...]:
         raise VlparseError("Give the heads as a list of whole numbers, one for each token.") from error
 
 
-def _box_pairs(relationships: Iterable[Iterable[int]], boxes: int) -> tuple[tuple[int, int], ...]:
-    mend = f"Give each relationship as two indices, from 0, among the {boxes} given boxes."
+def _number_pairs(pairs: Iterable[Iterable[int]], mend: str) -> tuple[tuple[int, int], ...]:
     try:
-        pairs = tuple((operator.index(subject), operator.index(target)) for subject, target in relationships)
+        return tuple((operator.index(one), operator.index(other)) for one, other in pairs)
     except (TypeError, ValueError) as error:
         raise VlparseError(mend) from error
+
+
+def _box_pairs(relationships: Iterable[Iterable[int]], boxes: int) -> tuple[tuple[int, int], ...]:
+    mend = f"Give each relationship as two indices, from 0, among the {boxes} given boxes."
+    pairs = _number_pairs(relationships, mend)
     if not boxes or not all(0 <= index < boxes for pair in pairs for index in pair):
         raise VlparseError(mend)
     return pairs

@@ -1,11 +1,13 @@
 """The parser: from a photo and a caption to a joint parse."""
 
+import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -14,7 +16,7 @@ from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.checks import checked_pair
 from vlparse_core.inference.decoding import Decoded, decode
-from vlparse_core.inference.encoded import encode
+from vlparse_core.inference.encoded import Encoded, encode
 from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.inference.grounding import CANDIDATES
 from vlparse_core.inference.posteriors import GrammarTables, Posteriors, grammar_tables
@@ -22,15 +24,28 @@ from vlparse_core.models.batch import texts_to_embed
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
+from vlparse_core.prefetch import weighed_chunks
 from vlparse_core.render.linked_view import DrawnParse
 from vlparse_core.store.checkpoint import checkpoint_record, find_checkpoint, needed_file
 from vlparse_core.structure import Box, Constraints, Failure, JointParse, Pair
+from vlparse_core.structure.sentence import Span
 from vlparse_core.syntax.analyser import with_tags
+from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_warning
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import Regions
 
 _UNCONSTRAINED = Constraints()
+_WAITING_SENTENCES = 256  # A sentence holds its photo's tensors until the rest of its text is encoded.
+
+
+class _Input(NamedTuple):
+    """A checked pair, with its place among those that were given."""
+
+    place: int
+    pair: Pair
+    sentences: Sequence[TypedCaption]
+    regions: Regions | None
 
 
 class Parser:
@@ -71,13 +86,18 @@ class Parser:
         heads: Sequence[int] | None = None,
         boxes: Sequence[Sequence[float]] | None = None,
         relationships: Sequence[Sequence[int]] | None = None,
+        sentences: Sequence[Sequence[int]] | None = None,
     ) -> DrawnParse:
         """Parse a caption, as text or tokens, with a photo, as a path or a file's bytes, or with None.
 
         Given `tags` replace the tagger's, given `heads` are kept, and given `boxes` replace the detector's. Given
-        `relationships`, each a subject's and an object's index among those boxes, are the only ones.
+        `relationships`, each a subject's and an object's index among those boxes, are the only ones. A text is split
+        into sentences. Tokens are one, unless `sentences` gives each one's first and last token.
+
+        A caption in another language than the checkpoint's is parsed, with a `LanguageWarning`.
         """
-        pair, typed = checked_pair(self.config.language, photo, caption, tags, heads, boxes, relationships)
+        pair, typed = checked_pair(self.config.language, photo, caption, tags, heads, boxes, relationships, sentences)
+        self._warn_of_language([pair])
         return replace(self._decode(pair, typed, self.features.regions(photo, pair.boxes)).parse, photo=photo)
 
     def parse_all(self, pairs: Sequence[Pair | Failure]) -> list[JointParse | Failure]:
@@ -95,8 +115,7 @@ class Parser:
 
         self.features.prefetch(one.image for one in pairs if isinstance(one, Pair) and one.image and not one.boxes)
         regions_of = cache(self.features.regions)  # A photo's captions are mostly neighbours.
-        usable: list[tuple[int, Pair]] = []
-        inputs: list[tuple[TypedCaption, Regions | None]] = []
+        usable: list[_Input] = []
         for index, given in enumerate(with_tags(pairs, self.config.language)):
             with attempt(index):
                 if isinstance(given, Failure):
@@ -112,18 +131,23 @@ class Parser:
                     given.heads,
                     given.boxes,
                     given.relationships,
+                    given.sentences,
                 )
-                inputs.append((typed, regions_of(pair.image, pair.boxes)))
-                usable.append((index, pair))
-        with precision(self._exact):
-            for number, encoded in encode(self._model, self.features, self._device, inputs):
-                index, pair = usable[number]
-                with attempt(index), torch.inference_mode():
-                    parse = decode(encoded, pair, _UNCONSTRAINED, self.candidates).parse
-                    results[index] = replace(parse, id=pairs[index].id, photo=pair.image)
+                usable.append(_Input(index, replace(pair, id=given.id), typed, regions_of(pair.image, pair.boxes)))
+        self._warn_of_language([one.pair for one in usable])
+        with precision(self._exact), torch.inference_mode():
+            for one, sentences in self._encoded(usable):
+                with attempt(one.place):
+                    results[one.place] = decode(sentences, one.pair, _UNCONSTRAINED, self.candidates).parse
         return [results[index] for index in range(len(pairs))]
 
-    def what_if(self, photo: PhotoSource | None, caption: str | Sequence[str], constraints: Constraints) -> DrawnParse:
+    def what_if(
+        self,
+        photo: PhotoSource | None,
+        caption: str | Sequence[str],
+        constraints: Constraints,
+        sentences: Sequence[Span] | None = None,
+    ) -> DrawnParse:
         """The parse that obeys the constraints. A box that the detector did not propose is described, and offered."""
         regions = self.features.regions(photo)
         wanted = dict.fromkeys([*constraints.boxes, *(box for _, box in constraints.pins)])
@@ -134,7 +158,7 @@ class Parser:
             as_offered = dict(zip(new, described.proposals, strict=True))
             pins = tuple((token, as_offered.get(box, box)) for token, box in constraints.pins)
             regions, constraints = regions.followed_by(described), replace(constraints, pins=pins)
-        pair, typed = checked_pair(self.config.language, photo, caption)
+        pair, typed = checked_pair(self.config.language, photo, caption, sentences=sentences)
         return replace(self._decode(pair, typed, regions, constraints).parse, photo=photo)
 
     def posteriors(
@@ -143,26 +167,55 @@ class Parser:
         caption: str | Sequence[str],
         tags: Sequence[str] | None = None,
         boxes: Sequence[Box] | None = None,
+        sentences: Sequence[Span] | None = None,
+        sentence: int = 1,
     ) -> Posteriors:
-        """The distributions over trees and regions behind a parse. Without a photo, `boxes` are passed over."""
-        pair, typed = checked_pair(self.config.language, photo, caption, tags, boxes=None if photo is None else boxes)
-        return Posteriors(self._decode(pair, typed, self.features.regions(photo, pair.boxes)))
+        """The distributions over trees and regions behind one `sentence` of a parse, with its tokens counted from 1.
+
+        Without a photo, `boxes` are passed over.
+        """
+        boxes = None if photo is None else boxes
+        pair, typed = checked_pair(self.config.language, photo, caption, tags, boxes=boxes, sentences=sentences)
+        return Posteriors(self._decode(pair, typed, self.features.regions(photo, pair.boxes)).sentence(sentence))
 
     def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> GrammarTables:
-        """The grammar's mean rule probabilities over captions, each given as its tokens and tags, with no photo."""
-        inputs = [(checked_pair(self.config.language, None, *caption)[1], None) for caption in captions]
+        """The grammar's mean rule probabilities over sentences, each given as its tokens and tags, with no photo."""
+        inputs = [(one, None) for caption in captions for one in checked_pair(self.config.language, None, *caption)[1]]
         with precision(self._exact):
             encoded = dict(encode(self._model, self.features, self._device, inputs))
             return grammar_tables(encoded[index] for index in range(len(inputs)))
 
-    def phrases(self, caption: str | Sequence[str], tags: Sequence[str] | None) -> set[str]:
+    def phrases(
+        self, caption: str | Sequence[str], tags: Sequence[str] | None, sentences: Sequence[Span] | None = None
+    ) -> set[str]:
         """The words and phrases whose vectors parsing this caption will need."""
-        return set(texts_to_embed(checked_pair(self.config.language, None, caption, tags)[1], self.config).values())
+        _, typed = checked_pair(self.config.language, None, caption, tags, sentences=sentences)
+        return {text for one in typed for text in texts_to_embed(one, self.config).values()}
 
     @torch.no_grad()
     def _decode(
-        self, pair: Pair, typed: TypedCaption, regions: Regions | None, constraints: Constraints = _UNCONSTRAINED
+        self,
+        pair: Pair,
+        typed: Sequence[TypedCaption],
+        regions: Regions | None,
+        constraints: Constraints = _UNCONSTRAINED,
     ) -> Decoded:
         with precision(self._exact):
-            _, encoded = next(encode(self._model, self.features, self._device, [(typed, regions)]))
-            return decode(encoded, pair, constraints, self.candidates)
+            _, sentences = next(self._encoded([_Input(0, pair, typed, regions)]))
+            return decode(sentences, pair, constraints, self.candidates)
+
+    def _encoded(self, inputs: Sequence[_Input]) -> Iterator[tuple[_Input, list[Encoded]]]:
+        """Each input with its encoded sentences, as soon as the model has run on the last of them."""
+        for chunk in weighed_chunks(inputs, lambda one: len(one.sentences) - 1, _WAITING_SENTENCES):
+            places = [(one, number) for one in chunk for number in range(len(one.sentences))]
+            sentences = [(one.sentences[number], one.regions) for one, number in places]
+            waiting = defaultdict[int, dict[int, Encoded]](dict)
+            for index, encoded in encode(self._model, self.features, self._device, sentences):
+                one, number = places[index]
+                waiting[one.place][number] = encoded
+                if len(waiting[one.place]) == len(one.sentences):
+                    yield one, [own for _, own in sorted(waiting.pop(one.place).items())]
+
+    def _warn_of_language(self, pairs: Sequence[Pair]) -> None:
+        if foreign := sum(is_foreign(pair.tokens or (), self.config.language) for pair in pairs):
+            warnings.warn(language_warning(self.config.language, foreign, len(pairs)), LanguageWarning, stacklevel=3)

@@ -75,6 +75,7 @@ class Source:
         for size, pair in enumerate(self.pairs, 1):
             digest.update(f"{', ' * (size > 1)}{pair!r}".encode())
             if isinstance(pair, Pair):
+                digest.update(repr(pair.sentences).encode() if pair.sentences else b"")
                 has_boxes |= bool(pair.boxes)
                 images |= {pair.image: None} if pair.image and not pair.boxes else {}
         digest.update(b"]")

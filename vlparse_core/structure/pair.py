@@ -1,13 +1,18 @@
 """What goes into the parser: a pair and its constraints. A failure is what comes out when it cannot be parsed."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from vlparse_core.structure.box import Box
+from vlparse_core.structure.sentence import Span
 
 
 @dataclass(frozen=True)
 class Pair:
-    """A caption, as text or tokens, with its photo and whatever is given in advance."""
+    """A caption, as text or tokens, with its photo and whatever is given in advance.
+
+    A text is split into sentences. Tokens are one sentence, unless `sentences` gives each one's first and last token.
+    """
 
     id: str | int | None = None
     text: str | None = None
@@ -17,6 +22,7 @@ class Pair:
     heads: tuple[int, ...] | None = None
     boxes: tuple[Box, ...] | None = None
     relationships: tuple[tuple[int, int], ...] | None = None
+    sentences: tuple[Span, ...] | None = field(default=None, repr=False)  # Stored runs hold a digest of the `repr`.
 
 
 @dataclass(frozen=True)
@@ -39,9 +45,15 @@ class Constraints:
     def __bool__(self) -> bool:
         return any((self.forced, self.forbidden, self.pins, self.boxes))
 
-    def forcing(self, head: int, child: int) -> "Constraints":
-        """These constraints with an arc forced, less any earlier one that it contradicts outright."""
-        rivals = [arc for arc in self.forced if arc[1] == child or arc == (child, head) or arc[0] == head == 0]
+    def forcing(self, head: int, child: int, sentences: Sequence[Span] | None = None) -> "Constraints":
+        """These constraints with an arc forced, less any earlier one that it contradicts outright.
+
+        Each of a text's `sentences` may have its own root.
+        """
+        rivals = [arc for arc in self.forced if arc[1] == child or arc == (child, head)]
+        for root in (arc for arc in self.forced if arc[0] == head == 0):
+            if all((first <= root[1] <= last) == (first <= child <= last) for first, last in sentences or ()):
+                rivals.append(root)
         forced = (*(arc for arc in self.forced if arc not in rivals), (head, child))
         return replace(self, forced=forced, forbidden=tuple(arc for arc in self.forbidden if arc != (head, child)))
 

@@ -1,6 +1,7 @@
 """The joint parse of a caption and its photo, with the phrases and rewrites that gold may add to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
@@ -13,7 +14,7 @@ from vlparse_core.structure.sentence import (
     check_sentences,
     looks_like_punctuation,
 )
-from vlparse_core.structure.tree import check_range, check_within
+from vlparse_core.structure.tree import ROOT, check_range, check_within
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,11 @@ class JointParse:
         if self.sentences is not None:
             check_sentences(self.sentences, len(self.tokens))
             check_within(self.heads, self.sentences)
+            for first, last in self.sentences:
+                if any(
+                    any(row[1:first]) or any(row[last + 1 :]) for row in (self.head_posteriors or ())[first - 1 : last]
+                ):
+                    raise VlparseError("A head in another sentence must have 0 in head_posteriors.")
             if len(self.sentences) < 2:
                 object.__setattr__(self, "sentences", None)
         check_corners(self.proposals or ())
@@ -110,6 +116,41 @@ class JointParse:
     @property
     def has_boxes(self) -> bool:
         return any(one and one.boxes for one in self.alignments or ())
+
+    def sentence(self, span: Span) -> Self:
+        """The parse of one sentence, with its tokens counted from 1. What leads out of it is left out."""
+        first, last = span
+        if span == (1, len(self.tokens)):
+            return self
+        own = {ROOT: ROOT} | {token: token - first + 1 for token in range(first, last + 1)}
+
+        def renumbered(tokens: tuple[int, ...]) -> tuple[int, ...]:
+            return tuple(own[token] for token in tokens if token in own)
+
+        columns: dict[str, Any] = {
+            name: column[first - 1 : last]
+            for name in ("tokens", "tags", "relations", "alignments", "candidates", "lemmas")
+            if (column := getattr(self, name))
+        }
+        nodes = [
+            replace(node, tokens=tokens, head=own.get(node.head, tokens[-1]))
+            for node in self.scene_graph
+            if (tokens := renumbered(node.tokens))
+        ]
+        ids = {node.id for node in nodes}
+        rows = (self.head_posteriors or ())[first - 1 : last]
+        phrases = [one for one in self.boxed_phrases or () if one.head in own]
+        return replace(
+            self,
+            **columns,
+            heads=tuple(None if head is None else own.get(head) for head in self.heads[first - 1 : last]),
+            head_posteriors=tuple((row[ROOT], *row[first : last + 1]) for row in rows) or None,
+            scene_graph=tuple(node for node in nodes if ids.issuperset(node.arguments)),
+            rewriting=None,
+            boxed_phrases=tuple(replace(one, tokens=renumbered(one.tokens), head=own[one.head]) for one in phrases)
+            or None,
+            sentences=None,
+        )
 
     def tag(self, token: int) -> str | None:
         return self.tags[token - 1] if self.tags else None

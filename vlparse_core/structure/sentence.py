@@ -2,13 +2,17 @@
 
 import unicodedata
 from collections.abc import Sequence, Sized
+from functools import lru_cache
+from typing import TypeVar
 
 from vlparse_core.errors import VlparseError
 
 ENGLISH = "en"
-MAX_TOKENS = 250  # The chart is cubic in the length.
+MAX_TOKENS = 250  # In a sentence, since the chart is cubic in the length.
+MAX_CAPTION_TOKENS = 1000
 
 Span = tuple[int, int]  # A sentence's first and last token.
+_Item = TypeVar("_Item")
 
 PUNCTUATION_TAGS = frozenset({".", ",", ":", "``", "''", "-LRB-", "-RRB-", "(", ")", "HYPH", "NFP", "PUNCT"})
 NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS"})
@@ -23,6 +27,7 @@ PENN_TAGS = (
 )
 
 
+@lru_cache(maxsize=20_000)
 def looks_like_punctuation(token: str) -> bool:
     """Whether a token is all punctuation marks, other than those that are read aloud."""
     return token not in {"&", "%", "#", "@", "/"} and all(
@@ -30,14 +35,28 @@ def looks_like_punctuation(token: str) -> bool:
     )
 
 
-def check_caption(tokens: Sequence[str]) -> None:
-    """Refuse a caption that cannot be parsed."""
+def check_caption(tokens: Sequence[str], sentences: Sequence[Span] | None = None) -> None:
+    """Refuse a caption that cannot be parsed. Without `sentences`, it is one."""
     if not any(token.strip() for token in tokens):
         raise VlparseError("The caption is empty. Give at least one word.")
     if not all(token.strip() for token in tokens):
         raise VlparseError("One of the tokens is blank. Remove it.")
-    if len(tokens) > MAX_TOKENS:
-        raise VlparseError(f"The caption has {len(tokens):,} tokens and the limit is {MAX_TOKENS}. Split it.")
+    if len(tokens) > MAX_CAPTION_TOKENS:
+        raise VlparseError(
+            f"The caption has {len(tokens):,} tokens and the limit is {MAX_CAPTION_TOKENS:,}, "
+            f"with {MAX_TOKENS} in a sentence. Split it."
+        )
+    if sentences is not None:
+        check_sentences(sentences, len(tokens))
+    for number, (first, last) in enumerate(spans := sentences or [(1, len(tokens))], 1):
+        if (length := last - first + 1) > MAX_TOKENS:
+            which = f"Sentence {number}" if len(spans) > 1 else "The caption"
+            raise VlparseError(f"{which} has {length:,} tokens and the limit is {MAX_TOKENS} in a sentence. Split it.")
+
+
+def by_sentence(items: Sequence[_Item], sentences: Sequence[Span] | None) -> list[Sequence[_Item]]:
+    """A caption's tokens, or anything that it has one of for each token, cut into its sentences."""
+    return [items[first - 1 : last] for first, last in sentences] if sentences else [items]
 
 
 def check_one_a_token(tokens: Sized, **columns: Sized | None) -> None:

@@ -61,3 +61,14 @@ def children(heads: Heads, token: int) -> list[int]:
 def joining_arcs(heads: Heads, one: Collection[int], other: Collection[int]) -> list[int]:
     """The arcs, each named by its child, that link a token of one group to a token of the other."""
     return sorted({t for t in one if heads[t - 1] in other} | {t for t in other if heads[t - 1] in one})
+
+
+def joined_posteriors(sentences: Sequence[Sequence[Sequence[float]]]) -> tuple[tuple[float, ...], ...]:
+    """A text's head posteriors, from each sentence's own. The zeros across sentences are one object, to save memory."""
+    before, after, rows = 0, sum(map(len, sentences)), list[tuple[float, ...]]()
+    for own in sentences:
+        after -= len(own)
+        left, right = (0.0,) * before, (0.0,) * after
+        rows += [(row[ROOT], *left, *row[1:], *right) for row in own]
+        before += len(own)
+    return tuple(rows)

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate, chain, islice
 from typing import TypeVar
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.structure import Failure, Pair
-from vlparse_core.structure.sentence import ENGLISH, PENN_TAGS, check_caption
+from vlparse_core.structure.sentence import ENGLISH, PENN_TAGS, Span, by_sentence, check_caption
+from vlparse_core.structure.tree import HeadError, check_within
 from vlparse_core.syntax.node_types import AS_PENN, TypedCaption, type_caption, type_universal
+from vlparse_core.syntax.sentences import split_text
 from vlparse_core.syntax.tagger import Tagger
-from vlparse_core.syntax.tokeniser import tokenise
 
 MAX_CHARACTERS = 50_000  # One endless token would pass the limit on tokens, and hold up the text encoder.
 _CAPTIONS_A_CHUNK = 1024
@@ -21,6 +23,16 @@ _Entry = TypeVar("_Entry", Pair, Pair | Failure)
 
 def checked_tokens(caption: str | Sequence[str]) -> tuple[str, ...]:
     """A text's tokens, or the given ones. A caption that cannot be parsed is refused."""
+    return checked_sentences(caption)[0]
+
+
+def checked_sentences(
+    caption: str | Sequence[str], sentences: Sequence[Span] | None = None
+) -> tuple[tuple[str, ...], tuple[Span, ...] | None]:
+    """A caption's tokens, and its sentences if it has several. A caption that cannot be parsed is refused.
+
+    Given `sentences` are kept. Without them a text is split, and tokens are not.
+    """
     text = caption if isinstance(caption, str) else "".join(caption)
     if len(text) > MAX_CHARACTERS:
         raise VlparseError(f"The caption has {len(text):,} characters and the limit is {MAX_CHARACTERS:,}. Split it.")
@@ -30,8 +42,40 @@ def checked_tokens(caption: str | Sequence[str]) -> tuple[str, ...]:
         raise VlparseError(
             f"Character {error.start + 1} of the caption is broken: half an emoji, or not UTF-8. Type it again."
         ) from error
-    check_caption(tokens := tokenise(caption) if isinstance(caption, str) else tuple(caption))
-    return tokens
+    tokens, found = split_text(caption) if isinstance(caption, str) else (tuple(caption), None)
+    check_caption(tokens, sentences := found if sentences is None else sentences)
+    return tokens, tuple(sentences) if sentences and len(sentences) > 1 else None
+
+
+def analyse_sentences(
+    tokens: Sequence[str], tags: Sequence[str] | None, language: str, sentences: Sequence[Span] | None
+) -> list[TypedCaption]:
+    """Each sentence with its node types, as if it stood alone."""
+    each = by_sentence(tokens, sentences)
+    each_tags = [None] * len(each) if tags is None else by_sentence(tags, sentences)
+    return [analyse(own, own_tags, language) for own, own_tags in zip(each, each_tags, strict=True)]
+
+
+def joined(sentences: Sequence[TypedCaption]) -> TypedCaption:
+    """The sentences as one text, whose tokens are counted through."""
+    if len(sentences) == 1:
+        return sentences[0]
+    placed = list(zip(accumulate((len(one.tokens) for one in sentences), initial=0), sentences, strict=False))
+
+    def moved(tokens: range, by: int) -> range:
+        return range(tokens.start + by, tokens.stop + by)
+
+    return TypedCaption(
+        tuple(token for one in sentences for token in one.tokens),
+        tuple(tag for one in sentences for tag in one.tags),
+        {token + before: kind for before, one in placed for token, kind in one.types.items()},
+        frozenset(token + before for before, one in placed for token in one.auxiliaries),
+        tuple(
+            replace(mention, nouns=moved(mention.nouns, before), modifiers=moved(mention.modifiers, before))
+            for before, one in placed
+            for mention in one.mentions
+        ),
+    )
 
 
 def analyse(tokens: Sequence[str], tags: Sequence[str] | None, language: str) -> TypedCaption:
@@ -53,16 +97,35 @@ def analyse(tokens: Sequence[str], tags: Sequence[str] | None, language: str) ->
 
 
 def with_tags(pairs: Iterable[_Entry], language: str) -> Iterator[_Entry]:
-    """The pairs, with the tagger's tags where they have none. It is several times faster on many captions at once."""
+    """The pairs, with the tagger's tags where they have none. It is several times faster on many captions at once.
+
+    A pair that is tagged gets its text's tokens and sentences too, and each sentence is tagged by itself.
+    """
     for chunk in chunked(pairs, _CAPTIONS_A_CHUNK):
         untagged = {}
         for place, pair in enumerate(chunk):
             if isinstance(pair, Pair) and pair.tags is None and language == ENGLISH:
                 with suppress(VlparseError):  # It fails again, and is reported, when it is used.
-                    untagged[place] = checked_tokens(pair.tokens or pair.text or "")
-        tags = dict(zip(untagged, _tagger().tag_all(list(untagged.values())), strict=True)) if untagged else {}
+                    untagged[place] = sentences_of(pair)
+        every = [own for caption in untagged.values() for own in by_sentence(*caption)]
+        tagged = iter(_tagger().tag_all(every) if every else ())
         for place, pair in enumerate(chunk):
-            yield replace(pair, tags=tags[place]) if isinstance(pair, Pair) and place in tags else pair
+            if isinstance(pair, Pair) and place in untagged:
+                tokens, sentences = untagged[place]
+                tags = tuple(chain.from_iterable(islice(tagged, len(sentences) if sentences else 1)))
+                pair = replace(pair, tokens=tokens, sentences=sentences, tags=tags)
+            yield pair
+
+
+def sentences_of(pair: Pair) -> tuple[tuple[str, ...], tuple[Span, ...] | None]:
+    """A pair's `checked_sentences`. A text whose given heads join its sentences stays whole."""
+    tokens, sentences = checked_sentences(pair.tokens or pair.text or "", pair.sentences)
+    if sentences and pair.heads and pair.sentences is None:
+        try:
+            check_within(pair.heads, sentences)
+        except HeadError:
+            return checked_sentences(tokens)
+    return tokens, sentences
 
 
 @lru_cache(maxsize=1)

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import regex
 
-from vlparse_core.structure.sentence import Span
+from vlparse_core.structure.sentence import MAX_CAPTION_TOKENS, Span
+from vlparse_core.syntax.tokeniser import tokens_and_spaces
 
 _STOP = regex.compile(r"[!?。！？‼⁉।؟]|\.")
 _ELLIPSIS = regex.compile(r"\.{2,}|…")
@@ -28,6 +29,14 @@ _OPENER = regex.compile(
 )
 _SURE_OPENERS = frozenset({"a", "an", "the", "there", "he", "she", "they", "we", "this", "these"})
 _UNFINISHED = regex.compile(",|a|an|the|and|or|of|with|in|on|at|to|by|for|from|is|are|his|its|their")
+
+
+def split_text(text: str) -> tuple[tuple[str, ...], tuple[Span, ...] | None]:
+    """A text's tokens and, if it has several sentences, each one's first and last token."""
+    tokens, spaces = tokens_and_spaces(text)
+    if len(tokens) > MAX_CAPTION_TOKENS or (text.rstrip(". ").replace(" ", "").isalnum()):  # Too long, or no marks.
+        return tokens, None
+    return tokens, sentences if len(sentences := split_sentences(tokens, spaces)) > 1 else None
 
 
 def split_sentences(tokens: Sequence[str], spaces: Sequence[str] | None = None) -> tuple[Span, ...]:
@@ -63,7 +72,7 @@ class _Text:
         """Where a sentence starts between two words, if the one that began at `first` ends there."""
         line = next((place for place in range(word + 1, following + 1) if self.breaks_line(place)), None)
         stops = [place for place in range(word + 1, following) if self._is_stop(place)]
-        if line is not None and (any(stop < line for stop in stops) or not self._is_wrapped(line, following)):
+        if line is not None and (any(stop < line for stop in stops) or not self._is_wrapped(line, following, first)):
             return line
         last = stops[-1] if stops else word
         if not self._ends(word, stops, following, first) or _CONTINUING.intersection(self.tokens[last:following]):
@@ -73,13 +82,12 @@ class _Text:
     def _is_stop(self, place: int) -> bool:
         return bool(_STOP.fullmatch(self.tokens[place]) or _ELLIPSIS.fullmatch(self.tokens[place]))
 
-    def _is_wrapped(self, line: int, following: int) -> bool:
-        """Whether a line break only wraps a sentence, as one does after a comma or a word that cannot end it."""
+    def _is_wrapped(self, line: int, following: int, first: int) -> bool:
+        """Whether a line break only wraps a sentence: after a word that cannot end one, or before a missing capital."""
         if self.spaces is None or self.spaces[line].count("\n") > 1:
             return False
-        return bool(_UNFINISHED.fullmatch(self.tokens[line - 1])) or (
-            self.tokens[following].islower() and self.tokens[following] not in _SURE_OPENERS
-        )
+        lacks_capital = self.tokens[first][0].isupper() and self.tokens[following][0].islower()
+        return lacks_capital or bool(_UNFINISHED.fullmatch(self.tokens[line - 1]))
 
     def _ends(self, word: int, stops: Sequence[int], following: int, first: int) -> bool:
         """Whether the stops after a word end its sentence."""
@@ -103,7 +111,7 @@ class _Text:
             return False
         if self.is_joined(following) and following == word + 2:
             return after.istitle() or after.lower() in _SURE_OPENERS
-        return not (after[0].isdigit() and self.is_joined(following))
+        return True
 
     def _is_initial(self, place: int) -> bool:
         token = self.tokens[place]
