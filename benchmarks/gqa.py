@@ -10,7 +10,7 @@ from vlparse_core.annotation.aligner import align
 from vlparse_core.annotation.word_vectors import WordVectors
 from vlparse_core.formats.gqa import read_gqa_scenes
 from vlparse_core.formats.text import numbered_lines
-from vlparse_core.graphs.rewriting.graph import rewrite
+from vlparse_core.graphs.reader import rewrite
 from vlparse_core.structure import NodeType, Scene
 from vlparse_core.syntax.spacy_trees import spacy_trees
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vlparse_core.annotation.aligner import align
-from vlparse_core.graphs.rewriting.graph import rewrite
+from vlparse_core.graphs.reader import rewrite
 from vlparse_core.structure import Alignment, Box, NodeType, Scene
 from vlparse_core.structure.scene import SceneObject, SceneRelationship
 

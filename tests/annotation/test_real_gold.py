@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import factual, gqa
 from tests.formats.reading import read_parses
-from vlparse_core.graphs.rewriting.graph import rewrite
+from vlparse_core.graphs.reader import rewrite
 
 LINKS = Path(gqa.__file__).with_name("gqa_links_dev.txt")
 
@@ -19,11 +19,11 @@ def test_few_words_of_a_treebank_fall_through_to_the_last_rule(data, name):
     assert rules["other"] < 0.05 * rules.total()
 
 
-def test_text_scene_graphs_reach_their_floor(data, spacy_model, capsys):
-    factual.main(data / "factual/dev.csv", spacy_model)
-    f1, exact = re.findall(r"\d+\.\d", capsys.readouterr().out)
-    assert float(f1) >= 80
-    assert float(exact) >= 58
+def test_text_scene_graphs_reach_their_floor(data, spacy_model):
+    texts, graphs = zip(*factual.read_texts(data / "factual/dev.csv"), strict=True)
+    scores = factual.score(factual.spacy_parses(texts, spacy_model), graphs)
+    assert scores.tuple_f1 >= 83
+    assert scores.exact >= 63
 
 
 def test_the_aligner_reaches_its_floor_and_gains_from_neighbours(data, spacy_model, word_vectors, capsys):

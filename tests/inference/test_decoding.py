@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vlparse_core.graphs.untyped import read_scene_graph
+from vlparse_core.graphs.reader import read_scene_graph
 from vlparse_core.inference.decoding import attachment_bonus
 from vlparse_core.inference.grounding import least_risk, likeliest, with_group
 from vlparse_core.inference.joint_decoding import Link, box_marginals

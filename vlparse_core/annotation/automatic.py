@@ -8,7 +8,7 @@ from vlparse_core.annotation.aligner import Similarity, align
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import by_suffix
 from vlparse_core.formats.text import numbered_lines
-from vlparse_core.graphs.rewriting.graph import rewrite
+from vlparse_core.graphs.reader import rewrite
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Failure, JointParse, Pair

@@ -164,7 +164,7 @@ def _rewriting_table(parse: JointParse) -> Table:
 
 
 def _facts_line(parse: JointParse) -> str:
-    from vlparse_core.graphs.rewriting.graph import facts
+    from vlparse_core.graphs.facts import facts
 
     return " , ".join(f"( {' , '.join(fact)} )" for fact in facts(parse))
 

@@ -1,7 +1,7 @@
 """Flickr8k or Flickr30k, as its authors, Entities, Karpathy or Kaggle ship it, as the contents of a dataset.
 
 In the gold from Flickr30k Entities, objects are its boxed phrases, and attributes and relationships are rule-derived.
-That gold is frozen: tests/annotation/test_real_gold.py holds its digest, so that no rule moves it unnoticed.
+That gold is frozen: tests/test_real_data.py holds its digest, so that no rule moves it unnoticed.
 """
 
 import filecmp
@@ -23,8 +23,8 @@ from vlparse_core.formats.photo import check_photo
 from vlparse_core.formats.photo_names import plain_file_name
 from vlparse_core.formats.raw import RawCaption
 from vlparse_core.formats.text import composed
-from vlparse_core.graphs.rewriting.graph import rewrite
-from vlparse_core.graphs.rewriting.typed_tree import is_typed
+from vlparse_core.graphs.conventions import is_typed
+from vlparse_core.graphs.pinned import rewrite_pinned
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import Box, BoxedPhrase, JointParse, Node, NodeType, Pair
@@ -51,7 +51,7 @@ def with_boxed_phrases(tree: JointParse, phrases: Sequence[Phrase], boxes: Mappi
     if is_typed(tree):
         # A pronoun counts as an object without a box, so that no gold rests on a guess at what it stands for.
         pronouns = [token for token in range(1, len(tree.tokens) + 1) if tree.tag(token) == "PRP"]
-        rewritten = rewrite(tree, {*boxed, *pronouns})
+        rewritten = rewrite_pinned(tree, {*boxed, *pronouns})
         tree, nodes = rewritten, sorted([*nodes, *_derived(rewritten, boxed)], key=lambda node: node.head)
     return replace(
         tree,

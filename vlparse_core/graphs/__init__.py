@@ -1,1 +1,1 @@
-"""From a caption's tree to its scene graph: `untyped` reads the parser's trees, and `rewriting` typed ones."""
+"""The one reader from a caption's tree, typed or not, to its scene graph."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from vlparse_core.charts.distribution import TreeDistribution
 from vlparse_core.errors import VlparseError
-from vlparse_core.graphs.untyped import read_scene_graph
+from vlparse_core.graphs.reader import read_scene_graph
 from vlparse_core.inference.encoded import BoxScores, ChosenTree, Encoded, box_scores
 from vlparse_core.inference.grounding import ground_alone, ground_jointly, softmax
 from vlparse_core.models.positions import Positions
@@ -115,7 +115,8 @@ def attachment_bonus(
     bonus: dict[tuple[int, int], float] = {}
     for node in graph:
         heads = sorted(head for head in stands_for if first <= head < node.head)[-_NEAREST:]
-        if node.object and caption.tag(node.head) in PREPOSITION_TAGS and len({stands_for[one] for one in heads}) > 1:
+        is_preposition = caption.tag(node.head) in PREPOSITION_TAGS and not node.negated
+        if node.object and is_preposition and len({stands_for[one] for one in heads}) > 1:
             triples = [(stands_for[head], node.head, int(node.object)) for head in heads]
             target = softmax(scores.of_word(int(node.object)))
             fits = np.log(

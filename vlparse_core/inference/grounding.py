@@ -17,6 +17,7 @@ from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.matchers.relationships import IOU, pair_geometry
 from vlparse_core.structure import Alignment, Box, Node, NodeType
 from vlparse_core.structure.box import union
+from vlparse_core.structure.scene_graph import NodeId
 from vlparse_core.syntax.node_types import TypedCaption
 
 Ranking = list[tuple[Box, float]]  # An object's likeliest regions with their probabilities, best first.
@@ -69,6 +70,34 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
+def matched_tokens(graph: Sequence[Node], caption: TypedCaption) -> dict[NodeId, int]:
+    """The token that stands for each node before the matcher. A node has none if the matcher reads none of its words.
+
+    The matcher's phrases come from the tags alone, so an object's head may lie inside a longer one.
+    """
+    phrase_of = {token: mention.head for mention in caption.mentions for token in mention.nouns}
+    found: dict[NodeId, int] = {}
+    for node in graph:
+        if node.type == NodeType.RELATIONSHIP:
+            if read := [token for token in node.tokens if caption.types.get(token) == NodeType.RELATIONSHIP]:
+                found[node.id] = read[-1]
+        elif node.head in caption.types:
+            found[node.id] = phrase_of.get(node.head, node.head)
+    return found
+
+
+def object_scores(head: int, matched: Mapping[NodeId, int], scores: BoxScores, boxes: int) -> Float[np.ndarray, "box"]:
+    """The score of each box for an object. A pin decides alone, and without a phrase all boxes score the same."""
+    token = head if head in scores.pins else matched.get(head)
+    return scores.of_word(token) if token and token in scores.positions else np.zeros(boxes, np.float32)
+
+
+def _is_plural(thing: Node, caption: TypedCaption) -> bool:
+    """Whether the object's head is plural, or a word before it makes it so, as in "a herd of sheep"."""
+    nouns = (token for token in thing.tokens if token < thing.head and caption.text(token + 1).lower() == "of")
+    return caption.is_plural(thing.head) or any(map(caption.is_plural, nouns))
+
+
 def ground_jointly(
     graph: Sequence[Node],
     caption: TypedCaption,
@@ -78,15 +107,22 @@ def ground_jointly(
     kept: int,
 ) -> Grounded:
     """Ground the objects together, so that the relationships between them have a say in their boxes."""
-    triples = [(int(node.subject), node.head, int(node.object)) for node in graph if node.subject and node.object]
-    links = [Link(one[0], one[2], scores) for one, scores in zip(triples, box_scores.of_triples(triples), strict=True)]
-    objects = {node.head: box_scores.of_word(node.head) for node in graph if node.type == NodeType.OBJECT}
+    matched = matched_tokens(graph, caption)
+    things = {node.head: node for node in graph if node.type == NodeType.OBJECT}
+    objects = {head: object_scores(head, matched, box_scores, len(boxes)) for head in things}
+    stated = [node for node in graph if node.subject and node.object and not node.negated]
+    stated = [node for node in stated if matched.keys() >= {node.id, *node.arguments}]
+    ends = [(int(node.subject or 0), int(node.object or 0)) for node in stated]
+    triples = [
+        (matched[one], matched[node.id], matched[other]) for node, (one, other) in zip(stated, ends, strict=True)
+    ]
+    links = [Link(*pair, scores) for pair, scores in zip(ends, box_scores.of_triples(triples), strict=True)]
     corners = torch.tensor(boxes)
     hits = pair_geometry(corners[:, None], corners)[..., IOU].clamp(0, 1).double().numpy() ** _STEEPNESS
     rankings = {}
     for head, posterior in box_marginals(objects, links).items():
         ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)
-        is_group = config.group_share and caption.is_plural(head)
+        is_group = config.group_share and _is_plural(things[head], caption)
         rankings[head] = with_group(ranking, posterior, boxes, config.group_share) if is_group else ranking
     return ground(graph, rankings, len(caption.tokens), kept)
 
@@ -108,21 +144,33 @@ def ground_alone(
             best = zip(*np.unravel_index(np.argsort(-posterior, None, "stable")[:kept], posterior.shape), strict=True)
             ranked = [((boxes[i], boxes[j]), float(posterior[i, j])) for i, j in best]
         candidates[token - 1] = tuple(Alignment(kind, chosen, round(own, 6)) for chosen, own in ranked)
-    boxed = [replace(n, box=candidates[n.head - 1][0].boxes[0]) if n.type == NodeType.OBJECT else n for n in graph]
+    matched, boxed = matched_tokens(graph, caption), list(graph)
+    for place, node in enumerate(graph):
+        if node.type == NodeType.OBJECT:
+            ranking = likeliest(softmax(object_scores(node.head, matched, box_scores, len(boxes))), boxes, kept)
+            boxed[place] = replace(node, box=ranking[0][0])
+            for token in node.tokens:
+                if token == node.head or not candidates[token - 1] or caption.tag(token) == "PRP":
+                    candidates[token - 1] = tuple(Alignment(node.type, (box,), round(own, 6)) for box, own in ranking)
     return Grounded(tuple(boxed), tuple(candidates))
 
 
 def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int, kept: int = CANDIDATES) -> Grounded:
-    """Ground a graph by its objects' rankings, which go by head token. Other nodes take their objects' boxes."""
+    """Ground a graph by its objects' rankings, which go by head token. Other nodes take their objects' boxes.
+
+    A token that is part of several nodes takes the alignments of the first.
+    """
     by_id: dict[object, Ranking] = {node.id: rankings[node.head] for node in graph if node.type == NodeType.OBJECT}
     candidates: list[tuple[Alignment, ...]] = [()] * length
     for node in graph:
+        if not (free := [token for token in node.tokens if not candidates[token - 1]]):
+            continue
         choices = [
             (tuple(box for box, _ in choice), round(prod(chance for _, chance in choice), 6))
             for choice in product(*(by_id[argument] for argument in node.arguments or (node.id,)))
         ]
         best = tuple(Alignment(node.type, *choice) for choice in sorted(choices, key=lambda one: -one[1])[:kept])
-        for token in node.tokens:
+        for token in free:
             candidates[token - 1] = best
     boxed = tuple(replace(node, box=by_id[node.id][0][0]) if node.id in by_id else node for node in graph)
     return Grounded(boxed, tuple(candidates))

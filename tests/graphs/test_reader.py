@@ -1,6 +1,6 @@
 import pytest
 
-from vlparse_core.graphs.untyped import read_scene_graph
+from vlparse_core.graphs.reader import read_scene_graph
 from vlparse_core.inference.grounding import ground
 from vlparse_core.structure import Box
 from vlparse_core.syntax.node_types import type_caption

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import pytest
 
-from vlparse_core.graphs.rewriting.graph import rewrite
-from vlparse_core.graphs.rewriting.rules import RULES, RuleFamily
+from vlparse_core.graphs.pinned import rewrite_pinned
+from vlparse_core.graphs.reader import rewrite
+from vlparse_core.graphs.rules import RULES, RuleFamily
 from vlparse_core.syntax.spacy_trees import spacy_trees
 
 # The examples for which spaCy's small model gives another tree than the one meant.
 TREES = {
-    "fixed": "a/DT/2/det road/NN/0/root closed/VBN/2/acl because/IN/6/case of/IN/4/fixed snow/NN/3/obl",
     "loose-adjective": "a/DT/2/det dog/NN/0/root ,/,/2/punct wet/JJ/2/acl from/IN/4/prep the/DT/7/det rain/NN/5/pobj",
 }
 
@@ -25,14 +25,14 @@ def test_each_rule_fires_on_its_example(spacy_model, typed_tree):
 
 def test_a_given_word_is_an_object_whatever_its_place(typed_tree):
     tree = typed_tree("a/DT/2/det group/NN/0/root of/IN/2/prep men/NNS/3/pobj")
-    assert [node.label for node in rewrite(tree).scene_graph] == ["group of men"]
-    assert [node.label for node in rewrite(tree, {2}).scene_graph] == ["group", "of", "men"]
-    assert rewrite(tree, {2}).rewriting[1].rule == "given"
+    assert [node.tokens for node in rewrite_pinned(tree, ()).scene_graph] == [(2, 3, 4)]
+    assert [node.label for node in rewrite_pinned(tree, {2}).scene_graph] == ["group", "of", "men"]
+    assert rewrite_pinned(tree, {2}).rewriting[1].rule == "given"
 
 
 @pytest.mark.parametrize("family", RuleFamily)
 def test_the_docs_list_the_rules_of_each_family(family):
-    page = (Path(__file__).parents[3] / "docs/gold.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/gold.md").read_text(encoding="utf-8")
     (row,) = (line for line in page.splitlines() if line.startswith(f"| {family} |"))
     assert row.split(" | ")[-1].removesuffix(" |").split("<br>") == [
         f"`{rule.name}` {rule.example.replace('[', '**').replace(']', '**')}" for rule in RULES if rule.family == family

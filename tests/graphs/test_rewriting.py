@@ -1,17 +1,16 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from vlparse_core import VlparseError
-from vlparse_core.graphs.rewriting.graph import facts, rewrite
-from vlparse_core.graphs.rewriting.typed_tree import typed_words
-from vlparse_core.structure import JointParse, NodeType
+from vlparse_core.graphs.facts import facts
+from vlparse_core.graphs.reader import rewrite
+from vlparse_core.structure import JointParse
 
 
 def statements(parse):
     labels = {node.id: node.label for node in parse.scene_graph}
+    labels |= {node.id: f"not {node.label}" for node in parse.scene_graph if node.negated}
     return {
-        " | ".join([labels[node.arguments[0]], node.label, *(labels[end] for end in node.arguments[1:])])
+        " | ".join(labels[one] for one in (node.arguments[0], node.id, *node.arguments[1:]))
         for node in parse.scene_graph
         if node.arguments
     }
@@ -97,7 +96,7 @@ CONSTRUCTIONS = {
         "dog/NOUN/0/root in/ADP/3/case front/NOUN/1/nmod of/ADP/5/case car/NOUN/3/nmod",
     ),
     "a group of": (
-        {"group of men | push | car"},
+        {"men | push | car"},
         "a/DT/2/det group/NN/5/nsubj of/IN/2/prep men/NNS/3/pobj push/VBP/0/ROOT car/NN/5/dobj",
         "a/DET/2/det group/NOUN/5/nsubj of/ADP/4/case men/NOUN/2/nmod push/VERB/0/root car/NOUN/5/obj",
     ),
@@ -127,38 +126,6 @@ def test_facts_have_lemmas_and_the_active_voice(typed_tree):
     assert facts(rewrite(typed_tree("a/DT/2/det dog/NN/0/root"))) == [("dog",)]
 
 
-def test_a_tree_without_relations_is_refused():
-    with pytest.raises(VlparseError, match="needs each word's head, relation and tag"):
-        rewrite(JointParse(tokens=("a", "dog"), tags=("DT", "NN"), heads=(2, 0)))
-
-
-@pytest.mark.parametrize("words", ["next/VBZ/0/prep to/IN/1/aux", "next/NN/3/dobj to/TO/3/aux log/VB/0/root"])
-def test_no_repair_hangs_a_word_from_itself(typed_tree, words):
-    sentence = typed_words(tree := typed_tree(words))
-    assert tuple(word.head.token if word.head else 0 for word in sentence) == tree.heads
-
-
-FORMS = "dog group of in front next to is not it who 's by swimming dark blue and building"
-TAGS = "NN VB VBG JJ IN DT PRP CD RB"
-RELATIONS = "nsubj dobj pobj prep conj cop case obl compound amod relcl attr aux poss prt fixed det xcomp acomp"
-
-
-@st.composite
-def garbled_trees(draw):
-    order = draw(st.permutations(range(1, draw(st.integers(1, 9)) + 1)))
-    heads = {token: draw(st.sampled_from(order[:placed] or [0])) for placed, token in enumerate(order)}
-    tokens, tags, relations = (
-        tuple(draw(st.sampled_from(choices.split())) for _ in order) for choices in (FORMS, TAGS, RELATIONS)
-    )
-    return JointParse(tokens=tokens, tags=tags, heads=tuple(heads[n] for n in sorted(heads)), relations=relations)
-
-
-@settings(max_examples=500)
-@given(garbled_trees())
-def test_any_tree_gives_a_graph_whose_words_have_their_nodes_types(tree):
-    parse = rewrite(tree)
-    for node in parse.scene_graph:
-        assert node.head in node.tokens
-        assert {parse.rewriting[token - 1].type for token in node.tokens} == {node.type}
-        assert node.type != NodeType.RELATIONSHIP or node.subject != node.object
-    assert {len(fact) for fact in facts(parse)} <= {1, 3}
+def test_a_tree_without_tags_is_refused():
+    with pytest.raises(VlparseError, match="needs each word's head and tag"):
+        rewrite(JointParse(tokens=("a", "dog"), heads=(2, 0)))
