@@ -22,6 +22,7 @@ class Part(StrEnum):
     STEP = "step"
     RANKS = "ranks"
     EDIT = "edit"
+    WORDS = "words"
     SCALING = "scaling"
     MEMORY = "memory"
     DEMO = "demo"
@@ -70,6 +71,16 @@ def of_edit(work: Path) -> None:
     print(f"A parse after editing the caption: 1/{detector / edit:.1f} of a detector pass ({times})")
 
 
+def of_words(work: Path) -> None:
+    from benchmarks.words import paces
+
+    for how, (ours, theirs) in paces().items():
+        print(
+            f"Words alone, {how}: {ours / theirs:.2f} times the pace of en_core_web_sm "
+            f"({ours:,.0f} captions a second against {theirs:,.0f})"
+        )
+
+
 def of_scaling(work: Path) -> None:
     from benchmarks.scaling import command_costs
 
@@ -113,7 +124,7 @@ def of_gpu(work: Path) -> None:
 def main(work: Path, parts: Annotated[list[Part] | None, typer.Argument(show_default="all")] = None) -> None:
     console.quiet = True
     torch.set_num_threads(1)
-    measures = of_charts, of_step, of_ranks, of_edit, of_scaling, of_memory, of_demo, of_browsing, of_gpu
+    measures = of_charts, of_step, of_ranks, of_edit, of_words, of_scaling, of_memory, of_demo, of_browsing, of_gpu
     for part, measure in zip(Part, measures, strict=True):
         if not parts or part in parts:
             measure(work)
