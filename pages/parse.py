@@ -12,7 +12,7 @@ from vlparse_core.formats.jsonl import to_line
 from vlparse_core.render.photo_panel import fitted_size, jpeg_url
 from vlparse_core.render.view import View, ungrounded_below
 from vlparse_core.structure import Box, JointParse
-from vlparse_core.structure.sentence import ENGLISH
+from vlparse_core.syntax.language import is_foreign, language_warning
 
 photos, first = inputs.pick_photos()
 bar = widgets.toolbar()
@@ -24,8 +24,13 @@ least = st.sidebar.slider("Ungrounded below", 0.0, 1.0, 0.0, 0.05, key="least", 
 
 
 def parsed(photo: NamedPhoto, caption: str) -> JointParse:
+    words, sentences = inputs.words_of(caption)
     with st.spinner("Looking at the photo…"):
-        return parser.parse(photo.source, caption)
+        parse = parser.parse(photo.source, words, sentences=sentences)
+    if is_foreign(parse.tokens, parser.config.language):
+        foreign.add(caption)
+        remark.warning(language_warning(parser.config.language, len(foreign), len(set(captions))))
+    return parse
 
 
 if not captions:
@@ -38,9 +43,7 @@ if not captions:
 pairs = inputs.paired(photos, captions)
 parser = loaders.parser(checkpoints[checkpoint], for_photos=any(photo.source is not None for photo in photos))
 remark = st.empty()  # It holds its place, so that the picture beneath is not made anew.
-if parser.config.language == ENGLISH and any(map(inputs.is_in_another_script, captions)):
-    remark.warning("This checkpoint reads English, so its parse of another script means little.")
-chosen = "1"
+foreign, chosen = set[str](), "1"
 if len(pairs) > 1:
     numbers = ["All", *(str(number) for number in range(1, len(pairs) + 1))]
     chosen = st.segmented_control("Pair", numbers, default="All", required=True, label_visibility="collapsed")
@@ -62,6 +65,7 @@ if chosen == "All":
 
 photo, caption = pairs[int(chosen) - 1]
 pixels, view = photo.drawable(), View(candidates=3)
+taller = 55 * (len(pairs) > 1) + (inputs.BOX_HEIGHT - 40) * inputs.is_paragraph(first)
 parse = parsed(photo, caption)
 if bar.toggle("What if", key="what_if", persist_state="session"):
     steps, before = what_if.WhatIf.of(photo, caption), parse
@@ -71,15 +75,20 @@ if bar.toggle("What if", key="what_if", persist_state="session"):
         photo, pixels = steps.photo, steps.photo.drawable()
     what_if.controls(steps, parse, list(dict.fromkeys([*photos, *inputs.samples()])))
     view = what_if.changes(steps, before, parse)
-    what_if.picture(steps, parse := ungrounded_below(parse, least), pixels, view)
+    what_if.picture(steps, parse := ungrounded_below(parse, least), pixels, view, taller)
 else:
-    widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + 55 * (len(pairs) > 1))
+    widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + taller)
 if parser.features.extractor is None:
     st.caption("This checkpoint sees no photos, so it grounds no word.")
 elif photo.source is None:
     st.caption("There is no photo, or it has moved, so the words are parsed alone.")
 
-own = {"own_caption": caption, "own_photo": photo.source, "own_checkpoint": checkpoint}
+own = {
+    "own_caption": " ".join(caption.split()),
+    "own_photo": photo.source,
+    "own_checkpoint": checkpoint,
+    "own_words": (caption, parse.as_pair()),
+}
 bar.button(
     "Posteriors",
     on_click=navigation.go_to,

@@ -1,5 +1,7 @@
 """Posteriors: one sentence's distributions over trees and regions, and the grammar that a checkpoint has learned."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
@@ -30,6 +32,8 @@ if not typed:
     state.pop("own_photo", None)
 if "own_photo" in state:  # It came from Parse.
     pair = views.PairToParse(choices[chosen], state.own_photo, widgets.photo_pixels(state.own_photo), typed)
+    if (own_words := state.get("own_words")) and own_words[0].split() == typed.split():
+        pair = replace(pair, caption=own_words[1].tokens, sentences=own_words[1].sentences)
 else:
     if not len(stored):
         st.info("This run has no sentences.")
@@ -51,9 +55,10 @@ else:
         None if typed else run.tags_of(parse),
         parse.proposals if stored.prediction.get("given_boxes") else None,
         stored.prediction.get("features"),
+        None if typed else parse.sentences,
     )
 
-st.markdown(widgets.plain(typed or " ".join(pair.caption)))
+pair = views.pick_sentence(pair)
 if show == "Arcs":
     views.arcs(pair, is_stored=chosen == next(iter(choices)))
 else:

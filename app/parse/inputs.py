@@ -2,8 +2,8 @@
 
 from itertools import product
 from pathlib import Path
+from typing import Any
 
-import regex
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -13,8 +13,12 @@ from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
 from vlparse_core.formats.photo import SAMPLE
 from vlparse_core.progress import counted
+from vlparse_core.structure import Pair
+from vlparse_core.structure.sentence import Span
 
 MOST_PAIRS = 20
+BOX_HEIGHT = 124  # Of the box for a paragraph, in pixels.
+_LINE = 150  # Characters. A longer caption does not fit the bar.
 _NO_PHOTO = "no photo"
 
 
@@ -52,7 +56,7 @@ def pick_photos() -> tuple[list[NamedPhoto], str]:
             st.sidebar.button(
                 plain(label), key=f"remove {name}", on_click=uploads.remove, args=(name,), width="stretch"
             )
-    borrowed = state.get("borrowed")  # A photo and a caption from another page.
+    borrowed = state.get("borrowed")  # A photo and a caption from another page, and perhaps its words.
     if borrowed:
         st.sidebar.button("Leave this sentence", on_click=state.pop, args=("borrowed",), width="stretch")
         return [NamedPhoto(Path(borrowed[0] or _NO_PHOTO).name, borrowed[0])], borrowed[1]
@@ -63,25 +67,53 @@ def pick_photos() -> tuple[list[NamedPhoto], str]:
 
 
 def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
-    """The caption in the bar, and any more in the sidebar."""
-    caption = bar.text_input(
-        "Caption",
-        first,
-        key=f"caption from {first}",
-        placeholder="Describe the photo, then press Enter",
-        label_visibility="collapsed",
-        icon=":material/edit:",
-        persist_state="session",
-    )
+    """The caption in the bar or, if it is a paragraph, in a box below it, and any more in the sidebar."""
+    state, line, box, is_long = st.session_state, f"caption from {first}", f"paragraph from {first}", _long(first)
+
+    def grow() -> None:
+        state[box] = state[line]
+        state[is_long] = len(state[line]) > _LINE
+
+    def switch() -> None:
+        if state[is_long]:
+            state[box] = state[line]
+        else:
+            state[line] = " ".join(state[box].split())
+
+    for key, value in {line: first, box: first, is_long: len(first) > _LINE}.items():
+        state.setdefault(key, value)
+    shared: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
+    if state[is_long]:
+        hint = "Describe the photo in up to 1,000 tokens, then press Ctrl+Enter"
+        caption = bar.text_area("Caption", key=box, placeholder=hint, height=BOX_HEIGHT, **shared)
+    else:
+        hint = "Describe the photo, then press Enter"
+        caption = bar.text_input(
+            "Caption", key=line, placeholder=hint, icon=":material/edit:", on_change=grow, **shared
+        )
+    about = "A larger box, which keeps line breaks. Each sentence gets its own tree, and all share one graph."
+    bar.toggle("Paragraph", key=is_long, on_change=switch, help=about, persist_state="session")
     more = st.sidebar.text_area(
         "More captions", key=f"more from {first}", placeholder="One a line", height=68, persist_state="session"
     )
     return [line.strip() for line in [caption, *more.splitlines()] if line.strip()]
 
 
-def is_in_another_script(caption: str) -> bool:
-    """Whether most of a caption's letters are not Latin."""
-    return 2 * len(regex.findall(r"\p{Latin}", caption)) < sum(map(str.isalpha, caption))
+def is_paragraph(first: str) -> bool:
+    """Whether the caption that began as `first` is in the larger box."""
+    return bool(st.session_state.get(_long(first)))
+
+
+def _long(first: str) -> str:
+    return f"is a paragraph from {first}"
+
+
+def words_of(caption: str) -> tuple[str | tuple[str, ...], tuple[Span, ...] | None]:
+    """What to parse for a caption: its text or, for another page's that is not yet edited, its tokens and sentences."""
+    match st.session_state.get("borrowed"):
+        case (_, text, Pair(tokens=tuple(tokens), sentences=sentences)) if text == caption:
+            return tokens, sentences
+    return caption, None
 
 
 def paired(photos: list[NamedPhoto], captions: list[str]) -> list[tuple[NamedPhoto, str]]:

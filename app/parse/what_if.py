@@ -11,7 +11,7 @@ from vlparse_app.shell import widgets
 from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
-from vlparse_core.annotation.refinement.editable import word_name
+from vlparse_core.annotation.refinement.editable import sentence_of, word_name
 from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
 from vlparse_core.render.photo_cache import DrawablePhoto
@@ -59,7 +59,8 @@ class WhatIf:
         """The parse that obeys the constraints. A step that no parse can obey is taken back, with a warning."""
         while len(self.steps) > 1:
             try:
-                return parser.what_if(self.photo.source, self.caption, self.constraints)
+                tokens, sentences = unconstrained.tokens, unconstrained.sentences
+                return parser.what_if(self.photo.source, tokens, self.constraints, sentences)
             except VlparseError as error:
                 self.undo()
                 st.warning(plain(f"That step is taken back. {error}"))
@@ -94,8 +95,9 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -
 
     token = token if token in words else None
     choice("Choose a word", words, name, partial(setattr, what_if, "selected"), token)
-    heads = [ROOT, *(word for word in words if word != token)] if token else []
-    choice("Force its head", heads, name, lambda head: what_if.constrain(Constraints.forcing, head, token))
+    heads = [ROOT, *(word for word in words if word != token and word in sentence_of(parse, token))] if token else []
+    force = partial(Constraints.forcing, sentences=parse.sentences)
+    choice("Force its head", heads, name, lambda head: what_if.constrain(force, head, token))
     choice("Forbid a head", heads, name, lambda head: what_if.constrain(Constraints.forbidding, head, token))
     ranked = parse.candidates_of(token) if token and _is_object(parse, token) else ()
     boxes = [one.boxes[0] for one in ranked if one.boxes]
@@ -134,8 +136,11 @@ def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
     return View(marked={*heads, *boxes}, candidates=5, token=word)
 
 
-def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, view: View) -> None:
-    """Show the linked view, in which a drag forces an arc, pins a word or offers a box."""
+def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, view: View, taller: int = 0) -> None:
+    """Show the linked view, in which a drag forces an arc, pins a word or offers a box.
+
+    `taller` is the height, in pixels, of any further controls above it.
+    """
     token = what_if.selected
     pins = token is not None and _is_object(parse, token)
     hint = "Drag on the photo to pin this word to a box." if pins else "Drag on the photo to offer a box of your own."
@@ -148,12 +153,12 @@ def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, vi
         "offers": [],
         "rivals": [{"name": "your box", "box": box} for box in what_if.constraints.boxes],
         "hint": "Click a word, or drag it onto a head to force that arc. " + (hint if pixels is not None else ""),
-        "around": 255,
+        "around": 255 + taller,
     }
 
     def apply(change: dict[str, Any]) -> None:
         if "head" in change:
-            what_if.constrain(Constraints.forcing, change["head"], change["token"])
+            what_if.constrain(Constraints.forcing, change["head"], change["token"], parse.sentences)
         elif "box" in change and pins:
             what_if.constrain(Constraints.pinning, token, Box(*map(float, change["box"])))
         elif "box" in change:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import exp
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,8 @@ from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.thumbnail import regions_picture
 from vlparse_core.render.view import Panel, View
 from vlparse_core.structure import Box, JointParse
+from vlparse_core.structure.sentence import Span, by_sentence
+from vlparse_core.syntax.sentences import split_text
 
 if TYPE_CHECKING:
     from vlparse_core.inference.posteriors import GrammarTables, Posteriors
@@ -31,7 +34,10 @@ _HEIGHT = 495
 
 @dataclass(frozen=True)
 class PairToParse:
-    """A caption and photo to parse again. `stored` is the run's own parse of it, and `features` is the run's cache."""
+    """A caption and photo to parse again. `stored` is the run's own parse of it, and `features` is the run's cache.
+
+    The views show the sentence `number` of the caption's `sentences`, from 1.
+    """
 
     checkpoint: Path
     photo: PhotoSource | None
@@ -42,6 +48,8 @@ class PairToParse:
     tags: Sequence[str] | None = None
     boxes: Sequence[Box] | None = None
     features: str | None = None
+    sentences: Sequence[Span] | None = None
+    number: int = 1
 
     def posteriors(self) -> "Posteriors":
         parser = loaders.parser(self.checkpoint, for_photos=self.pixels is not None)
@@ -49,13 +57,32 @@ class PairToParse:
             parser.features.read_cache(Path(self.features))
         photo = self.photo if self.pixels is not None else None
         with st.spinner("Filling the chart…"):
-            found = parser.posteriors(photo, self.caption, self.tags, self.boxes)
+            found = parser.posteriors(photo, self.caption, self.tags, self.boxes, self.sentences, self.number)
         _check_length(found.decoded.parse)
         if self.stored and (heads := differing_heads(self.stored, found.decoded.parse)):
             st.caption(
                 f"Parsed again with {widgets.plain(self.checkpoint.name)}. Heads unlike the run's: {len(heads)}."
             )
         return found
+
+
+def pick_sentence(pair: PairToParse) -> PairToParse:
+    """Show the caption or, of several sentences, a choice among them, and return the pair with that one chosen."""
+    tokens, spans = split_text(pair.caption) if isinstance(pair.caption, str) else (pair.caption, pair.sentences)
+    if not spans:
+        st.markdown(widgets.plain(pair.caption if isinstance(pair.caption, str) else " ".join(tokens)))
+        return pair
+    texts = [" ".join(own) for own in by_sentence(tokens, spans)]
+    number = st.selectbox(
+        "Sentence of the caption",
+        range(1, len(spans) + 1),
+        format_func=lambda number: f"Sentence {number} of {len(spans)}: {texts[number - 1]}",
+        key=f"sentence of {hash(tuple(texts))}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    stored, gold = (one and one.sentence(spans[number - 1]) for one in (pair.stored, pair.gold))
+    return replace(pair, stored=stored, gold=gold, number=number)
 
 
 def arcs(pair: PairToParse, is_stored: bool) -> None:
@@ -156,12 +183,13 @@ def _grammar(checkpoint: Path, weights: str, run: OpenRun) -> "GrammarTables":
     if not (parses := run.captions(_GRAMMAR_CAPTIONS)):
         raise VlparseError("This run has no parsed caption to read the grammar on. Choose another.")
     parser = loaders.parser(checkpoint, for_photos=False)
-    return parser.grammar((one.tokens, run.tags_of(one)) for one in parses)
+    sentences = (one.sentence(span) for one in parses for span in one.sentence_spans)
+    return parser.grammar((one.tokens, run.tags_of(one)) for one in islice(sentences, _GRAMMAR_CAPTIONS))
 
 
 def _check_length(parse: JointParse) -> None:
     if len(parse.tokens) > LONGEST:
-        raise VlparseError(f"This caption has {len(parse.tokens)} tokens, and this page shows up to {LONGEST}.")
+        raise VlparseError(f"This sentence has {len(parse.tokens)} tokens, and this page shows up to {LONGEST}.")
 
 
 def _probability(probability: float) -> str:

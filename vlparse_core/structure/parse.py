@@ -1,20 +1,23 @@
 """The joint parse of a caption and its photo, with the phrases and rewrites that gold may add to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
 from vlparse_core.structure.box import Box, check_corners
+from vlparse_core.structure.pair import Pair
 from vlparse_core.structure.scene_graph import Node, NodeType, check_scene_graph
 from vlparse_core.structure.sentence import (
     PUNCTUATION_TAGS,
     Span,
+    by_sentence,
     check_one_a_token,
     check_sentences,
     looks_like_punctuation,
 )
-from vlparse_core.structure.tree import ROOT, check_range, check_within
+from vlparse_core.structure.tree import ROOT, check_range, check_within, joined_posteriors
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,16 @@ class JointParse:
         return self.sentences or ((1, len(self.tokens)),)
 
     @property
+    def sentence_posteriors(self) -> list[tuple[float, ...]]:
+        """The rows of `head_posteriors`, with the root's column and those of the token's own sentence alone."""
+        rows = self.head_posteriors or ()
+        return [(row[ROOT], *row[a : b + 1]) for a, b in self.sentence_spans for row in rows[a - 1 : b]]
+
+    def with_sentence_posteriors(self, rows: Sequence[Sequence[float]]) -> Self:
+        """The parse with the `head_posteriors` of these `sentence_posteriors`."""
+        return replace(self, head_posteriors=joined_posteriors(by_sentence(rows, self.sentences)))
+
+    @property
     def first_order(self) -> tuple[HigherAlignment, ...]:
         """The object-attribute, subject-relationship and relationship-object pairs that the tree joins."""
         return first_order(self.heads, self.scene_graph, self.tags)
@@ -116,6 +129,10 @@ class JointParse:
     @property
     def has_boxes(self) -> bool:
         return any(one and one.boxes for one in self.alignments or ())
+
+    def as_pair(self) -> Pair:
+        """The caption to parse again: its id, photo, tokens and sentences, and nothing that a parser predicts."""
+        return Pair(self.id, tokens=self.tokens, image=self.image, sentences=self.sentences)
 
     def sentence(self, span: Span) -> Self:
         """The parse of one sentence, with its tokens counted from 1. What leads out of it is left out."""

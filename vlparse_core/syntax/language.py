@@ -112,10 +112,10 @@ def language_warning(language: str, captions: int = 1, among: int = 1) -> str:
     """What to tell a user who gave so many foreign `captions`."""
     name = _NAMES.get(_code(language), repr(language))
     if among == 1:
-        return f"The caption does not look like {name}, the checkpoint's language, so its parse may mean little."
-    looks, whose = ("does", "its parse") if captions == 1 else ("do", "their parses")
+        return f"The caption does not look like {name}. This checkpoint reads {name}, so the parse may mean little."
+    looks, whose = ("does", "that parse") if captions == 1 else ("do", "those parses")
     count = f"{captions:,} of {counted(among, 'caption')}"
-    return f"{count} {looks} not look like {name}, the checkpoint's language, so {whose} may mean little."
+    return f"{count} {looks} not look like {name}. This checkpoint reads {name}, so {whose} may mean little."
 
 
 def _code(language: str) -> str:
