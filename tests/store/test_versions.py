@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.formats.reading import read_parses
+from tests.paragraph import paragraph
 from tests.store.line import fit_line
 from vlparse_core import Parser, VlparseError
 from vlparse_core.inference.features import FeatureProvider
@@ -202,9 +203,9 @@ def test_conll_u_with_a_comment_of_version_1_opens_whole(dog_parse):
 
 def test_conll_u_with_a_newer_comment_is_refused_by_name(tmp_path):
     (path := tmp_path / "newer.conllu").write_text(
-        stored(1, "parses.conllu").read_text().replace('"version": 1', '"version": 2')
+        stored(1, "parses.conllu").read_text().replace('"version": 1', '"version": 3')
     )
-    with pytest.raises(VlparseError, match=r"reads version 1, not 2\. Upgrade"):
+    with pytest.raises(VlparseError, match=r"reads up to version 2, not 3\. Upgrade"):
         read_parses(path)
 
 
@@ -216,3 +217,12 @@ def test_an_unfinished_training_of_version_2_resumes_and_a_newer_one_is_refused_
     with pytest.raises(VlparseError, match="has training format 3, and this release reads up to 2"):
         fit_line(state)
     assert state.read_bytes() == newer
+
+
+def test_stores_keep_a_texts_sentences_and_its_denials():
+    dataset, run = Dataset.open(stored(5, "dataset")), Run.open(stored(5, "run"))
+    (parse,), gold = run.parses(), paragraph()
+    assert dataset.gold("dev") == run.gold() == [Refinement.open(stored(3, "refinement")).sample(1)] == [gold]
+    assert dataset.pairs("dev")[0].sentences == parse.sentences == ((1, 10), (11, 19), (20, 25), (26, 32))
+    assert parse.head_posteriors == tuple(tuple(float(head == own) for head in range(33)) for own in gold.heads)
+    assert read_parses(stored(2, "parses.conllu")) == [gold]

@@ -14,6 +14,7 @@ from vlparse_core.progress import track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse, Pair, Scene
 from vlparse_core.structure.sentence import check_caption
+from vlparse_core.syntax.sentences import split_text
 from vlparse_core.syntax.tokeniser import tokenise
 
 
@@ -26,13 +27,20 @@ class _Photo:
 
 
 def caption_tokens(caption: RawCaption) -> tuple[str, ...]:
-    """The caption's tokens, after checking that they can be stored and parsed."""
+    """The caption's tokens, after checking that they can be stored, and parsed as one sentence."""
+    tokens = tokenise(caption.words) if isinstance(caption.words, str) else caption.words
+    return _checked_pair(replace(caption, words=tokens)).tokens or ()
+
+
+def _checked_pair(caption: RawCaption) -> Pair:
+    """The caption's tokens and sentences, after checking that they can be stored and parsed. Only a text is split."""
     with located(caption.place):
-        tokens = tokenise(caption.words) if isinstance(caption.words, str) else caption.words
-        check_caption(tokens)
+        given = caption.gold.sentences if caption.gold else caption.sentences
+        tokens, sentences = split_text(caption.words) if isinstance(caption.words, str) else (caption.words, given)
+        check_caption(tokens, sentences)
         if any("\ud800" <= character <= "\udfff" for character in "".join((*tokens, caption.id or ""))):
             raise VlparseError("The caption holds half of an emoji or other character. Remove it.")
-    return tokens
+    return Pair(caption.id, tokens=tokens, sentences=sentences)
 
 
 class DatasetBuilder:
@@ -102,9 +110,9 @@ class DatasetBuilder:
         image = key if self.has_photos else None
         for number, caption in enumerate(self._photos[key].captions):
             with noted(self.problems):
-                tokens = caption_tokens(caption)
-                yield Pair(caption.id if keeps_ids else f"{name}#{number}", tokens=tokens, image=image), caption.gold
-        yield from ((Pair(parse.id, tokens=parse.tokens, image=image), parse) for parse in self._photos[key].gold)
+                own = caption.id if keeps_ids else f"{name}#{number}"
+                yield replace(_checked_pair(caption), id=own, image=image), caption.gold
+        yield from ((replace(parse.as_pair(), image=image), parse) for parse in self._photos[key].gold)
 
     def _scene(self, image: str, stated: RawScene) -> Scene:
         self.problems += stated.problems

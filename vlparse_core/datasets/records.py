@@ -29,6 +29,7 @@ _GOLD_KEYS = ("heads", "alignments", "scene_graph", "boxed_phrases")
 class _CaptionRow(JsonRow):
     text: str = Field("", validation_alias=AliasChoices("text", "caption"))
     tokens: tuple[str, ...] = ()
+    sentences: tuple[tuple[int, int], ...] | None = None
     image: str = ""
     id: str | None = None
     split: str | None = None
@@ -67,4 +68,4 @@ def _caption(text: str, place: str) -> RawCaption:
     row = as_row(_CaptionRow, record, place)
     if not (words := gold.tokens if gold else row.tokens or row.text):
         raise VlparseError(f"{place}: it has no `text` and no `tokens`. Give one of them.")
-    return RawCaption(place, row.image, words, row.id, row.split, gold)
+    return RawCaption(place, row.image, words, row.id, row.split, gold, row.sentences)

@@ -73,7 +73,7 @@ def _code(language: str) -> str:
 
 
 def _checked(parse: JointParse, language: str) -> JointParse:
-    check_caption(parse.tokens)
+    check_caption(parse.tokens, parse.sentences)
     if language != ENGLISH:
         if not parse.tags or None in parse.tags:
             raise VlparseError("A token has no UPOS tag. Only English can go without them.")

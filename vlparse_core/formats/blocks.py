@@ -30,6 +30,7 @@ class Block:
     line: int
     comments: dict[str, str] = field(default_factory=dict)
     rows: list[Line] = field(default_factory=list)
+    parts: list["Block"] = field(default_factory=list)  # Where it joins the sentences of one caption.
 
     def add_comments(self, comments: Iterable[Line]) -> None:
         """Add the comments that have a key and a value."""

@@ -92,7 +92,7 @@ def each_usable_parse(
 
 
 def each_pair(path: Path) -> Iterator[Pair | Failure]:
-    """The captions to parse in a file. CoNLL gives only ids and tokens, and an outside format photos too.
+    """The captions to parse in a file. CoNLL gives only ids, tokens and sentences, and an outside format photos too.
 
     Their tags and heads are left out, since those are what the parse will be scored against.
     """
@@ -103,7 +103,7 @@ def each_pair(path: Path) -> Iterator[Pair | Failure]:
 
     def pair(tree: JointParse) -> Pair:
         image = anchored(tree.image, path.parent) if tree.image and found is not CONLL else None
-        return Pair(tree.id, tokens=tree.tokens, image=image)
+        return replace(tree.as_pair(), image=image)
 
     trees = lenient_parses(found.read(path), [], cycles=[])
     return (pair(tree) if isinstance(tree, JointParse) else tree for tree in trees)

@@ -11,12 +11,14 @@ from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.caption_table import CaptionColumns, ColumnNames, no_columns_message, read_caption_table
 from vlparse_core.formats.coco import Coco, as_coco
 from vlparse_core.formats.json_file import plain_number, read_json
-from vlparse_core.formats.jsonl import numbered_records, parse_record
+from vlparse_core.formats.jsonl import adapter_of, numbered_records, parse_record, validated
 from vlparse_core.formats.karpathy import as_karpathy, is_karpathy, is_karpathy_image, karpathy_captions
 from vlparse_core.formats.raw import RawCaption
-from vlparse_core.formats.text import numbered_lines
+from vlparse_core.formats.text import numbered_lines, read_text
 from vlparse_core.formats.visual_genome import region_descriptions
+from vlparse_core.structure.sentence import Span
 
+_SPANS = adapter_of(tuple[Span, ...])
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".txt", *_SPREADSHEETS)
 
@@ -86,8 +88,10 @@ def _captions(record: Any, names: ColumnNames, place: str, problems: list[str]) 
     if not names.caption and isinstance(tokens := given.get("tokens"), list):
         if not all(isinstance(token, str) for token in tokens):
             raise VlparseError(f"{place}: `tokens` must be a list of texts.")
+        with located(place):
+            sentences = validated(_SPANS, given.pop("sentences", None))
         (caption,) = _captions(given | {"tokens": ""}, replace(names, caption="tokens"), place, problems)
-        return [replace(caption, words=tuple(tokens))]
+        return [replace(caption, words=tuple(tokens), sentences=sentences)]
     if not (columns := CaptionColumns.named(list(given), names)):
         raise VlparseError(f"{place}: {no_columns_message(list(given), names)}")
     return columns.read(list(given.values()), place, problems)
@@ -98,13 +102,20 @@ def _has(record: object, key: str) -> bool:
 
 
 _NUMBERS = re.compile(r"\d+(?:\s+-?\d*\.\d[\de-]*|\s+\d+){4,}")  # A class and a box, as YOLO's labels have them.
+_MARKDOWN = re.compile(r"(?:[-*•]|\d{1,2}\.) +\S|(#{1,6} |\*\*)")  # An item of a list or, as group 1, a heading.
 
 
 def read_sidecar(path: Path, photo: str, name: str) -> list[RawCaption]:
-    """A caption for each line that is not blank. `name` is what messages call the file."""
+    """A caption for each line that is not blank. `name` is what messages call the file.
+
+    A description in Markdown, which has headings or a list under a line of prose, is one caption.
+    """
     lines = list(numbered_lines(path))
     if not lines:
         raise VlparseError(f"{name} is empty. Write its photo's caption in it, or remove it.")
     if all(_NUMBERS.fullmatch(line) for _, line in lines):
         raise VlparseError(f"{name} holds numbers, as a detector's labels do, and no caption. Move it elsewhere.")
+    marks = [_MARKDOWN.match(line.lstrip()) for _, line in lines]
+    if any(mark and (mark[1] or not marks[0]) for mark in marks):
+        return [RawCaption(name, photo, read_text(path))]
     return [RawCaption(f"{name}, line {number}", photo, line) for number, line in lines]

@@ -1,9 +1,13 @@
-"""CoNLL-U and CoNLL-X. Alignments lie in MISC, and whatever else the columns cannot hold in a `# vlparse` comment."""
+"""CoNLL-U and CoNLL-X. Alignments lie in MISC, and whatever else the columns cannot hold in a `# vlparse` comment.
+
+Each sentence of a longer caption stands by itself, with a comment such as `# vlparse_sentence = 2/5` that joins them.
+"""
 
 import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +16,16 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_dict_value, parse_id_value, parse_int_value
 
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.formats.blocks import Block, RowError, blocks, check_numbers
+from vlparse_core.formats.blocks import Block, Line, RowError, blocks, check_numbers
 from vlparse_core.formats.jsonl import parse_record, to_parse, to_record
 from vlparse_core.formats.raw import RawParse
 from vlparse_core.formats.text import numbered_lines
 from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
-from vlparse_core.structure.tree import check_tree
+from vlparse_core.structure.sentence import Span
+from vlparse_core.structure.tree import HeadError, check_range, check_tree
 
-_VERSION = 1
+_VERSION = 2  # Version 1 has no `negated` and no `sentences`, and is still written where neither is needed.
+_PART = "vlparse_sentence"
 _COLUMNS, _COLUMNS_2009 = 10, 12
 _SEPARATOR = re.compile(r"\t| {2,}")
 _UNIVERSAL_TAGS = frozenset(
@@ -43,14 +49,37 @@ class _Word(NamedTuple):
 
 def raw_sentences(path: Path, universal: bool = False) -> Iterator[RawParse]:
     """Each sentence's parse, with its fault if it has one. `universal` is as for `read_sentence`."""
-    for block in blocks(numbered_lines(path)):
+    for block in caption_blocks(numbered_lines(path)):
         parse, fault = None, ""
         try:
             parse = read_sentence(block, universal)
             check_tree(parse.heads)
         except VlparseError as error:
             fault = f"{path}, line {block.line_of(error)}: {error}"
-        yield RawParse(parse or Failure(block.comments.get("sent_id"), fault), fault)
+        yield RawParse(parse or Failure(_id(block), fault), fault)
+
+
+def caption_blocks(lines: Iterable[Line]) -> Iterator[Block]:
+    """A block for each caption. That of several sentences has the comments of the first, and the rows of them all."""
+    parts: list[Block] = []
+    for block in chain(blocks(lines), [Block(0)]):
+        if parts and not (_PART in block.comments and _id(block) == _id(parts[0]) and not _is_first(block)):
+            yield Block(parts[0].line, parts[0].comments, [row for part in parts for row in part.rows], parts)
+            parts = []
+        if _PART in block.comments:
+            parts.append(block)
+        elif block.rows:
+            yield block
+
+
+def _is_first(block: Block) -> bool:
+    return block.comments[_PART].startswith("1/")
+
+
+def _id(block: Block) -> str | None:
+    """The caption's id: the `sent_id`, less the number that a sentence of a longer caption adds."""
+    name = block.comments.get("sent_id")
+    return re.sub(r"-s\d+$", "", name) if name and _PART in block.comments else name
 
 
 def read_sentence(block: Block, universal: bool = False) -> JointParse:
@@ -58,13 +87,16 @@ def read_sentence(block: Block, universal: bool = False) -> JointParse:
 
     Tags are the language's own where the file has them, unless `universal` asks for UPOS.
     """
-    words = [word for line, row in block.rows if (word := _word(line, row))]
-    if not words:
-        raise VlparseError("The sentence has no words, but only multiword tokens or empty nodes.")
-    check_numbers((word.line, word.id) for word in words)
+    for number, part in enumerate(block.parts, 1):
+        if part.comments[_PART] != f"{number}/{len(block.parts)}":
+            cause = f"This is sentence {part.comments[_PART]} of a caption whose sentences are not all here, in order."
+            raise RowError(part.line, f"{cause} Restore them, or remove its `# vlparse` and `# {_PART}` comments.")
+    sentences = [_words(part) for part in block.parts or [block]]
+    spans = tuple((before + 1, last) for before, last in pairwise(accumulate(map(len, sentences), initial=0)))
+    words = sentences[0] if len(spans) == 1 else list(chain.from_iterable(map(_counted_from, sentences, spans)))
     alignments = tuple(word.alignment for word in words)
     parse = JointParse(
-        id=block.comments.get("sent_id"),
+        id=_id(block),
         image=block.comments.get("image"),
         tokens=tuple(word.form for word in words),
         tags=_column(word.upos if universal else _given(word.xpos) or word.upos for word in words),
@@ -72,8 +104,26 @@ def read_sentence(block: Block, universal: bool = False) -> JointParse:
         relations=_column(word.relation for word in words),
         lemmas=_column(word.lemma for word in words),
         alignments=alignments if any(alignments) else None,
+        sentences=spans if len(spans) > 1 else None,
     )
     return _with_comment(parse, comment) if (comment := block.comments.get("vlparse")) else parse
+
+
+def _words(block: Block) -> list[_Word]:
+    words = [word for line, row in block.rows if (word := _word(line, row))]
+    if not words:
+        raise VlparseError("The sentence has no words, but only multiword tokens or empty nodes.")
+    check_numbers((word.line, word.id) for word in words)
+    return words
+
+
+def _counted_from(words: list[_Word], span: Span) -> list[_Word]:
+    """A sentence's words, with their heads counted through the whole caption."""
+    try:
+        check_range([word.head for word in words])
+    except HeadError as error:
+        raise RowError(words[error.token - 1].line, str(error)) from error
+    return [word._replace(head=word.head and word.head + span[0] - 1) for word in words]
 
 
 def _word(line: int, row: str) -> _Word | None:
@@ -129,8 +179,10 @@ def _with_comment(parse: JointParse, comment: str) -> JointParse:
     """The parse, with the further keys that its `# vlparse` comment holds."""
     with located("In the `# vlparse` comment"):
         rest = parse_record(comment)
-        if rest.get("version") != _VERSION:
-            raise VlparseError(f"This release reads version {_VERSION}, not {rest.get('version')}. Upgrade vlparse.")
+        if rest.get("version") not in range(1, _VERSION + 1):
+            raise VlparseError(
+                f"This release reads up to version {_VERSION}, not {rest.get('version')}. Upgrade vlparse."
+            )
         return to_parse(to_record(parse) | rest)
 
 
@@ -141,16 +193,29 @@ def write_conll(path: Path, parses: Iterable[JointParse]) -> None:
 
 
 def _lines(parse: JointParse) -> list[str]:
-    """One sentence's comments and rows. They are read back, to find what the `# vlparse` comment must hold."""
-    comments = [] if parse.id is None else [f"# sent_id = {_cell(str(parse.id))}"]
+    """One caption's comments and rows. They are read back, to find what the `# vlparse` comment must hold."""
+    spans = parse.sentence_spans
+    sentences = [
+        _sentence(parse.sentence(span), (number, len(spans)) if parse.sentences else None)
+        for number, span in enumerate(spans, 1)
+    ]
+    lines = [line for comments, rows in sentences for line in (*comments, *rows, "")][:-1]
+    (block,) = caption_blocks((number, line) for number, line in enumerate(lines) if line)
+    held = to_record(read_sentence(block))
+    if rest := {key: value for key, value in to_record(parse).items() if value != held.get(key)}:
+        version = _VERSION if parse.sentences or any(node.negated for node in parse.scene_graph) else 1
+        lines.insert(len(sentences[0][0]), f"# vlparse = {json.dumps({'version': version, **rest})}")
+    return lines
+
+
+def _sentence(parse: JointParse, place: tuple[int, int] | None) -> tuple[list[str], list[str]]:
+    """One sentence's comments and rows. In a longer caption, `place` is its number and how many there are."""
+    comments = ["# newpar"] if place and place[0] == 1 else []
+    comments += [] if parse.id is None else [f"# sent_id = {_cell(str(parse.id))}{f'-s{place[0]}' if place else ''}"]
     comments.append(f"# text = {' '.join(_cell(token, ' ') for token in parse.tokens)}")
     comments += [f"# image = {_cell(parse.image, ' ')}"] if parse.image else []
-    rows = [_row(parse, token) for token in range(1, len(parse.tokens) + 1)]
-    (block,) = blocks(enumerate([*comments, *rows]))
-    held = to_record(read_sentence(block))
-    rest = {key: value for key, value in to_record(parse).items() if value != held.get(key)}
-    comments += [f"# vlparse = {json.dumps({'version': _VERSION, **rest})}"] if rest else []
-    return [*comments, *rows]
+    comments += [f"# {_PART} = {place[0]}/{place[1]}"] if place else []
+    return comments, [_row(parse, token) for token in range(1, len(parse.tokens) + 1)]
 
 
 def _row(parse: JointParse, token: int) -> str:

@@ -157,7 +157,9 @@ def to_parse(record: Record) -> JointParse:
         given.setdefault("heads", [None] * len(given["tokens"]))
     if isinstance(given.get("scene_graph"), list):
         given["scene_graph"] = _with_ids_alike(given["scene_graph"])
-    return validated(_PARSE, given)
+    parse = validated(_PARSE, given)
+    is_sparse = parse.sentences and parse.head_posteriors  # Made again, its many zeros take a quarter of the room.
+    return parse.with_sentence_posteriors(parse.sentence_posteriors) if is_sparse else parse
 
 
 def _with_ids_alike(nodes: list[Any]) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Protocol
 
@@ -40,6 +40,9 @@ SCHEMA = pa.schema(
                 {"tokens": pa.list_(pa.int32()), "head": pa.int32(), "boxes": pa.list_(_BOX), "categories": _TEXTS}
             )
         ),
+        # Up to version 4 it lacks these. A text of several sentences has the second in place of `head_posteriors`.
+        "sentences": pa.list_(pa.list_(pa.int32())),
+        "sentence_posteriors": pa.list_(pa.list_(pa.float64())),
     }
 )
 # The columns that metrics read of the gold and of predictions. Candidates and proposals are most of a run.
@@ -54,6 +57,7 @@ GOLD_COLUMNS = (
     "alignments",
     "scene_graph",
     "boxed_phrases",
+    "sentences",
 )
 SCORED_COLUMNS, RANKED_COLUMNS = ("id", "error", "image", "tokens", "heads", "alignments"), ("candidates", "proposals")
 
@@ -134,10 +138,26 @@ def tables_of(
 
 def from_table(table: pa.Table) -> list[JointParse | Failure]:
     """The parses in an Arrow table, which may lack some columns."""
-    return [from_record(row | {"scene_graph": json.loads(row.get("scene_graph", "null"))}) for row in table.to_pylist()]
+    return list(each_in_table(table))
+
+
+def each_in_table(table: pa.Table) -> Iterator[JointParse | Failure]:
+    """The parses of `from_table`, each made only when it is asked for, since a long text's posteriors are large."""
+    for row in table.to_pylist():
+        parse = from_record(row | {"scene_graph": json.loads(row.get("scene_graph", "null"))})
+        own = row.get("sentence_posteriors")
+        yield parse.with_sentence_posteriors(own) if own and isinstance(parse, JointParse) else parse
+
+
+def with_sentence_columns(columns: Sequence[str]) -> list[str]:
+    """The columns, and those without which they would not read back as a text of several sentences."""
+    needed = ["sentences", *["sentence_posteriors"] * ("head_posteriors" in columns)]
+    return list(dict.fromkeys([*columns, *needed]))
 
 
 def _to_row(parse: JointParse | Failure) -> Record:
+    if isinstance(parse, JointParse) and parse.sentences and parse.head_posteriors:
+        return _to_row(replace(parse, head_posteriors=None)) | {"sentence_posteriors": parse.sentence_posteriors}
     record = to_record(parse)
     return record | {"id": _name(parse.id), "scene_graph": json.dumps(record.get("scene_graph"))}
 

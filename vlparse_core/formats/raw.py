@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import Size
 from vlparse_core.structure import Box, Failure, JointParse, Scene, SceneObject, SceneRelationship
+from vlparse_core.structure.sentence import Span
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class RawCaption:
     id: str | None = None
     split: str | None = None
     gold: JointParse | None = None
+    sentences: tuple[Span, ...] | None = None  # Of given tokens.
 
 
 @dataclass(frozen=True)

@@ -276,6 +276,7 @@ def _changes(parse: JointParse, back: JointParse) -> Iterator[str]:
     """
     views: dict[str, Callable[[JointParse], object]] = {
         "tokens": lambda one: one.tokens,
+        "sentences": lambda one: one.sentences,
         "nodes": lambda one: Counter(_signature(node, one) for node in one.scene_graph),
         "alignments": lambda one: [scored_boxes(one, token) for token in range(1, len(one.tokens) + 1)],
     }
@@ -284,4 +285,4 @@ def _changes(parse: JointParse, back: JointParse) -> Iterator[str]:
 
 def _signature(node: Node, parse: JointParse) -> tuple[object, ...]:
     arguments = [_signature(other, parse) for name in node.arguments for other in parse.scene_graph if other.id == name]
-    return node.type, frozenset(node.tokens), node.head, node.box, *arguments
+    return node.type, frozenset(node.tokens), node.head, node.box, node.negated, *arguments

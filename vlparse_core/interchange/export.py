@@ -49,7 +49,7 @@ def export(
     with file.writing() as draft:
         if layer == "captions" and written_as is by_suffix.JSON_LINES:
             captions = (one for one in taken if isinstance(one, JointParse))
-            jsonl.write_pairs(draft, (Pair(one.id, tokens=one.tokens, image=one.image) for one in captions))
+            jsonl.write_pairs(draft, (one.as_pair() for one in captions))
         else:
             problems.extend(by_suffix.write_parses(draft, taken, scenes, suffix=output.suffix))
     return next(counter), problems
@@ -126,7 +126,9 @@ def _at_rows(found: _Parses | StoredParses, rows: Sequence[int] | None) -> _Pars
 
 def _unparsed(pair: Pair) -> JointParse:
     tokens = pair.tokens or ()
-    return JointParse(id=pair.id, image=pair.image, tokens=tokens, heads=(None,) * len(tokens))
+    return JointParse(
+        id=pair.id, image=pair.image, tokens=tokens, heads=(None,) * len(tokens), sentences=pair.sentences
+    )
 
 
 def _with_photo_and_graph(parse: JointParse, folder: Path) -> JointParse:

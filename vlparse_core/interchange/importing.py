@@ -21,13 +21,13 @@ from vlparse_core.structure import Failure, JointParse, Pair
 
 
 class SpooledGold:
-    """Gold that is read once, and kept on disk. `captions` has each sentence's id, tokens and photo alone."""
+    """Gold that is read once, and kept on disk. `captions` has each one's id, tokens, sentences and photo."""
 
     def __init__(self, gold: Iterable[JointParse | Failure]) -> None:
         self.parses, self.captions = Spool[JointParse | Failure](), Spool[Pair | Failure]()
         for one in gold:
             self.parses.append(one)
-            self.captions.append(one if isinstance(one, Failure) else Pair(one.id, tokens=one.tokens, image=one.image))
+            self.captions.append(one if isinstance(one, Failure) else one.as_pair())
 
     def as_captions(self, folder: Path) -> Spool[Pair]:
         """The captions to import onto, where the gold's file lies in `folder`. A bad sentence keeps only its id."""
@@ -96,7 +96,7 @@ class ImportedPredictions:
                     yield caption
                 elif match:
                     tokens = caption.tokens or ()
-                    parse = project(self._boxed(match, caption), tokens)
+                    parse = project(self._boxed(match, caption), tokens, caption.sentences)
                     yield parse if parse.id == caption.id else replace(parse, id=caption.id)
                     retokenised += len(tokens) != len(match.parse.tokens) and any(match.parse.heads)
         self._boxes.finish(self.problems, self.warnings)

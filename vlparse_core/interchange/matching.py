@@ -7,7 +7,7 @@ from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice, product
+from itertools import accumulate, islice, pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from vlparse_core.interchange.spelling import (
 )
 from vlparse_core.structure import JointParse, Pair
 
-_MOST_SENTENCES = 5
+_MOST_SENTENCES = 5  # That a parser may cut a caption into, or twice as many as any caption has.
 _UNNAMED = 0  # In place of a hash. It matches nothing.
 
 # From the strictest to the loosest. An id decides only together with the text.
@@ -47,6 +47,7 @@ class CaptionMatches:
     entries: SpooledEntries
     first: Indices
     last: Indices
+    is_paragraph: Mask
     unmatched: list[str]
     warnings: list[str]
 
@@ -55,12 +56,16 @@ class CaptionMatches:
         return self.first != NONE
 
     def matches(self) -> Iterator[Prediction | None]:
-        """Each caption's prediction. The trees of a parser that cut a caption into sentences are put together."""
-        for first, last in zip(self.first, self.last, strict=True):
+        """Each caption's prediction. The trees of a parser that cut a caption into sentences are put together.
+
+        They make one tree, unless the caption has several sentences too.
+        """
+        for first, last, is_paragraph in zip(self.first, self.last, self.is_paragraph, strict=True):
             entries = [] if first == NONE else [self.entries[number] for number in range(first, last + 1)]
             parts = [entry for entry in entries if isinstance(entry, Prediction)]
             if len(parts) > 1:
-                yield replace(parts[0], parse=as_tree(_end_to_end([part.parse for part in parts])))
+                whole = _end_to_end([part.parse for part in parts])
+                yield replace(parts[0], parse=as_tree(whole if is_paragraph else replace(whole, sentences=None)))
             else:
                 yield parts[0] if parts else None
 
@@ -82,6 +87,7 @@ def match_captions(captions: Iterable[Pair], entries: SpooledEntries) -> Caption
         entries,
         at(predicted["first"].to_numpy(), chosen, NONE),
         at(predicted["last"].to_numpy(), chosen, NONE),
+        caption_labels.sentences.to_numpy() > 1,
         list(_unmatched(entries, caption_labels, predicted.drop(matched.prediction))),
         list(_order_warnings(captions, entries, caption_labels, predicted, matched)),
     )
@@ -119,13 +125,14 @@ def _caption_labels(captions: Iterable[Pair]) -> tuple[pd.DataFrame, dict[str, s
         keys = photo_keys(image) if (image := photo_of(caption.image, caption.id)) else None
         if keys and (uploaded := uploaded_name(image)) != keys[1]:
             uploads[uploaded] = keys[1]
-        return *_label(caption, keys), bool(caption.image)
+        return *_label(caption, keys), bool(caption.image), len(caption.sentences or ())
 
-    return _table(map(row, captions), "has_image"), uploads
+    return _table(map(row, captions), "has_image", "sentences"), uploads
 
 
 def _prediction_labels(entries: SpooledEntries, caption_labels: pd.DataFrame, uploads: dict[str, str]) -> pd.DataFrame:
     """The predictions' labels. One that names a photo is for that photo alone, whatever its id."""
+    most = max(_MOST_SENTENCES, 2 * caption_labels.sentences.to_numpy().max(initial=0))
     photos = pd.Index(caption_labels.photo[caption_labels.photo != _UNNAMED].unique())
 
     def keys_of(image: str) -> tuple[str, str]:
@@ -139,7 +146,7 @@ def _prediction_labels(entries: SpooledEntries, caption_labels: pd.DataFrame, up
         keys = keys_of(image) if (image := photo_of(one.image, one.id)) else None
         return *_label(one, keys), first, last, one.has_boxes, bool(one.image)
 
-    whole = _whole_captions(entries, pd.Index(caption_labels.letters.unique()))
+    whole = _whole_captions(entries, pd.Index(caption_labels.letters.unique()), most)
     predicted = _table((row(*one) for one in whole), "first", "last", "has_boxes", "has_image")
     by_id = caption_labels.drop_duplicates("id", keep="last").set_index("id").photo
     is_known = predicted.photo.isin(photos)
@@ -149,10 +156,12 @@ def _prediction_labels(entries: SpooledEntries, caption_labels: pd.DataFrame, up
     return predicted
 
 
-def _whole_captions(entries: SpooledEntries, captions: pd.Index) -> Iterator[tuple[int, int, PredictionOutline]]:
+def _whole_captions(
+    entries: SpooledEntries, captions: pd.Index, most: int
+) -> Iterator[tuple[int, int, PredictionOutline]]:
     """Each prediction's first entry, its last and its outline. A parser may have cut a caption into sentences."""
     outlines = ((number, one) for number, one in enumerate(entries.outlines) if isinstance(one, PredictionOutline))
-    ahead = deque(islice(outlines, _MOST_SENTENCES))
+    ahead = deque(islice(outlines, most))
     while ahead:
         count, texts = 1, list[str]()
         for length, (_, last) in enumerate(ahead, 1):
@@ -260,7 +269,7 @@ def _end_to_end(trees: Sequence[JointParse]) -> JointParse:
         values = tuple(value for tree in trees for value in getattr(tree, name) or [None] * len(tree.tokens))
         return values if any(values) else None
 
-    offsets = accumulate((len(tree.tokens) for tree in trees), initial=0)
+    offsets = list(accumulate((len(tree.tokens) for tree in trees), initial=0))
     return JointParse(
         id=trees[0].id,
         image=trees[0].image,
@@ -271,4 +280,5 @@ def _end_to_end(trees: Sequence[JointParse]) -> JointParse:
         tags=column("tags"),
         relations=column("relations"),
         lemmas=column("lemmas"),
+        sentences=tuple((before + 1, last) for before, last in pairwise(offsets)),
     )

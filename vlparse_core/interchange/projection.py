@@ -2,14 +2,16 @@
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from vlparse_core.errors import VlparseError
 from vlparse_core.interchange.spelling import letter_ranges, letters, normalised
 from vlparse_core.structure import ROOT, JointParse, Node
-from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
-from vlparse_core.structure.tree import ancestors
+from vlparse_core.structure.sentence import PUNCTUATION_TAGS, Span, looks_like_punctuation
+from vlparse_core.structure.tree import Heads, ancestors
 
 _CLITIC_TAGS = {"'s": "POS", "n't": "RB", "'re": "VBP", "'ve": "VBP", "'m": "VBP", "'ll": "MD", "'d": "MD"}
 _MARK_TAGS = {"-": "HYPH", "!": ".", "?": ".", ";": ":", "(": "-LRB-", ")": "-RRB-", '"': "''", "'": "''"}
@@ -23,34 +25,55 @@ class _Word(NamedTuple):
 
 
 def as_tree(parse: JointParse) -> JointParse:
-    """The parse with one root and no cycle.
+    """The parse with one root in each sentence, and no cycle.
 
-    A cycle is cut at its first token, and further roots hang from the first that is a word.
+    A cycle is cut at its first token, and further roots hang from their sentence's first that is a word.
     """
-    heads = list(parse.heads)
-    for token in range(1, len(heads) + 1):
-        if token in ancestors(heads, token):
-            heads[token - 1] = ROOT
-    roots = [token for token, head in enumerate(heads, 1) if head == ROOT]
-    roots.sort(key=lambda token: (not letters(parse.tokens[token - 1]), parse.heads[token - 1] != ROOT))
-    relations = list(parse.relations or [None] * len(heads))
-    for token in roots[1:]:
-        heads[token - 1], relations[token - 1] = roots[0], "punct" if parse.is_punctuation(token) else "dep"
-    if roots and parse.heads[roots[0] - 1] != ROOT:
-        relations[roots[0] - 1] = "root"
+    heads, relations = _without_cycles(parse.heads), list(parse.relations or [None] * len(parse.heads))
+    for first, last in parse.sentence_spans:
+        roots = [token for token in range(first, last + 1) if heads[token - 1] == ROOT]
+        roots.sort(key=lambda token: (not letters(parse.tokens[token - 1]), parse.heads[token - 1] != ROOT))
+        for token in roots[1:]:
+            heads[token - 1], relations[token - 1] = roots[0], "punct" if parse.is_punctuation(token) else "dep"
+        if roots and parse.heads[roots[0] - 1] != ROOT:
+            relations[roots[0] - 1] = "root"
     return replace(parse, heads=tuple(heads), relations=tuple(relations) if parse.relations else None)
 
 
-def project(parse: JointParse, tokens: Sequence[str]) -> JointParse:
-    """The parse over `tokens`, which must have the same letters as its own.
+def project(parse: JointParse, tokens: Sequence[str], sentences: Sequence[Span] | None = None) -> JointParse:
+    """The parse over a caption's `tokens`, which must have the same letters as its own.
 
-    Over the same tokens every head stays, so that it scores as its file does. Over others, the result is a tree.
+    Over the same tokens every head stays, so that it scores as its file does, and it takes the caption's `sentences`
+    if it has none and they fit it. Over others, the result is a tree for each of those.
     """
-    if tuple(tokens) == parse.tokens:
-        return parse
-    if list(map(normalised, tokens)) == list(map(normalised, parse.tokens)):
-        return replace(parse, tokens=tuple(tokens))
-    return as_tree(_Projection(as_tree(parse), tuple(tokens)).result())
+    if tuple(tokens) != parse.tokens and list(map(normalised, tokens)) != list(map(normalised, parse.tokens)):
+        if not sentences:
+            return as_tree(_Projection(as_tree(replace(parse, sentences=None)), tuple(tokens)).result())
+        forest = replace(parse, heads=tuple(_without_cycles(parse.heads)))
+        return as_tree(_cut_into(_Projection(forest, tuple(tokens)).result(), sentences))
+    parse = parse if tuple(tokens) == parse.tokens else replace(parse, tokens=tuple(tokens))
+    if sentences and not parse.sentences:
+        with suppress(VlparseError):
+            return replace(parse, sentences=tuple(sentences))
+    return parse
+
+
+def _without_cycles(given: Heads) -> list[int | None]:
+    heads = list(given)
+    for token in range(1, len(heads) + 1):
+        if token in ancestors(heads, token):
+            heads[token - 1] = ROOT
+    return heads
+
+
+def _cut_into(parse: JointParse, sentences: Sequence[Span]) -> JointParse:
+    """The parse with these sentences. A token whose head lies in another becomes a root."""
+    heads = [
+        ROOT if head and not first <= head <= last else head
+        for first, last in sentences
+        for head in parse.heads[first - 1 : last]
+    ]
+    return replace(parse, heads=tuple(heads), sentences=tuple(sentences))
 
 
 def _token_links(source: Sequence[str], target: Sequence[str]) -> list[list[int]]:

@@ -1,7 +1,7 @@
 """A file of predictions in any of the formats, which its content tells apart."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
@@ -12,7 +12,7 @@ import numpy as np
 
 from vlparse_core.errors import SetupError, VlparseError, located, noted
 from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
-from vlparse_core.formats.blocks import Block, Line, blocks
+from vlparse_core.formats.blocks import Block, Line
 from vlparse_core.formats.box_conventions import BoxConvention
 from vlparse_core.formats.paper_tsv import Picks
 from vlparse_core.formats.text import composed
@@ -20,8 +20,9 @@ from vlparse_core.interchange.entries import Prediction, Spool, SpooledEntries
 from vlparse_core.interchange.spans import STARTS_AT_0, Detection, has_words, placed_spans, places_of
 from vlparse_core.interchange.spelling import id_key
 from vlparse_core.structure import Failure, JointParse
-from vlparse_core.structure.sentence import check_caption
+from vlparse_core.structure.sentence import MAX_CAPTION_TOKENS, MAX_TOKENS, Span, check_caption
 from vlparse_core.structure.tree import check_tree
+from vlparse_core.syntax.sentences import split_sentences, split_text
 from vlparse_core.syntax.tokeniser import tokenise
 
 
@@ -66,7 +67,7 @@ class PredictionFile:
     def add_parse(self, line: int, parse: JointParse | Failure, picks: Picks = (), block: Block | None = None) -> None:
         """Check a parse, and add it as an entry. Heads that form a cycle stay, and are named in `cycles`."""
         if isinstance(parse, JointParse):
-            check_caption(parse.tokens)
+            _check_length(parse.tokens, parse.sentences)
             try:
                 check_tree(parse.heads)
             except VlparseError as error:
@@ -111,9 +112,15 @@ def read_predictions(path: Path, convention: BoxConvention | None = None) -> Pre
     return file
 
 
+def _check_length(tokens: Sequence[str], sentences: Sequence[Span] | None) -> None:
+    """Refuse a prediction past the limits. Another system need not say where a long text's sentences are."""
+    is_long = MAX_TOKENS < len(tokens) <= MAX_CAPTION_TOKENS
+    check_caption(tokens, sentences or (split_sentences(tokens) if is_long else None))
+
+
 def _read_columns(lines: Iterable[Line], file: PredictionFile) -> None:
     """Read CoNLL or the paper's TSV, which are told apart sentence by sentence."""
-    for block in blocks(lines):
+    for block in conll.caption_blocks(lines):
         with file.entry(block.line, block):
             if paper_tsv.is_paper_tsv(block):
                 file.add_parse(block.line, *paper_tsv.read_sentence(block), block=block)
@@ -184,7 +191,9 @@ def _span_prediction(
 ) -> Prediction:
     """The prediction of one caption's lines. A bad span is listed, and costs no other."""
     caption, place = lines[0].caption, file.place(lines[0].number)
-    check_caption(tokens := _tokens(caption))
+    _check_length(
+        tokens := _tokens(caption), split_text(caption.text)[1] if caption.text and not caption.tokens else None
+    )
     image = None if caption.image is None else str(caption.image)
     parse = JointParse(id=caption.id, image=image, tokens=tokens, heads=caption.heads or (None,) * len(tokens))
     detections, listed = [], len(file.problems)

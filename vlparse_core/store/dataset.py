@@ -139,7 +139,8 @@ class Dataset:
                 for batch in file.iter_batches(1024, use_threads=False):
                     for row in batch.filter(pc.equal(batch["split"], self._stored_spelling(split))).to_pylist():
                         tags = tuple(row.get("tags") or ()) or None
-                        yield Pair(row["id"], tokens=tuple(row["tokens"]), image=row["image"], tags=tags)
+                        sentences = tuple((first, last) for first, last in row.get("sentences") or ()) or None
+                        yield Pair(row["id"], None, tuple(row["tokens"]), row["image"], tags, sentences=sentences)
         except UNREADABLE as error:
             raise DATASET.damaged(self.folder / _CAPTIONS) from error
 
@@ -175,6 +176,7 @@ def writing_dataset(folder: Path, contents: Contents, owned: Collection[str] = (
     recorder = PhotoRecorder(folder)
     rows = [
         {"id": pair.id, "split": split, "image": pair.image, "tokens": pair.tokens, "tags": pair.tags}
+        | {"sentences": pair.sentences}
         for split, pairs in contents.pairs.items()
         for pair in map(recorder.as_stored, pairs)
     ]

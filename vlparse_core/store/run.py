@@ -18,7 +18,7 @@ from cachetools import LRUCache, cached
 from jaxtyping import Int
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.parse_table import SCHEMA, from_table, schema_of, tables_of
+from vlparse_core.formats.parse_table import SCHEMA, each_in_table, schema_of, tables_of, with_sentence_columns
 from vlparse_core.prefetch import chunked
 from vlparse_core.store.folder import UNREADABLE, file_hash
 from vlparse_core.store.kinds import RUN
@@ -106,11 +106,10 @@ class StoredParses:
             raise IndexError("The run has no such row.")
         step = _ROWS_A_GROUP * _GROUPS_A_READ
         for start in range(0, len(wanted), step):
-            table = self.take(wanted[start : start + step], columns)
+            table = self.take(wanted[start : start + step], with_sentence_columns(columns))
             for first in range(0, len(table), _ROWS_AT_ONCE):
                 with self._reading():
-                    parses = from_table(table.slice(first, _ROWS_AT_ONCE))
-                yield from map(self.links.found, parses)
+                    yield from map(self.links.found, each_in_table(table.slice(first, _ROWS_AT_ONCE)))
 
     def stored_photos(self) -> Iterator[str]:
         """The paths of the parses' photos as they were written, with repeats."""
