@@ -1,11 +1,12 @@
-"""Errors: where a run departs from its gold. Every mark leads to its sentences."""
+"""Errors: where a run departs from its gold, or from the reference trees. Every mark leads to its sentences."""
 
 import streamlit as st
 
 from vlparse_app.errors import tabs
-from vlparse_app.shell import loaders, score_panels, settings, widgets
+from vlparse_app.shell import agreement, loaders, score_panels, settings, widgets
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_core import VlparseError
+from vlparse_core.evaluation.agreement import AGREEMENT_NOTE
 
 TABS = {
     "Arcs": tabs.show_arcs,
@@ -14,10 +15,14 @@ TABS = {
     "Confusions": tabs.show_confusions,
     "Confidence": tabs.show_confidence,
 } | ({} if settings.is_demo() else {"Slices": tabs.show_slices})
+OF_BOXES = ("Alignments", "Phrases")  # The reference trees have none.
 
 name, run = widgets.pick_run()
-if run.gold_run is None:
-    st.info("This run has no gold to be scored against. Make one that has:")
+run = agreement.chosen(name, run)
+if run.gold_table is None:
+    st.info("This run has no gold to be scored against.")
+    agreement.offer(name, run)
+    st.caption("To score it on gold trees, make a run that has them:")
     st.code("vlparse predict pairs.jsonl --gold trees.conllu --output runs/NAME", "bash")
     st.stop()
 
@@ -32,9 +37,12 @@ for other in (one for one in chosen if one != name):
     except VlparseError as error:
         st.warning(widgets.plain(f"This run cannot be compared with {other}. {error}"))
 
+if run.is_agreement:
+    st.info(AGREEMENT_NOTE)
 score_panels.headline(scores)
 score_panels.about_the_scores(scores)
-tab = widgets.pick_view(widgets.toolbar(), (*TABS, "Phrases"), "tab")
+views = [one for one in (*TABS, "Phrases") if not (run.is_agreement and one in OF_BOXES)]
+tab = widgets.pick_view(widgets.toolbar(), views, "tab")
 if tab in TABS:
     TABS[tab](name, runs)
 else:

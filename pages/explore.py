@@ -3,12 +3,16 @@
 from vlparse_app.explore.error_sample import sample
 from vlparse_app.explore.filtering import pick_filter
 from vlparse_app.explore.views import Explorer
-from vlparse_app.shell import settings, widgets
+from vlparse_app.shell import agreement, settings, widgets
 from vlparse_app.shell.relinking import offer_relinking
+from vlparse_core.evaluation.agreement import AGREEMENT_NOTE
 
 name, run = widgets.pick_run()
+run = agreement.chosen(name, run)
+if run.is_agreement:
+    st.sidebar.caption(AGREEMENT_NOTE)
 offer_relinking(run.stored)
-explorer = Explorer(name, run, *pick_filter())
+explorer = Explorer(name, run, *pick_filter(run))
 bar = widgets.toolbar()
 view = widgets.pick_view(bar, ["Sentence", "Gallery", "Table", *["Sample"] * (not settings.is_demo())], "view")
 

@@ -17,6 +17,7 @@ from vlparse_core.evaluation.calibration import BINS, Calibration
 from vlparse_core.progress import counted
 
 Runs = Mapping[str, OpenRun]
+_CLICK = "Click a bar for its wrong arcs. Whiskers are 95% intervals."
 _NO_ARCS = "No head is scored here: the run or its gold has no trees."
 
 
@@ -26,9 +27,7 @@ def show_arcs(name: str, runs: Runs) -> None:
         return
     side = st.sidebar.segmented_control("Arcs whose child is on the", ("left", "right"), key="side") or "both"
     _show_pair(name, _plot_of_all(f"recall {side}", runs), _plot_of_all(f"precision {side}", runs))
-    st.caption(
-        "Click a bar for its wrong arcs. Whiskers are 95% intervals. Punctuation adds nothing to an arc's length."
-    )
+    st.caption(runs[name].worded(f"{_CLICK} Punctuation adds nothing to an arc's length."))
     _show_pair(name, _plot_of_all("direction", runs), _plot_of_all("sentence length", runs))
 
 
@@ -36,11 +35,11 @@ def show_prepositions(name: str, runs: Runs) -> None:
     if not _plot_of_one("direction", name, runs).marks:
         st.info(_NO_ARCS)
     elif not _plot_of_one("prepositions", name, runs).marks:
-        st.info("No preposition is scored here: the gold has none, or has no tags to know them by.")
+        st.info(runs[name].worded("No preposition is scored here: the gold has none, or has no tags to know them by."))
     else:
         plots = (_plot_of_all(plot, runs) for plot in ("prepositions", "after an object"))
         _show_pair(name, *plots, height=366)
-        st.caption("Click a bar for its wrong arcs. Whiskers are 95% intervals. PP is short for prepositional phrase.")
+        st.caption(runs[name].worded(f"{_CLICK} PP is short for prepositional phrase."))
 
 
 def show_alignments(name: str, runs: Runs) -> None:
@@ -57,11 +56,12 @@ def show_confusions(name: str, runs: Runs) -> None:
     elif (tags := _plot_of_one("head tags", name, runs)).marks:
         _show_pair(name, tags, _plot_of_one("attachments", name, runs), height=366)
     else:
-        st.info("No word has a wrong head.")
+        st.info(runs[name].worded("No word has a wrong head."))
 
 
 def show_confidence(name: str, runs: Runs) -> None:
-    for column, kind in zip(st.columns(2), dashboard.CONFIDENCE_KINDS, strict=True):
+    kinds = (dashboard.ARCS,) if runs[name].is_agreement else dashboard.CONFIDENCE_KINDS
+    for column, kind in zip(st.columns(len(kinds)), kinds, strict=True):
         with column:
             _confidence(name, runs, kind)
 
@@ -84,7 +84,7 @@ def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
     if not (plot := _plot_of_one(f"{kind.name} calibration", name, runs)).marks:
         st.info(f"This run has no scored {kind.name}s with a {kind.field} from 0 to 1 to calibrate.")
     if found := runs[name].dashboard.calibrations[kind.name]:
-        _calibration_tiles(name, kind, found)
+        _calibration_tiles(name, runs[name], kind, found)
     show_plot(plot, name)
     rows = runs[name].dashboard.most_confident_errors[kind.name]
     if len(table := dashboard.mistakes_table(runs[name].analysis, kind, rows)):
@@ -93,16 +93,16 @@ def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
             wanted = Filter(error=(kind.error,), where=f"{kind.field}>={float(place[1])}")
             navigation.show_sentence(name, int(place[0]), wanted)
 
-        exports.heading(f"The most confident wrong {kind.name}s", lambda: table)
+        exports.heading(runs[name].worded(f"The most confident wrong {kind.name}s"), lambda: table)
         listings.rows_to_open(table, f"confident {kind.name}", open_row, height=320)
 
 
-def _calibration_tiles(name: str, kind: dashboard.ConfidenceKind, found: Calibration) -> None:
+def _calibration_tiles(name: str, run: OpenRun, kind: dashboard.ConfidenceKind, found: Calibration) -> None:
     error, least_sure = st.columns(2)
-    error.metric("Expected calibration error", f"{found.error:.1f} points")
+    error.metric(run.worded("Expected calibration error"), f"{found.error:.1f} points")
     error.caption(f"Over {BINS} bins of equal size, of {counted(found.count, kind.name)}")
     if found.least_sure_share is not None:
-        least_sure.metric(f"Wrong {kind.name}s in the least sure tenth", f"{found.least_sure_share:.1f}%")
+        least_sure.metric(run.worded(f"Wrong {kind.name}s in the least sure tenth"), f"{found.least_sure_share:.1f}%")
         wanted = Filter(error=(kind.error,), where=f"{kind.field}<={found.least_sure_up_to}")
         row = least_sure.container(horizontal=True, gap="xsmall")
         row.caption(f"Of {found.wrong:,}. By chance: 10%.", width="content")

@@ -11,6 +11,7 @@ from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.widgets import plain, warn_of_link
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.filter import CHOICES, LONGEST, RANGES, SORTS, Filter
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.run_tables import FIELDS
 from vlparse_core.store.notes import LONGEST_NAME
 from vlparse_core.structure.sentence import PENN_TAGS
@@ -30,28 +31,40 @@ _RANGES = {
 }
 
 
-def pick_filter() -> tuple[Filter, str]:
+def pick_filter(run: OpenRun) -> tuple[Filter, str]:
     """Show the filter's widgets in the sidebar. Returns the filter, and the order to sort by."""
     state, nothing = st.session_state, Filter()
     linked = _linked_filter()
     with st.sidebar.container(gap="xsmall"):
         st.text_input("Words", key="words", placeholder="dog, red shirt", help=_WORDS, **IN_URL)
-        st.text_input("Arc pattern", key="pattern", placeholder="VBG > IN > NN", help=_PATTERN, **IN_URL)
+        st.text_input("Arc pattern", key="pattern", placeholder="VBG > IN > NN", help=run.worded(_PATTERN), **IN_URL)
         st.multiselect(
-            "Kind of error", CHOICES["error"], key="error", placeholder="Any, or none", on_change=_gold, **IN_URL
+            run.worded("Kind of error"),
+            CHOICES["error"],
+            format_func=run.worded,
+            key="error",
+            placeholder="Any, or none",
+            on_change=_gold,
+            **IN_URL,
         )
-        sort = st.selectbox("Sort by", SORTS, key="sort", **IN_URL)
+        sort = st.selectbox("Sort by", SORTS, format_func=run.worded, key="sort", **IN_URL)
     known = linked or Filter(**{name: _tidy(state[name]) for name in _MORE if name in state})
     hidden = len(known.settings.keys() & set(_MORE))
     with st.sidebar.expander("More filters" + (f" · {hidden} set" if hidden else ""), key="more"):
         st.multiselect("Tags", sorted(PENN_TAGS), key="tags", placeholder="Any", accept_new_options=True, **IN_URL)
         st.multiselect("Node type", CHOICES["type"], key="type", placeholder="Any", **IN_URL)
-        st.text_input("Where", key="where", placeholder="gold_length>=8 head_tag=NN", help=_WHERE, **IN_URL)
+        st.text_input(
+            "Where",
+            key="where",
+            placeholder=run.worded("gold_length>=8 head_tag=NN"),
+            help=run.worded(_WHERE),
+            **IN_URL,
+        )
         about = "Pairs and triples are the gold's first-order and second-order alignments."
-        st.selectbox("Look at", CHOICES["unit"], key="unit", help=about, **IN_URL)
+        st.selectbox("Look at", CHOICES["unit"], key="unit", help=run.worded(about), **IN_URL)
         for name in RANGES:
             (label, about_range), (low, high) = _RANGES[name], getattr(nothing, name)
-            st.slider(label, low, high, (low, high), key=name, help=about_range, **IN_URL)
+            st.slider(run.worded(label), low, high, (low, high), key=name, help=about_range, **IN_URL)
     wanted = Filter(**{one.name: _tidy(state[one.name]) for one in fields(Filter)})
     if linked and linked != wanted:  # The widgets read a URL more strictly, and drop what they do not know.
         state.filter_to_set = linked

@@ -42,10 +42,11 @@ class Explorer:
     def say_why_empty(self) -> None:
         if not self.wanted.settings:
             st.info("This run has no sentences.")
-        elif self.run.gold_run is None and self.wanted.needs_gold:
+        elif self.run.gold_table is None and self.wanted.needs_gold:
             st.info("This run has no gold, and the filter asks for errors or accuracy. Clear it in the sidebar.")
         else:
-            st.info(widgets.plain(f"No sentence passes this filter: {self.wanted.in_words}. Change it in the sidebar."))
+            wanted = self.wanted.in_words(self.run.is_agreement)
+            st.info(widgets.plain(f"No sentence passes this filter: {wanted}. Change it in the sidebar."))
 
     def sentence(self, bar: DeltaGenerator) -> None:
         """Show one sentence in the linked view, with its errors and its exports."""
@@ -63,9 +64,9 @@ class Explorer:
             return
         view, graph = viewing.pick_display(bar, parse, number)
         marked = self.selection.marked(number) if self.wanted.picks_items else frozenset()
-        view = replace(view, gold=sentence.gold, marked=marked)
+        view = replace(view, gold=sentence.gold, marked=marked, is_agreement=run.is_agreement)
         asked = asked_for(sentence.mistakes, self.selection, number) if marked else []
-        height = viewing.reasons(asked)
+        height = viewing.reasons(asked, run.is_agreement)
         pixels = widgets.photo_pixels(sentence.image)
         viewing.show_parse(parse, pixels, view, graph, 200 + height)
 

@@ -106,7 +106,7 @@ def save_selection(
     with st.container(horizontal=True, gap="xsmall"):
         save_table(lambda: sentence_table(select()), stem_of(name), "Table as ", count, lambda: sentences_csv(select()))
     limit = f"The app saves up to {MOST_PICTURES} pictures at once. " if count > MOST_PICTURES else ""
-    if settings.is_demo():
+    if settings.is_demo() or run.is_agreement:  # The command knows only the run's gold.
         return remarks([limit])
     st.caption(f"{limit}From a terminal:")
     command = ["vlparse", "export", str(run.stored.folder), "--output", "pictures", "--format", choice.kind]

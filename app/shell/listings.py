@@ -16,6 +16,7 @@ from vlparse_core.analysis.exporting import sentence_table
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.reasons import asked_for, asks_about
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.progress import counted
 from vlparse_core.render.photo_cache import FOR_A_CARD, read_reduced
 from vlparse_core.render.thumbnail import thumbnail
@@ -24,17 +25,19 @@ from vlparse_core.structure import Failure, NodeType
 _CARDS_A_PAGE, _REASONS_A_CARD = 12, 2
 _ROWS_A_PAGE = 5000
 _FIGURES = {"Sentences": "localized", "DDA": "%.1f", "Zero-AA": "%.1f", "Confidence": "%.2f"}
+_FIGURES[worded("DDA", True)] = _FIGURES["DDA"]
 
 
 def summary(selection: Selection, with_gold: bool) -> None:
     """Show how many sentences pass and, with the gold, their largest groups of errors."""
     wanted, of = selection.filter, len(selection.analysis.sentences)
+    is_agreement = selection.analysis.is_agreement
     matches = f" · {selection.count:,} matching {wanted.unit}" if wanted.picks_items else ""
     for name, rate in selection.accuracy().items() if with_gold and not wanted.error else ():
-        matches += f" · {rate.percent:.1f}% of {rate.count:,} {name} right"
+        matches += worded(f" · {rate.percent:.1f}% of {rate.count:,} {name} right", is_agreement)
     bar = widgets.toolbar("summary")
     bar.markdown(f"**{len(selection.numbers):,} of {counted(of, 'sentence')}**{matches}")
-    bar.caption(plain(wanted.in_words), width="content")
+    bar.caption(plain(wanted.in_words(is_agreement)), width="content")
     if with_gold and (common := loaders.computed(error_groups, selection, most=4)):
         bar = widgets.toolbar("error_groups")
         bar.caption("Commonest:", width="content")
@@ -98,7 +101,7 @@ def _card(selection: Selection, sentence: RunSentence, lost: list[str]) -> dict[
     """One sentence's card, as data for the gallery's script. The error for a photo that is missing goes to `lost`."""
     number, parse, marked = sentence.number, sentence.parse, selection.marked(sentence.number)
     row = selection.analysis.sentences.take([number])
-    percents = {"DDA": row["dda"][0], "Zero-AA": row["zero_aa"][0]}
+    percents = {"Agreement" if sentence.is_agreement else "DDA": row["dda"][0], "Zero-AA": row["zero_aa"][0]}
     figures = [f"{name} {percent:.0f}" for name, percent in percents.items() if not np.isnan(percent)]
     card = {"number": number, "svg": "", "figures": " · ".join([f"No. {number + 1}", *figures])}
     if isinstance(parse, Failure):

@@ -64,7 +64,7 @@ if TYPE_CHECKING:
 
 BUILT_IN = "built-in samples"
 _MOST_BYTES, _SMALL_RESULT = 96 * 2**20, 2**18
-_OPENINGS: WeakKeyDictionary[OpenRun, Future[None]] = WeakKeyDictionary()
+_OPENINGS: WeakKeyDictionary[OpenRun, Future[object]] = WeakKeyDictionary()
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -102,9 +102,16 @@ def notes() -> Notes:
 
 
 def open_run(name: str, lender: OpenRun | None = None) -> OpenRun:
-    """The open run of this name, which all browsers share. With no gold of its own, it is scored on the lender's."""
-    fresh = OpenRun.of(Run.open(runs()[name]), None if lender is None else lender.gold_run)
-    return _kept(fresh.stamp, fresh)
+    """The open run of this name. It takes the lender's reference trees or, with no gold of its own, the lender's."""
+    run = Run.open(runs()[name])
+    if lender is not None and lender.is_agreement:
+        return shared(OpenRun(run, None, lender.reference))
+    return shared(OpenRun.of(run, None if lender is None else lender.gold_run))
+
+
+def shared(run: OpenRun) -> OpenRun:
+    """The open run like this one that all browsers share."""
+    return _kept(run.stamp, run)
 
 
 @st.cache_resource(show_spinner=False, max_entries=8, validate=lambda run: run.is_intact)
@@ -117,13 +124,9 @@ def analysis(run: OpenRun) -> Analysis:
 
     That happens in a thread of its own, so that a click meanwhile does not start it again.
     """
-    if (opening := _OPENINGS.setdefault(run, fresh := Future[None]())) is fresh:
-        Thread(target=_open, args=(run, opening), daemon=True).start()
-    if wait([opening], timeout=0.5).not_done:
-        shown = st.empty()
-        while wait([opening], timeout=0.25).not_done:
-            shown.progress(run.indexed, f"Indexing the run's {len(run.stored):,} sentences. This happens once.")
-        shown.empty()
+    if (opening := _OPENINGS.setdefault(run, fresh := Future[object]())) is fresh:
+        start(lambda: run.analysis, opening)
+    wait_for(opening, lambda: run.indexed, f"Indexing the run's {len(run.stored):,} sentences. This happens once.")
     if error := opening.exception():
         _OPENINGS.pop(run, None)  # The cause may have been mended by the next click.
         raise error
@@ -143,12 +146,25 @@ def sentence(run: OpenRun, number: int, with_gold: bool) -> RunSentence:
     return run.sentence(number, with_gold)
 
 
-def _open(run: OpenRun, opening: Future[None]) -> None:
-    try:
-        run.analysis  # noqa: B018
-        opening.set_result(None)
-    except Exception as error:
-        opening.set_exception(error)
+def start(work: Callable[[], _Result], result: Future[_Result]) -> None:
+    """Do the work in a thread of its own, and put what comes of it in `result`."""
+
+    def finish() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    Thread(target=finish, daemon=True).start()
+
+
+def wait_for(result: Future[_Result], share_done: Callable[[], float], text: str) -> None:
+    """Wait for work that was started, under a progress bar unless it ends at once."""
+    if wait([result], timeout=0.5).not_done:
+        shown = st.empty()
+        while wait([result], timeout=0.25).not_done:
+            shown.progress(share_done(), text)
+        shown.empty()
 
 
 def _bytes_of(result: object) -> int:

@@ -15,7 +15,7 @@ IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}  #
 _URL_KEYS = (
     *("view", "sort", "gold", "order", "top", "nodes", "graph", "seed", "size"),
     *(one.name for one in fields(Filter)),
-    *("against", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
+    *("against", "agreement", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
     *("refinement", "annotator", "task", "number"),
     *("look", "rounds", "k", "t"),
 )

@@ -8,6 +8,7 @@ from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.evaluation import reports
+from vlparse_core.evaluation.agreement import REFERENCE
 from vlparse_core.evaluation.comparison import compare
 from vlparse_core.evaluation.metrics import metric
 from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
@@ -21,30 +22,31 @@ def headline(card: Scorecard) -> None:
     """Show a tile for each metric that measures something and is no detail."""
     row = st.container(horizontal=True, gap="xsmall", key="tiles")
     width = 106 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
+    width = 200 if card.coverage.is_agreement else width
     for name, rate in _measured(card):
         if metric(name).is_detail:
             continue
         tile = row.container(gap=None, width=width)
-        tile.metric(metric(name).short_title or metric(name).title, f"{rate.percent:.1f}%")
+        tile.metric(card.worded(metric(name).short_title or metric(name).title), f"{rate.percent:.1f}%")
         tile.caption(f"{rate.right:,} of {rate.count:,}  \n{reports.interval_text(rate.interval)}")
 
 
 def about_the_scores(card: Scorecard) -> None:
     """Show the scores' downloads, and remarks on what they rest on."""
     with st.sidebar:
-        exports.heading("Scores", lambda: _figures(card))
+        exports.heading(card.worded("Scores"), lambda: _figures(card))
         legend = "Under each figure: how many are right, and the 95% bootstrap interval over photos."
-        remarks([legend, card.coverage.of_gold])
+        remarks([card.worded(legend), card.coverage.of_gold])
     if card.coverage.of_predictions:
         remarks(card.coverage.of_predictions)
 
 
 def _figures(card: Scorecard) -> pd.DataFrame:
     rows = [
-        (metric(name).title, rate.percent, *(rate.interval or (None, None)), rate.right, rate.count)
+        (card.worded(metric(name).title), rate.percent, *(rate.interval or (None, None)), rate.right, rate.count)
         for name, rate in _measured(card)
     ]
-    return pd.DataFrame(rows, columns=["Metric", "%", "From", "To", "Right", "Scored"]).round(1)
+    return pd.DataFrame(rows, columns=["Metric", "%", "From", "To", card.worded("Right"), "Scored"]).round(1)
 
 
 def _measured(card: Scorecard) -> list[tuple[str, Rate]]:
@@ -59,7 +61,8 @@ def comparison(a: OpenRun, b: OpenRun, names: tuple[str, str]) -> None:
     except VlparseError as error:  # The rest of the page stays.
         st.warning(plain(f"{names[0]} cannot be scored against {names[1]}. {error}"))
     else:
-        exports.text_table(f"{names[0]} (A) against {names[1]} (B)", reports.comparison_rows(compared))
+        title = f"{names[0]} (A) against {names[1]} (B)" + f", in agreement with {REFERENCE}" * compared.is_agreement
+        exports.text_table(title, reports.comparison_rows(compared))
         remarks(["Intervals and p are of the paired bootstrap over photos.", *compared.remarks])
 
 

@@ -11,6 +11,7 @@ from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.widgets import plain
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.reasons import Mistake
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.render.graph_export import graph_dot, graph_page
 from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.partners import Marks
@@ -32,9 +33,9 @@ _LINE = 23  # Pixels.
 
 def wants_gold(bar: DeltaGenerator, run: OpenRun, key: str = "gold") -> bool:
     """Show the Gold switch. Returns whether it is on, and the run has gold."""
-    has_gold = run.gold_run is not None
+    has_gold = run.gold_table is not None
     about = None if has_gold else "This run has no gold."
-    return bar.toggle("Gold", key=key, disabled=not has_gold, help=about, **IN_URL) and has_gold
+    return bar.toggle(run.worded("Gold"), key=key, disabled=not has_gold, help=about, **IN_URL) and has_gold
 
 
 def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[View, str]:
@@ -89,23 +90,24 @@ def _graph(marks: Marks, graph: str) -> None:
         st.iframe(graph_page(marks), height=min(height, 640), alt="The scene graph, with nodes to drag")
 
 
-def reasons(mistakes: Sequence[Mistake]) -> int:
+def reasons(mistakes: Sequence[Mistake], is_agreement: bool) -> int:
     """Show the reasons for the first few mistakes. Returns their height in pixels."""
     shown = mistakes[:_MOST_REASONS]
     if shown:
-        st.container(key="reasons").markdown(_listed(shown))
+        st.container(key="reasons").markdown(_listed(shown, is_agreement))
     return sum(_LINE * (1 + len(one.reason) // 130) for one in shown) + 16 * bool(shown)
 
 
 def other_reasons(sentence: RunSentence, asked: Sequence[Mistake]) -> None:
     """Show in an expander the sentence's mistakes that `reasons` left out."""
     if others := [one for one in sentence.mistakes if one not in asked[:_MOST_REASONS]]:
-        with st.expander(f"{'Other errors' if asked else 'Errors'} in this sentence: {len(others)}"):
-            st.markdown(_listed(others))
+        kind = worded("Other errors" if asked else "Errors", sentence.is_agreement)
+        with st.expander(f"{kind} in this sentence: {len(others)}"):
+            st.markdown(_listed(others, sentence.is_agreement))
 
 
-def _listed(mistakes: Sequence[Mistake]) -> str:
-    return "  \n".join(f"**{one.kind.capitalize()}.** {plain(one.reason)}" for one in mistakes)
+def _listed(mistakes: Sequence[Mistake], is_agreement: bool) -> str:
+    return "  \n".join(f"**{worded(one.kind, is_agreement).capitalize()}.** {plain(one.reason)}" for one in mistakes)
 
 
 def what_is_missing(sentence: RunSentence, with_gold: bool) -> list[str]:
@@ -119,7 +121,7 @@ def what_is_missing(sentence: RunSentence, with_gold: bool) -> list[str]:
         "The gold does not have it.": with_gold and sentence.gold is None,
         "The gold finds no error in it.": sentence.gold is not None and not sentence.mistakes,
     }
-    return [text for text, holds in lacks.items() if holds]
+    return [worded(text, sentence.is_agreement) for text, holds in lacks.items() if holds]
 
 
 def links(bar: DeltaGenerator, sentence: RunSentence, has_photo: bool) -> None:
@@ -130,7 +132,7 @@ def links(bar: DeltaGenerator, sentence: RunSentence, has_photo: bool) -> None:
         "Posteriors",
         on_click=navigation.go_to,
         args=("posteriors",),
-        kwargs={"own_caption": "", "verdicts": sentence.gold is not None},
+        kwargs={"own_caption": "", "verdicts": sentence.gold is not None and not sentence.is_agreement},
         type="tertiary",
         icon=":material/grid_on:",
     )

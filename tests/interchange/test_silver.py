@@ -1,9 +1,15 @@
+from dataclasses import replace
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import pytest
 
+from vlparse_core.annotation.automatic import rewritten
 from vlparse_core.formats.jsonl import to_record
-from vlparse_core.store.dataset import Dataset
+from vlparse_core.interchange.silver import attach_silver, trees_from_parser
+from vlparse_core.store.checkpoint import checkpoints
+from vlparse_core.store.dataset import Contents, Dataset, write_dataset
+from vlparse_core.structure import Failure, Pair
 
 MEN_TREE = ("a man in a t - shirt and a man", (2, 0, 2, 7, 7, 7, 3, 2, 10, 0))
 
@@ -46,3 +52,40 @@ def test_spacy_parses_the_chosen_split(vlparse, dataset):
     tree = Dataset.open(dataset).silver("train")[0]
     assert (tree.id, tree.heads, tree.relations) == ("cats#two", (2, 0), ("nummod", "root"))
     assert Dataset.open(dataset).silver("dev") == []
+
+
+def test_a_checkpoint_without_relations_is_refused(vlparse, dataset):
+    status, _, errors = vlparse("data", "silver", dataset, "--checkpoint", "default")
+    assert (status, "gives its arcs no relations" in errors, list((dataset / "silver").iterdir())) == (1, True, [])
+
+
+def test_a_checkpoint_of_another_language_is_refused(vlparse, tmp_path):
+    write_dataset(tmp_path / "fr", Contents({"dev": [Pair("a", tokens=("un", "chien"))]}, language="fr"))
+    assert "the dataset declares 'fr'" in vlparse("data", "silver", tmp_path / "fr", "--checkpoint", "default")[2]
+
+
+def test_a_parsers_trees_keep_their_photos_and_a_failure_costs_no_other(typed_tree):
+    tree = typed_tree("two/CD/2/nummod cats/NNS/0/root", id="a")
+    parser = SimpleNamespace(parse_all=lambda pairs: [tree, Failure("b", "Too long.")])
+    pairs = [Pair(name, tokens=tree.tokens, image="cats.png") for name in "ab"]
+    result = trees_from_parser(parser, "mine", {"dev": pairs})
+    assert (result.found, result.problems) == ({"dev": [replace(tree, image="cats.png")]}, ["b: Too long."])
+
+
+@pytest.mark.skipif("supervised" not in checkpoints(), reason="The checkpoint supervised is not shipped")
+def test_supervised_gives_trees_that_can_be_rewritten(vlparse, dataset):
+    assert vlparse("data", "silver", dataset, "--checkpoint", "supervised", "--split", "train")[0] == 0
+    tree = Dataset.open(dataset).silver("train")[0]
+    assert (tree.id, tree.heads, tree.relations[0]) == ("cats#two", (2, 0), "nummod")
+    assert [node.label for node in rewritten(tree).scene_graph if node.type == "object"] == ["cats"]
+
+
+def test_silver_never_reaches_training(vlparse, dataset, tmp_path, typed_tree):
+    def trained(name):
+        assert vlparse("train", dataset, "--model", "dmv", "--epochs", 1, "--output", tmp_path / name)[0] == 0
+        return (tmp_path / name / "weights.safetensors").read_bytes()
+
+    before, opened = trained("before"), Dataset.open(dataset)
+    odd = typed_tree("two/VBZ/0/root cats/JJ/1/acomp")
+    attach_silver(opened, "train", [replace(odd, id=pair.id, tokens=pair.tokens) for pair in opened.pairs("train")])
+    assert trained("after") == before

@@ -15,6 +15,7 @@ from vlparse_core.analysis.filters.filter import REVERSED_ARC, WRONG_HEAD, Filte
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.reasons import Mistake, asks_about
 from vlparse_core.analysis.run_tables import REVERSED, WRONG, tokens_of
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.formats.text import folded
 
@@ -35,7 +36,12 @@ def error_groups(selection: Selection, most: int = 5) -> list[ErrorGroup]:
         found += attachment_groups(items.where(picked & items.among("arc", (WRONG, REVERSED))), wanted, most)
     if alignments:
         found += _failures(items.where(picked & items.known("cause")), wanted, most)
-    narrower = [group for group in found if group.errors < selection.count]
+    is_agreement = selection.analysis.is_agreement
+    narrower = [
+        ErrorGroup(worded(name, is_agreement), errors, own.worded(is_agreement))
+        for name, errors, own in found
+        if errors < selection.count
+    ]
     return sorted(narrower, key=lambda group: -group.errors)[:most]
 
 

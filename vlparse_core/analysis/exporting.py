@@ -15,6 +15,7 @@ from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.selection import Selection, select
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.formats.photo import Pixels, read_photo
 from vlparse_core.formats.tables import to_csv, to_latex
 from vlparse_core.formats.text import composed
@@ -46,7 +47,7 @@ def sentence_table(selection: Selection, part: slice = slice(None)) -> pd.DataFr
     }
     for name, (title, digits) in _FIGURES.items():
         if is_empty or (~np.isnan(analysis.figure(name)))[numbers].any():
-            table[title] = analysis.figure(name)[numbers[part]].round(digits)
+            table[worded(title, analysis.is_agreement)] = analysis.figure(name)[numbers[part]].round(digits)
     if selection.filter.picks_items:
         table["Matches"] = selection.matches[numbers[part]]
     if is_empty or np.asarray(analysis.sentences.texts("error").is_valid())[numbers].any():
@@ -98,7 +99,8 @@ class Pictures:
         try:
             if isinstance(sentence.parse, Failure):
                 raise VlparseError(f"It was not parsed. {sentence.parse.error}")
-            view = replace(self.view, gold=sentence.gold, marked=self.selection.marked(number))
+            marked = self.selection.marked(number)
+            view = replace(self.view, gold=sentence.gold, marked=marked, is_agreement=sentence.is_agreement)
             return figure(sentence.parse, self._pixels(sentence), view, self.kind, self.width)
         except VlparseError as error:
             self.problems.append(f"Sentence {number + 1}: {error}")

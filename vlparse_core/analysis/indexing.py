@@ -21,7 +21,7 @@ from vlparse_core.evaluation.columns import Table, compact, record_batch
 from vlparse_core.evaluation.metrics import metrics_stamp
 from vlparse_core.formats.parse_table import ParseTable
 from vlparse_core.progress import console
-from vlparse_core.store.index import Index, release_memory, sole_writer, writing_index
+from vlparse_core.store.index import Index, ReferenceTrees, release_memory, sole_writer, writing_index
 from vlparse_core.store.run import INDEXES, Run, StoredParses
 
 SMALL = 500  # So many sentences are analysed in a moment, and nothing is written. The built-in runs are among them.
@@ -56,7 +56,8 @@ def stored_analysis(parses: ParseTable, gold: ParseTable) -> Analysis | None:
 
 def read_analysis(index: Index, gold: StoredParses | None, kept: bool = True) -> Analysis:
     """The analysis whose tables are the index's files. Columns that are `kept` stay mapped between uses."""
-    return Analysis({name: Table(columns) for name, columns in index.tables(kept).items()}, gold)
+    tables = {name: Table(columns) for name, columns in index.tables(kept).items()}
+    return Analysis(tables, gold, isinstance(gold, ReferenceTrees))
 
 
 def current_index(run: Run, gold: StoredParses | None, report: Report) -> Index:
@@ -69,7 +70,7 @@ def current_index(run: Run, gold: StoredParses | None, report: Report) -> Index:
         return _index_at(_place(parses, gold), parses, gold, report)
     try:
         name = "-".join(one.digest[:16] for one in _files(parses, gold))
-        return _index_at(_spare_folder() / name, parses, gold, report)
+        return _index_at(spare_folder() / name, parses, gold, report)
     except OSError as error:
         raise VlparseError(f"Cannot write the index of {run.folder}, here or as a temporary file. {error}") from error
 
@@ -112,7 +113,8 @@ def _write(place: Path, parses: StoredParses, gold: StoredParses | None, metrics
 
 
 @cache
-def _spare_folder() -> Path:
+def spare_folder() -> Path:
+    """The temporary folder for what cannot be kept with its run. It lasts as long as this process."""
     folder = Path(tempfile.mkdtemp(prefix="vlparse-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder

@@ -12,11 +12,12 @@ from vlparse_core.analysis.indexing import current_index, is_small, read_analysi
 from vlparse_core.analysis.plots.dashboard import Dashboard
 from vlparse_core.analysis.reasons import Mistake, mistakes
 from vlparse_core.analysis.run_tables import NOT_PREDICTED, Analysis
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.ragged import NONE
 from vlparse_core.formats.parse_table import SCHEMA
-from vlparse_core.store.index import Index
-from vlparse_core.store.run import Run
+from vlparse_core.store.index import Index, ReferenceTrees
+from vlparse_core.store.run import Run, StoredParses
 from vlparse_core.structure import Failure, JointParse
 
 _SENTENCES_A_READ = 128
@@ -30,6 +31,7 @@ class RunSentence:
     parse: JointParse | Failure
     gold: JointParse | None
     mistakes: Sequence[Mistake]
+    is_agreement: bool = False  # Whether `gold` is a reference tree.
 
     @property
     def image(self) -> str | None:
@@ -40,12 +42,13 @@ class RunSentence:
 class OpenRun:
     """A stored run with its gold, its tables and its dashboard. Sentences are numbered as in `Analysis`.
 
-    `gold_run` is the run whose gold it is scored on, if any. `indexed` is the share of the index that is done, while
-    that is being made.
+    `gold_run` is the run whose gold it is scored on, if any. With `reference`, those trees stand in the gold's place.
+    `indexed` is the share of the index that is done, while that is being made.
     """
 
     stored: Run
     gold_run: Run | None
+    reference: ReferenceTrees | None = None
     indexed: float = 0.0
     _index: Index | None = None
     _analysis: Analysis | None = None
@@ -56,10 +59,24 @@ class OpenRun:
         """Open a run with its own gold or, if it has none, with that of `lender`."""
         return cls(run, next((one for one in (run, lender) if one is not None and one.has_gold), None))
 
+    @property
+    def gold_table(self) -> StoredParses | None:
+        """The parses that the run is scored on, if any."""
+        return self.reference if self.gold_run is None else self.gold_run.gold_table
+
+    @property
+    def is_agreement(self) -> bool:
+        """Whether the run is scored on the reference trees."""
+        return isinstance(self.gold_table, ReferenceTrees)
+
+    def worded(self, label: str) -> str:
+        """One of our own labels, as it reads for what this run is scored on."""
+        return worded(label, self.is_agreement)
+
     @cached_property
     def stamp(self) -> str:
         """A key for caches, which changes when the run or its gold does."""
-        files = [self.stored.parse_table, *([] if self.gold_run is None else [self.gold_run.gold_table])]
+        files = [self.stored.parse_table, *([] if self.gold_table is None else [self.gold_table])]
         return repr([self.stored.written, self.stored.links, *((one.path, one.signature) for one in files)])
 
     @property
@@ -71,9 +88,9 @@ class OpenRun:
     def analysis(self) -> Analysis:
         """The run's tables: from its index, which is made if need be, or for a small run from its parses."""
         if self._analysis is None:  # In Python 3.11, a cached_property would hold up every other run meanwhile.
-            parses, gold = self.stored.parse_table, None if self.gold_run is None else self.gold_run.gold_table
+            parses, gold = self.stored.parse_table, self.gold_table
             if is_small(parses, gold):
-                self._analysis = Analysis.in_memory(Pairing.of(gold, parses))
+                self._analysis = Analysis.in_memory(Pairing.of(gold, parses), self.is_agreement)
             else:
                 self._index = current_index(self.stored, gold, lambda share: setattr(self, "indexed", share))
                 self._analysis = read_analysis(self._index, gold)
@@ -116,12 +133,12 @@ class OpenRun:
                 gold = golds.get(number)
                 parse = parses.get(number) or Failure(gold.id if gold else None, NOT_PREDICTED)
                 found = mistakes(self.analysis, number, gold, parse) if gold and isinstance(parse, JointParse) else []
-                yield RunSentence(number, parse, gold, found)
+                yield RunSentence(number, parse, gold, found, self.is_agreement)
 
     def _gold(self, numbers: list[int]) -> dict[int, JointParse]:
-        if self.gold_run is None:
+        if self.gold_table is None:
             return {}
         rows = self.analysis.sentences["gold_row"]
         numbers = [number for number in numbers if rows[number] != NONE]
-        read = zip(numbers, self.gold_run.gold_table.read(rows[numbers]), strict=True)
+        read = zip(numbers, self.gold_table.read(rows[numbers]), strict=True)
         return {number: gold for number, gold in read if isinstance(gold, JointParse)}

@@ -33,7 +33,8 @@ def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: Joi
         for tokens, arc, cause, iou in zip(tokens_of(items, unit), *verdicts, items["iou"], strict=True):
             if unit == Unit.WORDS and arc in (WRONG, REVERSED) and predicted.has_tree:
                 kind = REVERSED_ARC if arc == REVERSED else WRONG_HEAD
-                found.append(Mistake(unit.value, tokens, kind, _of_arc(tokens[0], arc, gold, predicted)))
+                reason = _of_arc(tokens[0], arc, gold, predicted, analysis.is_agreement)
+                found.append(Mistake(unit.value, tokens, kind, reason))
             if cause and predicted.has_boxes:
                 reason = (
                     _of_alignment(tokens[0], cause, iou, gold, predicted)
@@ -59,17 +60,18 @@ def asked_for(found: Sequence[Mistake], selection: Selection, sentence: int) -> 
     return [one for one in own if (arcs if one.is_of_arc else alignments)]
 
 
-def _of_arc(token: int, verdict: str, gold: JointParse, predicted: JointParse) -> str:
+def _of_arc(token: int, verdict: str, gold: JointParse, predicted: JointParse, is_agreement: bool) -> str:
     head, wanted = predicted.heads[token - 1], gold.heads[token - 1]
     assert wanted is not None
     taken = "has no head" if head is None else f"hangs from {_quoted(gold, head)}"
-    reason = f"{_quoted(gold, token)} {taken}, but belongs under {_quoted(gold, wanted)}."
+    whose, belongs = ("reference", "and in the reference from") if is_agreement else ("gold", "but belongs under")
+    reason = f"{_quoted(gold, token)} {taken}, {belongs} {_quoted(gold, wanted)}."
     if verdict == REVERSED:
-        reason += " The gold arc is there, turned round."
+        reason += f" The {whose} arc is there, turned round."
     if predicted.head_posteriors and (posterior := predicted.arc_posterior(token)) is not None:
         missed = predicted.head_posteriors[token - 1][wanted]
-        reason += f" Posterior {posterior:.2f}, against {missed:.2f} for the gold head."
-    return reason + _mistagged(gold, predicted, [token, wanted, head])
+        reason += f" Posterior {posterior:.2f}, against {missed:.2f} for the {whose} head."
+    return reason + _mistagged(gold, predicted, [token, wanted, head], is_agreement)
 
 
 def _of_alignment(token: int, cause: str, iou: float, gold: JointParse, predicted: JointParse) -> str:
@@ -114,11 +116,14 @@ def _arguments(parse: JointParse, token: int) -> tuple[int, ...]:
     return tuple(heads[argument] for argument in nodes[0].arguments if argument is not None) if nodes else ()
 
 
-def _mistagged(gold: JointParse, predicted: JointParse, tokens: Sequence[int | None]) -> str:
+def _mistagged(
+    gold: JointParse, predicted: JointParse, tokens: Sequence[int | None], is_agreement: bool = False
+) -> str:
     """A remark on each of these tokens that has a wrong tag. Only Penn tags are compared, as gold may have others."""
     tags = {token: (predicted.tag(token), gold.tag(token)) for token in tokens if token}
     wrong = {token: both for token, both in tags.items() if both[0] != both[1] and PENN_TAGS.issuperset(both)}
-    return "".join(f" {_quoted(gold, token)} is tagged {own}, not {right}." for token, (own, right) in wrong.items())
+    but = "and in the reference" if is_agreement else "not"
+    return "".join(f" {_quoted(gold, token)} is tagged {own}, {but} {right}." for token, (own, right) in wrong.items())
 
 
 def _quoted(parse: JointParse, token: int) -> str:

@@ -231,9 +231,9 @@ class Analysis(Scoring):
     """
 
     @classmethod
-    def in_memory(cls, pairing: Pairing) -> "Analysis":
+    def in_memory(cls, pairing: Pairing, is_agreement: bool = False) -> "Analysis":
         """Analyse the whole run at once, and write nothing."""
-        return cls(tables_from_batches(analysis_rows(pairing)), pairing.gold)
+        return cls(tables_from_batches(analysis_rows(pairing)), pairing.gold, is_agreement)
 
     @property
     def sentences(self) -> Table:

@@ -152,16 +152,29 @@ def silver(
     trees: Annotated[Path | None, Argument(help=f"A parser's trees, as {listed_suffixes()}.")] = None,
     spacy: Annotated[str | None, Option(metavar="MODEL", help="Parse with spaCy, such as en_core_web_sm.")] = None,
     split: Annotated[list[str] | None, Option(help="A split. May be repeated.", show_default="all")] = None,
+    checkpoint: Annotated[str | None, Option(help="Parse with a checkpoint that gives relations: supervised.")] = None,
+    device: options.Device = "auto",
 ) -> None:
-    """Attach an outside parser's trees to a dataset, as silver."""
-    from vlparse_core.interchange.silver import attach_silver, trees_from_file, trees_from_spacy
+    """Attach a parser's trees to a dataset, as silver. Training never reads them."""
+    from vlparse_core.interchange.silver import attach_silver, trees_from_file, trees_from_parser, trees_from_spacy
     from vlparse_core.store.dataset import Dataset
 
-    if bool(trees) == bool(spacy):
-        raise VlparseError("Give either a file of trees or --spacy MODEL.")
+    if sum(map(bool, (trees, spacy, checkpoint))) != 1:
+        raise VlparseError("Give either a file of trees or --spacy MODEL or --checkpoint supervised.")
     opened = Dataset.open(dataset)
     captions = {name: opened.pairs(name) for name in split or opened.splits}
-    result = trees_from_file(trees, captions) if trees else trees_from_spacy(spacy or "", captions)
+    if checkpoint:
+        from vlparse_core.inference.parser import Parser
+
+        parser = Parser.load(checkpoint, device)
+        if (own := parser.config.language) != opened.language:
+            raise VlparseError(
+                f"The checkpoint {checkpoint} knows the language {own!r}, and the dataset declares "
+                f"{opened.language!r}. Give a file of trees, or --spacy MODEL."
+            )
+        result = trees_from_parser(parser, checkpoint, captions)
+    else:
+        result = trees_from_file(trees, captions) if trees else trees_from_spacy(spacy or "", captions)
     lines = [f"Attached silver trees to {dataset}."]
     for name, found in result.found.items():
         if found:

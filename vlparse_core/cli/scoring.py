@@ -1,15 +1,19 @@
 """`vlparse evaluate`, `vlparse compare` and `vlparse does-vision-help`"""
 
 import json
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo
 
 from vlparse_core.cli import figures, options
 from vlparse_core.cli.report import list_problems
 from vlparse_core.errors import VlparseError, located
-from vlparse_core.progress import counted
+from vlparse_core.progress import console, counted
+
+if TYPE_CHECKING:
+    from vlparse_core.store.predictions import Gold, Predictions
 
 _LENIENT = "Lenient: any of five candidates counts, with its boxes in either order. These are not the headline metrics."
 
@@ -23,6 +27,10 @@ def evaluate(
     phrases: figures.Phrases = False,
     lenient: Annotated[bool, Option("--lenient", help="Accept any of five candidates, in either order.")] = False,
     seed: figures.Seed = 0,
+    agreement: Annotated[
+        bool, Option("--agreement", help="Score agreement with the trees of the checkpoint supervised, not accuracy.")
+    ] = False,
+    device: options.Device = "auto",
 ) -> None:
     """Score predictions against gold."""
     from vlparse_core.analysis.inputs import ScoringInputs, scoring_of
@@ -31,25 +39,49 @@ def evaluate(
     from vlparse_core.evaluation.reports import scorecard_record
     from vlparse_core.evaluation.scorecard import scorecard_of
 
+    if agreement and (gold or phrases or lenient):
+        raise VlparseError("--agreement scores trees, with no gold. Leave out --gold, --phrases and --lenient.")
     inputs = ScoringInputs()
     given = inputs.gold(gold) if gold else None
     system = inputs.predictions(pred, ranked=phrases or lenient)
-    if not (truth := given or system.own_gold()):
-        raise VlparseError(f"{pred} has no gold of its own. Give --gold FILE.")
+    if not (truth := _reference(pred, system, device) if agreement else given or system.own_gold()):
+        raise VlparseError(f"{pred} has no gold of its own. Give --gold FILE, or score it with --agreement.")
     with inputs.joining(truth, system):
         scoring = scoring_of(system, truth, phrases=phrases, lenient=lenient)
-    card = scorecard_of(scoring, phrases=phrases, seed=seed)
+    card = scorecard_of(replace(scoring, is_agreement=agreement), phrases=phrases, seed=seed)
     if as_json:
         record = scorecard_record(card, intervals=intervals, by_length=by_length, phrases=phrases, lenient=lenient)
         echo(json.dumps(record))
     else:
         figures.print_table(reports.headline_rows(card, lenient))
-        figures.print_table(reports.length_rows(card) if by_length else [], "Recall of gold arcs: % (95% interval)")
+        title = card.worded("Recall of gold arcs: % (95% interval)")
+        figures.print_table(reports.length_rows(card) if by_length else [], title)
         for protocol, title in PROTOCOLS.items():
             figures.print_table(reports.phrase_rows(card, protocol, "\n"), f"{title}: % (95% interval)")
     remarks = [card.coverage.of_gold, *card.coverage.of_predictions, *(depth_remarks(card.depth) if phrases else ())]
     figures.print_remarks([*remarks, *inputs.remarks, _LENIENT if lenient else "", system.note, truth.note], as_json)
     list_problems(inputs.problems)
+
+
+def _reference(path: Path, system: "Predictions", device: str) -> "Gold":
+    """The reference trees of these predictions. A run keeps them, so the model is loaded only the first time."""
+    import vlparse_core
+    from vlparse_core.analysis import reference
+    from vlparse_core.evaluation.agreement import AGREEMENT_NOTE
+    from vlparse_core.formats.by_suffix import each_usable_parse
+    from vlparse_core.formats.parse_table import GOLD_COLUMNS, PackedParses
+    from vlparse_core.store.predictions import Gold
+
+    def parser() -> "vlparse_core.Parser":
+        console.print(f"Parsing {counted(len(system.parses), 'caption')} for the reference trees…")
+        return vlparse_core.Parser.load(reference.reference_checkpoint(), device)
+
+    if (run := system.run) is not None:
+        reference.check_run(run)
+        return Gold(reference.kept_reference(run) or reference.make_reference(run, parser()), AGREEMENT_NOTE)
+    reference.check_parses(each_usable_parse(path, [], []))
+    trees = reference.reference_trees(parser(), each_usable_parse(path, [], []), system.parses.ids())
+    return Gold(PackedParses.of(trees, GOLD_COLUMNS), AGREEMENT_NOTE)
 
 
 def compare(

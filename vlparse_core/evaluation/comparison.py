@@ -27,6 +27,7 @@ class Comparison:
     differences: dict[str, Difference]
     phrases: dict[PhraseMetric, Difference]
     remarks: list[str]
+    is_agreement: bool = False
 
 
 def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> Comparison:
@@ -38,7 +39,7 @@ def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> 
         PhotoNumbers.of(names, shared_a, len(a.scored_sentences)),
         PhotoNumbers.of(names, shared_b, len(b.scored_sentences)),
     )
-    remarks, unmeasured = [coverage(of_a, photos_a.count).of_gold], set[str]()
+    remarks, unmeasured = [coverage(of_a, photos_a.count, a.is_agreement).of_gold], set[str]()
     if len(shared_a) < max(len(a.with_gold), len(b.with_gold)):
         remarks.append(
             f"A has gold for {len(a.with_gold):,} sentences and B for {len(b.with_gold):,}. "
@@ -46,7 +47,8 @@ def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> 
         )
     by_phrase = []
     for name, scoring, sentences, photos in (("A", a, of_a, photos_a), ("B", b, of_b, photos_b)):
-        covered, depth = coverage(sentences, photos.count), scoring.depth(photos) if phrases else 0
+        covered = coverage(sentences, photos.count, scoring.is_agreement)
+        depth = scoring.depth(photos) if phrases else 0
         unmeasured |= covered.unmeasured.keys()
         remarks += [f"{name}: {one}" for one in covered.of_predictions + (depth_remarks(depth) if phrases else [])]
         has_proposals = bool(sentences["has_proposals"].any())
@@ -58,7 +60,7 @@ def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> 
     differences = {name: found[name] for name in METRICS if name in found.keys() - unmeasured}
     of_phrases = paired_differences(by_phrase[0], by_phrase[1], seed)
     lack = [] if differences or of_phrases else ["No metric measures both systems, so there is nothing to compare."]
-    return Comparison(differences, of_phrases, lack + remarks)
+    return Comparison(differences, of_phrases, lack + remarks, a.is_agreement)
 
 
 def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:

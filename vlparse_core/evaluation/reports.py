@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from statistics import fmean, stdev
 from typing import Any
 
+from vlparse_core.evaluation.agreement import REFERENCE, worded
 from vlparse_core.evaluation.comparison import Comparison
 from vlparse_core.evaluation.metrics import METRICS, metric
 from vlparse_core.evaluation.phrases import PHRASE_METRICS, PROTOCOLS, RECALL_RANKS
@@ -24,8 +25,9 @@ def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
     """A row for each metric that has anything to score."""
     rows = []
     for name, rate in card.rates.items():
-        title = metric(name).title + (" (lenient)" if lenient and metric(name).needs_boxes else "")
-        figures = {"%": f"{rate.percent or 0:.1f}", INTERVAL: interval_text(rate.interval), "Right": f"{rate.right:,}"}
+        title = card.worded(metric(name).title) + (" (lenient)" if lenient and metric(name).needs_boxes else "")
+        figures = {"%": f"{rate.percent or 0:.1f}", INTERVAL: interval_text(rate.interval)}
+        figures[card.worded("Right")] = f"{rate.right:,}"
         if lack := card.coverage.unmeasured.get(name):
             figures = dict.fromkeys(figures, "") | {"%": lack}
         if rate.count:
@@ -37,7 +39,7 @@ def length_rows(card: Scorecard) -> list[Row]:
     """A row for each bin of arc lengths, unless the predictions have no trees."""
     return [
         {"Arc length": length, "Arcs": f"{rates['dda'].count:,}"}
-        | {metric(name).title: _with_interval(rate.percent, rate.interval) for name, rate in rates.items()}
+        | {card.worded(metric(name).title): _with_interval(rate.percent, rate.interval) for name, rate in rates.items()}
         for length, rates in card.by_length.items()
         if card.coverage.has_trees
     ]
@@ -61,7 +63,7 @@ def comparison_rows(comparison: Comparison) -> list[Row]:
         f"{PHRASE_METRICS[key.name]}, {PROTOCOLS[key.protocol].lower()}": difference
         for key, difference in comparison.phrases.items()
     }
-    return [_difference_row(title, difference) for title, difference in titled.items()]
+    return [_difference_row(worded(title, comparison.is_agreement), own) for title, own in titled.items()]
 
 
 def _with_interval(percent: float | None, interval: Interval | None, between: str = " ") -> str:
@@ -124,7 +126,14 @@ def scorecard_record(card: Scorecard, *, intervals: bool, by_length: bool, phras
         record["phrases"] = {"candidates": card.depth} | {one: _protocol(card, one) for one in PROTOCOLS}
     if lenient:
         record["lenient"] = True
-    return record
+    return {"agreement_with": REFERENCE, "agreement": _as_agreement(record)} if card.coverage.is_agreement else record
+
+
+def _as_agreement(record: Record) -> Record:
+    """The record with keys that no program takes for DDA and UDA."""
+    names = {"dda": "directed", "uda": "undirected"}
+    names |= {f"{old}_interval": f"{new}_interval" for old, new in names.items()}
+    return {names.get(key, key): _as_agreement(own) if isinstance(own, dict) else own for key, own in record.items()}
 
 
 def comparison_record(comparison: Comparison) -> Record:

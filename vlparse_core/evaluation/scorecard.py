@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.arcs import totals_by_length
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.join import NO_GOLD
@@ -34,6 +35,7 @@ class Coverage:
     unscored: int
     has_trees: bool
     has_boxes: bool
+    is_agreement: bool = False
 
     @property
     def unmeasured(self) -> dict[str, str]:
@@ -46,9 +48,12 @@ class Coverage:
         """A remark for the user on how much gold there is."""
         photos = f" of {counted(self.photos, 'photo')}" if self.photos < self.sentences else ""
         rough = " From so small a sample, the intervals are too narrow." if 1 < self.photos < _FEW_PHOTOS else ""
+        size, words = f"{counted(self.sentences, 'sentence')}{photos}", counted(self.words, "word")
+        if self.is_agreement:
+            return f"Reference trees: {size}, with {words}.{rough}"
         return (
-            f"Gold: {counted(self.sentences, 'sentence')}{photos}. Of {counted(self.words, 'word')}, it gives a head "
-            f"to {self.with_head:,} and an alignment to {self.with_alignment:,}.{rough}"
+            f"Gold: {size}. Of {words}, it gives a head to {self.with_head:,} "
+            f"and an alignment to {self.with_alignment:,}.{rough}"
         )
 
     @property
@@ -64,10 +69,10 @@ class Coverage:
                 self.with_alignment and not self.has_boxes
             ),
         }
-        return [remark for remark, applies in remarks.items() if applies]
+        return [worded(remark, self.is_agreement) for remark, applies in remarks.items() if applies]
 
 
-def coverage(sentences: Table, photos: int, unscored: int = 0) -> Coverage:
+def coverage(sentences: Table, photos: int, is_agreement: bool, unscored: int = 0) -> Coverage:
     """The coverage of some rows of `Scoring.scored_sentences`, all of which have gold."""
     found = int(sentences["is_parsed"].sum())
     return Coverage(
@@ -81,6 +86,7 @@ def coverage(sentences: Table, photos: int, unscored: int = 0) -> Coverage:
         # A system that failed on every sentence has earned its zeros.
         has_trees=not found or bool(sentences["has_tree"].any()),
         has_boxes=not found or bool(sentences["has_boxes"].any()),
+        is_agreement=is_agreement,
     )
 
 
@@ -96,6 +102,10 @@ class Scorecard:
     phrases: list[tuple[PhraseMetric, Rate]]
     depth: int
     coverage: Coverage
+
+    def worded(self, label: str) -> str:
+        """One of our own labels, as it reads for what these figures were scored on."""
+        return worded(label, self.coverage.is_agreement)
 
     def by_category(self, protocol: str) -> dict[str | None, dict[str, Rate]]:
         """The phrase metrics: of all phrases, under None, and then of each category, the commonest first."""
@@ -131,4 +141,5 @@ def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> S
             case str():
                 headline[key] = rate
     unscored = int(scoring.scored_sentences["is_parsed"].sum() - scored["is_parsed"].sum())
-    return Scorecard(headline_rates(headline), by_length, by_phrase, depth, coverage(scored, photos.count, unscored))
+    covered = coverage(scored, photos.count, scoring.is_agreement, unscored)
+    return Scorecard(headline_rates(headline), by_length, by_phrase, depth, covered)

@@ -29,10 +29,14 @@ from vlparse_core.structure import Failure, JointParse
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
-    """The tables of one system's outcomes, and the gold that it was scored on. Sentences count as in `Pairing`."""
+    """The tables of one system's outcomes, and the gold that it was scored on. Sentences count as in `Pairing`.
+
+    With `is_agreement`, the reference trees stand in the gold's place, and every label must say so.
+    """
 
     tables: Mapping[str, Table]
     gold: ParseTable | None
+    is_agreement: bool = False
 
     @classmethod
     def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":

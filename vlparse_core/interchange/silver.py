@@ -1,4 +1,4 @@
-"""An outside parser's trees as a dataset's silver."""
+"""An outside parser's or a checkpoint's trees as a dataset's silver, which training never reads."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,11 +7,12 @@ from pathlib import Path
 from vlparse_core.errors import VlparseError
 from vlparse_core.interchange.entries import Prediction, SpooledEntries
 from vlparse_core.interchange.matching import match_captions
+from vlparse_core.interchange.parser_trees import TreeParser, parser_trees, tree_alone
 from vlparse_core.interchange.projection import as_tree, project
 from vlparse_core.interchange.reading import read_predictions
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Dataset
-from vlparse_core.structure import JointParse, Pair
+from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.syntax.spacy_trees import spacy_trees
 
 Captions = Mapping[str, Sequence[Pair]]  # By split.
@@ -33,6 +34,23 @@ def trees_from_spacy(model: str, captions: Captions) -> SilverTrees:
     return SilverTrees(_by_split(captions, trees))
 
 
+def trees_from_parser(parser: TreeParser, name: str, captions: Captions) -> SilverTrees:
+    """The trees that the checkpoint of this name gives the captions. One that gives no relations is refused."""
+    result = SilverTrees({split: [] for split in captions})
+    for split, pairs in captions.items():
+        for tree, pair in zip(track(parser_trees(parser, pairs), f"Parsing {split}", len(pairs)), pairs, strict=True):
+            if isinstance(tree, Failure):
+                result.problems.append(f"{pair.id}: {tree.error}")
+            elif tree.relations:
+                result.found[split].append(replace(tree, image=pair.image))
+            else:
+                raise VlparseError(
+                    f"The checkpoint {name} gives its arcs no relations, and silver needs them to be rewritten. "
+                    "Use --checkpoint supervised, or --spacy MODEL."
+                )
+    return result
+
+
 def trees_from_file(path: Path, captions: Captions) -> SilverTrees:
     """The trees that a file has for the captions.
 
@@ -44,7 +62,7 @@ def trees_from_file(path: Path, captions: Captions) -> SilverTrees:
         if None in prediction.parse.heads:
             problems.append(f"{prediction.place}: a token has no head, so this is no tree.")
         else:
-            trees.append(Prediction(prediction.place, _tree_alone(prediction.parse)))
+            trees.append(Prediction(prediction.place, as_tree(tree_alone(prediction.parse))))
     matched = match_captions([pair for split in captions.values() for pair in split], trees)
     problems += matched.unmatched
     if not matched.is_found.any():
@@ -62,11 +80,6 @@ def attach_silver(dataset: Dataset, split: str, trees: Sequence[JointParse]) -> 
     every = {str(parse.id): parse for parse in (*dataset.silver(split), *trees)}
     ids = (str(pair.id) for pair in dataset.pairs(split))
     dataset.write_parses("silver", split, [every[name] for name in ids if name in every])
-
-
-def _tree_alone(parse: JointParse) -> JointParse:
-    kept = ("id", "image", "tokens", "tags", "heads", "relations", "lemmas")
-    return as_tree(JointParse(**{name: getattr(parse, name) for name in kept}))
 
 
 def _by_split(captions: Captions, trees: Sequence[JointParse | None]) -> dict[str, list[JointParse]]:

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.agreement import AGREEMENT_NOTE
 from vlparse_core.formats.tables import engine_remark, latex_text
 from vlparse_core.render import svg
 from vlparse_core.render.graph_export import graph_dot
@@ -83,7 +84,8 @@ def figure(
     """The bytes of a file that shows the parse. `width` is a PDF's, as a key of `PDF_WIDTHS`."""
     marks = marks_of(parse, view)
     if kind == FigureFormat.TIKZ:
-        return _trees_tikz(parse, view.gold).encode()
+        note = f"% {AGREEMENT_NOTE}\n" if view.gold and view.is_agreement else ""
+        return (note + _trees_tikz(parse, view.gold)).encode()
     if kind == FigureFormat.DOT:
         return graph_dot(marks).encode()
     if problem := nothing_to_draw(marks, pixels is not None):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from vlparse_core.evaluation.agreement import REFERENCE
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.view import AlignmentOrder, Panel
@@ -47,9 +48,9 @@ def verdicts(marks: Marks, with_missed_arcs: bool = True) -> Iterator[Entry]:
     if any(overlay.grounded.values()) and with_missed_arcs and Panel.GRAPH in marks.view.panels:
         yield "right", lambda x, y: svg.verdict((x + 5, y - 4), True)
     if overlay.missed_arcs or not all(overlay.grounded.values()):
-        yield "wrong", lambda x, y: svg.verdict((x + 5, y - 4), False)
+        yield "differs" if marks.view.is_agreement else "wrong", lambda x, y: svg.verdict((x + 5, y - 4), False)
     if (overlay.missed_arcs and with_missed_arcs) or overlay.missed_boxes:
-        yield "gold, missed", _dashes
+        yield f"reference, by {REFERENCE}" if marks.view.is_agreement else "gold, missed", _dashes
 
 
 def draw_legend(shown: Sequence[Entry], width: float, top: float) -> tuple[str, float]:

@@ -108,7 +108,7 @@ class Arcs:
         (head, child), posteriors = arc, self._marks.parse.head_posteriors
         chance = f" · posterior {posteriors[child - 1][head]:.2f}" if posteriors else ""
         stroke = svg.path(*steps, class_="stroke", stroke=svg.MISSED, stroke_width=2, stroke_dasharray="6 4")
-        description = f"missed: {self._describe(arc)}{chance}"
+        description = f"{'reference' if self._marks.view.is_agreement else 'missed'}: {self._describe(arc)}{chance}"
         return self._marks.mark(f"missed-{child}", description, _hit_area(steps), stroke, rest)
 
     def _predicted_arc(
@@ -116,7 +116,8 @@ class Arcs:
     ) -> str:
         marks, child = self._marks, arc[1]
         posterior, is_wrong = marks.parse.arc_posterior(child), child in marks.overlay.missed_arcs
-        facts = [self._describe(arc), "" if posterior is None else f"posterior {posterior:.2f}", "wrong" * is_wrong]
+        verdict = "differs" if marks.view.is_agreement else "wrong"
+        facts = [self._describe(arc), "" if posterior is None else f"posterior {posterior:.2f}", verdict * is_wrong]
         weight, colour, sign = 0.5 if posterior is None else posterior, svg.INK, ""
         if numbers := marks.numbers(lambda group: child in group.arcs):
             colour = svg.COLOURS[next(group for group in marks.groups if child in group.arcs).nodes[1].type]

@@ -42,6 +42,7 @@ class View:
     types: Collection[NodeType] = tuple(NodeType)
     around_word: bool = False
     panels: Collection[Panel] = tuple(Panel)
+    is_agreement: bool = False  # Whether `gold` is a reference tree, from which an arc differs and is not wrong.
 
     def trimmed(self, parse: JointParse) -> JointParse:
         """The parse with only the nodes that this view shows."""

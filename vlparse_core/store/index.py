@@ -115,6 +115,10 @@ def _kept(columns: MappedColumns, name: str) -> pa.Array:
     return _mapped(column_file(columns.folder, columns.table, name))
 
 
+class ReferenceTrees(StoredParses):
+    """A model's trees over a run's tokens. Scores on them are agreement, so they have a type that no gold has."""
+
+
 _FIGURES = "figures.json"
 
 

@@ -22,7 +22,7 @@ RUN = FolderFormat(
     made_by="vlparse predict",
     keys={"note": str | None, "checkpoint": dict | None, "prediction": dict | None},
     files=("parses.parquet", "gold.parquet"),
-    derived=(".index/own", ".index/own.lock", ".index/lent-*"),
+    derived=(".index/own", ".index/own.lock", ".index/lent-*", ".index/reference-*"),
     columns=("id", "error", "image", "tokens", "heads", "scene_graph"),
 )
 REFINEMENT = FolderFormat(

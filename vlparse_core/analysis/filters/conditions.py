@@ -75,7 +75,7 @@ def _parsed(conditions: str) -> Iterator[tuple[str, str, str]]:
     while rest:
         if not (found := _CONDITION.match(rest)):
             raise VlparseError(f'{rest!r} is not a condition. Write such as: gold_length>=8 cause="wrong box"')
-        name, value = found[1].lower(), found[3]
+        name, value = found[1].lower().replace("reference_", "gold_"), found[3]
         if name not in FIELDS:
             raise VlparseError(f"There is no field {found[1]!r}. Choose from {', '.join(FIELDS)}.")
         yield name, found[2].replace("==", "="), json.loads(value, strict=False) if value[0] == '"' else value
@@ -118,11 +118,11 @@ def in_phrases(words: Table, text: str) -> Mask:
 
 
 def in_pattern(words: Table, pattern: str) -> Mask:
-    """Whether each word is part of a chain such as `VBG > IN > NN`. After `gold:`, the arcs are the gold's.
+    """Whether each word is in a chain such as `VBG > IN > NN`: of the gold's arcs after `gold:` or `reference:`.
 
     `<` leads from a child to its head, and `|` sets choices apart. A term in capitals is a tag, and another a word.
     """
-    is_gold, chain = (True, pattern.strip()[5:]) if pattern.strip().lower().startswith("gold:") else (False, pattern)
+    chain, is_gold = re.subn(r"(?i)^\s*(?:gold|reference):", "", pattern)
     parts = [part.strip() for part in re.split(r"([<>])", chain)]
     terms, signs = parts[::2], parts[1::2]
     if any(len(choice.split()) != 1 for term in terms for choice in term.split("|")):

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlencode
 
 from vlparse_core.analysis.run_tables import CAUSES, Unit
 from vlparse_core.errors import VlparseError
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.structure import NodeType
 
 WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT = "wrong head", "reversed arc", "wrong alignment"
@@ -60,16 +61,17 @@ class Filter:
 
     @property
     def needs_gold(self) -> bool:
-        return bool(self.settings.keys() & {"error", "unit", "dda", "zero_aa"}) or "gold" in self.where + self.pattern
+        names_gold = re.search("gold|reference", self.where + self.pattern)
+        return bool(self.settings.keys() & {"error", "unit", "dda", "zero_aa"} or names_gold)
 
-    @property
-    def in_words(self) -> str:
+    def in_words(self, is_agreement: bool = False) -> str:
         """The filter as a short text for the screen."""
 
         def shown(name: str, value: Any) -> str:
-            return value if isinstance(value, str) else (" to " if name in RANGES else " or ").join(map(str, value))
+            text = value if isinstance(value, str) else (" to " if name in RANGES else " or ").join(map(str, value))
+            return worded(f"{name}: {text}", is_agreement and name in ("error", "dda"))
 
-        return " · ".join(f"{name}: {shown(name, value)}" for name, value in self.settings.items())
+        return " · ".join(shown(name, value) for name, value in self.settings.items())
 
     @property
     def query(self) -> str:
@@ -91,6 +93,12 @@ class Filter:
     def narrowed(self, conditions: str) -> "Filter":
         """A copy with these further conditions in `where`."""
         return replace(self, where=f"{self.where} {conditions}".strip())
+
+    def worded(self, is_agreement: bool) -> "Filter":
+        """The same filter. With `is_agreement`, fields such as `gold_head` go by their other name, `reference_head`."""
+        return (
+            replace(self, where=re.sub(r"\bgold_(?=\w+\s*[<>=!])", "reference_", self.where)) if is_agreement else self
+        )
 
 
 def _value(name: str, given: Sequence[str], default: Any) -> Any:

@@ -14,6 +14,7 @@ from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.plots import accuracy
 from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars, side_by_side
 from vlparse_core.analysis.run_tables import REVERSED, RIGHT, WRONG, Analysis
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.calibration import Calibration, calibration_of
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.ragged import NONE, Mask
@@ -31,6 +32,7 @@ class ConfidenceKind(NamedTuple):
     edges: tuple[float, ...]
 
 
+_ROUNDING = 1e-4  # A posterior that was summed in float32 may pass 1 by less.
 # Most posteriors lie near 1, calibrated or not, so their bins narrow towards it.
 ARCS = ConfidenceKind("arc", "posterior", "arc", WRONG_HEAD, (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999))
 ALIGNMENTS = ConfidenceKind("alignment", "score", "alignment", WRONG_ALIGNMENT, (0, 0.2, 0.4, 0.6, 0.8))
@@ -44,7 +46,7 @@ def calibration_figures(analysis: Analysis, kind: ConfidenceKind) -> Calibration
 
 def _has_probability(words: Table, kind: ConfidenceKind) -> Mask:
     values, is_scored = words[kind.field], words.known(kind.field) & words.known(kind.verdict)
-    return is_scored & (not (is_scored & ((values < 0) | (values > 1))).any())
+    return is_scored & (not (is_scored & ((values < 0) | (values > 1 + _ROUNDING))).any())
 
 
 def calibration(analysis: Analysis, kind: ConfidenceKind) -> Plot:
@@ -75,7 +77,8 @@ def most_confident_errors(analysis: Analysis, kind: ConfidenceKind, most: int = 
 def mistakes_table(analysis: Analysis, kind: ConfidenceKind, rows: list[int]) -> pd.DataFrame:
     """A table of these rows of words, indexed by their sentence and their confidence."""
     wrong = analysis.words.take(rows)
-    about = {"Under": "head_tag", "Gold": "gold_head_tag"} if kind == ARCS else {"Cause": "cause"}
+    gold = worded("Gold", analysis.is_agreement)
+    about = {"Under": "head_tag", gold: "gold_head_tag"} if kind == ARCS else {"Cause": "cause"}
     table = {
         "Word": wrong.texts("word").to_pylist(),
         kind.field.capitalize(): wrong[kind.field].round(4),
@@ -123,7 +126,7 @@ class Dashboard:
         """Compute the dashboard of a run with gold. `report` is told the share that is done."""
         scores, plots = scorecard_of(analysis, phrases=True), {}
         for name, build in PLOTS.items():
-            plots[name] = build(analysis)
+            plots[name] = build(analysis).worded(analysis.is_agreement)
             report(len(plots) / len(PLOTS))
         errors = {kind.name: most_confident_errors(analysis, kind) for kind in CONFIDENCE_KINDS}
         return cls(scores, plots, errors, {kind.name: calibration_figures(analysis, kind) for kind in CONFIDENCE_KINDS})
@@ -139,12 +142,13 @@ def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Plot:
                 items = selection.table.where(selection.picked & selection.table.known(verdict))
                 yield (side, name), analysis.photos.totals(items["sentence"], items.among(verdict, [RIGHT]))
 
+    title, right = (worded(label, analysis.is_agreement) for label in ("Accuracy by slice", "Right"))
     marks = [
-        Mark("Right", f"{side} · {name}", rate.percent or 0, rate, slices[name])
+        Mark(right, f"{side} · {name}", rate.percent or 0, rate, slices[name])
         for (side, name), rate in rates_with_intervals(totals()).items()
     ]
     note = "Of the words that a slice matches or, if it only picks sentences, of all their words."
-    return Plot("Accuracy by slice", "ranking", "Slice", "Right (%)", marks, note, digits=1)
+    return Plot(title, "ranking", "Slice", f"{right} (%)", marks, note, digits=1)
 
 
 def slices_side_by_side(plots: Mapping[str, Plot], slices: Mapping[str, Filter]) -> Plot:

@@ -2,15 +2,18 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle
 from typing import Any, Literal
 
 import pandas as pd
 
 from vlparse_core.analysis.filters.filter import Filter
+from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.rates import Rate, Totals, rates_with_intervals
 from vlparse_core.render.svg import COLOURS
 
+_LABELS = ("title", "x_title", "value_title", "note", "rows")
 Bin = tuple[str, Filter]  # A place on the axis, and the filter of the wrong items there.
 
 
@@ -53,6 +56,16 @@ class Plot:
     @property
     def series(self) -> list[str]:
         return list(dict.fromkeys(mark.series for mark in self.marks))
+
+    def worded(self, is_agreement: bool) -> "Plot":
+        """The plot as it reads for the reference trees if `is_agreement`. Its texts must all be our own, or tags."""
+        say = partial(worded, is_agreement=is_agreement)
+        marks = [
+            replace(one, series=say(one.series), x=say(one.x), filter=one.filter and one.filter.worded(is_agreement))
+            for one in self.marks
+        ]
+        texts: dict[str, Any] = {name: say(getattr(self, name)) for name in _LABELS}
+        return replace(self, marks=marks, places=list(map(say, self.places)), **texts)
 
     def table(self) -> pd.DataFrame:
         """The plot's figures, with a row for each mark."""
