@@ -22,6 +22,7 @@ _PATTERN = (
     "Begin with `gold:` for the gold's arcs."
 )
 _WHERE = f"Conditions on a word's fields: {', '.join(f'`{name}`' for name in FIELDS)}."
+_WHERE += " For example, `negated=yes` finds what a caption denies."
 _MORE = ("tags", "type", "where", "unit", *RANGES)
 _RANGES = {
     "length": ("Words in the sentence", f"{LONGEST} stands for {LONGEST} or more."),

@@ -39,10 +39,10 @@ def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: Joi
                 reason = (
                     _of_alignment(tokens[0], cause, iou, gold, predicted)
                     if unit == Unit.WORDS
-                    else _of_group(tokens, gold, found)
+                    else _of_group(tokens, cause, gold, found)
                 )
                 found.append(Mistake(unit.value, tokens, cause, reason))
-    return found
+    return list(dict.fromkeys(found))  # Two nodes of one word may share a pair.
 
 
 def asks_about(wanted: Filter) -> tuple[bool, bool]:
@@ -99,9 +99,11 @@ def _of_alignment(token: int, cause: str, iou: float, gold: JointParse, predicte
     return f"{reason} None of its {len(ranked)} candidates is right." if len(ranked) > 1 else reason
 
 
-def _of_group(tokens: Sequence[int], gold: JointParse, found: Sequence[Mistake]) -> str:
+def _of_group(tokens: Sequence[int], cause: str, gold: JointParse, found: Sequence[Mistake]) -> str:
     """The reason for a wrong pair or triple. `found` already has the mistakes of the sentence's words."""
     name = " – ".join(gold.tokens[token - 1] for token in tokens)
+    if cause == Cause.WRONG_NEGATION:
+        return f"“{name}” has the right boxes and arcs, but is negated in only one of the run and the gold."
     ungrounded = {one.tokens for one in found if not one.is_of_arc}
     failed = [token for token in tokens if (token,) in ungrounded]
     if not failed:

@@ -33,6 +33,7 @@ class Cause(StrEnum):
     SWAPPED = "swapped arguments"
     WRONG_TREE = "wrong tree"
     WRONG_BOX = "wrong box"
+    WRONG_NEGATION = "wrong negation"
 
 
 CAUSES = tuple(cause.value for cause in Cause)
@@ -48,14 +49,16 @@ def word_causes(verdicts: BatchVerdicts) -> Indices:
         Cause.SWAPPED: verdicts.is_swapped,
         Cause.WRONG_TREE: _is_misattached(verdicts),
         Cause.WRONG_BOX: True,
+        Cause.WRONG_NEGATION: False,  # Only a pair or a triple fails for this.
     }
     return np.select([is_wrong & applies[cause] for cause in Cause], range(len(CAUSES)), NONE)
 
 
 def group_causes(groups: NodeGroups, of_words: Indices) -> Indices:
-    """The cause of each pair's or triple's failure: the first among its words or, if those are right, its tree."""
+    """The cause of each pair's or triple's failure: the first among its words, or else its tree or its negation."""
     first = np.where(of_words == NONE, len(CAUSES), of_words)[groups.heads].min(0)
-    return np.where(first < len(CAUSES), first, np.where(groups.is_joined, NONE, CAUSES.index(Cause.WRONG_TREE)))
+    own = [CAUSES.index(Cause.WRONG_TREE), CAUSES.index(Cause.WRONG_NEGATION)]
+    return np.select([first < len(CAUSES), ~groups.is_joined, groups.is_contradicted], [first, *own], NONE)
 
 
 def _lacks_proposal(verdicts: BatchVerdicts, among: Mask) -> Mask:
@@ -91,7 +94,7 @@ NOT_PREDICTED = "The run has no prediction for it."
 FIELDS = (
     *("token", "word", "tag", "predicted_tag", "head", "head_tag", "length", "direction", "posterior"),
     *("gold_head", "gold_head_tag", "gold_length", "gold_direction", "gold_attachment", "gold_after_object"),
-    *("arc", "type", "score", "box_size"),
+    *("arc", "type", "negated", "gold_negated", "score", "box_size"),
     *("alignment", "iou", "cause"),
 )
 NUMBERS = frozenset({"token", "head", "length", "posterior", "gold_head", "gold_length", "score", "box_size", "iou"})
@@ -124,7 +127,7 @@ def item_rows(verdicts: BatchVerdicts, scores_arcs: bool, scores_boxes: bool) ->
     places = np.cumsum(is_item) - 1 - starts_of(layout.count(is_item))[layout.sentence]  # Among the sentence's words.
     for unit, groups in ((Unit.PAIRS, verdicts.pairs), (Unit.TRIPLES, verdicts.triples)):
         kept = slice(None if scores_arcs and scores_boxes else 0)
-        heads, overlap = groups.heads[:, kept], verdicts.overlap[groups.heads].min(0) * groups.is_joined
+        heads, overlap = groups.heads[:, kept], verdicts.overlap[groups.heads].min(0) * groups.is_stated
         tables[unit.value] = (
             _rows({name: own for name, own in words.items() if name in ("sentence", *FIELDS)}, heads[1])
             | dict(zip(MEMBERS[unit], layout.token[heads], strict=True))
@@ -157,6 +160,8 @@ def _token_columns(verdicts: BatchVerdicts, scores_arcs: bool, is_scored: Mask, 
         "gold_after_object": coded_column(np.where(hosts == NONE, NONE, verdicts.prepositions.follows_object), ANSWERS),
         "arc": coded_column(arcs, ARC_VERDICTS),
         "type": coded_column(np.select([own != NONE for own in types], types, NONE), TYPES),
+        "negated": _negation(predicted),
+        "gold_negated": _negation(gold),
         "score": predicted.scores,
         "box_size": np.where(is_scored, np.sqrt(smaller_area), np.nan),
     }
@@ -178,6 +183,11 @@ def _arc_columns(batch: ParseBatch, side: FlatParses, tags: pa.Array, is_item: M
 
 def _node_types(side: FlatParses) -> Indices:
     return at(side.nodes.type, side.nodes.of_token, NONE)
+
+
+def _negation(side: FlatParses) -> pa.Array:
+    """Whether a negated node holds each token. A token that is in no node has no answer."""
+    return coded_column(np.where(side.nodes.of_token == NONE, NONE, side.nodes.is_denied), ANSWERS)
 
 
 def _judged(causes: Indices, overlap: np.ndarray, is_scored: Mask) -> dict[str, Any]:
@@ -221,7 +231,7 @@ def _sentence_columns(verdicts: BatchVerdicts, words: dict[str, Any], is_scored:
     }
 
 
-_COLUMNS = ("tags", "relations", "head_posteriors", "scene_graph", "proposals")
+_COLUMNS = ("tags", "relations", "head_posteriors", "proposals")
 
 
 class Analysis(Scoring):

@@ -24,7 +24,10 @@ from vlparse_core.evaluation.ragged import (
 )
 
 _IDS = ("id", "of", "subject", "object")
-_NODE = pa.struct({**dict.fromkeys((*_IDS, "head"), pa.int64()), "type": pa.string(), "tokens": pa.list_(pa.int64())})
+_NODE = pa.struct(
+    dict.fromkeys((*_IDS, "head"), pa.int64())
+    | {"type": pa.string(), "tokens": pa.list_(pa.int64()), "negated": pa.bool_()}
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class FlatNodes:
     head: Indices
     first: Indices
     second: Indices
+    negated: Mask
     owners: Indices
     members: Indices
     tokens: int
@@ -58,6 +62,7 @@ class FlatNodes:
             before + filled(pc.struct_field(nodes, "head"), 0),
             np.select([kinds == ATTRIBUTE, kinds == RELATIONSHIP], [of, subject], NONE),
             np.where(kinds == RELATIONSHIP, target, NONE),
+            filled(pc.struct_field(nodes, "negated"), False),
             owners,
             before[owners] + filled(own.flatten(), 0),
             tokens,
@@ -79,6 +84,29 @@ class FlatNodes:
         node = np.where(headed == NONE, self.of_token, headed)
         return np.stack([at(self.head, at(side, node, NONE), NONE) for side in (self.first, self.second)])
 
+    @cached_property
+    def is_denied(self) -> Mask:
+        """Whether a negated node holds each token."""
+        return mask_of(self.members[self.negated[self.owners]], self.tokens)
+
+    def contradicted_by(self, other: "FlatNodes", nodes: Indices) -> Mask:
+        """Whether `other` negates each of these nodes where it is plain, or has it plain where it is negated.
+
+        A node's counterparts hold its head word. Several may, as in "holds a fork but not a knife", and then those
+        count whose arguments hold the most of its own arguments' head words.
+        """
+        found = np.zeros(len(nodes), bool)
+        by_position = np.argsort(other.members, kind="stable")
+        places, rows = members_of(np.bincount(other.members, minlength=self.tokens), self.head[nodes])
+        own, theirs = nodes[places], other.owners[by_position[rows]]
+        fit = np.zeros(len(places), int)
+        for arguments, others in ((self.first, other.first), (self.second, other.second)):
+            fit += (arguments[own] != NONE) & other._holds(others[theirs], self.head[arguments[own]])
+        np.maximum.at(best := np.zeros(len(nodes), int), places, fit)
+        found[places] = True
+        found[places[(fit == best[places]) & (self.negated[own] == other.negated[theirs])]] = False
+        return found
+
     def with_members(self, nodes: Indices, positions: Indices) -> "FlatNodes":
         """A copy in which node `nodes[i]` also holds the token at `positions[i]`."""
         owners, members = np.concatenate([self.owners, nodes]), np.concatenate([self.members, positions])
@@ -91,8 +119,7 @@ class FlatNodes:
         for one, other in ((a, b), (b, a)):
             pairs, places = members_of(self._counts, one)
             children = self.members[places]
-            sought = self._key(other[pairs], parents[children])
-            joins = at(self._keys, np.searchsorted(self._keys, sought), NONE) == sought
+            joins = self._holds(other[pairs], parents[children])
             found.append(np.stack([pairs[joins], children[joins]]))
         pairs, children = np.concatenate(found, 1)
         return pairs, children
@@ -100,6 +127,11 @@ class FlatNodes:
     def are_joined(self, a: Indices, b: Indices, parents: Indices) -> Mask:
         """Whether an arc joins node `a[i]` to node `b[i]`, in either direction."""
         return mask_of(self.joining_arcs(a, b, parents)[0], len(a))
+
+    def _holds(self, nodes: Indices, positions: Indices) -> Mask:
+        """Whether node `nodes[i]` holds the token at `positions[i]`. It does not where either is NONE."""
+        sought = self._key(nodes, positions)
+        return (nodes != NONE) & (at(self._keys, np.searchsorted(self._keys, sought), NONE) == sought)
 
     @cached_property
     def _counts(self) -> Indices:

@@ -106,8 +106,9 @@ def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) 
     is_right = verdicts.is_leniently_grounded if lenient else verdicts.is_grounded
     scored, is_top = verdicts.is_scored, has_head & (verdicts.prepositions.host != NONE)
     outcomes = [(sentence[scored], gold.alignments.type[scored], is_right[scored])]
-    for kind, (heads, is_joined) in enumerate((verdicts.pairs, verdicts.triples), ALIGNMENT_KINDS.index("first")):
-        outcomes.append((sentence[heads[0]], np.full(len(is_joined), kind), is_joined & is_right[heads].all(0)))
+    for kind, groups in enumerate((verdicts.pairs, verdicts.triples), ALIGNMENT_KINDS.index("first")):
+        is_whole = groups.is_stated & is_right[groups.heads].all(0)
+        outcomes.append((sentence[groups.heads[0]], np.full(len(is_whole), kind), is_whole))
     tables: BatchRows = {
         "scored_sentences": {
             "gold_row": batch.gold_rows,

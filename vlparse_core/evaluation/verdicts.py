@@ -17,10 +17,19 @@ from vlparse_core.structure.alignment import ANY_PREPOSITION_TAGS, ANY_VERB_TAGS
 
 
 class NodeGroups(NamedTuple):
-    """Scored pairs or triples: the positions of their nodes' head words, and whether predicted arcs connect them."""
+    """Scored pairs or triples: the positions of their nodes' head words, and whether predicted arcs connect them.
+
+    One `is_contradicted` if the gold negates its attribute or relationship and the prediction does not, or the reverse.
+    """
 
     heads: Int[np.ndarray, "member group"]
     is_joined: Mask
+    is_contradicted: Mask
+
+    @property
+    def is_stated(self) -> Mask:
+        """Whether all is right but perhaps the boxes."""
+        return self.is_joined & ~self.is_contradicted
 
 
 @dataclass(frozen=True)
@@ -103,7 +112,19 @@ class BatchVerdicts:
         """Those groups of nodes that the gold tree connects, and whose head words the gold aligns."""
         is_aligned = self.is_scored[self._nodes.head[groups]].all(0)
         groups = groups[:, is_aligned & self._are_connected(groups, self.batch.gold.parents)]
-        return NodeGroups(self._nodes.head[groups], self._are_connected(groups, self.batch.predicted.parents))
+        is_joined = self._are_connected(groups, self.batch.predicted.parents)
+        return NodeGroups(self._nodes.head[groups], is_joined, self._is_contradicted[groups[1]])
+
+    @cached_property
+    def _is_contradicted(self) -> Mask:
+        """Whether the prediction differs in negating each of the gold's nodes.
+
+        Gold that negates nothing in a caption may not mark negation at all, and so says nothing of it there.
+        """
+        nodes, layout = self.batch.gold.nodes, self.batch.layout
+        judged = np.flatnonzero(layout.any(nodes.is_denied)[layout.sentence[nodes.head]])
+        contradicted = judged[nodes.contradicted_by(self.batch.predicted.nodes, judged)] if len(judged) else judged
+        return mask_of(contradicted, len(nodes))
 
     def _are_connected(self, groups: Int[np.ndarray, "member group"], parents: Indices) -> Mask:
         """Whether arcs connect each group, in any direction and shape. `structure.alignment` has this for one parse."""

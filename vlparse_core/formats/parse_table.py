@@ -59,7 +59,8 @@ GOLD_COLUMNS = (
     "boxed_phrases",
     "sentences",
 )
-SCORED_COLUMNS, RANKED_COLUMNS = ("id", "error", "image", "tokens", "heads", "alignments"), ("candidates", "proposals")
+SCORED_COLUMNS = ("id", "error", "image", "tokens", "heads", "alignments", "scene_graph")
+RANKED_COLUMNS = ("candidates", "proposals")
 
 
 class ParseTable(Protocol):
