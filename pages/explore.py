@@ -1,5 +1,7 @@
 """Explore: filter a run, and read its sentences in the linked view."""
 
+import streamlit as st
+
 from vlparse_app.explore.error_sample import sample
 from vlparse_app.explore.filtering import pick_filter
 from vlparse_app.explore.views import Explorer

@@ -98,17 +98,18 @@ def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
 
 
 def _calibration_tiles(name: str, run: OpenRun, kind: dashboard.ConfidenceKind, found: Calibration) -> None:
-    error, least_sure = st.columns(2)
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"tiles of {kind.name}s")
+    error = row.container(gap=None, width=270 if run.is_agreement else 190)
     error.metric(run.worded("Expected calibration error"), f"{found.error:.1f} points")
-    error.caption(f"Over {BINS} bins of equal size, of {counted(found.count, kind.name)}")
+    error.caption(f"{counted(found.count, kind.name)}, in {BINS} equal bins")
     if found.least_sure_share is not None:
-        least_sure.metric(run.worded(f"Wrong {kind.name}s in the least sure tenth"), f"{found.least_sure_share:.1f}%")
+        tile = row.container(gap=None, width=260)
+        tile.metric(run.worded(f"Wrong {kind.name}s in the least sure tenth"), f"{found.least_sure_share:.1f}%")
+        tile.caption(f"Of {found.wrong:,}. Chance gives 10%.")
+    if found.least_sure_share:
         wanted = Filter(error=(kind.error,), where=f"{kind.field}<={found.least_sure_up_to}")
-        row = least_sure.container(horizontal=True, gap="xsmall")
-        row.caption(f"Of {found.wrong:,}. By chance: 10%.", width="content")
-        if found.least_sure_share:
-            show = partial(navigation.show_sentences, name, wanted)
-            row.button("Show them", f"least sure {kind.name}", on_click=show, type="tertiary")
+        show = partial(navigation.show_sentences, name, wanted)
+        row.button("Show", f"least sure {kind.name}", "Open their sentences", on_click=show)
 
 
 def _plot_of_all(plot: str, runs: Runs) -> Plot:

@@ -38,6 +38,7 @@ def chosen(name: str, run: OpenRun) -> OpenRun:
     if run.stored.has_gold and not st.sidebar.toggle(
         f"Agreement with {REFERENCE}", key="agreement", help=AGREEMENT_NOTE, on_change=_ask, args=(name,), **IN_URL
     ):
+        st.session_state.pop(_ASKED, None)
         return run
     trees = reference.kept_reference(run.stored)
     if not trees and st.session_state.get(_ASKED) == name and not _refusal(run):

@@ -21,7 +21,7 @@ _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of
 def headline(card: Scorecard) -> None:
     """Show a tile for each metric that measures something and is no detail."""
     row = st.container(horizontal=True, gap="xsmall", key="tiles")
-    width = 106 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
+    width = 102 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
     width = 200 if card.coverage.is_agreement else width
     for name, rate in _measured(card):
         if metric(name).is_detail:

@@ -31,7 +31,7 @@ def test_one_click_scores_a_run_with_no_gold_and_every_view_says_agreement(runs,
     assert "in agreement with supervised" in said(app)
     for tab in app.segmented_control(key="tab").options:
         assert speaks_of_accuracy(view(app, "tab", tab)) == []
-    app = opened("explore", gold="true")
+    app = opened("explore").toggle(key="gold").set_value(True).run()
     assert "Differences in this sentence" in app.main.expander[0].label
     for name in ("Table", "Gallery", "Sample", "Sentence"):
         assert speaks_of_accuracy(view(app, "view", name)) == []
@@ -39,8 +39,9 @@ def test_one_click_scores_a_run_with_no_gold_and_every_view_says_agreement(runs,
 
 def test_a_run_with_gold_has_the_choice_and_a_link_alone_parses_nothing(runs, opened):
     write_run(runs / "mine", planted()[:12], gold()[:12])
-    app = opened("errors", agreement="true", tab="Phrases")
-    assert ([one.label for one in app.button], len(app.metric)) == ([BUTTON], 0)
+    app = view(opened("errors"), "tab", "Phrases")
+    app.session_state.agreement = True  # As a link sets it, with no click.
+    assert ([one.label for one in app.run().button], len(app.metric)) == ([BUTTON], 0)
     accuracy = app.toggle(key="agreement").set_value(False).run().metric[0].value
     assert app.toggle(key="agreement").set_value(True).run().metric[0].label == "Directed agreement"
     assert not app.exception

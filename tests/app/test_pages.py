@@ -116,6 +116,12 @@ def test_each_tab_of_errors_draws_its_plots_with_a_series_a_run(few, opened):
     assert "Phrase grounding, merged" in said(view(app, "tab", "Phrases"))
 
 
+def test_the_least_sure_tenth_leads_to_its_wrong_heads(few, opened):
+    app = view(opened("errors"), "tab", "Confidence")
+    assert labelled(app.metric, "Wrong arcs in the least sure tenth").value == "100.0%"
+    assert "5 matching words" in said(app.button(key="least sure arc").click().run())
+
+
 def test_a_run_without_gold_says_what_it_lacks(runs, opened):
     write_run(runs / "mine", planted()[:12], None)
     assert "--gold" in opened("errors").code[0].value
