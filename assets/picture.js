@@ -1,5 +1,6 @@
 // Shows the linked view and lights up a mark's partners. The SVG names them itself, so the server is not asked.
 const SMALLEST_SCALE = 0.55; // Below this the words cannot be read, so the picture scrolls instead.
+const WHOLE_GRAPH_SCALE = 0.75; // A tall graph is all small labels, so it scrolls sooner.
 
 const markOf = (event) => event.target.closest(".mark");
 
@@ -102,6 +103,8 @@ function showSentences(parentElement, data, draw, wanted = null, flagged = []) {
     if (index < count) text.scrollTop = spans[index].offsetTop - (text.clientHeight - spans[index].offsetHeight) / 2;
     view.style.setProperty("--text", `${bar.offsetHeight + 6}px`);
     draw(slides[index].replace(/(<image href=.)#(\d+)/g, (_, start, photo) => start + photos[photo]));
+    const svg = view.querySelector("svg");
+    if (index === count) svg.style.minHeight = `${svg.getAttribute("height") * WHOLE_GRAPH_SCALE}px`;
   }
   function onKey(event) {
     const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];

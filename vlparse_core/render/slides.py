@@ -47,7 +47,7 @@ class Slides:
         )
         first, theme = self.pictures[0], f"--st-text-color: {svg.DARK}; --st-background-color: #fff"
         is_alone = len(self.pictures) == 1
-        data = json.dumps(self.data()).replace("<", r"\u003c")  # Or a caption could end the script.
+        data = json.dumps(self.data() | {"around": 50}).replace("<", r"\u003c")  # Or a caption could end the script.
         data = '{ svg: document.querySelector(".view").innerHTML }' if is_alone else data
         return (
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
