@@ -73,7 +73,10 @@ def show_parse(parse: JointParse, pixels: DrawablePhoto | None, view: View, grap
     marks = marks_of(parse, view)
     if pixels is None:
         return _graph(marks, graph)
-    photo, alone = st.columns([2, 3], vertical_alignment="top" if parse.sentences else "center")
+    if parse.sentences:  # A paragraph's graph needs the page's whole width.
+        alone, photo = st.container(), st.container()
+    else:
+        photo, alone = st.columns([2, 3], vertical_alignment="center")
     with photo:
         widgets.picture(photo_alone(marks, pixels), 600, "photo", hint="")
     with alone:
@@ -81,13 +84,13 @@ def show_parse(parse: JointParse, pixels: DrawablePhoto | None, view: View, grap
 
 
 def _graph(marks: Marks, graph: str) -> None:
-    height = min(max(360, 14 * len(marks.nodes)), 1500)  # A paragraph's graph needs more room to be read.
+    is_large = bool(marks.parse.sentences)
     if not marks.parse.scene_graph:
         st.info("This parse has no scene graph.")
     elif graph == "Graphviz":
-        st.graphviz_chart(graph_dot(marks), width="stretch", height=height)
+        st.graphviz_chart(graph_dot(marks), width="stretch", height="content" if is_large else 360)
     else:
-        st.iframe(graph_page(marks), height=min(height, 640), alt="The scene graph, with nodes to drag")
+        st.iframe(graph_page(marks), height=640 if is_large else 360, alt="The scene graph, with nodes to drag")
 
 
 def reasons(mistakes: Sequence[Mistake], is_agreement: bool) -> int:

@@ -80,6 +80,13 @@ def test_an_object_that_only_a_denial_brings_in_is_not_asserted(text, absent):
     assert not unasserted(replace(parse, scene_graph=tuple(replace(node, negated=False) for node in graph)))
 
 
+@pytest.mark.parametrize(("text", "absent"), [("there is no sign", {4}), ("a no parking sign", set())])
+def test_no_denies_an_object_that_has_no_relationship(text, absent):
+    nouns = (3, 4) if "parking" in text else (4,)
+    sign = Node(4, OBJECT, "sign", nouns, 4)
+    assert unasserted(JointParse(tokens=tuple(text.split()), heads=(None,) * 4, scene_graph=(sign,))) == absent
+
+
 @pytest.mark.parametrize("is_upright", [False, True])
 def test_what_is_denied_is_hollow_has_no_box_and_is_in_the_legend(is_upright):
     svg = sheet(marks_of(PARSE, None), PIXELS, is_upright=is_upright).svg()

@@ -32,27 +32,30 @@ def affirmed(label: str) -> str:
 
 
 def unasserted(parse: JointParse) -> set[NodeId]:
-    """The ids of the objects that only a denial brings in, as "with no cars" and "not wearing a hat" do.
+    """The ids of the objects that only a denial brings in, as "there is no dog" and "not wearing a hat" do.
 
     "Not on the sofa" takes the sofa for granted, and so does a caption that goes on to speak of it.
     """
     graph, found = parse.scene_graph, set()
-    denials = [node for node in graph if node.negated]
-    for thing in (node for node in graph if any(node.id in denial.arguments for denial in denials)):
+    denied = {name for node in graph if node.negated for name in node.arguments}
+    related = {name for node in graph for name in (node.subject, node.object)}
+    asserted = related - denied
+    for thing in (node for node in graph if node.type == NodeType.OBJECT and node.id not in asserted):
         determiner, incoming = _determiner(parse, thing), [node for node in graph if node.object == thing.id]
         is_had = any(stated(node).lower().startswith(("with", "has no", "have no")) for node in incoming)
         is_known = parse.tag(thing.head) in ("PRP", "NNP") or (determiner in _DEFINITE and not is_had)
         is_spoken_of = max(thing.tokens, default=0) > thing.head or not all(node.negated for node in incoming)
-        if determiner == "no" or (incoming and not is_known and not is_spoken_of):
+        if determiner == "no" or thing.label == "nobody" or (incoming and not is_known and not is_spoken_of):
             found.add(thing.id)
     return found
 
 
 def _determiner(parse: JointParse, thing: Node) -> str:
-    """The word before the object's first noun and its modifiers, in lower case."""
+    """The word before the object's first noun and its modifiers, in lower case: "a" in "a no parking sign"."""
     attributes = (node for node in parse.scene_graph if node.type == NodeType.ATTRIBUTE and node.of == thing.id)
     modifiers = {token for node in attributes for token in node.tokens}
     for token in range(min((thing.head, *thing.tokens)) - 1, 0, -1):
         if token not in modifiers and parse.tag(token) not in ADJECTIVE_TAGS | ADVERB_TAGS | {",", "HYPH"}:
-            return parse.tokens[token - 1].lower()
+            words = [word.lower() for word in parse.tokens[max(token - 2, 0) : token]]
+            return words[0] if words in (["a", "no"], ["the", "no"]) else words[-1]
     return ""

@@ -12,7 +12,7 @@ from vlparse_core.structure import Box, Node, NodeType
 
 _NODE_HEIGHT, NODE_FONT_SIZE, _LONGEST_LABEL = 26, 14, 22
 _ROW_HEIGHT = 34
-_COLUMN_GAP, _WIDE_COLUMN_GAP = 46, 96
+_COLUMN_GAP, _WIDE_COLUMN_GAP = 46, 130
 _STAGGER = 8  # Each node juts out past the one above, so that a link can drop to it in a straight line.
 
 
@@ -52,19 +52,32 @@ def lay_out_graph(graph: Sequence[Node], marks: Marks, height: float) -> GraphLa
 def lay_out_whole_graph(graph: Sequence[Node], marks: Marks) -> GraphLayout:
     """Place a paragraph's graph, with the attributes left of the objects and the relationships right of them.
 
-    So no line passes behind a node, however full the columns are. Related objects stand together.
+    So no line passes behind a node. Related objects stand together, and each has a row for every node beside it. A
+    relationship stands beside the later of its two objects.
     """
     objects, relationships, attributes = _by_type(graph)
-    height = _ROW_HEIGHT * max(map(len, (objects, relationships, attributes)))
-    ys = _preferred_ys(_related_together(objects, relationships, marks), [*relationships, *attributes], marks, height)
+    order = {node: index for index, node in enumerate(_related_together(objects, relationships, marks))}
+    beside: dict[Node, list[Node]] = {node: [] for node in order}
+    for node in (*relationships, *attributes):
+        beside[max(marks.arguments(node), key=order.__getitem__)].append(node)
+    ys: dict[Node, float] = {}
+    height = 0.0
+    for thing, others in beside.items():
+        stacks = _by_type([thing, *others])
+        room = _ROW_HEIGHT * max(map(len, stacks))
+        for stack in stacks:
+            ys |= {
+                node: height + room / 2 + _ROW_HEIGHT * (row - (len(stack) - 1) / 2) for row, node in enumerate(stack)
+            }
+        height += room
     boxes, left, right = {}, 0.0, 0.0
     for nodes, gap in ((attributes, _COLUMN_GAP), (objects, _WIDE_COLUMN_GAP), (relationships, 0)):
-        if column := sorted(nodes, key=ys.__getitem__):
-            right = left + max(map(_width, column))
-            for node, y in zip(column, _spread_rows([ys[node] for node in column], height), strict=True):
+        if nodes:
+            right = left + max(map(_width, nodes))
+            for node in nodes:
                 x1 = right - _width(node) if nodes is attributes else left
                 x2 = left + _width(node) if nodes is relationships else right
-                boxes[node] = Box(x1, y - _NODE_HEIGHT / 2, x2, y + _NODE_HEIGHT / 2)
+                boxes[node] = Box(x1, ys[node] - _NODE_HEIGHT / 2, x2, ys[node] + _NODE_HEIGHT / 2)
             left = right + gap
     return GraphLayout(boxes, right, height)
 
