@@ -139,12 +139,12 @@ def links(bar: DeltaGenerator, sentence: RunSentence, has_photo: bool) -> None:
         type="tertiary",
         icon=":material/grid_on:",
     )
-    borrowed = {"borrowed": (sentence.image if has_photo else None, " ".join(parse.tokens)), "what_if": True}
+    borrowed = (sentence.image if has_photo else None, " ".join(parse.tokens), parse.as_pair())
     bar.button(
         "What if",
         on_click=navigation.go_to,
         args=("parse",),
-        kwargs=borrowed,
+        kwargs={"borrowed": borrowed, "what_if": True},
         type="tertiary",
         icon=":material/alt_route:",
     )

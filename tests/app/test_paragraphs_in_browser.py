@@ -12,7 +12,7 @@ from vlparse_core.annotation.refinement.starting import start_refinement
 from vlparse_core.render.figures import FigureFormat, figure
 from vlparse_core.render.view import View
 from vlparse_core.store.run import write_run
-from vlparse_core.structure import Box
+from vlparse_core.structure import Box, JointParse
 
 PARSE = paragraph(7)
 
@@ -21,6 +21,8 @@ PARSE = paragraph(7)
 def address(serving, tmp_path_factory):
     work = tmp_path_factory.mktemp("work")
     write_run(work / "runs/other", [replace(PARSE, heads=edits.attach(PARSE, 30, 29).heads)], None)
+    unstopped = JointParse(tokens=("dogs", "run", "cats", "sit"), heads=(2, 0, 4, 0), sentences=((1, 2), (3, 4)))
+    write_run(work / "runs/unstopped", [unstopped], None)
     write_run(work / "runs/long", [PARSE], None)
     start_refinement(work / "runs/long", work / "refinements/long", 1)
     with serving(work) as served:
@@ -51,6 +53,13 @@ def test_explore_steps_through_the_sentences_without_the_server(address, page):
     page.get_by_role("button", name="Whole graph").click()
     expect(page.locator(".mark.node")).to_have_count(91)
     assert sent == []
+
+
+def test_what_if_takes_a_runs_own_sentences(address, page):
+    page.goto(f"{address}/?run=unstopped")
+    page.get_by_role("button", name="What if").click()
+    expect(page.get_by_text("Make a wish")).to_be_visible()
+    expect(page.locator(".place")).to_have_text("1 of 2")
 
 
 def test_compare_opens_at_the_sentence_that_differs(address, page):
