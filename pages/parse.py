@@ -1,5 +1,6 @@
 """Parse: a checkpoint on photos and captions of your own, and what if things were otherwise."""
 
+import warnings
 from dataclasses import replace
 
 import streamlit as st
@@ -12,8 +13,9 @@ from vlparse_core.formats.jsonl import to_line
 from vlparse_core.render.photo_panel import fitted_size, jpeg_url
 from vlparse_core.render.view import View, ungrounded_below
 from vlparse_core.structure import Box, JointParse
-from vlparse_core.syntax.language import is_foreign, language_warning
+from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_warning
 
+warnings.filterwarnings("ignore", category=LanguageWarning)  # The page shows it.
 photos, first = inputs.pick_photos()
 bar = widgets.toolbar()
 captions = inputs.pick_captions(bar, first)
