@@ -10,12 +10,16 @@ from PIL import Image
 
 from tests.formats.reading import read_parses
 from tests.paragraph import paragraph
+from vlparse_core.analysis.run_tables import Analysis
+from vlparse_core.evaluation.arcs import word_tokens
+from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.formats.by_suffix import each_pair, each_usable_parse, write_parses
 from vlparse_core.formats.caption_files import read_sidecar
 from vlparse_core.interchange.projection import project
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.run import Run, write_run
 from vlparse_core.structure import Failure, JointParse
+from vlparse_core.training.corpus import read_groups
 
 TEXT, SPANS = "A dog runs. A cat sits on a mat\n\n- **Birds** fly.", ((1, 4), (5, 10), (11, 13))
 
@@ -136,3 +140,18 @@ def test_a_parse_is_carried_over_to_other_tokens_a_sentence_at_a_time():
 def test_a_photos_txt_in_markdown_is_one_caption(tmp_path, text, captions):
     (path := tmp_path / "a.txt").write_text(text)
     assert len(read_sidecar(path, "a.png", path.name)) == captions
+
+
+def test_each_sentence_is_trained_on_as_a_caption(dataset):
+    groups = read_groups(Dataset.open(dataset).pairs("dev"), None, "en", 5, [])
+    assert [len(one.caption.tokens) for group in groups for one in group] == [4, 3, 4, *[5] * 60]
+
+
+def test_metrics_read_the_posteriors_of_a_stored_text(tmp_path, dog_parse):
+    own = certain(paragraph()).sentence_posteriors
+    rows = [[(token + column / 100) / 100 for column in range(len(row))] for token, row in enumerate(own)]
+    parses = [certain(dog_parse), paragraph().with_sentence_posteriors(rows), certain(dog_parse)]
+    write_run(tmp_path / "run", parses, None)
+    words = Analysis.in_memory(Pairing.of(None, Run.open(tmp_path / "run").parse_table)).words
+    expected = [one.arc_posterior(token) for one in parses for token in word_tokens(one)]
+    assert words["posterior"].tolist() == pytest.approx(expected)

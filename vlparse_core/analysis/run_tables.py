@@ -231,7 +231,7 @@ def _sentence_columns(verdicts: BatchVerdicts, words: dict[str, Any], is_scored:
     }
 
 
-_COLUMNS = ("tags", "relations", "head_posteriors", "proposals")
+_COLUMNS = ("tags", "relations", "head_posteriors", "sentences", "sentence_posteriors", "proposals")
 
 
 class Analysis(Scoring):

@@ -13,8 +13,8 @@ from vlparse_core.progress import track
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.structure.sentence import check_caption
+from vlparse_core.syntax.sentences import split_text
 from vlparse_core.syntax.spacy_trees import spacy_trees
-from vlparse_core.syntax.tokeniser import tokenise
 
 
 def rewritten(tree: JointParse | Failure) -> JointParse | Failure:
@@ -64,14 +64,14 @@ def _tokenised(pair: Pair | Failure) -> Pair | Failure:
     if isinstance(pair, Failure):
         return pair
     try:
-        tokens = pair.tokens or tokenise(pair.text or "")
-        check_caption(tokens)
+        tokens, found = (pair.tokens, None) if pair.tokens else split_text(pair.text or "")
+        check_caption(tokens, sentences := pair.sentences or found)
     except VlparseError as error:
         return Failure(pair.id, str(error))
-    return replace(pair, tokens=tokens)
+    return replace(pair, tokens=tokens, sentences=sentences)
 
 
 def _spacy_parses(pairs: Sequence[Pair | Failure], model: str) -> Iterator[JointParse | Failure]:
-    trees = spacy_trees(model, (pair.tokens or () for pair in pairs if isinstance(pair, Pair)))
+    trees = spacy_trees(model, (pair for pair in pairs if isinstance(pair, Pair)))
     for pair in pairs:
         yield replace(next(trees), id=pair.id, image=pair.image) if isinstance(pair, Pair) else pair

@@ -109,9 +109,19 @@ class FlatParses:
     @cached_property
     def posteriors(self) -> Float[np.ndarray, "token"]:
         """The posterior of the arc from each token's head, or NaN."""
-        rows = self.by_token("head_posteriors")
+        spans = self.column("sentences")
+        first, last = filled(spans.flatten().flatten(), 0).reshape(-1, 2).T
+        before = np.zeros(len(self.layout), np.int64)  # The tokens before each one's sentence, in a longer text.
+        before[(lengths(spans) > 0)[self.layout.sentence]] = np.repeat(first - 1, last - first + 1)
+        columns = np.where(self.heads > ROOT, self.heads - before, self.heads)
+        whole = self._in_rows("head_posteriors", self.heads)
+        return np.where(np.isnan(whole), self._in_rows("sentence_posteriors", columns), whole)
+
+    def _in_rows(self, name: str, columns: Indices) -> Float[np.ndarray, "token"]:
+        """One number of each token's row of posteriors, or NaN."""
+        rows = self.by_token(name)
         widths = lengths(rows)
-        places = np.where((widths > 0) & (self.heads != NONE), starts_of(widths) + self.heads, NONE)
+        places = np.where((widths > 0) & (columns != NONE), starts_of(widths) + columns, NONE)
         return at(filled(rows.flatten(), np.nan), places, np.nan)
 
     @cached_property

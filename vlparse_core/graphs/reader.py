@@ -63,7 +63,7 @@ def read_scene_graph(
 
 def rewrite(tree: JointParse) -> JointParse:
     """The tree with a `scene_graph` without boxes, and with the `rewriting` that says which rule read each word."""
-    check_caption(tree.tokens)
+    check_caption(tree.tokens, tree.sentences)
     check_tree(tree.heads)
     if None in tree.heads or not conventions.has_known_tags(tree):
         raise VlparseError("Rewriting needs each word's head and tag, such as 3 and NN or NOUN.")

@@ -30,7 +30,7 @@ class SilverTrees:
 def trees_from_spacy(model: str, captions: Captions) -> SilverTrees:
     """The trees that a spaCy model gives the captions."""
     pairs = [pair for split in captions.values() for pair in split]
-    trees = list(track(spacy_trees(model, (pair.tokens or () for pair in pairs)), "Parsing", len(pairs)))
+    trees = list(track(spacy_trees(model, pairs), "Parsing", len(pairs)))
     return SilverTrees(_by_split(captions, trees))
 
 
@@ -86,7 +86,7 @@ def _by_split(captions: Captions, trees: Sequence[JointParse | None]) -> dict[st
     remaining = iter(trees)
     return {
         split: [
-            replace(project(tree, pair.tokens or ()), id=pair.id, image=pair.image)
+            replace(project(tree, pair.tokens or (), pair.sentences), id=pair.id, image=pair.image)
             for pair in pairs
             if (tree := next(remaining))
         ]

@@ -1,13 +1,17 @@
 """Typed trees from spaCy, which is an optional extra."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from vlparse_core.errors import SetupError
-from vlparse_core.structure import ROOT, JointParse
+from vlparse_core.structure import ROOT, JointParse, Pair
 
 
-def spacy_trees(model: str, captions: Iterable[Sequence[str]]) -> Iterator[JointParse]:
-    """A typed tree for each caption, over its given tokens. `model` is an installed pipeline's name, or its folder."""
+def spacy_trees(model: str, captions: Iterable[Sequence[str] | Pair]) -> Iterator[JointParse]:
+    """A typed tree for each caption, over its given tokens. `model` is an installed pipeline's name, or its folder.
+
+    A pair with `sentences` gets a tree for each.
+    """
     try:
         import spacy
         from spacy.tokens import Doc
@@ -20,10 +24,12 @@ def spacy_trees(model: str, captions: Iterable[Sequence[str]]) -> Iterator[Joint
     if not any("token.dep" in pipeline.get_pipe_meta(name).assigns for name in pipeline.pipe_names):
         raise SetupError(f"The spaCy model {model!r} has no parser. Choose one that has, such as en_core_web_sm.")
 
-    documents = (  # Each is declared one sentence, so that it gets one root.
-        Doc(pipeline.vocab, list(tokens), sent_starts=[index == 0 for index in range(len(tokens))])
-        for tokens in captions
-    )
+    def declared(caption: Sequence[str] | Pair) -> tuple[Doc, Any]:
+        """The caption with its sentences declared, so that each gets one root."""
+        tokens, spans = (caption.tokens or (), caption.sentences) if isinstance(caption, Pair) else (caption, None)
+        firsts = {1, *(first for first, _ in spans or ())}
+        return Doc(pipeline.vocab, list(tokens), sent_starts=[one + 1 in firsts for one in range(len(tokens))]), spans
+
     return (
         JointParse(
             tokens=tuple(word.text for word in document),
@@ -31,6 +37,7 @@ def spacy_trees(model: str, captions: Iterable[Sequence[str]]) -> Iterator[Joint
             heads=tuple(ROOT if word.head == word else word.head.i + 1 for word in document),
             relations=tuple(word.dep_.lower() for word in document),
             lemmas=tuple(word.lemma_ or None for word in document),
+            sentences=spans,
         )
-        for document in pipeline.pipe(documents)
+        for document, spans in pipeline.pipe(map(declared, captions), as_tuples=True)
     )

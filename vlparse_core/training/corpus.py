@@ -10,8 +10,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import ahead, chunked
 from vlparse_core.progress import console, counted, track
 from vlparse_core.structure import Pair
-from vlparse_core.structure.sentence import MAX_TOKENS
-from vlparse_core.syntax.analyser import analyse, checked_tokens, with_tags
+from vlparse_core.syntax.analyser import analyse_sentences, checked_sentences, with_tags
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.regions import photo_key
@@ -34,7 +33,10 @@ Group = list[Example]  # The captions of one photo.
 def read_groups(
     pairs: Sequence[Pair], cache: FeatureCache | None, language: str, longest: int, problems: list[str]
 ) -> list[Group]:
-    """The captions to train on, by photo: with a cache, only those of its photos. A bad one goes to `problems`."""
+    """The captions to train on, by photo: with a cache, only those of its photos. A bad one goes to `problems`.
+
+    Each sentence of a longer text is a caption of its own.
+    """
     images = [image for image in {pair.image for pair in pairs} if image and cache]
     keys = dict(zip(images, ahead(_key_if_readable, images, depth=64, threads=4), strict=True))
     groups: dict[object, Group] = defaultdict(list)
@@ -43,15 +45,17 @@ def read_groups(
         key = keys.get(pair.image or "")
         if cache and (key is None or key not in cache):
             uncached.add(pair.image)
-        elif pair.tokens and longest < len(pair.tokens) <= MAX_TOKENS:
-            too_long += 1
         elif pair.tokens:
             try:
-                caption = analyse(checked_tokens(pair.tokens), pair.tags, language)
+                tokens, spans = checked_sentences(pair.tokens, pair.sentences)
+                sentences = analyse_sentences(tokens, pair.tags, language, spans)
             except VlparseError as error:
                 problems.append(f"Caption {pair.id}: {error}")
-            else:
-                groups[key or pair.image or number].append(Example(key, caption))
+                continue
+            kept = [Example(key, sentence) for sentence in sentences if len(sentence.tokens) <= longest]
+            too_long += len(sentences) - len(kept)
+            if kept:
+                groups[key or pair.image or number] += kept
     if problems and len(groups) < (2 if cache else 1):
         raise VlparseError(problems[0])
     if cache and len(groups) < 2:

@@ -67,7 +67,7 @@ def _usable(parses: Iterable[JointParse | Failure], left_out: list[str]) -> Iter
         with noted(left_out), located(f"Input {number}" if parse.id is None else parse.id):
             if isinstance(parse, Failure):
                 raise VlparseError(parse.error)
-            check_caption(parse.tokens)
+            check_caption(parse.tokens, parse.sentences)
             yield replace(parse, head_posteriors=None)
 
 
@@ -108,7 +108,7 @@ def _read_split(dataset: Dataset, split: str) -> Iterator[JointParse]:
 
         for pair in dataset.each_pair(split):
             tokens = pair.tokens or ()
-            bare = JointParse(id=pair.id, tokens=tokens, heads=(None,) * len(tokens))
+            bare = JointParse(id=pair.id, tokens=tokens, heads=(None,) * len(tokens), sentences=pair.sentences)
             records = (look_up(layer, str(pair.id)) for layer in ("gold", "silver"))
             parse = _gold_over_silver(*(to_parse(record) if record else bare for record in records))
             boxes = look_up("scenes", pair.image)
