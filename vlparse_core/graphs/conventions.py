@@ -83,6 +83,8 @@ def refine_tags(words: Sequence[Word]) -> None:
             word.tag = "VBZ"
         elif word.form in lexicon.COLOURS and word.is_noun and (before := word.preceding) and before.tag == "CC":
             word.tag = "JJ" if before.preceding and before.preceding.is_adjective else word.tag
+        elif word.form == "can" and word.preceding and word.preceding.form in lexicon.CANNED:
+            word.tag = "NN"
         elif word.form == "her" and (after := word.following) and (after.is_noun or after.is_adjective):
             word.tag = "PRP$"
 

@@ -31,6 +31,19 @@ def close_up(word: Word) -> None:
         picture.change(word)
 
 
+@step("side", "face", "hand", "arm", "back")
+def idiom(word: Word) -> None:
+    """Set aside "side by side" and "hand in hand", which name no side and no hand."""
+    link = word.following
+    if link and link.form in ("by", "in", "to") and (last := link.following) and last.form == word.form:
+        parts = (word, link, last)
+        if head := next((one for one in word.ancestors() if one not in parts), None):
+            for later in [one for part in parts for one in part.dependents if one not in parts]:
+                later.attach(head, later.relation)
+            for part in parts:
+                part.set_aside()
+
+
 @step(lexicon.FRAMES)
 def picture(word: Word) -> None:
     """Set aside "a photo of" and "in the picture". A photo that somebody takes, or that hangs on a wall, stays."""
@@ -81,16 +94,47 @@ def _replace(noun: Word, heir: Word, linker: Word | None) -> None:
     noun.set_aside()
 
 
+@step(lexicon.APPEARANCES)
+def appearance(word: Word) -> None:
+    """Put the mountains in the place of "a backdrop of mountains", and make an attribute of "in shades of blue"."""
+    if not (linker := following_of(word)) or not (thing := linker.child("pobj")):
+        return
+    is_colour, opener = thing.form in lexicon.COLOURS, word.head if word.relation == "pobj" else None
+    if word.form == "shade" and not is_colour:  # "in the shade of a tree"
+        return
+    _replace(word, thing, linker)
+    if is_colour and opener and opener.head:
+        _replace(opener, thing, None)
+        thing.relation = "acomp"
+        for colour in thing.conjuncts():
+            colour.tag = "JJ"
+
+
 @step(NOUN_TAGS)
 def abstract_noun(word: Word) -> None:
-    """Mark a noun for what no box can hold. In "a backdrop of mountains", the mountains take its place."""
+    """Mark a noun for what no box can hold. In "a street scene", the street takes its place."""
     if word.role or word.relation in ("compound", "amod", "nmod", "fixed") or not lexicon.is_abstract(word.form):
         return
-    linker = following_of(word)
-    if linker and (thing := linker.child("pobj")) and word.form in lexicon.APPEARANCES:
-        _replace(word, thing, linker)
+    if word.form == "scene" and (place := word.child("compound")) and place.following is word:
+        word.give_way(place, word.dependents)
+        word.set_aside()
     else:
         word.role = Role.ABSTRACT
+
+
+@step(VERB_TAGS)
+def commentary(verb: Word) -> None:
+    """Set aside what follows a verb that comments, as in "adding a touch of magic to the scene"."""
+    if verb.lemma not in lexicon.COMMENTING_VERBS:
+        effect = verb.child("dobj") if verb.lemma in lexicon.EFFECTING_VERBS else None
+        if not (effect and (effect.role is Role.ABSTRACT or effect.form in ("air", "backdrop", "pop"))):
+            return
+    if verb.relation == "amod" or any(one.is_animate and verb.lemma != "exude" for one in verb.children("nsubj")):
+        return
+    for word in verb.children("dobj", "prep", "ccomp", "xcomp", "advmod"):
+        if word.token > verb.token:
+            word.set_aside()
+    verb.role = Role.FRAME
 
 
 @step("what", "which")
@@ -109,7 +153,7 @@ def asked_for(word: Word) -> None:
 @step(VERB_TAGS)
 def clause(verb: Word) -> None:
     """Set aside "there is", "this is", "the image shows", "you can see" and the verb of a command."""
-    if verb.relation in ("aux", "auxpass", "amod"):
+    if verb.role is Role.FRAME or verb.relation in ("aux", "auxpass", "amod"):
         return
     subject = verb.child("expl") or verb.child("nsubj")
     if subject and subject.relation == "expl" and not verb.is_copula and verb.child("nsubj"):

@@ -14,12 +14,26 @@ from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, NOUN_TA
 _DETERMINER_TAGS = frozenset({"DT", "PDT", "PRP$", "WP$"})
 _PARTICIPLE_TAGS = frozenset({"VBG", "VBN", "VBD"})
 _NOMINAL_TAGS = NOUN_TAGS | {"PRP", "WP", "WDT"}
+_NEVER_OF_NOUNS = frozenset({"advcl", "advmod", "aux", "dep", "intj", "prep", "xcomp"})
 _PHRASE_RELATIONS = ("det", "poss", "amod", "nummod", "compound", "npadvmod", "advmod", "case", "cc")
+
+
+def contradicts_tags(word: Word) -> bool:
+    """Whether a word's relation cannot go with its tag and its head's, which shows that a parser lost its way."""
+    relation, head = word.relation, word.head
+    if not head:
+        return False
+    if word.tag in NOUN_TAGS:
+        if relation in ("compound", "amod", "npadvmod"):
+            is_before = word.token < head.token
+            return head.tag == "VBG" or (head.is_verb and relation == "compound") or (head.is_noun and not is_before)
+        return relation in _NEVER_OF_NOUNS or (relation == "nsubj" and head.child("nsubj") is not word)
+    return relation == "amod" and word.tag == "VBG" and bool(word.preceding and word.preceding.is_animate)
 
 
 def label(words: Sequence[Word]) -> None:
     """Give each word of the tree its relation. Punctuation has been set aside."""
-    take_steps(words, (_verb_as_noun, opener_as_adverb, _raise_copula, _auxiliary))
+    take_steps(words, (_verb_as_noun, _adverb_as_preposition, opener_as_adverb, _raise_copula, _auxiliary))
     for word in reversed(words):
         if not word.relation and (word.tag in NOUN_TAGS or (word.form == "one" and _is_modified(word))):
             _gather_phrase(word)
@@ -68,6 +82,12 @@ def opener_as_adverb(word: Word) -> None:
     if after and after.form == ("of" if is_side else "to"):
         is_noun = is_side and before and (before.tag in _DETERMINER_TAGS or before.is_adjective or before.tag == "IN")
         word.tag, after.tag = "NN" if is_noun else "RB", "IN"
+
+
+@step("up", "down")
+def _adverb_as_preposition(word: Word) -> None:
+    if word.is_adverb and word.following and word.following.form in ("a", "an", "the"):
+        word.tag = "IN"
 
 
 @step(lexicon.COPULAS, "MD")
@@ -175,15 +195,29 @@ def _modifier_relation(word: Word, after: Word, noun: Word) -> str | None:
             return None if _are_two_phrases(word, noun) else "compound"
         if word.form in lexicon.COLOURS or after.tag == "CC":
             return "amod" if word.form in lexicon.COLOURS else "compound"
+        if after.form in lexicon.AFTER_NOUN_PARTICIPLES:
+            return "npadvmod"
         return ("npadvmod" if after.is_verb else "compound") if is_inside and after.tag != "CD" else None
     if tag in _PARTICIPLE_TAGS:
         follows_noun = before and (before.is_noun or before.tag == "PRP")
-        is_sure = before and (before.form in ("a", "an", "the") or before.tag in ("PRP$", "POS") or after.tag == "CC")
+        is_sure = (after.tag == "CC" and is_inside) or _follows_determiner(word)
         is_sure = is_sure or (before and before.tag == "IN" and tag != "VBG")
+        is_sure = is_sure or (word.form in lexicon.AFTER_NOUN_PARTICIPLES and after.tag not in ("DT", "PRP$", "CD"))
+        is_sure = is_sure or (before and before.form in ("in", "on", "through", "with", "into") and after.is_noun)
         is_conjunct = before and before.tag == "CC" and head and head.head is noun
         return "amod" if is_sure or is_conjunct or (is_inside and not (follows_noun and tag == "VBG")) else None
     is_degree = tag in ADVERB_TAGS and not after.is_noun and word.form not in lexicon.NEGATIONS
     return "advmod" if is_degree and (is_inside or (before and before.tag in _DETERMINER_TAGS)) else None
+
+
+def _follows_determiner(word: Word) -> bool:
+    """Whether a determiner or a number comes before the word, with nothing but adjectives between."""
+    before = word.preceding
+    while before and (before.is_adjective or before.tag == "CC") and before.form != "other":
+        before = before.preceding
+    if before and before.tag == "CD":
+        return before.form != "one" and not (before.preceding and before.preceding.form in (",", "and"))
+    return bool(before and (before.form in ("a", "an", "the") or before.tag in ("PRP$", "POS")))
 
 
 def _joins_modifiers(word: Word, before: Word, after: Word, noun: Word) -> bool:
@@ -247,7 +281,7 @@ def _preposition(word: Word) -> None:
         noun = head
     elif is_leaf and head and head is before and head.is_noun and not word.form.isascii():  # A postposition.
         noun, before = head, None
-    if word.tag == "RP" and not (noun and noun.head is word):
+    if word.tag == "RP" and not (noun and noun.head and (noun.head is word or noun.head.is_noun)):
         return
     clause = noun.head if noun and noun.head and noun.head.is_verb and noun.head.token > noun.token else None
     if word.form in lexicon.SUBORDINATORS and (clause or not noun or word.form not in lexicon.ALSO_PREPOSITIONS):
@@ -256,7 +290,12 @@ def _preposition(word: Word) -> None:
                 dependent.attach(verb, dependent.relation)
             word.attach(verb, "mark")
         return
-    if noun and not (clause and clause.head is word and not clause.is_finite):  # That is "with a dog running".
+    said = noun.head if noun and word.form in ("with", "without") else None
+    if noun and said and said.token > noun.token and not said.is_finite and (said.head is word or head is said):
+        word.attach(said.head if head is said else head, "")
+        noun.attach(word, "pobj")
+        said.attach(noun, "")  # "with a dog running"
+    elif noun:
         noun.attach(word, "pobj")
     if before and before.relation in ("", "pobj"):
         is_opener = before.form in lexicon.PREPOSITION_OPENERS and not before.is_noun and not before.is_verb
@@ -326,8 +365,10 @@ def _is_nominal(word: Word, head: Word) -> bool:
         return True
     if head.is_preposition and word.token > head.token:
         return word.tag in ("CD", "DT") or word.is_adjective
-    if word.tag in ("CD", "DT"):
-        return head.is_verb
+    if word.form in ("a", "an", "the") or (word.form in ("all", "both", "each") and head.child("nsubj")):
+        return False
+    if word.tag in ("CD", "DT"):  # The last case is that of "two boys, one in a hat".
+        return head.is_verb or (word.token > head.token and bool(word.preceding and word.preceding.form == ","))
     is_worn = head.form.startswith("wear") and word.token > head.token
     return word.is_adjective and head.is_verb and (is_worn or any(one.tag == "DT" for one in word.dependents))
 
@@ -339,6 +380,8 @@ def _nominal_relation(word: Word, head: Word) -> str:
         return "appos" if word.token > head.token else "dep"
     if word.form in lexicon.TIMES and word.token > head.token and not head.is_copula:
         return "npadvmod"
+    if word.token > head.token and (before := word.before_phrase) and before.form == ",":
+        return "parataxis"
     if word.token > head.token:
         return "attr" if head.is_copula else "dobj"
     if earlier := head.child("nsubj"):
@@ -348,7 +391,8 @@ def _nominal_relation(word: Word, head: Word) -> str:
             return "conj"
         if earlier.tag in ("WP", "WDT"):  # "the hat that a man wears"
             earlier.relation = "dobj"
-        elif word.tag in ("WP", "WDT"):  # The tree has left the noun before "who" beside it.
+        elif word.tag in ("WP", "WDT") or (before is earlier and _has_article(word)):
+            # The tree has left the noun of "a man who runs" or "the bench a man sits on" beside its clause's subject.
             earlier.attach(head.head, "nsubj" if head.head and head.head.is_verb else head.relation)
             head.attach(earlier, "relcl")
         elif before and before.form == ",":
@@ -356,6 +400,10 @@ def _nominal_relation(word: Word, head: Word) -> str:
         else:
             return "dobj"  # As in a language that puts the verb last.
     return "nsubj"
+
+
+def _has_article(noun: Word) -> bool:
+    return any(word.form in ("a", "an", "the") for word in noun.dependents)
 
 
 def _verb_relation(verb: Word, head: Word) -> str:

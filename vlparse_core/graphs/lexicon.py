@@ -25,9 +25,9 @@ NAME_MODIFIERS = _words("""
 NAMES = frozenset({"hot dog", "hot dogs", "wet suit"})
 # Nouns with a preposition before and "of" after, as in "in front of".
 PINNED_PLACES = _words("back bottom center centre corner edge end front left middle rear right side sides top")
-PLACES = PINNED_PLACES | _words("background base foreground heart midst")
+PLACES = PINNED_PLACES | _words("background base corners edges ends foot foreground heart inside midst outside tip")
 # Nouns that say where in the picture a thing is, as in "on the left", and the words that may come before them.
-POSITIONS = _words("back background bottom center centre distance foreground front left middle right top")
+POSITIONS = _words("heart back background bottom center centre distance foreground front left middle right top")
 POSITION_MODIFIERS = _words("bottom distant far hand immediate left lower near right top upper very")
 # Words that come before another preposition, as in "next to".
 PREPOSITION_OPENERS = _words("across adjacent ahead away close full inside near next off opposite out outside")
@@ -38,9 +38,10 @@ PINNED_COLLECTIVES = PORTIONS | _words("""
     groups herd kind line lot lots number pack pair pairs pile piles row rows series set stack stacks team trio type
     variety""")
 COLLECTIVES = PINNED_COLLECTIVES | _words("""
-    array bit bundle clump clusters couples crowds dozen few fleet flocks gang handful heap herds hundreds kinds
-    lines loads majority many mix mixture most multitude none plenty range selection sets several sort swarm
-    thousands ton tons types""")
+    army array band bit bunches bundle clump clusters colony convoy couples crew crowds dozen family few fleet
+    flocks gang half handful heap heaps herds hundreds kinds lines litter loads majority many masses millions mix
+    mixture most multitude none plenty pod pride range school selection sets several sort string swarm thousands ton
+    tons troop troupe types""")
 # Verbs in -ing that a parser may take for nouns, with their base forms.
 ACTIVITIES = {f"{verb}ing": verb for verb in _words("eat fly hang lay lean play rest ski sleep stand surf talk walk")}
 ACTIVITIES |= {"skateboarding": "skateboard", "snowboarding": "snowboard", "swimming": "swim", "sitting": "sit"}
@@ -61,11 +62,14 @@ NUMBERS = {name: str(number) for number, name in enumerate(_NUMBERS, 2)}
 
 HAVE = _words("has have had having 've")
 DO = _words("do does did")
-SUBORDINATORS = _words("after although as because before if since that though until when whereas whether while whilst")
+SUBORDINATORS = _words("""
+    after although as because before if since so that though until when whereas whether while whilst""")
 ALSO_PREPOSITIONS = _words("after as before since until")
 INTERJECTIONS = _words("aw aww awww haha hahaha hehe hey lmao lol oh omg please ugh wow yay yum")
 # Adverbs that say how a thing is, as in "the light is on".
 STATES = _words("down indoors inside nearby off on outdoors outside up")
+CANNED = _words("a beer garbage soda spray tin trash watering")
+AFTER_NOUN_PARTICIPLES = _words("capped colored coloured covered filled haired lined printed shaped sleeved themed")
 TIMES = _words("today tonight yesterday tomorrow")
 PLURALS = _words("cattle children feet geese men mice people police teeth women")
 
@@ -80,31 +84,43 @@ INTRANSITIVE_VERBS = _words("""
 
 # Nouns for the picture itself, and the prepositions that lead to them in "in this photo".
 FRAMES = _words("""
-    close-up closeup image images photo photograph photos pic picture scene screenshot selfie shot snapshot view""")
+    close-up closeup depiction footage illustration image images photo photograph photos pic pics picture pictures
+    portrait rendering scene screenshot selfie shot snapshot video view""")
 FRAME_PREPOSITIONS = _words("across from in of throughout to within")
 HANGING = _words("framed hang hanging hangs hung mounted pinned taped")
 SEEN = _words("captured depicted featured pictured seen shown")
-COMMANDS = _words("check count describe draw find identify imagine locate look notice put see select show spot")
+COMMANDS = _words("""
+    check count describe draw find identify imagine locate look meet notice point put see select show spot watch""")
 ASKED = _words("color colors colour colours kind shape size time type")
 
-# Nouns for how a thing looks, which give way to the thing: "a backdrop of mountains".
+# Verbs that comment on a scene, and verbs that do so when their object is abstract: "adding a touch of magic".
+COMMENTING_VERBS = _words("""
+    accentuate complement contribute convey embody emphasize enhance evoke exude imply indicate reinforce signify
+    suggest symbolize""")
+EFFECTING_VERBS = _words("add bring create draw form give invite lend make offer provide serve set")
+# Nouns for how a thing looks, which before "of" give way to the thing: "a backdrop of mountains", "shades of blue".
 APPEARANCES = _words("""
-    backdrop beauty expanse glimpse hint hints hue hues presence shades splash touch""")
+    backdrop beauty color colors colour colours expanse glimpse hint hints hue hues pop pops presence shade shades
+    splash tone tones touch""")
 _ABSTRACT = _words("""
-    action activity addition aesthetic ambiance ambience angle appeal appearance arrangement aspect atmosphere
-    attention backdrop balance beauty blend calm character charm color colors colour colours comfort composition
-    contrast depth detail details drama dynamic effect element elements emotion energy essence experience feel
-    feeling focus glimpse harmony hint hints history hue hues idea impression interest intrigue joy layout life look
-    magic moment mood motion movement narrative nature nothing palette peace perspective point position positions
-    presence purpose scheme sense setting simplicity size speed spirit story style surroundings symmetry testament
-    texture theme time tone tones touch tranquility viewer viewers warmth""")
+    absence action activity addition adventure aesthetic ambiance ambience angle anticipation appeal appearance
+    architecture arrangement artistry aspect atmosphere attention backdrop balance beauty blend calm camaraderie
+    centerpiece character charm coexistence color colors colour colours comfort composition concentration content
+    context contrast curiosity depth description detail details determination diversity drama dynamic effect
+    elegance element elements emotion energy environment essence excitement experience feel feeling focus freedom
+    gaze glimpse grandeur harmony hint hints history hue hues idea imagination impression information interest
+    interpretation intrigue journey joy lack layout life location locations look magic moment mood motion movement
+    narrative nature nostalgia nothing palette passage peace perspective point position positions posture presence
+    privacy prowess purpose relaxation safety scene scheme sense serenity setting significance simplicity size skill
+    solitude speed spirit stance story style surroundings symmetry tableau testament texture theme themes time tone
+    tones touch tranquility vibrancy viewer viewers warmth whimsy""")
 _CONCRETE_IN_NESS = _words("harness wilderness business witness")
 
 
 def is_abstract(noun: str) -> bool:
     """Whether a noun names what no box can hold, such as a mood or a contrast."""
     return (
-        noun in _ABSTRACT or noun in APPEARANCES or (noun.endswith(("ness", "lity")) and noun not in _CONCRETE_IN_NESS)
+        noun in _ABSTRACT or (noun.endswith(("ness", "lity")) and noun not in _CONCRETE_IN_NESS)
     )
 
 

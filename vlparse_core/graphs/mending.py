@@ -124,6 +124,11 @@ def small_clause(word: Word) -> None:
     """Make an object of the "food" of "with food on it", and a quantifier of the "few" of "a few"."""
     for child in word.children("pcomp"):
         child.relation = "pobj" if child.is_noun else "pcomp"
+    said = word.head if word.relation == "mark" else word.child("pcomp")
+    if said and (noun := said.child("nsubj")) and word.form.startswith("with"):  # "with its head cocked"
+        word.attach(said.head if said is word.head else word.head, "prep")
+        noun.attach(word, "pobj")
+        said.attach(noun, "acl" if said.is_verb else "prep" if said.is_preposition else "amod")
     if word.relation == "nummod":
         word.relation = "amod"
 
@@ -154,6 +159,29 @@ def noun_in_modifier(noun: Word) -> None:
     elif noun.form in lexicon.MATERIALS and noun.relation in ("compound", "nmod"):
         for modifier in noun.children("amod", "nummod"):
             modifier.attach(head, modifier.relation)
+
+
+@step("VBG", "VBN", "VBD")
+def verb_without_subject(verb: Word) -> None:
+    """Where a caption is a participle and its object, make the object the root: "glazed donut in hand"."""
+    if not verb.head and not verb.child("nsubj", "aux") and not verb.role and (noun := verb.child("dobj")):
+        is_modifier = noun.before_phrase is verb and not noun.child("det", "poss", "nummod")
+        verb.give_way(noun, [one for one in verb.dependents if one.token > noun.token or is_modifier])
+        if is_modifier:
+            verb.attach(noun, "amod")
+        else:
+            verb.set_aside()
+
+
+@step("down", "up", "out", "open", "closed", "outstretched")
+def state_of_part(word: Word) -> None:
+    """Say "down" of the head in "with its head down" and "has its head down"."""
+    noun = word.preceding
+    if word.dependents or not (noun and noun.is_noun and (link := noun.first_conjunct.head)):
+        return
+    if link.form == "with" or (link.form in lexicon.HAVE and noun.first_conjunct.relation == "dobj"):
+        word.attach(noun, "amod")
+        word.tag = "JJ"
 
 
 @step(lexicon.PERSONAL_OBJECTS)
@@ -205,10 +233,12 @@ def place(word: Word) -> None:
         if word.form not in lexicon.PLACES or owner:
             return
         word.role = Role.PLACE
-    elif owner and is_side and owner.tag == "PRP$" and word.form in lexicon.PLACES:
+    elif owner and is_side and word.form in lexicon.PLACES:
         parts.remove(owner)
+        for mark in owner.children("case"):
+            mark.attach(word, "fixed")
         owner.attach(opener, "pobj")
-        word.relation, owner.tag = "fixed", "PRP"
+        word.relation, word.tag, owner.tag = "fixed", "RB", owner.tag.removesuffix("$")
     elif not owner and (word.form in lexicon.POSITIONS or is_side) and _is_position(word, opener):
         opener.give_way(word, opener.dependents)
         for later in [one for one in word.dependents if one.token > word.token and one.relation != "conj"]:

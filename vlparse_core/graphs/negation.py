@@ -55,7 +55,7 @@ def _deny(word: Word) -> None:
     for denied in waiting:
         denied.is_denied = True
         if denied.is_verb:
-            waiting += denied.children("xcomp", "acomp")
+            waiting += denied.children("xcomp", "acomp", *["dobj"] * (denied.form in lexicon.HAVE))
         elif denied.role or denied.form == "none":  # "no group of people"
             waiting += [thing for linker in denied.children("prep") for thing in linker.children("pobj")]
         waiting += [other for other in denied.children("conj") if _is_reached(other)]

@@ -14,7 +14,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.graphs import conventions, framing, mending
 from vlparse_core.graphs.arguments import antecedent, member, objects, subjects
 from vlparse_core.graphs.coreference import resolve
-from vlparse_core.graphs.labelling import label, opener_as_adverb, possessive
+from vlparse_core.graphs.labelling import contradicts_tags, label, opener_as_adverb, possessive
 from vlparse_core.graphs.negation import is_contrasted, negation
 from vlparse_core.graphs.rules import Rule, first_rule
 from vlparse_core.graphs.words import Word, linked_words, take_steps
@@ -36,14 +36,19 @@ _STEPS = (
     mending.complements,
     mending.noun_in_modifier,
     framing.close_up,
+    framing.idiom,
     framing.asked_for,
     mending.inversion,
     framing.picture,
     mending.collective,
     mending.place,
     framing.abstract_noun,
+    framing.commentary,
+    framing.appearance,
     framing.clause,
     mending.noun_as_verb,
+    mending.verb_without_subject,
+    mending.state_of_part,
     mending.resumed_thing,
     mending.shared_by_conjuncts,
     negation,
@@ -83,6 +88,11 @@ def _prepared_words(
     if is_typed:
         take_steps(words, (opener_as_adverb, possessive))
         conventions.raise_function_words(words)
+        astray = {word.sentence for word in words if contradicts_tags(word)}
+        unlabelled = [word for word in words if word.sentence in astray and word.relation != "aside"]
+        for word in unlabelled:
+            word.relation = ""
+        label(unlabelled)
     else:
         label(words)
     take_steps(words, _STEPS)
