@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 
+from benchmarks import factual
 from tests.formats.reading import read_parses
 from vlparse_core import Parser
 from vlparse_core.datasets.flickr import import_flickr
@@ -23,6 +24,8 @@ FLOORS = {
     "default": (90.6, 73, 80, 53, 58, 50),  # 91.2, 75.0, 82.9, 55.8, 60.4, 52.6. Untrained: 89.7, 69, 78, 45, 51, 43.
     "label-free": (90.6, 60, 59, 37, 41, 35),  # 91.2, 63.0, 62.0, 39.5, 43.9, 37.5. Untrained: 89.7, 24, 20, 5, 8, 4.
 }
+# The default parser's own graphs. The floors are of the tuples' F1 and of what is tied to what.
+TEXT_GRAPHS = {"factual/dev.csv": (85, 92), "checks/paragraphs.jsonl": (39, 50)}
 # Models are tuned against this gold. A change to the rules that moves it makes their figures incomparable.
 FROZEN = {"dev": "da7940bc5d480982", "test": "4e266db238a2be45"}
 
@@ -62,6 +65,20 @@ def test_trees_from_tokens_alone_reach_their_floor(data, name, tmp_path, vlparse
     assert vlparse("parse", "--input", data / name, "--output", tmp_path / "parses.jsonl")[0] == 0
     _, output, _ = vlparse("evaluate", "--gold", data / name, "--pred", tmp_path / "parses.jsonl", "--json")
     assert json.loads(output)["dda"] >= DEV_TREES[name]
+
+
+@pytest.mark.parametrize("name", TEXT_GRAPHS)
+def test_scene_graphs_from_words_alone_reach_their_floors(data, name):
+    texts, graphs = zip(*factual.read_texts(data / name), strict=True)
+    parses = factual.checkpoint_parses(texts)
+    assert [parse for parse in parses if isinstance(parse, Failure)] == []
+    scores = factual.score(parses, graphs)
+    assert scores.tuple_f1 >= TEXT_GRAPHS[name][0]
+    assert scores.tied_f1 >= TEXT_GRAPHS[name][1]
+    for parse in parses:
+        sentence_of = {t: span for span in parse.sentence_spans for t in range(span[0], span[1] + 1)}
+        sentences = {node.id: {sentence_of[token] for token in node.tokens} for node in parse.scene_graph}
+        assert all(sentence_of[node.head] in sentences[end] for node in parse.scene_graph for end in node.arguments)
 
 
 def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, tmp_path):

@@ -1,7 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.graphs.facts import facts
 from vlparse_core.graphs.reader import rewrite
 from vlparse_core.structure import JointParse
 
@@ -119,11 +120,9 @@ def test_the_given_tree_is_kept(typed_tree):
     assert (rewrite(tree).heads, rewrite(tree).relations) == (tree.heads, tree.relations)
 
 
-def test_facts_have_lemmas_and_the_active_voice(typed_tree):
-    text = "two/CD/2/nummod carts/NNS/0/root pulled/VBN/2/acl by/IN/3/agent horses/NNS/4/pobj"
-    tree = typed_tree(text, lemmas=("two", "cart", "pull", "by", "horse"))
-    assert facts(rewrite(tree)) == [("carts", "is", "2"), ("horses", "pull", "carts")]
-    assert facts(rewrite(typed_tree("a/DT/2/det dog/NN/0/root"))) == [("dog",)]
+def test_a_tree_without_relations_is_rewritten_as_one_with_them(typed_tree):
+    tree = typed_tree("dogs/NNS/2/nsubj sit/VBP/0/root on/IN/2/prep grass/NN/3/pobj")
+    assert rewrite(replace(tree, relations=None)).rewriting == rewrite(tree).rewriting
 
 
 def test_a_tree_without_tags_is_refused():

@@ -1,4 +1,4 @@
-"""The stages before refinement, over many captions: typed trees are rewritten, then aligned to their photos' scenes."""
+"""The stages before refinement, over many captions: trees are rewritten, then aligned to their photos' scenes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

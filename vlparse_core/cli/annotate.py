@@ -26,7 +26,7 @@ _Without = Annotated[list[str] | None, Option(help="Leave this annotator out, th
 
 @commands.command()
 def rewrite(
-    source: Annotated[Path, Argument(help=f"Typed trees as {listed_suffixes()}. With --spacy, captions.")],
+    source: Annotated[Path, Argument(help=f"Tagged trees as {listed_suffixes()}. With --spacy, captions.")],
     output: Annotated[Path | None, Option(help=f"The {listed_suffixes()} to write.", show_default="print")] = None,
     spacy: Annotated[str | None, Option(help="Parse a .txt or pairs.jsonl with this spaCy model first.")] = None,
     facts: Annotated[bool, Option("--facts", help="Print each caption's text scene graph on one line.")] = False,

@@ -31,6 +31,7 @@ _RELATION_SYNONYMS = {
     "relcl": "rcmod acl:relcl",
 }
 _RELATIONS = {other: name for name, others in _RELATION_SYNONYMS.items() for other in others.split()}
+_MARK_TAGS = PUNCTUATION_TAGS | {"UH"}
 _CLAUSE_RELATIONS = ("nsubj", "csubj", "expl", "aux", "auxpass", "mark", "advcl", "parataxis", "neg")
 # For a word, the tags that a universal tag or a tagger's slip gives it, and the tag that it should have.
 _FINER_TAGS = {
@@ -44,12 +45,15 @@ _FINER_TAGS = {
         (("'s", "'"), "RP", "POS"),
         (("to",), "RP", "TO"),
         (("there",), "PRP", "EX"),
-        (("&",), "SYM NN NNP IN", "CC"),
+        (("&", "+"), "SYM NN NNP IN", "CC"),
+        (("cannot",), "VB VBD VBP VBZ NN", "MD"),
         (("i", "me"), "NN NNP FW LS", "PRP"),
         (lexicon.INDEFINITES, "PRP", "NN"),
     )
     for form in forms
 }
+_BY_CONTEXT = lexicon.COLOURS | {"can", "'s", "w", "her", "dozen", "couple", "upside", "down"}
+_BY_CONTEXT |= {"few", "many", "most", "several"}
 
 
 def has_known_tags(tree: JointParse) -> bool:
@@ -59,6 +63,12 @@ def has_known_tags(tree: JointParse) -> bool:
 def is_typed(tree: JointParse) -> bool:
     """Whether the tree has all its heads, with relations, and Penn or universal tags."""
     return has_known_tags(tree) and None not in tree.heads and any(tree.relations or ())
+
+
+def is_english(words: Sequence[Word]) -> bool:
+    """Whether the text may be English, by its determiners. Other languages share nouns with it, such as "image"."""
+    determiners = [word.form in lexicon.DETERMINERS for word in words if word.tag == "DT"]
+    return 2 * sum(determiners) >= len(determiners)
 
 
 def penn_tag(tag: str | None) -> str:
@@ -73,25 +83,44 @@ def clearnlp_relation(relation: str | None) -> str:
 
 
 def refine_tags(words: Sequence[Word]) -> None:
-    """Give English words the Penn tags that universal ones are too coarse for."""
+    """Give English words the Penn tags that universal ones are too coarse for, or that taggers often miss."""
     for word in words:
         if (finer := _FINER_TAGS.get(word.form)) and word.tag in finer[0]:
             word.tag = finer[1]
         elif word.tag == "VBZ" and word.form.endswith(("ing", "ed")):
             word.tag = "VBG" if word.form.endswith("ing") else "VBN"
-        elif word.tag == "MD" and word.form == "'s":
-            word.tag = "VBZ"
-        elif word.form in lexicon.COLOURS and word.is_noun and (before := word.preceding) and before.tag == "CC":
-            word.tag = "JJ" if before.preceding and before.preceding.is_adjective else word.tag
-        elif word.form == "can" and word.preceding and word.preceding.form in lexicon.CANNED:
-            word.tag = "NN"
-        elif word.form == "her" and (after := word.following) and (after.is_noun or after.is_adjective):
-            word.tag = "PRP$"
+        elif word.form in _BY_CONTEXT and word.tag not in PUNCTUATION_TAGS:
+            word.tag = _tag_in_context(word, word.preceding, word.following) or word.tag
+
+
+def _tag_in_context(word: Word, before: Word | None, after: Word | None) -> str | None:
+    form = word.form
+    if form in lexicon.COLOURS:  # "tiny and gray"
+        is_conjunct = before and before.tag == "CC" and before.preceding and before.preceding.is_adjective
+        return "JJ" if is_conjunct and word.is_noun else None
+    if form in ("upside", "down"):  # "an upside down car"
+        is_first = form == "upside" and after and after.form == "down"
+        return "RB" if is_first else "JJ" if before and before.form == "upside" else None
+    if form == "can":
+        return "NN" if before and before.form in lexicon.CANNED else None
+    if form == "'s":
+        return "VBZ" if word.tag == "MD" else None
+    if not after:
+        return None
+    if form == "w":
+        return "IN" if after.form == "/" else None
+    if form in ("her", "dozen", "couple"):
+        before_noun = {"her": "PRP$", "dozen": "CD", "couple": "DT" if after.tag == "NNS" else None}[form]
+        return before_noun if after.is_noun or after.is_adjective else None
+    return "NN" if after.form == "of" else None  # "most of"
 
 
 def set_punctuation_aside(words: Sequence[Word]) -> None:
-    """Take punctuation, emoji and interjections out of the tree. One that heads other words leaves its place to one."""
+    """Take punctuation, emoji, hashtags and interjections out of the tree. One that is a head leaves an heir."""
     for word in words:
+        is_plain = len(word.form) > 1 and word.form.isalpha() and word.tag not in _MARK_TAGS
+        if is_plain and word.form not in lexicon.INTERJECTIONS and not (word.preceding and word.preceding.form == "#"):
+            continue
         if _is_punctuation(word):
             if below := word.dependents:
                 verbs = [one for one in below if one.is_verb and one.relation not in ("amod", "aux")]
@@ -102,10 +131,12 @@ def set_punctuation_aside(words: Sequence[Word]) -> None:
 
 
 def _is_punctuation(word: Word) -> bool:
-    if word.tag in PUNCTUATION_TAGS or word.tag == "UH" or word.form in lexicon.INTERJECTIONS:
+    if word.tag in _MARK_TAGS or word.form in lexicon.INTERJECTIONS:
         return True
     if word.form in ("&", "@", "+") or (word.tag == "POS" and word.form == "'"):
         return False
+    if word.preceding and word.preceding.form == "#" and word.form.isalpha():  # A hashtag after the caption.
+        return bool(word.preceding.preceding) and (not word.following or word.following.form == "#")
     if len(word.form) == 1 and word.form in "dpo3" and word.preceding and word.preceding.form in (":", ";", "<"):
         return word.following is None or not word.following.form.isalnum()  # The mouth of ":D".
     return not word.form.isalnum() and not any(map(str.isalnum, word.form))

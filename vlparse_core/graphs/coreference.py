@@ -12,12 +12,15 @@ from vlparse_core.graphs import lexicon
 from vlparse_core.graphs.arguments import is_predicate_noun, is_thing, member, subjects
 from vlparse_core.graphs.inflection import singular
 from vlparse_core.graphs.words import Role, Word
+from vlparse_core.structure.sentence import NOUN_TAGS
 
 _REACH = 24  # How many mentions back a pronoun looks.
 _SALIENCE = {"nsubj": 3.0, "root": 3.0, "parataxis": 3.0, "attr": 2.0, "dobj": 2.0}
 _SENTENCE_COST, _MISFIT_COST = 2.5, 4.0
 _NO_MENTION = frozenset({"compound", "amod", "nmod", "fixed", "position", "aside", "det", "nummod"})
+_LOOKS = lexicon.COLOURS | lexicon.MATERIALS
 _STAND_INS = frozenset({"one", "ones", "other", "others", "another"})
+_CUES = _STAND_INS | lexicon.PRONOUNS.keys()
 
 
 @dataclass
@@ -41,6 +44,10 @@ class _Text:
 
 def resolve(words: Sequence[Word]) -> None:
     """Give each word that names something again its `referents`, and each "I" or "one" its `name`."""
+    nouns = [word.form for word in words if word.tag in NOUN_TAGS]
+    may_repeat = len(set(nouns)) < len(nouns) or any(word.sentence for word in words)
+    if not may_repeat and _CUES.isdisjoint(word.form for word in words):
+        return
     text = _Text()
     for word in words:
         if word.relation == "aside" or word.is_given:
@@ -194,12 +201,13 @@ def _resolve_noun(word: Word, text: _Text) -> None:
     owner = word.child("poss")
     own = _Thing(word, set(), set(), (owner.referents or (owner,)) if owner else ())
     for part in word.dependents:
-        if part.relation == "compound" and part.form not in lexicon.COLOURS | lexicon.MATERIALS:
+        if part.relation == "compound" and part.form not in _LOOKS:
             own.compounds.add(part.form)
         elif part.relation in ("amod", "compound", "nummod", "position"):
             own.attributes.update(one.form for one in part.conjuncts())
     known = text.things[word.form]
     kinds = [thing for form in lexicon.KINDS.get(word.form, ()) for thing in text.things.get(form, ())]
+    kinds = [thing for thing in kinds if thing.first.sentence < word.sentence]
     if (known or kinds) and _is_definite(word) and own.attributes.isdisjoint(lexicon.CONTRASTS):
         apart = {first for one in _co_arguments(word) for first in _first_mentions(one)}
         fitting = [thing for thing in (known or kinds)[-_REACH:] if thing.first not in apart and _agree(thing, own)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from vlparse_core.graphs import lexicon
 from vlparse_core.graphs.conventions import penn_tag
-from vlparse_core.graphs.inflection import base_form
+from vlparse_core.graphs.inflection import base_form, singular
 from vlparse_core.structure import JointParse, Node, NodeType
 from vlparse_core.structure.sentence import NOUN_TAGS, VERB_TAGS
 from vlparse_core.syntax.tokeniser import word_of
@@ -101,9 +101,10 @@ def _relationship_fact(parse: JointParse, node: Node, subject: str, target: str)
         label = f"{verb} {_preposition(rest)}".strip()
     else:
         label = _preposition(words)
-    if label == "of" and (where := _CONTAINERS.get(subject.split()[-1])):
+    if label == "of" and (where := _CONTAINERS.get(subject.rpartition(" ")[2])):
         return target, where, subject
-    if label in ("in", "with") and target.split()[-1] in lexicon.CLOTHES:
+    noun = target.rpartition(" ")[2]
+    if label in ("in", "with") and (noun in lexicon.CLOTHES or singular(noun) in lexicon.CLOTHES):
         return subject, "wear", target
     if label in _REVERSED:
         return target, _REVERSED[label], subject

@@ -89,7 +89,8 @@ def _is_shown(word: Word) -> bool:
 
 def _replace(noun: Word, heir: Word, linker: Word | None) -> None:
     """Put `heir` in the noun's place, with all that follows the noun, and set the noun aside."""
-    later = [one for one in noun.dependents if one.token > noun.token and one is not linker]
+    below = [*noun.dependents, *(linker.dependents if linker else ())]
+    later = [one for one in below if one.token > noun.token and one is not linker]
     noun.give_way(heir, later)
     noun.set_aside()
 
@@ -115,7 +116,11 @@ def abstract_noun(word: Word) -> None:
     """Mark a noun for what no box can hold. In "a street scene", the street takes its place."""
     if word.role or word.relation in ("compound", "amod", "nmod", "fixed") or not lexicon.is_abstract(word.form):
         return
-    if word.form == "scene" and (place := word.child("compound")) and place.following is word:
+    if (
+        word.form in ("scene", "setting", "environment")
+        and (place := word.child("compound"))
+        and place.following is word
+    ):
         word.give_way(place, word.dependents)
         word.set_aside()
     else:
@@ -159,7 +164,11 @@ def clause(verb: Word) -> None:
     if subject and subject.relation == "expl" and not verb.is_copula and verb.child("nsubj"):
         subject.set_aside()
         return
-    if subject and verb.form in lexicon.SEEN and verb.tag != "VBD":  # "A dog can be seen on the grass."
+    if subject and subject.relation == "expl" and (copula := verb.child("xcomp")) and copula.is_copula:
+        verb.give_way(copula, verb.dependents)  # "There appears to be a bird."
+        verb.set_aside()
+        return
+    if verb.form in lexicon.SEEN and verb.tag != "VBD":  # "A dog can be seen on the grass."
         verb.role = Role.COPULA
         return
     if not (_frames(verb, subject) if subject else _is_command(verb)):
@@ -168,7 +177,7 @@ def clause(verb: Word) -> None:
         addressed.set_aside()
     heir = next((one for one in verb.children(*_FRAMED) if one is not subject and not one.is_adjective), None)
     linker = None
-    if not heir and (linker := verb.child("prep")) and (not subject or linker.form == "of"):
+    if not heir and (linker := verb.child("prep")) and (not subject or linker.form in ("of", "like")):
         heir = linker.child("pobj")
     heir = heir or verb.child("advcl", "xcomp")
     if not heir:
@@ -189,13 +198,15 @@ def _frames(verb: Word, subject: Word) -> bool:
     if subject.relation == "expl" or subject.role is Role.FRAME:
         return True
     if subject.form in ("i", "we", "you", "one"):
-        return verb.form in ("see", "observe", "notice", "spot", "find")
+        is_presented = verb.form == "have" and any(one.form == "here" for one in verb.dependents)
+        return is_presented or verb.form in ("see", "observe", "notice", "spot", "find")
     if subject.role is Role.ABSTRACT:
         return (verb.is_copula and bool(verb.child("attr"))) or verb.lemma in lexicon.SHOWING_VERBS
     if subject.form not in lexicon.POINTERS or verb.relation == "relcl":
         return False
     is_said = verb.is_copula and bool(verb.child("attr")) and (subject.form != "it" or not verb.sentence)
-    return is_said or verb.form in ("shows", "depicts", "captures", "portrays")
+    seems = verb.form == "looks" and not verb.sentence and bool(verb.following and verb.following.form == "like")
+    return is_said or seems or verb.form in ("shows", "depicts", "captures", "portrays")
 
 
 def _is_command(verb: Word) -> bool:

@@ -70,6 +70,8 @@ INTERJECTIONS = _words("aw aww awww haha hahaha hehe hey lmao lol oh omg please 
 STATES = _words("down indoors inside nearby off on outdoors outside up")
 CANNED = _words("a beer garbage soda spray tin trash watering")
 AFTER_NOUN_PARTICIPLES = _words("capped colored coloured covered filled haired lined printed shaped sleeved themed")
+DETERMINERS = _words("""
+    a all an another any both couple each either every half neither no some such that the these this those""")
 TIMES = _words("today tonight yesterday tomorrow")
 PLURALS = _words("cattle children feet geese men mice people police teeth women")
 
@@ -114,14 +116,12 @@ _ABSTRACT = _words("""
     privacy prowess purpose relaxation safety scene scheme sense serenity setting significance simplicity size skill
     solitude speed spirit stance story style surroundings symmetry tableau testament texture theme themes time tone
     tones touch tranquility vibrancy viewer viewers warmth whimsy""")
-_CONCRETE_IN_NESS = _words("harness wilderness business witness")
+_CONCRETE = _words("facility utility harness wilderness business witness")
 
 
 def is_abstract(noun: str) -> bool:
     """Whether a noun names what no box can hold, such as a mood or a contrast."""
-    return (
-        noun in _ABSTRACT or (noun.endswith(("ness", "lity")) and noun not in _CONCRETE_IN_NESS)
-    )
+    return noun in _ABSTRACT or (noun.endswith(("ness", "lity")) and noun not in _CONCRETE)
 
 
 # Each pronoun's kind. The object that a speaker's pronoun names has the label in SPEAKERS.

@@ -60,6 +60,8 @@ def complements(verb: Word) -> None:
             is_light = child.relation == "xcomp" and verb.lemma in lexicon.LIGHT_VERBS
             if not (is_light or verb.lemma in lexicon.WATCHING_VERBS) or child.token < verb.token:
                 child.relation = "advcl"
+        elif child.relation == "prt" and child.tag == "IN" and verb.relation == "relcl":
+            child.relation = "prep"  # "the bench a girl sits on"
         elif child.form in ("where", "when") and verb.relation == "relcl":
             verb.relation = "acl"
         elif verb.is_copula and child.form in lexicon.STATES and child.token > verb.token and not child.dependents:
@@ -69,15 +71,22 @@ def complements(verb: Word) -> None:
 @step(VERB_TAGS)
 def lost_subject(verb: Word) -> None:
     """Give "eats" its subject in "kicks a ball and a girl eats", where the girl is coordinated with the ball."""
-    if not verb.head or verb.relation in ("aux", "auxpass", "amod") or verb.child("nsubj", "expl"):
+    if verb.relation in ("aux", "auxpass", "amod") or verb.child("expl"):
         return
-    before = verb.before_phrase
+    before: Word | None = verb.preceding
+    while before and before.head is verb and before.relation in ("aux", "auxpass", "neg", "advmod"):
+        before = before.preceding
     if not (before and (before.is_noun or before.tag == "PRP")):
         return
     noun = next((one for one in (before, *before.ancestors()) if one.relation == "conj" or one.is_verb), None)
     if not noun or noun.is_verb or noun.token > verb.token or noun.first_conjunct.relation not in ("dobj", "pobj"):
         return
     clause = next((one for one in noun.ancestors() if one.is_verb and one.token < noun.token), None)
+    if subject := verb.child("nsubj"):  # The first verb's subject may have gone to the second.
+        if not (clause and clause.tag == "VBZ" and clause.preceding is subject and clause.is_under(verb)):
+            return
+        clause.attach(verb.head, verb.relation)
+        subject.attach(clause, "nsubj")
     if clause and verb.is_finite and clause.is_finite and clause.relation != "relcl":
         verb.attach(clause, "conj")
         noun.attach(verb, "nsubj")
@@ -95,7 +104,7 @@ def stolen_object(word: Word) -> None:
     before = first.before_phrase
     if not (before and before.is_verb and before.is_finite) or before.lemma in lexicon.WATCHING_VERBS:
         return
-    if before.relation not in ("aux", "auxpass", "relcl") and verb.is_finite:
+    if before is not verb and before.relation not in ("aux", "auxpass", "relcl") and verb.is_finite:
         last.attach(verb, "nsubj")
         verb.attach(before, "conj")
         first.attach(before, "attr" if before.is_copula else "dobj")
@@ -119,13 +128,13 @@ def unlike_conjunct(word: Word) -> None:
             noun.attach(like, "conj")
 
 
-@step("with", "without", lexicon.QUANTIFIERS)
+@step("with", "without", "of", lexicon.QUANTIFIERS)
 def small_clause(word: Word) -> None:
     """Make an object of the "food" of "with food on it", and a quantifier of the "few" of "a few"."""
     for child in word.children("pcomp"):
         child.relation = "pobj" if child.is_noun else "pcomp"
     said = word.head if word.relation == "mark" else word.child("pcomp")
-    if said and (noun := said.child("nsubj")) and word.form.startswith("with"):  # "with its head cocked"
+    if said and (noun := said.child("nsubj")) and word.is_preposition:  # "with its head cocked"
         word.attach(said.head if said is word.head else word.head, "prep")
         noun.attach(word, "pobj")
         said.attach(noun, "acl" if said.is_verb else "prep" if said.is_preposition else "amod")
@@ -164,13 +173,19 @@ def noun_in_modifier(noun: Word) -> None:
 @step("VBG", "VBN", "VBD")
 def verb_without_subject(verb: Word) -> None:
     """Where a caption is a participle and its object, make the object the root: "glazed donut in hand"."""
-    if not verb.head and not verb.child("nsubj", "aux") and not verb.role and (noun := verb.child("dobj")):
+    if not verb.head and not verb.child("nsubj", "aux", "csubj") and not verb.role and (noun := verb.child("dobj")):
         is_modifier = noun.before_phrase is verb and not noun.child("det", "poss", "nummod")
-        verb.give_way(noun, [one for one in verb.dependents if one.token > noun.token or is_modifier])
+        verb.give_way(noun, verb.dependents)
         if is_modifier:
             verb.attach(noun, "amod")
         else:
             verb.set_aside()
+
+
+@step("upside")
+def upside_down(word: Word) -> None:
+    if word.following and word.following.form == "down":
+        word.attach(word.following, "fixed")
 
 
 @step("down", "up", "out", "open", "closed", "outstretched")

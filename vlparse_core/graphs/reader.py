@@ -14,8 +14,9 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.graphs import conventions, framing, mending
 from vlparse_core.graphs.arguments import antecedent, member, objects, subjects
 from vlparse_core.graphs.coreference import resolve
-from vlparse_core.graphs.labelling import contradicts_tags, label, opener_as_adverb, possessive
+from vlparse_core.graphs.labelling import contradicts_tags, label
 from vlparse_core.graphs.negation import is_contrasted, negation
+from vlparse_core.graphs.phrases import opener_as_adverb, possessive
 from vlparse_core.graphs.rules import Rule, first_rule
 from vlparse_core.graphs.words import Word, linked_words, take_steps
 from vlparse_core.structure import JointParse, Node, NodeType, Rewrite
@@ -24,9 +25,10 @@ from vlparse_core.structure.tree import Heads, check_tree
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.syntax.tokeniser import word_of
 
+_OBJECT, _ATTRIBUTE = NodeType.OBJECT, NodeType.ATTRIBUTE
 MOST_NODES_A_WORD = 100  # Two long lists would else give a node for every pair of their members.
+_NO_RELATIONS = frozenset({None, "", "_", "dep", "root", "ROOT", "punct"})  # What files say of an untyped tree.
 _STEPS = (
-    mending.tag_against_relation,
     mending.activity_as_noun,
     mending.next_to_as_infinitive,
     mending.small_clause,
@@ -48,6 +50,7 @@ _STEPS = (
     framing.clause,
     mending.noun_as_verb,
     mending.verb_without_subject,
+    mending.upside_down,
     mending.state_of_part,
     mending.resumed_thing,
     mending.shared_by_conjuncts,
@@ -80,7 +83,7 @@ def _prepared_words(
     tokens: Sequence[str], tags: Sequence[str], heads: Heads, relations: Sequence[str | None] | None
 ) -> list[Word]:
     """The tree's words as the rules need them."""
-    is_typed = relations is not None and len(set(relations) - {None, "", "_", "dep", "root", "ROOT", "punct"}) > 0
+    is_typed = relations is not None and not _NO_RELATIONS.issuperset(relations)
     names = list(map(conventions.clearnlp_relation, relations or ())) if is_typed else [""] * len(tokens)
     words = linked_words(list(map(word_of, tokens)), tags, heads, names)
     conventions.refine_tags(words)
@@ -93,9 +96,10 @@ def _prepared_words(
         for word in unlabelled:
             word.relation = ""
         label(unlabelled)
+        take_steps(words, (mending.tag_against_relation,))
     else:
         label(words)
-    take_steps(words, _STEPS)
+    take_steps(words, _STEPS if conventions.is_english(words) else (mending.complements,))
     resolve(words)
     return words
 
@@ -110,10 +114,10 @@ class Reading:
         for word in words:
             self._rules[word], self._parents[word] = first_rule(word)
         self._types = {word: rule.family.type for word, rule in self._rules.items() if not rule.joins}
-        self._node_heads = {word: self._node_head(word) for word in words}
-        self._parts: dict[Word | None, list[Word]] = defaultdict(list)
-        for word in words:
-            for head in {self._node_heads[one] for one in word.referents[1:]} | {self._node_heads[word]}:
+        self._node_heads = {word: (word,) if word in self._types else self._joined(word) for word in words}
+        self._parts: dict[Word, list[Word]] = defaultdict(list)
+        for word, heads in self._node_heads.items():
+            for head in heads:
                 self._parts[head].append(word)
 
     def rewritten(self, tree: JointParse) -> JointParse:
@@ -133,7 +137,7 @@ class Reading:
         spare_ids = count(len(self._words) + 1)
         said: dict[tuple[object, ...], int] = {}
         for word, kind in self._types.items():
-            if kind is NodeType.OBJECT:
+            if kind is _OBJECT:
                 nodes.append(Node(word.token, kind, self._name(word), self._tokens(word), word.token))
             elif kind:
                 text, tokens, is_first = self._label(word), self._tokens(word), True
@@ -149,10 +153,11 @@ class Reading:
     def _statements(self, word: Word, kind: NodeType) -> Iterator[tuple[tuple[int, ...], bool]]:
         """The objects of each node that an attribute's or a relationship's word heads, and whether it is negated."""
         is_denied = any(part.is_denied or self._rules[part].name == "negation" for part in self._parts[word])
-        if kind is NodeType.ATTRIBUTE:
+        if kind is _ATTRIBUTE:
             said_of = self._parents[word]
             is_modifier = word.token < said_of.token and word.first_conjunct.head is said_of
-            owners = subjects(word)
+            is_plain = is_modifier and self._types.get(said_of) is _OBJECT and not word.is_shared
+            owners = [said_of] if is_plain else subjects(word)
             for owner, mention in self._objects(owners if said_of in owners else [self._region(said_of)]):
                 yield (owner,), is_denied or (mention.is_denied and not is_modifier)
             return
@@ -170,20 +175,22 @@ class Reading:
         for word in waiting:
             if members := member(word):  # "a group of men and women"
                 waiting += members.conjuncts()[1:]
-            for named in (members or word).referents or (word,):
-                if (head := self._node_heads[named]) and self._types[head] is NodeType.OBJECT:
+            for head in self._node_heads[word]:
+                if self._types[head] is _OBJECT:
                     found.setdefault(head.token, word)
         return list(found.items())
 
-    def _node_head(self, word: Word) -> Word | None:
-        """The head word of the node that the word is part of. On a garbled tree, two words may join each other."""
+    def _joined(self, word: Word) -> tuple[Word, ...]:
+        """The head word of the node that the word joins, or of each object if it leads to a "they" for several."""
         passed = set()
         while word not in self._types:
-            if word in passed:
-                return None
+            if word in passed:  # On a garbled tree, two words may join each other.
+                return ()
+            if len(word.referents) > 1 and self._parents[word] is word.referents[0]:
+                return tuple(dict.fromkeys(one for one in word.referents if self._types.get(one) is _OBJECT))
             passed.add(word)
             word = self._parents[word]
-        return word
+        return (word,)
 
     def _region(self, word: Word) -> Word:
         """The head word of the node whose region the word shares: for an attribute, its object's."""
@@ -198,10 +205,12 @@ class Reading:
 
     def _name(self, head: Word) -> str:
         """An object's label, which is the nouns of its first mention."""
+        if len(self._parts[head]) == 1:
+            return head.name or head.form
         named = {head}
         for part in reversed(self._parts[head]):
             if self._rules[part].name in ("name", "compound", "fixed"):
-                named.update([part] if self._parents[part] in named or self._parents[part] is head else [])
+                named.update([part] if self._parents[part] in named else [])
         return " ".join([part.name or part.form for part in self._parts[head] if part in named])
 
     def _label(self, head: Word) -> str:
@@ -209,4 +218,4 @@ class Reading:
         parts = [part for part in self._parts[head] if self._rules[part].name != "negation"]
         if head.token < parts[-1].token and parts[-1].is_verb:
             parts.insert(0, parts.pop())  # "Behind the fence stands a giraffe."
-        return " ".join(["with" if part.form == "without" else part.form for part in parts])
+        return " ".join(["with" if part.form in ("without", "w") else part.form for part in parts])

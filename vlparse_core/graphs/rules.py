@@ -40,6 +40,7 @@ class RuleFamily(StrEnum):
         return None if self == RuleFamily.FUNCTION else others.get(self, NodeType.OBJECT)
 
 
+_SHADED = lexicon.COLOURS | {"colored", "coloured"}
 ParentFinder = Callable[[Word], Word | None]
 Condition = Callable[[Word], object]
 
@@ -48,8 +49,8 @@ Condition = Callable[[Word], object]
 class Rule:
     """A rewriting rule, which fires on a word that it `applies` to and finds a `parent` for.
 
-    In `example`, that is the word in brackets. The rule is tried only if the word's form, its tag, its relation or its
-    first conjunct's relation is among the `cues`, or if there are none. With `joins`, the word is part of its
+    In `example`, that is the word in brackets. For speed, a rule with `cues` is tried only on a word that has one as
+    its form, tag, role or relation, or as its first conjunct's relation. With `joins`, the word is part of its
     parent's node.
     """
 
@@ -105,7 +106,7 @@ def _place_opener(word: Word) -> Word | None:
 
 def _shaded_colour(word: Word) -> Word | None:
     after = word.following
-    return after if after and after.form in lexicon.COLOURS | {"colored", "coloured"} else None
+    return after if after and after.form in _SHADED else None
 
 
 def _is_in_name(word: Word) -> bool:
@@ -196,19 +197,19 @@ def _names_nothing(word: Word) -> bool:
 _A, _RO, _OO, _OR, _F = RuleFamily
 _ANY: tuple[str, ...] = ()
 _MODIFYING = ("amod", "compound", "nmod")
-_THINGS = (*NOUN_TAGS, "PRP", "PRP$", "DT")
+_REFERRING, _NO_NOUN = "has referents", "is no noun"
 _POINTING = ("PRP", "WP", "WDT", "EX", *lexicon.POINTERS)
 _LINKING = (*PREPOSITION_TAGS, *ADVERB_TAGS, "prep", *lexicon.PREPOSITION_OPENERS)
-_COUNTING = (*lexicon.COLLECTIVES, "CD", "DT")
+_COUNTING = (Role.COLLECTIVE, "CD", "DT")
 # fmt: off
 RULES = (
-    Rule("given", "the head of a phrase that the data has a box for", _OO, _ANY, lambda w: w.is_given, _itself),
+    Rule("given", "the head of a phrase that the data has a box for", _OO, ("given",), lambda w: w.is_given, _itself),
     Rule("punctuation", "a dog [.]", _F, ("punct", "aside"), _is_punctuation, _head),
-    Rule("frame", "a [photo] of a dog", _F, _ANY, lambda w: w.role is Role.FRAME, _head),
-    Rule("abstract", "a room with a calm [mood]", _F, NOUN_TAGS, lambda w: w.role is Role.ABSTRACT, _itself),
+    Rule("frame", "a [photo] of a dog", _F, (Role.FRAME,), lambda w: w.role is Role.FRAME, _head),
+    Rule("abstract", "a room with a calm [mood]", _F, (Role.ABSTRACT,), lambda w: w.role is Role.ABSTRACT, _itself),
     Rule("relative-pronoun", "a man [who] rides a horse", _F, lexicon.RELATIVES, _itself, antecedent),
-    Rule("pronoun", "a plate with food on [it]", _OO, _THINGS, lambda w: not w.is_noun, _referent, joins=True),
-    Rule("mention", "a dog barks at a cat and the [cat] runs", _OO, NOUN_TAGS, _itself, _referent, joins=True),
+    Rule("pronoun", "a plate with food on [it]", _OO, (_REFERRING,), lambda w: not w.is_noun, _referent, joins=True),
+    Rule("mention", "dogs see a cat and the [cat] runs", _OO, (_REFERRING,), _itself, _referent, joins=True),
     Rule("determiner", "[a] dog", _F, ("det",), _is("det"), _head),
     Rule("pointer", "[it] rains", _F, _POINTING, _names_nothing, _head),
     Rule("quantifier", "[several] dogs", _F, lexicon.QUANTIFIERS, _modifier(_itself), _head),
@@ -221,7 +222,7 @@ RULES = (
     Rule("collective", "a [group] of people", _OO, _COUNTING, _itself, member, joins=True),
     Rule("collective-of", "a group [of] people", _OO, ("of",), _itself, lambda w: member(_head(w)), joins=True),
     Rule("negation", "a man is [not] wearing a hat", _OR, lexicon.NEGATIONS, _itself, _negated, joins=True),
-    Rule("place", "a dog in [front] of a car", _OR, ("pobj", "of", *_MODIFYING), _itself, _place_opener, joins=True),
+    Rule("place", "a dog on [top] of a car", _OR, (Role.PLACE, "of", *_MODIFYING), _itself, _place_opener, joins=True),
     Rule("leader", "a dog [next] to a car", _OR, _LINKING, opens_preposition, onward_preposition, joins=True),
     Rule("fixed", "a cup to [the] left of a plate", _OR, ("fixed",), _is("fixed"), _head, joins=True),
     Rule("particle", "a boy picks [up] a ball", _OR, ("prt",), _is_particle, _head, joins=True),
@@ -239,8 +240,8 @@ RULES = (
 
     Rule("possessive", "a man ['s] hat", _OR, ("case",), _is_possessive, _itself),
     Rule("passive-agent", "a cart pulled [by] a horse", _OR, ("by",), _link(_is_agent), _itself),
-    Rule("verb-preposition", "a dog sits [on] a bed", _OR, _ANY, _link(_is_under_verb), _itself),
-    Rule("noun-preposition", "a dog [on] a bed", _OR, _ANY, _link(_is_prepositional), _itself),
+    Rule("verb-preposition", "a dog sits [on] a bed", _OR, (_NO_NOUN,), _link(_is_under_verb), _itself),
+    Rule("noun-preposition", "a dog [on] a bed", _OR, (_NO_NOUN,), _link(_is_prepositional), _itself),
     Rule("relative-verb", "a man who [rides] a horse", _OR, ("relcl",), _link(_is("relcl")), _itself),
     Rule("participle-verb", "a man [riding] a horse", _OR, ("acl",), _link(_is("acl")), _itself),
     Rule("transitive-verb", "a man [rides] a horse", _OR, _ANY, _link(_is_predicate), _itself),
@@ -260,19 +261,23 @@ RULES = (
     Rule("other", "a place [for] resting", _F, _ANY, _itself, _head),
 )
 # fmt: on
-_RELATIONS = {"aside", "case", "mark", "position", "fixed", "prep", "compound"}  # Cues that are also English words.
-_FORMS = frozenset(cue for rule in RULES for cue in rule.cues) - _RELATIONS
+_FORMS = frozenset(cue for rule in RULES for cue in rule.cues)
 
 
 @lru_cache(maxsize=4096)
-def _cued_rules(*cues: str) -> tuple[Rule, ...]:
-    return tuple(rule for rule in RULES if not rule.cues or any(cue in rule.cues for cue in cues))
+def _cued_rules(form: str, tag: str, relation: str, shared: str, role: Role, refers: bool) -> tuple[Rule, ...]:
+    cues = {form, tag, relation, shared, role, _REFERRING if refers else "", "" if tag in NOUN_TAGS else _NO_NOUN}
+    return tuple(rule for rule in RULES if not rule.cues or not cues.isdisjoint(rule.cues))
 
 
 def first_rule(word: Word) -> tuple[Rule, Word]:
     """The first rule that fires on the word, with the parent that it finds. The last rule fires on any."""
+    if word.is_given:
+        return RULES[0], word
+    relation = word.relation
+    shared = word.first_conjunct.relation if relation == "conj" else relation
     form = word.form if word.form in _FORMS else ""
-    for rule in _cued_rules(form, word.tag, word.relation, word.first_conjunct.relation):
+    for rule in _cued_rules(form, word.tag, relation, shared, word.role, bool(word.referents)):
         if rule.applies(word) and (parent := rule.parent(word)):
-            break
-    return rule, parent or word
+            return rule, parent
+    return RULES[-1], word

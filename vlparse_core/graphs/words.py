@@ -54,7 +54,7 @@ class Word:
 
     def children(self, *relations: str) -> list["Word"]:
         """The dependents that have one of these relations, from left to right."""
-        return [word for word in self.dependents if word.relation in relations]
+        return [word for word in self.dependents if word.relation in relations] if self.dependents else []
 
     def child(self, *relations: str) -> "Word | None":
         """The first dependent that has one of these relations."""
@@ -67,7 +67,9 @@ class Word:
         """The word and those coordinated with it after it, whether they hang from the first or form a chain."""
         found = [self]
         for word in found:
-            found += word.children("conj")
+            for dependent in word.dependents:
+                if dependent.relation == "conj":
+                    found.append(dependent)
         return sorted(found, key=_TOKEN) if len(found) > 2 else found
 
     def subtree(self) -> list["Word"]:

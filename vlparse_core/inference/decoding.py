@@ -107,6 +107,7 @@ def attachment_bonus(
         if node.type == NodeType.OBJECT
         for token in node.tokens
         if token == node.head or (token > node.head and token + 1 not in node.tokens)  # The end of a later mention.
+        if caption.tag(token) != "PRP$"
     }
     graph = [node for node in graph if first <= node.head <= last]
     for node in graph:

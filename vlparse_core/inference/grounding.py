@@ -1,6 +1,6 @@
 """Grounding: ranked boxes for a scene graph's objects, and from those each token's alignments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -10,6 +10,8 @@ import numpy as np
 import torch
 from jaxtyping import Float
 
+from vlparse_core.graphs.inflection import singular
+from vlparse_core.graphs.lexicon import is_person
 from vlparse_core.inference.encoded import BoxScores
 from vlparse_core.inference.joint_decoding import Link, box_marginals
 from vlparse_core.models.batch import matched_phrases
@@ -55,6 +57,7 @@ def with_group(ranking: Ranking, posterior: Float[np.ndarray, "box"], boxes: Seq
 
 
 CANDIDATES = 5
+_SHARING_COST = 1.5  # What two objects of one kind lose in log score, for each unit of IoU between their boxes.
 _STEEPNESS = 3  # A box stands in for another with the chance of their IoU to this power.
 
 
@@ -70,7 +73,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-def matched_tokens(graph: Sequence[Node], caption: TypedCaption) -> dict[NodeId, int]:
+def _matched_tokens(graph: Sequence[Node], caption: TypedCaption) -> dict[NodeId, int]:
     """The token that stands for each node before the matcher. A node has none if the matcher reads none of its words.
 
     The matcher's phrases come from the tags alone, so an object's head may lie inside a longer one.
@@ -86,16 +89,40 @@ def matched_tokens(graph: Sequence[Node], caption: TypedCaption) -> dict[NodeId,
     return found
 
 
-def object_scores(head: int, matched: Mapping[NodeId, int], scores: BoxScores, boxes: int) -> Float[np.ndarray, "box"]:
+def _object_scores(head: int, matched: Mapping[NodeId, int], scores: BoxScores, boxes: int) -> Float[np.ndarray, "box"]:
     """The score of each box for an object. A pin decides alone, and without a phrase all boxes score the same."""
     token = head if head in scores.pins else matched.get(head)
     return scores.of_word(token) if token and token in scores.positions else np.zeros(boxes, np.float32)
 
 
+def _stated_links(graph: Sequence[Node], matched: Mapping[NodeId, int], scores: BoxScores) -> list[Link]:
+    """A link for each relationship that the matcher can score. One that the caption denies says nothing of boxes."""
+    stated = [
+        (int(node.subject), node.id, int(node.object))
+        for node in graph
+        if node.subject and node.object and not node.negated and matched.keys() >= {node.id, *node.arguments}
+    ]
+    if not stated:
+        return []
+    tables = scores.of_triples([(matched[one], matched[link], matched[other]) for one, link, other in stated])
+    return [Link(one, other, table) for (one, _, other), table in zip(stated, tables, strict=True)]
+
+
+def _alike(things: Iterable[Node]) -> Iterator[tuple[int, int]]:
+    """Each object with the one before it of its kind. The reader has kept the two apart, so they are two things."""
+    latest: dict[str, int] = {}
+    for thing in things:
+        noun = thing.label.rpartition(" ")[2]
+        kind = "person" if is_person(singular(noun)) else noun
+        if kind in latest:
+            yield latest[kind], thing.head
+        latest[kind] = thing.head
+
+
 def _is_plural(thing: Node, caption: TypedCaption) -> bool:
     """Whether the object's head is plural, or a word before it makes it so, as in "a herd of sheep"."""
     nouns = (token for token in thing.tokens if token < thing.head and caption.text(token + 1).lower() == "of")
-    return caption.is_plural(thing.head) or any(map(caption.is_plural, nouns))
+    return any(caption.is_plural(token) and caption.text(token).lower() != "one" for token in (thing.head, *nouns))
 
 
 def ground_jointly(
@@ -107,18 +134,16 @@ def ground_jointly(
     kept: int,
 ) -> Grounded:
     """Ground the objects together, so that the relationships between them have a say in their boxes."""
-    matched = matched_tokens(graph, caption)
+    matched = _matched_tokens(graph, caption)
     things = {node.head: node for node in graph if node.type == NodeType.OBJECT}
-    objects = {head: object_scores(head, matched, box_scores, len(boxes)) for head in things}
-    stated = [node for node in graph if node.subject and node.object and not node.negated]
-    stated = [node for node in stated if matched.keys() >= {node.id, *node.arguments}]
-    ends = [(int(node.subject or 0), int(node.object or 0)) for node in stated]
-    triples = [
-        (matched[one], matched[node.id], matched[other]) for node, (one, other) in zip(stated, ends, strict=True)
-    ]
-    links = [Link(*pair, scores) for pair, scores in zip(ends, box_scores.of_triples(triples), strict=True)]
+    objects = {head: _object_scores(head, matched, box_scores, len(boxes)) for head in things}
     corners = torch.tensor(boxes)
-    hits = pair_geometry(corners[:, None], corners)[..., IOU].clamp(0, 1).double().numpy() ** _STEEPNESS
+    overlaps = pair_geometry(corners[:, None], corners)[..., IOU].clamp(0, 1).double().numpy()
+    # Links are kept in order until they close a cycle. So a word's further nodes, which coordination gives, come last.
+    links = _stated_links([node for node in graph if node.id == node.head], matched, box_scores)
+    links += [Link(one, other, -_SHARING_COST * overlaps) for one, other in _alike(things.values())]
+    links += _stated_links([node for node in graph if node.id != node.head], matched, box_scores)
+    hits = overlaps**_STEEPNESS
     rankings = {}
     for head, posterior in box_marginals(objects, links).items():
         ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)
@@ -144,10 +169,10 @@ def ground_alone(
             best = zip(*np.unravel_index(np.argsort(-posterior, None, "stable")[:kept], posterior.shape), strict=True)
             ranked = [((boxes[i], boxes[j]), float(posterior[i, j])) for i, j in best]
         candidates[token - 1] = tuple(Alignment(kind, chosen, round(own, 6)) for chosen, own in ranked)
-    matched, boxed = matched_tokens(graph, caption), list(graph)
+    matched, boxed = _matched_tokens(graph, caption), list(graph)
     for place, node in enumerate(graph):
         if node.type == NodeType.OBJECT:
-            ranking = likeliest(softmax(object_scores(node.head, matched, box_scores, len(boxes))), boxes, kept)
+            ranking = likeliest(softmax(_object_scores(node.head, matched, box_scores, len(boxes))), boxes, kept)
             boxed[place] = replace(node, box=ranking[0][0])
             for token in node.tokens:
                 if token == node.head or not candidates[token - 1] or caption.tag(token) == "PRP":

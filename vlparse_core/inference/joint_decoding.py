@@ -1,5 +1,6 @@
 """Boxes for all of a caption's objects together, by sum-product over its scene graph."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -20,19 +21,20 @@ def box_marginals(
 ) -> dict[int, Float[np.ndarray, "box"]]:
     """Each object's distribution over the boxes. It is exact, since a graph read off a tree is nearly always a forest.
 
-    A link that would close a cycle is left out. Takes O(objects · boxes²) time.
+    Links between the same two objects add up, and one that would close a cycle with those before it is left out.
+    Takes O(objects · boxes²) time.
     """
+    neighbours = _forest(links)
     order: list[int] = []
     parents: dict[int, tuple[int, np.ndarray]] = {}  # With the weights of their link, as [parent, child].
     for root in scores:
-        waiting = [] if root in order else [root]
+        waiting = [] if root in parents else [root]
         while waiting:
             order.append(node := waiting.pop())
-            for link in links:
-                for near, far, table in (link, (link.object, link.subject, link.scores.T)):
-                    if near == node and far != root and far not in parents:
-                        parents[far] = node, _weights(table)
-                        waiting.append(far)
+            for far, table in neighbours[node].items():
+                if far != root and far not in parents:
+                    parents[far] = node, _weights(table)
+                    waiting.append(far)
     marginals = {node: _weights(own) for node, own in scores.items()}
     upwards = {}
     for node in reversed(order):
@@ -45,6 +47,23 @@ def box_marginals(
             parent, weights = parents[node]
             marginals[node] = _normalised(marginals[node] * ((marginals[parent] / upwards[node]) @ weights))
     return marginals
+
+
+def _forest(links: Sequence[Link]) -> dict[int, dict[int, np.ndarray]]:
+    """Each object's neighbours with their scores as [object, neighbour], by the links that close no cycle."""
+    neighbours: dict[int, dict[int, np.ndarray]] = defaultdict(dict)
+    trees: dict[int, set[int]] = {}
+    for one, other, scores in links:
+        small, large = sorted((trees.setdefault(end, {end}) for end in (one, other)), key=len)
+        if other in neighbours[one]:
+            scores = scores + neighbours[one][other]
+        elif small is large:
+            continue
+        else:
+            large |= small
+            trees |= dict.fromkeys(small, large)
+        neighbours[one][other], neighbours[other][one] = scores, scores.T
+    return neighbours
 
 
 def _weights(scores: np.ndarray) -> np.ndarray:
