@@ -101,7 +101,7 @@ def spacy_parses(texts: Sequence[str], model: str) -> list[JointParse]:
         heads = tuple(head and head + before for tree, before in own for head in tree.heads)
         tags = tuple(tag for tree, _ in own for tag in tree.tags or ())
         relations = tuple(relation for tree, _ in own for relation in tree.relations or ())
-        parses.append(rewrite(JointParse(tokens=tokens, tags=tags, heads=heads, relations=relations)))
+        parses.append(rewrite(JointParse(tokens=tokens, tags=tags, heads=heads, relations=relations, sentences=spans)))
     return parses
 
 

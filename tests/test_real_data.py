@@ -24,8 +24,9 @@ FLOORS = {
     "default": (90.6, 73, 80, 53, 58, 50),  # 91.2, 75.0, 82.9, 55.8, 60.4, 52.6. Untrained: 89.7, 69, 78, 45, 51, 43.
     "label-free": (90.6, 60, 59, 37, 41, 35),  # 91.2, 63.0, 62.0, 39.5, 43.9, 37.5. Untrained: 89.7, 24, 20, 5, 8, 4.
 }
-# The default parser's own graphs. The floors are of the tuples' F1 and of what is tied to what.
-TEXT_GRAPHS = {"factual/dev.csv": (85, 92), "checks/paragraphs.jsonl": (39, 50)}
+# The default parser's own graphs. The floors are of the tuples' F1 and of what is tied to what,
+# which measure 86.0 and 92.7 on FACTUAL, and 42.5 and 53.1 on the paragraphs.
+TEXT_GRAPHS = {"factual/dev.csv": (85, 92), "checks/paragraphs.jsonl": (41, 51.5)}
 # Models are tuned against this gold. A change to the rules that moves it makes their figures incomparable.
 FROZEN = {"dev": "da7940bc5d480982", "test": "4e266db238a2be45"}
 

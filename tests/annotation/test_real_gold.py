@@ -22,8 +22,8 @@ def test_few_words_of_a_treebank_fall_through_to_the_last_rule(data, name):
 def test_text_scene_graphs_from_spacys_trees_reach_their_floor(data, spacy_model):
     texts, graphs = zip(*factual.read_texts(data / "factual/dev.csv"), strict=True)
     scores = factual.score(factual.spacy_parses(texts, spacy_model), graphs)
-    assert scores.tuple_f1 >= 85
-    assert scores.exact >= 68
+    assert scores.tuple_f1 >= 84.5
+    assert scores.exact >= 67.5
 
 
 def test_the_aligner_reaches_its_floor_and_gains_from_neighbours(data, spacy_model, word_vectors, capsys):

@@ -73,6 +73,11 @@ def test_two_people_tend_to_take_two_boxes(noun, box):
     assert grounded(f"man/NN/0 and/CC/1 {noun}/NN/1", {1: (9, 0, 0), 3: (9, 8.5, 0)})[2] == (box,)
 
 
+@pytest.mark.parametrize(("side", "box"), [("left", A), ("right", C)])
+def test_a_thing_to_one_side_of_another_takes_a_box_on_that_side(side, box):
+    assert grounded(f"cup/NN/0 to/IN/1 the/DT/4 {side}/NN/2 of/IN/4 jug/NN/5", {6: (0, 9, 0)})[0] == (box,)
+
+
 def test_two_links_between_two_objects_add_up():
     one, other = np.random.default_rng(0).normal(size=(2, 3, 3))
     scores = dict.fromkeys((1, 2), np.zeros(3))

@@ -58,6 +58,7 @@ def with_group(ranking: Ranking, posterior: Float[np.ndarray, "box"], boxes: Seq
 
 CANDIDATES = 5
 _SHARING_COST = 1.5  # What two objects of one kind lose in log score, for each unit of IoU between their boxes.
+_SIDES, _WRONG_SIDE_COST = ("left of", "right of"), 2.0
 _STEEPNESS = 3  # A box stands in for another with the chance of their IoU to this power.
 
 
@@ -95,12 +96,20 @@ def _object_scores(head: int, matched: Mapping[NodeId, int], scores: BoxScores, 
     return scores.of_word(token) if token and token in scores.positions else np.zeros(boxes, np.float32)
 
 
-def _stated_links(graph: Sequence[Node], matched: Mapping[NodeId, int], scores: BoxScores) -> list[Link]:
-    """A link for each relationship that the matcher can score. One that the caption denies says nothing of boxes."""
+def _side_link(node: Node, boxes: Sequence[Box]) -> Link:
+    """The link of "to the left of" or "to the right of". The matcher would read only its "of", which means "within"."""
+    middles = np.array([left + right for left, _, right, _ in boxes])
+    is_left = middles[:, None] < middles
+    holds = is_left if node.label.endswith(_SIDES[0]) else is_left.T
+    return Link(int(node.subject or 0), int(node.object or 0), np.where(holds, 0.0, -_WRONG_SIDE_COST))
+
+
+def _matched_links(graph: Sequence[Node], matched: Mapping[NodeId, int], scores: BoxScores) -> list[Link]:
+    """A link for each relationship that the matcher can score."""
     stated = [
         (int(node.subject), node.id, int(node.object))
         for node in graph
-        if node.subject and node.object and not node.negated and matched.keys() >= {node.id, *node.arguments}
+        if node.subject and node.object and matched.keys() >= {node.id, *node.arguments}
     ]
     if not stated:
         return []
@@ -139,10 +148,14 @@ def ground_jointly(
     objects = {head: _object_scores(head, matched, box_scores, len(boxes)) for head in things}
     corners = torch.tensor(boxes)
     overlaps = pair_geometry(corners[:, None], corners)[..., IOU].clamp(0, 1).double().numpy()
-    # Links are kept in order until they close a cycle. So a word's further nodes, which coordination gives, come last.
-    links = _stated_links([node for node in graph if node.id == node.head], matched, box_scores)
+    # A denied relationship says nothing of the boxes. Links are kept in order until they close a cycle, so a word's
+    # further nodes, which coordination gives, come last.
+    stated = [node for node in graph if node.type == NodeType.RELATIONSHIP and not node.negated]
+    links = [_side_link(node, boxes) for node in stated if node.label.endswith(_SIDES)]
+    stated = [node for node in stated if not node.label.endswith(_SIDES)]
+    links += _matched_links([node for node in stated if node.id == node.head], matched, box_scores)
     links += [Link(one, other, -_SHARING_COST * overlaps) for one, other in _alike(things.values())]
-    links += _stated_links([node for node in graph if node.id != node.head], matched, box_scores)
+    links += _matched_links([node for node in stated if node.id != node.head], matched, box_scores)
     hits = overlaps**_STEEPNESS
     rankings = {}
     for head, posterior in box_marginals(objects, links).items():
