@@ -45,6 +45,12 @@ def test_a_relationship_tells_two_men_apart(aligned, verb, noun, boxes):
     assert [alignment.boxes for alignment in parse.alignments] == [boxes[:1], boxes, boxes[1:]]
 
 
+def test_a_denied_attribute_does_not_choose_the_man_who_has_it(aligned):
+    said = "man/NN/2/nsubj is/VBZ/0/root {}/RB/2/advmod old/JJ/2/acomp"
+    assert aligned(said.format("very")).alignment(1).boxes == (RIGHT,)
+    assert aligned(said.format("not")).alignment(1).boxes == (LEFT,)
+
+
 def test_two_mentions_take_two_men(aligned):
     parse = aligned("man/NN/0/root and/CC/1/cc tall/JJ/4/amod man/NN/1/conj")
     assert (parse.alignment(1).boxes, parse.alignment(4).boxes) == ((RIGHT,), (LEFT,))

@@ -16,7 +16,7 @@ WORDS = """
     without/IN by/IN while/IN to/TO next/JJ close/JJ up/RP is/VBZ has/VBZ does/VBZ can/MD shows/VBZ holds/VBZ
     find/VB seen/VBN riding/VBG not/RB n't/RB very/RB it/PRP he/PRP them/PRP me/PRP itself/PRP his/PRP$ who/WP
     what/WP that/WDT there/EX one/CD two/CD other/JJ dark/JJ blue/JJ 's/POS and/CC but/CC or/CC ,/, ./. 😍/NFP wow/UH
-    に/IN"""
+    に/IN side/NN upside/RB down/RB #/NN her/PRP$ shades/NNS adding/VBG scene/NN here/RB be/VB nor/CC they/PRP"""
 FORMS, TAGS = zip(*(word.split("/") for word in WORDS.split()), strict=True)
 RELATIONS = """
     nsubj dobj pobj prep conj cop case obl compound amod relcl acl attr aux poss prt fixed det xcomp ccomp pcomp
@@ -84,6 +84,11 @@ def test_any_tree_gives_a_valid_graph_that_joins_sentences_only_through_things()
 def test_a_chain_deeper_than_pythons_stack_is_read(words, heads):
     tokens, tags = zip(*(word.split("/") for word in (words.split() * 1200)[:1200]), strict=True)
     check_scene_graph(read_scene_graph(type_caption(tokens, tags), list(heads)), 1200)
+
+
+def test_a_negation_before_words_that_lead_back_to_it_is_read():
+    caption = type_caption(["not", "very", "very"], ["RB"] * 3)
+    assert read_scene_graph(caption, [0, 1, 2], ["root", "advmod", "fixed"]) == ()
 
 
 def test_two_long_lists_give_a_bounded_number_of_nodes():

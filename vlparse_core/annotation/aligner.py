@@ -56,7 +56,8 @@ def align(parse: JointParse, scene: Scene, similarity: Similarity, top_k: int = 
         NodeType.ATTRIBUTE: cache(partial(_attribute_scores, scene, similarity)),
         NodeType.RELATIONSHIP: cache(partial(_relationship_scores, scene, _overlaps(scene), similarity)),
     }
-    factors += [_Factor(node_ids, scorers[node.type](node.label)) for node, node_ids in ends.items() if node.arguments]
+    stated = [node for node in ends if node.arguments and not node.negated]  # A scene graph lists no absence.
+    factors += [_Factor(ends[node], scorers[node.type](node.label)) for node in stated]
     shared = np.pad(_SHARED_SCORE * np.eye(len(scene.objects)), (0, 1))
     factors += [_Factor(pair, shared) for pair in combinations(shortlists, 2)]
     best = _best_choice(shortlists, factors)

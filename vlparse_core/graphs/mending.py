@@ -248,7 +248,7 @@ def place(word: Word) -> None:
         if word.form not in lexicon.PLACES or owner:
             return
         word.role = Role.PLACE
-    elif owner and is_side and word.form in lexicon.PLACES:
+    elif owner and owner in parts and is_side and word.form in lexicon.PLACES:
         parts.remove(owner)
         for mark in owner.children("case"):
             mark.attach(word, "fixed")

@@ -34,7 +34,8 @@ def _denied_after(word: Word) -> Word | None:
     """The head of the phrase that follows a negation."""
     target = word.following
     while target and (target.relation == "aside" or target.is_adverb) and not opens_preposition(target):
-        target = target.following if target.relation != "fixed" else target.head
+        is_part = target.relation == "fixed" and target.head and target.head.token > target.token  # "not on the left"
+        target = target.head if is_part else target.following
     if not target:
         return None
     is_within_phrase = word.preceding and word.preceding.relation == "det"  # "a not so happy dog"
