@@ -41,7 +41,7 @@ FEATURES = FolderFormat(
 )
 CHECKPOINT = FolderFormat(
     "checkpoint",
-    version=3,
+    version=4,
     made_by="vlparse train",
     keys={"model": str, "config": dict, "words": list},
     files=(_WEIGHTS, "curves.csv"),
@@ -51,6 +51,13 @@ TAGGER = FolderFormat(
     version=1,
     made_by="python -m vlparse_core.training.tagger",
     keys={"tags": list, "words": str},
+    files=(_WEIGHTS,),
+)
+WORD_TABLE = FolderFormat(
+    "vectors",
+    version=1,
+    made_by="python -m scripts.word_table",
+    keys={"words": str},
     files=(_WEIGHTS,),
 )
 CONSTITUENCY = FolderFormat(
@@ -76,7 +83,20 @@ JOB = FolderFormat(
     keys={"title": str, "commands": list, "output": str},
     files=("log.txt", "process.json", "progress.json", "status.json"),
 )
-_KINDS = (DATASET, RUN, REFINEMENT, FEATURES, CHECKPOINT, TAGGER, CONSTITUENCY, BACKGROUND, INDEX, NOTES, JOB)
+_KINDS = (
+    DATASET,
+    RUN,
+    REFINEMENT,
+    FEATURES,
+    CHECKPOINT,
+    TAGGER,
+    WORD_TABLE,
+    CONSTITUENCY,
+    BACKGROUND,
+    INDEX,
+    NOTES,
+    JOB,
+)
 
 
 def store_of(file: Path) -> tuple[FolderFormat, Path] | None:

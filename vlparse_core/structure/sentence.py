@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence, Sized
+from enum import StrEnum
 from functools import lru_cache
 from typing import TypeVar
 
@@ -25,6 +26,13 @@ PENN_TAGS = (
     | {"CC", "CD", "DT", "EX", "FW", "LS", "MD", "PDT", "POS", "PRP", "PRP$", "RP", "SYM", "UH"}
     | {"WDT", "WP", "WP$", "WRB", "$", "#", "ADD", "AFX", "GW", "XX"}
 )
+
+
+class TaggerName(StrEnum):
+    """The shipped taggers. A checkpoint keeps to the one that it was trained with, so that its trees stay the same."""
+
+    GENERAL = "general"
+    CAPTIONS = "captions"
 
 
 @lru_cache(maxsize=20_000)

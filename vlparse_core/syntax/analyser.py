@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from itertools import accumulate, chain, islice
 from typing import TypeVar
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.structure import Failure, Pair
-from vlparse_core.structure.sentence import ENGLISH, PENN_TAGS, Span, by_sentence, check_caption
+from vlparse_core.structure.sentence import ENGLISH, PENN_TAGS, Span, TaggerName, by_sentence, check_caption
 from vlparse_core.structure.tree import HeadError, check_within
 from vlparse_core.syntax.node_types import AS_PENN, TypedCaption, type_caption, type_universal
 from vlparse_core.syntax.sentences import split_text
-from vlparse_core.syntax.tagger import Tagger
+from vlparse_core.syntax.tagger import shipped_tagger
 
 MAX_CHARACTERS = 50_000  # One endless token would pass the limit on tokens, and hold up the text encoder.
 _CAPTIONS_A_CHUNK = 1024
@@ -48,12 +47,16 @@ def checked_sentences(
 
 
 def analyse_sentences(
-    tokens: Sequence[str], tags: Sequence[str] | None, language: str, sentences: Sequence[Span] | None
+    tokens: Sequence[str],
+    tags: Sequence[str] | None,
+    language: str,
+    sentences: Sequence[Span] | None,
+    tagger: TaggerName = TaggerName.GENERAL,
 ) -> list[TypedCaption]:
     """Each sentence with its node types, as if it stood alone."""
     each = by_sentence(tokens, sentences)
     each_tags = [None] * len(each) if tags is None else by_sentence(tags, sentences)
-    return [analyse(own, own_tags, language) for own, own_tags in zip(each, each_tags, strict=True)]
+    return [analyse(own, own_tags, language, tagger) for own, own_tags in zip(each, each_tags, strict=True)]
 
 
 def joined(sentences: Sequence[TypedCaption]) -> TypedCaption:
@@ -78,12 +81,14 @@ def joined(sentences: Sequence[TypedCaption]) -> TypedCaption:
     )
 
 
-def analyse(tokens: Sequence[str], tags: Sequence[str] | None, language: str) -> TypedCaption:
+def analyse(
+    tokens: Sequence[str], tags: Sequence[str] | None, language: str, tagger: TaggerName = TaggerName.GENERAL
+) -> TypedCaption:
     """The caption with its node types. English takes Penn or universal tags, or none, and other languages universal."""
     if tags is None:
         if language != ENGLISH:
             raise VlparseError(f"The tagger knows English alone. Give universal `tags` for the language {language!r}.")
-        return type_caption(tokens, _tagger().tag(tokens))
+        return type_caption(tokens, shipped_tagger(tagger).tag(tokens))
     tags = [tag.upper() for tag in tags]
     if language == ENGLISH and PENN_TAGS.issuperset(tags):
         return type_caption(tokens, tags)
@@ -96,7 +101,7 @@ def analyse(tokens: Sequence[str], tags: Sequence[str] | None, language: str) ->
     raise VlparseError(f"{stranger!r} is not a universal tag. Give tags such as NOUN and VERB.")
 
 
-def with_tags(pairs: Iterable[_Entry], language: str) -> Iterator[_Entry]:
+def with_tags(pairs: Iterable[_Entry], language: str, tagger: TaggerName = TaggerName.GENERAL) -> Iterator[_Entry]:
     """The pairs, with the tagger's tags where they have none. It is several times faster on many captions at once.
 
     A pair that is tagged gets its text's tokens and sentences too, and each sentence is tagged by itself.
@@ -108,7 +113,7 @@ def with_tags(pairs: Iterable[_Entry], language: str) -> Iterator[_Entry]:
                 with suppress(VlparseError):  # It fails again, and is reported, when it is used.
                     untagged[place] = sentences_of(pair)
         every = [own for caption in untagged.values() for own in by_sentence(*caption)]
-        tagged = iter(_tagger().tag_all(every) if every else ())
+        tagged = iter(shipped_tagger(tagger).tag_all(every) if every else ())
         for place, pair in enumerate(chunk):
             if isinstance(pair, Pair) and place in untagged:
                 tokens, sentences = untagged[place]
@@ -126,8 +131,3 @@ def sentences_of(pair: Pair) -> tuple[tuple[str, ...], tuple[Span, ...] | None]:
         except HeadError:
             return checked_sentences(tokens)
     return tokens, sentences
-
-
-@lru_cache(maxsize=1)
-def _tagger() -> Tagger:
-    return Tagger.load()

@@ -1,9 +1,10 @@
-"""A small BiLSTM that gives Penn tags."""
+"""Two small BiLSTMs that give Penn tags: the general tagger, and the caption tagger that grew from it."""
 
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 import regex
 import torch
@@ -14,11 +15,14 @@ from vlparse_core.prefetch import alike
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.checkpoint import read_weights, write_weights
 from vlparse_core.store.kinds import TAGGER
-from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
+from vlparse_core.structure.sentence import PUNCTUATION_TAGS, TaggerName, looks_like_punctuation
+from vlparse_core.syntax.word_table import DIMENSION, word_table
 
 UNKNOWN = 0
 _BUCKETS = 6000  # Affixes and shapes are hashed into so many.
 _BATCH_SIZE = 64
+_EMOJI = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}][^\p{L}\p{N}]*")
+_EMOJI_TAG = "NFP"
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "--", "—": "--", "…": "..."})
 
 
@@ -57,12 +61,15 @@ class Tagger(nn.Module):
         """The ids of each token: its word's in column 0, and its spelling's in the others."""
         return torch.tensor([(self.words.get(normalise(token), UNKNOWN), *_spelling(token)) for token in tokens])
 
+    def own_vectors(self, ids: Int[Tensor, "sentence token id"]) -> Float[Tensor, "sentence token feature"]:
+        return torch.cat([self.word(ids[..., 0]), self.spelling(ids[..., 1:]).sum(-2)], -1)
+
     def states(self, ids: Int[Tensor, "sentence token id"]) -> list[Float[Tensor, "sentence token _"]]:
         """Each token's own vector, and the states that end at it from the left and from the right.
 
         The sentences of a batch have one length, which spares padding and lets the fused LSTM kernels run.
         """
-        own = self.dropout(torch.cat([self.word(ids[..., 0]), self.spelling(ids[..., 1:]).sum(-2)], -1))
+        own = self.dropout(self.own_vectors(ids))
         return [own, self.rightwards(own)[0], self.leftwards(own.flip(1))[0].flip(1)]
 
     def forward(self, states: list[Tensor]) -> Float[Tensor, "sentence token tag"]:
@@ -81,20 +88,59 @@ class Tagger(nn.Module):
         return [tags[place] for place in range(len(sentences))]
 
     def best_tags(self, tokens: Sequence[str], scores: Float[Tensor, "token tag"]) -> tuple[str, ...]:
-        """Each token's best tag, which is a punctuation tag just where the token is spelled as punctuation."""
+        """Each token's best tag, which is a punctuation tag just where the token is spelled as punctuation.
+
+        An emoji counts as punctuation too, unless the caption has no word.
+        """
         # Punctuation leaves the chart, so spelling has the last word on what it is. An apostrophe may be possessive.
         is_mark = torch.tensor([looks_like_punctuation(token) for token in tokens])
         allowed = is_mark[:, None] == torch.tensor([tag in PUNCTUATION_TAGS for tag in self.tags])
         allowed[torch.tensor([normalise(token) == "'" for token in tokens])] = True
-        return tuple(self.tags[index] for index in scores.masked_fill(~allowed, -torch.inf).argmax(-1).tolist())
+        best = [self.tags[index] for index in scores.masked_fill(~allowed, -torch.inf).argmax(-1).tolist()]
+        has_word = any(token[0].isalnum() for token in tokens)
+        pairs = zip(tokens, best, strict=True)
+        return tuple(_EMOJI_TAG if has_word and _EMOJI.fullmatch(token) else tag for token, tag in pairs)
 
     def save(self, folder: Path) -> None:
         weights = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
         write_weights(TAGGER, folder, {"tags": self.tags, "words": " ".join(self.words)}, weights)
 
     @classmethod
-    def load(cls, folder: Path = CHECKPOINTS / "tagger") -> "Tagger":
+    def load(cls, folder: Path = CHECKPOINTS / "tagger") -> Self:
         manifest = TAGGER.read(folder)
         tagger = cls(manifest["words"].split(" "), manifest["tags"])
         tagger.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})
         return tagger.eval()
+
+
+class CaptionTagger(Tagger):
+    """The tagger with pretrained word vectors, and a second layer that reads both sides. They start at zero."""
+
+    table: Tensor
+
+    def __init__(self, words: Sequence[str], tags: Sequence[str]) -> None:
+        super().__init__(words, tags)
+        self.register_buffer("table", word_table().vectors, persistent=False)
+        self.pretrained = nn.Linear(DIMENSION, 112, bias=False)
+        self.both_ways = nn.LSTM(320, 96, batch_first=True, bidirectional=True)
+        self.correction = nn.Linear(192, len(tags), bias=False)
+        nn.init.zeros_(self.pretrained.weight)
+        nn.init.zeros_(self.correction.weight)
+
+    def encode(self, tokens: Sequence[str]) -> Int[Tensor, "token id"]:
+        """The tagger's ids, and in the last column the token's row in the table of vectors."""
+        rows = torch.tensor([[word_table().row(token)] for token in tokens])
+        return torch.cat([super().encode(tokens), rows], 1)
+
+    def own_vectors(self, ids: Int[Tensor, "sentence token id"]) -> Float[Tensor, "sentence token feature"]:
+        return super().own_vectors(ids[..., :-1]) + self.pretrained(self.table[ids[..., -1]]) / DIMENSION**0.5
+
+    def forward(self, states: list[Tensor]) -> Float[Tensor, "sentence token tag"]:
+        second = self.both_ways(self.dropout(torch.cat(states[1:], -1)))[0]
+        return super().forward(states) + self.correction(second)
+
+
+@lru_cache
+def shipped_tagger(name: TaggerName) -> Tagger:
+    """One of the shipped taggers, loaded once."""
+    return CaptionTagger.load(CHECKPOINTS / "caption-tagger") if name == TaggerName.CAPTIONS else Tagger.load()
