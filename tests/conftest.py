@@ -19,7 +19,6 @@ from vlparse_core.annotation.word_vectors import WordVectors
 from vlparse_core.cli.main import main
 from vlparse_core.errors import SetupError
 from vlparse_core.registry import installed_entry_points
-from vlparse_core.store.checkpoint import checkpoints
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.vision.download import model_folder
@@ -103,13 +102,6 @@ def chromium():
 @pytest.fixture(scope="session")
 def parser():
     return Parser.load(device="cpu", exact=True)
-
-
-@pytest.fixture
-def reference_checkpoint(monkeypatch):
-    """Where `supervised` is not shipped, `default` makes the reference trees."""
-    if "supervised" not in checkpoints():
-        monkeypatch.setattr("vlparse_core.analysis.reference.REFERENCE", "default")
 
 
 @pytest.fixture

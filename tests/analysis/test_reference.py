@@ -21,7 +21,6 @@ from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import Run, write_run
 from vlparse_core.structure import Failure, JointParse
 
-pytestmark = pytest.mark.usefixtures("reference_checkpoint")
 OF_ACCURACY = re.compile(r"accura|gold|wrong|missed|error|recall|precision|\b[DU]DA\b|right \(%", re.IGNORECASE)
 
 

@@ -3,14 +3,11 @@
 import re
 from dataclasses import replace
 
-import pytest
-
 from tests.app.test_pages import labelled, said, view
 from tests.planted import gold, perfect, planted
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import JointParse
 
-pytestmark = pytest.mark.usefixtures("reference_checkpoint")
 BUTTON = "Score its agreement with supervised"
 
 

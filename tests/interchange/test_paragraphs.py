@@ -16,6 +16,7 @@ from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.formats.by_suffix import each_pair, each_usable_parse, write_parses
 from vlparse_core.formats.caption_files import read_sidecar
 from vlparse_core.interchange.projection import project
+from vlparse_core.models.config import ModelConfig
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.store.run import Run, write_run
 from vlparse_core.structure import Failure, JointParse
@@ -143,7 +144,7 @@ def test_a_photos_txt_in_markdown_is_one_caption(tmp_path, text, captions):
 
 
 def test_each_sentence_is_trained_on_as_a_caption(dataset):
-    groups = read_groups(Dataset.open(dataset).pairs("dev"), None, "en", 5, [])
+    groups = read_groups(Dataset.open(dataset).pairs("dev"), None, ModelConfig(), 5, [])
     assert [len(one.caption.tokens) for group in groups for one in group] == [4, 3, 4, *[5] * 60]
 
 

@@ -7,7 +7,6 @@ import pytest
 from vlparse_core.annotation.automatic import rewritten
 from vlparse_core.formats.jsonl import to_record
 from vlparse_core.interchange.silver import attach_silver, trees_from_parser
-from vlparse_core.store.checkpoint import checkpoints
 from vlparse_core.store.dataset import Contents, Dataset, write_dataset
 from vlparse_core.structure import Failure, Pair
 
@@ -72,7 +71,6 @@ def test_a_parsers_trees_keep_their_photos_and_a_failure_costs_no_other(typed_tr
     assert (result.found, result.problems) == ({"dev": [replace(tree, image="cats.png")]}, ["b: Too long."])
 
 
-@pytest.mark.skipif("supervised" not in checkpoints(), reason="The checkpoint supervised is not shipped")
 def test_supervised_gives_trees_that_can_be_rewritten(vlparse, dataset):
     assert vlparse("data", "silver", dataset, "--checkpoint", "supervised", "--split", "train")[0] == 0
     tree = Dataset.open(dataset).silver("train")[0]

@@ -32,7 +32,7 @@ def test_the_decoder_gives_a_distribution_over_symbols_on_each_side(model):
     head = len(SYMBOLS)
     symbols = torch.cat([every, every[:1], every])[None]
     _, attach, decision = model.decoder(
-        Captions(0 * symbols, symbols, None, symbols >= 0, None), torch.randn(1, 8)
+        Captions(0 * symbols, symbols, *[None] * 5, symbols >= 0, None), torch.randn(1, 8)
     ).scores
     left, right = attach[0, head, :head].exp(), attach[0, head, head + 1 :].exp()
     torch.testing.assert_close(torch.stack([left.sum(0), right.sum(0)]), torch.ones(2, 2))
@@ -41,20 +41,22 @@ def test_the_decoder_gives_a_distribution_over_symbols_on_each_side(model):
 
 
 def test_a_caption_parses_alike_alone_and_in_a_batch(model, cpu):
-    alone = log_partition(model, batch_captions([SHORT], model.vocabulary, cpu))
-    batched = log_partition(model, batch_captions([SHORT, LONG], model.vocabulary, cpu))
+    alone = log_partition(model, batch_captions([SHORT], model.vocabulary, ModelConfig(), cpu))
+    batched = log_partition(model, batch_captions([SHORT, LONG], model.vocabulary, ModelConfig(), cpu))
     torch.testing.assert_close(batched[:1], alone)
 
 
 def test_the_lexicalised_decoder_tells_two_heads_of_one_tag_apart(model, cpu):
-    captions = batch_captions([type_caption([noun, "runs"], ["NN", "VBZ"]) for noun in ("dog", "cat")], {"dog": 1}, cpu)
+    captions = batch_captions(
+        [type_caption([noun, "runs"], ["NN", "VBZ"]) for noun in ("dog", "cat")], {"dog": 1}, ModelConfig(), cpu
+    )
     dog, cat = model.decoder(captions, torch.zeros(2, 8)).scores.decision
     assert not torch.allclose(dog[0], cat[0])
     torch.testing.assert_close(dog[1], cat[1])
 
 
 def test_the_photo_reaches_the_tree(model, halves, cpu):
-    captions = batch_captions([LONG, LONG], model.vocabulary, cpu)
+    captions = batch_captions([LONG, LONG], model.vocabulary, ModelConfig(), cpu)
     photos = batch_photos([halves.regions(np.full((8, 8, 3), shade)) for shade in (0, 200)], cpu)
     first, second = log_partition(model, captions, photos, model.matcher.nodes(photos))
     assert abs(first - second) > 1e-3
@@ -70,8 +72,12 @@ def test_the_whole_photo_node_is_the_mean_of_the_objects(halves, cpu):
 
 def test_the_tree_prior_favours_its_rules_and_can_be_switched_off(cpu):
     zeros = arc_factored(torch.zeros(1, 5, 6), torch.tensor([5]))
-    attach = TreePrior(ModelConfig())(zeros, batch_captions([LONG], {}, cpu)).scores.attach[0, :, :, 0]
+    attach = TreePrior(ModelConfig())(zeros, batch_captions([LONG], {}, ModelConfig(), cpu)).scores.attach[0, :, :, 0]
     # on → mat has the tag rule and the prepositions' context rule, less two words of length. mat → on has neither.
     assert [attach[2, 4].item(), attach[4, 2].item()] == pytest.approx([2 + 0.4 * 9 - 0.3, -0.3])
-    plain = VLGAE(ModelConfig(tree_prior=False), [], None, 0).trees(batch_captions([LONG], {}, cpu)).scores.attach
+    plain = (
+        VLGAE(ModelConfig(tree_prior=False), [], None, 0)
+        .trees(batch_captions([LONG], {}, ModelConfig(), cpu))
+        .scores.attach
+    )
     assert plain.unique().tolist() == pytest.approx([-np.log(len(SYMBOLS))])

@@ -59,7 +59,7 @@ def _phrases(parser: Parser, source: Source, ranks: Ranks) -> set[str]:
     phrases: set[str] = set()
     chunks = _own_chunks(track(source.pairs, "Finding phrases", source.size), _CHUNK, ranks)
     pairs = (pair for chunk in chunks for pair in chunk if isinstance(pair, Pair) and pair.image)
-    for pair in with_tags(pairs, parser.config.language):
+    for pair in with_tags(pairs, parser.config.language, parser.config.tagger):
         with suppress(VlparseError):  # It fails again, and is reported, when it is parsed.
             phrases |= parser.phrases(pair.tokens or pair.text or "", pair.tags, pair.sentences)
     return phrases

@@ -6,6 +6,7 @@ from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
+from vlparse_core.models.config import ModelConfig
 from vlparse_core.structure import Pair
 from vlparse_core.structure.sentence import check_one_a_token
 from vlparse_core.structure.tree import check_tree, check_within
@@ -14,7 +15,7 @@ from vlparse_core.syntax.node_types import TypedCaption
 
 
 def checked_pair(
-    language: str,
+    config: ModelConfig,
     photo: PhotoSource | None,
     caption: Any,
     tags: Any = None,
@@ -37,7 +38,7 @@ def checked_pair(
     if heads:
         check_tree(heads)
         check_within(heads, spans or ())
-    typed = analyse_sentences(tokens, tags, language, spans)
+    typed = analyse_sentences(tokens, tags, config.language, spans, config.tagger)
     boxes = () if boxes is None else tuple(boxes)
     if photo is None and boxes:
         raise VlparseError("There are boxes but no photo. Add the photo, or leave the boxes out.")

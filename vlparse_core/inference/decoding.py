@@ -65,7 +65,7 @@ def decode(sentences: Sequence[Encoded], pair: Pair, constraints: Constraints, k
         trees = [one.best_tree(own) for one, own in zip(sentences, wishes, strict=True)]
     else:
         trees = [_given_tree(pair.heads, span) for span in spans]
-    parse = _ungrounded(pair, caption, trees)
+    parse = _ungrounded(pair, caption, sentences, trees)
     pins = {_object_of(token, parse.scene_graph): proposals.index(box) for token, box in constraints.pins}
     if (scores := box_scores(sentences, trees, pair.relationships, pins)) is None:
         return Decoded(parse, sentences, None)
@@ -78,7 +78,7 @@ def decode(sentences: Sequence[Encoded], pair: Pair, constraints: Constraints, k
                 tree if one.bonus is None else one.best_tree(own)
                 for one, own, tree in zip(sentences, wishes, trees, strict=True)
             ]
-            parse = _ungrounded(pair, caption, trees)
+            parse = _ungrounded(pair, caption, sentences, trees)
     if config.joint_decoding:
         settings = replace(config, group_share=0) if pair.boxes else config
         graph, candidates = ground_jointly(parse.scene_graph, caption, scores, proposals, settings, kept)
@@ -159,10 +159,14 @@ def _given_tree(heads: Sequence[int], sentence: Span) -> ChosenTree:
     return ChosenTree(tuple(own), np.eye(len(own) + 1)[own])
 
 
-def _ungrounded(pair: Pair, caption: TypedCaption, trees: Sequence[ChosenTree]) -> DrawnParse:
+def _ungrounded(
+    pair: Pair, caption: TypedCaption, sentences: Sequence[Encoded], trees: Sequence[ChosenTree]
+) -> DrawnParse:
     heads: tuple[int, ...] = ()
     for tree in trees:
         heads += tuple(head and head + len(heads) for head in tree.heads)
+    each = [one.relations(tree.heads) for one, tree in zip(sentences, trees, strict=True)]
+    relations = tuple(relation for own in each for relation in own or ()) if all(each) else None
     return DrawnParse(
         id=pair.id,
         tokens=caption.tokens,
@@ -170,9 +174,10 @@ def _ungrounded(pair: Pair, caption: TypedCaption, trees: Sequence[ChosenTree]) 
         image=pair.image,
         photo=pair.image,
         heads=heads,
+        relations=relations,
         head_posteriors=joined_posteriors([tree.posteriors.round(8).tolist() for tree in trees]),
         alignments=(Alignment(score=0.0),) * len(heads),
-        scene_graph=read_scene_graph(caption, heads),
+        scene_graph=read_scene_graph(caption, heads, relations),
         sentences=pair.sentences,
     )
 

@@ -159,6 +159,15 @@ class Encoded:
             raise VlparseError("No tree obeys all of these: a tree has one root, no cycle and no crossing arcs.")
         return ChosenTree(positions.token_heads(trees[row]), positions.token_posteriors(posteriors[row]))
 
+    def relations(self, heads: Sequence[int]) -> tuple[str, ...] | None:
+        """Each token's relation in a tree of the sentence, if the grammar gives any and no word hangs from a mark."""
+        grammar, position = self.model.decoder, self.positions.of
+        if not grammar.relation_names or (columns := self.positions.chart_heads(heads)) is None:
+            return None
+        own = grammar.relations(self.words, torch.tensor([columns]))[0].tolist()
+        tokens = range(1, len(heads) + 1)
+        return tuple(grammar.relation_names[own[position[token]]] if token in position else "punct" for token in tokens)
+
 
 def box_scores(
     sentences: Sequence[Encoded],
@@ -214,7 +223,7 @@ def encode(
     shapes = ((len(own.tokens), seen and len(seen.boxes)) for own, (_, seen) in zip(positions, inputs, strict=True))
     for indices in alike(shapes, _BATCH):
         typed, regions = [inputs[i][0] for i in indices], [own for i in indices if (own := inputs[i][1])]
-        words = batch_captions(typed, model.vocabulary, device)
+        words = batch_captions(typed, model.vocabulary, config, device)
         vectors = (
             batch_vectors(typed, config, known, model.text_size, device) if regions or config.reads_words else None
         )

@@ -96,7 +96,7 @@ class Parser:
 
         A caption in another language than the checkpoint's is parsed, with a `LanguageWarning`.
         """
-        pair, typed = checked_pair(self.config.language, photo, caption, tags, heads, boxes, relationships, sentences)
+        pair, typed = checked_pair(self.config, photo, caption, tags, heads, boxes, relationships, sentences)
         self._warn_of_language([pair])
         return replace(self._decode(pair, typed, self.features.regions(photo, pair.boxes)).parse, photo=photo)
 
@@ -116,7 +116,7 @@ class Parser:
         self.features.prefetch(one.image for one in pairs if isinstance(one, Pair) and one.image and not one.boxes)
         regions_of = cache(self.features.regions)  # A photo's captions are mostly neighbours.
         usable: list[_Input] = []
-        for index, given in enumerate(with_tags(pairs, self.config.language)):
+        for index, given in enumerate(with_tags(pairs, self.config.language, self.config.tagger)):
             with attempt(index):
                 if isinstance(given, Failure):
                     raise VlparseError(given.error)
@@ -124,7 +124,7 @@ class Parser:
                     raise VlparseError("There is no caption. Give `text` or `tokens`.")
                 caption = given.tokens or given.text or ""
                 pair, typed = checked_pair(
-                    self.config.language,
+                    self.config,
                     given.image,
                     caption,
                     given.tags,
@@ -158,7 +158,7 @@ class Parser:
             as_offered = dict(zip(new, described.proposals, strict=True))
             pins = tuple((token, as_offered.get(box, box)) for token, box in constraints.pins)
             regions, constraints = regions.followed_by(described), replace(constraints, pins=pins)
-        pair, typed = checked_pair(self.config.language, photo, caption, sentences=sentences)
+        pair, typed = checked_pair(self.config, photo, caption, sentences=sentences)
         return replace(self._decode(pair, typed, regions, constraints).parse, photo=photo)
 
     def posteriors(
@@ -175,12 +175,12 @@ class Parser:
         Without a photo, `boxes` are passed over.
         """
         boxes = None if photo is None else boxes
-        pair, typed = checked_pair(self.config.language, photo, caption, tags, boxes=boxes, sentences=sentences)
+        pair, typed = checked_pair(self.config, photo, caption, tags, boxes=boxes, sentences=sentences)
         return Posteriors(self._decode(pair, typed, self.features.regions(photo, pair.boxes)).sentence(sentence))
 
     def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> GrammarTables:
         """The grammar's mean rule probabilities over sentences, each given as its tokens and tags, with no photo."""
-        inputs = [(one, None) for caption in captions for one in checked_pair(self.config.language, None, *caption)[1]]
+        inputs = [(one, None) for caption in captions for one in checked_pair(self.config, None, *caption)[1]]
         with precision(self._exact):
             encoded = dict(encode(self._model, self.features, self._device, inputs))
             return grammar_tables(encoded[index] for index in range(len(inputs)))
@@ -189,7 +189,7 @@ class Parser:
         self, caption: str | Sequence[str], tags: Sequence[str] | None, sentences: Sequence[Span] | None = None
     ) -> set[str]:
         """The words and phrases whose vectors parsing this caption will need."""
-        _, typed = checked_pair(self.config.language, None, caption, tags, sentences=sentences)
+        _, typed = checked_pair(self.config, None, caption, tags, sentences=sentences)
         return {text for one in typed for text in texts_to_embed(one, self.config).values()}
 
     @torch.no_grad()

@@ -10,16 +10,19 @@ from torch import Tensor
 from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 
-from vlparse_core.models.config import NO_VECTORS, ModelConfig
+from vlparse_core.models.config import NO_VECTORS, ModelConfig, Rules
 from vlparse_core.models.positions import Positions
+from vlparse_core.models.priors.chunk_rules import rule_arcs
 from vlparse_core.models.priors.context_rules import favoured_arcs
 from vlparse_core.models.symbols import SYMBOLS, symbol
 from vlparse_core.structure import NodeType
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.syntax.tokeniser import word_of
+from vlparse_core.syntax.word_table import NO_ROW, word_table
 from vlparse_core.vision.regions import Regions
 
-UNKNOWN = 0
+UNKNOWN, NO_LINK = 0, -1
+MARKS = ("", ",", ".", ":", "HYPH", "``", "''", "-LRB-", "-RRB-")  # Penn tags. Checkpoints go by this order.
 NO_PART, OBJECT, ATTRIBUTE, RELATIONSHIP = range(4)
 _PARTS = {NodeType.OBJECT: OBJECT, NodeType.ATTRIBUTE: ATTRIBUTE, NodeType.RELATIONSHIP: RELATIONSHIP}
 _SYMBOL_NUMBERS = {name: number for number, name in enumerate(SYMBOLS)}
@@ -28,18 +31,26 @@ _SYMBOL_NUMBERS = {name: number for number, name in enumerate(SYMBOLS)}
 class CaptionRow(NamedTuple):
     """One caption as numbers, before it is padded into a batch."""
 
-    words: Int[np.ndarray, "word number_symbol_type"]
-    favoured: tuple[tuple[int, int, float], ...]  # A head's position, its child's, and the rule's weight.
+    words: Int[np.ndarray, "word column"]  # The integer fields of `Captions`.
+    favoured: tuple[tuple[int, int, float], ...]  # A head's position, its child's, and the rule's share.
 
 
 class Captions(NamedTuple):
-    """A batch of captions: the number of each word in the vocabulary, of its symbol and of its node type."""
+    """A batch of captions: the number of each word in the vocabulary, of its symbol and of its node type.
+
+    `rows` are the words' rows in the shipped table of vectors, and `marks` the punctuation that follows each. A word
+    whose head is a matter of meaning has the rows of its link and of that link's partner, as `chunk_rules` names them.
+    """
 
     words: Int[Tensor, "caption word"]
     symbols: Int[Tensor, "caption word"]
     types: Int[Tensor, "caption word"]
+    rows: Int[Tensor, "caption word"]
+    marks: Int[Tensor, "caption word"]
+    links: Int[Tensor, "caption word"]
+    partners: Int[Tensor, "caption word"]
     mask: Bool[Tensor, "caption word"]
-    favoured: Float[Tensor, "caption head child"]  # The weights that the context rules give to arcs.
+    favoured: Float[Tensor, "caption head child"]  # The rules' shares for arcs, with the root's on the diagonal.
 
     @property
     def lengths(self) -> Int[Tensor, "caption"]:
@@ -83,15 +94,25 @@ def texts_to_embed(caption: TypedCaption, config: ModelConfig) -> dict[int, str]
     return {} if config.vectors == NO_VECTORS else matched_phrases(caption)
 
 
-def caption_row(caption: TypedCaption, vocabulary: Mapping[str, int]) -> CaptionRow:
+def caption_row(caption: TypedCaption, vocabulary: Mapping[str, int], config: ModelConfig) -> CaptionRow:
     parts = {token: _PARTS[caption.types[token]] for token in matched_phrases(caption)}
-    position = Positions(caption.tags).of
+    position, table = Positions(caption.tags).of, word_table()
+    rows = [NO_ROW, *map(table.row, caption.tokens)]
+    favoured, links = rule_arcs(caption) if config.rules == Rules.CHUNKS else (favoured_arcs(caption), {})
     words = [
-        (_number(caption.text(token), vocabulary), _SYMBOL_NUMBERS[symbol(caption, token)], parts.get(token, NO_PART))
+        (
+            _number(caption.text(token), vocabulary),
+            _SYMBOL_NUMBERS[symbol(caption, token)],
+            parts.get(token, NO_PART),
+            rows[token],
+            MARKS.index(after) if (after := caption.tag(token + 1)) in MARKS else 0,
+            *((rows[one] for one in links[token]) if token in links else (NO_LINK, NO_ROW)),
+        )
         for token in position
     ]
     # Given tags may make punctuation of any word.
-    arcs = [(position[h], position[c], share) for h, c, share in favoured_arcs(caption) if {h, c} <= position.keys()]
+    ends = ((head or child, child, share) for head, child, share in favoured)
+    arcs = [(position[head], position[child], share) for head, child, share in ends if {head, child} <= position.keys()]
     return CaptionRow(np.array(words, np.int32), tuple(arcs))
 
 
@@ -103,7 +124,11 @@ def _number(token: str, vocabulary: Mapping[str, int]) -> int:
 def padded_captions(rows: Sequence[CaptionRow]) -> Captions:
     lengths = np.array([len(row.words) for row in rows])
     mask = np.arange(lengths.max()) < lengths[:, None]
-    columns, favoured = np.zeros((3, *mask.shape), np.int64), np.zeros((*mask.shape, mask.shape[1]), np.float32)
+    columns, favoured = (
+        np.zeros((rows[0].words.shape[1], *mask.shape), np.int64),
+        np.zeros((*mask.shape, mask.shape[1]), np.float32),
+    )
+    columns[Captions._fields.index("links")] = NO_LINK
     columns[:, mask] = np.concatenate([row.words for row in rows]).T
     for number, row in enumerate(rows):
         for head, child, share in row.favoured:
@@ -111,8 +136,10 @@ def padded_captions(rows: Sequence[CaptionRow]) -> Captions:
     return Captions(*map(torch.from_numpy, (*columns, mask, favoured)))
 
 
-def batch_captions(captions: Sequence[TypedCaption], vocabulary: Mapping[str, int], device: torch.device) -> Captions:
-    padded = padded_captions([caption_row(caption, vocabulary) for caption in captions])
+def batch_captions(
+    captions: Sequence[TypedCaption], vocabulary: Mapping[str, int], config: ModelConfig, device: torch.device
+) -> Captions:
+    padded = padded_captions([caption_row(caption, vocabulary, config) for caption in captions])
     return Captions(*(column.to(device) for column in padded))
 
 

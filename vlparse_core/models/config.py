@@ -1,16 +1,18 @@
 """The registries of grammars and matchers, and the settings that define a model, which its checkpoint stores.
 
-The settings' defaults are the `default` model's. Nothing here imports torch.
+The settings' defaults are the `context-rules` model's, and stand for those that an older checkpoint lacks. Nothing
+here imports torch.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vlparse_core.registry import Registry
-from vlparse_core.structure.sentence import ENGLISH
+from vlparse_core.structure.sentence import ENGLISH, TaggerName
 
 if TYPE_CHECKING:
     from vlparse_core.models.grammars.grammar import DependencyGrammar
@@ -20,12 +22,22 @@ if TYPE_CHECKING:
 DETECTOR, NO_VECTORS = "detector", "none"
 NO_MATCHING = "none"
 
+
+class Rules(StrEnum):
+    """Which rules of the tree prior look past an arc's two words: `context_rules` or `chunk_rules`."""
+
+    CONTEXT = "context"
+    CHUNKS = "chunks"
+
+
 GRAMMARS: "Registry[type[DependencyGrammar]]" = Registry(
     "grammar",
     "vlparse.grammars",
     {
         "neural": "vlparse_core.models.grammars.dmv:NeuralDMV",
+        "preferences": "vlparse_core.models.grammars.preferences:PreferenceDMV",
         "table": "vlparse_core.models.grammars.dmv:TabularDMV",
+        "biaffine": "vlparse_core.models.grammars.biaffine:BiaffineParser",
         "left": "vlparse_core.models.grammars.fixed_trees:LeftBranching",
         "right": "vlparse_core.models.grammars.fixed_trees:RightBranching",
         "random": "vlparse_core.models.grammars.fixed_trees:RandomTrees",
@@ -84,6 +96,15 @@ class ModelConfig:
     group_share: float = 0.4  # A plural takes the boxes with this share of the best one's probability. 0 for one box.
     minimum_risk: bool = True
     feedback: float = 0.5  # The weight of the grounding in a preposition's choice of head.
+    # `Recipe` names the settings below only where they differ from these, so that stored stamps still match.
+    tagger: TaggerName = field(default=TaggerName.GENERAL, repr=False)
+    rules: Rules = field(default=Rules.CONTEXT, repr=False)
+    # In the grammar `preferences`, the weights of the DMV's log probabilities and of the lexical preferences'.
+    symbol_weight: float = field(default=0.07, repr=False)
+    preference_weight: float = field(default=0.28, repr=False)
+    # The grammar `biaffine` divides its scores by `temperature`, and adds `object_bonus` to an object's preposition.
+    temperature: float = field(default=1.0, repr=False)
+    object_bonus: float = field(default=0.0, repr=False)
 
     @cached_property
     def reads_words(self) -> bool:

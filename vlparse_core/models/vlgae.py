@@ -46,6 +46,7 @@ class VLGAE(nn.Module):
     ) -> TreeDistribution:
         """Each caption's distribution over its trees, given its photo's nodes or from the words alone."""
         context = self.encoder(captions, vectors, photos, nodes) if self.encoder else None
-        if not isinstance(trees := self.decoder(captions, context), TreeDistribution):
+        grammar = self.decoder if with_prior else self.decoder.unweighted
+        if not isinstance(trees := grammar(captions, context), TreeDistribution):
             raise SetupError(f"The grammar {self.config.grammar!r} must return a distribution, as `arc_factored` does.")
         return self.prior(trees, captions) if self.config.tree_prior and with_prior else trees

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.models.config import ModelConfig
 from vlparse_core.prefetch import ahead, chunked
 from vlparse_core.progress import console, counted, track
 from vlparse_core.structure import Pair
@@ -31,7 +32,7 @@ Group = list[Example]  # The captions of one photo.
 
 
 def read_groups(
-    pairs: Sequence[Pair], cache: FeatureCache | None, language: str, longest: int, problems: list[str]
+    pairs: Sequence[Pair], cache: FeatureCache | None, config: ModelConfig, longest: int, problems: list[str]
 ) -> list[Group]:
     """The captions to train on, by photo: with a cache, only those of its photos. A bad one goes to `problems`.
 
@@ -41,14 +42,16 @@ def read_groups(
     keys = dict(zip(images, ahead(_key_if_readable, images, depth=64, threads=4), strict=True))
     groups: dict[object, Group] = defaultdict(list)
     uncached, too_long = set(), 0
-    for number, pair in enumerate(track(with_tags(pairs, language), "Tagging captions", len(pairs))):
+    for number, pair in enumerate(
+        track(with_tags(pairs, config.language, config.tagger), "Tagging captions", len(pairs))
+    ):
         key = keys.get(pair.image or "")
         if cache and (key is None or key not in cache):
             uncached.add(pair.image)
         elif pair.tokens:
             try:
                 tokens, spans = checked_sentences(pair.tokens, pair.sentences)
-                sentences = analyse_sentences(tokens, pair.tags, language, spans)
+                sentences = analyse_sentences(tokens, pair.tags, config.language, spans, config.tagger)
             except VlparseError as error:
                 problems.append(f"Caption {pair.id}: {error}")
                 continue

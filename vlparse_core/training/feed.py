@@ -42,7 +42,7 @@ class Feed:
         device: torch.device,
     ) -> None:
         self.device = device
-        self._captions = [caption_row(example.caption, model.vocabulary) for example in examples]
+        self._captions = [caption_row(example.caption, model.vocabulary, model.config) for example in examples]
         self.lengths = [len(row.words) for row in self._captions]
         table = np.stack([np.zeros(model.text_size, np.float32), *vectors.values()], dtype=np.float32)
         self.vectors: Float[Tensor, "text feature"] = torch.from_numpy(table).to(device)

@@ -11,9 +11,18 @@ from typing import Any, TypeVar
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.text import read_text
-from vlparse_core.models.config import DETECTOR, GRAMMARS, MATCHERS, NO_MATCHING, NO_VECTORS, ModelConfig, is_file_name
+from vlparse_core.models.config import (
+    DETECTOR,
+    GRAMMARS,
+    MATCHERS,
+    NO_MATCHING,
+    NO_VECTORS,
+    ModelConfig,
+    Rules,
+    is_file_name,
+)
 from vlparse_core.registry import Registry
-from vlparse_core.structure.sentence import ENGLISH
+from vlparse_core.structure.sentence import ENGLISH, TaggerName
 from vlparse_core.vision.download import MINILM, MULTILINGUAL
 
 
@@ -70,7 +79,9 @@ class Recipe:
             repr(self.model),
             count=2,
         )
-        return f"Recipe(model={as_enums}, training={self.training!r})"
+        later = {one.name: one.default for one in fields(self.model) if not one.repr}
+        changed = "".join(f", {name}={own}" for name in later if (own := getattr(self.model, name)) != later[name])
+        return f"Recipe(model={as_enums}{changed}, training={self.training!r})"
 
     def changed(self, **settings: Any) -> "Recipe":
         """This recipe with other settings, each a field of either config. None leaves a setting as it is."""
@@ -83,7 +94,12 @@ class Recipe:
         return Recipe(_changed(self.model, given), _changed(self.training, given))
 
     def in_language(self, language: str) -> "Recipe":
-        """This recipe for captions in a language. Outside English, English vectors give way to multilingual ones."""
+        """This recipe for captions in a language. Outside English, English vectors give way to multilingual ones.
+
+        So do the chunk rules and the lexical preferences, which know English alone, to the plain neural DMV.
+        """
+        if language != ENGLISH and self.model.rules == Rules.CHUNKS:
+            return self.changed(**{name: getattr(ModelConfig(), name) for name in GRAMMAR}).in_language(language)
         is_english = language != ENGLISH and self.model.vectors in (DETECTOR, MINILM)
         weights = {"learned_weight": 1.0} if is_english and self.model.vectors == DETECTOR else {}
         return self.changed(language=language, vectors=MULTILINGUAL if is_english else None, **weights)
@@ -119,9 +135,14 @@ def _baseline(grammar: str, matching: str, vectors: str, **settings: Any) -> Rec
     return Recipe().changed(**plain | chosen | unweighted).changed(**settings)
 
 
+# The grammar of `default` and `label-free`. The weights are set on dev, so that its posteriors are calibrated.
+GRAMMAR: dict[str, Any] = {"grammar": "preferences", "rules": Rules.CHUNKS, "tagger": TaggerName.CAPTIONS}
+GRAMMAR |= {"context_bonus": 5.0, "rule_bonus": 0.05, "leaf_penalty": 1.0, "length_penalty": 0.015}
+LABEL_FREE: dict[str, Any] = {"vectors": MINILM, "learned_weight": 1.0, "pair_weight": 0.2}
 _BUILT_IN = {
-    "default": Recipe(),
-    "label-free": Recipe().changed(vectors=MINILM, learned_weight=1.0, pair_weight=0.2),
+    "default": Recipe().changed(**GRAMMAR),
+    "label-free": Recipe().changed(**GRAMMAR, **LABEL_FREE),
+    "context-rules": Recipe(),
     "paper": _baseline("neural", "paper", MINILM, start=Start.RULES),
     "d-ndmv": _baseline("neural", NO_MATCHING, MINILM, start=Start.RULES),
     "dmv": _baseline("table", NO_MATCHING, NO_VECTORS, epochs=30),
@@ -165,5 +186,9 @@ def _check_fit(model: ModelConfig) -> None:
         raise VlparseError("A model that matches words to regions needs word vectors. Give --vectors.")
     if model.vectors == DETECTOR and not (matcher and matcher.reads_phrases):
         raise VlparseError("This model is label-free, so it cannot use the detector's vectors. Give other --vectors.")
+    if GRAMMARS[model.grammar].needs_trees:
+        raise VlparseError(
+            f"The grammar {model.grammar!r} learns from trees, which `train` never reads. Choose another."
+        )
     if GRAMMARS[model.grammar].learns_by_em and matcher:
         raise VlparseError('The tabular grammar learns by EM, from words alone. Set matching = "none".')

@@ -89,7 +89,7 @@ def train_vlgae(
     CHECKPOINT.check_writable(output)
     config = recipe.training
     problems: list[str] = []
-    groups = corpus.read_groups(pairs, cache, recipe.model.language, config.longest, problems)
+    groups = corpus.read_groups(pairs, cache, recipe.model, config.longest, problems)
     digest = hashlib.sha256(repr([(key, one.tokens) for group in groups for key, one in group]).encode()).hexdigest()
     if config.photo_use == PhotoUse.SHUFFLED and cache:
         groups = corpus.with_shuffled_photos(groups, config.seed)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from vlparse_core.charts.distribution import TreeDistribution
@@ -28,6 +28,8 @@ class DependencyGrammar(nn.Module, ABC):
 
     reads_context: ClassVar[bool] = False  # Whether it gets the attention encoder's vector of the caption and photo.
     learns_by_em: ClassVar[bool] = False  # Whether all its parameters are log probabilities over their last axis.
+    needs_trees: ClassVar[bool] = False  # Whether it is supervised, and so cannot learn from captions alone.
+    relation_names: ClassVar[tuple[str, ...]] = ()  # The labels of its arcs, if they have any.
 
     def __init__(self, config: ModelConfig, words: int) -> None:
         super().__init__()
@@ -35,6 +37,14 @@ class DependencyGrammar(nn.Module, ABC):
     @abstractmethod
     def forward(self, captions: Captions, context: Any) -> TreeDistribution:
         """Each caption's distribution over its trees. `context` is None unless the grammar `reads_context`."""
+
+    def unweighted(self, captions: Captions, context: Any) -> TreeDistribution:
+        """The distribution whose log partition is the captions' log likelihood, if `forward` weighs its scores."""
+        return self(captions, context)
+
+    def relations(self, captions: Captions, heads: Int[Tensor, "caption word"]) -> Int[Tensor, "caption word"]:
+        """The index among `relation_names` of each word's relation to its head, which is given as a column."""
+        raise NotImplementedError("A grammar with `relation_names` defines `relations`.")
 
     def rule_tables(self, captions: Captions, context: Any) -> RuleTables:
         """The probabilities of the grammar's rules, which the Posteriors page plots. A grammar need not have any."""

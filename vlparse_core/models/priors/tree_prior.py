@@ -64,7 +64,8 @@ class TreePrior(nn.Module):
         offset = position - position[:, None]
         attach = self.attach[symbols[:, :, None], symbols[:, None], (offset > 0).long()]
         attach = attach + self.context_bonus * captions.favoured - self.length_penalty * offset.abs()
-        arcs = torch.cat([self.root[symbols][..., None], attach.mT], -1)
+        root = self.root[symbols] + self.context_bonus * captions.favoured.diagonal(dim1=1, dim2=2)
+        arcs = torch.cat([root[..., None], attach.mT], -1)
         return trees.reweighted(arcs).reweighted_by_head(self.go[symbols])
 
 
