@@ -13,6 +13,7 @@ _TESTS = (
     "tests/charts",
     "tests/training",
     "tests/inference",
+    "tests/models",
     "tests/test_device.py",
     "-k",
     "cuda or triton or auto or tiles",

@@ -8,7 +8,7 @@ from benchmarks.generated_corpus import CAPTIONS_A_PHOTO, RandomExtractor, gener
 from vlparse_core.models.batch import matched_phrases
 from vlparse_core.store.dataset import Contents, write_dataset
 from vlparse_core.structure import Alignment, Box, JointParse, NodeType, Pair
-from vlparse_core.structure.sentence import ENGLISH
+from vlparse_core.structure.sentence import ENGLISH, TaggerName
 from vlparse_core.syntax.analyser import analyse, with_tags
 
 
@@ -16,7 +16,7 @@ def command_costs(work: Path, captions: int) -> dict[str, Cost]:
     """The shipped model parses from cached features, with gold. What it predicts is then imported, and scored."""
     pairs, cache = generate(work, captions // CAPTIONS_A_PHOTO)
     pairs = [replace(pair, tags=None) for pair in pairs]
-    typed = (analyse(pair.tokens or (), pair.tags, ENGLISH) for pair in with_tags(pairs, ENGLISH))
+    typed = (analyse(pair.tokens or (), pair.tags, ENGLISH) for pair in with_tags(pairs, ENGLISH, TaggerName.CAPTIONS))
     cache.add_phrases({phrase for caption in typed for phrase in matched_phrases(caption).values()}, RandomExtractor())
     write_dataset(data := work / "dataset", Contents({"dev": pairs}, {"dev": list(map(_gold, pairs))}))
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from vlparse_core.training.recipe import LABEL_FREE
+
 SUBSET = 1500  # Training photos, wherever models are compared.
 RANDOM_VECTORS = "random-vectors.txt"
 SEARCH_FEATURES = "selective-search-features"
@@ -13,7 +15,8 @@ class Row:
     """One row of a table: a model preset with changed settings, and how it is trained and scored.
 
     Rows of one `name` share their checkpoint. `gold` is "boxes" or "scenes", for the paper's †. `features` names a
-    feature cache other than the dataset's own, and without `tags` the model gets no part-of-speech tags.
+    feature cache other than the dataset's own, and without `tags` the model gets no part-of-speech tags. A row that is
+    `shipped` trains nothing, and scores the shipped checkpoint of its name.
     """
 
     title: str
@@ -21,14 +24,14 @@ class Row:
     preset: str
     settings: dict[str, Any] = field(default_factory=dict)
     photos: int = SUBSET
-    seeds: int = 1
     gold: str = ""
     features: str = ""
     tags: bool = True
+    shipped: bool = False
 
     def variant(self, title: str, name: str, **settings: Any) -> "Row":
         """A variant of this row that trains its own checkpoint, with these settings changed."""
-        return replace(self, title=title, name=f"{self.preset}-{name}", settings=self.settings | settings)
+        return replace(self, title=title, name=f"{self.name}-{name}", settings=self.settings | settings)
 
     def given_gold(self, gold: str) -> "Row":
         """This row's checkpoint, given the gold boxes or scene graphs at test time."""
@@ -39,8 +42,11 @@ def _row(title: str, preset: str) -> Row:
     return Row(title, preset, preset)
 
 
-DEFAULT = Row("`default`", "true-photos", "default")  # The name under which `does_vision_help` finds it.
-LABEL_FREE, PAPER, DMV = _row("`label-free`", "label-free"), _row("VLGAE, `paper`", "paper"), _row("DMV", "dmv")
+SHIPPED = {name: Row(f"`{name}`", name, name, shipped=True) for name in ("label-free", "default", "supervised")}
+# These two train the shipped checkpoints' grounding. The first has the name under which `does_vision_help` finds it.
+CONTEXT_RULES = Row("`context-rules`", "true-photos", "context-rules")
+NO_LABELS = Row("`context-rules`, label-free", "context-rules-label-free", "context-rules", LABEL_FREE)
+PAPER, DMV = _row("VLGAE, `paper`", "paper"), _row("DMV", "dmv")
 D_NDMV, RANDOM, RIGHT = _row("D-NDMV", "d-ndmv"), _row("Random", "random"), _row("Right branching", "right")
 UNTRAINED = PAPER.variant("`paper`, untrained", "untrained", epochs=0)
 SHUFFLED = PAPER.variant("`paper`, shuffled photos", "shuffled", photo_use="shuffled")
@@ -61,7 +67,7 @@ def _ablations(whole: Row) -> list[Row]:
 
 
 TABLES = {
-    "shipped": [replace(row, seeds=3) for row in (LABEL_FREE, DEFAULT)],
+    "shipped": list(SHIPPED.values()),
     "trees": [
         _row("Left branching", "left"),
         RIGHT,
@@ -73,7 +79,8 @@ TABLES = {
         PAPER.variant("`paper`, harmonic start", "harmonic", start="harmonic"),
         UNTRAINED,
         SHUFFLED,
-        DEFAULT,
+        CONTEXT_RULES,
+        SHIPPED["default"],
     ],
     "label-free grounding": [
         RANDOM,
@@ -83,28 +90,28 @@ TABLES = {
         SHUFFLED,
         PAPER.given_gold("boxes"),
         PAPER.given_gold("scenes"),
-        LABEL_FREE,
-        LABEL_FREE.given_gold("boxes"),
-        LABEL_FREE.given_gold("scenes"),
+        NO_LABELS,
+        NO_LABELS.given_gold("boxes"),
+        NO_LABELS.given_gold("scenes"),
     ],
     "open-vocabulary grounding": [
         _row("The detector, zero-shot", "detector"),
-        DEFAULT,
-        DEFAULT.given_gold("boxes"),
-        DEFAULT.given_gold("scenes"),
+        CONTEXT_RULES,
+        CONTEXT_RULES.given_gold("boxes"),
+        CONTEXT_RULES.given_gold("scenes"),
     ],
     "default without": [
-        *_ablations(DEFAULT),
-        DEFAULT.variant("The tree prior's context rules", "no-context", context_bonus=0),
-        DEFAULT.variant("Posterior weighting", "unweighted", posterior_weighting=False),
-        DEFAULT.variant("Joint decoding", "alone", joint_decoding=False),
-        DEFAULT.variant("Second-order parts", "first-order", second_order=False),
-        DEFAULT.variant("Groups for plurals", "no-groups", group_share=0),
+        *_ablations(CONTEXT_RULES),
+        CONTEXT_RULES.variant("The tree prior's context rules", "no-context", context_bonus=0),
+        CONTEXT_RULES.variant("Posterior weighting", "unweighted", posterior_weighting=False),
+        CONTEXT_RULES.variant("Joint decoding", "alone", joint_decoding=False),
+        CONTEXT_RULES.variant("Second-order parts", "first-order", second_order=False),
+        CONTEXT_RULES.variant("Groups for plurals", "no-groups", group_share=0),
     ],
     "label-free without": [
-        *_ablations(LABEL_FREE),
-        LABEL_FREE.variant("Pretrained phrase vectors", "random-vectors", vectors=RANDOM_VECTORS),
-        replace(LABEL_FREE.variant("The detector", "search", epochs=9), features=SEARCH_FEATURES, photos=500),
+        *_ablations(NO_LABELS),
+        NO_LABELS.variant("Pretrained phrase vectors", "random-vectors", vectors=RANDOM_VECTORS),
+        replace(NO_LABELS.variant("The detector", "search", epochs=9), features=SEARCH_FEATURES, photos=500),
     ],
 }
-BY_LENGTH = (DMV, D_NDMV, PAPER, DEFAULT)
+BY_LENGTH = (DMV, D_NDMV, PAPER, SHIPPED["default"])

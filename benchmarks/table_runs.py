@@ -1,6 +1,7 @@
 """Trains and scores one row of the tables. Its figures are kept, so that the work resumes and can be shared out."""
 
 import json
+import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,7 +14,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.table_rows import DEFAULT, RANDOM_VECTORS, SUBSET, Row
+from benchmarks.grammars import WITHOUT, ablation_figures, checkpoint_figures
+from benchmarks.table_rows import CONTEXT_RULES, RANDOM_VECTORS, SUBSET, Row
 from vlparse_core.analysis.experiments.does_vision_help import does_vision_help
 from vlparse_core.analysis.experiments.experiment import Experiment, with_shuffled_photos
 from vlparse_core.cli.main import commands
@@ -22,6 +24,7 @@ from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.scorecard import scorecard_of
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.inference.source import Source, dataset_source, file_source, with_gold_regions
+from vlparse_core.store.checkpoint import find_checkpoint
 from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure import NodeType, Pair
 from vlparse_core.structure.sentence import PENN_TAGS, PUNCTUATION_TAGS, looks_like_punctuation
@@ -39,13 +42,23 @@ class Bench:
     work: Path
     split: str
 
-    def figures(self, row: Row, seed: int) -> Figures:
-        name = f"{row.name}-{seed}" + (f"-gold-{row.gold}" if row.gold else "")
-        return self._kept(name, lambda: self._measure(row, seed, name))
+    def figures(self, row: Row) -> Figures:
+        name = f"{row.name}-0" + (f"-gold-{row.gold}" if row.gold else "")
+        return self._kept(name, lambda: self._measure(row, name))
+
+    def words_alone(self, model: str) -> Figures:
+        """The figures of a shipped checkpoint, or of a row of `grammars.WITHOUT`, from words alone."""
+        name = "-".join(["words", *re.findall(r"\w+", model.lower())])
+        if model not in WITHOUT:
+            return self._kept(name, lambda: checkpoint_figures(self.data, self.split, model))
+        folder = self.work / "checkpoints" / name
+        return self._kept(name, lambda: ablation_figures(self.data, self.split, WITHOUT[model], folder))
 
     def vision(self) -> Figures:
         def measure() -> Figures:
-            effect = does_vision_help(self._experiment(DEFAULT), PRESETS[DEFAULT.preset], self._flickr, seeds=3)
+            effect = does_vision_help(
+                self._experiment(CONTEXT_RULES), PRESETS[CONTEXT_RULES.preset], self._flickr, seeds=3
+            )
             return {"rows": effect.rows, "verdict": effect.verdict}
 
         return self._kept("vision", measure)
@@ -72,20 +85,24 @@ class Bench:
             path.write_text(json.dumps(measure()))
         return json.loads(path.read_text())
 
-    def _measure(self, row: Row, seed: int, name: str) -> Figures:
-        recipe, experiment = PRESETS[row.preset].changed(**row.settings, seed=seed), self._experiment(row)
+    def _measure(self, row: Row, name: str) -> Figures:
+        if row.shipped:
+            return self._scores(name, Experiment(self._dataset, self.work), find_checkpoint(row.name), self._flickr)
+        recipe, experiment = PRESETS[row.preset].changed(**row.settings), self._experiment(row)
         if recipe.model.vectors == RANDOM_VECTORS:
             recipe = recipe.changed(vectors=str(self._random_vectors()))
         source = replace(self._flickr, features=experiment.features or self._flickr.features)
         if row.gold:
             source = with_gold_regions(source, relationships=row.gold == "scenes")
         if recipe.training.photo_use == PhotoUse.SHUFFLED:
-            source = with_shuffled_photos(source, seed)
+            source = with_shuffled_photos(source, 0)
         untagged = None if row.tags else _typing_without_tags(self._dataset.pairs("train", row.photos))
-        with patch("vlparse_core.syntax.analyser._tagged", untagged) if untagged else nullcontext():
-            checkpoint = experiment.checkpoint(f"{row.name}-{seed}", recipe)
-            flickr = experiment.predictions(name, checkpoint, source)
-            coco = _rates(experiment.predictions(f"{name}-coco", checkpoint, self._coco)) if not row.gold else {}
+        with patch("vlparse_core.syntax.analyser.type_caption", untagged) if untagged else nullcontext():
+            return self._scores(name, experiment, experiment.checkpoint(f"{row.name}-0", recipe), source)
+
+    def _scores(self, name: str, experiment: Experiment, checkpoint: Path, source: Source) -> Figures:
+        flickr = experiment.predictions(name, checkpoint, source)
+        coco = _rates(experiment.predictions(f"{name}-coco", checkpoint, self._coco))
         bins = scorecard_of(Scoring.of(flickr)).by_length
         by_length = {length: rates["dda"].percent for length, rates in bins.items() if length != ROOT_BIN}
         return _rates(flickr) | {f"coco {metric}": percent for metric, percent in coco.items()} | {"lengths": by_length}
@@ -133,8 +150,8 @@ def _rates(run: Pairing) -> Figures:
     return {metric: rate.percent for metric, rate in scorecard_of(Scoring.of(run)).rates.items()}
 
 
-def _typing_without_tags(train: Sequence[Pair]) -> Callable[[Sequence[str]], TypedCaption]:
-    """A stand-in for the tagger, by which every word is an object.
+def _typing_without_tags(train: Sequence[Pair]) -> Callable[[Sequence[str], object], TypedCaption]:
+    """A stand-in for `type_caption` that passes over the tags, and by which every word is an object.
 
     The commonest words borrow a tag each as their symbol, and the rest share one.
     """
@@ -142,7 +159,7 @@ def _typing_without_tags(train: Sequence[Pair]) -> Callable[[Sequence[str]], Typ
     counts = Counter(token.lower() for pair in train for token in pair.tokens or ())
     own = dict(zip((word for word, _ in counts.most_common() if word.isalpha()), symbols, strict=False))
 
-    def typed(tokens: Sequence[str]) -> TypedCaption:
+    def typed(tokens: Sequence[str], _tags: object) -> TypedCaption:
         tags = tuple("." if looks_like_punctuation(token) else own.get(token.lower(), other) for token in tokens)
         types = {token: NodeType.OBJECT for token, tag in enumerate(tags, 1) if tag != "."}
         mentions = tuple(Mention(range(one, one + 1), range(0), f"a {tokens[one - 1].lower()}") for one in types)

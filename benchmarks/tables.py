@@ -7,12 +7,12 @@ only what is missing. After a change to the code, delete all of it but the featu
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from statistics import mean
 from typing import Annotated
 
 import typer
 
 from benchmarks.arc_plot import arc_plot
+from benchmarks.grammars import WITHOUT
 from benchmarks.table_rows import BY_LENGTH, TABLES
 from benchmarks.table_runs import Bench
 
@@ -40,15 +40,18 @@ def model_table(bench: Bench, table: str) -> str:
     columns = _TREES if table == "trees" else ({"all": "all"} if "grounding" in table else _DDA) | _GROUNDING
     rows = []
     for row in TABLES[table]:
-        runs = [bench.figures(row, seed) for seed in range(row.seeds)]
-        cells = {title: _cell([run[metric] for run in runs]) for metric, title in columns.items()}
+        cells = {title: f"{bench.figures(row)[metric]:.1f}" for metric, title in columns.items()}
         rows.append({"without" if "without" in table else "model": row.title, **cells})
     return markdown(rows)
 
 
-def _cell(runs: Sequence[float]) -> str:
-    """The mean of the seeds' figures, with their range if there are several."""
-    return f"{mean(runs):.1f}" + (f" ({min(runs):.1f}–{max(runs):.1f})" if len(runs) > 1 else "")
+def words_table(bench: Bench, models: Mapping[str, str]) -> str:
+    """The figures of words alone, with a row for each figure and a column for each model, given by its title."""
+    columns = {title: bench.words_alone(model) for title, model in models.items()}
+    names = next(iter(columns.values()))
+    return markdown(
+        [{"figure": name} | {title: f"{own[name]:.1f}" for title, own in columns.items()} for name in names]
+    )
 
 
 def vision_table(bench: Bench) -> str:
@@ -60,13 +63,13 @@ def vision_table(bench: Bench) -> str:
 def french_table(bench: Bench) -> str:
     runs = {title: bench.french(preset, **settings) for title, preset, settings in _FRENCH}
     return markdown(
-        [{"model": title, "UDA": _cell([run["uda"]]), "DDA": _cell([run["dda"]])} for title, run in runs.items()]
+        [{"model": title, "UDA": f"{run['uda']:.1f}", "DDA": f"{run['dda']:.1f}"} for title, run in runs.items()]
     )
 
 
 def length_table(bench: Bench) -> str:
     """The table of DDA by arc length. On the test split, this also writes its plot."""
-    lines = {row.title.replace("`", ""): bench.figures(row, 0)["lengths"] for row in BY_LENGTH}
+    lines = {row.title.replace("`", ""): bench.figures(row)["lengths"] for row in BY_LENGTH}
     if bench.split == "test":
         (ROOT / "docs" / "images" / "arc_length.svg").write_text(arc_plot(lines), encoding="utf-8")
     return markdown(
@@ -82,6 +85,8 @@ def main(
 ) -> None:
     makers: dict[str, Callable[[Bench], str]] = {table: partial(model_table, table=table) for table in TABLES}
     makers |= {"lengths": length_table, "vision": vision_table, "french": french_table}
+    makers["words"] = partial(words_table, models={f"`{name}`": name for name in ("default", "supervised")})
+    makers["grammar without"] = partial(words_table, models={"Nothing": "default"} | {name: name for name in WITHOUT})
     bench = Bench(data, work, split)
     for name in only or makers:
         print(f"{name}\n{(table := makers[name](bench))}\n", flush=True)

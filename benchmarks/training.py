@@ -28,11 +28,11 @@ from vlparse_core.syntax.analyser import analyse
 from vlparse_core.training.corpus import Example
 from vlparse_core.training.feed import Feed
 from vlparse_core.training.objective import Objective
-from vlparse_core.training.recipe import Recipe
+from vlparse_core.training.recipe import PRESETS
 from vlparse_core.training.trainer import train_vlgae
 from vlparse_core.vision.regions import photo_key
 
-_RECIPE = Recipe()
+_RECIPE = PRESETS["default"]
 
 
 def step_costs(work: Path, batch: int = 16) -> list[tuple[float, float]]:
@@ -97,7 +97,10 @@ def _objective(work: Path, batch: int, shapes: Sequence[str], is_dense: bool = F
         model.matcher.__class__ = DenseMatcher
         model.decoder.register_forward_hook(_on_reference_charts)
     examples = [
-        Example(photo_key(str(pair.image)), analyse(pair.tokens or (), pair.tags, model.config.language))
+        Example(
+            photo_key(str(pair.image)),
+            analyse(pair.tokens or (), pair.tags, model.config.language, model.config.tagger),
+        )
         for pair in pairs[::CAPTIONS_A_PHOTO]
     ]
     wanted = sorted({text for _, caption in examples for text in texts_to_embed(caption, model.config).values()})
