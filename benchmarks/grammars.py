@@ -14,6 +14,7 @@ from scripts.train_shipped import train_grammar
 from scripts.training_text import unlabelled_captions
 from vlparse_core import Parser
 from vlparse_core.syntax.word_table import word_table
+from vlparse_core.training.recipe import GRAMMAR
 
 Figures = dict[str, float]
 
@@ -34,7 +35,7 @@ WITHOUT = {
     "Pretrained word vectors": Ablation(has_vectors=False),
     "The caption tagger": Ablation({"tagger": "general"}),
     "The tree prior, and all selection on dev": Ablation(
-        {"tree_prior": False, "symbol_weight": 1, "preference_weight": 0, "minimum_risk": False}
+        GRAMMAR | {"tree_prior": False, "symbol_weight": 1, "preference_weight": 0, "minimum_risk": False}
     ),
 }
 

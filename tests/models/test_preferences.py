@@ -6,6 +6,7 @@ from vlparse_core import Parser
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.checkpoint import read_weights
 from vlparse_core.syntax.tokeniser import tokenise
+from vlparse_core.training.recipe import PRESETS
 
 # No caption has both a verb's object and a preposition, and none has the words that the test asks about.
 ANIMALS, PARTS = ("dog", "cat", "cow", "goat"), ("tail", "collar", "nose")
@@ -47,3 +48,8 @@ def test_the_preferences_are_learned_on_cuda_too(tmp_path):
     train_grammar([tokenise(text) for text in CAPTIONS * 20], tmp_path / "grammar", "cuda", batch_size=16, held_out=0)
     parser = Parser.load(tmp_path / "grammar", "cuda")
     assert noun_posterior(parser, "tails") > 0.5 > noun_posterior(parser, "brushes")
+
+
+@pytest.mark.parametrize("change", [{"tree_prior": False}, {"grammar": "neural"}, {"language": "fr"}])
+def test_a_change_that_the_grammar_does_not_suit_gives_the_plain_dmv_and_its_prior(change):
+    assert PRESETS["default"].changed(**change) == PRESETS["context-rules"].changed(**change)

@@ -197,6 +197,14 @@ def test_a_checkpoint_and_a_feature_cache_parse_as_they_did(halves, cpu, tmp_pat
     np.testing.assert_allclose(*([one.score for one in parse.alignments] for parse in (now, then)), atol=1e-4)
 
 
+def test_a_checkpoint_of_version_4_parses_as_it_did():
+    parser = Parser.load(stored(4, "checkpoint"), "cpu")
+    for then in read_parses(stored(4, "checkpoint-parse.jsonl")):
+        now = parser.parse(None, then.tokens)
+        assert (now.tags, now.heads) == (then.tags, then.heads)
+        np.testing.assert_allclose(now.head_posteriors, then.head_posteriors, atol=1e-4)
+
+
 def test_conll_u_with_a_comment_of_version_1_opens_whole(dog_parse):
     assert read_parses(stored(1, "parses.conllu")) == [dog_parse]
 

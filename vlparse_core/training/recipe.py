@@ -84,22 +84,24 @@ class Recipe:
         return f"Recipe(model={as_enums}{changed}, training={self.training!r})"
 
     def changed(self, **settings: Any) -> "Recipe":
-        """This recipe with other settings, each a field of either config. None leaves a setting as it is."""
+        """This recipe with other settings, each a field of either config. None leaves a setting as it is.
+
+        The settings of `GRAMMAR` suit one another alone. With another grammar, another language or no tree prior, those
+        that are not given go back to the plain neural DMV's.
+        """
         given = {name: value for name, value in settings.items() if value is not None}
         known = [one.name for config in (self.model, self.training) for one in fields(config)]
         if strangers := given.keys() - set(known):
             raise VlparseError(f"There is no setting {min(strangers)!r}. Choose from {', '.join(known)}.")
         if given.get("tree_prior") is False and self.training.start == Start.RULES:
             given.setdefault("start", Start.HARMONIC)
+        is_other = given.get("grammar", self.model.grammar) != self.model.grammar or given.get("tree_prior") is False
+        if self.model.rules == Rules.CHUNKS and (is_other or given.get("language", ENGLISH) != ENGLISH):
+            given = {name: getattr(ModelConfig(), name) for name in GRAMMAR} | given
         return Recipe(_changed(self.model, given), _changed(self.training, given))
 
     def in_language(self, language: str) -> "Recipe":
-        """This recipe for captions in a language. Outside English, English vectors give way to multilingual ones.
-
-        So do the chunk rules and the lexical preferences, which know English alone, to the plain neural DMV.
-        """
-        if language != ENGLISH and self.model.rules == Rules.CHUNKS:
-            return self.changed(**{name: getattr(ModelConfig(), name) for name in GRAMMAR}).in_language(language)
+        """This recipe for captions in a language. Outside English, English vectors give way to multilingual ones."""
         is_english = language != ENGLISH and self.model.vectors in (DETECTOR, MINILM)
         weights = {"learned_weight": 1.0} if is_english and self.model.vectors == DETECTOR else {}
         return self.changed(language=language, vectors=MULTILINGUAL if is_english else None, **weights)
