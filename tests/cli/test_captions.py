@@ -8,6 +8,7 @@ import pytest
 
 from vlparse_core import Parser, VlparseError
 from vlparse_core.models.batch import caption_row, texts_to_embed
+from vlparse_core.models.config import ModelConfig
 from vlparse_core.store.run import Run
 from vlparse_core.structure import Failure
 from vlparse_core.structure.tree import check_tree
@@ -59,7 +60,7 @@ def test_curly_quotes_give_the_same_parse_as_straight_ones(parser):
 @pytest.mark.parametrize("mark", ["'", "’"])
 def test_either_apostrophe_finds_the_vocabularys_word_and_the_same_vector(mark):
     caption = analyse(["It", f"{mark}s"], ["PRP", "VBZ"], "en")
-    assert [caption_row(caption, {known: 7}).words[1, 0] for known in ("'s", "’s")] == [7, 7]
+    assert [caption_row(caption, {known: 7}, ModelConfig()).words[1, 0] for known in ("'s", "’s")] == [7, 7]
     assert texts_to_embed(caption, PRESETS["paper"].model)[2] == "'s"
 
 

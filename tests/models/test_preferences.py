@@ -6,6 +6,7 @@ from vlparse_core import Parser
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.checkpoint import read_weights
 from vlparse_core.syntax.tokeniser import tokenise
+from vlparse_core.syntax.word_table import word_table
 from vlparse_core.training.recipe import PRESETS
 
 # No caption has both a verb's object and a preposition, and none has the words that the test asks about.
@@ -53,3 +54,9 @@ def test_the_preferences_are_learned_on_cuda_too(tmp_path):
 @pytest.mark.parametrize("change", [{"tree_prior": False}, {"grammar": "neural"}, {"language": "fr"}])
 def test_a_change_that_the_grammar_does_not_suit_gives_the_plain_dmv_and_its_prior(change):
     assert PRESETS["default"].changed(**change) == PRESETS["context-rules"].changed(**change)
+
+
+def test_training_can_follow_a_batch_of_parses_in_one_process():
+    word_table.cache_clear()
+    with torch.inference_mode():
+        assert not word_table().vectors.is_inference()

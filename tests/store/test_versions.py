@@ -192,9 +192,13 @@ def test_a_checkpoint_and_a_feature_cache_parse_as_they_did(halves, cpu, tmp_pat
     phrases = ["a big dog", "a cat", "big", "sits", "near"]
     features.fill_cache(copied(stored(version, "features"), tmp_path), [str(PHOTO)], phrases)
     now = Parser(load_checkpoint(stored(version, "checkpoint")), features, cpu, {}).parse(PHOTO, then.tokens)
-    assert (now.heads, now.scene_graph, halves.calls) == (then.heads, then.scene_graph, 0)
+    graph, alignments = list(then.scene_graph), list(then.alignments)
+    if version == 1:  # Its tree hangs "near" from "cat", and its graph wrongly left that word out.
+        graph[2] = replace(graph[2], id=5, head=5, label="sits near", tokens=(4, 5))
+        alignments[4] = alignments[3]
+    assert (now.heads, list(now.scene_graph), halves.calls) == (then.heads, graph, 0)
     np.testing.assert_allclose(now.head_posteriors, then.head_posteriors, atol=1e-4)
-    np.testing.assert_allclose(*([one.score for one in parse.alignments] for parse in (now, then)), atol=1e-4)
+    np.testing.assert_allclose(*([one.score for one in own] for own in (now.alignments, alignments)), atol=1e-4)
 
 
 def test_a_checkpoint_of_version_4_parses_as_it_did():

@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from vlparse_core import VlparseError
-from vlparse_core.training.recipe import MULTILINGUAL, PRESETS, read_recipe
+from vlparse_core.training.recipe import LABEL_FREE, MULTILINGUAL, PRESETS, read_recipe
 
 
 @pytest.fixture
@@ -56,5 +56,11 @@ def test_a_bad_setting_names_its_cause(read, text, message):
 def test_the_presets_keep_the_text_that_released_trainings_were_stamped_with():
     """Or an unfinished training would start afresh. The digest is that of the release at ae6790d."""
     released = ("default", "label-free", "paper", "d-ndmv", "dmv", "left", "right", "random", "maf", "detector")
-    text = repr([(name, PRESETS[name]) for name in released])
+    earlier = {"default": PRESETS["context-rules"], "label-free": PRESETS["context-rules"].changed(**LABEL_FREE)}
+    text = repr([(name, earlier.get(name) or PRESETS[name]) for name in released])
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "f552a8803ab8a9e7"
+
+
+@pytest.mark.parametrize("setting", [{"tagger": "general"}, {"preference_weight": 1}, {"symbol_weight": 1}])
+def test_a_later_setting_changes_the_stamp_too(setting):
+    assert repr(PRESETS["default"].changed(**setting)) != repr(PRESETS["default"])

@@ -30,6 +30,7 @@ class WordTable:
 
 
 @lru_cache(maxsize=1)
+@torch.inference_mode(False)  # A parse may load it first, and training could not use such a tensor.
 def word_table() -> WordTable:
     """The shipped table. Checkpoints rest on its rows, so it must never change."""
     folder = CHECKPOINTS / "vectors"

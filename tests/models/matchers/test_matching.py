@@ -49,7 +49,11 @@ def matcher():
 def inputs(matcher, cpu):
     photos = batch_photos([regions(count, np.random.default_rng(count)) for count in (7, 4)], cpu)
     return MatchInputs(
-        Captions(None, None, TYPES, TYPES > 0, None), torch.randn(1, 4, 16), MARGINALS, photos, matcher.nodes(photos)
+        Captions(None, None, TYPES, *[None] * 4, TYPES > 0, None),
+        torch.randn(1, 4, 16),
+        MARGINALS,
+        photos,
+        matcher.nodes(photos),
     )
 
 
