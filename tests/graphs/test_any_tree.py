@@ -16,7 +16,8 @@ WORDS = """
     without/IN by/IN while/IN to/TO next/JJ close/JJ up/RP is/VBZ has/VBZ does/VBZ can/MD shows/VBZ holds/VBZ
     find/VB seen/VBN riding/VBG not/RB n't/RB very/RB it/PRP he/PRP them/PRP me/PRP itself/PRP his/PRP$ who/WP
     what/WP that/WDT there/EX one/CD two/CD other/JJ dark/JJ blue/JJ 's/POS and/CC but/CC or/CC ,/, ./. 😍/NFP wow/UH
-    に/IN side/NN upside/RB down/RB #/NN her/PRP$ shades/NNS adding/VBG scene/NN here/RB be/VB nor/CC they/PRP"""
+    に/IN side/NN upside/RB down/RB #/NN her/PRP$ shades/NNS adding/VBG scene/NN here/RB be/VB nor/CC they/PRP
+    as/IN well/RB instead/RB rather/RB than/IN such/JJ bigger/JJR www/NN @/IN she/PRP"""
 FORMS, TAGS = zip(*(word.split("/") for word in WORDS.split()), strict=True)
 RELATIONS = """
     nsubj dobj pobj prep conj cop case obl compound amod relcl acl attr aux poss prt fixed det xcomp ccomp pcomp

@@ -88,6 +88,67 @@ def test_universal_trees_are_read_in_any_language(parsed, expected):
     assert said(read(parsed, tagged=type_universal)) == expected.split("; ")
 
 
+@pytest.mark.parametrize(
+    ("parsed", "expected"),
+    [
+        ("trays/NNS/0 with/IN/1 pots/NNS/2 as/RB/1 well/RB/1 as/IN/1 cups/NNS/6", "trays|with|pots; trays|with|cups"),
+        ("cats/NNS/0 as/RB/1 well/RB/1 as/IN/6 dogs/NNS/6 sleep/VBP/1", "cats|sleep; dogs|sleep"),
+        ("men/NNS/2 eat/VBP/0 rice/NN/2 instead/RB/2 of/IN/4 bread/NN/5", "men|eat|rice; men|!eat|bread"),
+        ("men/NNS/2 eat/VBP/0 rice/NN/2 rather/RB/2 than/IN/2 bread/NN/5", "men|eat|rice; men|!eat|bread"),
+        ("fruits/NNS/0 such/JJ/1 as/IN/1 pears/NNS/3", "fruits|such as|pears"),
+        ("dogs/NNS/2 are/VBP/0 bigger/JJR/2 than/IN/3 cats/NNS/4", "dogs|bigger than|cats"),
+        ("cats/NNS/2 are/VBP/0 not/RB/2 bigger/JJR/2 than/IN/4 dogs/NNS/5", "cats|!bigger than|dogs"),
+        ("men/NNS/0 with/IN/1 neither/CC/1 hats/NNS/1 nor/CC/4 coats/NNS/4", "men|!with|hats; men|!with|coats"),
+    ],
+)
+def test_a_connective_of_several_words_is_read_as_one(parsed, expected):
+    assert said(read(parsed)) == expected.split("; ")
+
+
+@pytest.mark.parametrize(
+    "parsed",
+    [
+        "Leaning/VBG/4/nsubj on/IN/1/prep walls/NNS/2/pobj are/VBP/0/root ladders/NNS/4/attr",
+        "Leaning/VBG/4/csubj on/IN/1/prep walls/NNS/2/pobj are/VBP/0/root ladders/NNS/4/nsubj",
+        "Leaning/VBG/0/root on/IN/1/prep walls/NNS/2/pobj are/VBP/1/aux ladders/NNS/4/attr",
+    ],
+)
+def test_a_participle_before_the_copula_is_said_of_the_noun_after_it(parsed):
+    assert said(read(parsed)) == ["ladders|leaning on|walls"]
+
+
+def test_a_list_that_is_parsed_as_an_apposition_stays_a_list():
+    parsed = "fog/NN/0/root on/IN/1/prep hills/NNS/2/pobj ,/,/3/punct farms/NNS/3/appos and/CC/5/cc lakes/NNS/5/conj"
+    assert said(read(parsed)) == ["fog|on|hills", "fog|on|farms", "fog|on|lakes"]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "!/./1 #/NN/6 summer/NN/0",
+        "!/./1 @/IN/0 sam/NNP/5",
+        "www/NN/1 ././4 example/NN/4 ././4 org/NN/4",
+    ],
+)
+def test_a_hashtag_a_handle_or_a_link_after_the_caption_gives_no_node(ending):
+    assert said(read(f"dogs/NNS/0 on/IN/1 sand/NN/2 {ending}")) == ["dogs|on|sand"]
+
+
+def test_she_finds_a_woman_however_many_things_lie_between():
+    things = " ".join(f"thing{number}/NN/0" for number in range(40))
+    assert said(read(f"woman/NN/2 sits/VBZ/0 {things} She/PRP/44 waves/VBZ/0"))[-2:] == ["woman|sits", "woman|waves"]
+
+
+def test_she_takes_a_woman_before_a_more_salient_animal():
+    graph = read("woman/NN/3 's/POS/1 dog/NN/4 barks/VBZ/0 She/PRP/6 waves/VBZ/0")
+    assert said(graph) == ["woman|'s|dog", "dog|barks", "woman|waves"]
+
+
+@pytest.mark.parametrize(("noun", "verb", "waver"), [("wizard", "smiles", "wizard"), ("ball", "rolls", "he")])
+def test_he_takes_an_unlisted_noun_only_if_it_acts_as_a_person(noun, verb, waver):
+    assert said(read(f"{noun}/NN/2 {verb}/VBZ/0 He/PRP/4 waves/VBZ/0")) == [f"{noun}|{verb}", f"{waver}|waves"]
+
+
 def test_an_object_holds_every_token_that_names_it():
     graph = read(
         "A/DT/2 group/NN/6 of/IN/2 tennis/NN/5 players/NNS/3 wait/VBP/0 ././6 They/PRP/9 smile/VBP/0 ././9 "

@@ -32,6 +32,7 @@ _RELATION_SYNONYMS = {
 }
 _RELATIONS = {other: name for name, others in _RELATION_SYNONYMS.items() for other in others.split()}
 _MARK_TAGS = PUNCTUATION_TAGS | {"UH"}
+_LINK_OPENERS, _LINK_MARKS = ("http", "https", "www"), frozenset(":/.?=&%#@")
 _CLAUSE_RELATIONS = ("nsubj", "csubj", "expl", "aux", "auxpass", "mark", "advcl", "parataxis", "neg")
 # For a word, the tags that a universal tag or a tagger's slip gives it, and the tag that it should have.
 _FINER_TAGS = {
@@ -116,8 +117,11 @@ def _tag_in_context(word: Word, before: Word | None, after: Word | None) -> str 
 
 
 def set_punctuation_aside(words: Sequence[Word]) -> None:
-    """Take punctuation, emoji, hashtags and interjections out of the tree. One that is a head leaves an heir."""
+    """Take punctuation, emoji, hashtags, links and interjections out of the tree. A head among them leaves an heir."""
     for word in words:
+        if word.form in _LINK_OPENERS or (word.form == "@" and word.sentence and not word.preceding):
+            for part in _address(word):
+                part.tag = "NFP"
         is_plain = len(word.form) > 1 and word.form.isalpha() and word.tag not in _MARK_TAGS
         if is_plain and word.form not in lexicon.INTERJECTIONS and not (word.preceding and word.preceding.form == "#"):
             continue
@@ -130,13 +134,22 @@ def set_punctuation_aside(words: Sequence[Word]) -> None:
             word.set_aside(Role.PUNCTUATION)
 
 
+def _address(word: Word) -> list[Word]:
+    """The pieces into which the tokeniser has cut a link or a "@name", given the first."""
+    parts = [word]
+    while (after := parts[-1].following) and (after.form in _LINK_MARKS or parts[-1].form in _LINK_MARKS):
+        parts.append(after)
+    return parts if len(parts) > 1 and parts[1].form not in lexicon.DETERMINERS else []
+
+
 def _is_punctuation(word: Word) -> bool:
     if word.tag in _MARK_TAGS or word.form in lexicon.INTERJECTIONS:
         return True
     if word.form in ("&", "@", "+") or (word.tag == "POS" and word.form == "'"):
         return False
     if word.preceding and word.preceding.form == "#" and word.form.isalpha():  # A hashtag after the caption.
-        return bool(word.preceding.preceding) and (not word.following or word.following.form == "#")
+        is_after = bool(word.preceding.preceding or word.sentence)
+        return is_after and (not word.following or word.following.form == "#")
     if len(word.form) == 1 and word.form in "dpo3" and word.preceding and word.preceding.form in (":", ";", "<"):
         return word.following is None or not word.following.form.isalnum()  # The mouth of ":D".
     return not word.form.isalnum() and not any(map(str.isalnum, word.form))

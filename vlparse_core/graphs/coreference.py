@@ -14,7 +14,7 @@ from vlparse_core.graphs.inflection import singular
 from vlparse_core.graphs.words import Role, Word
 from vlparse_core.structure.sentence import NOUN_TAGS
 
-_REACH = 24  # How many mentions back a pronoun looks.
+_REACH = 24  # How many mentions back a pronoun looks. "He" and "she" look as many people further.
 _SALIENCE = {"nsubj": 3.0, "root": 3.0, "parataxis": 3.0, "attr": 2.0, "dobj": 2.0}
 _SENTENCE_COST, _MISFIT_COST = 2.5, 4.0
 _NO_MENTION = frozenset({"compound", "amod", "nmod", "fixed", "position", "aside", "det", "nummod"})
@@ -71,6 +71,11 @@ def _first_mentions(word: Word) -> tuple[Word, ...]:
     return word.referents or (word,)
 
 
+def _is_person(mention: Word) -> bool:
+    first = _first_mentions(mention)[0]
+    return first.tag in ("NNP", "PRP") or lexicon.is_person(first.name or first.form)
+
+
 def _resolve_pronoun(word: Word, text: _Text) -> None:
     kind, is_possessive = lexicon.PRONOUNS[word.form], word.relation == "poss"
     if kind in lexicon.SPEAKERS:
@@ -84,12 +89,17 @@ def _resolve_pronoun(word: Word, text: _Text) -> None:
         word.referents = tuple(first for one in own for first in _first_mentions(member(one) or one))
     else:
         taken = {first for one in own for first in _first_mentions(member(one) or one)}
+        recent = text.mentions[-_REACH:]
+        if kind in ("he", "she"):
+            recent += [one for one in text.mentions[:-_REACH] if _is_person(one)][-_REACH:]
         scored = [
             (score, mention.token, firsts)
-            for mention in text.mentions[-_REACH:]
+            for mention in recent
             for firsts, score in _readings(mention, word, kind)
             if taken.isdisjoint(firsts)
         ]
+        if kind in ("he", "she") and not is_possessive and any(lexicon.gender(one[2][0].form) for one in scored):
+            scored = [one for one in scored if one[2][0].form not in lexicon.ANIMALS]
         word.referents = max(scored, key=lambda one: one[:2])[2] if scored else ()
         names_people = kind in ("he", "she") or (word.form == "they" or (word.form == "them" and not text.mentions))
         if not word.referents and names_people and not is_possessive:
@@ -169,7 +179,13 @@ def _misfit(thing: Word, kind: str, is_own_subject: bool) -> float | None:
         return -0.25 if gender == kind else None
     if is_person or (thing.tag == "NNP" and thing.relation != "pobj"):
         return 0
-    return 0.5 if form in lexicon.ANIMALS or is_own_subject else None
+    return 0.5 if form in lexicon.ANIMALS or is_own_subject or _acts_as_person(thing) else None
+
+
+def _acts_as_person(thing: Word) -> bool:
+    """Whether the thing does what people do, as in "a wizard smiles" and "a wizard wearing a hat"."""
+    verbs = [*thing.children("acl", "relcl"), *([thing.head] if thing.head and thing.relation == "nsubj" else [])]
+    return any(verb.lemma in lexicon.PERSONAL_VERBS and verb.tag != "VBN" for verb in verbs)
 
 
 def _resolve_stand_in(word: Word, text: _Text) -> None:

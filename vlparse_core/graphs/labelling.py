@@ -21,7 +21,9 @@ def contradicts_tags(word: Word) -> bool:
             return head.tag == "VBG" or (head.is_verb and relation == "compound") or (head.is_noun and not is_before)
         return relation in _NEVER_OF_NOUNS or (relation == "nsubj" and head.child("nsubj") is not word)
     if relation in ("aux", "auxpass"):
-        return head.is_adverb
+        return head.is_adverb or bool(word.child("attr"))
+    if relation == "nsubj" and word.tag in ("VBG", "VBN") and head.child("attr"):  # "Leaning on it is a ladder."
+        return bool(word.child("prep", "advmod")) and not word.child("dobj", "det")
     if relation == "cc" and head.relation == "attr" and head.head and (subject := head.head.child("nsubj")):
         return subject.token > word.token  # "On the table are a cup and a plate."
     return relation == "amod" and word.tag == "VBG" and bool(word.preceding and word.preceding.is_animate)

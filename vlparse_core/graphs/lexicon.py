@@ -152,14 +152,18 @@ PEOPLE = (
     _MALE
     | _FEMALE
     | _words("""
-    adult artist athlete baby baker barber batter biker boxer butcher catcher chef child climber clown coach cook
-    customer cyclist dancer dentist diver doctor driver drummer everybody everyone farmer firefighter friend
-    gardener goalie golfer guard guitarist gymnast hiker hunter individual infant jockey jogger judge kayaker kid
-    mechanic motorcyclist musician neighbor nurse officer owner painter parent passenger patient pedestrian
-    performer person photographer pilot pitcher player professor racer referee reporter rider runner sailor
-    scientist shopper singer skateboarder skater skier snowboarder soldier somebody someone spectator student surfer
-    swimmer teacher teen teenager toddler tourist trainer traveler umpire vendor vet visitor worker wrestler writer
-    youth""")
+    acrobat adult archer artist astronaut athlete attendant baby baker barber barista bartender batter bicyclist
+    biker boss boxer builder butcher captain carpenter cashier catcher cellist cheerleader chef child clerk climber
+    clown coach commuter conductor contestant cook cop cousin customer cyclist dancer dentist diver doctor driver
+    drummer employee engineer everybody everyone farmer firefighter florist friend gardener goalie goalkeeper golfer
+    guard guest guide guitarist gymnast hairdresser hiker hunter individual infant instructor jockey jogger
+    journalist judge juggler kayaker kid lawyer librarian lifeguard mechanic miner motorcyclist motorist musician
+    neighbor nurse officer owner painter paramedic parent partner passenger patient pedestrian performer person
+    photographer pianist pilot pitcher player plumber president professor pupil racer receptionist referee reporter
+    rider runner sailor scientist sculptor servant shepherd shopper sibling singer skateboarder skater skier
+    snowboarder soldier somebody someone spectator stranger student stylist surfer surgeon swimmer tailor teacher
+    teen teenager therapist toddler tourist trainer traveler traveller umpire vendor vet veterinarian villager
+    violinist visitor volunteer warrior welder worker wrestler writer youth""")
 )
 ANIMALS = _words("""
     alpaca animal ant antelope ape bear bee bird buffalo bull bulldog bunny butterfly calf camel cat cheetah chicken
@@ -173,6 +177,10 @@ ACTIONS = _words("""
     bark carry catch chase cheer climb dance dive drink drive eat fly hold jump kick laugh leap lie look play pose
     pull push race rest ride run sit sleep slide smile stand stare swim swing talk throw wait walk watch wave wear
     work""")
+# Verbs whose subject may be called "he" or "she", whatever its noun.
+PERSONAL_VERBS = _words("""
+    cry dance drink eat frown grin kneel laugh pose pray shout sing sleep smile speak stare talk think throw walk
+    wear write""")
 GROUPS = _words("audience band couple crew crowd family group pair team")
 _VEHICLES = _words("bike bus car jeep motorcycle scooter taxi tractor train tram truck van")
 # Nouns that may take up a more exact one, as "the animal" does "a dog".

@@ -128,6 +128,16 @@ def unlike_conjunct(word: Word) -> None:
             noun.attach(like, "conj")
 
 
+@step(",")
+def list_as_apposition(word: Word) -> None:
+    """Make one list of "above the hills, the houses and the fields", unlike "two pets, a cat and a dog"."""
+    first = word.preceding
+    if first and first.relation in ("pobj", "dobj") and not first.child("nummod"):
+        for noun in first.children("appos"):
+            if noun.is_noun and noun.before_phrase is word and noun.child("conj"):
+                noun.relation = "conj"
+
+
 @step("with", "without", "of", lexicon.QUANTIFIERS)
 def small_clause(word: Word) -> None:
     """Make an object of the "food" of "with food on it", and a quantifier of the "few" of "a few"."""

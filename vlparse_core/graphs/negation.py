@@ -4,7 +4,7 @@ A negation is read from the order of the words, since parsers often hang it from
 """
 
 from vlparse_core.graphs import lexicon
-from vlparse_core.graphs.arguments import objects, opens_preposition
+from vlparse_core.graphs.arguments import antecedent, member, objects, opens_preposition, subjects
 from vlparse_core.graphs.words import Word, step
 
 _PREDICATES = ("acomp", "attr", "prep", "advmod", "position", "xcomp", "oprd")
@@ -70,6 +70,15 @@ def _is_reached(conjunct: Word) -> bool:
     if before.form == "and":
         return conjunct.is_adjective
     return before.form in ("or", "nor") or (before.form == "," and not conjunct.child("det", "poss"))
+
+
+def is_denied_twice(thing: Word, pronoun: Word) -> bool:
+    """Whether a relationship only repeats a denial, as the "on it" of "a plate with no food on it" does."""
+    link = thing.first_conjunct.head
+    if not (thing.is_denied and link and pronoun.tag == "PRP" and link.form in {"with", "without", *lexicon.HAVE}):
+        return False
+    holders = [member(one) or antecedent(one) or one for one in subjects(link)]
+    return any(first in pronoun.referents for one in holders for first in one.referents or (one,))
 
 
 def is_contrasted(thing: Word) -> bool:

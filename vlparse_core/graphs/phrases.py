@@ -14,6 +14,7 @@ from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, NOUN_TA
 DETERMINER_TAGS = frozenset({"DT", "PDT", "PRP$", "WP$"})
 _PARTICIPLE_TAGS = frozenset({"VBG", "VBN", "VBD"})
 NOMINAL_TAGS = NOUN_TAGS | {"PRP", "WP", "WDT"}
+_PAIR_OPENERS = ("both", "either", "neither")
 _PHRASE_RELATIONS = ("det", "poss", "amod", "nummod", "compound", "npadvmod", "advmod", "case", "cc")
 
 
@@ -230,10 +231,10 @@ def _are_two_phrases(first: Word, noun: Word) -> bool:
     return one.is_preposition and one.head is other and one.token < first.token and noun.token < other.token
 
 
-def _phrase_after(word: Word) -> Word | None:
+def phrase_after(word: Word) -> Word | None:
     """The head of the noun phrase that starts right after the word."""
     first = word.following
-    while first and first.form in ('"', "“", "``", "/"):
+    while first and (first.form in ('"', "“", "``", "/") or (first.tag == "CC" and first.form in _PAIR_OPENERS)):
         first = first.following
     if not first or first.tag == "CC":
         return None
@@ -246,7 +247,7 @@ def _phrase_after(word: Word) -> Word | None:
 
 @step("POS")
 def possessive(word: Word) -> None:
-    owner, thing = word.preceding, _phrase_after(word)
+    owner, thing = word.preceding, phrase_after(word)
     if owner and thing and owner.relation != "aside":
         _take_highest_place(thing, [owner, word])
         for dependent in [*word.dependents, *(one for one in owner.dependents if one.token > word.token)]:
@@ -262,7 +263,7 @@ def _preposition(word: Word) -> None:
     """Make a preposition head the phrase after it, and hang the last word of "next to" or "a lot of" from the first."""
     if word.relation:
         return
-    head, before, noun = word.head, word.preceding, _phrase_after(word)
+    head, before, noun = word.head, word.preceding, phrase_after(word)
     is_leaf = not word.dependents
     if is_leaf and head and head.token > word.token and (head.tag in NOMINAL_TAGS or _is_bare_number(head)):
         noun = head
@@ -312,7 +313,7 @@ def _verb_lacking_subject(noun: Word) -> Word | None:
 @step(VERB_TAGS)
 def _verb_object(verb: Word) -> None:
     """Give a verb the phrase right after it, unless that is the subject of another verb."""
-    if verb.relation or not (noun := _phrase_after(verb)) or noun.head is verb or noun.relation:
+    if verb.relation or not (noun := phrase_after(verb)) or noun.head is verb or noun.relation:
         return
     if not (noun.head and noun.head.is_verb and noun.head.token > noun.token):
         if verb.is_under(noun):

@@ -11,11 +11,11 @@ from dataclasses import replace
 from itertools import count, islice, product
 
 from vlparse_core.errors import VlparseError
-from vlparse_core.graphs import conventions, framing, mending
+from vlparse_core.graphs import connectives, conventions, framing, mending
 from vlparse_core.graphs.arguments import antecedent, member, objects, subjects
 from vlparse_core.graphs.coreference import resolve
 from vlparse_core.graphs.labelling import contradicts_tags, label
-from vlparse_core.graphs.negation import is_contrasted, negation
+from vlparse_core.graphs.negation import is_contrasted, is_denied_twice, negation
 from vlparse_core.graphs.phrases import opener_as_adverb, possessive
 from vlparse_core.graphs.rules import Rule, first_rule
 from vlparse_core.graphs.words import Word, linked_words, take_steps
@@ -29,12 +29,15 @@ _OBJECT, _ATTRIBUTE = NodeType.OBJECT, NodeType.ATTRIBUTE
 MOST_NODES_A_WORD = 100  # Two long lists would else give a node for every pair of their members.
 _NO_RELATIONS = frozenset({None, "", "_", "dep", "root", "ROOT", "punct"})  # What files say of an untyped tree.
 _STEPS = (
+    connectives.conjunction,
+    connectives.comparison,
     mending.activity_as_noun,
     mending.next_to_as_infinitive,
     mending.small_clause,
     mending.lost_subject,
     mending.stolen_object,
     mending.unlike_conjunct,
+    mending.list_as_apposition,
     mending.complements,
     mending.noun_in_modifier,
     framing.close_up,
@@ -164,7 +167,7 @@ class Reading:
         possessor = word.head if word.relation == "case" else None
         ends = ([possessor], [possessor.head]) if possessor and possessor.head else (subjects(word), objects(word))
         for (subject, one), (target, other) in product(*map(self._objects, ends)):
-            if subject != target:
+            if subject != target and not is_denied_twice(one, other):
                 is_absent = (one.is_denied or other.is_denied) and not possessor
                 yield (subject, target), is_absent or (is_denied and not is_contrasted(other))
 
