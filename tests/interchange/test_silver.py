@@ -29,7 +29,12 @@ def test_a_second_file_adds_its_trees_and_nothing_but_trees(vlparse, dataset, wr
     errors = vlparse("data", "silver", dataset, written("t.jsonl", to_record(gold[0])))[2]
     dog, men = Dataset.open(dataset).silver("dev")
     assert (dog.heads, dog.alignments, dog.scene_graph, men.id) == (gold[0].heads, None, (), "men#0")
-    assert "cannot be rewritten: 1" in errors
+    assert "cannot be rewritten" not in errors  # It has tags, and needs no relations.
+
+
+def test_trees_without_tags_are_counted(vlparse, dataset, written, gold):
+    errors = vlparse("data", "silver", dataset, written("t.jsonl", to_record(gold[1])))[2]
+    assert "Trees without tags, which cannot be rewritten: 1." in errors
 
 
 @pytest.mark.parametrize(

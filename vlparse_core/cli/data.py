@@ -180,8 +180,8 @@ def silver(
         if found:
             attach_silver(opened, name, found)
         lines.append(f"  {name}: {len(found):,} of {len(captions[name]):,} captions")
-    if untyped := sum(not (tree.relations and tree.tags) for found in result.found.values() for tree in found):
-        lines.append(f"Trees without tags or relations, which cannot be rewritten: {untyped:,}.")
+    if untagged := sum(not tree.tags for found in result.found.values() for tree in found):
+        lines.append(f"Trees without tags, which cannot be rewritten: {untagged:,}.")
     if result.cycles:
         lines.append(f"Trees in which a cycle was cut: {len(result.cycles):,}. The first: {result.cycles[0]}")
     lines.append(f"They replace any earlier silver of these captions. To link them: vlparse annotate align {dataset}")
