@@ -69,6 +69,7 @@ photo, caption = pairs[int(chosen) - 1]
 pixels, view = photo.drawable(), View(candidates=3)
 taller = 55 * (len(pairs) > 1) + (inputs.BOX_HEIGHT - 40) * inputs.is_paragraph(first)
 parse = parsed(photo, caption)
+taller += 72 * bool(foreign)  # The warning.
 if bar.toggle("What if", key="what_if", persist_state="session"):
     steps, before = what_if.WhatIf.of(photo, caption), parse
     with st.spinner("Decoding again…"):

@@ -160,11 +160,15 @@ def regions(pair: PairToParse) -> None:
 
 def grammar(checkpoint: Path, name: str, run: OpenRun) -> None:
     """Plot the checkpoint's attach, stop and root probabilities."""
-    side = st.sidebar.radio("Attach on the", ("left", "right"), 1, horizontal=True)
-    valence = st.sidebar.radio("As the head's child", ("first", "later"), horizontal=True)
     with st.spinner("Reading the grammar…"):
         weights = loaders.parser(checkpoint, for_photos=False).checkpoint["sha256"]
-        tables = loaders.computed(_grammar, checkpoint, weights, run)
+        try:
+            tables = loaders.computed(_grammar, checkpoint, weights, run)
+        except VlparseError as error:  # There is no grammar to show, which is no fault.
+            st.info(widgets.plain(str(error)))
+            return
+    side = st.sidebar.radio("Attach on the", ("left", "right"), 1, horizontal=True)
+    valence = st.sidebar.radio("As the head's child", ("first", "later"), horizontal=True)
     attach, stop = st.columns([3, 2])
     with attach:
         show_plot(beliefs.attach_plot(tables.likely_attachments(side, valence), side), name, 470)

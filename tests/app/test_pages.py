@@ -180,6 +180,12 @@ def test_each_view_of_posteriors_draws(detector, opened):
     assert "shows up to 80" in said(app.text_input(key="own_caption").set_value("dog " * 81).run())
 
 
+def test_a_checkpoint_with_no_grammar_says_so_without_an_error_or_idle_controls(opened):
+    app = view(opened("posteriors"), "show", "Grammar")
+    labelled(app.selectbox, "Checkpoint").set_value("supervised").run()
+    assert ("learned no grammar" in app.info[0].value, len(app.error), len(app.sidebar.radio)) == (True, 0, 0)
+
+
 def test_editing_the_caption_does_not_run_the_detector_again(detector, opened, monkeypatch):
     passes, regions = [], OwlVit.regions
     monkeypatch.setattr(OwlVit, "regions", lambda *arguments: passes.append(1) or regions(*arguments))
