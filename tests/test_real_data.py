@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks import factual
+from benchmarks.trees import tree_figures
 from tests.formats.reading import read_parses
 from vlparse_core import Parser
 from vlparse_core.datasets.flickr import import_flickr
@@ -14,10 +15,16 @@ from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.source import Source
 from vlparse_core.structure import Failure, Pair
-from vlparse_core.syntax.tagger import Tagger
+from vlparse_core.structure.sentence import TaggerName
+from vlparse_core.syntax.tagger import Tagger, shipped_tagger
 
 # Each floor lies just under the measured figure, and above the untrained model's. The comments give those two.
-DEV_TREES = {"flickr/dev.conllu": 91.8, "coco_trees/dev.conllx": 90.0}  # DDA: 92.1 and 90.4, untrained 90.4 and 88.2.
+DEV_TREES = {"flickr/dev.conllu": 94.0, "coco_trees/dev.conllx": 92.2}  # DDA: 94.1 and 92.4. Untrained: 93.9 on Flickr.
+# On Flickr: DDA, an object's and a verb's prepositions, the least sure tenth, and the most calibration error.
+WORDS_ALONE = {
+    "default": (94.0, 43, 93, 62, 1.5),  # 94.1, 45.8, 93.5, 63.6, 1.25. Untrained: 93.9, 39.6, 92.7, 65.1, 1.09.
+    "supervised": (96.8, 66, 91, 75, 1.5),  # 97.0, 70.8, 91.6, 77.5, 1.14.
+}
 METRICS = ("dda", "object", "attribute", "relationship", "first", "second")
 # These leave two or three points for the detector, which runs in bfloat16 on some processors.
 FLOORS = {
@@ -25,7 +32,7 @@ FLOORS = {
     "label-free": (90.6, 60, 59, 37, 41, 35),  # 91.2, 63.0, 62.0, 39.5, 43.9, 37.5. Untrained: 89.7, 24, 20, 5, 8, 4.
 }
 # The default parser's own graphs. The floors are of the tuples' F1 and of what is tied to what,
-# which measure 86.0 and 92.7 on FACTUAL, and 42.5 and 53.1 on the paragraphs.
+# which measure 85.8 and 92.8 on FACTUAL, and 42.9 and 53.5 on the paragraphs.
 TEXT_GRAPHS = {"factual/dev.csv": (85, 92), "checks/paragraphs.jsonl": (41, 51.5)}
 # Models are tuned against this gold. A change to the rules that moves it makes their figures incomparable.
 FROZEN = {"dev": "da7940bc5d480982", "test": "4e266db238a2be45"}
@@ -80,6 +87,22 @@ def test_scene_graphs_from_words_alone_reach_their_floors(data, name):
         sentence_of = {t: span for span in parse.sentence_spans for t in range(span[0], span[1] + 1)}
         sentences = {node.id: {sentence_of[token] for token in node.tokens} for node in parse.scene_graph}
         assert all(sentence_of[node.head] in sentences[end] for node in parse.scene_graph for end in node.arguments)
+
+
+@pytest.mark.parametrize("name", WORDS_ALONE)
+def test_attachments_and_calibration_reach_their_floors(data, name):
+    figures = tree_figures(data / "flickr/dev.conllu", Parser.load(name, "cpu", exact=True))
+    rates = [figures.rates[key].percent for key in ("dda", "noun_after_object", "verb_after_object")]
+    *floors, most_error = WORDS_ALONE[name]
+    assert np.less_equal(floors, [*rates, figures.calibration.least_sure_share]).all(), figures.cells()
+    assert figures.calibration.error <= most_error
+
+
+def test_the_caption_tagger_reaches_its_floor(data):
+    trees = read_parses(data / "flickr/dev.conllu")
+    tags = shipped_tagger(TaggerName.CAPTIONS).tag_all([tree.tokens for tree in trees])
+    right = [np.equal(own, tree.tags) for own, tree in zip(tags, trees, strict=True)]
+    assert np.concatenate(right).mean() >= 0.99  # It has 99.2%, and the general tagger that it starts from 97.7%.
 
 
 def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, tmp_path):

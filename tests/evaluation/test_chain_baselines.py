@@ -20,4 +20,4 @@ def test_attaching_every_word_to_its_neighbour(data, tmp_path, vlparse, towards,
             heads = [head_of.get(token, chain[0]) for token in range(1, len(tree.tokens) + 1)]
             print(json.dumps({"tokens": tree.tokens, "heads": heads}), file=file)
     _, output, _ = vlparse("evaluate", "--gold", gold, "--pred", chains, "--json")
-    assert json.loads(output) == pytest.approx(expected, abs=1)
+    assert {name: json.loads(output)[name] for name in expected} == pytest.approx(expected, abs=1)

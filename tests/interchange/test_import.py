@@ -242,7 +242,7 @@ def test_flickrs_trees_shuffled_in_lower_case_and_without_ids_find_their_caption
     random.Random(0).shuffle(blocks)
     bare = ("".join(f"{row}\n" for row in block.split("\n") if not row.startswith("#")) for block in blocks)
     status, _, parses = imported(written("bare.conllu", *bare), onto=("--gold", data / "flickr/dev.conllu"))
-    assert (status, len(parses), scores()) == (0, 2500, {"dda": 100, "uda": 100})
+    assert (status, len(parses), scores()["dda"], set(scores().values())) == (0, 2500, 100, {100})
 
 
 @pytest.mark.parametrize("indent", [None, 2])

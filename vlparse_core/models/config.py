@@ -100,8 +100,8 @@ class ModelConfig:
     tagger: TaggerName = field(default=TaggerName.GENERAL, repr=False)
     rules: Rules = field(default=Rules.CONTEXT, repr=False)
     # In the grammar `preferences`, the weights of the DMV's log probabilities and of the lexical preferences'.
-    symbol_weight: float = field(default=0.07, repr=False)
-    preference_weight: float = field(default=0.28, repr=False)
+    symbol_weight: float = field(default=0.12, repr=False)
+    preference_weight: float = field(default=0.15, repr=False)
     # The grammar `biaffine` divides its scores by `temperature`, and adds `object_bonus` to an object's preposition.
     temperature: float = field(default=1.0, repr=False)
     object_bonus: float = field(default=0.0, repr=False)

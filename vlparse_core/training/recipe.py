@@ -139,7 +139,7 @@ def _baseline(grammar: str, matching: str, vectors: str, **settings: Any) -> Rec
 
 # The grammar of `default` and `label-free`. The weights are set on dev, so that its posteriors are calibrated.
 GRAMMAR: dict[str, Any] = {"grammar": "preferences", "rules": Rules.CHUNKS, "tagger": TaggerName.CAPTIONS}
-GRAMMAR |= {"context_bonus": 5.0, "rule_bonus": 0.05, "leaf_penalty": 1.0, "length_penalty": 0.015}
+GRAMMAR |= {"context_bonus": 4.7, "rule_bonus": 0.05, "leaf_penalty": 1.0, "length_penalty": 0.015}
 LABEL_FREE: dict[str, Any] = {"vectors": MINILM, "learned_weight": 1.0, "pair_weight": 0.2}
 _BUILT_IN = {
     "default": Recipe().changed(**GRAMMAR),

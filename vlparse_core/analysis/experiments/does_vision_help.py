@@ -85,7 +85,9 @@ def _cell(mean: Mean, style: str) -> str:
 
 def does_vision_help(experiment: Experiment, recipe: Recipe, source: Source, seeds: int) -> VisionEffect:
     """Train and score the recipe under each condition with so many seeds, and compare the conditions."""
-    if not recipe.model.sees or not GRAMMARS[recipe.model.grammar].reads_context or not recipe.training.epochs:
+    model = recipe.model
+    reaches_trees = GRAMMARS[model.grammar].reads_context or (model.feedback and model.joint_decoding)
+    if not (model.sees and reaches_trees and recipe.training.epochs):
         raise VlparseError("This model learns no trees from photos. Choose default, label-free or paper.")
     has_trees = any(any(gold.heads) for gold in source.gold or () if isinstance(gold, JointParse))
     if len(source.images) < 2 or not has_trees:

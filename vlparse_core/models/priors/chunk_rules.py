@@ -247,7 +247,7 @@ class _Attachments(Clauses):
         yield from ((verb, 1), (finite, 0.08 if nouns else 0.01), (self.waiting_subject(place), 0.03 if nouns else 0))
         if not nouns:
             return
-        odds = {PREPOSITION: 0.38, ADJECTIVE: 0.6, ADVERB: 0.15}.get(own.kind, 0.01)
+        odds = {PREPOSITION: 0.42, ADJECTIVE: 0.6, ADVERB: 0.15}.get(own.kind, 0.01)
         odds *= 0.15 if own.word in word_lists.DIRECTIONS or self.chunks[nouns[0]].tag == "PRP" else 1
         odds *= 0.1 if self.at(place - 1) == COMMA else 1
         odds *= 0.5 if own.word == "next" else 1

@@ -34,7 +34,7 @@ _MODIFIER = r"(?:R*[J\#m],?C?)"
 _CHUNK = re.compile(
     rf"""
       (?P<N> D*{_MODIFIER}{{0,9}}(?:N+[Jm]+)?(?<![,])N+ | O
-           | D+R*[J\#]+(?:CJ)* | D+ | \#+ | (?<=P)J+(?:CJ)*(?!P) )
+           | D+R*[J\#]+(?:CJ)* | D+ | \#+ | (?<=P)J+(?:CJ)* )
     | (?P<V> (?:[at][RD]*)*[Vgnb] )
     | (?P<J> R*J )
     | .
