@@ -32,7 +32,7 @@ from vlparse_core.training.recipe import PRESETS
 from vlparse_core.training.trainer import train_vlgae
 from vlparse_core.vision.regions import photo_key
 
-_RECIPE = PRESETS["default"]
+_RECIPE = PRESETS["context-rules"]
 
 
 def step_costs(work: Path, batch: int = 16) -> list[tuple[float, float]]:
