@@ -98,7 +98,9 @@ class Parser:
         """
         pair, typed = checked_pair(self.config, photo, caption, tags, heads, boxes, relationships, sentences)
         self._warn_of_language([pair])
-        return replace(self._decode(pair, typed, self.features.regions(photo, pair.boxes)).parse, photo=photo)
+        regions = self.features.regions(photo, pair.boxes)
+        with torch.inference_mode():
+            return replace(self._decode(pair, typed, regions).parse, photo=photo)
 
     def parse_all(self, pairs: Sequence[Pair | Failure]) -> list[JointParse | Failure]:
         """Parse up to a few hundred pairs, in batches. One that fails does not stop the others."""

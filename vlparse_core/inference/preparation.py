@@ -14,6 +14,8 @@ from vlparse_core.neighborhoods.finite_state import Automaton
 from vlparse_core.neighborhoods.induction import induce
 from vlparse_core.store.checkpoint import find_checkpoint
 from vlparse_core.structure.grammar import Induction
+from vlparse_core.structure.sentence import TaggerName
+from vlparse_core.syntax.tagger import shipped_tagger
 from vlparse_core.vision.download import PINS, Revision
 
 
@@ -37,6 +39,7 @@ def compile_kernels() -> None:
     Forest(Scores(*(score[:1] for score in scores))).sample(np.random.default_rng(0))
 
     words = ("a", "dog", "runs")
+    shipped_tagger(TaggerName.GENERAL).tag(words)
     parser = ChartParser(induce([" ".join(words)], Induction(rounds=1)).grammar)
     parser.expected_counts(leaves := parser.leaves(words))
     Automaton(parser).log_probability(leaves)

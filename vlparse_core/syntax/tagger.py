@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import regex
 import torch
 from jaxtyping import Float, Int
@@ -16,6 +17,7 @@ from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.checkpoint import read_weights, write_weights
 from vlparse_core.store.kinds import TAGGER
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, TaggerName, looks_like_punctuation
+from vlparse_core.syntax.lstm import lstm_states
 from vlparse_core.syntax.word_table import DIMENSION, word_table
 
 UNKNOWN = 0
@@ -48,6 +50,7 @@ class Tagger(nn.Module):
         super().__init__()
         self.words = {word: index for index, word in enumerate(words, UNKNOWN + 1)}
         self.tags = list(tags)
+        self._is_mark = np.array([tag in PUNCTUATION_TAGS for tag in tags])
         self.word = nn.Embedding(len(words) + 1, 64)
         self.spelling = nn.Embedding(_BUCKETS, 48)
         self.rightwards = nn.LSTM(112, 160, batch_first=True)
@@ -59,7 +62,10 @@ class Tagger(nn.Module):
 
     def encode(self, tokens: Sequence[str]) -> Int[Tensor, "token id"]:
         """The ids of each token: its word's in column 0, and its spelling's in the others."""
-        return torch.tensor([(self.words.get(normalise(token), UNKNOWN), *_spelling(token)) for token in tokens])
+        return torch.from_numpy(np.array([self._ids(token) for token in tokens], np.int64))
+
+    def _ids(self, token: str) -> tuple[int, ...]:
+        return self.words.get(normalise(token), UNKNOWN), *_spelling(token)
 
     def own_vectors(self, ids: Int[Tensor, "sentence token id"]) -> Float[Tensor, "sentence token feature"]:
         return torch.cat([self.word(ids[..., 0]), self.spelling(ids[..., 1:]).sum(-2)], -1)
@@ -70,7 +76,7 @@ class Tagger(nn.Module):
         The sentences of a batch have one length, which spares padding and lets the fused LSTM kernels run.
         """
         own = self.dropout(self.own_vectors(ids))
-        return [own, self.rightwards(own)[0], self.leftwards(own.flip(1))[0].flip(1)]
+        return [own, lstm_states(self.rightwards, own), lstm_states(self.leftwards, own.flip(1)).flip(1)]
 
     def forward(self, states: list[Tensor]) -> Float[Tensor, "sentence token tag"]:
         return self.output(self.dropout(torch.cat(states, -1)))
@@ -78,7 +84,7 @@ class Tagger(nn.Module):
     def tag(self, tokens: Sequence[str]) -> tuple[str, ...]:
         return self.tag_all([tokens])[0]
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def tag_all(self, sentences: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
         tags = {}
         for places in alike(map(len, sentences), _BATCH_SIZE):
@@ -93,10 +99,9 @@ class Tagger(nn.Module):
         An emoji counts as punctuation too, unless the caption has no word.
         """
         # Punctuation leaves the chart, so spelling has the last word on what it is. An apostrophe may be possessive.
-        is_mark = torch.tensor([looks_like_punctuation(token) for token in tokens])
-        allowed = is_mark[:, None] == torch.tensor([tag in PUNCTUATION_TAGS for tag in self.tags])
-        allowed[torch.tensor([normalise(token) == "'" for token in tokens])] = True
-        best = [self.tags[index] for index in scores.masked_fill(~allowed, -torch.inf).argmax(-1).tolist()]
+        allowed = np.array([looks_like_punctuation(token) for token in tokens])[:, None] == self._is_mark
+        allowed[[normalise(token) == "'" for token in tokens]] = True
+        best = [self.tags[index] for index in np.where(allowed, scores.numpy(force=True), -np.inf).argmax(-1)]
         has_word = any(token[0].isalnum() for token in tokens)
         pairs = zip(tokens, best, strict=True)
         return tuple(_EMOJI_TAG if has_word and _EMOJI.fullmatch(token) else tag for token, tag in pairs)
@@ -127,16 +132,15 @@ class CaptionTagger(Tagger):
         nn.init.zeros_(self.pretrained.weight)
         nn.init.zeros_(self.correction.weight)
 
-    def encode(self, tokens: Sequence[str]) -> Int[Tensor, "token id"]:
-        """The tagger's ids, and in the last column the token's row in the table of vectors."""
-        rows = torch.tensor([[word_table().row(token)] for token in tokens])
-        return torch.cat([super().encode(tokens), rows], 1)
+    def _ids(self, token: str) -> tuple[int, ...]:
+        """The tagger's ids, and last the token's row in the table of vectors."""
+        return *super()._ids(token), word_table().row(token)
 
     def own_vectors(self, ids: Int[Tensor, "sentence token id"]) -> Float[Tensor, "sentence token feature"]:
         return super().own_vectors(ids[..., :-1]) + self.pretrained(self.table[ids[..., -1]]) / DIMENSION**0.5
 
     def forward(self, states: list[Tensor]) -> Float[Tensor, "sentence token tag"]:
-        second = self.both_ways(self.dropout(torch.cat(states[1:], -1)))[0]
+        second = lstm_states(self.both_ways, self.dropout(torch.cat(states[1:], -1)))
         return super().forward(states) + self.correction(second)
 
 

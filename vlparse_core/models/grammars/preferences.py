@@ -11,9 +11,10 @@ References:
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch.nn.functional import linear, pad
 
 from vlparse_core.charts import DMVDistribution
+from vlparse_core.charts.scores import Scores
 from vlparse_core.models.batch import NO_LINK, Captions
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.grammars.dmv import NeuralDMV
@@ -46,7 +47,7 @@ class _WordGenerator(nn.Module):
         output = self.query(state)
         query = (output[:, :-1] + output[:, -1:] * head) / DIMENSION**0.5
         own = (query * table[rows]).sum(-1) + self.bias[rows.clamp(max=_COMMON)]
-        common = (query @ table[:_COMMON].T + self.bias[:-1]).logsumexp(-1)
+        common = linear(query, table[:_COMMON], self.bias[:-1]).logsumexp(-1)
         return own - torch.where(rows < _COMMON, common, common.logaddexp(own))
 
 
@@ -73,9 +74,8 @@ class PreferenceDMV(NeuralDMV):
         return super().rule_tables(captions, self.table.new_zeros(len(captions.words), self.context.in_features))
 
     def forward(self, captions: Captions, context: Tensor) -> DMVDistribution:
-        root, attach, decision = (self.symbol_weight * own for own in super().forward(captions, context).scores)
-        trees = DMVDistribution(root, attach, decision, captions.lengths)
-        return trees.reweighted(self.preference_weight * self._links(captions))
+        scores = Scores(*(self.symbol_weight * own for own in super().forward(captions, context).scores))
+        return DMVDistribution(*scores.reweighted(self.preference_weight * self._links(captions)), captions.lengths)
 
     def unweighted(self, captions: Captions, context: Tensor) -> DMVDistribution:
         return super().forward(captions, context).reweighted(self._links(captions))
@@ -87,7 +87,11 @@ class PreferenceDMV(NeuralDMV):
         """
         is_allowed = (captions.favoured.mT > 0) & (captions.links != NO_LINK)[..., None]
         is_allowed &= ~torch.eye(is_allowed.shape[1], dtype=torch.bool, device=is_allowed.device)
+        if torch.is_inference_mode_enabled():  # A link with one head adds the same to every tree, so a parse skips it.
+            is_allowed &= is_allowed.sum(-1, keepdim=True) > 1
         caption, child, head = is_allowed.nonzero(as_tuple=True)
+        if not (len(caption) or self.training):
+            return pad(torch.zeros_like(captions.favoured), (1, 0))
         vectors = self.table[captions.rows[caption, head]]
         links, partners = captions.links[caption, child], captions.partners[caption, child]
         state = self.head_word(vectors) + self.head_symbol(captions.symbols[caption, head])
