@@ -27,6 +27,7 @@ TREES = [
     "a/DT/6 light/JJ/3 blue/JJ/6 and/CC/3 white/JJ/3 boat/NN/0",
     "What/WP/5 is/VBZ/5 the/DT/4 boy/NN/5 holding/VBG/0 ?/.",
     "a/DT/2 cat/NN/3 sits/VBZ/0 next/RB/3 to/IN/4 a/DT/7 lamp/NN/5",
+    "men/NNS/6 wearing/VBG/1 hats/NNS/2 with/IN/3 bells/NNS/4 dance/VBP/0",
     "a/DT/2 lake/NN/3 gleams/VBZ/0 ,/, its/PRP$/6 surface/NN/3 calm/JJ/6",
 ]
 

@@ -268,7 +268,9 @@ class _Attachments(Clauses):
 
     def _sets_a_scene(self, place: int) -> bool:
         """Whether a preposition's object has a place or an action of its own, as in "with mountains behind them"."""
-        if not self.kinds.startswith(("NP", "NR", "NV"), place + 1) or self.chunks[place + 2].word == "of":
+        if not self.kinds.startswith(("NP", "NR", "NV"), place + 1):
+            return False
+        if self.chunks[place + 2].word == "of" or place + 2 in self.finite:
             return False
         return not (self.at(place + 3) == NOUN and self.chunks[place + 3].word == "it")
 
