@@ -16,6 +16,7 @@ from vlparse_core.graphs.facts import facts
 from vlparse_core.graphs.inflection import singular
 from vlparse_core.graphs.reader import rewrite
 from vlparse_core.inference.parser import Parser
+from vlparse_core.prefetch import chunked
 from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.syntax.sentences import split_sentences
 from vlparse_core.syntax.spacy_trees import spacy_trees
@@ -87,8 +88,7 @@ def score(parses: Sequence[JointParse | Failure], graphs: Sequence[str]) -> Scor
 def checkpoint_parses(texts: Sequence[str], checkpoint: str = "default") -> list[JointParse | Failure]:
     """A checkpoint's own parses of the texts, from their words alone."""
     parser, pairs = Parser.load(checkpoint), [Pair(number, text) for number, text in enumerate(texts)]
-    batches = (pairs[first : first + _TEXTS_A_BATCH] for first in range(0, len(pairs), _TEXTS_A_BATCH))
-    return [parse for batch in batches for parse in parser.parse_all(batch)]
+    return [parse for batch in chunked(pairs, _TEXTS_A_BATCH) for parse in parser.parse_all(batch)]
 
 
 def spacy_parses(texts: Sequence[str], model: str) -> list[JointParse]:

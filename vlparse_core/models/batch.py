@@ -124,10 +124,8 @@ def _number(token: str, vocabulary: Mapping[str, int]) -> int:
 def padded_captions(rows: Sequence[CaptionRow]) -> Captions:
     lengths = np.array([len(row.words) for row in rows])
     mask = np.arange(lengths.max()) < lengths[:, None]
-    columns, favoured = (
-        np.zeros((rows[0].words.shape[1], *mask.shape), np.int64),
-        np.zeros((*mask.shape, mask.shape[1]), np.float32),
-    )
+    columns = np.zeros((rows[0].words.shape[1], *mask.shape), np.int64)
+    favoured = np.zeros((*mask.shape, mask.shape[1]), np.float32)
     columns[Captions._fields.index("links")] = NO_LINK
     columns[:, mask] = np.concatenate([row.words for row in rows]).T
     for number, row in enumerate(rows):

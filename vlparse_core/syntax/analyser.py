@@ -20,11 +20,6 @@ _CAPTIONS_A_CHUNK = 1024
 _Entry = TypeVar("_Entry", Pair, Pair | Failure)
 
 
-def checked_tokens(caption: str | Sequence[str]) -> tuple[str, ...]:
-    """A text's tokens, or the given ones. A caption that cannot be parsed is refused."""
-    return checked_sentences(caption)[0]
-
-
 def checked_sentences(
     caption: str | Sequence[str], sentences: Sequence[Span] | None = None
 ) -> tuple[tuple[str, ...], tuple[Span, ...] | None]:

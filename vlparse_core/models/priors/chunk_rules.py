@@ -221,7 +221,7 @@ class _Attachments(Clauses):
             yield from ((before, 1), (verb, 1 if previous.kind == VERB else 0.003))
         elif previous.kind == CONJUNCTION and kind != ADVERB:
             yield from ((self.last(kind, place), 1), (verb, 0.1))
-        elif kind == ADVERB and self.at(place + 1) == VERB and not (previous.kind == VERB or self.at(place - 1) == ""):
+        elif kind == ADVERB and self.at(place + 1) == VERB and previous.kind != VERB:
             yield from ((place + 1, 1), (verb, 0.2), (subject, 0.1 if own.word.endswith("ly") else 0.7))
         elif kind == ADVERB and self.at(place + 1) == ADVERB and own.word in ("very", "too", "so", "upside", "just"):
             yield place + 1, 1
