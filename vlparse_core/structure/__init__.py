@@ -3,7 +3,7 @@
 from vlparse_core.structure.alignment import Alignment
 from vlparse_core.structure.box import Box
 from vlparse_core.structure.pair import Constraints, Failure, Pair
-from vlparse_core.structure.parse import BoxedPhrase, JointParse, Rewrite
+from vlparse_core.structure.parse import BoxedPhrase, JointParse, Reattachment, Rewrite
 from vlparse_core.structure.scene import Scene, SceneObject, SceneRelationship
 from vlparse_core.structure.scene_graph import Node, NodeType
 from vlparse_core.structure.tree import ROOT
@@ -19,6 +19,7 @@ __all__ = [
     "Node",
     "NodeType",
     "Pair",
+    "Reattachment",
     "Rewrite",
     "Scene",
     "SceneObject",

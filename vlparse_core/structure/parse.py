@@ -39,6 +39,21 @@ class Rewrite:
     rule: str
 
 
+@dataclass(frozen=True)
+class Reattachment:
+    """A token whose head the photo changed. The words alone hang it from `words_head`.
+
+    The photo fits what the graph now `states`, such as "man wearing hat", `odds` times as well as what the words alone
+    would state `instead`.
+    """
+
+    token: int
+    words_head: int
+    states: str
+    instead: str
+    odds: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class JointParse:
     """A caption's tree, its scene graph and their alignments. The fields are the keys of `parses.jsonl`.
@@ -61,6 +76,8 @@ class JointParse:
     rewriting: tuple[Rewrite, ...] | None = None
     boxed_phrases: tuple[BoxedPhrase, ...] | None = None
     sentences: tuple[Span, ...] | None = None
+    score: float | None = None
+    reattachments: tuple[Reattachment, ...] | None = None
 
     def __post_init__(self) -> None:
         check_one_a_token(
@@ -87,6 +104,11 @@ class JointParse:
                     raise VlparseError("A head in another sentence must have 0 in head_posteriors.")
             if len(self.sentences) < 2:
                 object.__setattr__(self, "sentences", None)
+        if self.score is not None and not 0 <= self.score <= 1:
+            raise VlparseError("The `score` must lie from 0 to 1.")
+        moves = self.reattachments or ()
+        if not all(1 <= one.token <= len(self.tokens) and 0 <= one.words_head <= len(self.tokens) for one in moves):
+            raise VlparseError(f"Each of reattachments must name two of the {len(self.tokens)} tokens, or the root.")
         check_corners(self.proposals or ())
         check_scene_graph(self.scene_graph, len(self.tokens))
         if not all(0 <= said.parent <= len(self.tokens) for said in self.rewriting or ()):
@@ -157,6 +179,7 @@ class JointParse:
         ids = {node.id for node in nodes}
         rows = (self.head_posteriors or ())[first - 1 : last]
         phrases = [one for one in self.boxed_phrases or () if one.head in own]
+        moves = [one for one in self.reattachments or () if one.token in own and one.words_head in own]
         return replace(
             self,
             **columns,
@@ -167,6 +190,8 @@ class JointParse:
             boxed_phrases=tuple(replace(one, tokens=renumbered(one.tokens), head=own[one.head]) for one in phrases)
             or None,
             sentences=None,
+            reattachments=tuple(replace(one, token=own[one.token], words_head=own[one.words_head]) for one in moves)
+            or None,
         )
 
     def tag(self, token: int) -> str | None:

@@ -8,6 +8,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.structure.box import Box, check_corners
 
 NodeId = int | str
+SUPPORTED = 0.5  # The least support of a node that counts as shown.
 
 
 class NodeType(StrEnum):
@@ -25,7 +26,9 @@ class NodeType(StrEnum):
 class Node:
     """A node with the tokens that express it. `head` is the token that stands for them all.
 
-    An attribute or a relationship is `negated` if the caption denies it: "not red", "with no hat".
+    An attribute or a relationship is `negated` if the caption denies it: "not red", "with no hat". `support` is the
+    probability that the photo shows the node as the caption states it, and `cost` the share of the pair's score that
+    the node takes away. A plural object has a box for each member in `instances`.
     """
 
     id: NodeId
@@ -38,6 +41,14 @@ class Node:
     subject: NodeId | None = None
     object: NodeId | None = None
     negated: bool = False
+    support: float | None = None
+    cost: float | None = None
+    instances: tuple[Box, ...] | None = None
+
+    @property
+    def is_unsupported(self) -> bool:
+        """Whether the photo more likely than not contradicts the node. One whose support is unknown is not."""
+        return self.support is not None and self.support < SUPPORTED
 
     @property
     def arguments(self) -> tuple[NodeId | None, ...]:
@@ -51,11 +62,13 @@ def check_scene_graph(nodes: Sequence[Node], length: int) -> None:
     """Refuse nodes that point outside a caption of `length` tokens, or at objects that are not there."""
     if len({node.id for node in nodes}) < len(nodes):
         raise VlparseError("Two nodes of the scene graph have the same id. Give each its own.")
-    check_corners(node.box for node in nodes if node.box)
+    check_corners(box for node in nodes for box in (node.box, *(node.instances or ())) if box)
     objects = {node.id for node in nodes if node.type == NodeType.OBJECT}
     for node in nodes:
         if not all(1 <= token <= length for token in (node.head, *node.tokens)):
             raise VlparseError(f"Node {node.id} names a token outside 1 to {length}. Tokens count from 1.")
+        if not all(share is None or 0 <= share <= 1 for share in (node.support, node.cost)):
+            raise VlparseError(f"The `support` and the `cost` of node {node.id} must lie from 0 to 1.")
         if not objects.issuperset(node.arguments):
             fields = "`of`" if node.type == NodeType.ATTRIBUTE else "`subject` and `object`"
             raise VlparseError(f"Node {node.id} needs the id of an object node in {fields}.")

@@ -83,7 +83,8 @@ class ExtractorRecord:
 class Regions:
     """The candidate boxes of one photo, with their features.
 
-    A unit text vector t has the logit `(features @ t + shift) * scale`.
+    A unit text vector t has the logit `(features @ t + shift) * scale`. A detector with a text tower also gives its
+    `patches`: every box that it predicts, of which the regions are the most confident few.
     """
 
     size: Float[np.ndarray, "width_height"]
@@ -92,6 +93,7 @@ class Regions:
     shift: Float[np.ndarray, "region"]
     scale: Float[np.ndarray, "region"]
     confidence: Float[np.ndarray, "region"]
+    patches: "Regions | None" = None
 
     @classmethod
     def without_text(
@@ -104,7 +106,7 @@ class Regions:
     def followed_by(self, others: "Regions") -> "Regions":
         """These regions, and then others of the same photo."""
         columns = (np.concatenate([getattr(self, name), getattr(others, name)]) for name in REGION_FIELDS)
-        return Regions(self.size, *columns)
+        return replace(self, **dict(zip(REGION_FIELDS, columns, strict=True)))
 
     @cached_property
     def proposals(self) -> tuple[Box, ...]:
