@@ -105,12 +105,24 @@ class ModelConfig:
     # The grammar `biaffine` divides its scores by `temperature`, and adds `object_bonus` to an object's preposition.
     temperature: float = field(default=1.0, repr=False)
     object_bonus: float = field(default=0.0, repr=False)
+    # Whether joint decoding weighs the photo's evidence: it counts instances, reads places, and reranks the trees.
+    evidence: bool = field(default=False, repr=False)
 
     @cached_property
     def reads_words(self) -> bool:
         """Whether every word has a pretrained vector, which the encoder reads too. Otherwise phrases have them."""
         matcher = MATCHERS[self.matching]
         return self.vectors != NO_VECTORS and not (matcher and matcher.reads_phrases)
+
+    @property
+    def reads_patches(self) -> bool:
+        """Whether a phrase looks at every patch of the detector, and not only at the regions."""
+        return self.evidence and self.joint_decoding and self.vectors == DETECTOR and self.matching == "phrases"
+
+    @property
+    def gives_support(self) -> bool:
+        """Whether nodes get a support and pairs a score. Only the detector's own logits compare between photos."""
+        return self.reads_patches
 
     @property
     def sees(self) -> bool:

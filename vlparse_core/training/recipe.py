@@ -142,8 +142,8 @@ GRAMMAR: dict[str, Any] = {"grammar": "preferences", "rules": Rules.CHUNKS, "tag
 GRAMMAR |= {"context_bonus": 4.7, "rule_bonus": 0.05, "leaf_penalty": 1.0, "length_penalty": 0.015}
 LABEL_FREE: dict[str, Any] = {"vectors": MINILM, "learned_weight": 1.0, "pair_weight": 0.2}
 _BUILT_IN = {
-    "default": Recipe().changed(**GRAMMAR),
-    "label-free": Recipe().changed(**GRAMMAR, **LABEL_FREE),
+    "default": Recipe().changed(**GRAMMAR, evidence=True),
+    "label-free": Recipe().changed(**GRAMMAR, **LABEL_FREE, evidence=True),
     "context-rules": Recipe(),
     "paper": _baseline("neural", "paper", MINILM, start=Start.RULES),
     "d-ndmv": _baseline("neural", NO_MATCHING, MINILM, start=Start.RULES),
