@@ -34,7 +34,7 @@ def test_edited_columns_are_read_and_a_later_comment_is_refused(tmp_path, dog_pa
     write_parses(path := tmp_path / "a.conllu", [dog_parse])
     path.write_text(path.read_text().replace("DT\t_\t3", "DT\t_\t2"))
     assert read_parses(path) == [replace(dog_parse, heads=(2, 3, 4, 0, 4, 5, 4))]
-    path.write_text(path.read_text().replace('"version": 1', '"version": 3'))
+    path.write_text(path.read_text().replace('"version": 1', '"version": 4'))
     with pytest.raises(VlparseError, match="Upgrade vlparse"):
         read_parses(path)
 

@@ -1,9 +1,12 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from tests.formats.reading import read_parses
+from tests.supported import supported
 from vlparse_core import VlparseError
+from vlparse_core.formats import by_suffix
 from vlparse_core.formats.jsonl import read_pairs, to_record, write_parses
 from vlparse_core.structure import Failure, Pair
 
@@ -81,3 +84,29 @@ def test_a_node_type_reads_in_any_letter_case(tmp_path, dog_parse):
     (tmp_path / "g.jsonl").write_text(line.replace('"type": "attribute"', '"type": "colour"'))
     with pytest.raises(VlparseError, match="should be 'object', 'attribute' or 'relationship'"):
         read_parses(tmp_path / "g.jsonl")
+
+
+@pytest.mark.parametrize("name", ["parses.jsonl", "parses.conllu"])
+def test_support_and_a_tiny_score_survive_a_round_trip(tmp_path, name):
+    by_suffix.write_parses(tmp_path / name, [supported()])
+    assert read_parses(tmp_path / name) == [supported()]
+
+
+def test_a_parsers_output_has_the_keys_of_support_even_where_it_is_unknown(dog_parse):
+    certain = tuple(tuple(float(head == own) for head in range(8)) for own in dog_parse.heads)
+    record = to_record(replace(dog_parse, head_posteriors=certain))
+    assert [record["score"], *(node["support"] for node in record["scene_graph"])] == [None] * 5
+    assert "score" not in to_record(dog_parse)
+
+
+@pytest.mark.parametrize("key", ["score", "reattachments", "support", "cost", "instances"])
+@pytest.mark.parametrize(
+    "value",
+    [-12.3, 17, float("nan"), "high", {"a": 1}, [], [1, 2], [[9, 9, 1, 1]], [{"token": 99, "words_head": 0}]],
+    ids=str,
+)
+def test_a_key_in_another_systems_sense_is_passed_over(tmp_path, dog_parse, key, value):
+    record = to_record(dog_parse)
+    record |= {key: value, "scene_graph": [node | {key: value} for node in record["scene_graph"]]}
+    (tmp_path / "theirs.jsonl").write_text(json.dumps(record))
+    assert read_parses(tmp_path / "theirs.jsonl") == [dog_parse]

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from tests.formats.reading import read_parses
 from tests.paragraph import paragraph
 from tests.store.line import fit_line
+from tests.supported import supported
 from vlparse_core import Parser, VlparseError
 from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.checkpoint import load_checkpoint
@@ -215,9 +216,9 @@ def test_conll_u_with_a_comment_of_version_1_opens_whole(dog_parse):
 
 def test_conll_u_with_a_newer_comment_is_refused_by_name(tmp_path):
     (path := tmp_path / "newer.conllu").write_text(
-        stored(1, "parses.conllu").read_text().replace('"version": 1', '"version": 3')
+        stored(1, "parses.conllu").read_text().replace('"version": 1', '"version": 4')
     )
-    with pytest.raises(VlparseError, match=r"reads up to version 2, not 3\. Upgrade"):
+    with pytest.raises(VlparseError, match=r"reads up to version 3, not 4\. Upgrade"):
         read_parses(path)
 
 
@@ -238,3 +239,8 @@ def test_stores_keep_a_texts_sentences_and_its_denials():
     assert dataset.pairs("dev")[0].sentences == parse.sentences == ((1, 10), (11, 19), (20, 25), (26, 32))
     assert parse.head_posteriors == tuple(tuple(float(head == own) for head in range(33)) for own in gold.heads)
     assert read_parses(stored(2, "parses.conllu")) == [gold]
+
+
+def test_stores_keep_support_and_the_score():
+    run, dataset = Run.open(stored(6, "run")), Dataset.open(stored(6, "dataset"))
+    assert run.parses() == dataset.gold("dev") == read_parses(stored(3, "parses.conllu")) == [supported()]

@@ -24,7 +24,7 @@ from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
 from vlparse_core.structure.sentence import Span
 from vlparse_core.structure.tree import HeadError, check_range, check_tree
 
-_VERSION = 2  # Version 1 has no `negated` and no `sentences`, and is still written where neither is needed.
+_VERSION = 3
 _PART = "vlparse_sentence"
 _COLUMNS, _COLUMNS_2009 = 10, 12
 _SEPARATOR = re.compile(r"\t| {2,}")
@@ -203,9 +203,15 @@ def _lines(parse: JointParse) -> list[str]:
     (block,) = caption_blocks((number, line) for number, line in enumerate(lines) if line)
     held = to_record(read_sentence(block))
     if rest := {key: value for key, value in to_record(parse).items() if value != held.get(key)}:
-        version = _VERSION if parse.sentences or any(node.negated for node in parse.scene_graph) else 1
-        lines.insert(len(sentences[0][0]), f"# vlparse = {json.dumps({'version': version, **rest})}")
+        lines.insert(len(sentences[0][0]), f"# vlparse = {json.dumps({'version': _version(parse), **rest})}")
     return lines
+
+
+def _version(parse: JointParse) -> int:
+    """The earliest version of the `# vlparse` comment that holds the parse, which the most releases can read."""
+    if parse != parse.without_estimates() or any(node.instances for node in parse.scene_graph):
+        return 3
+    return 2 if parse.sentences or any(node.negated for node in parse.scene_graph) else 1
 
 
 def _sentence(parse: JointParse, place: tuple[int, int] | None) -> tuple[list[str], list[str]]:

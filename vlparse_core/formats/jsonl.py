@@ -13,12 +13,15 @@ from vlparse_core.errors import SetupError, VlparseError, located
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.raw import RawParse
-from vlparse_core.structure import Failure, JointParse, NodeType, Pair, Scene
+from vlparse_core.structure import Box, Failure, JointParse, NodeType, Pair, Reattachment, Scene
+from vlparse_core.structure.box import check_corners
+from vlparse_core.structure.parse import check_reattachments
 from vlparse_core.structure.tree import check_tree
 
 Record = dict[str, Any]
 _Value = TypeVar("_Value")
 _AUTHORS_KEYS = {"coco_id", "obj", "rel", "txt2sg"}
+_SHARES = ("score", "support", "cost")
 _NODE_KEYS = {NodeType.OBJECT: ("box",), NodeType.ATTRIBUTE: ("of",), NodeType.RELATIONSHIP: ("subject", "object")}
 
 
@@ -32,6 +35,7 @@ def adapter_of(kind: type[_Value]) -> TypeAdapter[_Value]:
 
 
 _PAIR, _PARSE, _FAILURE, _SCENE = adapter_of(Pair), adapter_of(JointParse), adapter_of(Failure), adapter_of(Scene)
+_BOXES, _REATTACHMENTS = adapter_of(tuple[Box, ...]), adapter_of(tuple[Reattachment, ...])
 
 
 def numbered_records(path: Path) -> Iterator[tuple[int, str]]:
@@ -133,16 +137,24 @@ def to_line(parse: JointParse | Failure) -> str:
 
 
 def to_record(parse: JointParse | Failure) -> Record:
-    """The parse as an object of `parses.jsonl`, without the keys that it has no value for."""
+    """The parse as an object of `parses.jsonl`, without the keys that it has no value for.
+
+    A parser's output, which has posteriors, keeps `score` and each node's `support` even as null. So does any parse
+    that has one of them.
+    """
     if isinstance(parse, Failure):
         return {"id": parse.id, "error": parse.error}
     record = _PARSE.dump_python(parse, mode="json")
+    keeps_nulls = bool(parse.head_posteriors) or parse.has_support or parse.score is not None
     record["scene_graph"] = [
         {key: node[key] for key in ("id", "type", "label", "tokens", "head", *_NODE_KEYS[node["type"]])}
         | ({"negated": True} if node["negated"] else {})
+        | ({"support": node["support"]} if keeps_nulls else {})
+        | {key: node[key] for key in ("cost", "instances") if node[key] is not None}
         for node in record["scene_graph"]
     ]
-    return {key: value for key, value in record.items() if value is not None or key == "id"}
+    always = ("id", "score") if keeps_nulls else ("id",)
+    return {key: value for key, value in record.items() if value is not None or key in always}
 
 
 def from_record(record: Record) -> JointParse | Failure:
@@ -151,15 +163,49 @@ def from_record(record: Record) -> JointParse | Failure:
 
 
 def to_parse(record: Record) -> JointParse:
-    """The parse in an object of `parses.jsonl`, whose `heads` may be left out."""
-    given = {key: value for key, value in record.items() if value is not None}
+    """The parse in an object of `parses.jsonl`, whose `heads` may be left out.
+
+    Other systems use `score`, `support` and the like in their own senses, so a value unlike ours is passed over.
+    """
+    given = {key: value for key, value in _in_our_sense(record).items() if value is not None}
     if isinstance(given.get("tokens"), list):  # Gold for grounding alone has no heads.
         given.setdefault("heads", [None] * len(given["tokens"]))
     if isinstance(given.get("scene_graph"), list):
-        given["scene_graph"] = _with_ids_alike(given["scene_graph"])
+        nodes = [_in_our_sense(node) if isinstance(node, dict) else node for node in given["scene_graph"]]
+        given["scene_graph"] = _with_ids_alike(nodes)
     parse = validated(_PARSE, given)
     is_sparse = parse.sentences and parse.head_posteriors  # Made again, its many zeros take a quarter of the room.
     return parse.with_sentence_posteriors(parse.sentence_posteriors) if is_sparse else parse
+
+
+def _in_our_sense(record: Record) -> Record:
+    """A parse's or a node's keys, less those whose values cannot mean what ours do."""
+    foreign = [key for key in _SHARES if (value := record.get(key)) is not None and not _is_share(value)]
+    if record.get("instances") is not None and not _has_instances(record):
+        foreign.append("instances")
+    if record.get("reattachments") is not None and not _has_reattachments(record):
+        foreign.append("reattachments")
+    return {key: value for key, value in record.items() if key not in foreign} if foreign else record
+
+
+def _is_share(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value <= 1
+
+
+def _has_instances(node: Record) -> bool:
+    try:
+        check_corners(boxes := validated(_BOXES, node["instances"]))
+    except VlparseError:
+        return False
+    return bool(boxes) and str(node.get("type")).strip().lower() == NodeType.OBJECT
+
+
+def _has_reattachments(record: Record) -> bool:
+    try:
+        check_reattachments(moves := validated(_REATTACHMENTS, record["reattachments"]), len(record["tokens"]))
+    except (VlparseError, KeyError, TypeError):
+        return False
+    return bool(moves)
 
 
 def _with_ids_alike(nodes: list[Any]) -> list[Any]:

@@ -43,6 +43,19 @@ SCHEMA = pa.schema(
         # Up to version 4 it lacks these. A text of several sentences has the second in place of `head_posteriors`.
         "sentences": pa.list_(pa.list_(pa.int32())),
         "sentence_posteriors": pa.list_(pa.list_(pa.float64())),
+        # Up to version 5 it lacks these, and its nodes have no `support`, `cost` or `instances`.
+        "score": pa.float64(),
+        "reattachments": pa.list_(
+            pa.struct(
+                {
+                    "token": pa.int32(),
+                    "words_head": pa.int32(),
+                    "states": pa.string(),
+                    "instead": pa.string(),
+                    "odds": pa.float64(),
+                }
+            )
+        ),
     }
 )
 # The columns that metrics read of the gold and of predictions. Candidates and proposals are most of a run.

@@ -9,7 +9,7 @@ _MAX_DEPTH = 2  # A store's file lies at most so many folders below it.
 
 DATASET = FolderFormat(
     "dataset",
-    version=5,
+    version=6,
     made_by="vlparse data",
     keys={"splits": list},
     files=("captions.parquet", "gold/{split}.jsonl", "silver/{split}.jsonl", "scenes/{split}.jsonl"),
@@ -18,7 +18,7 @@ DATASET = FolderFormat(
 )
 RUN = FolderFormat(
     "run",
-    version=5,
+    version=6,
     made_by="vlparse predict",
     keys={"note": str | None, "checkpoint": dict | None, "prediction": dict | None},
     files=("parses.parquet", "gold.parquet"),

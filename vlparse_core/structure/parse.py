@@ -54,6 +54,12 @@ class Reattachment:
     odds: float
 
 
+def check_reattachments(moves: Sequence[Reattachment], length: int) -> None:
+    """Refuse reattachments that point outside a caption of `length` tokens."""
+    if not all(1 <= one.token <= length and ROOT <= one.words_head <= length for one in moves):
+        raise VlparseError(f"Each of reattachments must name two of the {length} tokens, or the root.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class JointParse:
     """A caption's tree, its scene graph and their alignments. The fields are the keys of `parses.jsonl`.
@@ -106,9 +112,7 @@ class JointParse:
                 object.__setattr__(self, "sentences", None)
         if self.score is not None and not 0 <= self.score <= 1:
             raise VlparseError("The `score` must lie from 0 to 1.")
-        moves = self.reattachments or ()
-        if not all(1 <= one.token <= len(self.tokens) and 0 <= one.words_head <= len(self.tokens) for one in moves):
-            raise VlparseError(f"Each of reattachments must name two of the {len(self.tokens)} tokens, or the root.")
+        check_reattachments(self.reattachments or (), len(self.tokens))
         check_corners(self.proposals or ())
         check_scene_graph(self.scene_graph, len(self.tokens))
         if not all(0 <= said.parent <= len(self.tokens) for said in self.rewriting or ()):
@@ -152,12 +156,24 @@ class JointParse:
     def has_boxes(self) -> bool:
         return any(one and one.boxes for one in self.alignments or ())
 
+    @property
+    def has_support(self) -> bool:
+        return any(node.support is not None for node in self.scene_graph)
+
+    def without_estimates(self) -> Self:
+        """The parse without a model's score, reattachments, support and costs, which gold must not take over."""
+        nodes = tuple(replace(node, support=None, cost=None) for node in self.scene_graph)
+        return replace(self, scene_graph=nodes, score=None, reattachments=None)
+
     def as_pair(self) -> Pair:
         """The caption to parse again: its id, photo, tokens and sentences, and nothing that a parser predicts."""
         return Pair(self.id, tokens=self.tokens, image=self.image, sentences=self.sentences)
 
     def sentence(self, span: Span) -> Self:
-        """The parse of one sentence, with its tokens counted from 1. What leads out of it is left out."""
+        """The parse of one sentence, with its tokens counted from 1. What leads out of it is left out.
+
+        So is the `score`, which is the whole text's.
+        """
         first, last = span
         if span == (1, len(self.tokens)):
             return self
@@ -190,6 +206,7 @@ class JointParse:
             boxed_phrases=tuple(replace(one, tokens=renumbered(one.tokens), head=own[one.head]) for one in phrases)
             or None,
             sentences=None,
+            score=None,
             reattachments=tuple(replace(one, token=own[one.token], words_head=own[one.words_head]) for one in moves)
             or None,
         )
