@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations, permutations
 from pathlib import Path, PureWindowsPath
 
+from vlparse_core.datasets.shapes.ambiguous import LAYOUTS, ambiguous_captions, arrange_twins
 from vlparse_core.datasets.shapes.draft import CaptionDraft
 from vlparse_core.datasets.shapes.picture import Fact, Shape, arrange, draw, facts, singles_out
 from vlparse_core.errors import VlparseError
@@ -130,11 +131,17 @@ _SPLITS = ("train", "train", "train", "dev", "test")  # Photos are dealt to thes
 FEWEST_PHOTOS, MOST_PHOTOS = len(_SPLITS), 10_000
 
 
-def write_corpus(folder: Path, photos: int, seed: int) -> Contents:
+def write_corpus(folder: Path, photos: int, seed: int, ambiguous: bool = False) -> Contents:
     """Draw and write the corpus, and return its contents.
 
-    A photo depends on the seed and its number alone, so a larger corpus begins with the smaller one.
+    A photo depends on the seed and its number alone, so a larger corpus begins with the smaller one. The photos of
+    the `ambiguous` corpus come as twins, whose captions have the same words and different trees.
     """
+    if ambiguous and (photos % 2 or not 2 * FEWEST_PHOTOS <= photos <= MOST_PHOTOS):
+        raise VlparseError(
+            f"--photos is {photos:,}, and ambiguous pictures come in twos. "
+            f"Give an even number from {2 * FEWEST_PHOTOS} to {MOST_PHOTOS:,}."
+        )
     if not FEWEST_PHOTOS <= photos <= MOST_PHOTOS:
         raise VlparseError(f"--photos is {photos:,}. Give a number from {FEWEST_PHOTOS} to {MOST_PHOTOS:,}.")
     DATASET.check_writable(folder)
@@ -143,10 +150,11 @@ def write_corpus(folder: Path, photos: int, seed: int) -> Contents:
     scenes: dict[str, list[Scene]] = {split: [] for split in _SPLITS}
     pictures = {}
     for number in track(range(photos), "Writing captions"):
-        rng, split, name = random.Random(f"{seed} {number}"), _SPLITS[number % len(_SPLITS)], f"shapes-{number:04}"
-        shapes = pictures[f"{name}.png"] = arrange(rng)
+        name = f"{'ambiguous' if ambiguous else 'shapes'}-{number:04}"
         image = str(folder.resolve() / PHOTOS / f"{name}.png")
-        gold[split] += write_captions(shapes, rng, name, image)
+        split, shapes, captions = (_twin_photo if ambiguous else _plain_photo)(seed, number, name, image)
+        pictures[f"{name}.png"] = shapes
+        gold[split] += captions
         scenes[split].append(_scene(shapes, image))
     pairs = {split: [Pair(one.id, tokens=one.tokens, image=one.image) for one in gold[split]] for split in gold}
     contents = Contents(pairs, gold, scenes=scenes, note=NOTE)
@@ -156,6 +164,22 @@ def write_corpus(folder: Path, photos: int, seed: int) -> Contents:
         for name, shapes in track(pictures.items(), "Drawing"):
             draw(shapes).save(draft / PHOTOS / name, optimize=True)
     return contents
+
+
+def _plain_photo(seed: int, number: int, name: str, image: str) -> tuple[str, Sequence[Shape], list[JointParse]]:
+    """A photo's split, shapes and captions."""
+    rng = random.Random(f"{seed} {number}")
+    shapes = arrange(rng)
+    return _SPLITS[number % len(_SPLITS)], shapes, write_captions(shapes, rng, name, image)
+
+
+def _twin_photo(seed: int, number: int, name: str, image: str) -> tuple[str, Sequence[Shape], list[JointParse]]:
+    """An ambiguous photo's split, shapes and captions. Twins share a split, which takes the layouts in turn."""
+    pair, twin = divmod(number, 2)
+    turn, place = divmod(pair, len(_SPLITS))
+    rng = random.Random(f"{seed} twins {pair}")
+    picture = rng.sample(arrange_twins(LAYOUTS[turn % len(LAYOUTS)], rng), 2)[twin]
+    return _SPLITS[place], picture.shapes, ambiguous_captions(picture, rng, name, image)
 
 
 def _drawn_photos(folder: Path) -> set[str]:

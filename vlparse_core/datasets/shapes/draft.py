@@ -117,7 +117,7 @@ class CaptionDraft:
         A second mention takes "the".
         """
         is_definite = bare or shape in self._named or self.rng.random() < 0.2
-        chosen = () if bare else self.rng.choice(descriptions(shape, self.shapes))
+        chosen = () if bare else self.adjectives(shape)
         adjectives = self._named.setdefault(shape, chosen)
         article = "the" if is_definite else "an" if (*adjectives, shape.kind)[0][0] in "aeiou" else "a"
         first = self.word(article, "DT")
@@ -126,6 +126,10 @@ class CaptionDraft:
         for modifier in modifiers:
             self.attach(noun, amod=self.attribute(modifier, noun))
         return noun
+
+    def adjectives(self, shape: Shape) -> tuple[str, ...]:
+        """A random choice of adjectives with which the shape's noun fits no other."""
+        return self.rng.choice(descriptions(shape, self.shapes))
 
     def two(self, twins: Sequence[Shape]) -> int:
         """Write a phrase such as "two circles" for two shapes of one kind."""
@@ -145,7 +149,7 @@ class CaptionDraft:
 
         `subject` is the word that hangs from the verb: the noun itself, a pronoun, or none after "and".
         """
-        verb, preposition = self.rng.choice(PREDICATES[fact.position])
+        verb, preposition = self.predicate(fact)
         is_passive = verb is not None and verb.is_passive
         if verb is None:
             top = self.copula()
@@ -161,12 +165,24 @@ class CaptionDraft:
     def modified(self, fact: Fact) -> int:
         """Write a noun with a participle or a preposition after it: "a circle sitting above a star"."""
         noun = self.noun(fact.subject)
-        verb, preposition = self.rng.choice(PREDICATES[fact.position])
-        participle = self._participle(verb) if verb else None
-        if participle:
-            self.attach(noun, acl=participle)
-        self._relate(noun, participle, preposition, fact.object)
+        self.modifier(self.predicate(fact), noun, fact.object)
         return noun
+
+    def predicate(self, fact: Fact, terse: bool = False) -> Predicate:
+        """A random way to say a fact. A `terse` one has no verb that only places its subject, as "sitting" does."""
+        ways = PREDICATES[fact.position]
+        return self.rng.choice([way for way in ways if not (terse and way.verb and way.verb in _PLACING_VERBS)])
+
+    def modifier(self, way: Predicate, noun: int, shape: Shape, verb: int | None = None) -> tuple[int | None, int]:
+        """Write a participle or a preposition that relates `noun` to a shape, and hang it from `verb` or the noun.
+
+        Returns the participle, if there is one, and the shape's noun.
+        """
+        if way.verb is None:
+            return None, self._relate(noun, None, way.preposition, shape, verb)
+        participle = self._participle(way.verb)
+        self.attach(verb or noun, **{"advcl" if verb else "acl": participle})
+        return participle, self._relate(noun, participle, way.preposition, shape)
 
     def finished(self, root: int, name: str, image: str) -> JointParse:
         """The caption's gold, with a full stop added."""
@@ -190,11 +206,16 @@ class CaptionDraft:
     def _participle(self, verb: Verb) -> int:
         return self.word(verb.participle, "VBN" if verb.is_passive else "VBG", verb.lemma)
 
-    def _relate(self, noun: int, verb: int | None, preposition: Preposition, shape: Shape) -> int:
-        """Write the preposition, if there is one, and the object, whose noun is returned."""
+    def _relate(
+        self, noun: int, verb: int | None, preposition: Preposition, shape: Shape, site: int | None = None
+    ) -> int:
+        """Write the preposition, if there is one, and the object, whose noun is returned.
+
+        The preposition hangs from its verb. With none, it hangs from `site`, or else from the noun.
+        """
         tokens = [self.word(word.text, word.tag) for word in preposition]
         for token, word in zip(tokens, preposition, strict=True):
-            self.attach((verb or noun) if word.head is None else tokens[word.head], **{word.relation: token})
+            self.attach((verb or site or noun) if word.head is None else tokens[word.head], **{word.relation: token})
         target = self.noun(shape)
         spanned = [verb, *tokens] if verb else tokens
         self.attach(spanned[-1], **{"pobj" if preposition else "dobj": target})

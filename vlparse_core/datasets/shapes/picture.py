@@ -23,10 +23,10 @@ COLOURS = {
     "purple": (135, 55, 175),
     "black": (25, 25, 25),
 }
-_RADII = {"small": (22, 28), "large": (56, 68)}
+RADII = {"small": (22, 28), "large": (56, 68)}
 _CELLS = ((120, 90), (360, 90), (120, 270), (360, 270))
 _JITTER = (20, 16)  # Under a small radius, so that the shapes of a row or a column stay in line.
-_HOSTS = ("circle", "square")  # Roomy enough to hold a small shape, and still plain to see behind one.
+HOSTS = ("circle", "square")  # Roomy enough to hold a small shape, and still plain to see behind one.
 
 
 def _ring(corners: int, dent: float = 1.0) -> list[tuple[float, float]]:
@@ -43,6 +43,7 @@ _OUTLINES: dict[str, list[tuple[float, float]]] = {
     "star": _ring(10, dent=0.45),
     "cross": list(zip((1, 2, 2, 3, 3, 2, 2, 1, 1, 0, 0, 1), (0, 0, 1, 1, 2, 2, 3, 3, 2, 2, 1, 1), strict=True)),
 }
+KINDS = tuple(_OUTLINES)
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,14 @@ def arrange(rng: random.Random) -> tuple[Shape, ...]:
     """
     cells = rng.sample(_CELLS, rng.choice((3, 4)))
     centres = [(x + _random_offset(_JITTER[0], rng), y + _random_offset(_JITTER[1], rng)) for x, y in cells]
-    sizes = ["large", *(rng.choice(list(_RADII)) for _ in cells[1:]), "small"]
-    radii = [rng.randint(*_RADII[size]) for size in sizes]
+    sizes = ["large", *(rng.choice(list(RADII)) for _ in cells[1:]), "small"]
+    radii = [rng.randint(*RADII[size]) for size in sizes]
     side = rng.choice((-1, 0, 1))
     (x, y), reach = centres[0], radii[0]
     centres.append((x + round(0.9 * side * reach), y + side * _random_offset(reach // 3, rng)))
 
-    host = rng.choice(_HOSTS)
-    kinds = [host, *rng.sample([kind for kind in _OUTLINES if kind != host], len(cells) - 1)]
+    host = rng.choice(HOSTS)
+    kinds = [host, *rng.sample([kind for kind in KINDS if kind != host], len(cells) - 1)]
     kinds.insert(rng.randint(1, len(kinds)), rng.choice(kinds))
     colours = rng.sample(list(COLOURS), len(kinds))
     return tuple(
