@@ -9,6 +9,7 @@ function showSentence(parentElement, markup, data) {
   let pinned = null;
   const { svg, light } = showPicture(parentElement, markup, data.hint ?? HINT, () => pinned);
   if (data.around) svg.style.setProperty("--around", `${data.around}px`);
+  if (data.least_scale) svg.style.minHeight = `${svg.getAttribute("height") * data.least_scale}px`;
   const ranks = [...svg.querySelectorAll(".ranks")];
   const chosen = ranks.find((group) => !group.hasAttribute("display"));
 

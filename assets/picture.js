@@ -6,7 +6,6 @@ const markOf = (event) => event.target.closest(".mark");
 
 // `resting` gives the mark that stays lit while the pointer is on no other.
 function showPicture(parentElement, markup, hint, resting = () => null) {
-  const written = parentElement.querySelectorAll(".text [data-name]"); // A paragraph's words, above the picture.
   const view = parentElement.querySelector(".view");
   const status = parentElement.querySelector(".status");
   view.innerHTML = markup; // Every text in it was escaped by vlparse_core.render.svg.
@@ -31,6 +30,7 @@ function showPicture(parentElement, markup, hint, resting = () => null) {
       other.classList.toggle("lit", lit.has(other.dataset.name));
       other.classList.toggle("pinned", other === resting());
     }
+    const written = parentElement.querySelectorAll(".text [data-name]"); // A paragraph's words, above the picture.
     for (const word of written) word.classList.toggle("lit", lit.has(word.dataset.name));
     for (const line of lines) {
       line.classList.toggle("lit", line.dataset.ends.split(" ").every((end) => lit.has(end)));
@@ -48,17 +48,33 @@ function showPicture(parentElement, markup, hint, resting = () => null) {
   return { svg, light };
 }
 
-// Calls `draw` with the picture's markup. A paragraph gets its text and buttons above the picture, and `draw` is
+// Draws the markup, unless it is the picture on show but for its score. Then only the score is filled in, which leaves
+// a lit mark, the focus and a drag as they are.
+function drawOrFillIn(view, markup, data, draw) {
+  const { svg: _, paragraph, ...settings } = data;
+  const { content } = Object.assign(document.createElement("template"), { innerHTML: markup });
+  const scored = [...content.querySelectorAll(".scored")];
+  for (const group of scored) group.remove();
+  const rest = JSON.stringify(settings) + content.firstElementChild.outerHTML;
+  const shown = view.querySelectorAll(".scored");
+  const isFilledIn = rest === view.rest && markup !== view.markup && shown.length === scored.length;
+  Object.assign(view, { rest, markup });
+  if (isFilledIn) shown.forEach((group, index) => group.replaceWith(scored[index]));
+  else draw(markup);
+}
+
+// Calls `drawAnew` with the picture's markup. A paragraph gets its text and buttons above the picture, and `draw` is
 // called again at each step. It opens at the sentence of the `wanted` token, and a rerun leaves it where it was.
-function showSentences(parentElement, data, draw, wanted = null, flagged = []) {
+function showSentences(parentElement, data, drawAnew, wanted = null, flagged = []) {
   const view = parentElement.querySelector(".view");
+  const draw = (markup) => drawOrFillIn(view, markup, data, drawAnew);
   const focused = parentElement.activeElement?.dataset.step;
   parentElement.querySelector(".paragraph")?.remove();
   view.removeEventListener("keydown", view.onStepKey);
   view.style.removeProperty("--text");
   if (!data.paragraph) return draw(data.svg);
 
-  const { slides, photos, words, sentences, wrong } = data.paragraph;
+  const { slides, photos, words, sentences, wrong, struck } = data.paragraph;
   const marked = [...flagged, ...data.paragraph.marked];
   function child(parent, name, className, textContent = "") {
     return parent.appendChild(Object.assign(document.createElement(name), { className, textContent }));
@@ -74,6 +90,7 @@ function showSentences(parentElement, data, draw, wanted = null, flagged = []) {
       word.dataset.name = `word-${token}`;
       word.classList.toggle("marked", marked.includes(token));
       word.classList.toggle("wrong", wrong.includes(token));
+      word.classList.toggle("struck", struck.includes(token));
     }
     text.append(" ");
     return span;

@@ -8,11 +8,13 @@ import graphviz
 
 from vlparse_core.graphs.denials import stated
 from vlparse_core.render import svg
-from vlparse_core.render.partners import Marks
+from vlparse_core.render.partners import ABSENT, Marks
+from vlparse_core.render.score import LEAST_COST, cost_text, score_text
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Node, NodeType
 
 EDGE = "#808894"  # Shows in light and in dark.
+_PALE = {NodeType.OBJECT: "#DBEBF4", NodeType.ATTRIBUTE: "#F7E7DB", NodeType.RELATIONSHIP: "#DBEDE8"}
 
 
 def dot_text(text: str) -> str:
@@ -24,6 +26,8 @@ def graph_dot(marks: Marks) -> str:
     """The scene graph in Graphviz's DOT language."""
     nodes = {"style": "filled", "fontcolor": "white", "fontname": "Helvetica", "penwidth": "0", "height": "0.4"}
     dot = graphviz.Digraph("scene", graph_attr={"rankdir": "LR", "bgcolor": "transparent"}, node_attr=nodes)
+    if score := score_text(marks.parse):
+        dot.attr(label=score, labelloc="t", fontname="Helvetica", fontcolor=EDGE)
     for node in marks.parse.scene_graph:
         colour, rounded = svg.COLOURS[node.type], ",rounded" * (node.type == NodeType.RELATIONSHIP)
         look = {"fillcolor": colour, "shape": "ellipse" if node.type == NodeType.ATTRIBUTE else "box"}
@@ -31,7 +35,10 @@ def graph_dot(marks: Marks) -> str:
         if marks.is_denied(node):
             look |= {"style": f"filled,dashed{rounded}", "color": colour, "penwidth": "2.5"}
             look |= {"fillcolor": "white", "fontcolor": svg.DARK}
-        dot.node(marks.node(node), dot_text(_label(node, marks)), **look)
+        elif marks.is_struck(node):
+            look |= {"fillcolor": _PALE[node.type], "fontcolor": svg.DARK, "color": colour, "penwidth": "1"}
+        look |= {"tooltip": support} if (support := marks.support_text(node)) else {}
+        dot.node(marks.node(node), r"\n".join(map(dot_text, _label_lines(node, marks))), **look)
     for start, end, has_arrow in _edges(marks):
         dot.edge(start, end, color=EDGE, arrowhead="normal" if has_arrow else "none")
     return dot.source
@@ -50,18 +57,25 @@ def graph_page(marks: Marks) -> str:
         colour, is_denied = svg.COLOURS[node.type], marks.is_denied(node)
         edge = {"borderRadius": 9 if node.type == NodeType.RELATIONSHIP else 1, "borderDashes": is_denied and [6, 4]}
         shape = "ellipse" if node.type == NodeType.ATTRIBUTE else "box"
-        network.add_node(marks.node(node), _label(node, marks), shape, colour, shapeProperties=edge, margin=8)
-        if is_denied:
-            hollow = {"background": "#fff", "border": colour}
-            look = {"color": hollow | {"highlight": hollow}, "borderWidth": 3, "font": {"color": svg.DARK}}
+        label = "\n".join(_label_lines(node, marks))
+        network.add_node(marks.node(node), label, shape, colour, shapeProperties=edge, margin=8)
+        if is_denied or marks.is_struck(node):
+            hollow, width = (
+                {"background": "#fff" if is_denied else _PALE[node.type], "border": colour},
+                1 + 2 * is_denied,
+            )
+            look = {"color": hollow | {"highlight": hollow}, "borderWidth": width, "font": {"color": svg.DARK}}
             network.get_node(marks.node(node)).update(look)
     for start, end, has_arrow in _edges(marks):
         network.add_edge(start, end, color=EDGE, arrows="to" if has_arrow else "")
     return network.generate_html()
 
 
-def _label(node: Node, marks: Marks) -> str:
-    return "× " * (marks.verdict(node) is False) + stated(node)
+def _label_lines(node: Node, marks: Marks) -> list[str]:
+    """The node's label and, on a second line, whether the photo fails to support it and what it costs the score."""
+    notes = [ABSENT if marks.is_absent(node) else "unsupported"] * marks.is_struck(node)
+    notes += [cost_text(node)] if (node.cost or 0) >= LEAST_COST else []
+    return ["× " * (marks.verdict(node) is False) + stated(node), *([", ".join(notes)] if notes else [])]
 
 
 def _edges(marks: Marks) -> Iterator[tuple[str, str, bool]]:

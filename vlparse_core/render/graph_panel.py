@@ -6,12 +6,13 @@ from statistics import fmean
 
 from vlparse_core.graphs.denials import affirmed, is_denial, stated
 from vlparse_core.render import svg
-from vlparse_core.render.partners import Marks, line
+from vlparse_core.render.partners import ABSENT, Marks, line
 from vlparse_core.render.view import AlignmentOrder
 from vlparse_core.structure import Box, Node, NodeType
 
 _NODE_HEIGHT, NODE_FONT_SIZE, _LONGEST_LABEL = 26, 14, 22
 _ROW_HEIGHT = 34
+ABSENT_HEIGHT, _NOTE_SIZE = 31, 11  # An absent object says so on a second line.
 _COLUMN_GAP, _WIDE_COLUMN_GAP = 46, 130
 _STAGGER = 8  # Each node juts out past the one above, so that a link can drop to it in a straight line.
 
@@ -40,10 +41,10 @@ def lay_out_graph(graph: Sequence[Node], marks: Marks, height: float) -> GraphLa
     boxes, left = {}, 0.0
     for nodes in (objects, relationships, attributes):
         if column := sorted(nodes, key=ys.__getitem__):
-            widths = [_width(node) for node in column]
+            widths = [node_width(node, marks) for node in column]
             right = left + max(width - _STAGGER * index for index, width in enumerate(widths))
             for node, width, y in zip(column, widths, _spread_rows([ys[node] for node in column], height), strict=True):
-                boxes[node] = Box(right - width, y - _NODE_HEIGHT / 2, right, y + _NODE_HEIGHT / 2)
+                boxes[node] = _node_box(node, marks, right - width, right, y)
                 right += _STAGGER
             left = right + _COLUMN_GAP
     return GraphLayout(boxes, max(left - _COLUMN_GAP, 0), height)
@@ -73,11 +74,12 @@ def lay_out_whole_graph(graph: Sequence[Node], marks: Marks) -> GraphLayout:
     boxes, left, right = {}, 0.0, 0.0
     for nodes, gap in ((attributes, _COLUMN_GAP), (objects, _WIDE_COLUMN_GAP), (relationships, 0)):
         if nodes:
-            right = left + max(map(_width, nodes))
-            for node in nodes:
-                x1 = right - _width(node) if nodes is attributes else left
-                x2 = left + _width(node) if nodes is relationships else right
-                boxes[node] = Box(x1, ys[node] - _NODE_HEIGHT / 2, x2, ys[node] + _NODE_HEIGHT / 2)
+            widths = [node_width(node, marks) for node in nodes]
+            right = left + max(widths)
+            for node, width in zip(nodes, widths, strict=True):
+                x1 = right - width if nodes is attributes else left
+                x2 = left + width if nodes is relationships else right
+                boxes[node] = _node_box(node, marks, x1, x2, ys[node])
             left = right + gap
     return GraphLayout(boxes, right, height)
 
@@ -142,24 +144,34 @@ def draw_edge(node: Node, argument: Node, marks: Marks, drawing: str, middle: sv
 
 
 def draw_node(node: Node, box: Box, marks: Marks, longest: int = _LONGEST_LABEL) -> str:
-    """A labelled node as SVG. The types differ in shape as well as in colour, and what is denied is hollow."""
+    """A labelled node as SVG. The types differ in shape as well as in colour.
+
+    What is denied is hollow, and what the photo does not support is pale and struck out.
+    """
     is_relationship = node.type == NodeType.RELATIONSHIP
     words = [argument.label for argument in marks.arguments(node)]
     words.insert(int(is_relationship), stated(node))
     radius = {NodeType.OBJECT: 2, NodeType.RELATIONSHIP: 7, NodeType.ATTRIBUTE: box.height / 2}[node.type]
     description = f"{node.type}: {(' → ' if is_relationship else ' ').join(words)}"
     colour, (x, y) = svg.COLOURS[node.type], svg.centre(box)
+    label, centred = short_label(node, longest), {"fill": svg.INK, "text_anchor": "middle"}
+    style = centred | svg.struck(marks.is_struck(node))
     if marks.is_denied(node):
-        style = {"fill": svg.INK, "text_anchor": "middle", "font_style": "italic"}
-        drawing = svg.hollow(box, colour, radius) + svg.text(
-            short_label(node, longest), x, y + 5, NODE_FONT_SIZE, **style
-        )
+        drawing = svg.hollow(box, colour, radius)
+        drawing += svg.text(label, x, y + 5, NODE_FONT_SIZE, font_style="italic", **style)
         description += " · negated" if node.negated else " · not said to be there"
+    elif marks.is_absent(node):
+        drawing = svg.pale(box, colour, radius) + svg.text(label, x, y - 1.5, NODE_FONT_SIZE, **style)
+        drawing += svg.text(ABSENT, x, y + 11, _NOTE_SIZE, font_style="italic", **centred)
+    elif marks.is_struck(node):
+        drawing = svg.pale(box, colour, radius) + svg.text(label, x, y + 5, NODE_FONT_SIZE, **style)
     else:
-        drawing = svg.label(short_label(node, longest), box, NODE_FONT_SIZE, colour, radius)
+        drawing = svg.label(label, box, NODE_FONT_SIZE, colour, radius)
+    description += f" · {support}" if (support := marks.support_text(node)) else ""
+    description += f" · {len(node.instances)} found" if node.instances else ""
     if (is_right := marks.verdict(node)) is not None:
         drawing += svg.verdict((box.x1, box.y1 + 1), is_right)
-        description += " · right" if is_right else " · wrong"
+        description += " · " + "its best box is " * marks.is_absent(node) + ("right" if is_right else "wrong")
     description += " · from another sentence" * (node in marks.background)
     is_beside = marks.view.order in (AlignmentOrder.FIRST, AlignmentOrder.SECOND) and not marks.numbers(
         lambda group: node in group.nodes
@@ -173,8 +185,15 @@ def short_label(node: Node, longest: int) -> str:
     return svg.shortened(f"not {affirmed(node.label)}", longest) if node.negated and not is_denial(short) else short
 
 
-def _width(node: Node) -> float:
-    return svg.text_width(short_label(node, _LONGEST_LABEL), NODE_FONT_SIZE) + 22
+def node_width(node: Node, marks: Marks, longest: int = _LONGEST_LABEL, padding: float = 22) -> float:
+    """The width of a node whose label has at most `longest` characters."""
+    note = svg.text_width(ABSENT, _NOTE_SIZE) + 12 if marks.is_absent(node) else 0
+    return max(svg.text_width(short_label(node, longest), NODE_FONT_SIZE) + padding, note)
+
+
+def _node_box(node: Node, marks: Marks, left: float, right: float, y: float) -> Box:
+    half = (ABSENT_HEIGHT if marks.is_absent(node) else _NODE_HEIGHT) / 2
+    return Box(left, y - half, right, y + half)
 
 
 def _spread_rows(preferred_ys: Sequence[float], height: float) -> list[float]:

@@ -1,13 +1,23 @@
 """The two layouts of one sentence: its words in a row above the panels, or a word a line for a narrow column."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
 from vlparse_core.render import legend, svg
-from vlparse_core.render.graph_panel import NODE_FONT_SIZE, draw_edge, draw_graph, draw_node, lay_out_graph, short_label
+from vlparse_core.render.graph_panel import (
+    ABSENT_HEIGHT,
+    NODE_FONT_SIZE,
+    draw_edge,
+    draw_graph,
+    draw_node,
+    lay_out_graph,
+    node_width,
+)
 from vlparse_core.render.partners import Marks, line
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.photo_panel import draw_photo, fitted_size
+from vlparse_core.render.score import COST_HEIGHT, draw_costs, has_score, with_score
 from vlparse_core.render.tree_panel import (
     TAG_SIZE,
     Arcs,
@@ -70,16 +80,17 @@ def lay_out(marks: Marks, pixels: DrawablePhoto | None, width: float, frame: Sha
         photo = draw_photo(pixels, marks, Box(left, photo_top, left + photo_width, photo_top + photo_height))
         layers += [photo.drawing, *_box_links(photo.boxes, node_boxes, marks, left + photo_width)]
     layers += [draw_graph(node_boxes, marks), tree.drawing]
-    return with_legend("".join(layers), marks, tree.width, top + graph.height)
+    badges = COST_HEIGHT * (has_score(marks) and not graph.height)  # Or they lie in the gutter.
+    return with_legend("".join(layers), marks, tree.width, top + graph.height + badges)
 
 
 def with_legend(
     drawing: str, marks: Marks, width: float, height: float, entries: Iterable[legend.Entry] | None = None
 ) -> svg.Picture:
-    """The whole picture: a drawing of this size, with the usual legend or these entries beneath it."""
+    """The whole picture: a drawing of this size, with any score above it and a legend beneath it."""
     legend_drawing, legend_height = legend.draw_legend(list(entries or legend.entries(marks)), width, height)
     description = f"Joint parse of: {' '.join(marks.parse.tokens[token - 1] for token in marks.words)}"
-    return svg.Picture(drawing + legend_drawing, width, height + legend_height, description)
+    return with_score(svg.Picture(drawing + legend_drawing, width, height + legend_height, description), marks)
 
 
 def _drawn_nodes(marks: Marks) -> Sequence[Node]:
@@ -117,14 +128,15 @@ def _dashed_link(steps: svg.Steps, kind: NodeType) -> str:
     return svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.75)
 
 
-_LINE_HEIGHT, GAP, _LONGEST_TEXT = 24, 14, 14
+_LINE_HEIGHT, GAP, _LONGEST_TEXT, _COST_WIDTH = 24, 14, 14, 48
 WIDEST_LINES = 400  # In a much wider picture, the photo stands beside the lines.
 
 
-def lay_out_upright(marks: Marks, pixels: DrawablePhoto | None, width: float) -> svg.Picture:
+def lay_out_upright(marks: Marks, pixels: DrawablePhoto | None, width: float, tallest: float = inf) -> svg.Picture:
     """The picture with a word a line, which stays legible in a narrow column however long the caption.
 
-    Arcs stand left of the words, each node right of its word, and the graph's edges right of those.
+    Arcs stand left of the words, each node right of its word, and the graph's edges right of those. The photo is
+    no taller than `tallest`.
     """
     pixels = pixels if Panel.PHOTO in marks.view.panels else None
     is_beside = pixels is not None and width >= 1.8 * WIDEST_LINES
@@ -132,7 +144,7 @@ def lay_out_upright(marks: Marks, pixels: DrawablePhoto | None, width: float) ->
     width, left, top, photo = max(width, own_width), 0.0, 0.0, ""
     if pixels is not None:
         room = width - own_width - GAP if is_beside else width
-        photo_width, photo_height = fitted_size(pixels, room, room if is_beside else 0.75 * room)
+        photo_width, photo_height = fitted_size(pixels, room, min(room if is_beside else 0.75 * room, tallest))
         x = (room - photo_width) / 2
         photo = draw_photo(pixels, marks, Box(x, 0, x + photo_width, photo_height)).drawing
         left, top = (room + GAP, 0) if is_beside else (0, photo_height + GAP * bool(height))
@@ -155,36 +167,40 @@ def draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
     centres, height = {}, 0.0
     for token in marks.words:
         own = [node for node in nodes if beside[node] == token]
-        centres[token] = height + _LINE_HEIGHT / 2
-        rows |= {node: height + _LINE_HEIGHT * (index + 0.5) for index, node in enumerate(own)}
-        height += _LINE_HEIGHT * max(len(own), has_tree)
+        for node in own:
+            room = ABSENT_HEIGHT + 4 if marks.is_absent(node) else _LINE_HEIGHT
+            rows[node], height = height + room / 2, height + room
+        centres[token] = rows[own[0]] if own else height + _LINE_HEIGHT / 2
+        height += _LINE_HEIGHT * (has_tree and not own)
 
     words = {token: svg.shortened(parse.tokens[token - 1], _LONGEST_TEXT) for token in marks.words}
     word_width = max(svg.text_width(word, NODE_FONT_SIZE) for word in words.values()) + 14
     tag_width = max(svg.text_width(parse.tag(token) or "", TAG_SIZE) for token in marks.words) + 4
-    labels = (short_label(node, _LONGEST_TEXT) for node in nodes)
-    node_width = max((svg.text_width(label, NODE_FONT_SIZE) + 16 for label in labels), default=0)
+    cost_width = _COST_WIDTH * has_score(marks)
+    widest = max((node_width(node, marks, _LONGEST_TEXT, 16) for node in nodes), default=0)
     numbers = {node: number for number, node in enumerate(rows, 1)}
     edges = arc_levels((numbers[node], numbers[other]) for node in rows for other in marks.arguments(node))
     edge_width = 14 + 7 * max(edges.values()) if edges else 0
     drawing, x = [], 0.0
     if has_tree:
-        arcs = Arcs(marks, width - word_width - tag_width - node_width - edge_width - GAP - 44, min_step=6)
+        arcs = Arcs(marks, width - word_width - tag_width - cost_width - widest - edge_width - GAP - 44, min_step=6)
         x = arcs.height + 6
         drawing.append(arcs.draw(centres, Side(x, (-1, 0)), spread=0.6))
         for (token, word), y in zip(words.items(), centres.values(), strict=True):
             texts = (
-                svg.text(word, x + 4, y + 4, NODE_FONT_SIZE, fill=svg.INK),
+                svg.text(word, x + 4, y + 4, NODE_FONT_SIZE, fill=svg.INK, **svg.struck(marks.is_word_struck(token))),
                 underline(marks, token, x + 4, x + 4 + svg.text_width(word, NODE_FONT_SIZE) + 3, y + 9),
                 tag_text(marks, token, x + word_width, y + 4, "start"),
             )
             drawing.append(word_mark(marks, token, Box(x + 1, y - 11, x + word_width + tag_width, y + 12), *texts))
         x += word_width + tag_width
-        links = ((node, centres[token], y) for node, y in rows.items() for token in linked[node])
-        drawing += [_dashed_link(("M", (x, start), "L", (x + GAP, end)), node.type) for node, start, end in links]
-        x += GAP * bool(nodes)
+        for node, y in rows.items():
+            starts = (("M", (x, centres[token]), "h", str(cost_width)) for token in linked[node])
+            drawing += [_dashed_link((*start, "L", (x + cost_width + GAP, y)), node.type) for start in starts]
+        drawing.append(draw_costs(marks, {token: (x + cost_width / 2 + 2, y) for token, y in centres.items()}))
+        x += cost_width + GAP * bool(nodes)
 
-    side, badges = Side(x + node_width, (1, 0)), []
+    side, badges = Side(x + widest, (1, 0)), []
     for node, y in rows.items():
         colour = svg.COLOURS[node.type]
         for index, other in enumerate(marks.arguments(node)):
@@ -196,5 +212,6 @@ def draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
             drawing.append(edge)
             badges.append(badge)
     for node, y in rows.items():
-        drawing.append(draw_node(node, Box(x, y - 10, x + node_width, y + 10), marks, _LONGEST_TEXT))
-    return "".join([*drawing, *badges]), x + node_width + edge_width, height
+        half = ABSENT_HEIGHT / 2 if marks.is_absent(node) else 10
+        drawing.append(draw_node(node, Box(x, y - half, x + widest, y + half), marks, _LONGEST_TEXT))
+    return "".join([*drawing, *badges]), x + widest + edge_width, height

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from vlparse_core.evaluation.agreement import REFERENCE
 from vlparse_core.render import svg
-from vlparse_core.render.partners import Marks
+from vlparse_core.render.partners import ABSENT, Marks
+from vlparse_core.render.reattachments import camera, words_arc
+from vlparse_core.render.tree_panel import unmoved_arcs
 from vlparse_core.render.view import AlignmentOrder, Panel
 from vlparse_core.structure import Box
 
@@ -18,6 +20,7 @@ def entries(marks: Marks, has_links: bool = True) -> Iterator[Entry]:
     for kind in (kind for kind in svg.COLOURS if any(node.type == kind for node in parse.scene_graph)):
         yield kind.value, _swatch(svg.COLOURS[kind])
     yield from denials(marks)
+    yield from _support(marks)
     if marks.background and Panel.GRAPH in panels:
         yield "faint: from other sentences", None
     if marks.groups:
@@ -30,7 +33,32 @@ def entries(marks: Marks, has_links: bool = True) -> Iterator[Entry]:
         yield "arc weight: posterior", None
     if None in parse.heads and Panel.TREE in panels:
         yield "?: no head given" if parse.has_tree else "no tree given", None
+    if Panel.TREE in panels:
+        yield from moves(marks)
+        if any(marks.overlay.missed_arcs.get(child) != head for head, child in unmoved_arcs(marks, marks.words)):
+            yield "from the words alone", lambda x, y: words_arc("M", (x - 2, y - 4), "L", (x + 13, y - 4))
     yield from verdicts(marks)
+
+
+def _support(marks: Marks) -> Iterator[Entry]:
+    """The entries for what the photo does not support. Where there is no graph to say so, they name absent objects."""
+    panels = marks.view.panels
+    if (Panel.GRAPH in panels or Panel.TREE in panels) and any(map(marks.is_struck, marks.nodes)):
+        yield "struck out: the photo does not support it", None
+    if Panel.GRAPH not in panels and (absent := absent_objects(marks)):
+        yield svg.shortened(absent, 60), None
+
+
+def absent_objects(marks: Marks) -> str:
+    """The objects that are not in the photo, in words, or "" if there are none."""
+    labels = dict.fromkeys(node.label for node in marks.nodes if marks.is_absent(node))
+    return f"{ABSENT}: {', '.join(labels)}" if labels else ""
+
+
+def moves(marks: Marks) -> Iterator[Entry]:
+    """The entry for arcs that the photo changed, if there are any."""
+    if any(token in marks.words for token in marks.moves):
+        yield "moved by the photo", lambda x, y: camera((x + 3, y - 4))
 
 
 def denials(marks: Marks) -> Iterator[Entry]:
@@ -51,6 +79,8 @@ def verdicts(marks: Marks, with_missed_arcs: bool = True) -> Iterator[Entry]:
         yield "differs" if marks.view.is_agreement else "wrong", lambda x, y: svg.verdict((x + 5, y - 4), False)
     if (overlay.missed_arcs and with_missed_arcs) or overlay.missed_boxes:
         yield f"reference, by {REFERENCE}" if marks.view.is_agreement else "gold, missed", _dashes
+    if any(marks.is_absent(node) and node.head in overlay.grounded for node in marks.nodes):
+        yield "an absent object is judged by its best box", None
 
 
 def draw_legend(shown: Sequence[Entry], width: float, top: float) -> tuple[str, float]:

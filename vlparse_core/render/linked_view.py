@@ -1,6 +1,7 @@
 """The linked view: tree, photo, scene graph and the links between them, as one SVG or a sentence at a time."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
 from vlparse_core.graphs.implied import with_implied_graph
@@ -8,10 +9,12 @@ from vlparse_core.render import svg
 from vlparse_core.render.layouts import WIDTH, lay_out, lay_out_upright
 from vlparse_core.render.paragraph import lay_out_paragraph, lay_out_paragraph_upright, paragraph_slides, sentences_of
 from vlparse_core.render.partners import Marks
-from vlparse_core.render.photo_cache import DrawablePhoto
+from vlparse_core.render.photo_cache import DrawablePhoto, keeping_jpegs
 from vlparse_core.render.slides import Slides
 from vlparse_core.render.view import View
 from vlparse_core.structure import JointParse
+
+_BESIDE_WIDTH, _BESIDE_HEIGHT = 520, 570  # Half of a laptop's page, and the height that the photo and the words share.
 
 
 def linked_view(parse: JointParse, pixels: DrawablePhoto | None, view: View | None = None) -> str:
@@ -36,6 +39,17 @@ def slides(marks: Marks, pixels: DrawablePhoto | None) -> Slides:
     if len(sentences := sentences_of(marks.parse, marks.view.gold)) > 1:
         return paragraph_slides(marks, sentences, pixels)
     return Slides([lay_out(marks, pixels, WIDTH)], marks)
+
+
+def side_by_side(captions: Sequence[Marks], pixels: DrawablePhoto | None) -> list[svg.Picture]:
+    """An upright picture of each of two captions of one photo. They have one size, so a page scales them alike."""
+    words = max(len(marks.words) for marks in captions)
+    tallest = min(max(_BESIDE_HEIGHT - 25 * words, 200), 340)
+    pixels = None if pixels is None else keeping_jpegs(pixels)
+    pictures = [lay_out_upright(marks, pixels, _BESIDE_WIDTH, tallest) for marks in captions]
+    width, height = max(one.width for one in pictures), max(one.height for one in pictures)
+    headroom = max(one.headroom for one in pictures)
+    return [replace(one, width=width, height=height, headroom=headroom) for one in pictures]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """Two parses over one caption: A's arcs above the words and B's below, and then each one's boxes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
@@ -12,10 +12,11 @@ from vlparse_core.render.paragraph import sentences_of
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_cache import DrawablePhoto, keeping_jpegs
 from vlparse_core.render.photo_panel import draw_photo, fitted_size
+from vlparse_core.render.score import score_text
 from vlparse_core.render.slides import Slides
 from vlparse_core.render.tree_panel import ROW_HEIGHT, Arcs, Side, WordRow
 from vlparse_core.render.view import View
-from vlparse_core.structure import Box, JointParse
+from vlparse_core.structure import Box, JointParse, Node
 
 _ROOM, _PHOTO_HEIGHT, _GAP = 100, 290, 30
 
@@ -48,7 +49,8 @@ class _Pair:
         view, self._names = View(gold=gold, marked={*heads, *differing_alignments(a, b)}), names
         self._shared = {token for token, head in enumerate(a.heads, 1) if head == b.heads[token - 1] and heads}
         self.sides = Marks(with_implied_graph(a), view, "a"), Marks(with_implied_graph(b), view, "b")
-        self.words = Marks(self.sides[0].parse, replace(view, gold=None), "a")  # They are both's, so have no verdict.
+        # The words are both's, so have no verdict and no support.
+        self.words = Marks(self.sides[0].parse.without_estimates(), replace(view, gold=None), "a")
         for marks in self.sides:
             self.words.share_words_with(marks)
 
@@ -71,7 +73,11 @@ class _Pair:
                 layers.append(_name(name, left + photo_width / 2, bottom + 19, "middle"))
                 layers.append(draw_photo(pixels, marks, frame).drawing)
             bottom += 26 + height
-        shown = dict(entry for marks in sides for entry in legend.verdicts(marks, with_missed_arcs=False))
+        shown = dict(
+            entry
+            for marks in sides
+            for entry in (*legend.moves(marks), *legend.verdicts(marks, with_missed_arcs=False))
+        )
         differ = any(token in words for token in self.words.view.marked)
         notes = {"highlighted: they differ" if differ else "they agree": None}
         key, key_height = legend.draw_legend(list((notes | shown).items()), width, bottom)
@@ -82,26 +88,37 @@ class _Pair:
         """The drawing of one sentence with both parses' arcs, its width and its height."""
         sides, shared = [marks.of_sentence(words) for marks in self.sides], self.words.of_sentence(words)
         row, above, below = WordRow(shared, WIDTH), *(Arcs(marks, _ROOM, with_missed=False) for marks in sides)
-        denials = [_denials(marks) for marks in sides]
-        top = max(above.height, heights[0]) + 6 + 10 * bool(denials[0])
-        bottom = top + ROW_HEIGHT + 2 + max(below.height, heights[1]) + 4 * bool(denials[1])
+        remarks = [_remarks(marks) for marks in sides]
+        top = max(above.height, heights[0]) + 6 + 10 * bool(remarks[0])
+        bottom = top + ROW_HEIGHT + 2 + max(below.height, heights[1]) + 4 * bool(remarks[1])
         layers = [
             above.draw(row.centres, Side(top, (0, -1)), self._shared),
             below.draw(row.centres, Side(top + ROW_HEIGHT + 2, (0, 1)), self._shared),
             row.draw(shared, top),
         ]
-        for name, denied, y in zip(self._names, denials, (6, bottom + 10), strict=True):
+        for name, remark, y in zip(self._names, remarks, (6, bottom + 10), strict=True):
             layers.append(_name(name, 0, y, "start"))
-            if denied:
-                layers.append(svg.text(denied, WIDTH, y, 13, fill=svg.INK, font_style="italic", text_anchor="end"))
+            if remark:
+                layers.append(svg.text(remark, WIDTH, y, 13, fill=svg.INK, font_style="italic", text_anchor="end"))
         return "".join(layers), row.width, bottom + 12
 
 
-def _denials(marks: Marks) -> str:
-    """What a parse negates, in words, since this picture has no graph."""
-    facts = [(marks.arguments(node), stated(node)) for node in marks.nodes if node.negated and node.arguments]
-    said = [" ".join([first.label, words, *(other.label for other in rest)]) for (first, *rest), words in facts]
-    return svg.shortened(f"negated: {'; '.join(said)}", 120) if said else ""
+def _remarks(marks: Marks) -> str:
+    """A parse's score, what the photo does not support and what is negated, in words, since there is no graph."""
+
+    def listed(title: str, nodes: Iterable[Node]) -> str:
+        facts = [(marks.arguments(node), stated(node)) for node in nodes if node.arguments]
+        said = [" ".join([first.label, words, *(other.label for other in rest)]) for (first, *rest), words in facts]
+        return f"{title}: {'; '.join(said)}" if said else ""
+
+    struck = (node for node in marks.nodes if marks.is_struck(node))
+    remarks = (
+        score_text(marks.parse),
+        legend.absent_objects(marks),
+        listed("unsupported", (node for node in struck if not any(map(marks.is_absent, marks.arguments(node))))),
+        listed("negated", (node for node in marks.nodes if node.negated)),
+    )
+    return svg.shortened(" · ".join(filter(None, remarks)), 130)
 
 
 def _name(name: str, x: float, y: float, anchor: str) -> str:

@@ -17,6 +17,7 @@ from vlparse_core.render.layouts import (
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_cache import DrawablePhoto, keeping_jpegs
 from vlparse_core.render.photo_panel import draw_photo, fitted_size
+from vlparse_core.render.score import COST_HEIGHT, has_score
 from vlparse_core.render.slides import Slides
 from vlparse_core.render.tree_panel import draw_tree
 from vlparse_core.render.view import Panel
@@ -63,7 +64,7 @@ def lay_out_paragraph(
     for tree in trees:
         height += _SENTENCE_GAP * bool(height)
         layers.append(svg.moved(tree.drawing, (width - tree.width) / 2, height))
-        height += tree.height
+        height += tree.height + COST_HEIGHT * has_score(marks)
     return with_legend("".join(layers), marks, width, height, legend.entries(marks, has_links=False))
 
 

@@ -13,9 +13,10 @@ from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.graphs.denials import unasserted
 from vlparse_core.graphs.mentions import mentions
 from vlparse_core.render.svg import element, tooltip
-from vlparse_core.render.view import AlignmentOrder, View
+from vlparse_core.render.view import AlignmentOrder, View, unboxed
 from vlparse_core.structure import Box, JointParse, Node, NodeType
 from vlparse_core.structure.alignment import HigherAlignment
+from vlparse_core.structure.scene_graph import NodeId
 
 
 @dataclass(frozen=True)
@@ -58,19 +59,43 @@ class Overlay:
 
 
 FAINT = 0.25  # The opacity of what is beside the point.
+ABSENT = "not in the photo"
+
+
+def _denied_objects(parse: JointParse) -> set[NodeId]:
+    """The ids of the objects that only a denial brings in.
+
+    "Not on the sofa" takes a sofa for granted, but is no mistake where the photo has none. So that sofa is among them.
+    """
+    graph = parse.scene_graph
+    affirmed = {name for node in graph for name in (node.subject, None if node.negated else node.object)}
+    denied = {node.object for node in graph if node.negated} - affirmed
+    return unasserted(parse) | {node.id for node in graph if node.is_unsupported and node.id in denied}
 
 
 class Marks:
     """Names the marks of what a view shows of one parse, and wraps each drawing with the names of its partners.
 
     A picture draws the `words` and the `nodes`, of which those in the `background` are faint.
-    `side` tells the nodes and boxes of two parses in one picture apart.
+    `side` tells the nodes and boxes of two parses in one picture apart. In the marks' own `parse`, an object that is
+    denied or unsupported has no box. `moves` are its reattachments, by token.
     """
 
     def __init__(self, parse: JointParse, view: View | None = None, side: str = "") -> None:
-        self.view, self._side, self._unasserted = view or View(), side, unasserted(parse)
-        graph = (replace(node, box=None) if node.id in self._unasserted else node for node in parse.scene_graph)
-        self.parse = parse = self.view.trimmed(replace(parse, scene_graph=tuple(graph)) if self._unasserted else parse)
+        self.view, self._side, self._denied = view or View(), side, _denied_objects(parse)
+        self._kept_boxes = {node.id: node.box for node in parse.scene_graph}
+        self._of_denied = {
+            node.id
+            for node in parse.scene_graph
+            if node.type != NodeType.OBJECT and not node.negated and not self._denied.isdisjoint(node.arguments)
+        }
+        graph = (
+            unboxed(node) if node.id in self._denied or node.is_unsupported else node for node in parse.scene_graph
+        )
+        self.parse = parse = self.view.trimmed(replace(parse, scene_graph=tuple(graph)))
+        self.moves = {
+            one.token: one for one in parse.reattachments or () if one.words_head != parse.heads[one.token - 1]
+        }
         self.words, self.nodes = range(1, len(parse.tokens) + 1), parse.scene_graph
         self.background: set[Node] = set()
         self.overlay = Overlay.of(parse, self.view.gold)
@@ -119,7 +144,39 @@ class Marks:
 
     def is_denied(self, node: Node) -> bool:
         """Whether the node is negated, or is an object that only a denial brings in. Such an object has no box."""
-        return node.negated or node.id in self._unasserted
+        return node.negated or node.id in self._denied
+
+    def is_struck(self, node: Node) -> bool:
+        """Whether the node is drawn as unsupported.
+
+        A denied object is rightly missing, and so is what describes it, as "red" does in "no red cars".
+        """
+        return node.is_unsupported and node.id not in self._denied and node.id not in self._of_denied
+
+    def is_absent(self, node: Node) -> bool:
+        """Whether the node is an object that the caption says is there, and that is not in the photo."""
+        return node.type == NodeType.OBJECT and self.is_struck(node)
+
+    def is_word_struck(self, token: int) -> bool:
+        """Whether the token has nodes, and all are drawn as unsupported."""
+        return bool(nodes := self.nodes_of(token)) and all(map(self.is_struck, nodes))
+
+    def support_text(self, node: Node) -> str:
+        """What the photo says of the node, in a few words, or "" if its support is unknown."""
+        if node.support is None:
+            return ""
+        support = f"support {min(node.support, 0.49) if node.is_unsupported else node.support:.2f}"
+        if self.is_struck(node):
+            return f"{ABSENT if self.is_absent(node) else 'unsupported'}, {support}"
+        return f"rightly missing, {support}" if node.is_unsupported else support
+
+    def members(self, box: Box) -> list[Box]:
+        """What is drawn for the objects on a box: each instance of a plural, or else the box itself.
+
+        The rightmost comes first. It takes the label and the link, since it is nearest to the graph.
+        """
+        members = {member for node in self.objects_at[box] for member in node.instances or (box,)}
+        return sorted(members, key=lambda member: (-member.x2, member))
 
     def verdict(self, node: Node) -> bool | None:
         """Whether the gold finds the node's words rightly aligned, or None if it scores none of them.
@@ -127,9 +184,12 @@ class Marks:
         A word of several nodes has one alignment, which speaks for the node that has its boxes.
         """
 
+        def kept(name: NodeId | None) -> Box | None:
+            return None if name is None else self._kept_boxes[name]
+
         def speaks_for(token: int) -> bool:
             boxes = self.parse.alignment(token).boxes
-            aligned = [one for one in self.nodes_of(token) if tuple(end.box for end in self.arguments(one)) == boxes]
+            aligned = [one for one in self.nodes_of(token) if tuple(map(kept, one.arguments)) == boxes]
             return node in aligned or not aligned
 
         grounded = self.overlay.grounded
@@ -199,6 +259,11 @@ class Marks:
             for name in [*names, *([self.box(node.box)] if node.box else [])]:
                 self._partners[name] |= lit
 
+        for token, move in self.moves.items():
+            ends_of_both = {f"word-{end}" for end in (token, move.words_head, parse.heads[token - 1]) if end}
+            self._partners[f"unmoved-{token}"] = {f"arc-{token}", *ends_of_both}
+            for name in (f"word-{token}", f"arc-{token}"):
+                self._partners[name].add(f"unmoved-{token}")
         for token, head in self.overlay.missed_arcs.items():
             self._partners[f"missed-{token}"] = {f"arc-{token}", f"word-{token}", f"word-{head}"}
             for name in (f"word-{token}", f"arc-{token}"):

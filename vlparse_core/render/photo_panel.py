@@ -23,7 +23,7 @@ _COLOUR = svg.COLOURS[NodeType.OBJECT]
 
 @dataclass(frozen=True)
 class PhotoPanel:
-    """The drawn photo, with the rectangle that each object's box has in the picture."""
+    """The drawn photo, with the rectangle that each object's box has in the picture, or one member's of a plural."""
 
     drawing: str
     boxes: dict[Box, Box]
@@ -35,6 +35,8 @@ class _LabelledBox(NamedTuple):
     label: str
     colour: str
     ink: str
+    members: Sequence[Box]  # What is drawn of it. The first has the label.
+    is_judged: bool = False
 
 
 def fitted_size(pixels: DrawablePhoto, width: float, height: float) -> tuple[float, float]:
@@ -66,26 +68,43 @@ def outline(rectangle: Box, colour: str) -> str:
     )
 
 
+def _around(rectangle: Box, colour: str) -> str:
+    """The thin, dotted outline of the box around a plural's members, which is what the gold judges."""
+    halo = svg.rectangle(rectangle, fill="none", stroke="#fff", stroke_width=2.5, stroke_opacity=0.8)
+    dots = svg.rectangle(rectangle, class_="around", fill="none", stroke=colour, stroke_width=2, stroke_dasharray="2 3")
+    return halo + dots
+
+
 def draw_photo(pixels: DrawablePhoto, marks: Marks, frame: Box) -> PhotoPanel:
     """The photo in its frame, with its objects' and any missed boxes, their labels, and each word's candidates."""
     # Large boxes lie under small ones, so that every box can be pointed at.
-    shown = sorted(_labelled_boxes(marks), key=lambda one: -one.box.area)
-    rectangles = [box_in_frame(one.box, pixels, frame) for one in shown]
+    shown = sorted(_labelled_boxes(marks), key=lambda one: -max(member.area for member in one.members))
+    rectangles = [box_in_frame(one.members[0], pixels, frame) for one in shown]
+
+    def outlined(members: Sequence[Box], colour: str) -> str:
+        return "".join(outline(box_in_frame(member, pixels, frame), colour) for member in members)
+
     texts = [svg.shortened(one.label, _LONGEST_LABEL) for one in shown]
     label_boxes = place_labels(rectangles, [svg.text_width(text, _LABEL_SIZE) + 10 for text in texts], frame)
     outlines, labels = [], []
     for one, text, label_box, rectangle in zip(shown, texts, label_boxes, rectangles, strict=True):
         edges = ", ".join(f"{edge:.0f}" for edge in one.box)
-        outlines.append(marks.mark(one.name, f"{one.label} · box {edges}", outline(rectangle, one.colour)))
+        description, drawing = f"{one.label} · box {edges}", outlined(one.members, one.colour)
+        if one.box not in one.members:
+            description = f"{one.label} · {len(one.members)} found, within {edges}"
+            drawing = _around(box_in_frame(one.box, pixels, frame), one.colour) * one.is_judged + drawing
+        outlines.append(marks.mark(one.name, description, drawing))
         if label_box:
             labels.append(marks.mark(one.name, one.label, _label(text, label_box, rectangle, one.colour, one.ink)))
     taken = list(filter(None, label_boxes))
     ranks = (_draw_candidates(token, pixels, marks, frame, taken) for token in marks.words)
-    boxes = {box: box_in_frame(box, pixels, frame) for box in marks.objects_at}
+    boxes = {box: box_in_frame(marks.members(box)[0], pixels, frame) for box in marks.objects_at}
     own = {one.box for one in shown}
     behind = {node.box: node.label for node in marks.nodes if node in marks.background and node.box not in own}
     faint = (
-        marks.mark(marks.box(box), f"{label} · from another sentence", outline(boxes[box], _COLOUR), is_faint=True)
+        marks.mark(
+            marks.box(box), f"{label} · from another sentence", outlined(marks.members(box), _COLOUR), is_faint=True
+        )
         for box, label in behind.items()
         if box
     )
@@ -131,10 +150,12 @@ def _labelled_boxes(marks: Marks) -> Iterator[_LabelledBox]:
         if nodes := [node for node in objects if node in fore]:
             names = dict.fromkeys("× " * overlay.is_wrong(node.head) + node.label for node in nodes)
             is_wrong = all(overlay.is_wrong(node.head) for node in nodes)
-            yield _LabelledBox(marks.box(box), box, ", ".join(names), svg.WRONG if is_wrong else _COLOUR, "#fff")
+            colour, is_judged = svg.WRONG if is_wrong else _COLOUR, any(node.head in overlay.grounded for node in nodes)
+            yield _LabelledBox(marks.box(box), box, ", ".join(names), colour, "#fff", marks.members(box), is_judged)
     for box, tokens in overlay.missed_boxes.items():
         if names := dict.fromkeys(marks.parse.tokens[token - 1].lower() for token in tokens if token in marks.words):
-            yield _LabelledBox(marks.missed_box(box), box, f"gold: {', '.join(names)}", svg.MISSED_ON_PHOTO, svg.DARK)
+            label = f"gold: {', '.join(names)}"
+            yield _LabelledBox(marks.missed_box(box), box, label, svg.MISSED_ON_PHOTO, svg.DARK, [box])
 
 
 def _draw_candidates(token: int, pixels: DrawablePhoto, marks: Marks, frame: Box, taken: Sequence[Box]) -> str:

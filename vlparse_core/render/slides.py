@@ -36,6 +36,7 @@ class Slides:
             "sentences": [(words[0], words[-1]) for words in self.sentences],
             "marked": sorted(map(int, view.marked)),
             "wrong": sorted({*overlay.missed_arcs, *filter(overlay.is_wrong, overlay.grounded)}),
+            "struck": list(filter(self.marks.is_word_struck, self.marks.words)),
             "token": view.token,
         }
         return {"paragraph": paragraph}

@@ -11,7 +11,7 @@ from vlparse_core.structure import Box, NodeType
 COLOURS = {NodeType.OBJECT: "#0072B2", NodeType.ATTRIBUTE: "#C75300", NodeType.RELATIONSHIP: "#00805E"}
 WRONG, MISSED, MISSED_ON_PHOTO = "#D6249F", "#B58500", "#FFC933"  # Wrong is also crossed, and missed dashed.
 HIGHLIGHT = "#FFC933"
-INK, DARK = "currentColor", "#23262d"
+INK, DARK, GREY = "currentColor", "#23262d", "#5f6672"
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 MARGIN = 6
 
@@ -24,12 +24,16 @@ _WIDTHS = {**dict.fromkeys("ijl.,'!:;|", 0.24), **dict.fromkeys("ftrI ()-", 0.31
 
 @dataclass(frozen=True)
 class Picture:
-    """A drawing that starts at the origin, with its size and a description for screen readers."""
+    """A drawing that starts at the origin, with its size and a description for screen readers.
+
+    It may reach above the origin by its `headroom`, which leaves the coordinates of all else as they are.
+    """
 
     drawing: str
     width: float
     height: float
     description: str
+    headroom: int = 0
 
     @property
     def outer_width(self) -> int:
@@ -37,13 +41,14 @@ class Picture:
 
     def svg(self, scale: float = 1) -> str:
         """The picture on white paper, as an SVG document that stands alone."""
-        width, height = self.outer_width, round(self.height + 2 * MARGIN)
+        width, height = self.outer_width, round(self.headroom + self.height + 2 * MARGIN)
+        top = -MARGIN - self.headroom
         return element(
             "svg",
-            rectangle(Box(-MARGIN, -MARGIN, width - MARGIN, height - MARGIN), class_="paper", fill="#fff"),
+            rectangle(Box(-MARGIN, top, width - MARGIN, top + height), class_="paper", fill="#fff"),
             self.drawing,
             xmlns="http://www.w3.org/2000/svg",
-            viewBox=f"{-MARGIN} {-MARGIN} {width} {height}",
+            viewBox=f"{-MARGIN} {top} {width} {height}",
             width=width * scale,
             height=height * scale,
             font_family=FONT,
@@ -105,7 +110,7 @@ def verdict(at: Point, is_right: bool) -> str:
     x, y = at
     tick = ("M", (x - 3, y), "L", (x - 1, y + 2.5), "L", (x + 3, y - 2.5))
     cross = ("M", (x - 2.5, y - 2.5), "L", (x + 2.5, y + 2.5), "M", (x + 2.5, y - 2.5), "L", (x - 2.5, y + 2.5))
-    disc = element("circle", cx=x, cy=y, r=6.5, fill="#5f6672" if is_right else WRONG, stroke="#fff")
+    disc = element("circle", cx=x, cy=y, r=6.5, fill=GREY if is_right else WRONG, stroke="#fff")
     sign = path(*(tick if is_right else cross), stroke="#fff", stroke_width=1.6)
     return element("g", disc, sign, class_="right" if is_right else "wrong")
 
@@ -128,6 +133,17 @@ def hollow(box: Box, colour: str, radius: float) -> str:
     return rectangle(
         box, class_="hollow", rx=radius, fill="#fff", stroke=colour, stroke_width=2, stroke_dasharray="5 3"
     )
+
+
+def pale(box: Box, colour: str, radius: float) -> str:
+    """A washed-out box, the shape of what the photo does not support. It hides the lines behind it."""
+    under = rectangle(box, class_="hollow", rx=radius, fill="#fff")
+    return under + rectangle(box, rx=radius, fill=colour, fill_opacity=0.14, stroke=colour, stroke_width=1.2)
+
+
+def struck(is_struck: bool) -> dict[str, str]:
+    """The attributes that strike a text out, if it is to be."""
+    return {"text_decoration": "line-through"} if is_struck else {}
 
 
 def moved(drawing: str, x: float, y: float) -> str:

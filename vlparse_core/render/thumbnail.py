@@ -3,36 +3,53 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from vlparse_core.evaluation.alignments import targets
-from vlparse_core.graphs.denials import unasserted
 from vlparse_core.render import svg
-from vlparse_core.render.partners import Marks, Overlay
+from vlparse_core.render.partners import ABSENT, Marks
 from vlparse_core.render.photo_cache import CompressedPhoto, DrawablePhoto, ReducedPhoto
 from vlparse_core.render.photo_panel import box_in_frame, draw_photo, fitted_size, image, numbered_boxes, outline
+from vlparse_core.render.view import View
 from vlparse_core.structure import Box, JointParse, NodeType
 
 
 def thumbnail(pixels: DrawablePhoto, parse: JointParse, gold: JointParse | None, tokens: Collection[int]) -> str:
     """A small SVG of the photo with the boxes of these tokens and, where they are wrong, the gold's.
 
-    An object that only a denial brings in has no box, unless that box is the mistake to be shown.
+    A plural shows its members, and an object that is denied or not in the photo has no box. But a box that is the
+    mistake to be shown is drawn as it was judged.
     """
-    overlay, absent = Overlay.of(parse, gold), unasserted(parse)
-    hidden = {node.box for node in parse.scene_graph if node.id in absent}
-    hidden -= {node.box for node in parse.scene_graph if node.id not in absent}
+    marks = Marks(parse, View(gold=gold))
+    hidden = {node.box for node in parse.scene_graph if node.box not in marks.objects_at}
     boxes: dict[Box, str] = {}
+    absent: dict[str, None] = {}
     for token in tokens:
-        is_wrong = overlay.is_wrong(token)
-        colour = svg.WRONG if is_wrong else svg.COLOURS[NodeType.OBJECT]
-        boxes |= {box: colour for box in targets(parse.alignment(token)) if is_wrong or box not in hidden}
-        boxes |= dict.fromkeys(targets(gold.alignment(token)), svg.MISSED_ON_PHOTO) if gold and is_wrong else {}
-    return with_boxes(pixels, boxes, 230, 150)
+        is_wrong = marks.overlay.is_wrong(token)
+        own = targets(parse.alignment(token))
+        if gold and is_wrong:
+            boxes |= dict.fromkeys(own, svg.WRONG) | dict.fromkeys(targets(gold.alignment(token)), svg.MISSED_ON_PHOTO)
+            continue
+        objects = [one for node in marks.nodes_of(token) for one in marks.arguments(node) or [node]]
+        absent |= {node.label: None for node in objects if marks.is_absent(node)}
+        if objects and not any(node.box for node in objects) and hidden.union(marks.objects_at).issuperset(own):
+            continue  # Its box may be another object's too.
+        shown = (marks.members(box) if box in marks.objects_at else [box] for box in own if box not in hidden)
+        boxes |= {member: svg.COLOURS[NodeType.OBJECT] for members in shown for member in members}
+    return with_boxes(pixels, boxes, 230, 150, f"{ABSENT}: {', '.join(absent)}" if absent else "")
 
 
-def with_boxes(pixels: DrawablePhoto, boxes: Mapping[Box, str], width: int, height: int) -> str:
-    """An SVG of the photo that fits this size, with each box outlined in its colour."""
+def with_boxes(pixels: DrawablePhoto, boxes: Mapping[Box, str], width: int, height: int, note: str = "") -> str:
+    """An SVG of the photo that fits this size, with each box outlined in its colour and any note along its foot."""
     frame = Box(0, 0, *fitted_size(pixels, width, height))
-    outlines = (outline(box_in_frame(box, pixels, frame), colour) for box, colour in boxes.items())
-    return svg.Picture("".join([image(pixels, frame), *outlines]), frame.width, frame.height, "The photo").svg()
+    layers = [
+        image(pixels, frame),
+        *(outline(box_in_frame(box, pixels, frame), colour) for box, colour in boxes.items()),
+    ]
+    own_width = frame.width
+    if note:
+        note = svg.shortened(note, width // 6)
+        own_width = max(frame.width, svg.text_width(note, 12) + 10)
+        foot = svg.label(note, Box(0, frame.height - 19, own_width, frame.height), 12, svg.DARK, 0)
+        layers = [svg.moved("".join(layers), (own_width - frame.width) / 2, 0), foot]
+    return svg.Picture("".join(layers), own_width, frame.height, "The photo").svg()
 
 
 def spotlight(pixels: DrawablePhoto, boxes: Collection[Box], colour: str) -> str:

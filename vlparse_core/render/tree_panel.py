@@ -9,6 +9,8 @@ from unicodedata import bidirectional
 
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
+from vlparse_core.render.reattachments import camera, evidence, words_arc
+from vlparse_core.render.score import COST_HEIGHT, draw_costs
 from vlparse_core.render.view import AlignmentOrder
 from vlparse_core.structure import ROOT, Box, JointParse, NodeType
 
@@ -46,6 +48,12 @@ def drawn_arcs(parse: JointParse, words: range) -> list[Arc]:
     return [(head, child) for child, head in numbered if head == ROOT or (head and not parse.is_punctuation(child))]
 
 
+def unmoved_arcs(marks: Marks, words: range) -> list[Arc]:
+    """The arcs that the words alone would give to those of these words that the photo moved."""
+    arcs = ((move.words_head, token) for token, move in marks.moves.items() if token in words)
+    return [(head, child) for head, child in arcs if head != child and (head == ROOT or head in words)]
+
+
 def arc_levels(arcs: Iterable[Arc]) -> dict[Arc, int]:
     """The level of each arc, from 1: one above every shorter arc that it overlaps."""
     found = dict.fromkeys(sorted(arcs, key=lambda arc: abs(arc[0] - arc[1])), 0)
@@ -58,7 +66,7 @@ def arc_levels(arcs: Iterable[Arc]) -> dict[Arc, int]:
 
 
 class Arcs:
-    """The parse's arcs and any gold ones that it missed.
+    """The parse's arcs and, `with_missed`, any gold ones that it missed and those that the words alone would give.
 
     The levels of a deep tree share the height `room`, in steps of at least `min_step`.
     """
@@ -67,7 +75,9 @@ class Arcs:
         self._marks, self._predicted = marks, drawn_arcs(marks.parse, marks.words)
         missed = marks.overlay.missed_arcs if with_missed else {}
         self._missed = [(head, child) for child, head in missed.items() if child in marks.words]
-        self._levels = arc_levels(arc for arc in (*self._predicted, *self._missed) if arc[0] != ROOT)
+        unmoved = unmoved_arcs(marks, marks.words) if with_missed else []
+        self._unmoved = [arc for arc in unmoved if arc not in self._missed]
+        self._levels = arc_levels(arc for arc in (*self._predicted, *self._missed, *self._unmoved) if arc[0] != ROOT)
         deepest = max(self._levels.values(), default=0)
         self._step = min(22, max(room / (deepest + 1), min_step))
         self.height = 34 + self._step * deepest
@@ -77,11 +87,11 @@ class Arcs:
 
         `faint` are the children, from 1, whose arcs are beside the point. `spread` scales the offsets around a word.
         """
-        both = {child for _, child in self._predicted} & {child for _, child in self._missed}
+        both = {child for _, child in self._predicted} & {child for _, child in (*self._missed, *self._unmoved)}
         drawing = []
-        for arc in (*self._missed, *self._predicted):
+        for arc in (*self._unmoved, *self._missed, *self._predicted):
             head, child = arc
-            end = centres[child] + spread * (4 if arc in self._missed else -4) * (child in both)
+            end = centres[child] + spread * (-4 if arc in self._predicted else 4) * (child in both)
             if head == ROOT:
                 top, start = self.height - 17, end
                 steps: svg.Steps = ("M", side.at(end, top), "L", side.at(end, 6))
@@ -96,6 +106,9 @@ class Arcs:
             name = self._root_label(side, end, svg.MISSED if arc in self._missed else svg.INK) * (head == ROOT)
             if arc in self._missed:
                 drawing.append(self._missed_arc(arc, steps, side.arrowhead(end, svg.MISSED) + name))
+            elif arc in self._unmoved:
+                tip = svg.element("g", side.arrowhead(end, svg.INK), name, opacity=0.35)
+                drawing.append(self._unmoved_arc(arc, steps, tip))
             else:
                 drawing.append(self._predicted_arc(arc, steps, (side, end), middle, name, child in faint))
         return "".join(drawing)
@@ -111,6 +124,11 @@ class Arcs:
         description = f"{'reference' if self._marks.view.is_agreement else 'missed'}: {self._describe(arc)}{chance}"
         return self._marks.mark(f"missed-{child}", description, _hit_area(steps), stroke, rest)
 
+    def _unmoved_arc(self, arc: Arc, steps: svg.Steps, tip: str) -> str:
+        marks, description = self._marks, f"from the words alone: {self._describe(arc)}"
+        is_faint = marks.view.order != AlignmentOrder.ALL
+        return marks.mark(f"unmoved-{arc[1]}", description, _hit_area(steps), words_arc(*steps), tip, is_faint=is_faint)
+
     def _predicted_arc(
         self, arc: Arc, steps: svg.Steps, tip: tuple[Side, float], middle: svg.Point, name: str, is_faint: bool
     ) -> str:
@@ -124,6 +142,11 @@ class Arcs:
             sign = svg.badge(numbers, middle, svg.WRONG if is_wrong else colour)
         if is_wrong:
             colour, sign = svg.WRONG, sign or svg.verdict(middle, False)
+        if move := marks.moves.get(child):
+            side, (x, y) = tip[0], middle
+            aside = 20 if sign or name else 0  # The middle is taken.
+            sign += camera((x, y + aside) if side.up[0] else (x + aside + 6 * bool(name), y))
+            facts.append(f"moved by the photo, which {evidence(move)}")
         opacity = 0.35 + 0.5 * weight if colour == svg.INK else 1
         return marks.mark(
             f"arc-{child}",
@@ -186,8 +209,9 @@ class WordRow:
             if has_tree and marks.parse.heads[token - 1] is None and token not in marks.overlay.missed_arcs:
                 drawing.append(svg.text("?", x, top - 1, 12, fill=svg.INK, fill_opacity=0.65, text_anchor="middle"))
             cell = Box(x - slot / 2 - 4, top + 2, x + slot / 2 + 4, top + ROW_HEIGHT - 1)
+            style = {"fill": svg.INK, "text_anchor": "middle"} | svg.struck(marks.is_word_struck(token))
             texts = (
-                svg.text(self._words[token], x, cell.y1 + 19, self._size, fill=svg.INK, text_anchor="middle"),
+                svg.text(self._words[token], x, cell.y1 + 19, self._size, **style),
                 underline(marks, token, cell.x1 + 4, cell.x2 - 4, cell.y1 + 25.5),
                 tag_text(marks, token, x, cell.y1 + 38.5, "middle"),
             )
@@ -204,6 +228,7 @@ def draw_tree(marks: Marks, width: float, height: float = 0) -> TreePanel:
     row, arcs = WordRow(marks, width), Arcs(marks, _ARC_ROOM)
     floor = max(arcs.height, height - ROW_HEIGHT)
     drawing = arcs.draw(row.centres, Side(floor, (0, -1))) + row.draw(marks, floor)
+    drawing += draw_costs(marks, {token: (x, floor + ROW_HEIGHT + COST_HEIGHT / 2) for token, x in row.centres.items()})
     return TreePanel(drawing, row.width, floor + ROW_HEIGHT, row.centres)
 
 
@@ -213,6 +238,7 @@ def word_mark(marks: Marks, token: int, cell: Box, *texts: str) -> str:
     score = parse.alignment(token).score
     facts = [parse.tokens[token - 1], parse.tag(token), kind, f"alignment score {score:.2f}" if score else None]
     facts.append("negated" if any(node.negated for node in marks.nodes_of(token)) else None)
+    facts += dict.fromkeys(map(marks.support_text, marks.nodes_of(token)))
     facts.append("wrong alignment" if marks.overlay.is_wrong(token) else None)
     is_marked = token in marks.view.marked
     return marks.mark(

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from vlparse_core.structure import Alignment, JointParse, NodeType
+from vlparse_core.structure import Alignment, JointParse, Node, NodeType
 
 
 class AlignmentOrder(StrEnum):
@@ -43,6 +43,7 @@ class View:
     around_word: bool = False
     panels: Collection[Panel] = tuple(Panel)
     is_agreement: bool = False  # Whether `gold` is a reference tree, from which an arc differs and is not wrong.
+    awaits_score: bool = False  # Whether to leave room for a score that is still to come.
 
     def trimmed(self, parse: JointParse) -> JointParse:
         """The parse with only the nodes that this view shows."""
@@ -56,6 +57,10 @@ class View:
         return replace(parse, scene_graph=tuple(node for node in nodes if present.issuperset(node.arguments)))
 
 
+def unboxed(node: Node) -> Node:
+    return replace(node, box=None, instances=None)
+
+
 def ungrounded_below(parse: JointParse, least: float) -> JointParse:
     """The parse without the boxes of words whose alignment scores under `least`. Their nodes stay in the graph."""
 
@@ -65,5 +70,5 @@ def ungrounded_below(parse: JointParse, least: float) -> JointParse:
     alignments = tuple(
         one if is_sure(one) else Alignment(score=one.score if one else None) for one in parse.alignments or ()
     )
-    graph = (node if is_sure(parse.alignment(node.head)) else replace(node, box=None) for node in parse.scene_graph)
+    graph = (node if is_sure(parse.alignment(node.head)) else unboxed(node) for node in parse.scene_graph)
     return replace(parse, alignments=alignments or None, scene_graph=tuple(graph))
