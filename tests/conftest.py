@@ -2,6 +2,8 @@ import functools
 import gc
 import os
 import sys
+import zlib
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,14 +23,15 @@ from vlparse_core.errors import SetupError
 from vlparse_core.registry import installed_entry_points
 from vlparse_core.store.run import write_run
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
-from vlparse_core.vision.download import model_folder
+from vlparse_core.vision.download import SIGLIP, model_folder
 from vlparse_core.vision.owlvit import OWLVIT
 from vlparse_core.vision.regions import ExtractorRecord, Regions
+from vlparse_core.vision.siglip import Siglip
 
 # The files that take longest, and fixtures that make a file one of them.
 FIRST = {"flickr", "browser", "test_dmv.py", "test_jobs.py", "test_models.py", "test_ranks.py", "test_real_gold.py"}
 # Fixtures for what must be installed, downloaded or given. A test that uses one is marked as `slow`.
-OUTSIDE = {"chromium", "data", "detector", "spacy_model", "word_vectors"}
+OUTSIDE = {"chromium", "data", "detector", "siglip", "spacy_model", "word_vectors"}
 
 gc.set_threshold(100_000)  # As the command line does. Or importing a library walks all earlier ones, over and over.
 typer.main.get_command = functools.cache(typer.main.get_command)  # Or each call builds every command again.
@@ -71,6 +74,40 @@ def data():
 def detector():
     try:
         model_folder(OWLVIT.model)
+    except SetupError as error:
+        unavailable(str(error))
+
+
+def _made_up_vectors(_, items):
+    """A unit vector for each photo or sentence, by its bytes. Any two have a cosine of about 0.08, as in SigLIP."""
+    seeds = (zlib.crc32(item.encode() if isinstance(item, str) else item.tobytes()) for item in items)
+    vectors = np.float32([np.random.default_rng(seed).normal(0.3, 1, 4096) for seed in seeds])
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def siglip_stand_in():
+    """In this process, made-up vectors stand in for SigLIP's. A child process needs `--no-score` to be spared it."""
+    stand_in = {"source": "made up", "embed_photos": _made_up_vectors, "embed_sentences": _made_up_vectors}
+    own = {name: getattr(Siglip, name) for name in stand_in}
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in stand_in.items():
+            patch.setattr(Siglip, name, value)
+        yield own
+
+
+@pytest.fixture
+def no_stand_in(siglip_stand_in, monkeypatch):
+    """SigLIP's own code runs, whether or not its weights can be had."""
+    for name, value in siglip_stand_in.items():
+        monkeypatch.setattr(Siglip, name, value)
+
+
+@pytest.fixture
+def siglip(no_stand_in):
+    """Scores come from SigLIP itself."""
+    try:
+        return model_folder(SIGLIP)
     except SetupError as error:
         unavailable(str(error))
 
@@ -182,9 +219,27 @@ class HalvesExtractor:
         return str(path)
 
 
+class QuartersExtractor(HalvesExtractor):
+    """The same regions, with patches: the two halves, and then the four quarters with features of their own."""
+
+    patch_count = 6
+
+    def regions(self, pixels, boxes=None, path=None):
+        halves = super().regions(pixels)
+        corners = np.float32([[x, y, x + 4, y + 4] for y in (0, 4) for x in (0, 4)])
+        numbers = np.float32([[0] * 4, [1] * 4, [-1] * 4])
+        quarters = Regions(halves.size, corners, np.eye(16, dtype=np.float32)[12:], *numbers)
+        return replace(halves, patches=halves.followed_by(quarters))
+
+
 @pytest.fixture
 def halves():
     return HalvesExtractor()
+
+
+@pytest.fixture
+def quarters():
+    return QuartersExtractor()
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ from tests.paragraph import paragraph
 from tests.store.line import fit_line
 from tests.supported import supported
 from vlparse_core import Parser, VlparseError
+from vlparse_core.inference.cosines import CosineProvider
 from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.neighborhoods.background import BACKGROUND, Background
@@ -33,6 +34,7 @@ from vlparse_core.syntax.constituency import CONSTITUENCY, ConstituencyParser
 from vlparse_core.syntax.tagger import TAGGER, Tagger
 from vlparse_core.vision.cache import FEATURES, FeatureCache
 from vlparse_core.vision.regions import photo_key
+from vlparse_core.vision.siglip import Siglip
 
 PHOTO = Path(__file__).with_name("version_1") / "photo.png"
 
@@ -51,7 +53,8 @@ def whole_run(folder):
 
 
 def whole_cache(folder):
-    return photo_key(PHOTO, None) in (cache := FeatureCache(folder)) and cache.regions(photo_key(PHOTO, None))
+    cache, key = FeatureCache(folder), photo_key(PHOTO)
+    return key in cache and (cache.regions(key), cache.patches(key), cache.score_vectors([key]))
 
 
 def whole_refinement(folder):
@@ -200,6 +203,26 @@ def test_a_checkpoint_and_a_feature_cache_parse_as_they_did(halves, cpu, tmp_pat
     assert (now.heads, list(now.scene_graph), halves.calls) == (then.heads, graph, 0)
     np.testing.assert_allclose(now.head_posteriors, then.head_posteriors, atol=1e-4)
     np.testing.assert_allclose(*([one.score for one in own] for own in (now.alignments, alignments)), atol=1e-4)
+
+
+@pytest.mark.parametrize(("version", "passes"), [(1, 1), (2, 1), (3, 1), (4, 0)])
+def test_a_feature_cache_keeps_its_regions_and_gains_the_patches_that_it_lacks(quarters, tmp_path, version, passes):
+    folder = copied(stored(version, "features"), tmp_path)
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    for _ in range(2):
+        (features := FeatureProvider(quarters, None)).reads_patches = True
+        features.fill_cache(folder, [str(PHOTO)])
+        regions = features.regions(PHOTO)
+        assert (regions.proposals, regions.patches.proposals[2]) == (((0, 0, 4, 8), (4, 0, 8, 8)), (0, 0, 4, 4))
+        assert regions.patches.features.argmax(1).tolist() == [*regions.features.argmax(1), 12, 13, 14, 15]
+    assert quarters.calls == passes
+    assert before == {path: path.read_bytes() for path in before}
+
+
+def test_a_feature_cache_of_version_4_keeps_siglips_vectors(no_stand_in, cpu):
+    (cosines := CosineProvider(Siglip(cpu))).keep_in(FeatureCache(stored(4, "features")))
+    cosines.model.embed_photos = cosines.model.embed_sentences = None
+    assert cosines.of([PHOTO], ["A big dog."]).item() == pytest.approx(0.6)
 
 
 def test_a_checkpoint_of_version_4_parses_as_it_did():

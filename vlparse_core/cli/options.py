@@ -15,6 +15,7 @@ Photos = Annotated[int | None, Option(min=1, help="Use only the split's first N 
 Model = Annotated[str | None, Option(help=f"One of {', '.join(PRESETS)}.", show_default="default")]
 Config = Annotated[Path | None, Option(help="A TOML file of settings. Flags have the last word.")]
 Exact = Annotated[bool, Option("--exact", help="Keep to float32, with no TF32: slower, but alike on every machine.")]
+NoScore = Annotated[bool, Option("--no-score", help="Leave out each pair's score, and SigLIP, which it needs.")]
 Rounds = Annotated[int, Option("--rounds", "-S", help="Rounds of split and merge.")]
 Smoothing = Annotated[float, Option("-k", help="Words counted fewer times give half their mass to unseen words.")]
 Pruning = Annotated[float, Option("-t", help="Rules of a lower probability are pruned.")]

@@ -1,6 +1,5 @@
 """`vlparse parse` and `vlparse predict`"""
 
-import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +19,7 @@ def parse(
     checkpoint: options.Checkpoint = "default",
     device: options.Device = "auto",
     exact: options.Exact = False,
+    no_score: options.NoScore = False,
 ) -> None:
     """Parse one photo and caption and print the result as JSON, or parse a file of them."""
     is_one = photo is not None and caption is not None and not (input or output)
@@ -28,17 +28,17 @@ def parse(
 
     from vlparse_core.formats.by_suffix import each_pair, format_named, write_parses
     from vlparse_core.formats.jsonl import to_line
-    from vlparse_core.inference.batch import parse_source
+    from vlparse_core.inference.batch import noting_lost_scores, parse_source
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
     from vlparse_core.progress import console
     from vlparse_core.store.outputs import OutputFile
     from vlparse_core.store.photo_links import image_of
-    from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_warning
+    from vlparse_core.syntax.language import is_foreign, language_warning
 
     if input and output:
         file = OutputFile(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
-        parses = parse_source(Parser.load(checkpoint, device, exact), file_source(input))
+        parses = parse_source(Parser.load(checkpoint, device, exact), file_source(input), score=not no_score)
         problems: list[str] = []
         # Of the built-in formats only JSON Lines holds failures, so that is written under any of their suffixes.
         suffix = output.suffix if (named := format_named(output.suffix)) and named.records else ".jsonl"
@@ -48,8 +48,10 @@ def parse(
     else:
         picture = OutputFile(svg, photos=lambda: [photo]) if svg else None
         parser = Parser.load(checkpoint, device, exact)
-        with warnings.catch_warnings(action="ignore", category=LanguageWarning):
-            result = parser.parse(photo, caption or "")
+        with noting_lost_scores() as notes:
+            result = parser.parse(photo, caption or "", score=not no_score)
+        for note in notes:
+            console.print(note, style="yellow")
         if is_foreign(result.tokens, parser.config.language):
             console.print(f"Warning: {language_warning(parser.config.language)}", style="yellow")
         if picture:
@@ -71,6 +73,7 @@ def predict(
     features: options.Features = None,
     device: options.Device = "auto",
     exact: options.Exact = False,
+    no_score: options.NoScore = False,
 ) -> None:
     """Parse many captions into a run that the app can browse."""
     from vlparse_core.analysis.indexing import index_run
@@ -95,7 +98,7 @@ def predict(
     with joined(device) as (ranks, place):
         parser = Parser.load(checkpoint, str(place), exact)
         parser.candidates = candidates
-        parses = noting_failures(parse_source(parser, work, ranks), problems)
+        parses = noting_failures(parse_source(parser, work, ranks, not no_score), problems)
         if not ranks.is_first:
             list(parses)  # They go to the first rank.
             return

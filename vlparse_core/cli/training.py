@@ -23,8 +23,12 @@ def features(
     ] = None,
     device: options.Device = "auto",
     exact: options.Exact = False,
+    no_patches: Annotated[
+        bool, Option("--no-patches", help="Leave out OWL-ViT's patches, 300 KB a photo. Training never reads them.")
+    ] = False,
 ) -> None:
     """Find the regions of a dataset's photos and cache them. Run it again to resume."""
+    from vlparse_core.progress import console
     from vlparse_core.ranks import joined
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.vision.cache import FeatureCache
@@ -37,7 +41,11 @@ def features(
         chosen = open_extractor(extractor.lower(), source, place, exact)
         with ranks.first_alone():
             cache = FeatureCache.open_or_create(features or data.features, chosen.record)
-        problems = ranks.joined_lists(cache.add_photos(images[ranks.share(len(images))], chosen))
+        own = images[ranks.share(len(images))]
+        problems = ranks.joined_lists(cache.add_photos(own, chosen, patches=not no_patches))
+        error = None if no_patches else cache.add_patches(own, chosen)
+        for cause in ranks.joined_lists([str(error)] if error else [])[:1]:
+            console.print(f"Warning: the cached regions stay without their patches. {cause}", style="yellow")
     if ranks.is_first:
         finish(f"{cache.folder} holds the regions of {len(images) - len(problems):,} of these photos.", problems)
 

@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.jsonl import from_record, parse_record, to_line
+from vlparse_core.inference.cosines import ScoreWarning
 from vlparse_core.inference.parser import Parser
 from vlparse_core.inference.source import Source
 from vlparse_core.prefetch import chunked, weighed_chunks
@@ -21,16 +23,37 @@ _LONG = 100  # Tokens. A longer caption counts as several, since its head poster
 _CHARACTERS_A_TOKEN = 4
 
 
-def parse_source(parser: Parser, source: Source, ranks: Ranks = ALONE) -> Iterator[JointParse | Failure]:
+def parse_source(
+    parser: Parser, source: Source, ranks: Ranks = ALONE, score: bool = True
+) -> Iterator[JointParse | Failure]:
     """One result for each pair, in order. Every rank goes through this, and the first alone gets the results."""
     if is_declared_foreign := source.language not in (None, own := parser.config.language):
         warning = f"Warning: the model knows the language {own!r}, and the dataset declares {source.language!r}."
         console.print(f"{warning} Expect poor parses, or train a model on this dataset.", style="yellow")
     if source.features and parser.config.sees:
         phrases = sorted(set(ranks.joined_lists(list(_phrases(parser, source, ranks)))))
-        parser.features.fill_cache(source.features, source.images, phrases, source.gold_boxes, ranks)
-    parses = track(_parses(parser, source, ranks), "Parsing", source.size)
+        cache = parser.features.fill_cache(source.features, source.images, phrases, source.gold_boxes, ranks)
+        parser.cosines.keep_in(cache)
+    parses = track(_parses(parser, source, ranks, score), "Parsing", source.size)
     return parses if is_declared_foreign else _warning_of_language(parses, own)
+
+
+@contextmanager
+def noting_lost_scores() -> Iterator[list[str]]:
+    """Yield a list that gets the block's `ScoreWarning`s as a command prints them. `LanguageWarning`s are dropped."""
+    notes: list[str] = []
+    with warnings.catch_warnings(action="ignore", category=LanguageWarning):
+        warnings.simplefilter("always", ScoreWarning)
+        show = warnings.showwarning
+
+        def note(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+            if category is ScoreWarning:
+                notes.append(f"Warning: {message} With --no-score, it is not tried.")
+            else:
+                show(message, category, *place, **more)
+
+        warnings.showwarning = note
+        yield notes
 
 
 def _warning_of_language(parses: Iterable[JointParse | Failure], language: str) -> Iterator[JointParse | Failure]:
@@ -44,10 +67,14 @@ def _warning_of_language(parses: Iterable[JointParse | Failure], language: str) 
         console.print(f"Warning: {language_warning(language, foreign, captions)}", style="yellow")
 
 
-def _parses(parser: Parser, source: Source, ranks: Ranks) -> Iterator[JointParse | Failure]:
+def _parses(parser: Parser, source: Source, ranks: Ranks, score: bool) -> Iterator[JointParse | Failure]:
+    has_warned = False
     for chunk in _own_chunks(source.pairs, _UNCACHED_CHUNK if source.images and not source.features else _CHUNK, ranks):
-        with warnings.catch_warnings(action="ignore", category=LanguageWarning):
-            parses = parser.parse_all(chunk)
+        with noting_lost_scores() as notes:
+            parses = parser.parse_all(chunk, score)
+        if not has_warned and (notes := ranks.joined_lists(notes)):
+            console.print(notes[0], style="yellow")
+            has_warned = True
         lines = ranks.joined_lists([] if ranks.is_first else list(map(to_line, parses)))
         if ranks.is_first:
             yield from parses

@@ -3,11 +3,11 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 
@@ -15,10 +15,12 @@ from vlparse_core.device import pick_device, precision
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.checks import checked_pair
+from vlparse_core.inference.cosines import CosineProvider, ScoreWarning
 from vlparse_core.inference.decoding import Decoded, decode
 from vlparse_core.inference.encoded import Encoded, encode
-from vlparse_core.inference.features import FeatureProvider
+from vlparse_core.inference.features import PHOTOS_AT_ONCE, FeatureProvider
 from vlparse_core.inference.grounding import CANDIDATES
+from vlparse_core.inference.pair_score import with_score
 from vlparse_core.inference.posteriors import GrammarTables, Posteriors, grammar_tables
 from vlparse_core.models.batch import texts_to_embed
 from vlparse_core.models.checkpoint import load_checkpoint
@@ -34,7 +36,9 @@ from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_w
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import Regions
+from vlparse_core.vision.siglip import Siglip
 
+_Parse = TypeVar("_Parse", bound=JointParse)
 _UNCONSTRAINED = Constraints()
 _WAITING_SENTENCES = 256  # A sentence holds its photo's tensors until the rest of its text is encoded.
 
@@ -62,11 +66,14 @@ class Parser:
         self._model = model.to(device).eval()
         self._device, self._exact = device, exact
         self.config, self.features, self.checkpoint = model.config, features, checkpoint
+        self.features.reads_patches = self.config.reads_patches
+        self.cosines = CosineProvider(Siglip(device, exact))
+        self._has_warned_of_score = False
         self.candidates = CANDIDATES  # How many alignments each word keeps.
 
     @classmethod
     def load(cls, checkpoint: str | Path = "default", device: str = "auto", exact: bool = False) -> "Parser":
-        """Load a shipped checkpoint by name, or a folder. `exact` keeps the detector and the model in true float32."""
+        """Load a shipped checkpoint by name, or a folder. `exact` keeps every model in true float32."""
         folder, place = find_checkpoint(checkpoint), pick_device(device)
         model = load_checkpoint(folder)
         extractor = None
@@ -87,6 +94,7 @@ class Parser:
         boxes: Sequence[Sequence[float]] | None = None,
         relationships: Sequence[Sequence[int]] | None = None,
         sentences: Sequence[Sequence[int]] | None = None,
+        score: bool = True,
     ) -> DrawnParse:
         """Parse a caption, as text or tokens, with a photo, as a path or a file's bytes, or with None.
 
@@ -94,16 +102,32 @@ class Parser:
         `relationships`, each a subject's and an object's index among those boxes, are the only ones. A text is split
         into sentences. Tokens are one, unless `sentences` gives each one's first and last token.
 
-        A caption in another language than the checkpoint's is parsed, with a `LanguageWarning`.
+        A caption in another language than the checkpoint's is parsed, with a `LanguageWarning`. The pair's `score`
+        needs SigLIP. Where that cannot be had, the score is None, and the first such parse has a `ScoreWarning`.
         """
         pair, typed = checked_pair(self.config, photo, caption, tags, heads, boxes, relationships, sentences)
         self._warn_of_language([pair])
         regions = self.features.regions(photo, pair.boxes)
         with torch.inference_mode():
-            return replace(self._decode(pair, typed, regions).parse, photo=photo)
+            parse = replace(self._decode(pair, typed, regions).parse, photo=photo)
+        return self._with_any_score(parse, photo) if score else parse
 
-    def parse_all(self, pairs: Sequence[Pair | Failure]) -> list[JointParse | Failure]:
+    def scored(self, parse: DrawnParse) -> DrawnParse:
+        """A parse that was made with `score=False`, with its score and its nodes' costs.
+
+        One that can have no score, for want of a photo or of support, comes back as it is. A `SetupError` says why
+        SigLIP cannot be had.
+        """
+        return self._scored(parse, parse.photo)
+
+    def parse_all(self, pairs: Sequence[Pair | Failure], score: bool = True) -> list[JointParse | Failure]:
         """Parse up to a few hundred pairs, in batches. One that fails does not stop the others."""
+        tagged = with_tags(pairs, self.config.language, self.config.tagger)
+        results = [result for chunk in _of_few_photos(tagged) for result in self._parse_chunk(chunk, score)]
+        self._warn_of_language([one for one in results if isinstance(one, JointParse)])
+        return results
+
+    def _parse_chunk(self, pairs: Sequence[Pair | Failure], score: bool) -> list[JointParse | Failure]:
         results: dict[int, JointParse | Failure] = {}
 
         @contextmanager
@@ -118,7 +142,7 @@ class Parser:
         self.features.prefetch(one.image for one in pairs if isinstance(one, Pair) and one.image and not one.boxes)
         regions_of = cache(self.features.regions)  # A photo's captions are mostly neighbours.
         usable: list[_Input] = []
-        for index, given in enumerate(with_tags(pairs, self.config.language, self.config.tagger)):
+        for index, given in enumerate(pairs):
             with attempt(index):
                 if isinstance(given, Failure):
                     raise VlparseError(given.error)
@@ -136,11 +160,17 @@ class Parser:
                     given.sentences,
                 )
                 usable.append(_Input(index, replace(pair, id=given.id), typed, regions_of(pair.image, pair.boxes)))
-        self._warn_of_language([one.pair for one in usable])
         with precision(self._exact), torch.inference_mode():
             for one, sentences in self._encoded(usable):
                 with attempt(one.place):
                     results[one.place] = decode(sentences, one.pair, _UNCONSTRAINED, self.candidates).parse
+        if score and self.config.gives_support:
+            seen = {index: one for index, one in results.items() if isinstance(one, JointParse) and one.image}
+            with suppress(VlparseError):  # Embedding them together is faster. What fails does so again below.
+                self.cosines.of([str(one.image) for one in seen.values()], list(seen.values()))
+            for index, parse in seen.items():
+                with attempt(index):
+                    results[index] = self._with_any_score(parse, parse.image, stacklevel=4)
         return [results[index] for index in range(len(pairs))]
 
     def what_if(
@@ -149,6 +179,7 @@ class Parser:
         caption: str | Sequence[str],
         constraints: Constraints,
         sentences: Sequence[Span] | None = None,
+        score: bool = True,
     ) -> DrawnParse:
         """The parse that obeys the constraints. A box that the detector did not propose is described, and offered."""
         regions = self.features.regions(photo)
@@ -161,7 +192,8 @@ class Parser:
             pins = tuple((token, as_offered.get(box, box)) for token, box in constraints.pins)
             regions, constraints = regions.followed_by(described), replace(constraints, pins=pins)
         pair, typed = checked_pair(self.config, photo, caption, sentences=sentences)
-        return replace(self._decode(pair, typed, regions, constraints).parse, photo=photo)
+        parse = replace(self._decode(pair, typed, regions, constraints).parse, photo=photo)
+        return self._with_any_score(parse, photo) if score else parse
 
     def posteriors(
         self,
@@ -218,6 +250,35 @@ class Parser:
                 if len(waiting[one.place]) == len(one.sentences):
                     yield one, [own for _, own in sorted(waiting.pop(one.place).items())]
 
-    def _warn_of_language(self, pairs: Sequence[Pair]) -> None:
+    def _scored(self, parse: _Parse, photo: PhotoSource | None) -> _Parse:
+        if photo is None or not self.config.gives_support:
+            return parse
+        return with_score(parse, self.cosines.of([photo], [parse]).item())
+
+    def _with_any_score(self, parse: _Parse, photo: PhotoSource | None, stacklevel: int = 3) -> _Parse:
+        """The parse with its score or, where SigLIP cannot be had, as it is. Only the first such has a warning."""
+        try:
+            return self._scored(parse, photo)
+        except SetupError as error:
+            if not self._has_warned_of_score:
+                self._has_warned_of_score = True
+                warnings.warn(f"The score is left out. {error}", ScoreWarning, stacklevel)
+            return parse
+
+    def _warn_of_language(self, pairs: Sequence[Pair | JointParse]) -> None:
         if foreign := sum(is_foreign(pair.tokens or (), self.config.language) for pair in pairs):
             warnings.warn(language_warning(self.config.language, foreign, len(pairs)), LanguageWarning, stacklevel=3)
+
+
+def _of_few_photos(pairs: Iterable[Pair | Failure]) -> Iterator[list[Pair | Failure]]:
+    """The pairs in order, in chunks whose photos' regions and patches may all be in memory at once."""
+    chunk: list[Pair | Failure] = []
+    photos: set[object] = set()
+    for pair in pairs:
+        if isinstance(pair, Pair) and pair.image and (photo := (pair.image, pair.boxes)) not in photos:
+            if len(photos) == PHOTOS_AT_ONCE:
+                yield chunk
+                chunk, photos = [], set()
+            photos.add(photo)
+        chunk.append(pair)
+    yield chunk

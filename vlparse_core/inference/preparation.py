@@ -16,7 +16,7 @@ from vlparse_core.store.checkpoint import find_checkpoint
 from vlparse_core.structure.grammar import Induction
 from vlparse_core.structure.sentence import TaggerName
 from vlparse_core.syntax.tagger import shipped_tagger
-from vlparse_core.vision.download import PINS, Revision
+from vlparse_core.vision.download import PINS, SIGLIP, Revision
 
 
 def models_of(checkpoint: str) -> dict[str, Revision | None]:
@@ -25,6 +25,8 @@ def models_of(checkpoint: str) -> dict[str, Revision | None]:
     models: dict[str, Revision | None] = {}
     if model.extractor and model.extractor.is_published:
         models[model.extractor.model] = PINS.get(model.extractor.model)
+    if model.config.gives_support:
+        models[SIGLIP] = PINS[SIGLIP]
     if (vectors := model.config.vectors) not in (DETECTOR, NO_VECTORS) and not is_file_name(vectors):
         models[vectors] = trained_revision(folder) or PINS.get(vectors)
     return models

@@ -34,10 +34,10 @@ REFINEMENT = FolderFormat(
 )
 FEATURES = FolderFormat(
     "features",
-    version=3,
+    version=4,
     made_by="vlparse features",
     keys={"extractor": dict},
-    files=("regions-*.npy", "phrases-*.npy", "encoder-*.json"),
+    files=("regions-*.npy", "patches-*.npy", "phrases-*.npy", "siglip-*.npy", "encoder-*.json"),
 )
 CHECKPOINT = FolderFormat(
     "checkpoint",

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import time
 import uuid
 from collections import defaultdict
@@ -16,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 from jaxtyping import Float
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.prefetch import chunked
 from vlparse_core.progress import console, counted, track
 from vlparse_core.store.checkpoint import likely_paths
@@ -25,11 +26,13 @@ from vlparse_core.store.kinds import FEATURES
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import Revision
 from vlparse_core.vision.extraction import extract
+from vlparse_core.vision.patches import dequantised, quantised
 from vlparse_core.vision.regions import (
     REGION_FIELDS,
     Extractor,
     ExtractorRecord,
     FileExtractor,
+    PatchExtractor,
     Regions,
     TextEncoder,
     content_key,
@@ -74,6 +77,25 @@ def _region_layout(record: ExtractorRecord) -> np.dtype:
     )
 
 
+def _patch_layout(count: int, dimension: int) -> np.dtype:
+    """The type of one photo's patches. A feature is its byte times its patch's `step`."""
+    return np.dtype(
+        [
+            ("key", "S32"),
+            ("size", "<f4", 2),
+            ("boxes", "<f4", (count, 4)),
+            ("features", "i1", (count, dimension)),
+            *((name, "<f4", (count,)) for name in ("step", "shift", "scale", "confidence")),
+        ]
+    )
+
+
+def _patch_row(key: bytes, patches: Regions) -> np.ndarray:
+    codes, steps = quantised(patches.features)
+    columns = (patches.size, patches.boxes, codes, steps, patches.shift, patches.scale, patches.confidence)
+    return np.array((key, *columns), _patch_layout(*codes.shape))
+
+
 def _damaged(shard: Path) -> VlparseError:
     return VlparseError(f"{shard} is damaged. Delete it and run `vlparse features` again.")
 
@@ -112,9 +134,10 @@ def _phrase_key(phrase: str, encoder: TextEncoder) -> bytes:
 
 
 class FeatureCache:
-    """A folder with one extractor's regions by photo key, and with the vectors of phrases.
+    """A folder with one extractor's regions and patches by photo key, the vectors of phrases, and SigLIP's vectors.
 
-    Shards are written whole and never changed, so a cache is sound at every moment and filling it resumes.
+    Shards are written whole and never changed, so a cache is sound at every moment and filling it resumes. Those of
+    patches and of SigLIP are opened only when they are first asked for, which training never does.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -151,9 +174,13 @@ class FeatureCache:
 
     def refresh(self) -> None:
         """Take in the shards that other processes have added."""
-        for kind in self._rows:
+        for kind, places in self._rows.items():
             for shard in sorted(set(self.folder.glob(f"{kind}-*.npy")) - self._shards):
-                self._index(kind, shard)
+                places |= self._index(kind, shard)
+
+    @property
+    def is_writable(self) -> bool:
+        return os.access(self.folder, os.W_OK)
 
     def __contains__(self, key: object) -> bool:
         return key in self._rows["regions"]
@@ -162,19 +189,55 @@ class FeatureCache:
         row = self._row("regions", key)
         return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in REGION_FIELDS))
 
+    def patches(self, key: bytes) -> Regions | None:
+        """The patches of a photo, by its key without boxes, if the cache has them."""
+        if key not in self._places("patches"):
+            return None
+        row = self._row("patches", key)
+        size, boxes, shift, scale, confidence = (
+            np.array(row[name]) for name in ("size", "boxes", "shift", "scale", "confidence")
+        )
+        return Regions(size, boxes, dequantised(row["features"], row["step"]), shift, scale, confidence)
+
     def table(self, keys: Iterable[bytes]) -> RegionTable:
         return RegionTable([self._rows["regions"][key] for key in keys])
 
     def add_photos(
-        self, images: Iterable[str], extractor: Extractor, given: Mapping[str, Sequence[Box]] | None = None
+        self,
+        images: Iterable[str],
+        extractor: Extractor,
+        given: Mapping[str, Sequence[Box]] | None = None,
+        patches: bool = True,
     ) -> list[str]:
-        """Extract the photos that the cache lacks, with any `given` boxes. Returns a message for each that failed."""
+        """Extract the photos that the cache lacks, with any `given` boxes. Returns a message for each that failed.
+
+        Without given boxes, any `patches` that come with the regions are kept too.
+        """
         images = list(dict.fromkeys(images))
         problems = self.revise(images, extractor, given) if isinstance(extractor, FileExtractor) else []
         found = extract(track(images, "Finding regions"), given or {}, extractor, self, problems)
-        for shard in chunked((self._region_row(*photo) for photo in found), _PHOTOS_PER_SHARD):
-            self._add("regions", np.stack(shard))
+        self._keep(found, patches and not given)
         return problems
+
+    def add_patches(self, images: Iterable[str], extractor: Extractor) -> SetupError | None:
+        """Extract the photos whose patches the cache lacks, if the extractor gives any. Cached regions stay.
+
+        Returns the error if the detector cannot be had, since those regions serve all the same.
+        """
+        if not isinstance(extractor, PatchExtractor):
+            return None
+        known, lacking = self._places("patches"), dict[bytes, str]()
+        for image in images:
+            with suppress(VlparseError):  # A photo that cannot be read is reported where its regions are needed.
+                lacking |= {} if (key := photo_key(image)) in known else {key: image}
+        if any(key in self for key in lacking):
+            console.print(f"{self.folder} lacks the patches of photos that it holds, so the detector runs again, once.")
+        try:
+            if lacking:
+                self._keep(extract(track(lacking.values(), "Finding patches"), {}, extractor, known, []), patches=True)
+        except SetupError as error:
+            return error
+        return None
 
     def revise(
         self, images: Sequence[str], extractor: FileExtractor, given: Mapping[str, Sequence[Box]] | None = None
@@ -216,6 +279,16 @@ class FeatureCache:
         self.add_phrases(phrases, encoder)
         return self.known_vectors(phrases, encoder)
 
+    def score_vectors(self, keys: Iterable[bytes]) -> dict[bytes, Float[np.ndarray, "feature"]]:
+        """SigLIP's vectors of those photos and sentences that the cache holds."""
+        places = self._places("siglip")
+        by_shard = sorted((key for key in keys if key in places), key=places.__getitem__)
+        return {key: np.array(self._row("siglip", key)["vector"]) for key in by_shard}
+
+    def add_score_vectors(self, vectors: Mapping[bytes, Float[np.ndarray, "feature"]]) -> None:
+        rows = list(vectors.items())
+        self._add("siglip", np.array(rows, [("key", "S32"), ("vector", "<f4", len(rows[0][1]))]))
+
     def note_revision(self, model: str, revision: Revision) -> None:
         """Remember which revision of a hub's encoder gave its latest vectors, for machines that lack the encoder."""
         if self.noted_revision(model) != revision:
@@ -255,12 +328,27 @@ class FeatureCache:
             if rows and not any(_is_same_row(row, stored) for row in rows):
                 yield rows[-1]
 
+    def _keep(self, found: Iterable[tuple[bytes, Regions]], patches: bool) -> None:
+        """Write what the cache lacks of each photo, a shard at a time."""
+        for photos in chunked(found, _PHOTOS_PER_SHARD):
+            if rows := [self._region_row(key, regions) for key, regions in photos if key not in self]:
+                self._add("regions", np.stack(rows))
+            if rows := [_patch_row(key, regions.patches) for key, regions in photos if patches and regions.patches]:
+                self._add("patches", np.stack(rows))
+
     def _region_row(self, key: bytes, regions: Regions) -> np.ndarray:
         row = np.zeros((), self._layout)
         row["key"], row["count"], row["size"] = key, len(regions.boxes), regions.size
         for name in REGION_FIELDS:
             row[name][: len(regions.boxes)] = getattr(regions, name)
         return row
+
+    def _places(self, kind: str) -> dict[bytes, tuple[Path, int]]:
+        """The shard and the index of each record of a kind, by its key."""
+        if kind not in self._rows:  # It is filled apart, so that other threads and later calls never find half of it.
+            shards = sorted(self.folder.glob(f"{kind}-*.npy"))
+            self._rows[kind] = {key: place for shard in shards for key, place in self._index(kind, shard).items()}
+        return self._rows[kind]
 
     def _row(self, kind: str, key: bytes) -> np.void:
         shard, index = self._rows[kind][key]
@@ -271,14 +359,20 @@ class FeatureCache:
         np.save(data := io.BytesIO(), rows)  # Writing to a file itself, NumPy would not say that the disk is full.
         with writing_file(shard) as draft:
             draft.write_bytes(data.getbuffer())
-        self._index(kind, shard)
+        self._places(kind).update(self._index(kind, shard))
 
-    def _index(self, kind: str, shard: Path) -> None:
+    def _index(self, kind: str, shard: Path) -> dict[bytes, tuple[Path, int]]:
         rows = _map_shard(shard)
-        if not (rows.dtype == self._layout if kind == "regions" else rows.dtype.names == ("key", "vector")):
+        if not self._is_layout(kind, rows.dtype):
             raise _damaged(shard)
         self._shards.add(shard)
-        self._rows[kind] |= {key: (shard, index) for index, key in enumerate(rows["key"].tolist())}
+        return {key: (shard, index) for index, key in enumerate(rows["key"].tolist())}
+
+    def _is_layout(self, kind: str, found: np.dtype) -> bool:
+        if kind == "patches":
+            counts = found["step"].shape if "step" in (found.names or ()) else ()
+            return len(counts) == 1 and found == _patch_layout(counts[0], self.record.dimension)
+        return found == self._layout if kind == "regions" else found.names == ("key", "vector")
 
 
 def _is_same_row(row: np.ndarray, stored: np.void) -> bool:

@@ -1,6 +1,9 @@
 """Pretrained models, fetched from the Hugging Face hub by `vlparse prepare` or on first use."""
 
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,13 +20,18 @@ class Revision(NamedTuple):
 
 
 OWL_VIT = "google/owlvit-base-patch32"
+SIGLIP = "google/siglip-base-patch16-224"
 DINOV2 = "facebook/dinov2-small"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MPNET = "sentence-transformers/all-mpnet-base-v2"
 FASTER_RCNN = "fasterrcnn_resnet50_fpn COCO_V1"  # It comes from torchvision, not from the hub.
-# What each is for. The shipped checkpoints and the app's pages need the first two.
-NEEDED = {OWL_VIT: "the detector", MINILM: "the vectors of label-free models and of neighborhoods"}
+# What each is for. The shipped checkpoints and the app's pages need the first three.
+NEEDED = {
+    OWL_VIT: "the detector",
+    SIGLIP: "the model behind a pair's score",
+    MINILM: "the vectors of label-free models and of neighborhoods",
+}
 OPTIONAL = {
     MULTILINGUAL: "the vectors for other languages",
     DINOV2: "selective search's features",
@@ -33,6 +41,9 @@ OPTIONAL = {
 PINS = {
     OWL_VIT: Revision(
         "cbc355fb364588351c5d51c7f74465e8e7ec6f72", "4dbe0399f0b7d7c8dddf1535a98769cc30743bebc877aea681998c8d984ce52b"
+    ),
+    SIGLIP: Revision(
+        "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed", "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8"
     ),
     DINOV2: Revision(
         "ed25f3a31f01632728cabb09d1542f84ab7b0056", "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
@@ -53,8 +64,10 @@ _WEIGHTS = "model.safetensors"
 _ENCODER_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json")
 _FILES = {
     OWL_VIT: ("config.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.json", "merges.txt"),
+    SIGLIP: ("config.json", "tokenizer.json"),
     DINOV2: ("config.json",),
 }
+_LOADING = threading.Lock()  # While transformers loads a model, it swaps functions of torch for the whole process.
 
 
 def is_downloaded(model: str, revision: Revision | None = None) -> bool:
@@ -88,20 +101,25 @@ def revision_of(model: str) -> Revision:
 
 def pretrained(kind: Any, model: str, revision: Revision | None = None) -> Any:
     """The model as the transformers class `kind`, in float32 whatever type its weights were saved in."""
-    return _load(kind, model, revision, dtype="float32")
+    with loading(model, revision) as folder:
+        return kind.from_pretrained(folder, local_files_only=True, trust_remote_code=False, dtype="float32")
 
 
 def pretrained_tokeniser(kind: Any, model: str, revision: Revision | None = None) -> Any:
-    return _load(kind, model, revision)
+    with loading(model, revision) as folder:
+        return kind.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
 
 
-def _load(kind: Any, model: str, revision: Revision | None, **options: str) -> Any:
+@contextmanager
+def loading(model: str, revision: Revision | None = None) -> Iterator[Path]:
+    """Yield the model's folder to a block that reads it. Any error of the block becomes one that names the mend."""
     from transformers import logging
 
     logging.disable_progress_bar()
     folder = model_folder(model, revision=revision)
     try:
-        return kind.from_pretrained(folder, local_files_only=True, trust_remote_code=False, **options)
+        with _LOADING:
+            yield folder
     except MemoryError:
         raise
     except Exception as error:  # JSON, safetensors and the tokenisers each have their own.

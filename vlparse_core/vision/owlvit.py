@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int, UInt8
+from jaxtyping import Float, UInt8
 from torch import Tensor
 from torch.nn.functional import elu, normalize
 
@@ -18,6 +18,7 @@ from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Box
 from vlparse_core.vision.download import OWL_VIT, PINS, pretrained, pretrained_tokeniser
 from vlparse_core.vision.extraction import BaseExtractor
+from vlparse_core.vision.patches import dequantised, described_boxes, quantised
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 NOUNS = (ASSETS / "nouns.txt").read_text(encoding="utf-8").split()
@@ -49,6 +50,7 @@ class OwlVit(BaseExtractor):
 
     record = OWLVIT
     source = ""
+    patch_count = 576
 
     def __init__(self, device: torch.device, source: Path | None = None, exact: bool = False) -> None:
         super().__init__(device, source, exact)
@@ -75,7 +77,7 @@ class OwlVit(BaseExtractor):
         sizes = patches.new_tensor([photo.size for photo in photos])
         corners = box_convert(centred, "cxcywh", "xyxy").clamp(0, 1) * sizes.repeat(1, 2)[:, None]
         columns = (column.cpu() for column in (sizes, corners, features, shift, scale, confidence))
-        return [_select_regions(given, *own) for given, *own in zip(boxes, *columns, strict=True)]
+        return [select_regions(given, *own) for given, *own in zip(boxes, *columns, strict=True)]
 
     @torch.no_grad()
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
@@ -113,7 +115,7 @@ class OwlVit(BaseExtractor):
         return model.to(self.device).eval()
 
 
-def _select_regions(
+def select_regions(
     boxes: Sequence[Box] | None,
     size: Tensor,
     corners: Tensor,
@@ -122,23 +124,17 @@ def _select_regions(
     scale: Tensor,
     confidence: Tensor,
 ) -> Regions:
-    """One photo's regions, out of a row for each of its patches."""
-    from torchvision.ops import box_iou, nms
+    """One photo's regions and patches, out of the heads' row for each patch. Any given `boxes` are the regions.
 
-    if boxes is None:
-        chosen = nms(corners, confidence, OWLVIT.nms)[: OWLVIT.regions]
-        corners = corners[chosen]
-    else:
-        given = corners.new_tensor(boxes)
-        chosen, corners = _closest_patches(box_iou(given, corners), confidence), given
-    parts = (size, corners, features[chosen], shift[chosen], scale[chosen], confidence[chosen])
-    return Regions(*(part.numpy() for part in parts))
-
-
-def _closest_patches(iou: Float[Tensor, "box patch"], confidence: Float[Tensor, "patch"]) -> Int[Tensor, "box"]:
-    """The patch whose features each given box borrows: the most confident that predicts nearly that box.
-
-    OWL-ViT cannot pool over a box.
+    The patches' features are rounded as a feature cache keeps them, so that a parse is the same with it and without.
     """
-    near = iou >= 0.8 * iou.amax(-1, keepdim=True)
-    return confidence.masked_fill(~near, -torch.inf).argmax(-1)
+    from torchvision.ops import nms
+
+    rounded = dequantised(*quantised(features.numpy()))
+    # Copies, since a photo's rows would else keep their whole batch in memory.
+    frame, own, shifts, scales, confidences = (one.numpy().copy() for one in (size, corners, shift, scale, confidence))
+    patches = Regions(frame, own, rounded, shifts, scales, confidences)
+    if boxes is not None:
+        return described_boxes(patches, boxes)
+    kept = nms(corners, confidence, OWLVIT.nms)[: OWLVIT.regions].numpy()
+    return Regions(frame, own[kept], features.numpy()[kept], shifts[kept], scales[kept], confidences[kept], patches)

@@ -105,8 +105,13 @@ class Regions:
 
     def followed_by(self, others: "Regions") -> "Regions":
         """These regions, and then others of the same photo."""
-        columns = (np.concatenate([getattr(self, name), getattr(others, name)]) for name in REGION_FIELDS)
-        return replace(self, **dict(zip(REGION_FIELDS, columns, strict=True)))
+        columns = {name: np.concatenate([getattr(self, name), getattr(others, name)]) for name in REGION_FIELDS}
+        return Regions(self.size, **columns, patches=self.patches)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that its arrays take, with those of its patches."""
+        return sum(getattr(self, name).nbytes for name in REGION_FIELDS) + (self.patches.nbytes if self.patches else 0)
 
     @cached_property
     def proposals(self) -> tuple[Box, ...]:
@@ -134,6 +139,13 @@ class BatchExtractor(Protocol):
         """What `regions_of` needs of a photo, at a small and fixed size. It is called on other threads."""
 
     def regions_of(self, photos: Sequence[Any], boxes: Sequence[Sequence[Box] | None]) -> list[Regions]: ...
+
+
+@runtime_checkable
+class PatchExtractor(Protocol):
+    """An extractor whose regions come with `patches`, so many for every photo."""
+
+    patch_count: int
 
 
 @runtime_checkable
