@@ -121,18 +121,21 @@ PhotoSource = str | Path | bytes
 MAX_MEGABYTES = 100
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".tif", ".tiff")
 SAMPLE = "sample:"
-SAMPLES = {
+SAMPLES: dict[str, str | Path] = {  # A file of scikit-image's by its name, or one of ours by its path.
     "motorcycle": "motorcycle_left.png",
     "astronaut": "astronaut.png",
     "coffee": "coffee.png",
     "cat": "chelsea.png",
     "cameraman": "camera.png",
     "rocket": "rocket.jpg",
+    # These two share a caption, whose tree depends on which of them it describes.
+    "portrait": "astronaut.png",
+    "portrait-mirrored": ASSETS / "astronaut_mirrored.jpg",
 }
 
 
 def photo_path(image: str | Path) -> Path:
-    """The file behind a path, or behind `sample:NAME`, a photo that scikit-image bundles or a built-in run shows."""
+    """The file behind a path, or behind `sample:NAME`, a photo that a built-in run shows."""
     if not str(image).startswith(SAMPLE):
         return Path(image)
     name = str(image).removeprefix(SAMPLE)
@@ -140,7 +143,8 @@ def photo_path(image: str | Path) -> Path:
         return synthetic_folder() / "photos" / f"{name}.png"
     if name not in SAMPLES:
         raise VlparseError(f"There is no sample photo {name!r}. Choose from {', '.join(SAMPLES)}.")
-    return Path(str(files("skimage") / "data" / SAMPLES[name]))
+    file = SAMPLES[name]
+    return file if isinstance(file, Path) else Path(str(files("skimage") / "data" / file))
 
 
 def synthetic_folder() -> Path:
