@@ -2,40 +2,52 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from vlparse_app.parse import inputs, what_if
-from vlparse_app.shell import exports, loaders, navigation, widgets
+from vlparse_app.parse import inputs, pairs_view, what_if
+from vlparse_app.parse.scoring import Parses
+from vlparse_app.shell import exports, loaders, navigation, reattachments, widgets
 from vlparse_app.shell.uploads import NamedPhoto
-from vlparse_core import VlparseError
 from vlparse_core.formats.jsonl import to_line
 from vlparse_core.render.photo_panel import fitted_size, jpeg_url
 from vlparse_core.render.view import View, ungrounded_below
-from vlparse_core.structure import Box, JointParse
+from vlparse_core.structure import Box, Constraints, JointParse
 from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_warning
 
 warnings.filterwarnings("ignore", category=LanguageWarning)  # The page shows it.
+parses = Parses.begin()
 photos, first = inputs.pick_photos()
 bar = widgets.toolbar()
-captions = inputs.pick_captions(bar, first)
+captions = inputs.pick_captions(bar, st.empty(), first)
 checkpoints = loaders.checkpoints()
 checkpoint = st.sidebar.selectbox("Checkpoint", checkpoints, key="checkpoint", **navigation.IN_URL)
-about = "A word whose alignment scores less than this is shown without a box."
+about = (
+    "A word whose alignment scores less than this is shown without a box. That score says how sure the choice among "
+    "boxes is. Whether the thing is there at all is its support, and an object that is not there has no box anyway."
+)
 least = st.sidebar.slider("Ungrounded below", 0.0, 1.0, 0.0, 0.05, key="least", help=about, persist_state="session")
 
 
 def parsed(photo: NamedPhoto, caption: str) -> JointParse:
     words, sentences = inputs.words_of(caption)
+    make = partial(parser.parse, photo.source, words, sentences=sentences, score=False)
     with st.spinner("Looking at the photo…"):
-        parse = parser.parse(photo.source, words, sentences=sentences)
+        parse = parses.get(parser, (photo, words, sentences), make)
     if is_foreign(parse.tokens, parser.config.language):
         foreign.add(caption)
         remark.warning(language_warning(parser.config.language, len(foreign), len(set(captions))))
     return parse
 
 
+def obeying(photo: NamedPhoto, constraints: Constraints) -> JointParse:
+    make = partial(parser.what_if, photo.source, before.tokens, constraints, before.sentences, score=False)
+    return parses.get(parser, (photo, before.tokens, before.sentences, constraints), make)
+
+
 if not captions:
+    parses.forget_others()
     if (pixels := photos[0].drawable()) is not None:
         st.info("The caption is empty. Describe the photo in the box above, then press Enter.")
         frame = Box(0, 0, *fitted_size(pixels, 600, 450))
@@ -48,39 +60,38 @@ remark = st.empty()  # It holds its place, so that the picture beneath is not ma
 foreign, chosen = set[str](), "1"
 if len(pairs) > 1:
     numbers = ["All", *(str(number) for number in range(1, len(pairs) + 1))]
-    chosen = st.segmented_control("Pair", numbers, default="All", required=True, label_visibility="collapsed")
+    place = bar if inputs.has_two() and len(pairs) == 2 else st.container()
+    chosen = place.segmented_control("Pair", numbers, default="All", required=True, label_visibility="collapsed")
+taller = 55 * (len(pairs) > 1) + (inputs.BOX_HEIGHT - 40) * inputs.is_paragraph(first)
 
 if chosen == "All":
-    parses: list[JointParse] = []
-    for number, (photo, caption) in enumerate(pairs, 1):
-        st.markdown(f"**{number}.** {widgets.plain(photo.name)}")
-        try:
-            pixels = photo.drawable()
-            parses.append(replace(ungrounded_below(parsed(photo, caption), least), id=str(number)))
-            widgets.linked_view(parses[-1], pixels, View(candidates=3), 260, f"pair {number}")
-        except VlparseError as error:  # The other pairs are still parsed.
-            st.warning(widgets.plain(str(error)))
+    shown = pairs_view.show(pairs, parsed, parses, least, taller)
     with bar.popover("Export"):
-        exports.save("Save all as JSON", lambda: "".join(to_line(parse) + "\n" for parse in parses), "parses.jsonl")
+        exports.save("Save all as JSON", lambda: "".join(to_line(parse) + "\n" for parse in shown), "parses.jsonl")
         st.caption("For a picture, choose its number first.")
+        parses.warn_if_unscored()
+    parses.fill_in(parser)
     st.stop()
 
 photo, caption = pairs[int(chosen) - 1]
 pixels, view = photo.drawable(), View(candidates=3)
-taller = 55 * (len(pairs) > 1) + (inputs.BOX_HEIGHT - 40) * inputs.is_paragraph(first)
-parse = parsed(photo, caption)
+parse = before = parsed(photo, caption)
 taller += 72 * bool(foreign)  # The warning.
 if bar.toggle("What if", key="what_if", persist_state="session"):
-    steps, before = what_if.WhatIf.of(photo, caption), parse
+    steps = what_if.WhatIf.of(photo, caption)
     with st.spinner("Decoding again…"):
-        parse = steps.decode(parser, before)
+        parse = steps.decode(obeying, before)
     if steps.photo != photo:
         photo, pixels = steps.photo, steps.photo.drawable()
     what_if.controls(steps, parse, list(dict.fromkeys([*photos, *inputs.samples()])))
     view = what_if.changes(steps, before, parse)
-    what_if.picture(steps, parse := ungrounded_below(parse, least), pixels, view, taller)
+    taller += reattachments.explain(st.empty(), parse)
+    awaiting = replace(view, awaits_score=parses.awaits_score(parse))
+    what_if.picture(steps, parse := ungrounded_below(parse, least), pixels, awaiting, taller)
 else:
-    widgets.linked_view(parse := ungrounded_below(parse, least), pixels, view, 170 + taller)
+    taller += reattachments.explain(st.empty(), parse)
+    awaiting = replace(view, awaits_score=parses.awaits_score(parse))
+    widgets.linked_view(parse := ungrounded_below(parse, least), pixels, awaiting, 170 + taller)
 if parser.features.extractor is None:
     st.caption("This checkpoint sees no photos, so it grounds no word.")
 elif photo.source is None:
@@ -102,3 +113,5 @@ bar.button(
 with bar.popover("Export"):
     exports.save_picture(exports.pick_format(), parse, pixels, view, "parse")
     exports.save("Save as JSON", lambda: to_line(parse) + "\n", "parse.jsonl")
+    parses.warn_if_unscored()
+parses.fill_in(parser)

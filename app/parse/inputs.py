@@ -20,6 +20,7 @@ MOST_PAIRS = 20
 BOX_HEIGHT = 124  # Of the box for a paragraph, in pixels.
 _LINE = 150  # Characters. A longer caption does not fit the bar.
 _NO_PHOTO = "no photo"
+_TWO = "two_captions"
 
 
 def samples() -> list[NamedPhoto]:
@@ -66,37 +67,57 @@ def pick_photos() -> tuple[list[NamedPhoto], str]:
     return (own, "") if own else ([NamedPhoto(sample, names[sample])], first)
 
 
-def pick_captions(bar: DeltaGenerator, first: str) -> list[str]:
-    """The caption in the bar or, if it is a paragraph, in a box below it, and any more in the sidebar."""
+def pick_captions(bar: DeltaGenerator, beneath: DeltaGenerator, first: str) -> list[str]:
+    """The caption in the bar, or two in a row beneath it, and any more in the sidebar. A paragraph has a larger box."""
     state, line, box, is_long = st.session_state, f"caption from {first}", f"paragraph from {first}", _long(first)
+    second_line, second_box = f"second {line}", f"second {box}"
 
     def grow() -> None:
-        state[box] = state[line]
-        state[is_long] = len(state[line]) > _LINE
+        state[is_long] = max(len(state[line]), len(state.get(second_line, "")) * has_two()) > _LINE
+        state[box], state[second_box] = state[line], state.get(second_line, "")
 
     def switch() -> None:
+        for short, long in ((line, box), (second_line, second_box)):
+            if state[is_long]:
+                state[long] = state.get(short, "")
+            else:
+                state[short] = " ".join(state.get(long, "").split())
+
+    def field(place: DeltaGenerator, label: str, short: str, long: str, hint: str) -> str:
+        shared: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
         if state[is_long]:
-            state[box] = state[line]
-        else:
-            state[line] = " ".join(state[box].split())
+            hint += " in up to 1,000 tokens, then press Ctrl+Enter"
+            return place.text_area(label, key=long, placeholder=hint, height=BOX_HEIGHT, **shared)
+        hint += ", then press Enter"
+        return place.text_input(label, key=short, placeholder=hint, icon=":material/edit:", on_change=grow, **shared)
+
+    def copy() -> None:
+        state[second_line], state[second_box] = state[line], state[box]
 
     for key, value in {line: first, box: first, is_long: len(first) > _LINE}.items():
         state.setdefault(key, value)
-    shared: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
-    if state[is_long]:
-        hint = "Describe the photo in up to 1,000 tokens, then press Ctrl+Enter"
-        caption = bar.text_area("Caption", key=box, placeholder=hint, height=BOX_HEIGHT, **shared)
+    if has_two():
+        if second_line not in state:
+            copy()
+        left, right = beneath.columns(2)
+        captions = [field(left, "Caption", line, box, "Describe the photo")]
+        captions.append(field(right, "Second caption", second_line, second_box, "Describe it another way"))
+        bar.caption("Change a word in one caption, such as a colour or a thing, and press Enter.", width="stretch")
     else:
-        hint = "Describe the photo, then press Enter"
-        caption = bar.text_input(
-            "Caption", key=line, placeholder=hint, icon=":material/edit:", on_change=grow, **shared
-        )
+        captions = [field(bar, "Caption", line, box, "Describe the photo")]
+    about = "A second caption of the same photo, side by side with the first, each with its score."
+    bar.toggle("Compare captions", key=_TWO, on_change=copy, help=about, persist_state="session")
     about = "A larger box, which keeps line breaks. Each sentence gets its own tree, and all share one graph."
     bar.toggle("Paragraph", key=is_long, on_change=switch, help=about, persist_state="session")
     more = st.sidebar.text_area(
         "More captions", key=f"more from {first}", placeholder="One a line", height=68, persist_state="session"
     )
-    return [line.strip() for line in [caption, *more.splitlines()] if line.strip()]
+    return [line.strip() for line in [*captions, *more.splitlines()] if line.strip()]
+
+
+def has_two() -> bool:
+    """Whether there is a field for a second caption."""
+    return bool(st.session_state.get(_TWO))
 
 
 def is_paragraph(first: str) -> bool:

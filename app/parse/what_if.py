@@ -1,9 +1,9 @@
 """What-if: constraints on a parse, set with the pointer or the controls, and the parse that obeys them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
@@ -14,21 +14,25 @@ from vlparse_core import VlparseError
 from vlparse_core.annotation.refinement.editable import sentence_of, word_name
 from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
+from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.view import View
 from vlparse_core.structure import ROOT, Box, Constraints, JointParse, NodeType
 
-if TYPE_CHECKING:
-    from vlparse_core import Parser
+_MOST_NAMED = 4
 
 
 @dataclass
 class WhatIf:
-    """One visitor's steps, each with the constraints so far and their photo. The first is the pair as it was given."""
+    """One visitor's steps, each with the constraints so far and their photo. The first is the pair as it was given.
+
+    `refusal` says why the latest wish was taken back. It outlasts the run of the page that fills in a score.
+    """
 
     caption: str
     steps: list[tuple[Constraints, NamedPhoto]]
     selected: int | None = None
+    refusal: str = ""
 
     @classmethod
     def of(cls, photo: NamedPhoto, caption: str) -> "WhatIf":
@@ -48,22 +52,24 @@ class WhatIf:
 
     def constrain(self, change: Callable[..., Constraints], *arguments: object) -> None:
         self.steps.append((change(self.constraints, *arguments), self.photo))
+        self.refusal = ""
 
     def swap(self, photo: NamedPhoto) -> None:
         self.steps.append((self.constraints.without_boxes(), photo))
+        self.refusal = ""
 
     def undo(self, keep: int = -1) -> None:
         del self.steps[max(keep % len(self.steps), 1) :]
+        self.refusal = ""
 
-    def decode(self, parser: "Parser", unconstrained: JointParse) -> JointParse:
-        """The parse that obeys the constraints. A step that no parse can obey is taken back, with a warning."""
+    def decode(self, obeying: Callable[[NamedPhoto, Constraints], JointParse], unconstrained: JointParse) -> JointParse:
+        """The parse that obeys the constraints. A step that no parse can obey is taken back."""
         while len(self.steps) > 1:
             try:
-                tokens, sentences = unconstrained.tokens, unconstrained.sentences
-                return parser.what_if(self.photo.source, tokens, self.constraints, sentences)
+                return obeying(self.photo, self.constraints)
             except VlparseError as error:
                 self.undo()
-                st.warning(plain(f"That step is taken back. {error}"))
+                self.refusal = f"That step is taken back. {error}"
         return unconstrained
 
 
@@ -119,6 +125,9 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -
 
 def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
     """Say what was constrained and what came of it, and return a view that marks the words that changed."""
+    notice = st.empty()  # It holds its place, so that the picture beneath is not made anew.
+    if what_if.refusal:
+        notice.warning(plain(what_if.refusal))
     constraints, name, is_swapped = what_if.constraints, partial(word_name, after), what_if.photo != what_if.steps[0][1]
     said = [f"{name(child)} under {name(head)}" for head, child in constraints.forced]
     said += [f"{name(child)} not under {name(head)}" for head, child in constraints.forbidden]
@@ -130,10 +139,32 @@ def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
         for what, tokens in (("New heads", heads), ("New boxes", boxes))
         if tokens
     ]
-    text = f"With {'; '.join(said)}. {' '.join(outcome) or ('The tree stays.' if is_swapped else 'Nothing changes.')}"
+    if is_swapped and not heads:
+        outcome = ["The tree stays."]
+    elif is_swapped and (not (constraints.forced or constraints.forbidden) or _moved(before) != _moved(after)):
+        outcome.insert(0, "This photo changes the tree.")
+    text = f"With {'; '.join(said)}. {' '.join([*outcome, *_changes_in_support(before, after)]) or 'Nothing changes.'}"
     st.caption(plain(text) if said else "Make a wish, and the rest is decoded again.")
     word = what_if.selected if what_if.selected and _is_object(after, what_if.selected) else None
     return View(marked={*heads, *boxes}, candidates=5, token=word)
+
+
+def _moved(parse: JointParse) -> set[tuple[int, int | None]]:
+    return {(move.token, parse.heads[move.token - 1]) for move in parse.reattachments or ()}
+
+
+def _changes_in_support(before: JointParse, after: JointParse) -> Iterator[str]:
+    """Sentences on the words that have lost or gained the photo's support, and on the score."""
+    old, new = (
+        {node.head: marks.is_word_struck(node.head) for node in marks.nodes if node.support is not None}
+        for marks in map(Marks, (before, after))
+    )
+    for what, is_struck in (("No longer supported", True), ("Now supported", False)):
+        if tokens := [token for token in sorted(old.keys() & new) if new[token] == is_struck != old[token]]:
+            more = f" and {len(tokens) - _MOST_NAMED} more" * (len(tokens) > _MOST_NAMED)
+            yield f"{what}: {', '.join(word_name(after, token) for token in tokens[:_MOST_NAMED])}{more}."
+    if before.score is not None and after.score is not None and round(before.score, 2) != round(after.score, 2):
+        yield f"The score was {before.score:.2f}."
 
 
 def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, view: View, taller: int = 0) -> None:
@@ -144,6 +175,10 @@ def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, vi
     token = what_if.selected
     pins = token is not None and _is_object(parse, token)
     hint = "Drag on the photo to pin this word to a box." if pins else "Drag on the photo to offer a box of your own."
+    # An object that is not in the photo has no box, so its pin would not show.
+    absent = {own for node in parse.scene_graph if node.is_unsupported for own in node.tokens} - {token}
+    rivals = [("your box", box) for box in what_if.constraints.boxes]
+    rivals += [(f"{parse.tokens[own - 1]}, pinned", box) for own, box in what_if.constraints.pins if own in absent]
     settings = {
         "content_key": what_if.caption,
         "selected": token,
@@ -151,7 +186,7 @@ def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, vi
         "draws": pixels is not None,
         "box": dict(what_if.constraints.pins).get(token or 0),
         "offers": [],
-        "rivals": [{"name": "your box", "box": box} for box in what_if.constraints.boxes],
+        "rivals": [{"name": name, "box": box} for name, box in rivals],
         "hint": "Click a word, or drag it onto a head to force that arc. " + (hint if pixels is not None else ""),
         "around": 255 + taller,
     }

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import streamlit as st
 
-from vlparse_app.shell import exports, loaders, widgets
+from vlparse_app.shell import exports, loaders, reattachments, widgets
 from vlparse_app.shell.plots import show_plot
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import OpenRun
@@ -92,6 +92,7 @@ def arcs(pair: PairToParse, is_stored: bool) -> None:
     _check_length(parse)
     if stored and parse is not stored:
         st.caption(f"The run has no posteriors, so these are those of {widgets.plain(pair.checkpoint.name)}.")
+    reattachments.explain(st.empty(), parse)
     show_plot(beliefs.arc_posteriors(parse, pair.gold), height=_HEIGHT)
 
 
@@ -120,6 +121,7 @@ def trees(pair: PairToParse) -> None:
     for name, tree in (("Probability of the parse", parse), ("Of the gold tree", pair.gold)):
         if tree and (probability := found.probability(tree.heads)) is not None:
             figures[name] = _probability(probability)
+    reattachments.explain(st.empty(), parse)
     row = st.container(horizontal=True, key="tiles")
     for name, text in figures.items():
         row.metric(name, text)
@@ -129,7 +131,7 @@ def trees(pair: PairToParse) -> None:
         lambda: pd.DataFrame(rows, columns=["Tree", "Probability", "Heads"]),
     )
     for place, (heads, probability) in enumerate(listed, 1):
-        tree = replace(parse, heads=heads, head_posteriors=None)
+        tree = replace(parse.without_estimates(), heads=heads, head_posteriors=None)
         moved = differing_heads(parse, tree)
         words = (
             f"Highlighted: {len(moved)} with another head than in the parse." if moved else "It is the parse's tree."

@@ -3,18 +3,25 @@
 import streamlit as st
 
 from vlparse_app.shell import loaders, navigation, uploads
-from vlparse_core.progress import track
+from vlparse_core.errors import SetupError
+from vlparse_core.progress import console, track
 from vlparse_core.vision.download import OWL_VIT, model_folder
 
 _RELOAD = "<script>location.replace(new URL('parse', location.href))</script>"
 
 
 def warm_up() -> None:
-    """Load the model, compile the kernels and parse the samples, so that the first visitor waits for none of it."""
+    """Load the models, compile the kernels and parse the samples, so that the first visitor waits for none of it."""
     model_folder(OWL_VIT)  # With its progress in the terminal, since there is no page yet.
     parser = loaders.parser(loaders.checkpoints()["default"])
+    parses = []
     for photo, captions in track(loaders.sample_captions().items(), "Warming up"):
-        parser.parse(photo, captions[0])
+        parses.append(parser.parse(photo, captions[0], score=False))
+    try:
+        for parse in track(parses, "Scoring"):
+            parser.scored(parse)
+    except SetupError as error:
+        console.print(f"Captions will get no score. {error}")
 
 
 def welcome(page: str) -> None:

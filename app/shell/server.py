@@ -22,7 +22,8 @@ def serve(options: list[str]) -> None:
 
         warm_up()
     memory.start_sweeping()
-    main(["run", str(Path(__file__).parents[1] / "main.py"), *options], prog_name="streamlit")
+    quiet = "--logger.level=warning"  # Or Streamlit reports each look for a score that comes after the score has.
+    main(["run", str(Path(__file__).parents[1] / "main.py"), quiet, *options], prog_name="streamlit")
 
 
 if __name__ == "__main__":

@@ -148,13 +148,16 @@ def linked_view(
     picture(slides(marks_of(parse, view), pixels), around, key, hint)
 
 
-def picture(drawn: str | Slides, around: int, key: str = "linked_view", hint: str | None = None) -> None:
+def picture(
+    drawn: str | Slides, around: int, key: str = "linked_view", hint: str | None = None, least_scale: float = 0
+) -> None:
     """Show an SVG, or slides, whose marks light their partners.
 
-    `around` is the height, in pixels, of what else the window should show. `hint` replaces the usual one.
+    `around` is the height, in pixels, of what else the window should show. `hint` replaces the usual one. A
+    picture that would be shrunk below `least_scale` to fit that height makes the page scroll instead.
     """
     data = {"svg": drawn} if isinstance(drawn, str) else drawn.data()
-    view_component("linked_view")(data={**data, "around": around, "hint": hint}, key=key)
+    view_component("linked_view")(data={**data, "around": around, "hint": hint, "least_scale": least_scale}, key=key)
 
 
 def editable_view(

@@ -84,3 +84,22 @@ def test_a_webcam_shot_and_an_upload_are_parsed_together(detector, address, page
     expect(page.get_by_text("2. webcam")).to_be_visible()
     expect(page.locator(".view image")).to_have_count(2)
     expect(page.get_by_test_id("stCameraInput").locator("img")).to_have_js_property("naturalHeight", 720)
+
+
+def test_green_eyes_show_beside_red_eyes_with_a_higher_score_and_both_fit_the_window(detector, address, page):
+    page.goto(f"{address}/parse")
+    expect(word(page, "helmet")).to_be_visible()
+    page.get_by_role("combobox", name="Or a sample").click()
+    page.get_by_role("option", name="cat", exact=True).click()
+    expect(word(page, "cat")).to_be_visible()
+    page.get_by_text("Compare captions").click()
+    second = page.get_by_label("Second caption")
+    expect(second).to_have_value(re.compile("green eyes"))
+    second.fill(second.input_value().replace("green", "red"))
+    second.press("Enter")
+    expect(word(page, "red")).to_be_visible()
+    scores = page.locator(".score text:first-of-type")
+    expect(scores).to_have_text([re.compile(r"score \d")] * 2)
+    green, red = (float(text.split()[1]) for text in scores.all_text_contents())
+    left, right = map(place, page.locator(".view svg").all())
+    assert (green > red, left.x2 <= right.x1, left.y1, right.y2 <= 900) == (True, True, right.y1, True)

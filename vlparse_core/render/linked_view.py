@@ -14,7 +14,7 @@ from vlparse_core.render.slides import Slides
 from vlparse_core.render.view import View
 from vlparse_core.structure import JointParse
 
-_BESIDE_WIDTH, _BESIDE_HEIGHT = 520, 570  # Half of a laptop's page, and the height that the photo and the words share.
+_BESIDE_WIDTH, _BESIDE_HEIGHT = 520, 590  # Half of a laptop's page, and the height that the photo and the words share.
 
 
 def linked_view(parse: JointParse, pixels: DrawablePhoto | None, view: View | None = None) -> str:
@@ -44,7 +44,7 @@ def slides(marks: Marks, pixels: DrawablePhoto | None) -> Slides:
 def side_by_side(captions: Sequence[Marks], pixels: DrawablePhoto | None) -> list[svg.Picture]:
     """An upright picture of each of two captions of one photo. They have one size, so a page scales them alike."""
     words = max(len(marks.words) for marks in captions)
-    tallest = min(max(_BESIDE_HEIGHT - 25 * words, 200), 340)
+    tallest = min(max(_BESIDE_HEIGHT - 25 * words, 230), 340)
     pixels = None if pixels is None else keeping_jpegs(pixels)
     pictures = [lay_out_upright(marks, pixels, _BESIDE_WIDTH, tallest) for marks in captions]
     width, height = max(one.width for one in pictures), max(one.height for one in pictures)
