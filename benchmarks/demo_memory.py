@@ -28,6 +28,11 @@ _COLOURS = ("red", "brown", "white", "orange", "dark", "pale", "green", "blue", 
 _NOUNS = ("dog", "horse", "boat", "chair", "bird", "tree", "apple", "clock", "cup", "bicycle")
 _WORD = '.mark.word[aria-label^="{}"]'
 _OF_THE_SAMPLE = _WORD.format("helmet")
+# A new parse replaces the view's children, and a score that is filled in does not.
+_TIME_THE_PARSE = """view => new MutationObserver((_, observer) => {
+  observer.disconnect();
+  requestAnimationFrame(() => (clock.parsed = performance.now()));
+}).observe(view, { childList: true })"""
 
 
 class Habit(StrEnum):
@@ -64,12 +69,19 @@ def upload(visitor: Visitor, photo: Path) -> None:
     visitor.settle(':text("The caption is empty"), .mark.word')
 
 
-def describe(visitor: Visitor, colour: str, noun: str) -> float:
-    """Type a caption, and return the seconds until its parse is drawn."""
+def describe(visitor: Visitor, colour: str, noun: str) -> None:
+    """Type a caption, and wait for its parse and any score."""
     field = visitor.page.locator("[data-stale=false]").get_by_label("Caption", exact=True)
     field.fill(f"A {colour} {noun} stands on the grass.")
     field.press("Enter")
-    return visitor.settle(f".view:has({_WORD.format(colour)}) {_WORD.format(noun)}")
+    visitor.settle(f".view:has({_WORD.format(colour)}):not(:has-text('score …')) {_WORD.format(noun)}")
+
+
+def timed_edit(visitor: Visitor, colour: str, noun: str) -> float:
+    """Change the caption, and return the seconds until its parse is drawn, which is before its score is."""
+    visitor.page.locator(".view").evaluate(_TIME_THE_PARSE)
+    describe(visitor, colour, noun)
+    return visitor.page.evaluate("clock.parsed - clock.pressed") / 1000
 
 
 def move_on(browser: Browser, visitor: Visitor, habit: Habit) -> Visitor:
@@ -114,7 +126,7 @@ def measure(habit: Habit, uploads: int) -> None:
             photo.unlink()
         end, peak, busy = server.resident_bytes, server.peak_bytes, sum(server.process.cpu_times()) - before
         allocated = server.allocated_bytes - allocated
-        edits = [describe(visitor, colour, "kettle") for colour in _COLOURS[:5]]
+        edits = [timed_edit(visitor, colour, "kettle") for colour in _COLOURS[:5]]
     print(
         f"The demo over {uploads} uploads of {sent / uploads / 1e6:.1f} MB ({habit}): start {start / 1e6:,.0f} MB, "
         f"end {end / 1e6:,.0f}, peak {peak / 1e6:,.0f}, growth {(end - start) / 1e6:,.0f}, "

@@ -18,7 +18,7 @@ from vlparse_core.render.linked_view import DrawnParse
 
 
 class MadeUpParser:
-    """Gives the worked parse. The helmet is green unless the caption says "red", and only the astronaut moves an arc."""
+    """Gives the worked parse, with a red helmet if the caption says so. Only the astronaut moves an arc."""
 
     def __init__(self):
         self.config = SimpleNamespace(language="en", gives_support=True)
