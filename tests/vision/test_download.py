@@ -143,6 +143,14 @@ def test_an_encoder_saved_in_half_precision_gives_the_vectors_of_float32(hub, dt
     np.testing.assert_allclose(vector, expected, atol=1e-6)
 
 
+def test_an_encoder_reads_a_long_phrase_to_its_noun(hub):
+    hub.histories[MINE] = {FIRST: saved(*small_encoder(0))}
+    encoder, phrase = HubEncoder(MINE), "a " + "cat " * 30 + "dog"
+    np.testing.assert_allclose(encoder.embed_phrases([phrase])[0], vector_of(phrase, *small_encoder(0)), atol=1e-6)
+    assert [encoder.was_cut(one) for one in (phrase, "cat " * 29 + "dog")] == [True, False]
+    assert not np.array_equal(*encoder.embed_phrases(["a " * 600 + noun for noun in ("cat", "dog")]))
+
+
 def test_both_towers_of_a_detector_saved_in_half_precision_load_as_float32(hub):
     config = transformers.OwlViTConfig(text_config=SMALL, vision_config=SMALL | {"image_size": 32}, projection_dim=8)
     kind = transformers.OwlViTForObjectDetection

@@ -16,10 +16,13 @@ from vlparse_core.models.config import DETECTOR, NO_VECTORS, is_file_name
 from vlparse_core.progress import console
 from vlparse_core.store.checkpoint import CHECKPOINT, VECTORS_HASH, needed_file
 from vlparse_core.store.folder import file_hash
-from vlparse_core.vision.download import PINS, Revision, pretrained, pretrained_tokeniser
+from vlparse_core.vision.download import PINS, Revision, is_downloaded, pretrained, pretrained_tokeniser
+from vlparse_core.vision.phrases import fewest_pieces
 from vlparse_core.vision.regions import Extractor, TextEncoder
 
 _VECTORS_COMMIT = "vectors_commit"  # Under a checkpoint's `training`, beside the hash, for vectors from the hub.
+_MAX_PIECES = 512
+_FORMER_PIECES = 30  # What older feature caches' vectors hold of a phrase.
 
 
 def open_vectors(source: str, extractor: Extractor | None, checkpoint: Path | None = None) -> TextEncoder | None:
@@ -68,16 +71,31 @@ class HubEncoder:
 
     @torch.no_grad()
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
-        tokenizer, model = self._encoder
-        pieces = tokenizer(list(phrases), padding=True, truncation=True, max_length=32, return_tensors="pt")
-        return normalize((model(**pieces).last_hidden_state * pieces.attention_mask[..., None]).sum(1)).numpy()
+        positions = getattr(self._model.config, "max_position_embeddings", _MAX_PIECES) - 2  # Some reserve two.
+        most = min(self._tokeniser.model_max_length, positions, _MAX_PIECES)
+        pieces = self._tokeniser(list(phrases), padding=True, truncation=True, max_length=most, return_tensors="pt")
+        return normalize((self._model(**pieces).last_hidden_state * pieces.attention_mask[..., None]).sum(1)).numpy()
+
+    def was_cut(self, phrase: str) -> bool:
+        if len(phrase.encode()) <= _FORMER_PIECES or not self._is_downloaded:
+            return fewest_pieces(phrase) > _FORMER_PIECES
+        return len(self._tokeniser.tokenize(phrase, verbose=False)) > _FORMER_PIECES
 
     @cached_property
-    def _encoder(self) -> tuple[Any, Any]:
-        from transformers import AutoModel, AutoTokenizer
+    def _is_downloaded(self) -> bool:
+        return is_downloaded(self.model, self.revision)
 
-        tokeniser = pretrained_tokeniser(AutoTokenizer, self.model, self.revision)
-        return tokeniser, pretrained(AutoModel, self.model, self.revision).eval()
+    @cached_property
+    def _tokeniser(self) -> Any:
+        from transformers import AutoTokenizer
+
+        return pretrained_tokeniser(AutoTokenizer, self.model, self.revision)
+
+    @cached_property
+    def _model(self) -> Any:
+        from transformers import AutoModel
+
+        return pretrained(AutoModel, self.model, self.revision).eval()
 
 
 class GloVe:

@@ -29,6 +29,7 @@ from vlparse_core.vision.extraction import extract
 from vlparse_core.vision.patches import dequantised, quantised
 from vlparse_core.vision.regions import (
     REGION_FIELDS,
+    CuttingEncoder,
     Extractor,
     ExtractorRecord,
     FileExtractor,
@@ -96,8 +97,8 @@ def _patch_row(key: bytes, patches: Regions) -> np.ndarray:
     return np.array((key, *columns), _patch_layout(*codes.shape))
 
 
-def _damaged(shard: Path) -> VlparseError:
-    return VlparseError(f"{shard} is damaged. Delete it and run `vlparse features` again.")
+def _damaged(shard: Path) -> SetupError:
+    return SetupError(f"{shard} is damaged. Delete it and run `vlparse features` again.")
 
 
 def _map_shard(shard: Path) -> np.ndarray:
@@ -130,6 +131,11 @@ def _embedded(phrases: Iterable[str], encoder: TextEncoder) -> Iterator[tuple[st
 
 
 def _phrase_key(phrase: str, encoder: TextEncoder) -> bytes:
+    return content_key(f"{encoder.source}\0{phrase}".encode())
+
+
+def _former_phrase_key(phrase: str, encoder: TextEncoder) -> bytes:
+    """The key up to version 3, under which a long phrase has a vector that lacks its noun."""
     return content_key(f"{encoder.source}{phrase}".encode())
 
 
@@ -174,7 +180,7 @@ class FeatureCache:
 
     def refresh(self) -> None:
         """Take in the shards that other processes have added."""
-        for kind, places in self._rows.items():
+        for kind, places in list(self._rows.items()):
             for shard in sorted(set(self.folder.glob(f"{kind}-*.npy")) - self._shards):
                 places |= self._index(kind, shard)
 
@@ -263,14 +269,14 @@ class FeatureCache:
     def add_phrases(self, phrases: Iterable[str], encoder: TextEncoder) -> None:
         """Embed and keep the phrases that the cache lacks, so that later training needs no pretrained model."""
         self.refresh()
-        missing = [phrase for phrase in phrases if _phrase_key(phrase, encoder) not in self._rows["phrases"]]
+        missing = (wanted := set(phrases)) - self._phrase_keys(wanted, encoder).keys()
         for shard in chunked(_embedded(missing, encoder) if missing else (), _PHRASES_PER_SHARD):
             rows = [(_phrase_key(phrase, encoder), vector) for phrase, vector in shard]
             self._add("phrases", np.array(rows, [("key", "S32"), ("vector", "<f2", len(rows[0][1]))]))
 
     def known_vectors(self, phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
         """The vectors of those phrases that the cache holds."""
-        keys = {phrase: key for phrase in phrases if (key := _phrase_key(phrase, encoder)) in self._rows["phrases"]}
+        keys = self._phrase_keys(phrases, encoder)
         by_shard = sorted(keys, key=lambda phrase: self._rows["phrases"][keys[phrase]][0].name)
         return {phrase: self._row("phrases", keys[phrase])["vector"].astype(np.float32) for phrase in by_shard}
 
@@ -302,6 +308,17 @@ class FeatureCache:
             return Revision(str(note["commit"]), str(note["sha256"]))
         except (OSError, ValueError, KeyError, TypeError):
             return None
+
+    def _phrase_keys(self, phrases: Iterable[str], encoder: TextEncoder) -> dict[str, bytes]:
+        """The keys of those phrases whose right vectors the cache holds."""
+        rows, keys = self._rows["phrases"], {}
+        was_cut = encoder.was_cut if isinstance(encoder, CuttingEncoder) else lambda _: False
+        for phrase in phrases:
+            if (key := _phrase_key(phrase, encoder)) in rows:
+                keys[phrase] = key
+            elif (former := _former_phrase_key(phrase, encoder)) in rows and not was_cut(phrase):
+                keys[phrase] = former
+        return keys
 
     def _revision_file(self, model: str) -> Path:
         return self.folder / f"encoder-{content_key(model.encode()).decode()}.json"

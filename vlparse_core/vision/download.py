@@ -106,8 +106,9 @@ def pretrained(kind: Any, model: str, revision: Revision | None = None) -> Any:
 
 
 def pretrained_tokeniser(kind: Any, model: str, revision: Revision | None = None) -> Any:
+    """The model's tokeniser. Of a text that is too long it keeps the end, where a phrase has its noun."""
     with loading(model, revision) as folder:
-        return kind.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
+        return kind.from_pretrained(folder, local_files_only=True, trust_remote_code=False, truncation_side="left")
 
 
 @contextmanager

@@ -16,9 +16,10 @@ from vlparse_core.device import has_bfloat16, precision
 from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Box
-from vlparse_core.vision.download import OWL_VIT, PINS, pretrained, pretrained_tokeniser
+from vlparse_core.vision.download import OWL_VIT, PINS, is_downloaded, pretrained, pretrained_tokeniser
 from vlparse_core.vision.extraction import BaseExtractor
 from vlparse_core.vision.patches import dequantised, described_boxes, quantised
+from vlparse_core.vision.phrases import fewest_pieces, readable_parts
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 NOUNS = (ASSETS / "nouns.txt").read_text(encoding="utf-8").split()
@@ -33,7 +34,8 @@ OWLVIT = ExtractorRecord(
     hub_sha256=PINS[OWL_VIT].sha256,
 )
 _MEAN, _DEVIATION = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
-_MAX_PHRASE_PIECES = 16  # Word pieces that the text tower has positions for.
+_POSITIONS = 16  # The text tower's, of which two mark a phrase's start and end.
+_MAX_PHRASE_PIECES = _POSITIONS - 2
 
 
 class _ResizedPhoto(NamedTuple):
@@ -81,13 +83,22 @@ class OwlVit(BaseExtractor):
 
     @torch.no_grad()
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
-        pieces = self._tokeniser(
-            list(phrases), padding=True, truncation=True, max_length=_MAX_PHRASE_PIECES, return_tensors="pt"
-        ).to(self.device)
-        tower = self._model.owlvit
+        """A unit vector for each phrase. One that is too long for the text tower keeps its noun."""
+        parts = [readable_parts(phrase, self._count_pieces, _MAX_PHRASE_PIECES) for phrase in phrases]
+        texts = [text for own in parts for text in own]
+        pieces = self._tokeniser(texts, padding=True, truncation=True, max_length=_POSITIONS, return_tensors="pt")
+        pieces, tower = pieces.to(self.device), self._model.owlvit
         with precision(self.exact):
             vectors = tower.text_projection(tower.text_model(pieces.input_ids, pieces.attention_mask).pooler_output)
-        return normalize(vectors, dim=-1).cpu().numpy()
+        each = normalize(vectors, dim=-1).cpu().split(list(map(len, parts)))
+        return torch.stack([own[0] if len(own) == 1 else normalize(own.sum(0), dim=0) for own in each]).numpy()
+
+    def was_cut(self, phrase: str) -> bool:
+        is_countable = len(phrase.encode()) > _MAX_PHRASE_PIECES and self._is_downloaded  # A piece has a byte or more.
+        return (self._count_pieces if is_countable else fewest_pieces)(phrase) > _MAX_PHRASE_PIECES
+
+    def _count_pieces(self, phrase: str) -> int:
+        return len(self._tokeniser.tokenize(phrase, verbose=False))
 
     def _patches(self, pixels: UInt8[np.ndarray, "photo height width rgb"]) -> Float[Tensor, "photo patch hidden"]:
         squares = torch.from_numpy(pixels).to(self.device) / 255
@@ -105,6 +116,10 @@ class OwlVit(BaseExtractor):
         from transformers import CLIPTokenizer
 
         return pretrained_tokeniser(CLIPTokenizer, self.record.model)
+
+    @cached_property
+    def _is_downloaded(self) -> bool:
+        return is_downloaded(self.record.model)
 
     @cached_property
     def _model(self) -> Any:

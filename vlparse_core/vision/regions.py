@@ -169,3 +169,11 @@ class TextEncoder(Protocol):
 
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
         """A unit vector for each phrase."""
+
+
+@runtime_checkable
+class CuttingEncoder(Protocol):
+    """A text encoder that cut long phrases at their end, noun and all, for feature caches of version 3 or older."""
+
+    def was_cut(self, phrase: str) -> bool:
+        """Whether it cut this phrase. Nothing is downloaded: without the tokeniser, only sure cases count."""
