@@ -16,6 +16,7 @@ from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.training.recipe import PRESETS
 
 _PHOTOS = "Only the split's first photos. Empty means all."
+_SCORE = "The score needs a second model, SigLIP, and takes longer. Nodes get their support without it."
 
 
 def import_dataset(launcher: JobLauncher) -> None:
@@ -86,9 +87,10 @@ def predict(launcher: JobLauncher) -> None:
         chosen = st.selectbox("Captions", splits, first, key="split to predict", placeholder="No dataset yet")
         checkpoint = st.selectbox("Checkpoint", checkpoints, key="checkpoint to predict with")
         photos = st.number_input("Photos to parse", 1, value=None, placeholder="All", help=_PHOTOS)
+        scores = st.checkbox("Score how well each caption fits its photo", True, help=_SCORE)
         if st.form_submit_button("Start predicting", type="primary", disabled=not splits):
             dataset, split = splits[chosen]
-            launcher.predict(name, dataset, checkpoints[checkpoint], split=split, photos=photos)
+            launcher.predict(name, dataset, checkpoints[checkpoint], split=split, photos=photos, no_score=not scores)
             st.rerun()
     if not splits:
         st.info("There is no dataset yet. Add one under Import.")

@@ -81,7 +81,7 @@ class JobLauncher:
         """Start training. With `extracts`, the regions that the feature cache lacks are found first."""
         output, shared = self.new_output(self.models, name), {"photos": photos, "device": self.device}
         extracts = extracts and PRESETS[model].model.sees
-        first = [_command("features", dataset, split="train", **shared)] if extracts else []
+        first = [_command("features", dataset, split="train", no_patches=True, **shared)] if extracts else []
         training = _command("train", dataset, output=output, model=model, **shared, **options)
         return self._start(f"Train {output.name}", output, *first, training)
 
@@ -120,9 +120,15 @@ class JobLauncher:
 
 
 def _command(name: str, source: Path, **options: object) -> list[str]:
-    """A command's arguments. Paths are absolute and values follow `=`, so that neither can be read as an option."""
+    """A command's arguments. Paths are absolute and values follow `=`, so that neither can be read as an option.
+
+    An option that is True is a flag, and one that is False is left out.
+    """
     if not (source := source.expanduser().resolve()).exists():
         raise VlparseError(f"There is no {source}.")
     given = {key: one.expanduser().resolve() if isinstance(one, Path) else one for key, one in options.items()}
-    flags = [f"--{key.replace('_', '-')}={value}" for key, value in given.items() if value not in (None, "")]
+    named = {
+        f"--{key.replace('_', '-')}": one for key, one in given.items() if one not in (None, "") and one is not False
+    }
+    flags = [flag if value is True else f"{flag}={value}" for flag, value in named.items()]
     return [*name.split(), str(source), *flags]

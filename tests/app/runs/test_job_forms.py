@@ -2,7 +2,10 @@
 
 import sys
 
+from vlparse_app.shell import settings
+from vlparse_core.store.dataset import Contents, write_dataset
 from vlparse_core.store.job import Job
+from vlparse_core.structure import Pair
 
 
 def labelled(widgets, label):
@@ -28,3 +31,18 @@ def test_an_outside_model_is_offered_without_being_imported(install_plugin, open
     module = install_plugin("", {"vlparse.models": {"toy": "RECIPE"}})
     models = labelled(opened("runs", do="Train and predict").selectbox, "Model")
     assert (models.value, models.options[-1], module in sys.modules) == ("default", "toy", False)
+
+
+def test_the_score_can_be_left_out_of_a_prediction(opened, monkeypatch):
+    started = []
+    monkeypatch.setattr(Job, "start", lambda job: started.append(job.script))
+    write_dataset(settings.datasets_folder() / "mine", Contents({"dev": [Pair("a", tokens=("dog",))]}))
+    for scores in (True, False):
+        app = opened("runs", do="Train and predict")
+        labelled(app.text_input, "New run's name").set_value(str(scores))
+        labelled(app.checkbox, "Score how well each caption fits its photo").set_value(scores)
+        labelled(app.button, "Start predicting").click().run()
+    assert [[word for word in one.split() if "score" in word and "/" not in word] for one in started] == [
+        [],
+        ["--no-score"],
+    ]
