@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -10,7 +11,7 @@ import numpy as np
 from vlparse_core.formats.photo import Pixels
 from vlparse_core.structure import Box, Pair
 from vlparse_core.vision.cache import FeatureCache
-from vlparse_core.vision.owlvit import NOUNS, OWLVIT
+from vlparse_core.vision.owlvit import NOUNS, OWLVIT, OwlVit
 from vlparse_core.vision.regions import Regions
 
 CAPTIONS_A_PHOTO = 5
@@ -43,7 +44,10 @@ class RandomExtractor:
         self._chance = np.random.default_rng(0)
 
     def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
-        corners = self._chance.random((OWLVIT.regions, 2), np.float32) * 300
+        return self._regions(OWLVIT.regions)
+
+    def _regions(self, count: int) -> Regions:
+        corners = self._chance.random((count, 2), np.float32) * 300
         found = np.hstack([corners, corners + 20 + self._chance.random(corners.shape, np.float32) * 180])
         shift, scale, confidence = self._chance.random((3, len(found)), np.float32)
         return Regions(np.full(2, 500, np.float32), found, self._units(len(found)), -shift, 20 * scale, -confidence)
@@ -56,8 +60,23 @@ class RandomExtractor:
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def generate(folder: Path, photos: int, shapes: Sequence[str] = MIXED_LENGTHS) -> tuple[list[Pair], FeatureCache]:
-    """Tagged captions, and the cache of their photos. `folder` keeps the photos and the cache for the next call."""
+class RandomPatches(RandomExtractor):
+    """The same, with the detector's 576 patches."""
+
+    patch_count = OwlVit.patch_count
+
+    def regions(self, pixels: Pixels, boxes: Sequence[Box] | None = None, path: str | None = None) -> Regions:
+        regions = super().regions(pixels)
+        return replace(regions, patches=regions.followed_by(self._regions(self.patch_count - OWLVIT.regions)))
+
+
+def generate(
+    folder: Path, photos: int, shapes: Sequence[str] = MIXED_LENGTHS, patches: bool = False
+) -> tuple[list[Pair], FeatureCache]:
+    """Tagged captions, and the cache of their photos. `folder` keeps the photos and the cache for the next call.
+
+    Parsing from a cache without `patches` would run the detector.
+    """
     chance, pairs = random.Random(0), []
     (folder / "photos").mkdir(parents=True, exist_ok=True)
     for photo in range(photos):
@@ -68,5 +87,7 @@ def generate(folder: Path, photos: int, shapes: Sequence[str] = MIXED_LENGTHS) -
             tokens = tuple(chance.choice(_WORDS[tag]) for tag in tags)
             pairs.append(Pair(f"{photo}#{turn}", tokens=tokens, tags=tags, image=str(image)))
     cache = FeatureCache.open_or_create(folder / "features", OWLVIT)
-    cache.add_photos([str(pair.image) for pair in pairs], RandomExtractor())
+    images = list(dict.fromkeys(str(pair.image) for pair in pairs))
+    cache.add_photos(images, extractor := RandomPatches() if patches else RandomExtractor())
+    cache.add_patches(images, extractor)
     return pairs, cache

@@ -14,13 +14,14 @@ from vlparse_core.syntax.analyser import analyse, with_tags
 
 def command_costs(work: Path, captions: int) -> dict[str, Cost]:
     """The shipped model parses from cached features, with gold. What it predicts is then imported, and scored."""
-    pairs, cache = generate(work, captions // CAPTIONS_A_PHOTO)
+    pairs, cache = generate(work, captions // CAPTIONS_A_PHOTO, patches=True)
     pairs = [replace(pair, tags=None) for pair in pairs]
     typed = (analyse(pair.tokens or (), pair.tags, ENGLISH) for pair in with_tags(pairs, ENGLISH, TaggerName.CAPTIONS))
     cache.add_phrases({phrase for caption in typed for phrase in matched_phrases(caption).values()}, RandomExtractor())
     write_dataset(data := work / "dataset", Contents({"dev": pairs}, {"dev": list(map(_gold, pairs))}))
 
-    predicting = command_cost("predict", data, "--features", cache.folder, "--output", work / "run", "--device", "cpu")
+    options = "--features", cache.folder, "--output", work / "run", "--device", "cpu", "--no-score"
+    predicting = command_cost("predict", data, *options)
     command_cost("export", work / "run", "--output", file := work / "parses.jsonl")
     return {
         "predict": predicting,

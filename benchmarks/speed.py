@@ -62,13 +62,18 @@ def of_edit(work: Path) -> None:
     from vlparse_core.formats.photo import read_photo
 
     parser, pixels = Parser.load(device="cpu"), read_photo("sample:coffee")
-    colours = ["red", "brown", "white", "orange", "dark", "pale"]  # A new phrase each time, as in a real edit.
+    # A new phrase each time, as in a real edit.
+    colours = ["red", "brown", "white", "orange", "dark", "pale", "green", "blue", "grey", "pink", "black", "yellow"]
+    captions = (f"A spoon lies beside a {colour} cup on a table." for colour in colours)
     extractor = parser.features.extractor
     assert extractor is not None
-    edit = seconds(lambda call: parser.parse("sample:coffee", f"A spoon lies beside a {colours[call]} cup on a table."))
+    drawn = seconds(lambda _: parser.parse("sample:coffee", next(captions), score=False))
+    scored = seconds(lambda _: parser.scored(parser.parse("sample:coffee", next(captions), score=False)))
     detector = seconds(lambda _: extractor.regions(pixels))
-    times = f"{1000 * edit:.0f} ms against {1000 * detector:.0f}"
-    print(f"A parse after editing the caption: 1/{detector / edit:.1f} of a detector pass ({times})")
+    for what, edit in (("A parse after editing the caption", drawn), ("That parse with its score", scored)):
+        print(
+            f"{what}: 1/{detector / edit:.1f} of a detector pass ({1000 * edit:.0f} ms against {1000 * detector:.0f})"
+        )
 
 
 def of_words(work: Path) -> None:

@@ -111,7 +111,9 @@ class Bench:
         features = self.work / row.features if row.features else None
         options = ("--features", features, "--extractor", "selective-search") if features else ()
         if PRESETS[row.preset].model.sees:
-            _vlparse("features", self._dataset.folder, "--split", "train", "--photos", row.photos, *options)
+            _vlparse(
+                "features", self._dataset.folder, "--split", "train", "--photos", row.photos, "--no-patches", *options
+            )
         return Experiment(self._dataset, self.work, row.photos, features)
 
     def _random_vectors(self) -> Path:

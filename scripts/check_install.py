@@ -129,13 +129,14 @@ def check_files(environment: Environment, clone: Path) -> None:
     require(held == tracked, f"The install lacks {sorted(tracked - held)}, and adds {sorted(held - tracked)}.")
 
 
-def check_parse(environment: Environment, folder: Path) -> None:
-    """Checks the tree, the box and the picture that `vlparse parse` gives for a sample."""
-    arguments = ("parse", "sample:coffee", "A white cup on a table.", "--svg", "cup.svg")
+def check_parse(environment: Environment, folder: Path, score: bool) -> None:
+    """Checks the tree, the box, the picture and any `score` that `vlparse parse` gives for a sample."""
+    arguments = ("parse", "sample:coffee", "A white cup on a table.", "--svg", "cup.svg", *["--no-score"] * (not score))
     parse = json.loads(environment.run("vlparse", *arguments, folder=folder))
     require(parse["heads"] == [3, 3, 0, 3, 6, 4, 3], f"The caption got the heads {parse['heads']}.")
     cup = Box(*parse["alignments"][2]["boxes"][0])
     require(cup.iou(CUP) > 0.5, f"The cup is at {CUP}, not at {cup}.")
+    require((parse.get("score") is not None) == score, f"The pair got the score {parse.get('score')}.")
     picture = ElementTree.parse(folder / "cup.svg").getroot()
     require({"cup", "table"} <= set(picture.itertext()), "The SVG lacks the caption's words.")
     require(picture.find(".//{*}image") is not None, "The SVG lacks the photo.")
@@ -179,7 +180,7 @@ def check_installs(scratch: Path, compiled: Path, browser: Browser) -> None:
         (empty := scratch / way).mkdir()
         with installed(target, wheel, source / "requirements.txt", scratch, compiled) as environment:
             check_files(environment, source)
-            check_parse(environment, empty)
+            check_parse(environment, empty, score=way == "wheel")
             check_app(environment.serving("app", folder=empty), browser, PAGES if way == "wheel" else FIRST_PAGE)
             print(f"After `pip install {target}`, parse and app work.", flush=True)
             if way == "git":

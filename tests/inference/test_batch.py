@@ -19,7 +19,7 @@ from vlparse_core.structure import Failure, Pair
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    pairs, cache = generate(tmp_path_factory.mktemp("generated"), photos=12)
+    pairs, cache = generate(tmp_path_factory.mktemp("generated"), photos=12, patches=True)
     pairs = [replace(pair, tags=None) for pair in pairs]
     parser = Parser.load(device="cpu")
     cache.add_phrases({phrase for pair in pairs for phrase in parser.phrases(pair.tokens, None)}, RandomExtractor())

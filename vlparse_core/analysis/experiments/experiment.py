@@ -46,7 +46,7 @@ class Experiment:
         ).hexdigest()
         if not (RUN.holds(folder) and RUN.read(folder).get("made_from") == made_from):
             parser = Parser.load(checkpoint, self.device)
-            parses = parse_source(parser, source)
+            parses = parse_source(parser, source, score=False)
             about = {"note": source.note, "made_from": made_from, "prediction": source.record}
             write_run(folder, parses, source.gold, checkpoint=parser.checkpoint, **about)
         return Pairing.of(ListedParses(list(source.gold or ())), Run.open(folder).parse_table)
