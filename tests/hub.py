@@ -20,7 +20,8 @@ def sha256(content):
 class Hub(BaseHTTPRequestHandler):
     """The server's `histories` has some models' files by commit, and the last commit is their main branch.
 
-    Of any other model but `nobody`'s, it has every file at every commit, as `CONTENT`.
+    Of any other model but `nobody`'s, it has every file at every commit, as `CONTENT`. It refuses to give
+    those in its `refused`.
     """
 
     def do_HEAD(self):
@@ -29,6 +30,9 @@ class Hub(BaseHTTPRequestHandler):
         revision, _, name = rest.partition("/")
         history = self.server.histories.get(model)
         commit = [*(history or ["0" * 40])][-1] if revision == "main" else revision
+        if model in self.server.refused:
+            self.reply(403, {"Content-Length": 0})
+            return b""
         if model.startswith("nobody/") or (history and commit not in history):
             self.reply(404, {"X-Error-Code": "RevisionNotFound" if history else "RepoNotFound", "Content-Length": 0})
             return b""
@@ -70,7 +74,7 @@ def point_at(port, monkeypatch):
 @contextmanager
 def serving(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.asked, server.histories = [], {}
+        server.asked, server.histories, server.refused = [], {}, set()
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         point_at(server.server_port, monkeypatch)
         try:

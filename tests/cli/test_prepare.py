@@ -55,7 +55,7 @@ def connections(monkeypatch):
 def test_prepare_fetches_what_the_shipped_checkpoints_and_the_pages_need_and_then_asks_for_nothing(hub, vlparse):
     needed = {ENCODER, *(model for name in checkpoints() for model in models_of(name))}
     status, _, errors = vlparse("prepare")
-    assert (status, len(needed)) == (0, 2)
+    assert (status, len(needed)) == (0, 3)
     assert all(is_downloaded(model) and f"Downloading {model}" in errors for model in needed)
     assert not any(map(is_downloaded, OPTIONAL))
     hub.asked.clear()
