@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from vlparse_core import Parser
 
 _SCORER = ThreadPoolExecutor(1, "scorer")  # For all visitors, so that scores never take more than a thread.
-_EVERY = 0.3  # Seconds between two looks at the scores that are on their way.
+_QUEUED: set[Future[DrawnParse]] = set()
+_A_SCORE, _LONGEST_PAUSE = 0.3, 2.0  # The seconds that a score takes, roughly, and the most between two looks for one.
 
 
 @dataclass
@@ -78,7 +79,10 @@ class Parses:
         """Start scoring what has been drawn, and have the page run again as each score comes. Call it last."""
         self.forget_others()
         for entry in self._waiting:
-            entry.scoring = entry.scoring or _SCORER.submit(self._scored, parser, entry.parse)
+            if entry.scoring is None:
+                _QUEUED.add(scoring := _SCORER.submit(self._scored, parser, entry.parse))
+                scoring.add_done_callback(_QUEUED.discard)
+                entry.scoring = scoring
         with st.sidebar:
             if waiting := [entry.scoring for entry in self._waiting if entry.scoring]:
                 _watch(waiting)
@@ -95,10 +99,19 @@ class Parses:
         return parse
 
 
-@st.fragment(run_every=_EVERY)
 def _watch(waiting: Sequence[Future[DrawnParse]]) -> None:
-    """Run the page again once a score has come. Meanwhile the page is at rest, and takes the visitor's next step."""
-    if any(scoring.done() for scoring in waiting):
-        st.rerun()
+    """Run the page again once a score has come. Meanwhile the page is at rest, and takes the visitor's next step.
+
+    The longer the queue, the less often it looks, since many visitors' looks would take the scorer's time.
+    """
+    pause = min(_A_SCORE * max(len(_QUEUED), 1), _LONGEST_PAUSE)
     if not is_downloaded(SIGLIP):
+        pause = _LONGEST_PAUSE
         st.caption("Downloading the model that scores captions, about 800 MB. This happens once.")
+
+    @st.fragment(run_every=pause)
+    def look() -> None:
+        if any(scoring.done() for scoring in waiting):
+            st.rerun()
+
+    look()
