@@ -96,6 +96,7 @@ def test_what_a_denial_takes_for_granted_or_describes_is_no_mistake_when_it_is_m
     assert (struck(svg, "node"), "not in the photo" in svg, ROCKET in boxes(svg)) == (["green"], False, False)
     there = changed(parse, near={"negated": True, "support": 0.95}, bus={"support": 0.9})
     assert ROCKET in boxes(drawn(there))
+    assert "not in the photo" in texts(drawn(changed(parse, near={"negated": True})))  # The denial needs the bus.
 
 
 def test_a_parse_without_support_has_none_of_these_marks():

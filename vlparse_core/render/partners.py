@@ -65,11 +65,12 @@ ABSENT = "not in the photo"
 def _denied_objects(parse: JointParse) -> set[NodeId]:
     """The ids of the objects that only a denial brings in.
 
-    "Not on the sofa" takes a sofa for granted, but is no mistake where the photo has none. So that sofa is among them.
+    "Not on the sofa" takes a sofa for granted. A missing sofa is among them only if the denial is supported without it.
     """
     graph = parse.scene_graph
-    affirmed = {name for node in graph for name in (node.subject, None if node.negated else node.object)}
-    denied = {node.object for node in graph if node.negated} - affirmed
+    denials = [node for node in graph if node.negated and not node.is_unsupported]
+    needed = {name for node in graph for name in (node.subject, None if node in denials else node.object)}
+    denied = {node.object for node in denials} - needed
     return unasserted(parse) | {node.id for node in graph if node.is_unsupported and node.id in denied}
 
 
