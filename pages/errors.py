@@ -14,8 +14,9 @@ TABS = {
     "Alignments": tabs.show_alignments,
     "Confusions": tabs.show_confusions,
     "Confidence": tabs.show_confidence,
+    "Support": tabs.show_support,
 } | ({} if settings.is_demo() else {"Slices": tabs.show_slices})
-OF_BOXES = ("Alignments", "Phrases")  # The reference trees have none.
+OF_BOXES = ("Alignments", "Support", "Phrases")  # The reference trees have none.
 
 name, run = widgets.pick_run()
 run = agreement.chosen(name, run)

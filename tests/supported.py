@@ -1,6 +1,8 @@
 """A worked parse with support, costs, instances, a score and an arc that the photo changed."""
 
-from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType, Reattachment
+from dataclasses import replace
+
+from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, Node, NodeType, Reattachment
 
 OBJECT, ATTRIBUTE, RELATIONSHIP = NodeType
 LEFT, RIGHT, DOGS, BUS = Box(10, 10, 40, 50), Box(50, 20, 90, 60), Box(10, 10, 90, 60), Box(0, 0, 30, 30)
@@ -30,3 +32,17 @@ def supported():
         score=1.25e-9,
         reattachments=(Reattachment(5, 2, "red bus", "red dogs", 3.5),),
     )
+
+
+def stated():
+    """The same as gold, which says for certain what the photo shows."""
+    parse = supported()
+    nodes = tuple(replace(node, support=float(not node.is_unsupported), cost=None) for node in parse.scene_graph)
+    phrase = BoxedPhrase((1, 2), 2, (LEFT, RIGHT))
+    return replace(parse, scene_graph=nodes, score=None, reattachments=None, boxed_phrases=(phrase,))
+
+
+def with_support(parse, supports, **changes):
+    """The parse with these supports, by its nodes' ids."""
+    nodes = tuple(replace(node, support=supports.get(node.id, node.support)) for node in parse.scene_graph)
+    return replace(parse, scene_graph=nodes, **changes)

@@ -9,11 +9,13 @@ import streamlit as st
 from vlparse_app.shell import exports, listings, loaders, navigation
 from vlparse_app.shell.plots import show_plot
 from vlparse_core.analysis.filters.filter import Filter
+from vlparse_core.analysis.hallucinations import NO_SUPPORT
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import dashboard
 from vlparse_core.analysis.plots.plot import Plot, side_by_side
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.calibration import BINS, Calibration
+from vlparse_core.evaluation.metrics import INSTANCES, SUPPORT, metric
 from vlparse_core.progress import counted
 
 Runs = Mapping[str, OpenRun]
@@ -64,6 +66,26 @@ def show_confidence(name: str, runs: Runs) -> None:
     for column, kind in zip(st.columns(len(kinds)), kinds, strict=True):
         with column:
             _confidence(name, runs, kind)
+
+
+def show_support(name: str, runs: Runs) -> None:
+    card, plot = runs[name].dashboard.scores, _plot_of_one("support", name, runs)
+    row = st.container(horizontal=True, gap="xsmall", key="tiles of support")
+    for key, about in ((SUPPORT, "{right:,} of {count:,} nodes"), (INSTANCES, "{right:,} of {count:,} boxes matched")):
+        if (rate := card.rates.get(key)) and key not in card.coverage.unmeasured:
+            tile = row.container(gap=None, width=240)
+            tile.metric(metric(key).title, f"{rate.percent:.1f}%")
+            tile.caption(about.format(right=rate.right, count=rate.count))
+    if found := card.support:
+        tile = row.container(gap=None, width=240)
+        tile.metric("Support, calibration error", f"{found.error:.1f} points")
+        tile.caption(f"{counted(found.count, 'node')}, in {BINS} equal bins")
+    if plot.marks:
+        show_plot(plot, name, 340)
+    elif runs[name].analysis.sentences.known("support").any():
+        st.info("The gold says nothing of the nodes that have a support: it needs their boxes, or its own `support`.")
+    else:
+        st.info(NO_SUPPORT)
 
 
 def show_slices(name: str, runs: Runs) -> None:

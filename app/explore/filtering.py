@@ -23,12 +23,15 @@ _PATTERN = (
 )
 _WHERE = f"Conditions on a word's fields: {', '.join(f'`{name}`' for name in FIELDS)}."
 _WHERE += " For example, `negated=yes` finds what a caption denies."
+_ABOUT_FLAGS = "`unsupported` finds what the photo does not show, and `reattached` the words whose head it changed."
 _MORE = ("tags", "type", "where", "unit", *RANGES)
 _RANGES = {
     "length": ("Words in the sentence", f"{LONGEST} stands for {LONGEST} or more."),
     "dda": ("The sentence's DDA (%)", None),
     "zero_aa": ("The sentence's Zero-AA (%)", None),
     "confidence": ("Confidence", "The posterior of the sentence's least sure arc."),
+    "support": ("Support", "The support of the sentence's least supported node."),
+    "score": ("Score", "How well the whole caption fits its photo."),
 }
 
 
@@ -46,6 +49,15 @@ def pick_filter(run: OpenRun) -> tuple[Filter, str]:
             key="error",
             placeholder="Any, or none",
             on_change=_gold,
+            **IN_URL,
+        )
+        st.multiselect(
+            "Flagged by the photo",
+            CHOICES["flag"],
+            key="flag",
+            placeholder="Any",
+            help=_ABOUT_FLAGS,
+            select_all=False,
             **IN_URL,
         )
         sort = st.selectbox("Sort by", SORTS, format_func=run.worded, key="sort", **IN_URL)

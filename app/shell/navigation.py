@@ -87,7 +87,7 @@ def go_to(page: str, **settings: object) -> None:
 def set_filter(wanted: Filter) -> None:
     """Set the filter's widgets to this filter."""
     values = asdict(wanted)
-    st.session_state.update(values, **{name: list(values[name]) for name in ("tags", "type", "error")})
+    st.session_state.update(values, **{name: list(values[name]) for name in ("tags", "type", "error", "flag")})
     st.session_state.linked = set(wanted.settings)
 
 

@@ -14,8 +14,11 @@ from hypothesis import strategies as st
 from tests.formats.reading import read_parses
 from tests.paragraph import paragraph
 from tests.store.line import fit_line
-from tests.supported import supported
+from tests.supported import stated, supported
 from vlparse_core import Parser, VlparseError
+from vlparse_core.analysis.filters.filter import Filter
+from vlparse_core.analysis.filters.selection import select
+from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.inference.cosines import CosineProvider
 from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.checkpoint import load_checkpoint
@@ -266,4 +269,14 @@ def test_stores_keep_a_texts_sentences_and_its_denials():
 
 def test_stores_keep_support_and_the_score():
     run, dataset = Run.open(stored(6, "run")), Dataset.open(stored(6, "dataset"))
-    assert run.parses() == dataset.gold("dev") == read_parses(stored(3, "parses.conllu")) == [supported()]
+    assert run.parses() == read_parses(stored(3, "parses.conllu")) == [supported()]
+    assert dataset.gold("dev") == [Refinement.open(stored(4, "refinement")).sample(1)] == [stated()]
+
+
+def test_a_run_with_an_index_of_version_2_gets_one_with_support(tmp_path, monkeypatch):
+    monkeypatch.setattr("vlparse_core.analysis.indexing.SMALL", 0)
+    shutil.unpack_archive(stored(2, "indexed-run.tar.xz"), tmp_path, filter="data")
+    run = OpenRun.of(Run.open(tmp_path / "run"))
+    assert run.stored.parses()[0].heads == paragraph().heads
+    assert (run.dashboard.scores.rates["dda"].percent, run.dashboard.plots["support"].marks) == (100, [])
+    assert not len(select(run.analysis, Filter(flag=("unsupported", "reattached")), "lowest score").numbers)

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vlparse_core.analysis.hallucinations import Claims
 from vlparse_core.evaluation.alignments import RELATIONSHIP, TYPES
 from vlparse_core.evaluation.batches import FlatParses, Pairing, ParseBatch, non_empty
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column, tables_from_batches
@@ -19,6 +20,7 @@ from vlparse_core.evaluation.disagreements import choice_rows
 from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import NONE, Indices, Mask, at, mask_of, starts_of, take_or_null
 from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_rows
+from vlparse_core.evaluation.support import stated_support
 from vlparse_core.evaluation.verdicts import BatchVerdicts, NodeGroups
 from vlparse_core.structure import ROOT
 from vlparse_core.structure.box import area
@@ -95,9 +97,13 @@ FIELDS = (
     *("token", "word", "tag", "predicted_tag", "head", "head_tag", "length", "direction", "posterior"),
     *("gold_head", "gold_head_tag", "gold_length", "gold_direction", "gold_attachment", "gold_after_object"),
     *("arc", "type", "negated", "gold_negated", "score", "box_size"),
+    *("support", "gold_support", "reattached"),
     *("alignment", "iou", "cause"),
 )
-NUMBERS = frozenset({"token", "head", "length", "posterior", "gold_head", "gold_length", "score", "box_size", "iou"})
+NUMBERS = frozenset(
+    {"token", "head", "length", "posterior", "gold_head", "gold_length", "score", "box_size", "iou"}
+    | {"support", "gold_support"}
+)
 
 
 class Unit(StrEnum):
@@ -119,11 +125,19 @@ def item_rows(verdicts: BatchVerdicts, scores_arcs: bool, scores_boxes: bool) ->
     batch, layout = verdicts.batch, verdicts.batch.layout
     is_scored = verdicts.is_scored & scores_boxes
     is_item, causes = batch.is_word | is_scored, word_causes(verdicts)
-    words, rows = _token_columns(verdicts, scores_arcs, is_scored, is_item), np.flatnonzero(is_item)
+    claims, rows = Claims(batch.predicted), np.flatnonzero(is_item)
+    words = _token_columns(verdicts, scores_arcs, is_scored, is_item) | {
+        "support": batch.predicted.nodes.least_by_token(claims.support),
+        "gold_support": np.nan_to_num(batch.gold.nodes.least_by_token(stated_support(batch.gold)), nan=NONE).astype(
+            int
+        ),
+        "reattached": coded_column(claims.is_reattached.astype(int), ANSWERS),
+    }
     tables = {
         Unit.WORDS.value: _rows(words, rows) | _judged(causes[rows], verdicts.overlap[rows], is_scored[rows]),
         "sentences": _sentence_columns(verdicts, words, is_scored, is_item) | {"length": layout.count(is_item)},
     }
+    tables["sentences"] |= claims.sentence_columns()
     places = np.cumsum(is_item) - 1 - starts_of(layout.count(is_item))[layout.sentence]  # Among the sentence's words.
     for unit, groups in ((Unit.PAIRS, verdicts.pairs), (Unit.TRIPLES, verdicts.triples)):
         kept = slice(None if scores_arcs and scores_boxes else 0)
@@ -227,11 +241,14 @@ def _sentence_columns(verdicts: BatchVerdicts, words: dict[str, Any], is_scored:
         "dda": percent(verdicts.is_directed, np.asarray(words["arc"].is_valid())),
         "zero_aa": percent(verdicts.is_grounded, is_scored),
         "posterior": least("posterior"),
-        "score": least("score"),
+        "alignment_score": least("score"),
     }
 
 
-_COLUMNS = ("tags", "relations", "head_posteriors", "sentences", "sentence_posteriors", "proposals")
+_COLUMNS = (
+    *("tags", "relations", "head_posteriors", "sentences", "sentence_posteriors"),
+    *("proposals", "score", "reattachments"),
+)
 
 
 class Analysis(Scoring):
@@ -278,7 +295,7 @@ class Analysis(Scoring):
 
     @cached_property
     def _confidence(self) -> str:
-        return "posterior" if self.sentences.known("posterior").any() else "score"
+        return "posterior" if self.sentences.known("posterior").any() else "alignment_score"
 
 
 def tokens_of(items: Table, unit: Unit) -> list[tuple[int, ...]]:

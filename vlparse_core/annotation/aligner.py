@@ -74,7 +74,10 @@ def align(parse: JointParse, scene: Scene, similarity: Similarity, top_k: int = 
             candidates[token - 1] = tuple(
                 Alignment(node.type, tuple(boxes[index] for index in indices), share) for indices, share in ranked
             )
-    graph = tuple(replace(node, box=boxes[found[node.id]]) if node.id in found else node for node in parse.scene_graph)
+    graph = tuple(
+        replace(node, box=boxes[found[node.id]], instances=None) if node.id in found else node
+        for node in parse.scene_graph
+    )
     alignments = head_alignments(graph, len(parse.tokens))
     return replace(parse, scene_graph=graph, alignments=alignments, candidates=tuple(candidates), proposals=boxes)
 

@@ -20,7 +20,7 @@ from vlparse_core.syntax.spacy_trees import spacy_trees
 def rewritten(tree: JointParse | Failure) -> JointParse | Failure:
     """The rewritten tree, or a failure that says why it cannot be rewritten."""
     try:
-        return tree if isinstance(tree, Failure) else rewrite(tree)
+        return tree if isinstance(tree, Failure) else rewrite(tree.without_estimates())
     except VlparseError as error:
         return Failure(tree.id, str(error))
 

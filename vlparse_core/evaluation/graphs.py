@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
+from jaxtyping import Float
 
-from vlparse_core.evaluation.alignments import ATTRIBUTE, RELATIONSHIP, type_codes
+from vlparse_core.evaluation.alignments import ATTRIBUTE, OBJECT, RELATIONSHIP, type_codes
 from vlparse_core.evaluation.ragged import (
     NONE,
     Indices,
@@ -24,9 +25,11 @@ from vlparse_core.evaluation.ragged import (
 )
 
 _IDS = ("id", "of", "subject", "object")
+_BOX = pa.list_(pa.float64())
 _NODE = pa.struct(
     dict.fromkeys((*_IDS, "head"), pa.int64())
     | {"type": pa.string(), "tokens": pa.list_(pa.int64()), "negated": pa.bool_()}
+    | {"label": pa.string(), "support": pa.float64(), "box": _BOX, "instances": pa.list_(_BOX)}
 )
 
 
@@ -35,7 +38,8 @@ class FlatNodes:
     """All the nodes of a batch's scene graphs, as arrays.
 
     `first` and `second` are each node's arguments: an attribute's object, or a relationship's subject and object. Node
-    `owners[i]` has the token at position `members[i]`. `tokens` is the number of tokens in the batch.
+    `owners[i]` has the token at position `members[i]`. `tokens` is the number of tokens in the batch. `fields`
+    has each node as it was read.
     """
 
     type: Indices
@@ -46,6 +50,7 @@ class FlatNodes:
     owners: Indices
     members: Indices
     tokens: int
+    fields: pa.StructArray
 
     @classmethod
     def of(cls, graphs: pa.Array, starts: Indices, tokens: int) -> "FlatNodes":
@@ -66,6 +71,7 @@ class FlatNodes:
             owners,
             before[owners] + filled(own.flatten(), 0),
             tokens,
+            nodes,
         )
 
     def __len__(self) -> int:
@@ -89,6 +95,38 @@ class FlatNodes:
         """Whether a negated node holds each token."""
         return mask_of(self.members[self.negated[self.owners]], self.tokens)
 
+    @cached_property
+    def support(self) -> Float[np.ndarray, "node"]:
+        """Each node's support, or NaN."""
+        return filled(pc.struct_field(self.fields, "support"), np.nan)
+
+    def least_by_token(self, values: Float[np.ndarray, "node"]) -> Float[np.ndarray, "token"]:
+        """The least value among the nodes that hold each token, or NaN."""
+        least = np.full(self.tokens, np.nan)
+        np.fmin.at(least, self.members, values[self.owners])
+        return least
+
+    def objects_at(self, positions: Indices) -> Indices:
+        """The object that holds the token at each position, or NONE. Of several, one that the token heads counts."""
+        places, nodes = self._holders(positions)
+        kept = np.flatnonzero(self.type[nodes] == OBJECT)
+        kept = kept[np.argsort(self.head[nodes[kept]] != positions[places[kept]], kind="stable")]
+        return first_of(places[kept], nodes[kept], len(positions))
+
+    def counterparts_in(self, other: "FlatNodes", nodes: Indices) -> Indices:
+        """The node of `other` that says what each of these does, or NONE.
+
+        It has the same type and negation, and holds the head word, as its arguments hold those of the node's own.
+        """
+        places, theirs = other._holders(self.head[nodes])
+        own = nodes[places]
+        is_alike = (self.type[own] == other.type[theirs]) & (self.negated[own] == other.negated[theirs])
+        for arguments, others in ((self.first, other.first), (self.second, other.second)):
+            is_alike &= (arguments[own] == NONE) | other._holds(others[theirs], self.head[arguments[own]])
+        kept = np.flatnonzero(is_alike)
+        kept = kept[np.argsort(other.head[theirs[kept]] != self.head[own[kept]], kind="stable")]
+        return first_of(places[kept], theirs[kept], len(nodes))
+
     def contradicted_by(self, other: "FlatNodes", nodes: Indices) -> Mask:
         """Whether `other` negates each of these nodes where it is plain, or has it plain where it is negated.
 
@@ -96,9 +134,8 @@ class FlatNodes:
         count whose arguments hold the most of its own arguments' head words.
         """
         found = np.zeros(len(nodes), bool)
-        by_position = np.argsort(other.members, kind="stable")
-        places, rows = members_of(np.bincount(other.members, minlength=self.tokens), self.head[nodes])
-        own, theirs = nodes[places], other.owners[by_position[rows]]
+        places, theirs = other._holders(self.head[nodes])
+        own = nodes[places]
         fit = np.zeros(len(places), int)
         for arguments, others in ((self.first, other.first), (self.second, other.second)):
             fit += (arguments[own] != NONE) & other._holds(others[theirs], self.head[arguments[own]])
@@ -127,6 +164,11 @@ class FlatNodes:
     def are_joined(self, a: Indices, b: Indices, parents: Indices) -> Mask:
         """Whether an arc joins node `a[i]` to node `b[i]`, in either direction."""
         return mask_of(self.joining_arcs(a, b, parents)[0], len(a))
+
+    def _holders(self, positions: Indices) -> tuple[Indices, Indices]:
+        """Every node that holds the token at one of these positions: that position's place, and the node."""
+        places, rows = members_of(np.bincount(self.members, minlength=self.tokens), positions)
+        return places, self.owners[np.argsort(self.members, kind="stable")[rows]]
 
     def _holds(self, nodes: Indices, positions: Indices) -> Mask:
         """Whether node `nodes[i]` holds the token at `positions[i]`. It does not where either is NONE."""

@@ -28,11 +28,13 @@ from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.formats.parse_table import from_table
 from vlparse_core.registry import Registry
 from vlparse_core.structure import JointParse
+from vlparse_core.structure.scene_graph import SUPPORTED
 
 # From a gold parse and the predicted one: how many of the sentence's items are right, and how many it has.
 Count = Callable[[JointParse, JointParse], tuple[int, int]]
 ALIGNMENT_KINDS = (*TYPES, "first", "second")  # What the codes in the column `kind` of `scored_alignments` stand for.
-_OTHER_KEYS = ("intervals", "by_length", "phrases", "lenient")  # They stand beside the metrics in `--json`.
+SUPPORT, SUPPORT_ERROR, INSTANCES = "support_accuracy", "support_calibration_error", "instances_f1"
+_OTHER_KEYS = ("intervals", "by_length", "phrases", "lenient", SUPPORT_ERROR)  # Beside the metrics in `--json`.
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,20 @@ def _of_prepositions(title: str, *hosts: str, after_object: bool = False, short_
     return Metric(title, totals, needs_trees=True, short_title=short_title, is_detail=not short_title)
 
 
+def _support_totals(tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
+    """A gold node with no predicted support is wrong, unless none has any, and then nothing is scored."""
+    scored = tables["scored_supports"]
+    own = scored if scored.known("support").any() else scored.take([])
+    return photos.totals(own["sentence"], own.known("support") & ((own["support"] >= SUPPORTED) == own["is_shown"]))
+
+
+def _instance_totals(tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
+    """F1 as a share: of the gold's boxes and the predicted ones together, those that are matched."""
+    own = tables["scored_instances"]
+    matched, wanted, offered = (photos.sums(own["sentence"], own[name]) for name in ("matched", "wanted", "offered"))
+    return Totals(2 * matched, wanted + offered)
+
+
 def _counted_totals(name: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
     own = tables["counts"].where(tables["counts"].among("metric", [name]))
     return Totals(*(photos.sums(own["sentence"], own[column]) for column in ("right", "total")))
@@ -86,6 +102,11 @@ _ATTACHMENTS = {
     "noun_after_object": _of_prepositions("After an object, of the noun", "noun", after_object=True),
     "verb_after_object": _of_prepositions("After an object, of the verb", "verb", after_object=True),
 }
+_OF_SOME_GOLD = {  # Each is listed only where it has something to score.
+    **_ATTACHMENTS,
+    SUPPORT: Metric("Support, accuracy at 0.5", _support_totals, is_detail=True),
+    INSTANCES: Metric("Instances, F1", _instance_totals, needs_boxes=True, is_detail=True),
+}
 METRICS = Registry[Metric | Count](
     "metric",
     "vlparse.metrics",
@@ -96,7 +117,7 @@ METRICS = Registry[Metric | Count](
         **{kind: _of_alignments(f"Zero-AA, {kind}s", kind, short_title=f"{kind.capitalize()}s") for kind in TYPES},
         "first": _of_alignments("First-AA", "first", needs_trees=True),
         "second": _of_alignments("Second-AA", "second", needs_trees=True),
-        **_ATTACHMENTS,
+        **_OF_SOME_GOLD,
     },
     "collections.abc:Callable",
 )
@@ -119,14 +140,15 @@ def count_functions() -> dict[str, Count]:
 def headline_rates(scored: Mapping[str, Rate]) -> dict[str, Rate]:
     """A rate for every metric, even with nothing to score.
 
-    Those of boxes are left out unless the gold has any, and each of prepositions unless the gold has its kind.
+    Those of boxes are left out unless the gold has any, and those of prepositions, support and instances unless
+    they have something to score.
     """
     rates = {name: scored.get(name, Rate(0, 0)) for name in METRICS}
-    has_boxes = any(rate.count and metric(name).needs_boxes for name, rate in rates.items())
+    has_boxes = any(rate.count and metric(name).needs_boxes for name, rate in rates.items() if name != INSTANCES)
     return {
         name: rate
         for name, rate in rates.items()
-        if (rate.count if name in _ATTACHMENTS else has_boxes or not metric(name).needs_boxes)
+        if (rate.count if name in _OF_SOME_GOLD else has_boxes or not metric(name).needs_boxes)
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from vlparse_core.evaluation.agreement import REFERENCE, worded
 from vlparse_core.evaluation.comparison import Comparison
-from vlparse_core.evaluation.metrics import METRICS, metric
+from vlparse_core.evaluation.metrics import INSTANCES, METRICS, SUPPORT_ERROR, metric
 from vlparse_core.evaluation.phrases import PHRASE_METRICS, PROTOCOLS, RECALL_RANKS
 from vlparse_core.evaluation.rates import Difference, Interval, Rate
 from vlparse_core.evaluation.scorecard import Scorecard
@@ -25,13 +25,17 @@ def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
     """A row for each metric that has anything to score."""
     rows = []
     for name, rate in card.rates.items():
-        title = card.worded(metric(name).title) + (" (lenient)" if lenient and metric(name).needs_boxes else "")
+        is_lenient = lenient and metric(name).needs_boxes and name != INSTANCES
+        title = card.worded(metric(name).title) + (" (lenient)" if is_lenient else "")
         figures = {"%": f"{rate.percent or 0:.1f}", INTERVAL: interval_text(rate.interval)}
         figures[card.worded("Right")] = f"{rate.right:,}"
         if lack := card.coverage.unmeasured.get(name):
             figures = dict.fromkeys(figures, "") | {"%": lack}
         if rate.count:
             rows.append({"Metric": title, **figures, "Scored": f"{rate.count:,}"})
+    if found := card.support:
+        figures = {"%": f"{found.error:.1f}", INTERVAL: "", card.worded("Right"): "", "Scored": f"{found.count:,}"}
+        rows.append({"Metric": "Support, calibration error", **figures})
     return rows
 
 
@@ -118,6 +122,8 @@ Record = dict[str, Any]
 def scorecard_record(card: Scorecard, *, intervals: bool, by_length: bool, phrases: bool, lenient: bool) -> Record:
     """The object of `evaluate --json`: the headline percentages, and one more key for each thing asked for."""
     record: Record = {name: rate.percent for name, rate in card.rates.items()}
+    if card.support:
+        record[SUPPORT_ERROR] = card.support.error
     if intervals:
         record["intervals"] = {name: _rate(rate) for name, rate in card.rates.items()}
     if by_length:

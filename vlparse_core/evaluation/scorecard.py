@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.arcs import totals_by_length
+from vlparse_core.evaluation.calibration import Calibration
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.join import NO_GOLD
 from vlparse_core.evaluation.metrics import METRICS, headline_rates, metric
 from vlparse_core.evaluation.phrases import PhraseMetric, phrase_totals
 from vlparse_core.evaluation.rates import Rate, Totals, rates_with_intervals
 from vlparse_core.evaluation.scoring import Scoring
+from vlparse_core.evaluation.support import support_calibration
 from vlparse_core.progress import counted
 
 _FEW_PHOTOS = 30
@@ -95,6 +97,7 @@ class Scorecard:
     """One system's figures with their intervals. `rates` has the registered metrics.
 
     `by_length` has DDA and UDA for each bin of gold arcs. `depth` is the most candidates ranked for a phrase.
+    `support` is the calibration of the nodes' support, against gold that states it.
     """
 
     rates: dict[str, Rate]
@@ -102,6 +105,7 @@ class Scorecard:
     phrases: list[tuple[PhraseMetric, Rate]]
     depth: int
     coverage: Coverage
+    support: Calibration | None = None
 
     def worded(self, label: str) -> str:
         """One of our own labels, as it reads for what these figures were scored on."""
@@ -142,4 +146,5 @@ def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> S
                 headline[key] = rate
     unscored = int(scoring.scored_sentences["is_parsed"].sum() - scored["is_parsed"].sum())
     covered = coverage(scored, photos.count, scoring.is_agreement, unscored)
-    return Scorecard(headline_rates(headline), by_length, by_phrase, depth, covered)
+    support = support_calibration(scoring.supports)
+    return Scorecard(headline_rates(headline), by_length, by_phrase, depth, covered, support)

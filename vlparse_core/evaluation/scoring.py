@@ -22,6 +22,7 @@ from vlparse_core.evaluation.phrases import phrase_columns
 from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import NONE, Indices
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
+from vlparse_core.evaluation.support import instance_columns, support_columns
 from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.formats.parse_table import RANKED_COLUMNS, SCHEMA, ListedParses, ParseTable
 from vlparse_core.structure import Failure, JointParse
@@ -56,6 +57,10 @@ class Scoring:
     @property
     def phrases(self) -> Table:
         return self.tables["scored_phrases"]
+
+    @property
+    def supports(self) -> Table:
+        return self.tables["scored_supports"]
 
     @cached_property
     def with_gold(self) -> Indices:
@@ -138,5 +143,7 @@ def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) 
         "scored_alignments": dict(
             zip(("sentence", "kind", "right"), map(np.concatenate, zip(*outcomes, strict=True)), strict=True)
         ),
+        "scored_supports": support_columns(batch),
+        "scored_instances": instance_columns(batch),
     }
     return tables | count_rows(batch) | ({"scored_phrases": phrase_columns(batch)} if phrases else {})

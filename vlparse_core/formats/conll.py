@@ -209,7 +209,7 @@ def _lines(parse: JointParse) -> list[str]:
 
 def _version(parse: JointParse) -> int:
     """The earliest version of the `# vlparse` comment that holds the parse, which the most releases can read."""
-    if parse != parse.without_estimates() or any(node.instances for node in parse.scene_graph):
+    if parse.has_estimates or parse.has_support or any(node.instances for node in parse.scene_graph):
         return 3
     return 2 if parse.sentences or any(node.negated for node in parse.scene_graph) else 1
 

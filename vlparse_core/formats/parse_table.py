@@ -173,6 +173,9 @@ def _to_row(parse: JointParse | Failure) -> Record:
     if isinstance(parse, JointParse) and parse.sentences and parse.head_posteriors:
         return _to_row(replace(parse, head_posteriors=None)) | {"sentence_posteriors": parse.sentence_posteriors}
     record = to_record(parse)
+    if isinstance(parse, JointParse) and not parse.has_support:  # Golds are compared by this text, across versions.
+        for node in record["scene_graph"]:
+            node.pop("support", None)
     return record | {"id": _name(parse.id), "scene_graph": json.dumps(record.get("scene_graph"))}
 
 

@@ -1,7 +1,7 @@
 """Carry a parse over to another tokenisation of its caption. No gold is read: the two lists of tokens decide all."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.interchange.spelling import letter_ranges, letters, normalised
-from vlparse_core.structure import ROOT, JointParse, Node
+from vlparse_core.structure import ROOT, JointParse, Node, Reattachment
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, Span, looks_like_punctuation
 from vlparse_core.structure.tree import Heads, ancestors
 
@@ -37,7 +37,10 @@ def as_tree(parse: JointParse) -> JointParse:
             heads[token - 1], relations[token - 1] = roots[0], "punct" if parse.is_punctuation(token) else "dep"
         if roots and parse.heads[roots[0] - 1] != ROOT:
             relations[roots[0] - 1] = "root"
-    return replace(parse, heads=tuple(heads), relations=tuple(relations) if parse.relations else None)
+    moves = tuple(one for one in parse.reattachments or () if heads[one.token - 1] == parse.heads[one.token - 1])
+    return replace(
+        parse, heads=tuple(heads), relations=tuple(relations) if parse.relations else None, reattachments=moves or None
+    )
 
 
 def project(parse: JointParse, tokens: Sequence[str], sentences: Sequence[Span] | None = None) -> JointParse:
@@ -122,7 +125,17 @@ class _Projection:
             candidates=parse.candidates and tuple(parse.candidates[s - 1] if s else () for s in aligned),
             scene_graph=tuple(map(self._node, parse.scene_graph)),
             proposals=parse.proposals,
+            score=parse.score,
+            reattachments=tuple(self._reattachments(heads)) or None,
         )
+
+    def _reattachments(self, heads: Heads) -> Iterator[Reattachment]:
+        """Those that are still a choice between two heads, as they are not where their words have merged."""
+        places = self._carriers | {ROOT: ROOT}
+        for one in self.parse.reattachments or ():
+            token, other = places.get(one.token), places.get(one.words_head)
+            if token and self._donors[token] == one.token and other not in (None, token, heads[token - 1]):
+                yield replace(one, token=token, words_head=places[one.words_head])
 
     @cached_property
     def _links(self) -> dict[int, list[int]]:

@@ -1,12 +1,12 @@
 """Dataset folders. Captions and gold lie in separate files, so that training never opens a tree or a box."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path, PureWindowsPath
 from types import ModuleType
-from typing import Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -126,7 +126,7 @@ class Dataset:
         """Replace one split's gold or silver, and leave the rest of the folder as it is."""
         stored = {self.links.path(pair.image): pair.image for pair in self._captions(split) if pair.image}
         with DATASET.writing_one(self.folder, name := _layer_file(layer, self._stored_spelling(split))) as draft:
-            _jsonl().write_parses(draft, (with_image(one, stored.get(one.image or "", one.image)) for one in parses))
+            _write_layer(draft, (with_image(one, stored.get(one.image or "", one.image)) for one in parses))
         return self.folder / name
 
     def _stored_spelling(self, split: str) -> str:
@@ -183,16 +183,21 @@ def writing_dataset(folder: Path, contents: Contents, owned: Collection[str] = (
     manifest: Manifest = {"splits": list(contents.pairs), "note": contents.note, "language": contents.language}
     with DATASET.writing(folder, manifest, owned) as draft:
         pq.write_table(pa.Table.from_pylist(rows, None if rows else _NO_CAPTIONS), draft / _CAPTIONS)
-        for layer, splits, write in (
-            ("gold", contents.gold, _jsonl().write_parses),
-            ("silver", contents.silver, _jsonl().write_parses),
+        layers: list[tuple[str, Mapping[str, Sequence[Any]], Callable[[Path, Iterable[Any]], None]]] = [
+            ("gold", contents.gold, _write_layer),
+            ("silver", contents.silver, _write_layer),
             ("scenes", contents.scenes, _jsonl().write_scenes),
-        ):
+        ]
+        for layer, splits, write in layers:
             (draft / layer).mkdir()
             for split, items in splits.items():
                 write(draft / _layer_file(layer, split), map(recorder.as_stored, items))
         yield draft
         manifest[PHOTOS_KEY] = recorder.record
+
+
+def _write_layer(path: Path, parses: Iterable[JointParse]) -> None:
+    _jsonl().write_parses(path, (parse.without_estimates() for parse in parses))
 
 
 def _layer_file(layer: str, split: str) -> str:

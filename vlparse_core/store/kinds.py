@@ -27,7 +27,7 @@ RUN = FolderFormat(
 )
 REFINEMENT = FolderFormat(
     "refinement",
-    version=3,
+    version=4,
     made_by="vlparse annotate start",
     keys={"annotators": int, "source": str},
     files=("refinement.sqlite",),
@@ -74,7 +74,7 @@ BACKGROUND = FolderFormat(
     keys={"uses_meaning": bool, "thresholds": dict},
     files=(_WEIGHTS, "grammar.json"),
 )
-INDEX = FolderFormat("index", version=2, made_by="vlparse app", keys={"stamp": str}, files=("figures.json", "*.arrow"))
+INDEX = FolderFormat("index", version=3, made_by="vlparse app", keys={"stamp": str}, files=("figures.json", "*.arrow"))
 NOTES = FolderFormat("notes", version=1, made_by="vlparse app", files=("notes.sqlite",))
 JOB = FolderFormat(
     "job",

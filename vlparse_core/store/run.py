@@ -242,7 +242,8 @@ def write_run(
         results = unless_all_failed(parses, folder) if RUN.holds(folder) else parses
         write_parquet(draft / _PARSES, map(recorder.as_stored, results))
         if gold is not None:
-            write_parquet(draft / _GOLD, map(recorder.as_stored, gold))
+            truths = (one.without_estimates() if isinstance(one, JointParse) else one for one in gold)
+            write_parquet(draft / _GOLD, map(recorder.as_stored, truths))
         manifest[PHOTOS_KEY] = recorder.record
 
 

@@ -160,8 +160,18 @@ class JointParse:
     def has_support(self) -> bool:
         return any(node.support is not None for node in self.scene_graph)
 
+    @property
+    def has_estimates(self) -> bool:
+        """Whether a model has weighed the parse against its photo. Gold may state a support too, but only 1 or 0."""
+        is_certain = not (self.head_posteriors and self.has_support) and all(
+            node.support in (None, 0, 1) and node.cost is None for node in self.scene_graph
+        )
+        return self.score is not None or bool(self.reattachments) or not is_certain
+
     def without_estimates(self) -> Self:
         """The parse without a model's score, reattachments, support and costs, which gold must not take over."""
+        if not self.has_estimates:
+            return self
         nodes = tuple(replace(node, support=None, cost=None) for node in self.scene_graph)
         return replace(self, scene_graph=nodes, score=None, reattachments=None)
 

@@ -35,7 +35,7 @@ _CLOSED: dict[str, tuple[str, ...]] = {
     "cause": CAUSES,
     "type": TYPES,
     "gold_attachment": HOSTS,
-    **dict.fromkeys(("gold_after_object", "negated", "gold_negated"), ANSWERS),
+    **dict.fromkeys(("gold_after_object", "negated", "gold_negated", "reattached"), ANSWERS),
     **dict.fromkeys(("direction", "gold_direction"), DIRECTIONS),
 }
 _TESTS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "=": operator.eq, "<": operator.lt, ">": operator.gt}

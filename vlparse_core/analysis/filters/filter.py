@@ -10,6 +10,7 @@ from vlparse_core.analysis.run_tables import CAUSES, Unit
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.structure import NodeType
+from vlparse_core.structure.scene_graph import SUPPORTED
 
 WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT = "wrong head", "reversed arc", "wrong alignment"
 ERRORS = (WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT, *CAUSES)
@@ -25,9 +26,19 @@ SORTS = {
     "most confident": ("confidence", False),
     "longest": ("length", False),
     "shortest": ("length", True),
+    "least supported": ("support", True),
+    "most supported": ("support", False),
+    "lowest score": ("score", True),
+    "highest score": ("score", False),
 }
-CHOICES = {"type": [kind.value for kind in NodeType], "error": ERRORS, "unit": [unit.value for unit in Unit]}
-RANGES = ("length", "dda", "zero_aa", "confidence")
+FLAGS = {"unsupported": f"support<{SUPPORTED}", "reattached": "reattached=yes"}  # Each stands for its condition.
+CHOICES = {
+    "type": [kind.value for kind in NodeType],
+    "error": ERRORS,
+    "flag": list(FLAGS),
+    "unit": [unit.value for unit in Unit],
+}
+RANGES = ("length", "dda", "zero_aa", "confidence", "support", "score")
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,9 @@ class Filter:
     dda: tuple[int, int] = (0, 100)
     zero_aa: tuple[int, int] = (0, 100)
     confidence: tuple[float, float] = (0.0, 1.0)
+    flag: tuple[str, ...] = ()
+    support: tuple[float, float] = (0.0, 1.0)
+    score: tuple[float, float] = (0.0, 1.0)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from vlparse_core.analysis.filters.conditions import has_spelling, in_pattern, in_phrases, meets_conditions
 from vlparse_core.analysis.filters.filter import (
+    FLAGS,
     LONGEST,
     RANGES,
     REVERSED_ARC,
@@ -60,6 +62,17 @@ class Selection:
             rates[name] = Rate(int(np.count_nonzero(right)), int(np.count_nonzero(scored)))
         return {name: rate for name, rate in rates.items() if rate.count}
 
+    def photo_columns(self, part: slice) -> dict[str, Any]:
+        """What the photos say of a `part` of the sentences, by the columns' titles. One that none has is left out."""
+        every, rows = self.analysis.sentences, self.numbers[part]
+        columns: dict[str, Any] = {}
+        if every.known("score")[self.numbers].any():  # Many scores are tiny, and decimals would make them tie.
+            columns["Score"] = [float(f"{score:.4g}") for score in every["score"][rows]]
+        if every.known("support")[self.numbers].any():  # Rounded down, so that no unsupported node reads as 0.5.
+            columns["Support"] = np.floor(every["support"][rows] * 1000 + 1e-9) / 1000
+            columns["Unsupported"] = every.take(rows).texts("unsupported").to_pylist()
+        return columns
+
     def matches_in(self, sentence: int) -> list[tuple[int, ...]]:
         """The tokens of each picked item in one sentence."""
         items = self.analysis.in_sentence(self.unit, sentence)
@@ -100,6 +113,8 @@ def _matching(analysis: Analysis, wanted: Filter) -> Mask:
         found.append(has_spelling(items, "tag", wanted.tags))
     if wanted.type:
         found.append(items.among("type", wanted.type))
+    if wanted.flag:
+        found.append(np.logical_or.reduce([meets_conditions(items, FLAGS[name]) for name in wanted.flag]))
     if kinds := wanted.error:
         arcs = [WRONG, REVERSED] if WRONG_HEAD in kinds else [REVERSED] if REVERSED_ARC in kinds else []
         found.append(items.among("arc", arcs) | items.among("cause", CAUSES if WRONG_ALIGNMENT in kinds else kinds))

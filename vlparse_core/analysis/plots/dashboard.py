@@ -13,6 +13,7 @@ from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, WRONG_HEAD, Fi
 from vlparse_core.analysis.filters.selection import select
 from vlparse_core.analysis.plots import accuracy
 from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars, side_by_side
+from vlparse_core.analysis.plots.support import support_plot
 from vlparse_core.analysis.run_tables import REVERSED, RIGHT, WRONG, Analysis
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.calibration import Calibration, calibration_of
@@ -106,6 +107,7 @@ PLOTS: dict[str, Callable[[Analysis], Plot]] = {
     "threshold": accuracy.by_threshold,
     "box size": accuracy.by_box_size,
     **{f"{kind.name} calibration": partial(calibration, kind=kind) for kind in CONFIDENCE_KINDS},
+    "support": support_plot,
 }
 
 

@@ -12,7 +12,7 @@ from vlparse_core.formats.text import composed
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.outputs import OutputFile
 from vlparse_core.store.refinement import Refinement
-from vlparse_core.structure import BoxedPhrase, JointParse
+from vlparse_core.structure import BoxedPhrase, JointParse, Node
 from vlparse_core.structure.alignment import head_alignments
 
 
@@ -26,7 +26,7 @@ def as_gold(start: JointParse, refined: JointParse) -> JointParse:
         heads=refined.heads,
         relations=relations,
         alignments=head_alignments(refined.scene_graph, len(start.tokens)),
-        scene_graph=refined.scene_graph,
+        scene_graph=tuple(_refined_nodes(start, refined)),
         lemmas=start.lemmas,
         # A word's rule rests on the words around it, so one change puts them all in doubt.
         rewriting=start.rewriting if all(kept) and _unboxed(before) == _unboxed(refined) else None,
@@ -77,6 +77,19 @@ def _add_to_dataset(dataset: Dataset, gold: Sequence[JointParse]) -> None:
 
 def _unboxed(parse: JointParse) -> JointParse:
     return with_graph(parse, [replace(node, box=None) for node in parse.scene_graph], {})
+
+
+def _refined_nodes(start: JointParse, refined: JointParse) -> Iterator[Node]:
+    """The refined nodes. One whose words and boxes are as they were keeps its support and instances."""
+    known = {_statement(node, start): node for node in start.without_estimates().scene_graph}
+    for node in refined.scene_graph:
+        before = known.get(_statement(node, refined))
+        yield replace(node, support=before.support, instances=before.instances) if before else node
+
+
+def _statement(node: Node, parse: JointParse) -> tuple[object, ...]:
+    objects = (_statement(one, parse) for name in node.arguments for one in parse.scene_graph if one.id == name)
+    return node.type, node.head, frozenset({node.head, *node.tokens}), node.box, node.negated, *objects
 
 
 def _refined_phrases(phrases: Sequence[BoxedPhrase], before: JointParse, refined: JointParse) -> Iterator[BoxedPhrase]:

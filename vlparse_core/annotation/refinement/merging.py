@@ -9,7 +9,7 @@ from functools import lru_cache
 from vlparse_core.annotation.refinement.gold import as_gold
 from vlparse_core.annotation.refinement.voting import Vote, vote
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.metrics import metric
+from vlparse_core.evaluation.metrics import INSTANCES, metric
 from vlparse_core.evaluation.rates import Rate
 from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.store.refinement import Answer, Refinement, Settlement
@@ -144,6 +144,7 @@ def scores(samples: Sequence[SampleStatus], gold: dict[int, JointParse]) -> list
     for name, own in sorted(answers.items()):
         scored = [answer for answer in own if answer.sample in gold]
         rates = evaluate([gold[one.sample] for one in scored], list(map(_as_prediction, scored))) if scored else {}
+        rates.pop(INSTANCES, None)  # An annotator gives an object one box.
         found.append(AnnotatorScore(name, name not in counted, len(own), len(scored), rates))
     return found
 

@@ -68,7 +68,15 @@ def _usable(parses: Iterable[JointParse | Failure], left_out: list[str]) -> Iter
             if isinstance(parse, Failure):
                 raise VlparseError(parse.error)
             check_caption(parse.tokens, parse.sentences)
-            yield replace(parse, head_posteriors=None)
+            yield replace(_without_estimates(parse), head_posteriors=None)
+
+
+def _without_estimates(parse: JointParse) -> JointParse:
+    """The parse without what a model estimated and no annotator sees, which includes its instances."""
+    if not (parse.has_estimates or parse.head_posteriors):
+        return parse
+    bare = parse.without_estimates()
+    return replace(bare, scene_graph=tuple(replace(node, instances=None) for node in bare.scene_graph))
 
 
 def _of_first_photos(samples: Iterable[JointParse], photos: int | None) -> Iterator[JointParse]:
