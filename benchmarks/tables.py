@@ -35,6 +35,14 @@ def markdown(rows: Sequence[Mapping[str, str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
+def write_table(name: str, table: str) -> None:
+    """Put a table between its markers, on each page that has them."""
+    for page in (ROOT / page for page in PAGES):
+        before, start, rest = page.read_text(encoding="utf-8").partition(f"<!-- table: {name} -->")
+        if start:
+            page.write_text(f"{before}{start}\n\n{table}\n\n{rest[rest.index(_END) :]}", encoding="utf-8")
+
+
 def model_table(bench: Bench, table: str) -> str:
     """One of `TABLES` in Markdown, with a row for each model and a column for each metric."""
     columns = _TREES if table == "trees" else ({"all": "all"} if "grounding" in table else _DDA) | _GROUNDING
@@ -90,10 +98,8 @@ def main(
     bench = Bench(data, work, split)
     for name in only or makers:
         print(f"{name}\n{(table := makers[name](bench))}\n", flush=True)
-        for page in (ROOT / page for page in PAGES if split == "test"):
-            before, start, rest = page.read_text(encoding="utf-8").partition(f"<!-- table: {name} -->")
-            if start:
-                page.write_text(f"{before}{start}\n\n{table}\n\n{rest[rest.index(_END) :]}", encoding="utf-8")
+        if split == "test":
+            write_table(name, table)
 
 
 if __name__ == "__main__":
