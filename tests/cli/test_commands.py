@@ -9,7 +9,7 @@ from vlparse_core.formats.photo import photo_path
 from vlparse_core.store.checkpoint import weights_hash
 from vlparse_core.store.run import Run
 
-KEYS = {"id", "tokens", "tags", "heads", "head_posteriors", "alignments", "scene_graph"}
+KEYS = {"id", "tokens", "tags", "heads", "head_posteriors", "alignments", "scene_graph", "score"}
 
 
 @pytest.fixture
