@@ -1,5 +1,7 @@
 """The English words that rules name. The frozen gold rests on the lists that are called pinned."""
 
+from vlparse_core.graphs.inflection import singular
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -124,6 +126,44 @@ def is_abstract(noun: str) -> bool:
     return noun in _ABSTRACT or (noun.endswith(("ness", "lity")) and noun not in _CONCRETE)
 
 
+# Times, weather, acts and events, which a photo may show and no box can hold.
+_OCCASIONS = _words("""
+    afternoon autumn birthday break cartwheel celebration ceremony christmas competition concert contest conversation
+    dawn day daylight daytime direction dusk evening event expression festival fetch fight flight flip fun future
+    halloween holiday hour idea jump karate kick leapfrog life love lunchtime midair mid-air midday midnight minute
+    month morning move music nap night nighttime noon occasion past pose race ride season soccer sport stroll stunt
+    summer summertime sunshine swim tennis trick trip tug-of-war twilight vacation walk way weather wedding week weekend
+    winter wintertime year""")
+_BARE_OCCASIONS = _words("air background distance foreground game match")  # But a video game is a thing.
+_SEEN_ABSTRACTS = _words("architecture backdrop centerpiece character location palette passage viewer viewers")
+
+
+def names_no_thing(noun: str, is_compound: bool = False) -> bool:
+    """Whether an object's last noun names what has no place in a photo, as in "a sunny day" and "does a trick"."""
+    one = singular(noun)
+    if one in _BARE_OCCASIONS:
+        return not is_compound
+    return one in _OCCASIONS or noun in TIMES or (is_abstract(noun) and noun not in _SEEN_ABSTRACTS)
+
+
+SIDES = _words("back bottom center centre front left middle rear right top")  # They may open a name: "left cat".
+PAIRED = _words("binoculars clothes glasses goggles headphones jeans pants scissors shorts sunglasses trousers trunks")
+_WORN = CLOTHES | _words("""
+    attire backpack bandana bathrobe beanie belt blazer boot bra bracelet cape cardigan collar costume earring garb gear
+    glove gown handbag harness headband headphones headscarf hood jumper jumpsuit khaki kimono legging leotard mask
+    necklace overall pajama parka purse raincoat sandal sari scarf shawl shoe sneaker snowsuit sock spacesuit swimsuit
+    tank tee tie top trousers trunks tshirt turban tutu tuxedo veil watch wig""")
+BODY_PARTS = _words("""
+    ankle arm beak beard cheek chest chin claw ear elbow eye eyebrow face finger foot fur hair hand head hip hoof horn
+    knee lap leg lip mane mohawk mouth moustache mustache neck nose paw ponytail shoulder smile snout tail tattoo thumb
+    toe tongue tooth tusk whisker wing wrist""")
+
+
+def is_garment(noun: str) -> bool:
+    """Whether a noun in the singular names something that is worn."""
+    return noun in _WORN or noun.endswith(("shirt", "wear"))
+
+
 # Each pronoun's kind. The object that a speaker's pronoun names has the label in SPEAKERS.
 PRONOUNS = {
     form: forms.split()[0]
@@ -172,6 +212,14 @@ ANIMALS = _words("""
     lizard llama monkey mouse ostrich otter owl panda parrot peacock pelican penguin pet pig pigeon pony poodle pup
     puppy rabbit raccoon rat retriever rhino rooster seagull seal shark sheep snake sparrow spider squirrel swan
     terrier tiger turtle whale wolf zebra""")
+# COCO's categories by their last words, with their everyday names. Detectors are taught many boxes of these.
+COMMONLY_BOXED = ANIMALS | {"baseball glove", "traffic light"}
+COMMONLY_BOXED |= _words("""
+    airplane apple backpack ball banana bat bed bench bicycle bike boat book bottle bowl broccoli bus cake car carrot
+    chair clock couch cup donut drier fork fridge frisbee glass handbag hydrant keyboard kite knife laptop meter
+    microwave motorcycle orange oven person phone pizza plane plant racket refrigerator remote sandwich scissors sign
+    sink skateboard ski skis snowboard sofa spoon suitcase surfboard table television tie toaster toilet toothbrush
+    train truck tv umbrella vase""")
 # Verbs that a tagger may take for nouns, and that after a person or an animal seldom are.
 ACTIONS = _words("""
     bark carry catch chase cheer climb dance dive drink drive eat fly hold jump kick laugh leap lie look play pose
