@@ -34,7 +34,7 @@ bench-gpu: $(INSTALLED)
 # The built-in run. Make it again whenever the shipped weights, the samples or the parser's output change.
 samples: $(INSTALLED)
 	$(BIN)/vlparse predict assets/samples.jsonl --gold assets/sample_trees.jsonl --output assets/samples --exact \
-		--note "Six photos from scikit-image, parsed by the shipped model. Captions and gold trees are model-labelled."
+		--note "Six photos from scikit-image and one mirror image, parsed by the shipped model. Captions and gold trees are model-labelled."
 
 $(INSTALLED): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vlparse_core.graphs.reader import read_scene_graph
-from vlparse_core.inference.decoding import attachment_bonus
+from vlparse_core.inference.feedback import attachment_bonus
 from vlparse_core.inference.grounding import least_risk, likeliest, with_group
 from vlparse_core.inference.joint_decoding import Link, box_marginals
 from vlparse_core.structure import Box

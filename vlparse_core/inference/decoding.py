@@ -1,24 +1,30 @@
 """From an encoded caption and photo to a joint parse: the tree, the scene graph read off it, and their boxes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from vlparse_core.charts.distribution import TreeDistribution
+from vlparse_core.charts.distribution import Arc, TreeDistribution
 from vlparse_core.errors import VlparseError
 from vlparse_core.graphs.reader import read_scene_graph
+from vlparse_core.graphs.things import Thing, things_of
+from vlparse_core.inference.attachments import rival_arcs
+from vlparse_core.inference.detections import Detections, Embed
 from vlparse_core.inference.encoded import BoxScores, ChosenTree, Encoded, box_scores
-from vlparse_core.inference.grounding import ground_alone, ground_jointly, softmax
+from vlparse_core.inference.feedback import attachment_bonus
+from vlparse_core.inference.geometry import Geometry
+from vlparse_core.inference.grounding import ground_alone, ground_jointly
+from vlparse_core.inference.scene_grounding import Scene, ground_scene
+from vlparse_core.inference.support import queries, with_support
 from vlparse_core.models.positions import Positions
 from vlparse_core.render.linked_view import DrawnParse
-from vlparse_core.structure import ROOT, Alignment, Constraints, Node, NodeType, Pair
-from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS, Span
+from vlparse_core.structure import ROOT, Alignment, Constraints, NodeType, Pair, Reattachment
+from vlparse_core.structure.sentence import Span
 from vlparse_core.structure.tree import joined_posteriors
 from vlparse_core.syntax.analyser import joined
 from vlparse_core.syntax.node_types import TypedCaption
-
-_NEAREST = 4  # How many heads on a preposition's left the grounding weighs.
 
 
 @dataclass(frozen=True)
@@ -51,84 +57,121 @@ class Decoded:
         return Decoded(self.parse.sentence(span), self.sentences[number - 1 : number], scores)
 
 
-def decode(sentences: Sequence[Encoded], pair: Pair, constraints: Constraints, kept: int) -> Decoded:
+@dataclass(frozen=True)
+class Reading:
+    """A text's trees and graph before the photo's boxes have a say, with what the decoding must keep and obey."""
+
+    sentences: Sequence[Encoded]
+    pair: Pair
+    constraints: Constraints
+    caption: TypedCaption
+    trees: Sequence[ChosenTree]
+
+    @classmethod
+    def of(cls, sentences: Sequence[Encoded], pair: Pair, constraints: Constraints) -> "Reading":
+        """Each sentence gets its own tree, unless the pair gives it."""
+        caption = joined([one.caption for one in sentences])
+        spans = pair.sentences or ((1, len(caption.tokens)),)
+        wishes = _by_sentence(constraints, spans)
+        if pair.heads is None:
+            trees = [one.best_tree(own) for one, own in zip(sentences, wishes, strict=True)]
+        else:
+            trees = [_given_tree(pair.heads, span) for span in spans]
+        return cls(sentences, pair, constraints, caption, trees)
+
+    @cached_property
+    def parse(self) -> DrawnParse:
+        """The parse with one graph off all the trees, and no boxes."""
+        return _ungrounded(self.pair, self.caption, self.sentences, self.trees)
+
+    @cached_property
+    def things(self) -> dict[int, Thing]:
+        return things_of(self.parse.scene_graph, self.caption)
+
+    @property
+    def queries(self) -> set[str]:
+        """The texts that the detector will be asked for. Embedding those of many readings together is faster."""
+        first = self.sentences[0]
+        is_asked = first.regions and first.model.config.reads_patches
+        return queries(self.parse.scene_graph, self.caption, self.things) if is_asked else set()
+
+    def with_bonuses(self, bonuses: Iterable[Mapping[Arc, float]], weight: float) -> "Reading":
+        """The reading after each sentence's arcs have gained a weighted bonus."""
+        sentences = [one.with_bonus(own, weight) for one, own in zip(self.sentences, bonuses, strict=True)]
+        if all(one.bonus is None for one in sentences):
+            return self
+        wishes = _by_sentence(self.constraints, self.parse.sentence_spans)
+        each = zip(sentences, wishes, self.trees, strict=True)
+        trees = [tree if one.bonus is None else one.best_tree(own) for one, own, tree in each]
+        return replace(self, sentences=sentences, trees=trees)
+
+
+def decode(reading: Reading, embed: Embed, kept: int) -> Decoded:
     """The parse that keeps what the pair gives and obeys the constraints. Each word keeps `kept` candidates.
 
-    Each sentence gets its own tree, and one graph is read off them all. The boxes of the pins must be among the
-    proposals. Where the pair gives the boxes, no plural gets one of its own.
+    The boxes of the pins must be among the regions. Where the pair gives the boxes, there are no others: no patch's,
+    and no group's.
     """
-    config, proposals = sentences[0].model.config, sentences[0].proposals
-    caption = joined([one.caption for one in sentences])
-    spans = pair.sentences or ((1, len(caption.tokens)),)
-    wishes = _by_sentence(constraints, spans)
-    if pair.heads is None:
-        trees = [one.best_tree(own) for one, own in zip(sentences, wishes, strict=True)]
-    else:
-        trees = [_given_tree(pair.heads, span) for span in spans]
-    parse = _ungrounded(pair, caption, sentences, trees)
-    pins = {_object_of(token, parse.scene_graph): proposals.index(box) for token, box in constraints.pins}
-    if (scores := box_scores(sentences, trees, pair.relationships, pins)) is None:
-        return Decoded(parse, sentences, None)
+    pair, caption, first = reading.pair, reading.caption, reading.sentences[0]
+    config, regions, seen = first.model.config, first.regions, None
+    if regions and config.reads_patches:
+        seen = Detections(regions, embed)
+        regions = (seen := seen if pair.boxes else seen.widened(list(reading.things.values()))).regions
+    proposals = regions.proposals if regions else ()
+    pins = {_object_of(token, reading): proposals.index(box) for token, box in reading.constraints.pins}
+    scores = box_scores(reading.sentences, reading.trees, pair.relationships, pins, seen.regions if seen else None)
+    if regions is None or scores is None:
+        return Decoded(reading.parse, reading.sentences, None)
 
+    moved: tuple[Reattachment, ...] = ()
     if pair.heads is None and config.feedback and config.joint_decoding:
-        bonuses = (attachment_bonus(parse.scene_graph, caption, scores, span) for span in spans)
-        sentences = [one.with_bonus(own, config.feedback) for one, own in zip(sentences, bonuses, strict=True)]
-        if any(one.bonus is not None for one in sentences):
-            trees = [
-                tree if one.bonus is None else one.best_tree(own)
-                for one, own, tree in zip(sentences, wishes, trees, strict=True)
-            ]
-            parse = _ungrounded(pair, caption, sentences, trees)
-    if config.joint_decoding:
-        settings = replace(config, group_share=0) if pair.boxes else config
+        reading, moved = _reranked(reading, seen, pins) if seen else (_fed_back(reading, scores), ())
+    parse, settings = reading.parse, replace(config, group_share=0) if pair.boxes else config
+    if not config.joint_decoding:
+        graph, candidates = ground_alone(parse.scene_graph, caption, scores, proposals, kept)
+    elif not config.evidence:
         graph, candidates = ground_jointly(parse.scene_graph, caption, scores, proposals, settings, kept)
     else:
-        graph, candidates = ground_alone(parse.scene_graph, caption, scores, proposals, kept)
+        scene = Scene(reading.things, proposals, seen.geometry if seen else Geometry(regions.boxes, regions.size), seen)
+        (graph, candidates), posteriors = ground_scene(parse.scene_graph, caption, scores, scene, settings, kept)
+        if seen:
+            graph = with_support(replace(parse, scene_graph=graph), caption, reading.things, seen, posteriors)
     groups = dict.fromkeys(node.box for node in graph if node.box and node.box not in proposals)
-    alignments = tuple(ranked[0] if ranked else Alignment(score=0.0) for ranked in candidates)
     parse = replace(
-        parse, alignments=alignments, scene_graph=graph, proposals=(*proposals, *groups), candidates=candidates
+        parse,
+        alignments=tuple(ranked[0] if ranked else Alignment(score=0.0) for ranked in candidates),
+        scene_graph=graph,
+        proposals=(*proposals, *groups),
+        candidates=candidates,
+        reattachments=moved or None,
     )
-    return Decoded(parse, sentences, scores)
+    return Decoded(parse, reading.sentences, scores)
 
 
-def attachment_bonus(
-    graph: Sequence[Node], caption: TypedCaption, scores: BoxScores, sentence: Span | None = None
-) -> dict[tuple[int, int], float]:
-    """The grounding's feedback, by head and child: a preposition prefers the head whose box fits its object's best.
+def _fed_back(reading: Reading, scores: BoxScores) -> Reading:
+    graph, spans = reading.parse.scene_graph, reading.parse.sentence_spans
+    bonuses = (attachment_bonus(graph, reading.caption, scores, span) for span in spans)
+    return reading.with_bonuses(bonuses, reading.sentences[0].model.config.feedback)
 
-    `graph` is a first parse's, in which a verb stands for its subject. The bonus is the log of the relationship's mean
-    weight over the two nouns' boxes, less the mean of that over all its heads. Its tokens are the sentence's own.
-    """
-    first, last = sentence or (1, len(caption.tokens))
-    stands_for = {
-        token: node.head
-        for node in graph
-        if node.type == NodeType.OBJECT
-        for token in node.tokens
-        if token == node.head or (token > node.head and token + 1 not in node.tokens)  # The end of a later mention.
-        if caption.tag(token) != "PRP$"
-    }
-    graph = [node for node in graph if first <= node.head <= last]
-    for node in graph:
-        verbs = [token for token in node.tokens if caption.tag(token) in VERB_TAGS and node.arguments]
-        stands_for |= dict.fromkeys(verbs, int(node.arguments[0] or 0)) if verbs else {}
-    bonus: dict[tuple[int, int], float] = {}
-    for node in graph:
-        heads = sorted(head for head in stands_for if first <= head < node.head)[-_NEAREST:]
-        is_preposition = caption.tag(node.head) in PREPOSITION_TAGS and not node.negated
-        if node.object and is_preposition and len({stands_for[one] for one in heads}) > 1:
-            triples = [(stands_for[head], node.head, int(node.object)) for head in heads]
-            target = softmax(scores.of_word(int(node.object)))
-            fits = np.log(
-                [
-                    softmax(scores.of_word(subject)) @ np.exp(of_pairs.astype(np.float64)) @ target
-                    for (subject, _, _), of_pairs in zip(triples, scores.of_triples(triples), strict=True)
-                ]
-            )
-            arcs = [(head - first + 1, node.head - first + 1) for head in heads]
-            bonus |= zip(arcs, fits - fits.mean(), strict=True)
-    return bonus
+
+def _reranked(reading: Reading, seen: Detections, pins: Mapping[int, int]) -> tuple[Reading, tuple[Reattachment, ...]]:
+    """The reading that the words and the photo together prefer, and the arcs that the photo changed."""
+    spans = reading.parse.sentence_spans
+    each = zip(reading.sentences, reading.trees, _by_sentence(reading.constraints, spans), spans, strict=True)
+    graph = reading.parse.scene_graph if len(spans) == 1 else None
+    rivals = [
+        rival_arcs(one, tree, wishes, seen, {token - first + 1: box for token, box in pins.items()}, graph)
+        for one, tree, wishes, (first, _) in each
+    ]
+    bonuses = ({arc: rival.bonus for arc, rival in own.items()} for own in rivals)
+    after = reading.with_bonuses(bonuses, reading.sentences[0].model.config.evidence_weight)
+    moved = (
+        Reattachment(child + first - 1, (old := tree.heads[child - 1]) and old + first - 1, *rival.reason)
+        for own, tree, new, (first, _) in zip(rivals, reading.trees, after.trees, spans, strict=True)
+        for (head, child), rival in own.items()
+        if new.heads[child - 1] == head
+    )
+    return after, tuple(sorted(moved, key=lambda one: one.token))
 
 
 def _by_sentence(constraints: Constraints, sentences: Sequence[Span]) -> list[Constraints]:
@@ -182,8 +225,10 @@ def _ungrounded(
     )
 
 
-def _object_of(token: int, graph: Sequence[Node]) -> int:
-    for node in graph:
+def _object_of(token: int, reading: Reading) -> int:
+    for node in reading.parse.scene_graph:
         if node.type == NodeType.OBJECT and token in node.tokens:
+            if reading.sentences[0].model.config.evidence and node.head not in reading.things:
+                raise VlparseError(f"{node.label!r} names no thing, so it takes no box.")
             return node.head
     raise VlparseError("Only an object's word can be pinned. Attributes and relationships take their objects' boxes.")

@@ -20,7 +20,7 @@ from vlparse_core.models.matchers.matcher import NOBODY, Matcher, MatchInputs, T
 from vlparse_core.models.positions import Positions
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.prefetch import alike
-from vlparse_core.structure import ROOT, Box, Constraints
+from vlparse_core.structure import ROOT, Constraints
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.regions import Regions
 
@@ -109,7 +109,7 @@ class Encoded:
 
     caption: TypedCaption
     positions: Positions
-    proposals: Sequence[Box]
+    regions: Regions | None
     batch: _Batch
     row: int
     bonus: ArcWeights | None = None
@@ -174,16 +174,20 @@ def box_scores(
     trees: Sequence[ChosenTree],
     relationships: Sequence[tuple[int, int]] | None,
     pins: Mapping[int, int],
+    regions: Regions | None = None,
 ) -> BoxScores | None:
     """The matcher's scores for a text, given its trees' posteriors. None without a photo, or a model that sees it.
 
-    The matcher reads the sentences' words in one row, so that a relationship may join objects of two of them.
+    The matcher reads the sentences' words in one row, so that a relationship may join objects of two of them. Any
+    `regions` take the place of those that the sentences were encoded with.
     """
     first = sentences[0]
     if not ((photos := first.photos) and first.model.matcher) or (nodes := first.nodes) is None:
         return None
     if not (vectors := [own for one in sentences if (own := one.vectors) is not None]):
         return None
+    if regions:
+        nodes = first.model.matcher.nodes(photos := batch_photos([regions], nodes.device))
     each = [
         torch.tensor(one.positions.chart_marginals(tree.posteriors)).float()
         for one, tree in zip(sentences, trees, strict=True)
@@ -231,7 +235,7 @@ def encode(
         nodes = model.matcher.nodes(photos) if model.matcher and photos else None
         batch = _Batch(model, model.trees(words, vectors, photos, nodes), words, vectors, photos, nodes)
         for row, index in enumerate(indices):
-            yield index, Encoded(typed[row], positions[index], regions[row].proposals if regions else (), batch, row)
+            yield index, Encoded(typed[row], positions[index], regions[row] if regions else None, batch, row)
 
 
 def _row(batch: Any, row: int) -> Any:

@@ -34,6 +34,7 @@ class FeatureProvider:
         self.extractor, self.encoder = extractor, encoder
         self.reads_patches = False
         self._cache: FeatureCache | None = None
+        self._is_filling = False  # Whether the cache keeps the further phrases that parsing asks for.
         self._regions: LRUCache[bytes, Regions] = LRUCache(_LATEST_BYTES, lambda one: min(one.nbytes, _LATEST_BYTES))
         self._phrases: LRUCache[str, np.ndarray] = LRUCache(5_000)
         self._has_detector = True  # Until it has failed to load for the patches of cached regions.
@@ -55,6 +56,7 @@ class FeatureProvider:
             return None
         with ranks.first_alone():
             self._cache = cache = FeatureCache.open_or_create(folder, self.extractor.record)
+        self._is_filling = cache.is_writable
         if cache.is_writable:
             images = [*images, *(given or ())]
             self._add_photos(cache, self.extractor, images[ranks.share(len(images))], given or {})
@@ -84,7 +86,8 @@ class FeatureProvider:
         is_new = self._cache is None or self._cache.folder != folder
         if self.extractor and is_new and FEATURES.holds(folder):
             cache = FeatureCache(folder)
-            self._cache = cache if cache.record == self.extractor.record else self._cache
+            if cache.record == self.extractor.record:
+                self._cache, self._is_filling = cache, False
 
     def prefetch(self, images: Iterable[str]) -> None:
         """Run the extractor on a few photos together, before their regions are asked for."""
@@ -145,7 +148,10 @@ class FeatureProvider:
             if self.encoder and self._cache:
                 vectors |= self._cache.known_vectors(set(wanted) - vectors.keys(), self.encoder)
             if self.encoder and (missing := [phrase for phrase in wanted if phrase not in vectors]):
-                vectors |= zip(missing, self.encoder.embed_phrases(missing), strict=True)
+                if self._cache and self._is_filling:
+                    vectors |= self._cache.phrase_vectors(missing, self.encoder)
+                else:
+                    vectors |= zip(missing, self.encoder.embed_phrases(missing), strict=True)
             self._phrases.update(vectors)
         return vectors
 

@@ -12,6 +12,7 @@ from jaxtyping import Float
 
 from vlparse_core.graphs.inflection import singular
 from vlparse_core.graphs.lexicon import is_person
+from vlparse_core.graphs.things import is_plural_object
 from vlparse_core.inference.encoded import BoxScores
 from vlparse_core.inference.joint_decoding import Link, box_marginals
 from vlparse_core.models.batch import matched_phrases
@@ -51,7 +52,12 @@ def with_group(ranking: Ranking, posterior: Float[np.ndarray, "box"], boxes: Seq
     group = union([boxes[index] for index in members.tolist()])
     if group == ranking[0][0] or len(members) < 2:
         return ranking
-    chance = max(float(posterior[members].sum()), ranking[0][1])
+    return led_by(group, float(posterior[members].sum()), ranking)
+
+
+def led_by(group: Box, chance: float, ranking: Ranking) -> Ranking:
+    """The ranking with a group's box put first, at no less than the chance of the box that was first."""
+    chance = max(chance, ranking[0][1])
     others = [(box, own * (1 - chance)) for box, own in ranking if box != group]
     return [(group, chance), *others][: len(ranking)]
 
@@ -74,7 +80,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-def _matched_tokens(graph: Sequence[Node], caption: TypedCaption) -> dict[NodeId, int]:
+def matched_tokens(graph: Sequence[Node], caption: TypedCaption) -> dict[NodeId, int]:
     """The token that stands for each node before the matcher. A node has none if the matcher reads none of its words.
 
     The matcher's phrases come from the tags alone, so an object's head may lie inside a longer one.
@@ -90,7 +96,7 @@ def _matched_tokens(graph: Sequence[Node], caption: TypedCaption) -> dict[NodeId
     return found
 
 
-def _object_scores(head: int, matched: Mapping[NodeId, int], scores: BoxScores, boxes: int) -> Float[np.ndarray, "box"]:
+def object_scores(head: int, matched: Mapping[NodeId, int], scores: BoxScores, boxes: int) -> Float[np.ndarray, "box"]:
     """The score of each box for an object. A pin decides alone, and without a phrase all boxes score the same."""
     token = head if head in scores.pins else matched.get(head)
     return scores.of_word(token) if token and token in scores.positions else np.zeros(boxes, np.float32)
@@ -104,17 +110,17 @@ def _side_link(node: Node, boxes: Sequence[Box]) -> Link:
     return Link(int(node.subject or 0), int(node.object or 0), np.where(holds, 0.0, -_WRONG_SIDE_COST))
 
 
-def _matched_links(graph: Sequence[Node], matched: Mapping[NodeId, int], scores: BoxScores) -> list[Link]:
-    """A link for each relationship that the matcher can score."""
+def matched_links(graph: Sequence[Node], matched: Mapping[NodeId, int], scores: BoxScores) -> dict[NodeId, Link]:
+    """A link for each relationship that the matcher can score, by its id."""
     stated = [
         (int(node.subject), node.id, int(node.object))
         for node in graph
         if node.subject and node.object and matched.keys() >= {node.id, *node.arguments}
     ]
     if not stated:
-        return []
+        return {}
     tables = scores.of_triples([(matched[one], matched[link], matched[other]) for one, link, other in stated])
-    return [Link(one, other, table) for (one, _, other), table in zip(stated, tables, strict=True)]
+    return {name: Link(one, other, table) for (one, name, other), table in zip(stated, tables, strict=True)}
 
 
 def _alike(things: Iterable[Node]) -> Iterator[tuple[int, int]]:
@@ -128,12 +134,6 @@ def _alike(things: Iterable[Node]) -> Iterator[tuple[int, int]]:
         latest[kind] = thing.head
 
 
-def _is_plural(thing: Node, caption: TypedCaption) -> bool:
-    """Whether the object's head is plural, or a word before it makes it so, as in "a herd of sheep"."""
-    nouns = (token for token in thing.tokens if token < thing.head and caption.text(token + 1).lower() == "of")
-    return any(caption.is_plural(token) and caption.text(token).lower() != "one" for token in (thing.head, *nouns))
-
-
 def ground_jointly(
     graph: Sequence[Node],
     caption: TypedCaption,
@@ -143,9 +143,9 @@ def ground_jointly(
     kept: int,
 ) -> Grounded:
     """Ground the objects together, so that the relationships between them have a say in their boxes."""
-    matched = _matched_tokens(graph, caption)
+    matched = matched_tokens(graph, caption)
     things = {node.head: node for node in graph if node.type == NodeType.OBJECT}
-    objects = {head: _object_scores(head, matched, box_scores, len(boxes)) for head in things}
+    objects = {head: object_scores(head, matched, box_scores, len(boxes)) for head in things}
     corners = torch.tensor(boxes)
     overlaps = pair_geometry(corners[:, None], corners)[..., IOU].clamp(0, 1).double().numpy()
     # A denied relationship says nothing of the boxes. Links are kept in order until they close a cycle, so a word's
@@ -153,14 +153,14 @@ def ground_jointly(
     stated = [node for node in graph if node.type == NodeType.RELATIONSHIP and not node.negated]
     links = [_side_link(node, boxes) for node in stated if node.label.endswith(_SIDES)]
     stated = [node for node in stated if not node.label.endswith(_SIDES)]
-    links += _matched_links([node for node in stated if node.id == node.head], matched, box_scores)
+    links += matched_links([node for node in stated if node.id == node.head], matched, box_scores).values()
     links += [Link(one, other, -_SHARING_COST * overlaps) for one, other in _alike(things.values())]
-    links += _matched_links([node for node in stated if node.id != node.head], matched, box_scores)
+    links += matched_links([node for node in stated if node.id != node.head], matched, box_scores).values()
     hits = overlaps**_STEEPNESS
     rankings = {}
     for head, posterior in box_marginals(objects, links).items():
         ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)
-        is_group = config.group_share and _is_plural(things[head], caption)
+        is_group = config.group_share and is_plural_object(things[head], caption)
         rankings[head] = with_group(ranking, posterior, boxes, config.group_share) if is_group else ranking
     return ground(graph, rankings, len(caption.tokens), kept)
 
@@ -182,10 +182,10 @@ def ground_alone(
             best = zip(*np.unravel_index(np.argsort(-posterior, None, "stable")[:kept], posterior.shape), strict=True)
             ranked = [((boxes[i], boxes[j]), float(posterior[i, j])) for i, j in best]
         candidates[token - 1] = tuple(Alignment(kind, chosen, round(own, 6)) for chosen, own in ranked)
-    matched, boxed = _matched_tokens(graph, caption), list(graph)
+    matched, boxed = matched_tokens(graph, caption), list(graph)
     for place, node in enumerate(graph):
         if node.type == NodeType.OBJECT:
-            ranking = likeliest(softmax(_object_scores(node.head, matched, box_scores, len(boxes))), boxes, kept)
+            ranking = likeliest(softmax(object_scores(node.head, matched, box_scores, len(boxes))), boxes, kept)
             boxed[place] = replace(node, box=ranking[0][0])
             for token in node.tokens:
                 if token == node.head or not candidates[token - 1] or caption.tag(token) == "PRP":
@@ -196,16 +196,18 @@ def ground_alone(
 def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int, kept: int = CANDIDATES) -> Grounded:
     """Ground a graph by its objects' rankings, which go by head token. Other nodes take their objects' boxes.
 
-    A token that is part of several nodes takes the alignments of the first.
+    A token that is part of several nodes takes the alignments of the first. An object with no ranking gets no box.
     """
-    by_id: dict[object, Ranking] = {node.id: rankings[node.head] for node in graph if node.type == NodeType.OBJECT}
+    by_id: dict[object, Ranking] = {
+        node.id: rankings[node.head] for node in graph if node.type == NodeType.OBJECT and node.head in rankings
+    }
     candidates: list[tuple[Alignment, ...]] = [()] * length
     for node in graph:
         if not (free := [token for token in node.tokens if not candidates[token - 1]]):
             continue
         choices = [
             (tuple(box for box, _ in choice), round(prod(chance for _, chance in choice), 6))
-            for choice in product(*(by_id[argument] for argument in node.arguments or (node.id,)))
+            for choice in product(*(by_id.get(argument, ()) for argument in node.arguments or (node.id,)))
         ]
         best = tuple(Alignment(node.type, *choice) for choice in sorted(choices, key=lambda one: -one[1])[:kept])
         for token in free:

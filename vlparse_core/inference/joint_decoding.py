@@ -1,7 +1,7 @@
 """Boxes for all of a caption's objects together, by sum-product over its scene graph."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,17 +24,8 @@ def box_marginals(
     Links between the same two objects add up, and one that would close a cycle with those before it is left out.
     Takes O(objects · boxes²) time.
     """
-    neighbours = _forest(links)
-    order: list[int] = []
-    parents: dict[int, tuple[int, np.ndarray]] = {}  # With the weights of their link, as [parent, child].
-    for root in scores:
-        waiting = [] if root in parents else [root]
-        while waiting:
-            order.append(node := waiting.pop())
-            for far, table in neighbours[node].items():
-                if far != root and far not in parents:
-                    parents[far] = node, _weights(table)
-                    waiting.append(far)
+    order, tables = _rooted(scores, links)
+    parents = {node: (parent, _weights(table)) for node, (parent, table) in tables.items()}
     marginals = {node: _weights(own) for node, own in scores.items()}
     upwards = {}
     for node in reversed(order):
@@ -47,6 +38,36 @@ def box_marginals(
             parent, weights = parents[node]
             marginals[node] = _normalised(marginals[node] * ((marginals[parent] / upwards[node]) @ weights))
     return marginals
+
+
+def log_partition(scores: Mapping[int, Float[np.ndarray, "box"]], links: Sequence[Link]) -> float:
+    """The log of the total weight of all choices of boxes, over the same links as `box_marginals` keeps."""
+    order, parents = _rooted(scores, links)
+    totals, total = {node: own.astype(np.float64) for node, own in scores.items()}, 0.0
+    for node in reversed(order):
+        weights = np.exp(totals[node] - (most := totals[node].max()))
+        if node in parents:
+            parent, table = parents[node]
+            totals[parent] += np.log(np.exp(table) @ weights) + most
+        else:
+            total += np.log(weights.sum()) + most
+    return float(total)
+
+
+def _rooted(objects: Iterable[int], links: Sequence[Link]) -> tuple[list[int], dict[int, tuple[int, np.ndarray]]]:
+    """The objects with parents before children, and each child's parent with their link's scores as [parent, child]."""
+    neighbours = _forest(links)
+    order: list[int] = []
+    parents: dict[int, tuple[int, np.ndarray]] = {}
+    for root in objects:
+        waiting = [] if root in parents else [root]
+        while waiting:
+            order.append(node := waiting.pop())
+            for far, table in neighbours[node].items():
+                if far != root and far not in parents:
+                    parents[far] = node, table
+                    waiting.append(far)
+    return order, parents
 
 
 def _forest(links: Sequence[Link]) -> dict[int, dict[int, np.ndarray]]:

@@ -1,11 +1,11 @@
 """The parser: from a photo and a caption to a joint parse."""
 
 import warnings
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,7 +16,8 @@ from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.checks import checked_pair
 from vlparse_core.inference.cosines import CosineProvider, ScoreWarning
-from vlparse_core.inference.decoding import Decoded, decode
+from vlparse_core.inference.decoding import Decoded, Reading, decode
+from vlparse_core.inference.detections import Embed
 from vlparse_core.inference.encoded import Encoded, encode
 from vlparse_core.inference.features import PHOTOS_AT_ONCE, FeatureProvider
 from vlparse_core.inference.grounding import CANDIDATES
@@ -161,9 +162,15 @@ class Parser:
                 )
                 usable.append(_Input(index, replace(pair, id=given.id), typed, regions_of(pair.image, pair.boxes)))
         with precision(self._exact), torch.inference_mode():
-            for one, sentences in self._encoded(usable):
-                with attempt(one.place):
-                    results[one.place] = decode(sentences, one.pair, _UNCONSTRAINED, self.candidates).parse
+            for chunk in weighed_chunks(usable, lambda one: len(one.sentences) - 1, _WAITING_SENTENCES):
+                readings = {}
+                for one, sentences in zip(chunk, self._encoded(chunk), strict=True):
+                    with attempt(one.place):
+                        readings[one.place] = Reading.of(sentences, one.pair, _UNCONSTRAINED)
+                embed = self._embedding(readings.values())
+                for place, reading in readings.items():
+                    with attempt(place):
+                        results[place] = decode(reading, embed, self.candidates).parse
         if score and self.config.gives_support:
             seen = {index: one for index, one in results.items() if isinstance(one, JointParse) and one.image}
             with suppress(VlparseError):  # Embedding them together is faster. What fails does so again below.
@@ -235,20 +242,20 @@ class Parser:
         constraints: Constraints = _UNCONSTRAINED,
     ) -> Decoded:
         with precision(self._exact):
-            _, sentences = next(self._encoded([_Input(0, pair, typed, regions)]))
-            return decode(sentences, pair, constraints, self.candidates)
+            reading = Reading.of(self._encoded([_Input(0, pair, typed, regions)])[0], pair, constraints)
+            return decode(reading, self._embedding([reading]), self.candidates)
 
-    def _encoded(self, inputs: Sequence[_Input]) -> Iterator[tuple[_Input, list[Encoded]]]:
-        """Each input with its encoded sentences, as soon as the model has run on the last of them."""
-        for chunk in weighed_chunks(inputs, lambda one: len(one.sentences) - 1, _WAITING_SENTENCES):
-            places = [(one, number) for one in chunk for number in range(len(one.sentences))]
-            sentences = [(one.sentences[number], one.regions) for one, number in places]
-            waiting = defaultdict[int, dict[int, Encoded]](dict)
-            for index, encoded in encode(self._model, self.features, self._device, sentences):
-                one, number = places[index]
-                waiting[one.place][number] = encoded
-                if len(waiting[one.place]) == len(one.sentences):
-                    yield one, [own for _, own in sorted(waiting.pop(one.place).items())]
+    def _encoded(self, inputs: Sequence[_Input]) -> list[list[Encoded]]:
+        """Each input's encoded sentences."""
+        sentences = [(sentence, one.regions) for one in inputs for sentence in one.sentences]
+        encoded = dict(encode(self._model, self.features, self._device, sentences))
+        in_order = (encoded[index] for index in range(len(sentences)))
+        return [list(islice(in_order, len(one.sentences))) for one in inputs]
+
+    def _embedding(self, readings: Iterable[Reading]) -> Embed:
+        """What gives the vector of a text. Those that these readings will ask for are embedded together."""
+        known = self.features.phrase_vectors(text for one in readings for text in one.queries)
+        return lambda text: known[text] if text in known else self.features.phrase_vectors([text])[text]
 
     def _scored(self, parse: _Parse, photo: PhotoSource | None) -> _Parse:
         if photo is None or not self.config.gives_support:

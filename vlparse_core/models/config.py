@@ -107,6 +107,9 @@ class ModelConfig:
     object_bonus: float = field(default=0.0, repr=False)
     # Whether joint decoding weighs the photo's evidence: it counts instances, reads places, and reranks the trees.
     evidence: bool = field(default=False, repr=False)
+    evidence_weight: float = field(
+        default=3.0, repr=False
+    )  # The weight of a scene graph's log fit in its tree's score.
 
     @cached_property
     def reads_words(self) -> bool:
