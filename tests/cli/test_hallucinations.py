@@ -38,3 +38,12 @@ def test_the_guide_lists_the_captions_with_unsupported_nodes(vlparse, pairs):
     write_run(Path(PREDICT[-1]), parses, None)
     every, objects = exported(vlparse)
     assert ([row["Id"] for row in every], [row["Id"] for row in objects]) == (["invented", "miscoloured"], ["invented"])
+    assert [objects[0][name] for name in ("Score", "Support")] == ["1.25e-09", "0.03"]
+    assert [row["Unsupported"] for row in every] == ["dogs near bus; red bus; bus", "red bus"]
+
+
+@pytest.mark.slow
+def test_the_shipped_model_finds_the_guides_invented_bus(vlparse, pairs):
+    assert vlparse(*PREDICT)[0] == 0
+    ((row,), objects) = exported(vlparse)
+    assert (row["Id"], "bus" in row["Unsupported"].split("; "), len(objects)) == (pairs[1].id, True, 1)

@@ -43,6 +43,7 @@ def sentence_table(selection: Selection, part: slice = slice(None)) -> pd.DataFr
         "Sentence": numbers[part] + 1,
         "Id": rows.texts("id").to_pylist(),
         "Caption": rows.texts("caption").to_pylist(),
+        **selection.photo_columns(part),
         "Words": rows["length"].astype(int),
     }
     for name, (title, digits) in _FIGURES.items():
