@@ -17,6 +17,8 @@ from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import posteriors as beliefs
 from vlparse_core.evaluation.disagreements import differing_heads
 from vlparse_core.formats.photo import PhotoSource
+from vlparse_core.render.legend import absent_objects
+from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.thumbnail import regions_picture
 from vlparse_core.render.view import Panel, View
@@ -145,7 +147,8 @@ def trees(pair: PairToParse) -> None:
 def regions(pair: PairToParse) -> None:
     """Plot each word's distribution over the likeliest regions, beside the photo."""
     found = pair.posteriors()
-    parse, by_token = found.decoded.parse, found.region_posteriors()
+    parse = found.decoded.parse
+    by_token = {token: own for token, own in found.region_posteriors().items() if parse.alignment(token).boxes}
     if not by_token or pair.pixels is None:
         st.info("Word-to-region scores need a photo, a checkpoint that sees photos, and a word that names an object.")
         return
@@ -158,6 +161,8 @@ def regions(pair: PairToParse) -> None:
         f"The {len(shown)} likeliest of {len(proposals)} regions, for each word alone. "
         "The parse may choose otherwise, since it weighs a caption's boxes together."
     )
+    if absent := absent_objects(marks_of(parse, None)):
+        st.caption(widgets.plain(f"A word's scores sum to 1 even if it is {absent}."))
 
 
 def grammar(checkpoint: Path, name: str, run: OpenRun) -> None:

@@ -19,7 +19,7 @@ from vlparse_core.render.pair_view import pair_view
 from vlparse_core.render.reattachments import evidence
 from vlparse_core.render.thumbnail import thumbnail
 from vlparse_core.render.view import Panel, View, ungrounded_below
-from vlparse_core.structure import Alignment, Box, NodeType, Reattachment
+from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType, Reattachment
 
 PARSE, PIXELS = doubted(), read_photo("sample:astronaut")
 LAYOUTS = pytest.mark.parametrize("is_upright", [False, True])
@@ -88,6 +88,13 @@ def test_pointing_at_a_node_or_its_word_gives_its_support():
 def test_a_denial_is_struck_out_only_when_the_thing_is_there():
     svg = drawn(changed(hat={"support": 0.9}, **{"with": {"support": 0.1}}))
     assert ({"without", "hat"} & set(struck(svg, "node")), HAT in boxes(svg)) == ({"without"}, False)
+
+
+@pytest.mark.parametrize(("support", "words"), [(0.01, []), (0.99, ["cat"])])
+def test_there_is_no_cat_is_struck_out_only_when_there_is_one(support, words):
+    cat = Node(4, NodeType.OBJECT, "cat", (4,), 4, HAT, support=support)
+    svg = drawn(JointParse(tokens=("There", "is", "no", "cat"), heads=(2, 0, 4, 2), scene_graph=(cat,)))
+    assert (struck(svg, "node"), "there after all" in svg, "not in the photo" in svg) == (words, bool(words), False)
 
 
 def test_what_a_denial_takes_for_granted_or_describes_is_no_mistake_when_it_is_missing():

@@ -10,7 +10,7 @@ from vlparse_core.render import svg
 from vlparse_core.render.graph_export import graph_dot
 from vlparse_core.render.linked_view import marks_of, sheet, slides
 from vlparse_core.render.paragraph import sentences_of
-from vlparse_core.render.partners import ABSENT, Marks
+from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.score import costliest, score_text
 from vlparse_core.render.tree_panel import arc_levels, drawn_arcs, unmoved_arcs
@@ -43,12 +43,9 @@ def _tree_tikz(marks: Marks, words: range) -> list[str]:
     own = {child: head for head, child in drawn_arcs(parse, words)}
     rows = [[latex_text(parse.tokens[token - 1]) for token in words]]
     rows += [[rf"{{\tiny {latex_text(parse.tag(token) or '')}}}" for token in words]] if parse.tags else []
-    struck = {
-        node.head: ABSENT if marks.is_absent(node) else "unsupported" for node in filter(marks.is_struck, marks.nodes)
-    }
     for notes in (
         {node.head: r"\fbox{\tiny negated}" for node in marks.nodes if node.negated},
-        {head: rf"{{\tiny\itshape {note}}}" for head, note in struck.items()},
+        {node.head: rf"{{\tiny\itshape {marks.fault(node)}}}" for node in filter(marks.is_struck, marks.nodes)},
         {node.head: rf"{{\tiny $-${100 * (node.cost or 0):.0f}\%}}" for node in reversed(costliest(parse))},
     ):
         if any(token in notes for token in words):

@@ -8,7 +8,7 @@ import graphviz
 
 from vlparse_core.graphs.denials import stated
 from vlparse_core.render import svg
-from vlparse_core.render.partners import ABSENT, Marks
+from vlparse_core.render.partners import Marks
 from vlparse_core.render.score import LEAST_COST, cost_text, score_text
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Node, NodeType
@@ -73,7 +73,7 @@ def graph_page(marks: Marks) -> str:
 
 def _label_lines(node: Node, marks: Marks) -> list[str]:
     """The node's label and, on a second line, whether the photo fails to support it and what it costs the score."""
-    notes = [ABSENT if marks.is_absent(node) else "unsupported"] * marks.is_struck(node)
+    notes = [marks.fault(node)] * marks.is_struck(node)
     notes += [cost_text(node)] if (node.cost or 0) >= LEAST_COST else []
     return ["× " * (marks.verdict(node) is False) + stated(node), *([", ".join(notes)] if notes else [])]
 

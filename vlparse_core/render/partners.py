@@ -90,6 +90,8 @@ class Marks:
             for node in parse.scene_graph
             if node.type != NodeType.OBJECT and not node.negated and not self._denied.isdisjoint(node.arguments)
         }
+        in_negated = {name for node in parse.scene_graph if node.negated for name in node.arguments}
+        self._denied_alone = self._denied - in_negated
         graph = (
             unboxed(node) if node.id in self._denied or node.is_unsupported else node for node in parse.scene_graph
         )
@@ -150,13 +152,16 @@ class Marks:
     def is_struck(self, node: Node) -> bool:
         """Whether the node is drawn as unsupported.
 
-        A denied object is rightly missing, and so is what describes it, as "red" does in "no red cars".
+        A denied object is rightly missing, and so is what describes it, as "red" does in "no red cars". Where no
+        negated node speaks for it, as in "there is no cat", the object itself is struck out if it is there.
         """
+        if node.id in self._denied_alone:
+            return node.support is not None and not node.is_unsupported
         return node.is_unsupported and node.id not in self._denied and node.id not in self._of_denied
 
     def is_absent(self, node: Node) -> bool:
         """Whether the node is an object that the caption says is there, and that is not in the photo."""
-        return node.type == NodeType.OBJECT and self.is_struck(node)
+        return node.type == NodeType.OBJECT and node.is_unsupported and self.is_struck(node)
 
     def is_word_struck(self, token: int) -> bool:
         """Whether the token has nodes, and all are drawn as unsupported."""
@@ -168,8 +173,12 @@ class Marks:
             return ""
         support = f"support {min(node.support, 0.49) if node.is_unsupported else node.support:.2f}"
         if self.is_struck(node):
-            return f"{ABSENT if self.is_absent(node) else 'unsupported'}, {support}"
+            return f"{self.fault(node)}, {support}"
         return f"rightly missing, {support}" if node.is_unsupported else support
+
+    def fault(self, node: Node) -> str:
+        """Why a node is struck out, in a few words."""
+        return ABSENT if self.is_absent(node) else "unsupported" if node.is_unsupported else "there after all"
 
     def members(self, box: Box) -> list[Box]:
         """What is drawn for the objects on a box: each instance of a plural, or else the box itself.
