@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from vlparse_app.parse.scoring import is_look
 from vlparse_app.shell import loaders, settings, uploads
 from vlparse_app.shell.uploads import MOST_PHOTOS, NamedPhoto
 from vlparse_app.shell.widgets import plain
@@ -77,6 +78,8 @@ def pick_captions(bar: DeltaGenerator, beneath: DeltaGenerator, first: str) -> l
         state[box], state[second_box] = state[line], state.get(second_line, "")
 
     def switch() -> None:
+        if is_look():
+            return
         for short, long in ((line, box), (second_line, second_box)):
             if state[is_long]:
                 state[long] = state.get(short, "")

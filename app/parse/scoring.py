@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from vlparse_app.shell import widgets
 from vlparse_core import VlparseError
@@ -97,6 +98,15 @@ class Parses:
         except VlparseError:  # The photo has gone since it was parsed, which the page's next run says.
             pass
         return parse
+
+
+def is_look() -> bool:
+    """Whether this run is only a look for a score, and no step of the visitor's.
+
+    A look carries the browser's values of all widgets. Where the page has just set one, that value may be out of date,
+    and Streamlit calls the widget's callback as if the visitor had changed it.
+    """
+    return bool((context := get_script_run_ctx()) and context.fragment_ids_this_run)
 
 
 def _watch(waiting: Sequence[Future[DrawnParse]]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from vlparse_app.parse.scoring import is_look
 from vlparse_app.shell import widgets
 from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_app.shell.widgets import plain
@@ -86,6 +87,10 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -
         act: Callable[[Any], None],
         value: object = None,
     ) -> None:
+        def changed() -> None:
+            if state[label] != value and not is_look():
+                act(state[label])
+
         state[label] = value
         bar.selectbox(
             label,
@@ -95,7 +100,7 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -
             key=label,
             placeholder=label,
             disabled=not options,
-            on_change=lambda: act(state[label]),
+            on_change=changed,
             **shared,
         )
 

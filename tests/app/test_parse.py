@@ -1,4 +1,4 @@
-"""The Parse page without a browser, over a parser whose parses are made up and whose scores come when a test says."""
+"""The Parse page without a browser, mostly over made-up parses whose scores come when a test says."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +15,8 @@ from vlparse_app.shell import demo
 from vlparse_core import VlparseError
 from vlparse_core.errors import SetupError
 from vlparse_core.render.linked_view import DrawnParse
+
+PORTRAIT = "A rocket stands opposite a flag to the left of a woman."
 
 
 class MadeUpParser:
@@ -156,3 +158,21 @@ def test_a_swapped_photo_says_what_it_changes_and_a_refusal_outlasts_the_scores_
     app.selectbox(key="Choose a word").set_value(7).run()
     assert "taken back. No tree obeys." in said(app.selectbox(key="Forbid a head").set_value(2).run().run())
     assert "taken back" not in said(labelled(app.button, "Undo").click().run())
+
+
+def test_the_portraits_photo_moves_a_word_on_parse_and_on_posteriors_and_its_mirror_image_does_not(detector, opened):
+    app = opened("parse").selectbox(key="sample").set_value("portrait").run()
+    reason = "The photo moved “to” from “stands” to “flag”: it fits “flag to the left of woman”"
+    assert reason in said(app)
+    app.toggle(key="what_if").set_value(True).run()
+    swap = app.selectbox(key="Swap the photo")
+    swapped = said(swap.set_value(swap.options.index("portrait-mirrored")).run())
+    assert ("This photo changes the tree. New heads: “to”." in swapped, reason in swapped) == (True, False)
+
+    app = opened("posteriors", show="Trees")
+    app.session_state.own_photo = "sample:portrait"
+    assert reason in said(app.text_input(key="own_caption").set_value(PORTRAIT).run())
+    app.text_input(key="own_caption").set_value("A woman near a zebra on a sunny day.").run()
+    assert "not in the photo: zebra." in said(app.segmented_control(key="show").set_value("Regions").run())
+    plot = app.get("plotly_chart")[0].proto.spec
+    assert ("5 zebra" in plot, "9 day" in plot) == (True, False)

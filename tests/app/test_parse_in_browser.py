@@ -103,3 +103,20 @@ def test_green_eyes_show_beside_red_eyes_with_a_higher_score_and_both_fit_the_wi
     green, red = (float(text.split()[1]) for text in scores.all_text_contents())
     left, right = map(place, page.locator(".view svg").all())
     assert (green > red, left.x2 <= right.x1, left.y1, right.y2 <= 900) == (True, True, right.y1, True)
+
+
+def test_wishes_hold_on_a_slow_connection_while_the_page_looks_for_scores(detector, address, page):
+    page.add_init_script("""const listen = WebSocket.prototype.addEventListener;
+        WebSocket.prototype.addEventListener = function (name, hear) {
+          listen.call(this, name, name === "message" ? (event) => setTimeout(hear, 600, event) : hear);
+        };""")
+    page.goto(f"{address}/parse")
+    page.get_by_text("What if").click()
+    expect(page.get_by_text("Make a wish")).to_be_visible()
+    for photo in ("cat", "coffee"):  # The second is chosen while the first one's score is on its way.
+        page.get_by_role("combobox", name="Swap the photo").click()
+        page.get_by_role("option", name=photo, exact=True).click()
+        expect(page.get_by_text(f"With the photo {photo}.")).to_be_visible()
+    expect(page.locator(".score")).not_to_contain_text("score …")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("With the photo cat.")).to_be_visible()
