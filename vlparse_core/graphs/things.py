@@ -9,12 +9,13 @@ from vlparse_core.graphs.spatial import Extreme, extremes_of
 from vlparse_core.structure import Node, NodeType
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.syntax.tokeniser import word_of
+from vlparse_core.vision.colours import BASIC_COLOURS
 
-BASIC_COLOURS = ("black", "white", "red", "green", "blue", "yellow", "orange", "pink", "purple", "brown", "gray")
-_AS_BASIC = {"grey": "gray", "silver": "gray", "tan": "brown", "beige": "brown", "navy": "blue", "maroon": "red"}
+_AS_BASIC = {"grey": "gray", "tan": "brown", "beige": "brown", "navy": "blue", "maroon": "red"}
 _COUNTS = {"one": 1, "single": 1, "eleven": 11, "twelve": 12, "dozen": 12} | {
     name: int(digits) for name, digits in lexicon.NUMBERS.items()
 }
+_LONGEST_PHRASE = 6  # In words. Among more, a detector loses sight of the noun.
 _RANKS = {"second": 1, "third": 2, "fourth": 3, "2nd": 1, "3rd": 2, "4th": 3}
 _PRONOUNS = {"he": "man", "she": "woman", "they": "person", "someone": "person", "somebody": "person"}
 _PRONOUNS |= dict.fromkeys(("anyone", "anybody", "everyone", "everybody", "nobody"), "person")
@@ -27,7 +28,7 @@ class Thing:
     """An object of the scene graph that a box can hold.
 
     `noun` names one member, such as "tennis ball", and is empty for "something". `phrase` is the matcher's text for it,
-    if that has the noun. It is the `rank`-th, from 0, towards its `extremes`, and a pronoun such as "its" gives its
+    if that serves. It is the `rank`-th, from 0, towards its `extremes`, and a pronoun such as "its" gives its
     `owner`.
     """
 
@@ -77,6 +78,7 @@ def things_of(graph: Sequence[Node], caption: TypedCaption) -> dict[int, Thing]:
         named = [word for word in before if word not in sides]
         noun = _noun(named, last, caption.tag(node.head), things)
         has_noun = caption.tag(node.head) != "PRP" and noun.endswith(singular(last)) and bool(noun)
+        has_noun &= len(phrases.get(node.head, "").replace("-", " ").split()) <= _LONGEST_PHRASE
         places = [*sides, *(_with_side(one, caption) for one in attributes if not is_part)]
         number = next(filter(None, (count_of(one.label) for one in attributes)), None)
         things[node.head] = Thing(

@@ -11,24 +11,45 @@ from jaxtyping import Float
 from scipy.special import expit
 
 from vlparse_core.graphs.lexicon import COMMONLY_BOXED
-from vlparse_core.graphs.things import BASIC_COLOURS, Thing
-from vlparse_core.inference.geometry import Geometry, Scores
+from vlparse_core.graphs.things import Thing
+from vlparse_core.inference.geometry import SAME, Geometry, Scores
+from vlparse_core.structure.box import Box, iou
+from vlparse_core.vision.colours import BASIC_COLOURS, ColourMap
 from vlparse_core.vision.regions import REGION_FIELDS, Regions
 
 Embed = Callable[[str], Float[np.ndarray, "feature"]]
 _COLOURED = ("object", "shirt", "car", "animal")  # A colour's vector is its mean over these nouns.
 COLOUR_QUERIES = tuple(f"a {colour} {noun}" for colour in BASIC_COLOURS for noun in _COLOURED)
-_COLOUR_SHARPNESS = 4.0
+_COLOUR_SHARPNESS, _LEAST_VOTE = 4.0, 0.07  # In a close-up, the detector may vote against a colour that fills it.
+_BY_PIXELS, _LEAST_PIXELS, _USUAL_PIXELS = 0.55, 0.005, 0.15  # The weight of a colour's log share of a box's pixels.
+# The detector hardly knows these nouns, and finds them by their commonest kinds.
+_ANIMALS = ("dog", "cat", "horse", "cow", "sheep", "bird", "elephant", "giraffe", "zebra", "bear")
+_KINDS = dict.fromkeys(("animal", "creature", "pet"), _ANIMALS) | {
+    "vehicle": ("car", "truck", "bus", "motorcycle", "train"),
+    "fruit": ("apple", "banana", "orange"),
+    "vegetable": ("broccoli", "carrot"),
+    "furniture": ("chair", "table", "couch", "bed"),
+    "utensil": ("fork", "spoon", "knife"),
+    "appliance": ("oven", "refrigerator", "microwave"),
+    "outfit": ("shirt", "dress", "jacket"),
+}
+_PLAIN_PEOPLE = frozenset({"person", "man", "woman", "boy", "girl", "child", "baby", "lady", "kid"})
 _PATCHES_A_THING, _MOST_PATCHES = 12, 150
 # The log odds that a thing is there, by its best box: the noun's logit, its cosine, and the log share of the photo.
 _BY_LOGIT, _BY_COSINE, _BY_AREA, _BIAS = 0.9, 10.0, 0.27, -0.95
 # The detector answers more faintly to nouns of which it was taught few boxes, whether or not they are there.
-_PERSON_BIAS, _BODY_BIAS, _UNCOMMON_BIAS = 0.8, 2.4, 1.5
+_PERSON_BIAS, _BODY_BIAS, _UNCOMMON_BIAS = 0.8, 2.1, 1.5
 
 
 def query(thing: Thing, attribute: str = "") -> str:
     """The text that asks the detector for one member of a thing, with any attribute."""
     return " ".join(filter(None, ("a", attribute, thing.noun or "object")))
+
+
+def noun_queries(thing: Thing) -> list[str]:
+    """The texts that ask for the thing's noun: itself, its commonest kinds and, for a skier or a nurse, a person."""
+    is_role = thing.kind == "person" and thing.noun.rpartition(" ")[2] not in _PLAIN_PEOPLE
+    return [query(thing), *(f"a {kind}" for kind in (("person",) if is_role else _KINDS.get(thing.noun, ())))]
 
 
 class Detections:
@@ -63,17 +84,24 @@ class Detections:
 
     def of_noun(self, thing: Thing) -> Scores:
         """The logits of the thing's bare noun. For "something", they are those of whichever noun fits each box."""
-        return self.logits(query(thing)) if thing.noun else self.regions.confidence
+        if not thing.noun:
+            return self.regions.confidence
+        own, *others = map(self.logits, noun_queries(thing))
+        return (own + others[0]) / 2 if others and thing.kind == "person" else np.max([own, *others], 0)
 
     def of_phrase(self, thing: Thing) -> Scores:
-        return self.logits(thing.phrase) if thing.phrase else self.of_noun(thing)
+        return self.logits(thing.phrase) if thing.phrase and thing.noun not in _KINDS else self.of_noun(thing)
 
     def of_colours(self, colours: Sequence[str], allowed: Sequence[str] = ()) -> Scores:
-        """The log probability that each box has one of the `colours`, and not another that is not `allowed` too."""
+        """The log score of each box for having the `colours`, by their share of its pixels and of the detector's vote.
+
+        Colours that are `allowed` too do not count against them.
+        """
         weights = dict(zip(BASIC_COLOURS, self._colour_weights, strict=True))
         own = sum(weights[colour] for colour in colours)
         others = sum(weights[colour] for colour in BASIC_COLOURS if colour not in (*colours, *allowed))
-        return np.log(own / (own + others))
+        pixels = sum(self._pixel_shares[BASIC_COLOURS.index(colour)] for colour in colours)
+        return np.log(own / (own + others) + _LEAST_VOTE) + _BY_PIXELS * np.log(pixels + _LEAST_PIXELS)
 
     def scores(self, thing: Thing) -> Scores:
         """The log score of each box for a thing, from the detector alone."""
@@ -87,15 +115,29 @@ class Detections:
         cosines = logits / self.regions.scale.clip(1e-6) - self.regions.shift
         return expit(_BY_LOGIT * logits + _BY_COSINE * cosines + _BY_AREA * self.geometry.log_area + _bias(thing))
 
-    def presence(self, thing: Thing) -> float:
-        """The probability that the photo shows the thing's noun."""
-        return float(self.everywhere.chances(thing).max())
+    def presence(self, thing: Thing, taken: Sequence[Box] = ()) -> float:
+        """The probability that the photo shows the thing's noun, other than in the boxes that are `taken`."""
+        chances = self.everywhere.chances(thing)
+        for box in taken:
+            is_same = iou(box, self.everywhere.regions.boxes.T, np.maximum, np.minimum) >= SAME
+            chances = np.where(is_same, chances.min(), chances)
+        return float(chances.max())
 
     @cached_property
     def _colour_weights(self) -> Float[np.ndarray, "colour box"]:
         vectors = np.array(list(map(self._embed, COLOUR_QUERIES))).reshape(len(BASIC_COLOURS), len(_COLOURED), -1)
         logits = _COLOUR_SHARPNESS * self._of_vectors(vectors.mean(1)).astype(np.float64)
         return np.exp((logits - logits.max(0)).clip(-60))
+
+    @cached_property
+    def _pixel_shares(self) -> Float[np.ndarray, "colour box"]:
+        if (colours := self.everywhere._colour_map) is None:
+            return np.full((len(BASIC_COLOURS), len(self.regions.boxes)), _USUAL_PIXELS)
+        return colours.shares(self.regions.boxes / np.tile(self.regions.size, 2))
+
+    @cached_property
+    def _colour_map(self) -> ColourMap | None:
+        return None if self.regions.thumbnail is None else ColourMap(self.regions.thumbnail)
 
     def _of_vectors(self, vectors: Float[np.ndarray, "*text feature"]) -> Float[np.ndarray, "*text box"]:
         return (vectors @ self.regions.features.T + self.regions.shift) * self.regions.scale
@@ -106,4 +148,4 @@ def _bias(thing: Thing) -> float:
         return _BIAS
     if thing.kind == "person":
         return _BIAS + _PERSON_BIAS
-    return _BIAS + (_BODY_BIAS if thing.is_garment or thing.is_part else _UNCOMMON_BIAS)
+    return _BIAS + (_BODY_BIAS if thing.is_part or thing.is_garment else _UNCOMMON_BIAS)

@@ -49,21 +49,21 @@ class Geometry:
     def log_fit(self, layout: Layout) -> Pairs:
         return np.log(FLOORS[layout] + (1 - FLOORS[layout]) * self.fit(layout))
 
-    def distinct(self, scores: Scores, gap: float, most: int) -> list[int]:
+    def distinct(self, scores: Scores, gap: float, most: int, within: float = _WITHIN) -> list[int]:
         """The best boxes that each hold another thing, down to `gap` below the best one's score."""
         left = np.where(scores >= scores.max() - gap, scores, -np.inf)
         found: list[int] = []
         while len(found) < most and np.isfinite(left[best := int(left.argmax())]):
             found.append(best)
-            left[self.holds_same(best)] = left[best] = -np.inf
+            left[self.holds_same(best, within)] = left[best] = -np.inf
         return found
 
-    def holds_same(self, box: int) -> np.ndarray:
+    def holds_same(self, box: int, within: float = _WITHIN) -> np.ndarray:
         """Which boxes hold the same thing as this one, or a part of it, or it among others."""
         across = (np.minimum(self.right, self.right[box]) - np.maximum(self.left, self.left[box])).clip(0)
         shared = across * (np.minimum(self.bottom, self.bottom[box]) - np.maximum(self.top, self.top[box])).clip(0)
         either, smaller = self.area + self.area[box] - shared, np.minimum(self.area, self.area[box])
-        return (shared >= SAME * either) | (shared >= _WITHIN * smaller)
+        return (shared >= SAME * either) | (shared >= within * smaller)
 
     def towards(self, extremes: Sequence[Extreme]) -> Scores:
         """How far each box is towards the extremes. The nearer of two things is the larger, and stands lower."""
@@ -115,7 +115,7 @@ class Geometry:
             case Layout.HOLDS:
                 return self._near(0.12) * apart
             case Layout.ON:
-                is_higher = expit(12 * (self.bottom - self.y[:, None]) / self.height[:, None])
+                is_higher = expit(12 * ((self.bottom - self.bottom[:, None]) / self.height[:, None] + 0.35))
                 return self._near(0.25) * is_higher * apart
             case Layout.NEAR:
                 return self._near(1.0) * apart

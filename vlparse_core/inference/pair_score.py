@@ -1,7 +1,7 @@
 """How well a whole caption fits its photo: by SigLIP's cosine, less what each doubtful node costs."""
 
 from dataclasses import replace
-from math import log, prod
+from math import log
 from typing import TypeVar
 
 from scipy.special import expit
@@ -48,6 +48,6 @@ def own_chances(parse: JointParse) -> list[tuple[Node, float]]:
         if node.id in denied:
             chances += [] if node.id in in_negated else [(node, 1 - supports[node.id])]
         elif node.negated or denied.isdisjoint(node.arguments):
-            given = prod(supports[name] for name in node.arguments if name in supports and name not in denied)
+            given = min((supports[name] for name in (supports.keys() & node.arguments) - denied), default=1)
             chances.append((node, min(supports[node.id] / given, 1) if given else 1))
     return chances

@@ -32,11 +32,11 @@ from vlparse_core.structure.scene_graph import NodeId
 from vlparse_core.syntax.node_types import TypedCaption
 
 # All of these were chosen on dev. First, what the detector's own logits and the prior add to the matcher's score.
-_PHRASE, _NOUN, _COLOUR, _OFF_CENTRE = 0.6, 0.5, 0.6, -1.0
+_PHRASE, _NOUN, _COLOUR, _OFF_CENTRE = 0.6, 0.5, 0.55, -1.0
 _MEMBER_NOUN, _MEMBER_AREA = 1.0, -0.4  # A member is asked for in the singular, and may well be small.
-_LAYOUT = 0.5  # The weight of a layout's log fit beside the matcher's score. A directed layout stands alone.
+_LAYOUT = 0.6  # The weight of a layout's log fit.
 _SHARING_COST = 3.0  # What two things of one kind lose in log score, for each unit of IoU between their boxes.
-_TAKEN = 3e-4  # The odds of a box that another thing of the same name has taken.
+_TAKEN = 3e-4  # The odds of a box that another thing of its kind has taken.
 # How far below the best box a plural's other members may score, without and with a stated number.
 _MEMBER_GAP, _COUNTED_GAP, _MOST_MEMBERS = 2.3, 5.0, 20
 # The log odds that the best box truly holds the thing, and the odds that "the left one" is said of a lone thing.
@@ -87,15 +87,15 @@ def ground_scene(
     rankings: dict[int, Ranking] = {}
     members: dict[NodeId, list[Box]] = {}
     taken: dict[str, list[int]] = defaultdict(list)
-    # Two things of one name may have the same posterior, so the surer one chooses first.
+    # Two things of one kind may have the same posterior, so the surer one chooses first.
     for head in sorted(things, key=lambda head: -round(float(posteriors[head].max()), 4)):
         thing, posterior = things[head], posteriors[head]
         if not thing.is_plural and thing.noun and head not in box_scores.pins:
-            posterior = posterior * np.where((geometry.iou[taken[thing.noun]] >= 0.5).any(0), _TAKEN, 1)
+            posterior = posterior * np.where((geometry.iou[taken[thing.kind]] >= 0.5).any(0), _TAKEN, 1)
             posterior = posteriors[head] = posterior / posterior.sum()
         ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)
         if not thing.is_plural:
-            taken[thing.noun].append(boxes.index(ranking[0][0]))
+            taken[thing.kind].append(boxes.index(ranking[0][0]))
         elif config.group_share:
             gap, most = (_COUNTED_GAP, thing.number) if thing.number else (_MEMBER_GAP, _MOST_MEMBERS)
             found = geometry.distinct(np.log(posterior.clip(1e-30)), gap, most)
@@ -161,9 +161,10 @@ def _links(graph: Sequence[Node], matched: Mapping[NodeId, int], box_scores: Box
         links = first if node.id == node.head else further
         if node.id in learned:
             links.append(learned[node.id])
+        elif layout in DIRECTED:
+            links.append(Link(subject.node.head, target.node.head, -_SHARING_COST * geometry.iou))
         if layout:
-            weight = 1 if layout in DIRECTED else _LAYOUT
-            links.append(Link(subject.node.head, target.node.head, weight * geometry.log_fit(layout)))
+            links.append(Link(subject.node.head, target.node.head, _LAYOUT * geometry.log_fit(layout)))
     apart = [Link(one, other, -_SHARING_COST * geometry.iou) for one, other in alike(things)]
     owned = [
         Link(thing.owner, head, geometry.log_fit(Layout.WEARS))

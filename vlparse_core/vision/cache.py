@@ -24,6 +24,7 @@ from vlparse_core.store.checkpoint import likely_paths
 from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.kinds import FEATURES
 from vlparse_core.structure import Box
+from vlparse_core.vision.colours import THUMBNAIL
 from vlparse_core.vision.download import Revision
 from vlparse_core.vision.extraction import extract
 from vlparse_core.vision.patches import dequantised, quantised
@@ -78,7 +79,7 @@ def _region_layout(record: ExtractorRecord) -> np.dtype:
     )
 
 
-def _patch_layout(count: int, dimension: int) -> np.dtype:
+def _patch_layout(count: int, dimension: int, has_thumbnail: bool) -> np.dtype:
     """The type of one photo's patches. A feature is its byte times its patch's `step`."""
     return np.dtype(
         [
@@ -87,6 +88,7 @@ def _patch_layout(count: int, dimension: int) -> np.dtype:
             ("boxes", "<f4", (count, 4)),
             ("features", "i1", (count, dimension)),
             *((name, "<f4", (count,)) for name in ("step", "shift", "scale", "confidence")),
+            *([("thumbnail", "u1", (THUMBNAIL, THUMBNAIL, 3))] if has_thumbnail else []),
         ]
     )
 
@@ -94,7 +96,8 @@ def _patch_layout(count: int, dimension: int) -> np.dtype:
 def _patch_row(key: bytes, patches: Regions) -> np.ndarray:
     codes, steps = quantised(patches.features)
     columns = (patches.size, patches.boxes, codes, steps, patches.shift, patches.scale, patches.confidence)
-    return np.array((key, *columns), _patch_layout(*codes.shape))
+    thumbnail = () if patches.thumbnail is None else (patches.thumbnail,)
+    return np.array((key, *columns, *thumbnail), _patch_layout(len(codes), codes.shape[1], bool(thumbnail)))
 
 
 def _damaged(shard: Path) -> SetupError:
@@ -203,7 +206,9 @@ class FeatureCache:
         size, boxes, shift, scale, confidence = (
             np.array(row[name]) for name in ("size", "boxes", "shift", "scale", "confidence")
         )
-        return Regions(size, boxes, dequantised(row["features"], row["step"]), shift, scale, confidence)
+        thumbnail = np.array(row["thumbnail"]) if "thumbnail" in (row.dtype.names or ()) else None
+        features = dequantised(row["features"], row["step"])
+        return Regions(size, boxes, features, shift, scale, confidence, thumbnail=thumbnail)
 
     def table(self, keys: Iterable[bytes]) -> RegionTable:
         return RegionTable([self._rows["regions"][key] for key in keys])
@@ -388,7 +393,8 @@ class FeatureCache:
     def _is_layout(self, kind: str, found: np.dtype) -> bool:
         if kind == "patches":
             counts = found["step"].shape if "step" in (found.names or ()) else ()
-            return len(counts) == 1 and found == _patch_layout(counts[0], self.record.dimension)
+            has_thumbnail = "thumbnail" in (found.names or ())
+            return len(counts) == 1 and found == _patch_layout(counts[0], self.record.dimension, has_thumbnail)
         return found == self._layout if kind == "regions" else found.names == ("key", "vector")
 
 

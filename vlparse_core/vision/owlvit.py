@@ -16,6 +16,7 @@ from vlparse_core.device import has_bfloat16, precision
 from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Box
+from vlparse_core.vision.colours import THUMBNAIL
 from vlparse_core.vision.download import OWL_VIT, PINS, is_downloaded, pretrained, pretrained_tokeniser
 from vlparse_core.vision.extraction import BaseExtractor
 from vlparse_core.vision.patches import dequantised, described_boxes, quantised
@@ -79,7 +80,8 @@ class OwlVit(BaseExtractor):
         sizes = patches.new_tensor([photo.size for photo in photos])
         corners = box_convert(centred, "cxcywh", "xyxy").clamp(0, 1) * sizes.repeat(1, 2)[:, None]
         columns = (column.cpu() for column in (sizes, corners, features, shift, scale, confidence))
-        return [select_regions(given, *own) for given, *own in zip(boxes, *columns, strict=True)]
+        thumbnails = (resized(photo.pixels, THUMBNAIL, THUMBNAIL) for photo in photos)
+        return [select_regions(*own) for own in zip(boxes, *columns, thumbnails, strict=True)]
 
     @torch.no_grad()
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
@@ -138,6 +140,7 @@ def select_regions(
     shift: Tensor,
     scale: Tensor,
     confidence: Tensor,
+    thumbnail: Pixels | None = None,
 ) -> Regions:
     """One photo's regions and patches, out of the heads' row for each patch. Any given `boxes` are the regions.
 
@@ -148,7 +151,7 @@ def select_regions(
     rounded = dequantised(*quantised(features.numpy()))
     # Copies, since a photo's rows would else keep their whole batch in memory.
     frame, own, shifts, scales, confidences = (one.numpy().copy() for one in (size, corners, shift, scale, confidence))
-    patches = Regions(frame, own, rounded, shifts, scales, confidences)
+    patches = Regions(frame, own, rounded, shifts, scales, confidences, thumbnail=thumbnail)
     if boxes is not None:
         return described_boxes(patches, boxes)
     kept = nms(corners, confidence, OWLVIT.nms)[: OWLVIT.regions].numpy()

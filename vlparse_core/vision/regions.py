@@ -84,7 +84,8 @@ class Regions:
     """The candidate boxes of one photo, with their features.
 
     A unit text vector t has the logit `(features @ t + shift) * scale`. A detector with a text tower also gives its
-    `patches`: every box that it predicts, of which the regions are the most confident few.
+    `patches`: every box that it predicts, of which the regions are the most confident few. The patches have a
+    `thumbnail` of the photo, for its colours.
     """
 
     size: Float[np.ndarray, "width_height"]
@@ -94,6 +95,7 @@ class Regions:
     scale: Float[np.ndarray, "region"]
     confidence: Float[np.ndarray, "region"]
     patches: "Regions | None" = None
+    thumbnail: Pixels | None = None
 
     @classmethod
     def without_text(
@@ -111,7 +113,8 @@ class Regions:
     @property
     def nbytes(self) -> int:
         """The memory that its arrays take, with those of its patches."""
-        return sum(getattr(self, name).nbytes for name in REGION_FIELDS) + (self.patches.nbytes if self.patches else 0)
+        parts = (*(getattr(self, name) for name in REGION_FIELDS), self.patches, self.thumbnail)
+        return sum(part.nbytes for part in parts if part is not None)
 
     @cached_property
     def proposals(self) -> tuple[Box, ...]:
