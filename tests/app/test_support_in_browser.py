@@ -1,11 +1,12 @@
 """The picture's script on a parse with support, instances and a score, in the page that is exported."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.picture import lit, word
+from tests.app.picture import lit, place, word
 from tests.doubted import doubted
 from tests.paragraph import paragraph
 from vlparse_core.formats.photo import read_photo
@@ -50,3 +51,9 @@ def test_a_late_score_leaves_a_kept_word_lit_and_another_parse_does_not(page, pa
     assert lit(page, "box") == {"helmet"}
     show(parse, marked=[2])
     assert (lit(page, "box"), page.locator(".view .marked").count()) == (set(), 1)
+
+
+def test_no_note_or_cost_covers_another_text(page):
+    open_picture(page, doubted())
+    texts = [place(text) for text in page.locator(".view text:visible").all()]
+    assert not any(one.overlap(other) for one, other in combinations(texts, 2))

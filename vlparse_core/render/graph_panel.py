@@ -161,8 +161,8 @@ def draw_node(node: Node, box: Box, marks: Marks, longest: int = _LONGEST_LABEL)
         drawing += svg.text(label, x, y + 5, NODE_FONT_SIZE, font_style="italic", **style)
         description += " · negated" if node.negated else " · not said to be there"
     elif marks.is_absent(node):
-        drawing = svg.pale(box, colour, radius) + svg.text(label, x, y - 1.5, NODE_FONT_SIZE, **style)
-        drawing += svg.text(ABSENT, x, y + 11, _NOTE_SIZE, font_style="italic", **centred)
+        drawing = svg.pale(box, colour, radius) + svg.text(label, x, y - 2.5, NODE_FONT_SIZE, **style)
+        drawing += svg.text(ABSENT, x, y + 12, _NOTE_SIZE, font_style="italic", **centred)
     elif marks.is_struck(node):
         drawing = svg.pale(box, colour, radius) + svg.text(label, x, y + 5, NODE_FONT_SIZE, **style)
     else:
