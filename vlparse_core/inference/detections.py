@@ -35,8 +35,8 @@ _KINDS = dict.fromkeys(("animal", "creature", "pet"), _ANIMALS) | {
 }
 _PLAIN_PEOPLE = frozenset({"person", "man", "woman", "boy", "girl", "child", "baby", "lady", "kid"})
 _PATCHES_A_THING, _MOST_PATCHES = 12, 150
-# The log odds that a thing is there, by its best box: the noun's logit, its cosine, and the log share of the photo.
-_BY_LOGIT, _BY_COSINE, _BY_AREA, _BIAS = 0.9, 10.0, 0.27, -0.95
+# The log odds that a thing is there, by the cues of its best box.
+_BY_CUE, _BIAS = np.array([0.9, 10.0, 0.27], np.float32), -0.95
 # The detector answers more faintly to nouns of which it was taught few boxes, whether or not they are there.
 _PERSON_BIAS, _BODY_BIAS, _UNCOMMON_BIAS = 0.8, 2.1, 1.5
 
@@ -111,9 +111,12 @@ class Detections:
 
     def chances(self, thing: Thing) -> Scores:
         """The probability that the thing is in the photo, if each box were the best that the detector had for it."""
+        return expit(_BY_CUE @ self.cues(thing) + _bias(thing))
+
+    def cues(self, thing: Thing) -> Float[np.ndarray, "cue box"]:
+        """What each box says of the thing's being there: its logit, its cosine and its log share of the photo."""
         logits = np.maximum(self.of_noun(thing), self.of_phrase(thing))
-        cosines = logits / self.regions.scale.clip(1e-6) - self.regions.shift
-        return expit(_BY_LOGIT * logits + _BY_COSINE * cosines + _BY_AREA * self.geometry.log_area + _bias(thing))
+        return np.stack([logits, logits / self.regions.scale.clip(1e-6) - self.regions.shift, self.geometry.log_area])
 
     def presence(self, thing: Thing, taken: Sequence[Box] = ()) -> float:
         """The probability that the photo shows the thing's noun, other than in the boxes that are `taken`."""

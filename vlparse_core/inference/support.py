@@ -65,7 +65,7 @@ def with_support(
         if node.of and node.of in things
     }
     holds |= {one[0].id: _of_relationship(*one[1:], seen) for one in stated_layouts(graph, things)}
-    denied = unasserted(replace(parse, tags=caption.tags)) if any(node.negated for node in graph) else set()
+    denied = unasserted(parse) if any(node.negated for node in graph) else set()
     for node in (node for node in graph if node.id in holds):
         granted = min((supports[one] for one in node.arguments if one not in denied), default=1)
         shown = holds[node.id] * prod(supports[one] for one in node.arguments if one in denied)
