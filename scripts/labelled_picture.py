@@ -66,7 +66,7 @@ def exported_view() -> ElementTree.Element:
         arguments = ("export", str(CHECKOUT / "assets" / "samples"), f"--sentence={SENTENCE}", f"--output={path}")
         subprocess.run([sys.executable, "-m", "vlparse_core", *arguments], check=True)
         view = ElementTree.parse(path).getroot()
-    view[:] = [part for part in view if part.get("class") not in ("paper", "legend")]
+    view[:] = [part for part in view if part.get("class") not in ("paper", "legend", "scored score", "scored costs")]
     return view
 
 

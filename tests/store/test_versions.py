@@ -228,6 +228,12 @@ def test_a_feature_cache_of_version_4_keeps_siglips_vectors(no_stand_in, cpu):
     assert cosines.of([PHOTO], ["A big dog."]).item() == pytest.approx(0.6)
 
 
+def test_only_a_checkpoint_from_version_5_weighs_the_photos_evidence():
+    configs = [load_checkpoint(stored(version, "checkpoint")).config for version in range(1, 6)]
+    assert [one.gives_support for one in configs] == [False, False, False, False, True]
+    assert configs[-1].evidence_weight == 2
+
+
 def test_a_checkpoint_of_version_4_parses_as_it_did():
     parser = Parser.load(stored(4, "checkpoint"), "cpu")
     for then in read_parses(stored(4, "checkpoint-parse.jsonl")):

@@ -61,6 +61,11 @@ def test_the_presets_keep_the_text_that_released_trainings_were_stamped_with():
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "f552a8803ab8a9e7"
 
 
+def test_the_shipped_presets_keep_the_stamp_that_they_had_before_they_weighed_evidence():
+    text = repr([PRESETS[name] for name in ("default", "label-free")])
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "5223eb9bafeaf6f4"
+
+
 @pytest.mark.parametrize("setting", [{"tagger": "general"}, {"preference_weight": 1}, {"symbol_weight": 1}])
 def test_a_later_setting_changes_the_stamp_too(setting):
     assert repr(PRESETS["default"].changed(**setting)) != repr(PRESETS["default"])

@@ -120,11 +120,14 @@ def rival_arcs(
 def _are_peers(one: Thing, other: Thing, layout: Layout, seen: Detections) -> bool:
     """Whether it is for boxes to say which of two things has a layout, and not for the meaning of the words.
 
-    A park holds a hat as well as the woman in it does, and a coat stands where its wearer does.
+    A park holds a hat as well as the woman in it does, and a coat stands where its wearer does. One member's box
+    cannot speak for a plural, and the detector cannot tell which of two girls is which.
     """
+    if (one.noun, one.colours, one.extremes) == (other.noun, other.colours, other.extremes):
+        return False
     for thing in (one, other):
         is_scenery = not thing.is_alive and seen.geometry.log_area[seen.scores(thing).argmax()] > np.log(_SCENERY)
-        if is_scenery or thing.is_garment or thing.is_part or not thing.noun:
+        if is_scenery or thing.is_garment or thing.is_part or thing.is_plural or not thing.noun:
             return False
     return one.is_alive == other.is_alive or layout in DIRECTED
 

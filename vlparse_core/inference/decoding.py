@@ -14,7 +14,7 @@ from vlparse_core.inference.attachments import rival_arcs
 from vlparse_core.inference.detections import Detections, Embed
 from vlparse_core.inference.encoded import BoxScores, ChosenTree, Encoded, box_scores
 from vlparse_core.inference.feedback import attachment_bonus
-from vlparse_core.inference.geometry import Geometry
+from vlparse_core.inference.geometry import Geometry, Scores
 from vlparse_core.inference.grounding import ground_alone, ground_jointly
 from vlparse_core.inference.scene_grounding import Scene, ground_scene
 from vlparse_core.inference.support import queries, with_support
@@ -29,11 +29,15 @@ from vlparse_core.syntax.node_types import TypedCaption
 
 @dataclass(frozen=True)
 class Decoded:
-    """A parse with what chose it: each sentence's trees after the grounding's feedback, and the boxes' scores."""
+    """A parse with what chose it: each sentence's trees after the grounding's feedback, and the boxes' scores.
+
+    Where the photo's evidence was weighed, `thing_scores` has each thing's own scores of the boxes, by its token.
+    """
 
     parse: DrawnParse
     sentences: Sequence[Encoded]
     box_scores: BoxScores | None
+    thing_scores: Mapping[int, Scores] | None = None
 
     @property
     def positions(self) -> Positions:
@@ -54,7 +58,8 @@ class Decoded:
         span, scores = self.parse.sentence_spans[number - 1], self.box_scores
         if scores:
             scores = replace(scores, positions={token - span[0] + 1: own for token, own in scores.positions.items()})
-        return Decoded(self.parse.sentence(span), self.sentences[number - 1 : number], scores)
+        own = self.thing_scores and {token - span[0] + 1: one for token, one in self.thing_scores.items()}
+        return Decoded(self.parse.sentence(span), self.sentences[number - 1 : number], scores, own)
 
 
 @dataclass(frozen=True)
@@ -127,13 +132,14 @@ def decode(reading: Reading, embed: Embed, kept: int) -> Decoded:
     if pair.heads is None and config.feedback and config.joint_decoding:
         reading, moved = _reranked(reading, seen, pins) if seen else (_fed_back(reading, scores), ())
     parse, settings = reading.parse, replace(config, group_share=0) if pair.boxes else config
+    own: Mapping[int, Scores] | None = None
     if not config.joint_decoding:
         graph, candidates = ground_alone(parse.scene_graph, caption, scores, proposals, kept)
     elif not config.evidence:
         graph, candidates = ground_jointly(parse.scene_graph, caption, scores, proposals, settings, kept)
     else:
         scene = Scene(reading.things, proposals, seen.geometry if seen else Geometry(regions.boxes, regions.size), seen)
-        (graph, candidates), posteriors = ground_scene(parse.scene_graph, caption, scores, scene, settings, kept)
+        (graph, candidates), own, posteriors = ground_scene(parse.scene_graph, caption, scores, scene, settings, kept)
         if seen:
             graph = with_support(replace(parse, scene_graph=graph), caption, reading.things, seen, posteriors)
     groups = dict.fromkeys(node.box for node in graph if node.box and node.box not in proposals)
@@ -145,7 +151,7 @@ def decode(reading: Reading, embed: Embed, kept: int) -> Decoded:
         candidates=candidates,
         reattachments=moved or None,
     )
-    return Decoded(parse, reading.sentences, scores)
+    return Decoded(parse, reading.sentences, scores, own)
 
 
 def _fed_back(reading: Reading, scores: BoxScores) -> Reading:

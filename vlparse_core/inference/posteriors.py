@@ -59,7 +59,10 @@ class Posteriors:
         """
         box_scores, graph = self.decoded.box_scores, self.decoded.parse.scene_graph
         tokens = [node.head for node in graph if node.type != NodeType.RELATIONSHIP]
-        scores = {token: box_scores.of_word(token) for token in tokens} if box_scores else {}
+        if (things := self.decoded.thing_scores) is not None:
+            scores = {token: things[token] for token in tokens if token in things}
+        else:
+            scores = {token: box_scores.of_word(token) for token in tokens} if box_scores else {}
         return {token: softmax(own) for token, own in scores.items() if np.ptp(own) or len(own) == 1}
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -72,13 +73,18 @@ def alike(things: Mapping[int, Thing]) -> Iterator[tuple[int, int]]:
         latest[thing.kind] = head
 
 
+class GroundedScene(NamedTuple):
+    """A grounded graph, with each thing's log scores of the boxes by itself and its posterior among the others."""
+
+    grounded: Grounded
+    scores: dict[int, Scores]
+    posteriors: dict[int, Scores]
+
+
 def ground_scene(
     graph: Sequence[Node], caption: TypedCaption, box_scores: BoxScores, scene: Scene, config: ModelConfig, kept: int
-) -> tuple[Grounded, dict[int, Scores]]:
-    """Ground the things together, and give each one's posterior over the boxes too.
-
-    An object that names no thing gets no box, and nor do the nodes that rest on it.
-    """
+) -> GroundedScene:
+    """Ground the things together. An object that names no thing gets no box, and nor do the nodes that rest on it."""
     matched, things, geometry, boxes = matched_tokens(graph, caption), scene.things, scene.geometry, scene.boxes
     scores = {head: object_scores(head, matched, box_scores, len(boxes)) for head in things}
     scores |= {head: _thing_scores(things[head], scores[head], scene) for head in things.keys() - box_scores.pins}
@@ -105,7 +111,7 @@ def ground_scene(
         rankings[head] = ranking
     boxed, candidates = ground(graph, rankings, len(caption.tokens), kept)
     nodes = (replace(node, instances=tuple(members[node.id])) if node.id in members else node for node in boxed)
-    return Grounded(tuple(nodes), candidates), posteriors
+    return GroundedScene(Grounded(tuple(nodes), candidates), scores, posteriors)
 
 
 def _thing_scores(thing: Thing, matched: Scores, scene: Scene) -> Scores:

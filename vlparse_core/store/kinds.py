@@ -41,7 +41,7 @@ FEATURES = FolderFormat(
 )
 CHECKPOINT = FolderFormat(
     "checkpoint",
-    version=4,
+    version=5,
     made_by="vlparse train",
     keys={"model": str, "config": dict, "words": list},
     files=(_WEIGHTS, "curves.csv"),

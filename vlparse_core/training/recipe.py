@@ -61,6 +61,7 @@ class TrainingConfig:
 _Config = TypeVar("_Config", ModelConfig, TrainingConfig)
 _AT_LEAST = {"batch_size": 2, "longest": 1, "hidden": 2, "context": 1}
 _REGISTRIES: dict[str, Registry[Any]] = {"grammar": GRAMMARS, "matching": MATCHERS}
+_UNSTAMPED = ("evidence", "evidence_weight")  # They change no weight, and a training from before them resumes.
 _SHARES = ("matching_weight", "words_alone", "held_out", "group_share")
 
 
@@ -79,7 +80,7 @@ class Recipe:
             repr(self.model),
             count=2,
         )
-        later = {one.name: one.default for one in fields(self.model) if not one.repr}
+        later = {one.name: one.default for one in fields(self.model) if not one.repr and one.name not in _UNSTAMPED}
         changed = "".join(f", {name}={own}" for name in later if (own := getattr(self.model, name)) != later[name])
         return f"Recipe(model={as_enums}{changed}, training={self.training!r})"
 

@@ -15,7 +15,7 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.fitting import Curve, best_epoch, fit, state_path
 from vlparse_core.models.batch import texts_to_embed
 from vlparse_core.models.checkpoint import save_checkpoint
-from vlparse_core.models.config import DETECTOR
+from vlparse_core.models.config import DETECTOR, ModelConfig
 from vlparse_core.models.text_vectors import HubEncoder, open_vectors, vectors_record
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.progress import console, counted
@@ -104,7 +104,7 @@ def train_vlgae(
     settings = {name: value for name, value in asdict(config).items() if value or name != "by_length"}
     made_from = recipe, cache and cache.record, encoder and encoder.source, data, *settings.keys() & {"by_length"}
     stamp = hashlib.sha256(repr((*made_from, *(cache.revisions if cache else ()))).encode()).hexdigest()
-    if reuse and CHECKPOINT.holds(output) and CHECKPOINT.read(output)["training"].get("stamp") == stamp:
+    if reuse and _is_trained(output, stamp, recipe):
         return problems
     with ranks.first_alone():
         vectors = (cache.phrase_vectors if cache else embed_all)(sorted(wanted), encoder) if encoder else {}
@@ -183,3 +183,11 @@ def fit_model(
         one_update_an_epoch=by_em,
         ranks=ranks,
     )
+
+
+def _is_trained(output: Path, stamp: str, recipe: Recipe) -> bool:
+    """Whether the folder holds this very model. The stamp leaves out some settings that act in parsing alone."""
+    if not CHECKPOINT.holds(output) or (manifest := CHECKPOINT.read(output))["training"].get("stamp") != stamp:
+        return False
+    stored = asdict(ModelConfig()) | manifest["config"]
+    return (stored["evidence"], stored["evidence_weight"]) == (recipe.model.evidence, recipe.model.evidence_weight)
