@@ -118,7 +118,7 @@ def test_every_photo_is_scored_once_a_score_passes_its_ceiling():
 
 
 def test_the_results_have_a_place_for_every_check():
-    page = (tables.ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    page = "".join((tables.ROOT / page).read_text(encoding="utf-8") for page in tables.PAGES)
     assert [name for name in CHECKS if page.count(f"<!-- table: {name} -->") != 1] == []
 
 
@@ -149,7 +149,8 @@ def test_the_command_prints_every_table_and_writes_only_whole_ones(detector, dra
     monkeypatch.setattr(tables, "PAGES", [page])
     main(drawn, drawn, photos=2, features=drawn / "features")
     printed = capsys.readouterr().out
-    assert [name for name in CHECKS if f"| {name} |" not in printed] == []
+    assert [name for name in CHECKS if f"| {name} |" not in printed] == ["ablations"]
+    assert "| All of the evidence |" in printed
     assert "| With no photo | 50.0 (50.0 to 50.0) | 4 |" in printed
     assert page.read_text(encoding="utf-8") == empty
     assert [one.scene_graph[0].support for one in Run.open(drawn / "runs" / "presence").gold()] == [1, 0, 1, 0]

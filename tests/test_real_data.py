@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from functools import partial
 
 import numpy as np
 import pytest
 
 from benchmarks import factual
+from benchmarks.checks.measuring import Checks
 from benchmarks.trees import tree_figures
 from tests.formats.reading import read_parses
 from vlparse_core import Parser
@@ -28,8 +30,8 @@ WORDS_ALONE = {
 METRICS = ("dda", "object", "attribute", "relationship", "first", "second")
 # These leave two or three points for the detector, which runs in bfloat16 on some processors.
 FLOORS = {
-    "default": (90.6, 73, 80, 53, 58, 50),  # 91.2, 75.0, 82.9, 55.8, 60.4, 52.6. Untrained: 89.7, 69, 78, 45, 51, 43.
-    "label-free": (90.6, 60, 59, 37, 41, 35),  # 91.2, 63.0, 62.0, 39.5, 43.9, 37.5. Untrained: 89.7, 24, 20, 5, 8, 4.
+    "default": (94.2, 76.5, 87, 62, 65.5, 57.5),  # 94.5, 78.2, 89.3, 64.6, 68.1, 59.9.
+    "label-free": (94.2, 60, 60, 40, 44, 37),  # 94.4, 62.1, 63.1, 42.9, 46.5, 39.7. Untrained boxes: 24, 20, 5, 8, 4.
 }
 # The default parser's own graphs. The floors are of the tuples' F1 and of what is tied to what,
 # which measure 85.8 and 92.8 on FACTUAL, and 42.9 and 53.5 on the paragraphs.
@@ -111,9 +113,40 @@ def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, t
     pairs = [Pair(gold.id, tokens=gold.tokens, image=gold.image) for gold in golds]
     source = Source(pairs, None, tmp_path / "features")
     for name, floors in FLOORS.items():
-        parses = list(parse_source(Parser.load(name, device="cpu"), source))
+        parses = list(parse_source(Parser.load(name, device="cpu"), source, score=False))
         assert [parse for parse in parses if isinstance(parse, Failure)] == []
         rates = evaluate(golds, parses)
         assert rates["object"].count > 450
         for metric, floor in zip(METRICS, floors, strict=True):
             assert rates[metric].percent >= floor, (name, metric)
+        assert rates["instances_f1"].percent >= {"default": 67, "label-free": 37}[name]  # 70.9 and 40.7.
+
+
+@pytest.fixture
+def checks(data, detector, parser, tmp_path_factory):
+    return partial(Checks, parser, data, tmp_path_factory.getbasetemp() / "checks", "dev")
+
+
+def test_the_photo_gives_a_garment_to_its_wearer(checks):
+    figures = checks(photos=12).attachments()
+    assert (figures["With photos"].percent >= 85, figures["With no photo"].percent) == (True, 50)  # 89.3.
+
+
+def test_only_the_true_picture_settles_an_ambiguous_caption_of_shapes(checks):
+    figures = checks(photos=10).shapes()
+    assert figures["With true photos"].percent >= 92  # 96.
+    assert figures["With shuffled photos"].percent <= 65  # 46.
+
+
+def test_support_tells_present_things_from_absent_ones(checks):
+    assert checks(photos=16).presence()["Accuracy at a support of 0.5"].percent >= 88  # 91.0, and half by chance.
+
+
+def test_left_and_right_find_their_boxes(checks):
+    (figure,) = checks(photos=8).sides().values()
+    assert figure.percent >= 81  # 87.5. One box for both sides gets half at most.
+
+
+def test_the_score_prefers_the_true_caption_more_often_than_the_cosine_does(checks, siglip):
+    figures = checks(photos=8).contrasts()["All"]
+    assert (figures.score.percent >= 91, figures.gain.percent >= 5) == (True, True)  # 94.6, and 8.9 above the cosine.

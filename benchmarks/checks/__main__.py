@@ -9,12 +9,15 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.checks.ablations import ablations
 from benchmarks.checks.figures import Figure, Versus
 from benchmarks.checks.measuring import Checks
+from benchmarks.checks.validation import validation
 from benchmarks.tables import markdown, write_table
 from vlparse_core import Parser, VlparseError
 
-CHECKS: dict[str, Callable[[Checks], Mapping[str, Figure | Versus]]] = {
+Row = Figure | Versus | Mapping[str, Figure]
+CHECKS: dict[str, Callable[[Checks], Mapping[str, Row]]] = {
     check.__name__: check
     for check in (
         Checks.attachments,
@@ -24,19 +27,23 @@ CHECKS: dict[str, Callable[[Checks], Mapping[str, Figure | Versus]]] = {
         Checks.sides,
         Checks.instances,
         Checks.retrieval,
+        validation,
+        ablations,
     )
 }
 
 
-def table(name: str, figures: Mapping[str, Figure | Versus]) -> str:
+def table(name: str, figures: Mapping[str, Row]) -> str:
     """A check's figures in Markdown, each with its interval and its count."""
     rows = []
     for title, own in figures.items():
         if isinstance(own, Versus):
             cells = {"`score`": _cell(own.score), "SigLIP's cosine": _cell(own.cosine), "gain": _cell(own.gain, "+")}
             rows.append({name: title, **cells, "count": f"{own.cosine.items:,}"})
-        else:
+        elif isinstance(own, Figure):
             rows.append({name: title, "%": _cell(own), "count": f"{own.items:,}"})
+        else:
+            rows.append({"without": title} | {key: _cell(one._replace(interval=None)) for key, one in own.items()})
     return markdown(rows)
 
 

@@ -44,11 +44,11 @@ class Checks:
 
     def attachments(self) -> dict[str, Figure]:
         """How often a garment has the right owner, and no other."""
-        lines = self._lines("attachments")
-        pairs = _pairs(lines)
+        lines = self.lines("attachments")
+        pairs = pairs_of(lines)
 
         def right(given: Sequence[Pair]) -> Figure:
-            parsed = zip(self._parses(given), lines, strict=True)
+            parsed = zip(self.parses(given), lines, strict=True)
             owned = [verdicts.has_right_owner(p, one["thing"], one["belongs_to"], one["not_to"]) for p, one in parsed]
             return share_right(_photos(pairs), owned)
 
@@ -62,7 +62,7 @@ class Checks:
         pairs = [Pair(one.id, tokens=one.tokens, image=one.image) for one in gold]
 
         def right(given: Iterable[Any]) -> Figure:
-            return share_right(_photos(pairs), list(map(verdicts.has_right_reading, self._parses(given), gold)))
+            return share_right(_photos(pairs), list(map(verdicts.has_right_reading, self.parses(given), gold)))
 
         return {
             "With true photos": right(pairs),
@@ -70,22 +70,23 @@ class Checks:
             "With no photo": right(_without_photos(pairs)),
         }
 
-    def presence(self) -> dict[str, Figure]:
-        """How well support tells the things of a photo from absent ones. This also writes the run `runs/presence`."""
-        lines = self._lines("presence")
+    def presence(self, is_kept: bool = True) -> dict[str, Figure]:
+        """How well support tells the things of a photo from absent ones. A run that `is_kept` is `runs/presence`."""
+        lines = self.lines("presence")
         gold = [verdicts.presence_gold(one["id"], one["image"], one["text"], one["present"]) for one in lines]
         source = self._source(Pair(one.id, tokens=one.tokens, image=one.image) for one in gold)
         parses = list(parse_source(self.parser, source, score=False))
         about = {"checkpoint": self.parser.checkpoint, "note": _PRESENCE_NOTE, "prediction": source.record}
-        write_run(self.work / "runs" / "presence", parses, gold, **about)
+        if is_kept:
+            write_run(self.work / "runs" / "presence", parses, gold, **about)
         return verdicts.presence_figures(gold, parses)
 
     def contrasts(self) -> dict[str, Versus]:
         """How often a true caption beats its false near copy: in all, and for each kind of change."""
-        lines = self._lines("contrasts")
+        lines = self.lines("contrasts")
         pairs = list({Pair(text=one[side], image=one["image"]): None for one in lines for side in ("true", "false")})
-        parses = dict(zip(pairs, self._parses(pairs, score=True), strict=True))
-        cosines = self._cosines(pairs)
+        parses = dict(zip(pairs, self.parses(pairs, score=True), strict=True))
+        cosines = self.cosines(pairs)
         has_scores = any(verdicts.score_of(parse) is not None for parse in parses.values())
 
         def right(own: Sequence[dict[str, Any]]) -> Versus:
@@ -99,8 +100,8 @@ class Checks:
 
     def sides(self) -> dict[str, Figure]:
         """How often "the left dog" or the like gets its box."""
-        pairs = _pairs(lines := self._lines("sides"))
-        parsed = zip(self._parses(pairs), lines, strict=True)
+        pairs = pairs_of(lines := self.lines("sides"))
+        parsed = zip(self.parses(pairs), lines, strict=True)
         found = [verdicts.has_right_box(parse, one["thing"], Box(*one["box"])) for parse, one in parsed]
         return {"The right box, at an IoU of 0.5": share_right(_photos(pairs), found)}
 
@@ -112,7 +113,7 @@ class Checks:
             for one in self._flickr.gold(self.split)
             if one.id in pairs and any(len(phrase.boxes) > 1 for phrase in one.boxed_phrases or ())
         ]
-        parses = self._parses([pairs[one.id] for one in gold], features=self._flickr.features)
+        parses = self.parses([pairs[one.id] for one in gold], features=self._flickr.features)
         return {"F1 of `instances`, over gold and predicted boxes": verdicts.instances_f1(gold, parses)}
 
     def retrieval(self) -> dict[str, Versus]:
@@ -121,7 +122,7 @@ class Checks:
         for pair in self._flickr.pairs(self.split, min(self.photos or GALLERY, GALLERY)):
             firsts.setdefault(pair.image, pair)
         photos = _photos(pairs := list(firsts.values()))
-        parses = self._parses(pairs, score=True, features=self._flickr.features)
+        parses = self.parses(pairs, score=True, features=self._flickr.features)
         cosines = self.parser.cosines.of(photos, [pair.text or " ".join(pair.tokens or ()) for pair in pairs]).T
         by_cosine = [int((row >= row[own]).sum()) for own, row in enumerate(cosines)]
         scored = pairs if any(verdicts.score_of(parse) is not None for parse in parses) else []
@@ -130,6 +131,13 @@ class Checks:
             f"Recall at {k}": versus(photos, [n <= k for n in by_score] or None, [n <= k for n in by_cosine])
             for k in RANKS
         }
+
+    def grounding(self, photos: int) -> dict[str, Figure]:
+        """The alignments of each type on Flickr's first photos, and how many of the gold's objects are supported."""
+        pairs = {pair.id: pair for pair in self._flickr.pairs(self.split, min(self.photos or photos, photos))}
+        gold = [one for one in self._flickr.gold(self.split) if one.id in pairs]
+        parses = self.parses([pairs[one.id] for one in gold], features=self._flickr.features)
+        return verdicts.grounding_figures(gold, parses)
 
     def _rank(self, pair: Pair, own: int, photos: Sequence[str]) -> int:
         """The rank of the caption's photo. No photo can give it more than it would score with every node supported."""
@@ -144,13 +152,13 @@ class Checks:
             worst=max(RANKS),
         )
 
-    def _cosines(self, pairs: Sequence[Pair]) -> dict[Pair, float]:
+    def cosines(self, pairs: Sequence[Pair]) -> dict[Pair, float]:
         """SigLIP's cosine of each pair's text and photo."""
         photos = {photo: row for row, photo in enumerate(dict.fromkeys(_photos(pairs)))}
         cosines = self.parser.cosines.of(list(photos), [pair.text or "" for pair in pairs])
         return {pair: float(cosines[photos[str(pair.image)], column]) for column, pair in enumerate(pairs)}
 
-    def _lines(self, name: str) -> list[dict[str, Any]]:
+    def lines(self, name: str) -> list[dict[str, Any]]:
         """The lines of one of the checks' files, with the whole path of each photo."""
         folder = self.data / "checks"
         lines = [json.loads(line) for line in read_text(folder / f"{name}.jsonl").splitlines() if line.strip()]
@@ -163,7 +171,8 @@ class Checks:
     def _source(self, pairs: Iterable[Pair], features: Path | None = None) -> Source:
         return Source(list(pairs), None, self.features or features or self.work / "features")
 
-    def _parses(self, pairs: Iterable[Pair], score: bool = False, features: Path | None = None) -> list[Parse]:
+    def parses(self, pairs: Iterable[Pair], score: bool = False, features: Path | None = None) -> list[Parse]:
+        """The pairs' parses, through the feature cache."""
         return list(parse_source(self.parser, self._source(pairs, features), score=score))
 
     @cached_property
@@ -174,7 +183,7 @@ class Checks:
         return Dataset.open(folder)
 
 
-def _pairs(lines: Iterable[dict[str, Any]]) -> list[Pair]:
+def pairs_of(lines: Iterable[dict[str, Any]]) -> list[Pair]:
     return [Pair(line["id"], text=line["text"], image=line["image"]) for line in lines]
 
 

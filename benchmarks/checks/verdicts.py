@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from benchmarks.checks.figures import Figure, area_under_curve, resampled
+from benchmarks.checks.figures import Figure, area_under_curve, resampled, share_right
 from vlparse_core.evaluation.alignments import IOU_THRESHOLD
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.metrics import INSTANCES, SUPPORT
@@ -85,6 +85,20 @@ def presence_figures(gold: Sequence[JointParse], parses: Sequence[Parse]) -> dic
 def instances_f1(gold: Sequence[JointParse], parses: Sequence[Parse]) -> Figure:
     """The F1 of `evaluate`, whose items are the gold's boxes and the predicted ones together."""
     return Figure.of(scorecard_of(_scoring(gold, parses)).rates.get(INSTANCES))
+
+
+def grounding_figures(gold: Sequence[JointParse], parses: Sequence[Parse]) -> dict[str, Figure]:
+    """The accuracy of each type's alignments, and the share of the gold's boxed objects that count as shown."""
+    rates = scorecard_of(_scoring(gold, parses)).rates
+    shown = [
+        (str(truth.image), not node.is_unsupported)
+        for truth, parse in zip(gold, parses, strict=True)
+        if isinstance(parse, JointParse)
+        for node in parse.scene_graph
+        if node.type == NodeType.OBJECT and node.support is not None and truth.alignment(node.head).boxes
+    ]
+    supported = share_right([photo for photo, _ in shown], [one for _, one in shown]) if shown else Figure()
+    return {kind.value: Figure.of(rates.get(kind.value)) for kind in NodeType} | {"objects supported": supported}
 
 
 def rank_of_photo(
