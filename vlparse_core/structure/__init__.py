@@ -2,6 +2,7 @@
 
 from vlparse_core.structure.alignment import Alignment
 from vlparse_core.structure.box import Box
+from vlparse_core.structure.constituent import Bracket
 from vlparse_core.structure.pair import Constraints, Failure, Pair
 from vlparse_core.structure.parse import BoxedPhrase, JointParse, Reattachment, Rewrite
 from vlparse_core.structure.scene import Scene, SceneObject, SceneRelationship
@@ -13,6 +14,7 @@ __all__ = [
     "Alignment",
     "Box",
     "BoxedPhrase",
+    "Bracket",
     "Constraints",
     "Failure",
     "JointParse",

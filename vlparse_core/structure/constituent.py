@@ -8,6 +8,14 @@ from vlparse_core.structure.sentence import PUNCTUATION_TAGS
 UNLABELLED = "X"  # The Treebank's label for a phrase of no known category.
 
 
+class Bracket(NamedTuple):
+    """A phrase by its first and last token, counted from 1 and inclusive, with any label."""
+
+    first: int
+    last: int
+    label: str | None = None
+
+
 class Constituent(NamedTuple):
     """A phrase with its children, or a tag with its word."""
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
 from vlparse_core.structure.box import Box, check_corners
+from vlparse_core.structure.constituent import Bracket
 from vlparse_core.structure.pair import Pair
 from vlparse_core.structure.scene_graph import Node, NodeType, check_scene_graph
 from vlparse_core.structure.sentence import (
@@ -84,6 +85,7 @@ class JointParse:
     sentences: tuple[Span, ...] | None = None
     score: float | None = None
     reattachments: tuple[Reattachment, ...] | None = None
+    brackets: tuple[Bracket, ...] | None = None
 
     def __post_init__(self) -> None:
         check_one_a_token(
