@@ -29,7 +29,8 @@ class View:
     """The options of a linked view, whose tokens count from 1.
 
     `marked` tokens are highlighted. Each word carries its best `candidates`, but only those of `token` show
-    unasked.
+    unasked. `marked_spans` are highlighted too, each by its first and last token, whether the parse has it or missed
+    it. They make a dependency tree show the brackets that it implies.
 
     The graph keeps the nodes of these `types` and, `around_word`, only those next to the word's own.
     """
@@ -44,6 +45,7 @@ class View:
     panels: Collection[Panel] = tuple(Panel)
     is_agreement: bool = False  # Whether `gold` is a reference tree, from which an arc differs and is not wrong.
     awaits_score: bool = False  # Whether to leave room for a score that is still to come.
+    marked_spans: Collection[tuple[int, int]] = ()
 
     def trimmed(self, parse: JointParse) -> JointParse:
         """The parse with only the nodes that this view shows."""
