@@ -21,6 +21,7 @@ from vlparse_core.inference.detections import Embed
 from vlparse_core.inference.encoded import Encoded, encode
 from vlparse_core.inference.features import PHOTOS_AT_ONCE, FeatureProvider
 from vlparse_core.inference.grounding import CANDIDATES
+from vlparse_core.inference.many import parsed_in_batches
 from vlparse_core.inference.pair_score import with_score
 from vlparse_core.inference.posteriors import GrammarTables, Posteriors, grammar_tables
 from vlparse_core.models.batch import texts_to_embed
@@ -120,6 +121,15 @@ class Parser:
         SigLIP cannot be had.
         """
         return self._scored(parse, parse.photo)
+
+    def parse_many(
+        self, pairs: Iterable[tuple[PhotoSource | None, str | Sequence[str]]], *, score: bool = True
+    ) -> list[DrawnParse | Failure]:
+        """Parse pairs of a photo and a caption, each as `parse` takes them, in batches. The results keep their order.
+
+        A pair that cannot be parsed gives a `Failure`, whose `error` says why, and does not stop the others.
+        """
+        return parsed_in_batches(lambda batch: self.parse_all(batch, score), pairs)
 
     def parse_all(self, pairs: Sequence[Pair | Failure], score: bool = True) -> list[JointParse | Failure]:
         """Parse up to a few hundred pairs, in batches. One that fails does not stop the others."""

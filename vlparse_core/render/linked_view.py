@@ -1,7 +1,7 @@
 """The linked view: tree, photo, scene graph and the links between them, as one SVG or a sentence at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
 from vlparse_core.graphs.implied import with_implied_graph
@@ -57,6 +57,11 @@ class DrawnParse(JointParse):
     """A joint parse with its photo, which draws itself in a notebook."""
 
     photo: PhotoSource | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def of(cls, parse: JointParse, photo: PhotoSource | None) -> "DrawnParse":
+        """The same parse, drawn on this photo."""
+        return cls(**{one.name: getattr(parse, one.name) for one in fields(JointParse)}, photo=photo)
 
     def svg(self) -> str:
         """The linked view, as a stand-alone SVG."""
