@@ -20,8 +20,9 @@ _LATEX = str.maketrans(
         "`": r"\textasciigrave{}",
         "−": "$-$",
         "≥": r"$\geq$",
+        "≤": r"$\leq$",
     }
-    | dict.fromkeys(map(chr, [*range(32), 127]), " ")
+    | dict.fromkeys(map(chr, [*range(32), *range(127, 160)]), " ")
 )
 
 
@@ -31,9 +32,10 @@ def latex_text(text: str) -> str:
 
 
 def engine_remark(text: str) -> list[str]:
-    """A LaTeX comment, if the text has more than the Latin letters and the punctuation that pdfLaTeX knows."""
-    is_latin = re.fullmatch(r"[\x00-\u017f\u2010-\u2026]*", text)
-    return [] if is_latin else ["% Some characters need XeLaTeX or LuaLaTeX, with a font that has them."]
+    """A LaTeX comment, if the text has more than the Latin letters and the punctuation that plain pdfLaTeX knows."""
+    if re.search(r"[^\x00-\u017e\u2010-\u2016\u2018-\u201a\u201c-\u201e\u2020-\u2022\u2026€]|[ĦħĸĿŀŉŦŧ]", text):
+        return ["% Some characters need XeLaTeX or LuaLaTeX, with a font that has them."]
+    return [r"% \usepackage[T1]{fontenc}"] if re.search("[«»ÐðÞþĄąĐđĘęĮįŊŋŲų\u201a\u201e]", text) else []
 
 
 def to_csv(table: pd.DataFrame) -> str:
