@@ -211,6 +211,8 @@ def _version(parse: JointParse) -> int:
     """The earliest version of the `# vlparse` comment that holds the parse, which the most releases can read."""
     if parse.has_estimates or parse.has_support or any(node.instances for node in parse.scene_graph):
         return 3
+    if parse.brackets is not None or any(node.triple or not node.head for node in parse.scene_graph):
+        return 3
     return 2 if parse.sentences or any(node.negated for node in parse.scene_graph) else 1
 
 

@@ -16,7 +16,13 @@ from vlparse_core.formats.json_stream import member_texts
 from vlparse_core.formats.jsonl import Record, adapter_of, as_record, numbered_records, parse_record, validated
 
 _Boxes = tuple[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat], ...]
-PREDICTED = frozenset({"heads", "alignments", "candidates", "error"})  # A line of parses.jsonl has one of these keys.
+# A line of parses.jsonl has one of these keys.
+PREDICTED = frozenset({"heads", "alignments", "candidates", "error", "brackets", "triples", "scene_graph"})
+NOTHING_PREDICTED = (
+    "Nothing is predicted here. Give `heads`, `alignments`, or `spans` with `boxes`. "
+    "`arc_scores`, `brackets` and `triples` serve too."
+)
+_BESIDE_SPANS = ("heads", "head_posteriors", "brackets", "triples")
 _KEYS_SEEN = 20  # To tell the layout of a file of proposals.
 _FARTHEST = 10**9
 _BOX_KEYS = ("boxes", "box", "bbox")
@@ -91,12 +97,17 @@ _CAPTION, _SPAN, _PROPOSALS = adapter_of(GroundedCaption), adapter_of(GroundedSp
 def is_grounded_caption(record: Record) -> bool:
     """Whether a record is a grounder's line, rather than one of `parses.jsonl`."""
     if "spans" in record or "boxes" in record:
-        return "spans" in record or "heads" not in record
+        return "spans" in record or record.keys().isdisjoint(_BESIDE_SPANS)
     return any(key in record for key in _BOX_KEYS) and PREDICTED.isdisjoint(record)
 
 
 def to_grounded_caption(record: Record) -> GroundedCaption:
     return validated(_CAPTION, record)
+
+
+def structure_of(record: Record) -> Record:
+    """The keys of a grounder's line that state a tree or a graph beside its spans."""
+    return {key: record[key] for key in _BESIDE_SPANS if record.get(key) or (key == "brackets" and key in record)}
 
 
 def raw_spans(record: Record) -> list[object]:

@@ -10,13 +10,17 @@ from typing import Any, TypeVar
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from vlparse_core.errors import SetupError, VlparseError, located
+from vlparse_core.formats.factual import from_notation
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.raw import RawParse
-from vlparse_core.structure import Box, Failure, JointParse, NodeType, Pair, Reattachment, Scene
+from vlparse_core.formats.triples import checked_triples, graph_of
+from vlparse_core.structure import Box, Failure, JointParse, Node, NodeType, Pair, Reattachment, Scene
 from vlparse_core.structure.box import check_corners
 from vlparse_core.structure.parse import check_reattachments
+from vlparse_core.structure.sentence import check_caption
 from vlparse_core.structure.tree import check_tree
+from vlparse_core.syntax.sentences import split_text
 
 Record = dict[str, Any]
 _Value = TypeVar("_Value")
@@ -36,6 +40,7 @@ def adapter_of(kind: type[_Value]) -> TypeAdapter[_Value]:
 
 _PAIR, _PARSE, _FAILURE, _SCENE = adapter_of(Pair), adapter_of(JointParse), adapter_of(Failure), adapter_of(Scene)
 _BOXES, _REATTACHMENTS = adapter_of(tuple[Box, ...]), adapter_of(tuple[Reattachment, ...])
+_NODES = adapter_of(tuple[Node, ...])
 
 
 def numbered_records(path: Path) -> Iterator[tuple[int, str]]:
@@ -60,11 +65,16 @@ def outside_records(read: Callable[[Path], Iterable[object]], path: Path) -> Ite
     """
     try:
         for number, record in enumerate(read(path), 1):
-            yield number, json.dumps(record, default=lambda one: one.tolist() if hasattr(one, "tolist") else str(one))
+            yield number, json.dumps(record, default=as_plain)
     except SetupError:
         raise
     except ValueError as error:
         raise VlparseError(f"Cannot read {path}: {error}") from error
+
+
+def as_plain(value: object) -> object:
+    """An array or a tensor as lists, and anything else that JSON has no type for as its text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def refuse_authors_layout(path: Path, record: object) -> None:
@@ -150,9 +160,11 @@ def to_record(parse: JointParse | Failure) -> Record:
         {key: node[key] for key in ("id", "type", "label", "tokens", "head", *_NODE_KEYS[node["type"]])}
         | ({"negated": True} if node["negated"] else {})
         | ({"support": node["support"]} if keeps_nulls else {})
-        | {key: node[key] for key in ("cost", "instances") if node[key] is not None}
+        | {key: node[key] for key in ("cost", "instances", "triple") if node[key] is not None}
         for node in record["scene_graph"]
     ]
+    if parse.brackets:
+        record["brackets"] = [list(one[:2] if one.label is None else one) for one in parse.brackets]
     always = ("id", "score") if keeps_nulls else ("id",)
     return {key: value for key, value in record.items() if value is not None or key in always}
 
@@ -168,6 +180,8 @@ def to_parse(record: Record) -> JointParse:
     Other systems use `score`, `support` and the like in their own senses, so a value unlike ours is passed over.
     """
     given = {key: value for key, value in _in_our_sense(record).items() if value is not None}
+    if "triples" in given or isinstance(given.get("scene_graph"), str):
+        return _with_triples(given)
     if isinstance(given.get("tokens"), list):  # Gold for grounding alone has no heads.
         given.setdefault("heads", [None] * len(given["tokens"]))
     if isinstance(given.get("scene_graph"), list):
@@ -178,11 +192,44 @@ def to_parse(record: Record) -> JointParse:
     return parse.with_sentence_posteriors(parse.sentence_posteriors) if is_sparse else parse
 
 
+def _with_triples(record: Record) -> JointParse:
+    """The parse of a record whose graph is `triples`, or a text in FACTUAL's notation. Its caption may be a text."""
+    graph = record.get("scene_graph")
+    rest = {key: value for key, value in record.items() if key != "triples"}
+    if "tokens" not in rest:
+        if not isinstance(text := rest.get("text", rest.get("caption")), str):
+            raise VlparseError("Give the caption of these triples, as `text` or `tokens`.")
+        tokens, sentences = split_text(text)
+        check_caption(tokens, sentences)
+        rest |= {"tokens": list(tokens), "sentences": sentences}
+    if graph and isinstance(graph, list):  # Nodes say more than their triples.
+        return to_parse(rest)
+    stated = record.get("triples", graph)
+    triples = from_notation(stated) if isinstance(stated, str) else checked_triples(stated)
+    parse = to_parse(rest | {"scene_graph": None})
+    nodes = validated(_NODES, [vars(node) for node in graph_of(triples, parse.tokens)])
+    return replace(parse, scene_graph=with_aligned_boxes(nodes, parse))
+
+
+def with_aligned_boxes(nodes: Iterable[Node], parse: JointParse) -> tuple[Node, ...]:
+    """The nodes, in which an object that has no box takes that of its head word."""
+
+    def boxed(node: Node) -> Node:
+        boxes = parse.alignment(node.head).boxes
+        return (
+            replace(node, box=boxes[0]) if node.type == NodeType.OBJECT and not node.box and len(boxes) == 1 else node
+        )
+
+    return tuple(map(boxed, nodes))
+
+
 def _in_our_sense(record: Record) -> Record:
     """A parse's or a node's keys, less those whose values cannot mean what ours do."""
     foreign = [key for key in _SHARES if (value := record.get(key)) is not None and not _is_share(value)]
     if record.get("instances") is not None and not _has_instances(record):
         foreign.append("instances")
+    if type(record.get("triple", 0)) is not int:
+        foreign.append("triple")
     if record.get("reattachments") is not None and not _has_reattachments(record):
         foreign.append("reattachments")
     return {key: value for key, value in record.items() if key not in foreign} if foreign else record

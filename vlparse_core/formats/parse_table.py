@@ -56,6 +56,7 @@ SCHEMA = pa.schema(
                 }
             )
         ),
+        "brackets": pa.list_(pa.struct({"first": pa.int32(), "last": pa.int32(), "label": pa.string()})),
     }
 )
 # The columns that metrics read of the gold and of predictions. Candidates and proposals are most of a run.
@@ -71,8 +72,9 @@ GOLD_COLUMNS = (
     "scene_graph",
     "boxed_phrases",
     "sentences",
+    "brackets",
 )
-SCORED_COLUMNS = ("id", "error", "image", "tokens", "heads", "alignments", "scene_graph")
+SCORED_COLUMNS = ("id", "error", "image", "tokens", "tags", "heads", "alignments", "scene_graph", "brackets")
 RANKED_COLUMNS = ("candidates", "proposals")
 
 
@@ -176,6 +178,8 @@ def _to_row(parse: JointParse | Failure) -> Record:
     if isinstance(parse, JointParse) and not parse.has_support:  # Golds are compared by this text, across versions.
         for node in record["scene_graph"]:
             node.pop("support", None)
+    if isinstance(parse, JointParse) and parse.brackets:
+        record["brackets"] = [one._asdict() for one in parse.brackets]
     return record | {"id": _name(parse.id), "scene_graph": json.dumps(record.get("scene_graph"))}
 
 

@@ -10,11 +10,12 @@ from vlparse_core.graphs import lexicon
 from vlparse_core.graphs.conventions import penn_tag
 from vlparse_core.graphs.inflection import base_form, singular
 from vlparse_core.structure import JointParse, Node, NodeType
+from vlparse_core.structure.scene_graph import given_triples
 from vlparse_core.structure.sentence import NOUN_TAGS, VERB_TAGS
 from vlparse_core.syntax.tokeniser import word_of
 
 Triple = tuple[str, str, str]
-Fact = tuple[str] | Triple
+Fact = tuple[str, ...]  # A triple, or an object alone.
 
 _OBJECT_SYNONYMS = {
     **{"he": "man", "she": "woman", "they": "people", "guys": "people"},
@@ -43,9 +44,10 @@ def facts(parse: JointParse) -> list[Fact]:
     """The facts that a parse's scene graph states.
 
     They are `(object, "is", attribute)`, `(subject, relationship, object)`, and `(object,)` if nothing is said of it.
-    What the caption denies starts with "not".
+    What the caption denies starts with "not". A graph that was read from triples states those, exactly as given.
     """
-    graph = parse.scene_graph
+    if (given := given_triples(graph := parse.scene_graph)) is not None:
+        return given
     names = {node.id: _OBJECT_SYNONYMS.get(node.label, node.label) for node in graph if node.type == NodeType.OBJECT}
     related = {(node.subject, node.object) for node in graph if node.type == NodeType.RELATIONSHIP}
     stated: list[Fact] = []

@@ -1,7 +1,7 @@
 """Carry a parse over to another tokenisation of its caption. No gold is read: the two lists of tokens decide all."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.interchange.spelling import letter_ranges, letters, normalised
-from vlparse_core.structure import ROOT, JointParse, Node, Reattachment
+from vlparse_core.structure import ROOT, BoxedPhrase, Bracket, JointParse, Node, Reattachment
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, Span, looks_like_punctuation
 from vlparse_core.structure.tree import Heads, ancestors
 
@@ -126,6 +126,8 @@ class _Projection:
             scene_graph=tuple(map(self._node, parse.scene_graph)),
             proposals=parse.proposals,
             score=parse.score,
+            brackets=parse.brackets and tuple(self._brackets()),
+            boxed_phrases=tuple(self._phrases()) or None,
             reattachments=tuple(self._reattachments(heads)) or None,
         )
 
@@ -211,8 +213,37 @@ class _Projection:
             return None
         return min(self._links[token], key=lambda source: (not self.parse.alignment(source).type, self._rank(source)))
 
+    def _over(self, own: Collection[int]) -> tuple[int, ...]:
+        """The target tokens that share something with these source tokens."""
+        return tuple(sorted({token for source in own for token in self._targets.get(source, ())}))
+
+    @cached_property
+    def _targets(self) -> dict[int, list[int]]:
+        targets = defaultdict(list)
+        for token, sources in self._links.items():
+            for source in sources:
+                targets[source].append(token)
+        return targets
+
+    def _brackets(self) -> Iterator[Bracket]:
+        """The brackets that still hold a token. One over the whole caption takes in any marks at its ends."""
+        for first, last, label in self.parse.brackets or ():
+            if (first, last) == (1, len(self.parse.tokens)):
+                yield Bracket(1, len(self.tokens), label)
+            elif tokens := self._over(range(first, last + 1)):
+                # A target token that reaches past the bracket, as "t-shirt" past "shirt", is in it if it heads there.
+                own = [token for token in tokens if first <= self._donors[token] <= last]
+                yield from [Bracket(own[0], own[-1], label)] if own else []
+
+    def _phrases(self) -> Iterator[BoxedPhrase]:
+        for phrase in self.parse.boxed_phrases or ():
+            if tokens := self._over(phrase.tokens):
+                yield replace(phrase, tokens=tokens, head=self._carriers.get(phrase.head, tokens[-1]))
+
     def _node(self, node: Node) -> Node:
-        tokens = tuple(token for token, sources in self._links.items() if any(s in node.tokens for s in sources))
+        if not node.head:
+            return node
+        tokens = self._over(node.tokens)
         return replace(node, tokens=tokens, head=self._carriers.get(node.head) or (tokens or (self._root or 1,))[-1])
 
 

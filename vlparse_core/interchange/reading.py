@@ -89,6 +89,7 @@ class _SpanLine(NamedTuple):
     caption: grounder.GroundedCaption
     spans: list[grounder.GroundedSpan]
     faults: list[str]
+    structure: jsonl.Record
 
 
 def read_predictions(path: Path, convention: BoxConvention | None = None) -> PredictionFile:
@@ -145,7 +146,7 @@ def _read_records(records: Iterable[Line], file: PredictionFile, convention: Box
                 if owners[-1] == new:
                     file.entries.append(Failure(None, ""))  # It keeps the place until all lines are read.
             elif grounder.PREDICTED.isdisjoint(record):
-                raise VlparseError("Nothing is predicted here. Give `heads`, `alignments`, or `spans` with `boxes`.")
+                raise VlparseError(grounder.NOTHING_PREDICTED)
             else:
                 file.add_parse(number, jsonl.from_record(record))
     evidence = _RangeEvidence()
@@ -158,7 +159,7 @@ def _read_records(records: Iterable[Line], file: PredictionFile, convention: Box
 
 
 def _span_line(number: int, record: jsonl.Record, place: str) -> _SpanLine:
-    line = _SpanLine(number, grounder.to_grounded_caption(record), [], [])
+    line = _SpanLine(number, grounder.to_grounded_caption(record), [], [], grounder.structure_of(record))
     for count, span in enumerate(grounder.raw_spans(record), 1):
         with noted(line.faults), located(f"{place}, span {count}" if "spans" in record else place):
             line.spans.append(grounder.to_span(span))
@@ -195,7 +196,7 @@ def _span_prediction(
         tokens := _tokens(caption), split_text(caption.text)[1] if caption.text and not caption.tokens else None
     )
     image = None if caption.image is None else str(caption.image)
-    parse = JointParse(id=caption.id, image=image, tokens=tokens, heads=caption.heads or (None,) * len(tokens))
+    parse = jsonl.to_parse(lines[0].structure | {"id": caption.id, "image": image, "tokens": list(tokens)})
     detections, listed = [], len(file.problems)
     for line in lines:
         file.problems += line.faults
@@ -209,5 +210,5 @@ def _span_prediction(
                     evidence.is_trusted |= not has_words(span.phrase)
     spans, warnings = placed_spans(detections, tokens, convention)
     file.warnings += [f"{place}: {warning}" for warning in warnings]
-    file.usable += bool(spans) or parse.has_tree or len(file.problems) == listed
+    file.usable += bool(spans or parse.brackets or parse.scene_graph) or parse.has_tree or len(file.problems) == listed
     return Prediction(place, parse, spans=spans, size=caption.size)

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.box_conventions import BoxConvention, BoxFrame, BoxNumbers
 from vlparse_core.formats.grounder import GroundedCaption, GroundedSpan
+from vlparse_core.formats.jsonl import with_aligned_boxes
 from vlparse_core.interchange.entries import PlacedSpan
 from vlparse_core.interchange.spelling import caption_letters, letter_ranges, letters, normalised
-from vlparse_core.structure import Alignment, JointParse, Node, NodeType
+from vlparse_core.structure import Alignment, BoxedPhrase, JointParse, Node, NodeType
 from vlparse_core.syntax.tokeniser import tokenise
 
 # The special tokens of BERT, RoBERTa and CLIP, and the marks with which the last two show a word's ends.
@@ -293,7 +294,7 @@ def with_spans(
 ) -> JointParse:
     """The parse in which every word of a span is an object with the span's boxes.
 
-    Where spans overlap, the shorter has the word.
+    Where spans overlap, the shorter has the word. Each span is an object too, unless the parse has a graph.
     """
     candidates: dict[int, tuple[Alignment, ...]] = {}
     nodes: dict[range, Node] = {}
@@ -307,8 +308,11 @@ def with_spans(
         head = (own or words)[-1]
         nodes.setdefault(span.tokens, Node(len(nodes) + 1, NodeType.OBJECT, label, tuple(span.tokens), head, box))
     by_token = tuple(candidates.get(token, ()) for token in range(1, len(parse.tokens) + 1))
-    graph = tuple(sorted(nodes.values(), key=lambda node: node.head))
-    return replace(with_candidates(parse, by_token), scene_graph=graph)
+    things, parse = sorted(nodes.values(), key=lambda node: node.head), with_candidates(parse, by_token)
+    phrases = tuple(BoxedPhrase(node.tokens, node.head, (node.box,)) for node in things if node.box)
+    return replace(
+        parse, scene_graph=with_aligned_boxes(parse.scene_graph or things, parse), boxed_phrases=phrases or None
+    )
 
 
 def with_candidates(parse: JointParse, candidates: tuple[tuple[Alignment, ...], ...]) -> JointParse:

@@ -45,7 +45,7 @@ def head_alignments(graph: Sequence[Node], length: int) -> tuple[Alignment | Non
     alignments: list[Alignment | None] = [None] * length
     for node in reversed(graph):
         boxes = [thing.box for thing in _arguments(node, graph) or [node]]
-        if all(boxes):
+        if node.head and all(boxes):
             alignments[node.head - 1] = Alignment(node.type, tuple(filter(None, boxes)))
     return tuple(alignments)
 
@@ -82,7 +82,7 @@ def _connected(heads: Heads, tags: Tags, groups: Sequence[tuple[Node, ...]]) -> 
 
 def _members(node: Node, heads: Heads, tags: Tags) -> tuple[int, ...]:
     """The tokens by which arcs may reach a node. A preposition's node includes the verb that governs it."""
-    if node.type == NodeType.RELATIONSHIP and tags and tags[node.head - 1] in ANY_PREPOSITION_TAGS:
+    if node.type == NodeType.RELATIONSHIP and node.head and tags and tags[node.head - 1] in ANY_PREPOSITION_TAGS:
         verb = heads[node.head - 1]
         if verb and tags[verb - 1] in ANY_VERB_TAGS:
             return (*node.tokens, verb)

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from vlparse_core.errors import VlparseError
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS
+from vlparse_core.structure.tree import Heads, ancestors
 
 UNLABELLED = "X"  # The Treebank's label for a phrase of no known category.
+MAX_BRACKETS = 10_000
 
 
 class Bracket(NamedTuple):
@@ -14,6 +17,29 @@ class Bracket(NamedTuple):
     first: int
     last: int
     label: str | None = None
+
+
+def check_brackets(brackets: Sequence[Bracket], length: int) -> None:
+    """Refuse brackets that reach outside a caption of `length` tokens. They may cross, and repeat."""
+    if len(brackets) > MAX_BRACKETS:
+        raise VlparseError(f"There are {len(brackets):,} brackets and the limit is {MAX_BRACKETS:,}. Give fewer.")
+    for first, last, _ in brackets:
+        if not 1 <= first <= last <= length:
+            raise VlparseError(
+                f"The bracket {[first, last]} is not a first and a last token from 1 to {length}. "
+                "Count from 1, and include the last."
+            )
+
+
+def subtree_brackets(heads: Heads) -> tuple[Bracket, ...]:
+    """A bracket from the first to the last token under each word that has dependents, outer ones first."""
+    spans: dict[int, tuple[int, int]] = {}
+    for token in range(1, len(heads) + 1):
+        for head in ancestors(heads, token):
+            first, last = spans.get(head, (head, head))
+            spans[head] = min(first, token), max(last, token)
+    distinct = {Bracket(first, last) for first, last in spans.values() if first < last}
+    return tuple(sorted(distinct, key=lambda one: (one.first, -one.last)))
 
 
 class Constituent(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, Self
 from vlparse_core.errors import VlparseError
 from vlparse_core.structure.alignment import Alignment, HigherAlignment, first_order, second_order
 from vlparse_core.structure.box import Box, check_corners
-from vlparse_core.structure.constituent import Bracket
+from vlparse_core.structure.constituent import Bracket, check_brackets, subtree_brackets
 from vlparse_core.structure.pair import Pair
 from vlparse_core.structure.scene_graph import Node, NodeType, check_scene_graph
 from vlparse_core.structure.sentence import (
@@ -66,6 +66,7 @@ class JointParse:
     """A caption's tree, its scene graph and their alignments. The fields are the keys of `parses.jsonl`.
 
     A text of several `sentences` has each one's first and last token there, and a root for each in `heads`.
+    A parse with `brackets` and no tree has None for every head. Empty `brackets` are a flat tree.
     """
 
     id: str | int | None = None
@@ -115,6 +116,7 @@ class JointParse:
         if self.score is not None and not 0 <= self.score <= 1:
             raise VlparseError("The `score` must lie from 0 to 1.")
         check_reattachments(self.reattachments or (), len(self.tokens))
+        check_brackets(self.brackets or (), len(self.tokens))
         check_corners(self.proposals or ())
         check_scene_graph(self.scene_graph, len(self.tokens))
         if not all(0 <= said.parent <= len(self.tokens) for said in self.rewriting or ()):
@@ -153,6 +155,11 @@ class JointParse:
     def has_tree(self) -> bool:
         """Whether any token's head is known."""
         return any(head is not None for head in self.heads)
+
+    @property
+    def constituents(self) -> tuple[Bracket, ...] | None:
+        """The parse's own brackets, or else those that its subtrees imply. With neither brackets nor a tree, None."""
+        return subtree_brackets(self.heads) if self.brackets is None and self.has_tree else self.brackets
 
     @property
     def has_boxes(self) -> bool:
@@ -219,18 +226,20 @@ class JointParse:
             or None,
             sentences=None,
             score=None,
+            brackets=self.brackets
+            and tuple(Bracket(own[a], own[b], label) for a, b, label in self.brackets if first <= a and b <= last),
             reattachments=tuple(replace(one, token=own[one.token], words_head=own[one.words_head]) for one in moves)
             or None,
         )
 
     def tag(self, token: int) -> str | None:
-        return self.tags[token - 1] if self.tags else None
+        return self.tags[token - 1] if self.tags and token else None
 
     def alignment(self, token: int) -> Alignment:
-        return (self.alignments[token - 1] if self.alignments else None) or Alignment()
+        return (self.alignments[token - 1] if self.alignments and token else None) or Alignment()
 
     def candidates_of(self, token: int) -> tuple[Alignment, ...]:
-        return self.candidates[token - 1] if self.candidates else ()
+        return self.candidates[token - 1] if self.candidates and token else ()
 
     def arc_posterior(self, token: int) -> float | None:
         """The posterior of the arc from the token's head."""

@@ -9,6 +9,8 @@ from vlparse_core.structure.box import Box, check_corners
 
 NodeId = int | str
 SUPPORTED = 0.5  # The least support of a node that counts as shown.
+NO_WORD = 0  # The head of a node whose words the caption lacks.
+IS = "is"  # The relation of a triple that states an attribute.
 
 
 class NodeType(StrEnum):
@@ -29,6 +31,9 @@ class Node:
     An attribute or a relationship is `negated` if the caption denies it: "not red", "with no hat". `support` is the
     probability that the photo shows the node as the caption states it, and `cost` the share of the pair's score that
     the node takes away. A plural object has a box for each member in `instances`.
+
+    A node that was read from triples has the number of the `triple` that states it, unless it is an object that others
+    only speak of. If the caption lacks its words, it has no tokens and its head is 0.
     """
 
     id: NodeId
@@ -44,6 +49,7 @@ class Node:
     support: float | None = None
     cost: float | None = None
     instances: tuple[Box, ...] | None = None
+    triple: int | None = None
 
     @property
     def is_unsupported(self) -> bool:
@@ -58,6 +64,21 @@ class Node:
         return (self.of,) if self.type == NodeType.ATTRIBUTE else ()
 
 
+def given_triples(nodes: Sequence[Node]) -> list[tuple[str, ...]] | None:
+    """The triples that a graph was read from, as they were given. It is None for any other graph."""
+    stated = [node for node in nodes if node.triple is not None or node.type != NodeType.OBJECT]
+    if not stated or any(node.triple is None for node in stated):
+        return None
+    names: dict[NodeId | None, str] = {node.id: node.label for node in nodes}
+
+    def triple(node: Node) -> tuple[str, ...]:
+        if node.type == NodeType.RELATIONSHIP:
+            return names[node.subject], node.label, names[node.object]
+        return (names[node.of], IS, node.label) if node.type == NodeType.ATTRIBUTE else (node.label,)
+
+    return [triple(node) for node in sorted(stated, key=lambda node: node.triple or 0)]
+
+
 def check_scene_graph(nodes: Sequence[Node], length: int) -> None:
     """Refuse nodes that point outside a caption of `length` tokens, or at objects that are not there."""
     if len({node.id for node in nodes}) < len(nodes):
@@ -65,7 +86,9 @@ def check_scene_graph(nodes: Sequence[Node], length: int) -> None:
     check_corners(box for node in nodes for box in (node.box, *(node.instances or ())) if box)
     objects = {node.id for node in nodes if node.type == NodeType.OBJECT}
     for node in nodes:
-        if not all(1 <= token <= length for token in (node.head, *node.tokens)):
+        if not all(1 <= token <= length for token in (node.head, *node.tokens)) and (
+            node.tokens or node.head != NO_WORD
+        ):
             raise VlparseError(f"Node {node.id} names a token outside 1 to {length}. Tokens count from 1.")
         if not all(share is None or 0 <= share <= 1 for share in (node.support, node.cost)):
             raise VlparseError(f"The `support` and the `cost` of node {node.id} must lie from 0 to 1.")
