@@ -10,13 +10,14 @@ from vlparse_core.evaluation.agreement import AGREEMENT_NOTE
 
 TABS = {
     "Arcs": tabs.show_arcs,
+    "Brackets": tabs.show_brackets,
+    "Tuples": tabs.show_tuples,
     "Prepositions": tabs.show_prepositions,
     "Alignments": tabs.show_alignments,
     "Confusions": tabs.show_confusions,
     "Confidence": tabs.show_confidence,
     "Support": tabs.show_support,
 } | ({} if settings.is_demo() else {"Slices": tabs.show_slices})
-OF_BOXES = ("Alignments", "Support", "Phrases")  # The reference trees have none.
 
 name, run = widgets.pick_run()
 run = agreement.chosen(name, run)
@@ -42,7 +43,7 @@ if run.is_agreement:
     st.info(AGREEMENT_NOTE)
 score_panels.headline(scores)
 score_panels.about_the_scores(scores)
-views = [one for one in (*TABS, "Phrases") if not (run.is_agreement and one in OF_BOXES)]
+views = [one for one in (*TABS, "Phrases") if one not in tabs.left_out(scores)]
 tab = widgets.pick_view(widgets.toolbar(), views, "tab")
 if tab in TABS:
     TABS[tab](name, runs)

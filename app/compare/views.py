@@ -1,5 +1,6 @@
 """The views of the Compare page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,20 +12,24 @@ from vlparse_app.shell import exports, listings, loaders, navigation, score_pane
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.run_tables import Analysis
-from vlparse_core.evaluation.disagreements import disagreements
-from vlparse_core.evaluation.reports import seed_groups, spread_row
+from vlparse_core.evaluation.disagreements import COUNTS, disagreements, self_f1
+from vlparse_core.evaluation.reports import Row, seed_groups, spread_row
 from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, picture_file
 from vlparse_core.render.pair_view import pair_slides, pair_view
 from vlparse_core.structure import JointParse
 
 _KINDS = {
-    "anywhere": "heads > 0 or alignments > 0",
+    "anywhere": " or ".join(f"{name} > 0" for name in COUNTS),
     "in heads": "heads > 0",
     "in alignments": "alignments > 0",
+    "in brackets": "brackets > 0",
+    "in tuples": "tuples > 0",
     "and A is better": "gain < 0",
     "and B is better": "gain > 0",
 }
-_COLUMNS = {"heads": "Heads", "alignments": "Alignments", "dda": "DDA, B − A", "zero_aa": "Zero-AA, B − A"}
+_FIGURES = {"dda": "DDA", "zero_aa": "Zero-AA", "sentence_f1": "Sentence F1", "tuple_f1": "Tuple F1"}
+_COLUMNS = {name: name.capitalize() for name in COUNTS} | {name: f"{title}, B − A" for name, title in _FIGURES.items()}
+_SELF_F1 = "Self-F1 is the sentence F1 of one run's brackets against another's."
 
 
 @dataclass
@@ -37,8 +42,8 @@ class RunPair:
 
     def listed(self) -> tuple[pd.DataFrame, int, str]:
         """The disagreements of the chosen kind, how many sentences the runs share, and that kind."""
-        kinds = list(_KINDS)[: 3 if self.a.gold_run is None else None]
-        about = "Better is by the sum of the sentence's DDA and Zero-AA."
+        kinds = list(_KINDS)[: -2 if self.a.gold_run is None else None]
+        about = "Better is by the sum of the sentence's DDA, Zero-AA and F1 of brackets and of tuples."
         kind = st.sidebar.selectbox("They disagree", kinds, key="differ", help=about, **IN_URL)
         a, b = loaders.analysis(self.a), loaders.analysis(self.b)
         with st.spinner("Reading the runs…"):
@@ -51,6 +56,9 @@ class RunPair:
             st.info("Neither run has gold, so there are no scores to compare. Their disagreements are below.")
         else:
             score_panels.comparison(self.a, self.b, self.names)
+        analyses = (self.a.analysis, self.b.analysis)
+        if any(one.gives_brackets for one in analyses) and (alike := loaders.computed(_self_f1, *analyses)) is not None:
+            st.markdown(f"**Self-F1: {alike:.1f}%**", help=_SELF_F1)
         title = f"They disagree {kind}: {len(table):,} of {shared:,} sentences"
         exports.heading(title, lambda: self._rows(table), rows=len(table))
         if len(table):
@@ -61,10 +69,14 @@ class RunPair:
                 lambda row: navigation.go_to("compare", part="Sentence", sentence=int(row) + 1),
                 390,
             )
-            st.caption("Click a row for both parses. Heads and Alignments count the words on which they differ.")
+            counts = "Heads and Alignments count the words on which they differ."
+            if _differ_in_sets(table):
+                counts = "The counts are of the words, spans or tuples in which they differ."
+            st.caption(f"Click a row for both parses. {counts}")
 
     def _rows(self, table: pd.DataFrame, part: slice = slice(None)) -> pd.DataFrame:
-        rows = table.iloc[part][[name for name in _COLUMNS if table[name].notna().any()]].round(1)
+        counts = [name for name in COUNTS if table[name].any()] if _differ_in_sets(table) else ["heads", "alignments"]
+        rows = table.iloc[part][[*counts, *(name for name in _FIGURES if table[name].notna().any())]].round(1)
         rows.insert(0, "Caption", self.a.analysis.sentences.take(rows.index.to_numpy()).texts("caption").to_pylist())
         rows.insert(0, "Sentence", rows.index + 1)
         return rows.rename(columns=_COLUMNS)
@@ -102,14 +114,14 @@ def seeds() -> None:
     """Show the mean and the spread of each group of runs that differ only in seed."""
     with_gold = {name: one for name, one in loaders.readable_runs().items() if one.has_gold}
     groups = seed_groups({name: (run.checkpoint, run.prediction) for name, run in with_gold.items()})
+    about = "For runs that do not record their seed, such as imported ones."
+    chosen = st.sidebar.multiselect("Runs to take as seeds", with_gold, key="as seeds", help=about, select_all=False)
     with st.spinner("Scoring the runs…"):
-        rows = [
-            spread_row({name: loaders.dashboard(loaders.open_run(name)).scores for name in group.values()})
-            for group in groups
-        ]
+        rows = [_spread(list(names)) for names in (chosen, *map(dict.values, groups)) if len(names) > 1]
     if rows:
-        exports.text_table("Runs that differ only in seed", rows)
-        st.caption("The mean ± the sample standard deviation, in percent.")
+        blank = {title: "" for row in rows for title in row}
+        exports.text_table("Runs that differ only in seed", [blank | row for row in rows])
+        st.caption("The mean ± the sample standard deviation, in percent." + f" {_SELF_F1}" * ("Self-F1" in blank))
     else:
         st.info("No two runs with gold differ only in seed. Train one model with several seeds, and predict one split:")
         st.code(
@@ -117,6 +129,23 @@ def seeds() -> None:
             "vlparse predict DATASET --checkpoint models/mine-1 --output runs/mine-1",
             "bash",
         )
+        st.caption("Or choose imported runs in the sidebar.")
+
+
+def _spread(names: Sequence[str]) -> Row:
+    runs = {name: loaders.open_run(name) for name in names}
+    row = spread_row({name: loaders.dashboard(run).scores for name, run in runs.items()})
+    analyses = [run.analysis for run in runs.values()]
+    alike = loaders.computed(_self_f1, *analyses) if any(one.gives_brackets for one in analyses) else None
+    return row if alike is None else row | {"Self-F1": f"{alike:.1f}"}
+
+
+def _self_f1(*runs: Analysis) -> float | None:
+    return self_f1(runs)
+
+
+def _differ_in_sets(table: pd.DataFrame) -> bool:
+    return bool(table.brackets.any() or table.tuples.any())
 
 
 def _of_kind(a: Analysis, b: Analysis, kind: str) -> tuple[pd.DataFrame, int]:
@@ -126,4 +155,4 @@ def _of_kind(a: Analysis, b: Analysis, kind: str) -> tuple[pd.DataFrame, int]:
 
 def _disagreements(a: Analysis, b: Analysis) -> tuple[pd.DataFrame, int]:
     table, shared = disagreements(a.tables, b.tables)
-    return table.assign(gain=table.dda.fillna(0) + table.zero_aa.fillna(0)), shared
+    return table.assign(gain=table[list(_FIGURES)].sum(axis=1)), shared

@@ -12,15 +12,32 @@ from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.hallucinations import NO_SUPPORT
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import dashboard
+from vlparse_core.analysis.plots.overlaps import of_tuple, tuple_table
 from vlparse_core.analysis.plots.plot import Plot, side_by_side
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation.calibration import BINS, Calibration
 from vlparse_core.evaluation.metrics import INSTANCES, SUPPORT, metric
+from vlparse_core.evaluation.overlaps import INVENTED, MISSED
+from vlparse_core.evaluation.scorecard import Scorecard
 from vlparse_core.progress import counted
 
 Runs = Mapping[str, OpenRun]
 _CLICK = "Click a bar for its wrong arcs. Whiskers are 95% intervals."
+_OF_BOXES = ("Alignments", "Support", "Phrases")
+_MOST_ROWS = 5000
 _NO_ARCS = "No head is scored here: the run or its gold has no trees."
+
+
+def left_out(card: Scorecard) -> set[str]:
+    """The tabs that a run does not get. One of brackets or of tuples is spared those that would be empty."""
+    has = {"Brackets": "sentence_f1" in card.rates, "Tuples": "tuple_f1" in card.rates}
+    if any(has.values()):
+        has |= dict.fromkeys(("Arcs", "Prepositions", "Confusions"), "dda" in card.measured)
+        has |= dict.fromkeys(_OF_BOXES, bool(card.phrases or card.measured.keys() & {"all", SUPPORT}))
+        has["Confidence"] = has["Arcs"] or has["Alignments"]
+    if card.coverage.is_agreement:  # The reference trees have no boxes.
+        has |= dict.fromkeys(_OF_BOXES, False)
+    return {tab for tab, is_filled in has.items() if not is_filled}
 
 
 def show_arcs(name: str, runs: Runs) -> None:
@@ -42,6 +59,36 @@ def show_prepositions(name: str, runs: Runs) -> None:
         plots = (_plot_of_all(plot, runs) for plot in ("prepositions", "after an object"))
         _show_pair(name, *plots, height=366)
         st.caption(runs[name].worded(f"{_CLICK} PP is short for prepositional phrase."))
+
+
+def show_brackets(name: str, runs: Runs) -> None:
+    baselines, labels = _plot_of_one("baselines", name, runs), _plot_of_all("span labels", runs)
+    recall, precision = (_plot_of_all(f"span {measure}", runs) for measure in ("recall", "precision"))
+    _show_pair(name, labels if labels.marks else recall, baselines)
+    st.caption("Click a bar for its wrong spans. Punctuation, single words and whole sentences are not scored.")
+    _show_pair(name, *((recall, precision) if labels.marks else (precision, labels)))
+
+
+def show_tuples(name: str, runs: Runs) -> None:
+    _show_pair(name, _plot_of_all("tuple f1", runs), _plot_of_one("tuple precision and recall", name, runs), height=230)
+    st.caption("Click a bar for its sentences. Whiskers are 95% intervals.")
+    _show_pair(name, *(_plot_of_one(f"{match} tuples", name, runs) for match in (MISSED, INVENTED)))
+    if (whole := st.expander("Every missed and invented tuple", key="every tuple", on_change="rerun")).open:
+        for column, match in zip(whole.columns(2), (MISSED, INVENTED), strict=True):
+            with column:
+                _every_tuple(name, runs[name], match)
+
+
+def _every_tuple(name: str, run: OpenRun, match: str) -> None:
+    table = loaders.computed(tuple_table, run.analysis, match)
+
+    def open_row(row: int) -> None:
+        navigation.show_sentences(name, of_tuple(table["Tuple"][row], match))
+
+    exports.heading(f"{match.capitalize()} tuples: {len(table):,}", lambda: table, rows=len(table))
+    listings.rows_to_open(table.head(_MOST_ROWS), f"{match} tuples", open_row, height=320)
+    if len(table) > _MOST_ROWS:
+        st.caption(f"These are the {_MOST_ROWS:,} commonest. The download has all.")
 
 
 def show_alignments(name: str, runs: Runs) -> None:

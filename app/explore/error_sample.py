@@ -1,6 +1,7 @@
 """A seeded sample of errors, to read one by one, tag and count."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,8 @@ def sample(name: str, run: OpenRun, selection: Selection, bar: DeltaGenerator) -
     _note_fields(name, run, _places(run, [error])[0], notes)
     if isinstance(sentence.parse, JointParse):
         view = View(gold=sentence.gold, marked=error.tokens, candidates=3, is_agreement=run.is_agreement)
+        if error.item and error.tokens:
+            view = replace(view, marked=(), marked_spans=[(error.tokens[0], error.tokens[-1])])
         widgets.linked_view(sentence.parse, widgets.photo_pixels(sentence.image), view, 230 + height)
     else:
         st.warning(widgets.plain(f"This input was not parsed. {sentence.parse.error}"))

@@ -23,6 +23,7 @@ _PATTERN = (
 )
 _WHERE = f"Conditions on a word's fields: {', '.join(f'`{name}`' for name in FIELDS)}."
 _WHERE += " For example, `negated=yes` finds what a caption denies."
+_WHERE += ' A span has a `label` and a `span_length`, and a tuple its text, as in `tuple="man, ride, horse"`.'
 _ABOUT_FLAGS = "`unsupported` finds what the photo does not show, and `reattached` the words whose head it changed."
 _MORE = ("tags", "type", "where", "unit", *RANGES)
 _RANGES = {
@@ -32,6 +33,8 @@ _RANGES = {
     "confidence": ("Confidence", "The posterior of the sentence's least sure arc."),
     "support": ("Support", "The support of the sentence's least supported node."),
     "score": ("Score", "How well the whole caption fits its photo."),
+    "sentence_f1": ("The F1 of its brackets (%)", None),
+    "tuple_f1": ("The F1 of its tuples (%)", None),
 }
 
 
@@ -73,7 +76,8 @@ def pick_filter(run: OpenRun) -> tuple[Filter, str]:
             help=run.worded(_WHERE),
             **IN_URL,
         )
-        about = "Pairs and triples are the gold's first-order and second-order alignments."
+        about = "Pairs and triples are the gold's first-order and second-order alignments. "
+        about += "Spans are those of brackets, and tuples those of scene graphs."
         st.selectbox("Look at", CHOICES["unit"], key="unit", help=run.worded(about), **IN_URL)
         for name in RANGES:
             (label, about_range), (low, high) = _RANGES[name], getattr(nothing, name)

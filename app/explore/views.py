@@ -76,7 +76,9 @@ class Explorer:
         view, graph = viewing.pick_display(bar, parse, number)
         marked = self.selection.marked(number) if self.wanted.picks_items else frozenset()
         view = replace(view, gold=sentence.gold, marked=marked, is_agreement=run.is_agreement)
-        asked = asked_for(sentence.mistakes, self.selection, number) if marked else []
+        if marked and (spans := self.selection.marked_spans(number)):
+            view = replace(view, marked=frozenset(), marked_spans=spans)
+        asked = asked_for(sentence.mistakes, self.selection, number) if self.wanted.picks_items else []
         height = viewing.reasons(asked, run.is_agreement)
         pixels = widgets.photo_pixels(sentence.image)
         viewing.show_parse(parse, pixels, view, graph, 200 + height)

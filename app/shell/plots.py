@@ -179,7 +179,7 @@ def _described(plot: Plot, mark: Mark) -> str:
     lines = [f"{mark.series} · {mark.x}", f"{plot.value_title}: {round(mark.value, plot.digits + 1):g}"]
     if rate := mark.rate:
         interval = f", 95% interval {interval_text(rate.interval)}" if rate.interval else ""
-        lines.append(f"{rate.right:,} of {rate.count:,}{interval}")
+        lines.append(f"{round(rate.right, 1):,} of {rate.count:,}{interval}")
     return "<br>".join(escape(line, quote=False) for line in lines)
 
 

@@ -7,13 +7,14 @@ from vlparse_app.shell import exports, loaders
 from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import OpenRun
+from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation import reports
 from vlparse_core.evaluation.agreement import REFERENCE
-from vlparse_core.evaluation.comparison import compare
+from vlparse_core.evaluation.comparison import Comparison, compare
 from vlparse_core.evaluation.metrics import metric
 from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
-from vlparse_core.evaluation.rates import Rate
 from vlparse_core.evaluation.scorecard import Scorecard
+from vlparse_core.evaluation.scoring import side_by_side
 
 _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of the phrase's gold boxes"}
 
@@ -23,12 +24,13 @@ def headline(card: Scorecard) -> None:
     row = st.container(horizontal=True, gap="xsmall", key="tiles")
     width = 102 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
     width = 200 if card.coverage.is_agreement else width
-    for name, rate in _measured(card):
+    for name, rate in card.measured.items():
         if metric(name).is_detail:
             continue
         tile = row.container(gap=None, width=width)
         tile.metric(card.worded(metric(name).short_title or metric(name).title), f"{rate.percent:.1f}%")
-        tile.caption(f"{rate.right:,} of {rate.count:,}  \n{reports.interval_text(rate.interval)}")
+        count = f"mean of {rate.count:,}" if metric(name).is_mean else f"{rate.right:,} of {rate.count:,}"
+        tile.caption(f"{count}  \n{reports.interval_text(rate.interval)}")
 
 
 def about_the_scores(card: Scorecard) -> None:
@@ -44,20 +46,20 @@ def about_the_scores(card: Scorecard) -> None:
 def _figures(card: Scorecard) -> pd.DataFrame:
     rows = [
         (card.worded(metric(name).title), rate.percent, *(rate.interval or (None, None)), rate.right, rate.count)
-        for name, rate in _measured(card)
+        for name, rate in card.measured.items()
     ]
     return pd.DataFrame(rows, columns=["Metric", "%", "From", "To", card.worded("Right"), "Scored"]).round(1)
 
 
-def _measured(card: Scorecard) -> list[tuple[str, Rate]]:
-    return [(name, rate) for name, rate in card.rates.items() if rate.count and name not in card.coverage.unmeasured]
+def _compared(a: Analysis, b: Analysis) -> Comparison:
+    return compare(*side_by_side([a, b]))
 
 
 def comparison(a: OpenRun, b: OpenRun, names: tuple[str, str]) -> None:
     """Show the paired comparison of two runs as a table, or why they cannot be compared."""
     try:
         with st.spinner("Comparing the runs…"):
-            compared = loaders.computed(compare, a.analysis, b.analysis)
+            compared = loaders.computed(_compared, a.analysis, b.analysis)
     except VlparseError as error:  # The rest of the page stays.
         st.warning(plain(f"{names[0]} cannot be scored against {names[1]}. {error}"))
     else:

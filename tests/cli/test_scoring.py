@@ -11,6 +11,7 @@ from vlparse_core.structure import Alignment, NodeType
 
 HEADLINE = ["dda", "uda", "all", "object", "attribute", "relationship", "first", "second"]
 ATTACHMENT = {"attachment": 100, "verb_attachment": 100}
+TUPLES = {"tuple_f1": 100, "set_match": 100}
 
 
 @pytest.fixture
@@ -46,14 +47,14 @@ def rows(output):
 
 def test_json_holds_the_percentages_and_nothing_else(as_json):
     expected = dict(zip(HEADLINE, [100, 100, 87.5, 100, 100, 50, pytest.approx(400 / 6), 50], strict=True))
-    expected |= ATTACHMENT
+    expected |= ATTACHMENT | TUPLES
     assert as_json("evaluate", "--gold", "gold.jsonl", "--pred", "system.jsonl") == expected
     assert as_json("evaluate", "--pred", "run") == expected
 
 
 def test_each_option_adds_its_own_key(as_json):
     record = as_json("evaluate", "--pred", "run", "--intervals", "--by-length", "--phrases")
-    assert list(record) == [*HEADLINE, *ATTACHMENT, "intervals", "by_length", "phrases"]
+    assert list(record) == [*HEADLINE, *ATTACHMENT, *TUPLES, "intervals", "by_length", "phrases"]
     assert record["intervals"]["relationship"] == {"percent": 50, "interval": [0, 100], "right": 1, "count": 2}
     assert {length: row["arcs"] for length, row in record["by_length"].items()} == {"root": 2, "1": 8, "2": 2}
     assert record["phrases"]["any"]["recall@1"] == {"percent": 100, "interval": [100, 100], "right": 4, "count": 4}
@@ -95,7 +96,7 @@ def test_different_tokens_get_an_error_that_names_the_first_such_sentence(tmp_pa
 
 def test_compare_gives_b_less_a_on_the_gold_of_either(vlparse, as_json):
     record = as_json("compare", "run", "gold.jsonl", "--phrases")
-    assert list(record) == [*HEADLINE, *ATTACHMENT, "phrases"]
+    assert list(record) == [*HEADLINE, *ATTACHMENT, *TUPLES, "phrases"]
     second = record["second"]
     assert (second["a"], second["b"], second["difference"], second["interval"]) == (50, 100, 50, [0, 100])
     assert second["p"] == pytest.approx(0.5, abs=0.06)  # A quarter of the resamples miss the sentence that differs.

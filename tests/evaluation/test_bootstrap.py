@@ -114,4 +114,4 @@ def test_runs_on_other_gold_are_refused():
 
 def test_a_system_without_trees_is_compared_on_its_boxes_alone(dog_parse):
     result = compare(scored([dog_parse], [dog_parse]), scored([dog_parse], [replace(dog_parse, heads=(None,) * 7)]))
-    assert list(result.differences) == ["all", "object", "attribute", "relationship"]
+    assert list(result.differences) == ["all", "object", "attribute", "relationship", "tuple_f1", "set_match"]

@@ -9,7 +9,7 @@ from vlparse_core.evaluation.scoring import evaluate
 from vlparse_core.structure import Alignment, Box, Failure, JointParse, NodeType
 
 PERFECT = {"dda": 6, "uda": 6, "all": 4, "object": 2, "attribute": 1, "relationship": 1, "first": 3, "second": 1}
-PERFECT |= {"attachment": 1, "verb_attachment": 1}
+PERFECT |= {"attachment": 1, "verb_attachment": 1, "tuple_f1": 1, "set_match": 1}
 DOG, GRASS = Box(10, 10, 50, 50), Box(0, 40, 100, 100)
 
 
@@ -50,7 +50,7 @@ def test_higher_orders_need_the_predicted_arcs(dog_parse):
 
 def test_a_prepositions_node_includes_its_verb(dog_parse):
     graph = tuple(replace(node, tokens=(node.head,)) for node in dog_parse.scene_graph)
-    assert losses(replace(dog_parse, scene_graph=graph), dog_parse) == {}
+    assert losses(replace(dog_parse, scene_graph=graph), dog_parse).keys() <= {"tuple_f1", "set_match"}
 
 
 def test_failed_and_missing_predictions_are_wrong(dog_parse):

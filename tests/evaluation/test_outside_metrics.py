@@ -77,7 +77,7 @@ def test_compare_scores_each_system_on_its_own_items(install, vlparse, tmp_path,
     record = json.loads(vlparse("compare", "a", "b.jsonl", "--json")[1])["nodes"]
     assert record.pop("p") == pytest.approx(0.5, abs=0.06)  # A quarter of the resamples miss the second photo.
     assert record == {"a": 100, "b": 50, "difference": -50, "interval": [-100, 0], "count": 8, "count_b": 2}
-    assert rows(vlparse("compare", "a", "b.jsonl")[1])[11].endswith(" 8 and 2")
+    assert rows(vlparse("compare", "a", "b.jsonl")[1])[13].endswith(" 8 and 2")
 
 
 @pytest.mark.parametrize("change", ["upgrade", "edit", "remove"])

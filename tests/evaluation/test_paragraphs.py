@@ -22,7 +22,9 @@ def flipped(*names):
 
 
 def losses(gold, predicted):
-    rates = evaluate([gold], [predicted])
+    rates = {
+        name: rate for name, rate in evaluate([gold], [predicted]).items() if name not in ("tuple_f1", "set_match")
+    }
     return {name: rate.count - rate.right for name, rate in rates.items() if rate.right < rate.count}
 
 
@@ -66,8 +68,8 @@ def test_a_wrong_negation_is_a_cause_with_a_reason_and_a_filter():
     predicted = flipped(28)
     assert found("unit=triples&error=wrong negation", predicted) == [28]
     listed = mistakes(analyse([predicted], [GOLD]), 0, GOLD, predicted)
-    assert [one.kind for one in listed] == ["wrong negation"] * 3
-    assert listed[-1].reason.startswith("“rocket – without – wings” has the right boxes and arcs, but is negated in")
+    assert [one.kind for one in listed] == [*["wrong negation"] * 3, "missed tuple", "invented tuple"]
+    assert listed[2].reason.startswith("“rocket – without – wings” has the right boxes and arcs, but is negated in")
 
 
 def test_a_filter_finds_the_words_of_negated_nodes():

@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 
 from vlparse_core.analysis.filters.conditions import where
-from vlparse_core.analysis.filters.filter import REVERSED_ARC, WRONG_HEAD, Filter
-from vlparse_core.analysis.filters.selection import Selection
+from vlparse_core.analysis.filters.filter import LISTED_ERRORS, REVERSED_ARC, WRONG_HEAD, Filter
+from vlparse_core.analysis.filters.selection import Selection, select
 from vlparse_core.analysis.reasons import Mistake, asks_about
-from vlparse_core.analysis.run_tables import REVERSED, WRONG, tokens_of
+from vlparse_core.analysis.run_tables import LISTED_FIELDS, REVERSED, WRONG, Analysis, Unit, names_of, tokens_of
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.overlaps import INVENTED, MISSED
 from vlparse_core.formats.text import folded
 
 
@@ -36,6 +37,8 @@ def error_groups(selection: Selection, most: int = 5) -> list[ErrorGroup]:
         found += attachment_groups(items.where(picked & items.among("arc", (WRONG, REVERSED))), wanted, most)
     if alignments:
         found += _failures(items.where(picked & items.known("cause")), wanted, most)
+    if selection.unit in LISTED_FIELDS:
+        found += _listed_groups(items.where(picked), wanted, most)
     is_agreement = selection.analysis.is_agreement
     narrower = [
         ErrorGroup(worded(name, is_agreement), errors, own.worded(is_agreement))
@@ -66,6 +69,20 @@ def _failures(wrong: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
                 yield ErrorGroup(f"{cause}, “{word}”", own, narrowed.narrowed(where(word=word)))
 
 
+def _listed_groups(items: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
+    """The groups of missed and invented spans by their labels, or of such tuples by their texts."""
+    field = "label" if within.unit == Unit.SPANS else "tuple"
+    wrong, kinds = (
+        items.where(items.among("match", (MISSED, INVENTED))),
+        {own: name for name, own in LISTED_ERRORS.items()},
+    )
+    for (match, text), count in wrong.commonest(["match", field], most):
+        narrowed = replace(within, unit=Unit.WORDS.value, error=(kinds[Unit(within.unit), match],))
+        yield ErrorGroup(
+            f"{match} {text if field == 'label' else f'({text})'}", count, narrowed.narrowed(where(**{field: text}))
+        )
+
+
 def _commonest_words(items: Table, most: int) -> dict[str, int]:
     """The commonest words in any letter case, with their counts. Of two that tie, the earlier in the run leads."""
     codes, spellings = items["word"], items.names("word")
@@ -78,20 +95,21 @@ LARGEST_SAMPLE = 1000
 
 
 class SampledError(NamedTuple):
-    """An error of a word's arc, or of the alignment of a word, a pair or a triple."""
+    """An error of a word's arc, or of the alignment of a word, a pair or a triple, or else the span or tuple `item`."""
 
     sentence: int
     tokens: tuple[int, ...]
     is_of_arc: bool
+    item: str = ""
 
     @property
     def name(self) -> str:
         """The error's name within its sentence. Notes are stored under it."""
-        return f"{'head' if self.is_of_arc else 'alignment'} of {' '.join(map(str, self.tokens))}"
+        return self.item or f"{'head' if self.is_of_arc else 'alignment'} of {' '.join(map(str, self.tokens))}"
 
     def among(self, mistakes: Sequence[Mistake]) -> Mistake | None:
         """The one of a sentence's mistakes that is this error, if any."""
-        return next((one for one in mistakes if (one.tokens, one.is_of_arc) == (self.tokens, self.is_of_arc)), None)
+        return next((one for one in mistakes if (one.tokens, one.is_of_arc, one.item) == self[1:]), None)
 
 
 def shuffled_errors(selection: Selection, seed: int) -> tuple[list[SampledError], int]:
@@ -99,15 +117,26 @@ def shuffled_errors(selection: Selection, seed: int) -> tuple[list[SampledError]
 
     A sample is the start of that list, so a larger sample keeps a smaller one.
     """
+    if not selection.filter.picks_items and (unit := _only_errors(selection.analysis)):
+        selection = select(selection.analysis, replace(selection.filter, unit=unit.value))
     items, (arcs, alignments) = selection.table, asks_about(selection.filter)
-    of_arcs = np.flatnonzero(selection.picked & items.among("arc", (WRONG, REVERSED)) & arcs)
-    rows = np.append(of_arcs, np.flatnonzero(selection.picked & items.known("cause") & alignments))
+    if selection.unit in LISTED_FIELDS:
+        of_arcs, rows = np.zeros(0, int), np.flatnonzero(selection.picked & items.among("match", (MISSED, INVENTED)))
+    else:
+        of_arcs = np.flatnonzero(selection.picked & items.among("arc", (WRONG, REVERSED)) & arcs)
+        rows = np.append(of_arcs, np.flatnonzero(selection.picked & items.known("cause") & alignments))
     # A partial draw would be faster, but would give a seed other errors than those that users have tagged.
     random.Random(seed).shuffle(order := array("i", range(len(rows))))
     places = np.array(order[:LARGEST_SAMPLE], int)
     drawn = items.take(rows[places])
     fields = (drawn["sentence"].tolist(), tokens_of(drawn, selection.unit), (places < len(of_arcs)).tolist())
-    return list(map(SampledError, *fields)), len(rows)
+    return list(map(SampledError, *fields, names_of(drawn, selection.unit))), len(rows)
+
+
+def _only_errors(analysis: Analysis) -> Unit | None:
+    """The spans or the tuples, if the run is scored on those and on nothing of its words."""
+    unit = next(filter(analysis.judges, LISTED_FIELDS), None)
+    return None if unit and (analysis.words.known("arc").any() or analysis.words.known("alignment").any()) else unit
 
 
 def tag_counts(tags: Sequence[Collection[str]]) -> pd.DataFrame:

@@ -75,7 +75,7 @@ class Claims:
 
     @cached_property
     def _sentences(self) -> np.ndarray:
-        return self.predicted.layout.sentence[self.predicted.nodes.head]
+        return self.predicted.nodes.sentence
 
     def _in_words(self, node: int, labels: list[str]) -> str:
         """A node with its objects, such as "bus", "red bus" or "dog near bus"."""

@@ -1,23 +1,39 @@
 """The reasons for a sentence's errors, in words. The verdicts themselves are read from the run's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vlparse_core.analysis.filters.filter import REVERSED_ARC, WRONG_HEAD, Filter
 from vlparse_core.analysis.filters.selection import Selection
-from vlparse_core.analysis.run_tables import REVERSED, WRONG, Analysis, Cause, Unit, tokens_of
+from vlparse_core.analysis.run_tables import (
+    LISTED_FIELDS,
+    MEMBERS,
+    REVERSED,
+    WRONG,
+    Analysis,
+    Cause,
+    Unit,
+    names_of,
+    tokens_of,
+)
 from vlparse_core.evaluation.alignments import is_grounded, targets
-from vlparse_core.structure import JointParse
+from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.overlaps import INVENTED, MISSED
+from vlparse_core.structure import JointParse, NodeType
 from vlparse_core.structure.sentence import PENN_TAGS
 
 
 class Mistake(NamedTuple):
-    """One wrong arc, alignment, pair or triple, with its reason. `kind` is one of a filter's kinds of error."""
+    """One wrong arc, alignment, pair or triple, with its reason. `kind` is one of a filter's kinds of error.
+
+    A span or a tuple that was missed or invented is one too, and has its `item`, as `names_of` gives it.
+    """
 
     unit: str
     tokens: tuple[int, ...]
     kind: str
     reason: str
+    item: str = ""
 
     @property
     def is_of_arc(self) -> bool:
@@ -27,7 +43,7 @@ class Mistake(NamedTuple):
 def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: JointParse) -> list[Mistake]:
     """All the mistakes of one sentence. A parse with no tree, or no box, is not judged on those."""
     found: list[Mistake] = []
-    for unit in Unit if predicted.has_tree and predicted.has_boxes else [Unit.WORDS]:
+    for unit in MEMBERS if predicted.has_tree and predicted.has_boxes else [Unit.WORDS]:
         items = analysis.in_sentence(unit, sentence)
         verdicts = (map(items.names(name).__getitem__, items[name]) for name in ("arc", "cause"))
         for tokens, arc, cause, iou in zip(tokens_of(items, unit), *verdicts, items["iou"], strict=True):
@@ -42,11 +58,54 @@ def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: Joi
                     else _of_group(tokens, cause, gold, found)
                 )
                 found.append(Mistake(unit.value, tokens, cause, reason))
+    found += [*_of_spans(analysis, sentence, gold), *_of_tuples(analysis, sentence)]
     return list(dict.fromkeys(found))  # Two nodes of one word may share a pair.
+
+
+def _wrong(analysis: Analysis, unit: Unit, sentence: int) -> Table:
+    items = analysis.in_sentence(unit, sentence)
+    return items.where(items.among("match", (MISSED, INVENTED)) & analysis.judges(unit))
+
+
+def _of_spans(analysis: Analysis, sentence: int, gold: JointParse) -> Iterator[Mistake]:
+    """The spans that were missed, and then those invented. Each names one of the other kind that crosses it."""
+    wrong, labels = _wrong(analysis, Unit.SPANS, sentence), dict[tuple[str, tuple[int, ...], str], list[str]]()
+    keys = zip(wrong.texts("match").to_pylist(), tokens_of(wrong, Unit.SPANS), names_of(wrong, Unit.SPANS), strict=True)
+    for key, label in zip(keys, wrong.texts("label").to_pylist(), strict=True):
+        labels.setdefault(key, []).extend([label] if label else [])
+
+    def quoted(tokens: Sequence[int]) -> str:
+        return f"“{' '.join(gold.tokens[token - 1] for token in tokens)}”"
+
+    def cross(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+        left, right = sorted((one, other))
+        return left[0] < right[0] <= left[-1] < right[-1]
+
+    for (match, tokens, name), own in sorted(labels.items(), key=lambda item: item[0][0] != MISSED):
+        has, lacks = ("gold", "run") if match == MISSED else ("run", "gold")
+        crossing = next((other for kind, other, _ in labels if kind != match and cross(tokens, other)), None)
+        reason = f"The {has} has the {' and '.join(own) or 'span'} {quoted(tokens)}, and the {lacks} "
+        reason += f"crosses it with {quoted(crossing)}." if crossing else "does not."
+        yield Mistake(Unit.SPANS.value, tokens, f"{match} span", reason, name)
+
+
+def _of_tuples(analysis: Analysis, sentence: int) -> Iterator[Mistake]:
+    """The tuples that were missed, and then those that were invented."""
+    wrong = _wrong(analysis, Unit.TUPLES, sentence)
+    rows = list(zip(*(wrong.texts(name).to_pylist() for name in ("match", "tuple", "type")), strict=True))
+    for (match, text, kind), name in sorted(
+        zip(rows, names_of(wrong, Unit.TUPLES), strict=True), key=lambda one: one[0][0] != MISSED
+    ):
+        has, lacks, other = ("gold", "run", INVENTED) if match == MISSED else ("run", "gold", MISSED)
+        is_reversed = (other, ", ".join(reversed(text.split(", "))), NodeType.RELATIONSHIP) in rows
+        reason = f"The {has} has the {kind} ({text}), and the {lacks} {'reverses it' if is_reversed else 'does not'}."
+        yield Mistake(Unit.TUPLES.value, (), f"{match} tuple", reason, name)
 
 
 def asks_about(wanted: Filter) -> tuple[bool, bool]:
     """Whether a filter asks about arcs, and whether about alignments. With no kind of error, it asks about both."""
+    if wanted.unit in LISTED_FIELDS:
+        return False, False
     of_arcs = {WRONG_HEAD, REVERSED_ARC} & set(wanted.error)
     arcs = wanted.unit == Unit.WORDS and bool(of_arcs or not wanted.error)
     return arcs, bool(set(wanted.error) - of_arcs or not wanted.error)
@@ -54,6 +113,9 @@ def asks_about(wanted: Filter) -> tuple[bool, bool]:
 
 def asked_for(found: Sequence[Mistake], selection: Selection, sentence: int) -> list[Mistake]:
     """Those of a sentence's mistakes that the filter picks."""
+    if selection.unit in LISTED_FIELDS:
+        names = names_of(selection.picked_in(sentence), selection.unit)
+        return [one for one in found if one.item in names]
     matched = selection.matches_in(sentence)
     arcs, alignments = asks_about(selection.filter)
     own = [one for one in found if one.unit == selection.filter.unit and one.tokens in matched]

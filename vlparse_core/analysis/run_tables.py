@@ -17,6 +17,8 @@ from vlparse_core.evaluation.alignments import RELATIONSHIP, TYPES
 from vlparse_core.evaluation.batches import FlatParses, Pairing, ParseBatch, non_empty
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column, tables_from_batches
 from vlparse_core.evaluation.disagreements import choice_rows
+from vlparse_core.evaluation.metrics import BRACKETS, TUPLES
+from vlparse_core.evaluation.overlaps import sentence_scores
 from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import NONE, Indices, Mask, at, mask_of, starts_of, take_or_null
 from vlparse_core.evaluation.scoring import Scoring, columns_to_read, scoring_rows
@@ -102,19 +104,25 @@ FIELDS = (
 )
 NUMBERS = frozenset(
     {"token", "head", "length", "posterior", "gold_head", "gold_length", "score", "box_size", "iou"}
-    | {"support", "gold_support"}
+    | {"support", "gold_support", "span_length"}
 )
 
 
 class Unit(StrEnum):
-    """What the alignments of the three orders are made of."""
+    """What the alignments of the three orders are made of, and what brackets and scene graphs are scored by."""
 
     WORDS = "words"
     PAIRS = "pairs"
     TRIPLES = "triples"
+    SPANS = "spans"
+    TUPLES = "tuples"
 
 
 MEMBERS = {Unit.WORDS: ("token",), Unit.PAIRS: ("first", "token"), Unit.TRIPLES: ("first", "token", "last")}
+# Spans and tuples have fields of their own. They are those of the gold, and then the others that were predicted.
+LISTED_FIELDS = {Unit.SPANS: ("label", "span_length", "match"), Unit.TUPLES: ("tuple", "type", "match")}
+_FAMILIES = {Unit.SPANS: BRACKETS, Unit.TUPLES: TUPLES}
+_F1S = {"sentence_f1": (Unit.SPANS, "scored_brackets"), "tuple_f1": (Unit.TUPLES, "scored_graphs")}
 
 
 def item_rows(verdicts: BatchVerdicts, scores_arcs: bool, scores_boxes: bool) -> BatchRows:
@@ -276,8 +284,16 @@ class Analysis(Scoring):
         return {unit: starts_of(self.counts(unit)) for unit in Unit}
 
     def items(self, unit: Unit) -> Table:
-        """The table of all words, pairs or triples."""
+        """The table of all the items of a unit."""
         return self.tables[unit.value]
+
+    def judges(self, unit: Unit) -> bool:
+        """Whether the run is scored on its spans, or on its tuples."""
+        return _FAMILIES[unit] in self.families
+
+    def judged(self, unit: Unit) -> Table:
+        """The table of spans or of tuples, with no rows unless the run is scored on them."""
+        return self.items(unit) if self.judges(unit) else self.items(unit).take([])
 
     def counts(self, unit: Unit) -> Indices:
         """The number of items of this unit in each sentence."""
@@ -291,6 +307,8 @@ class Analysis(Scoring):
 
         Its `confidence` is that of its least sure arc or, in a run with no posteriors at all, alignment.
         """
+        if name in _F1S and not self.judges(_F1S[name][0]):
+            return np.full(len(self.sentences), np.nan)
         return self.sentences[self._confidence if name == "confidence" else name]
 
     @cached_property
@@ -299,8 +317,30 @@ class Analysis(Scoring):
 
 
 def tokens_of(items: Table, unit: Unit) -> list[tuple[int, ...]]:
-    """The tokens of each item: a word's own, or the head words of a pair or a triple."""
+    """The tokens of each item: a word's or a span's own, or the head words of a pair or a triple. A tuple has none."""
+    if unit == Unit.SPANS:
+        return [tuple(range(a, b + 1)) for a, b in zip(items["first"].tolist(), items["last"].tolist(), strict=True)]
+    if unit == Unit.TUPLES:
+        return [()] * len(items)
     return list(zip(*(items[name].tolist() for name in MEMBERS[unit]), strict=True))
+
+
+def names_of(items: Table, unit: Unit) -> list[str]:
+    """What tells each span or tuple from the others of its sentence. Other items have only their tokens."""
+    if unit == Unit.SPANS:
+        return [f"span {tokens[0]} to {tokens[-1]}" for tokens in tokens_of(items, unit)]
+    return [f"tuple {text}" for text in items.texts("tuple").to_pylist()] if unit == Unit.TUPLES else [""] * len(items)
+
+
+def _listed_columns(batch: ParseBatch, rows: BatchRows) -> dict[str, Any]:
+    """Each sentence's number of spans and of tuples, and its F1 on them."""
+    columns = {}
+    for name, (unit, counts) in _F1S.items():
+        scored = Table({column: pa.array(own) for column, own in rows[counts].items()})
+        columns[unit.value] = np.bincount(rows[unit.value]["sentence"] - batch.first, minlength=len(batch))
+        columns[name] = np.full(len(batch), np.nan)
+        columns[name][scored["sentence"] - batch.first] = 100 * sentence_scores(scored)
+    return columns
 
 
 def analysis_rows(pairing: Pairing) -> Iterator[BatchRows]:
@@ -308,4 +348,5 @@ def analysis_rows(pairing: Pairing) -> Iterator[BatchRows]:
     is_offered = pairing.has_trees_and_boxes()
     for batch in pairing.batches(_COLUMNS if pairing.gold is None else columns_to_read((*_COLUMNS, "candidates"))):
         verdicts = BatchVerdicts(batch)
-        yield item_rows(verdicts, *is_offered) | scoring_rows(verdicts, phrases=True) | choice_rows(batch)
+        rows = item_rows(verdicts, *is_offered) | scoring_rows(verdicts, phrases=True) | choice_rows(batch)
+        yield rows | {"sentences": rows["sentences"] | _listed_columns(batch, rows)}

@@ -15,6 +15,7 @@ from vlparse_core.progress import console, counted
 if TYPE_CHECKING:
     from vlparse_core.store.predictions import Gold, Predictions
 
+_MOST_TUPLES = 10
 _LENIENT = "Lenient: any of five candidates counts, with its boxes in either order. These are not the headline metrics."
 
 
@@ -24,6 +25,10 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print one object of percentages.")] = False,
     intervals: Annotated[bool, Option("--intervals", help="Add counts and intervals to the JSON.")] = False,
     by_length: Annotated[bool, Option("--by-length", help="Add the recall of gold arcs by their length.")] = False,
+    brackets: Annotated[
+        bool, Option("--brackets", help="Add the recall of spans, and baselines, to the JSON.")
+    ] = False,
+    tuples: Annotated[bool, Option("--tuples", help="List all missed and invented tuples, also in the JSON.")] = False,
     phrases: figures.Phrases = False,
     lenient: Annotated[bool, Option("--lenient", help="Accept any of five candidates, in either order.")] = False,
     seed: figures.Seed = 0,
@@ -35,9 +40,11 @@ def evaluate(
     """Score predictions against gold."""
     from vlparse_core.analysis.inputs import ScoringInputs, scoring_of
     from vlparse_core.evaluation import reports
+    from vlparse_core.evaluation.metrics import BRACKETS, TUPLES
+    from vlparse_core.evaluation.overlaps import INVENTED, MISSED
     from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
     from vlparse_core.evaluation.reports import scorecard_record
-    from vlparse_core.evaluation.scorecard import scorecard_of
+    from vlparse_core.evaluation.scorecard import check_measured, scorecard_of
 
     if agreement and (gold or phrases or lenient):
         raise VlparseError("--agreement scores trees, with no gold. Leave out --gold, --phrases and --lenient.")
@@ -48,9 +55,14 @@ def evaluate(
         raise VlparseError(f"{pred} has no gold of its own. Give --gold FILE, or score it with --agreement.")
     with inputs.joining(truth, system):
         scoring = scoring_of(system, truth, phrases=phrases, lenient=lenient)
-    card = scorecard_of(replace(scoring, is_agreement=agreement), phrases=phrases, seed=seed)
+        card = scorecard_of(replace(scoring, is_agreement=agreement), phrases=phrases, seed=seed)
+        check_measured(scoring, card)
     if as_json:
         record = scorecard_record(card, intervals=intervals, by_length=by_length, phrases=phrases, lenient=lenient)
+        if brackets and BRACKETS in scoring.families:
+            record[BRACKETS] = reports.brackets_record(card)
+        if tuples and TUPLES in scoring.families:
+            record[TUPLES] = reports.tuples_record(card, scoring.tables["tuples"])
         echo(json.dumps(record))
     else:
         figures.print_table(reports.headline_rows(card, lenient))
@@ -58,6 +70,13 @@ def evaluate(
         figures.print_table(reports.length_rows(card) if by_length else [], title)
         for protocol, title in PROTOCOLS.items():
             figures.print_table(reports.phrase_rows(card, protocol, "\n"), f"{title}: % (95% interval)")
+        figures.print_table(reports.baseline_rows(card), "Beside the baselines: % (95% interval)")
+        figures.print_table(reports.recall_rows("Label", card.by_label), "Recall by label")
+        figures.print_table(reports.recall_rows("Words", card.by_span_length), "Recall by span length")
+        figures.print_table(reports.type_rows(card), "Tuples of all sentences: % (95% interval)")
+        for match in (MISSED, INVENTED) if TUPLES in scoring.families else ():
+            rows = reports.tuple_rows(scoring.tables["tuples"], match, None if tuples else _MOST_TUPLES)
+            figures.print_table(rows, f"{match.capitalize()}{'' if tuples else ' most often. --tuples lists all'}")
     remarks = [card.coverage.of_gold, *card.coverage.of_predictions, *(depth_remarks(card.depth) if phrases else ())]
     figures.print_remarks([*remarks, *inputs.remarks, _LENIENT if lenient else "", system.note, truth.note], as_json)
     list_problems(inputs.problems)

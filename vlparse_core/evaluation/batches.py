@@ -147,6 +147,11 @@ class FlatParses:
         return self.layout.any(self.heads != NONE)
 
     @cached_property
+    def gives_brackets(self) -> Mask:
+        """Whether each sentence has brackets of its own, and not only those that a tree implies."""
+        return filled(self.column("brackets").is_valid(), False)
+
+    @cached_property
     def has_boxes(self) -> Mask:
         return self.layout.any(self.alignments.has_boxes)
 

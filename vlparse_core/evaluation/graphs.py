@@ -39,7 +39,7 @@ class FlatNodes:
 
     `first` and `second` are each node's arguments: an attribute's object, or a relationship's subject and object. Node
     `owners[i]` has the token at position `members[i]`. `tokens` is the number of tokens in the batch. `fields`
-    has each node as it was read.
+    has each node as it was read. A node whose words the caption lacks has NONE for its `head`.
     """
 
     type: Indices
@@ -51,6 +51,7 @@ class FlatNodes:
     members: Indices
     tokens: int
     fields: pa.StructArray
+    sentence: Indices
 
     @classmethod
     def of(cls, graphs: pa.Array, starts: Indices, tokens: int) -> "FlatNodes":
@@ -62,9 +63,10 @@ class FlatNodes:
         ids = np.stack([filled(pc.struct_field(nodes, name), 0) for name in _IDS])
         keys = np.unique(ids, return_inverse=True)[1].reshape(ids.shape) + sentences * ids.size
         of, subject, target = (filled(pc.index_in(row, pa.array(keys[0])), NONE) for row in keys[1:])
+        heads = filled(pc.struct_field(nodes, "head"), 0)
         return cls(
             kinds,
-            before + filled(pc.struct_field(nodes, "head"), 0),
+            np.where(heads > 0, before + heads, NONE),
             np.select([kinds == ATTRIBUTE, kinds == RELATIONSHIP], [of, subject], NONE),
             np.where(kinds == RELATIONSHIP, target, NONE),
             filled(pc.struct_field(nodes, "negated"), False),
@@ -72,6 +74,7 @@ class FlatNodes:
             before[owners] + filled(own.flatten(), 0),
             tokens,
             nodes,
+            sentences,
         )
 
     def __len__(self) -> int:
@@ -167,7 +170,7 @@ class FlatNodes:
 
     def _holders(self, positions: Indices) -> tuple[Indices, Indices]:
         """Every node that holds the token at one of these positions: that position's place, and the node."""
-        places, rows = members_of(np.bincount(self.members, minlength=self.tokens), positions)
+        places, rows = members_of(np.bincount(self.members, minlength=self.tokens + 1), positions)  # None at NONE.
         return places, self.owners[np.argsort(self.members, kind="stable")[rows]]
 
     def _holds(self, nodes: Indices, positions: Indices) -> Mask:

@@ -9,7 +9,7 @@ The entry point's name is the metric's key in JSON. It is the label too, unless 
 """
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +23,7 @@ from vlparse_core.errors import SetupError
 from vlparse_core.evaluation.alignments import TYPES
 from vlparse_core.evaluation.batches import FlatParses, ParseBatch
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column
+from vlparse_core.evaluation.overlaps import pooled_f1, sentence_scores
 from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.formats.parse_table import from_table
@@ -34,7 +35,8 @@ from vlparse_core.structure.scene_graph import SUPPORTED
 Count = Callable[[JointParse, JointParse], tuple[int, int]]
 ALIGNMENT_KINDS = (*TYPES, "first", "second")  # What the codes in the column `kind` of `scored_alignments` stand for.
 SUPPORT, SUPPORT_ERROR, INSTANCES = "support_accuracy", "support_calibration_error", "instances_f1"
-_OTHER_KEYS = ("intervals", "by_length", "phrases", "lenient", SUPPORT_ERROR)  # Beside the metrics in `--json`.
+BRACKETS, TUPLES = "brackets", "tuples"  # The families of metrics that need the same of the gold and the predictions.
+_OTHER_KEYS = ("intervals", "by_length", "phrases", "lenient", SUPPORT_ERROR, BRACKETS, TUPLES)  # Also in `--json`.
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class Metric:
     """A share of right items. `totals` adds them up for each photo, from the tables of a `Scoring`.
 
     Predictions that lack what it needs score 0, so it is shown as unmeasured. `short_title` is for a narrow tile,
-    and a metric that `is_detail` gets none.
+    and a metric that `is_detail` gets none. One of a `family` is listed only where that is among `Scoring.families`.
+    One that `is_mean` averages the sentences' scores, and so has no whole number of right items.
     """
 
     title: str
@@ -51,6 +54,8 @@ class Metric:
     needs_boxes: bool = False
     short_title: str = ""
     is_detail: bool = False
+    family: str = ""
+    is_mean: bool = False
 
 
 def _arc_totals(column: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
@@ -82,11 +87,16 @@ def _support_totals(tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals
     return photos.totals(own["sentence"], own.known("support") & ((own["support"] >= SUPPORTED) == own["is_shown"]))
 
 
-def _instance_totals(tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
-    """F1 as a share: of the gold's boxes and the predicted ones together, those that are matched."""
-    own = tables["scored_instances"]
-    matched, wanted, offered = (photos.sums(own["sentence"], own[name]) for name in ("matched", "wanted", "offered"))
-    return Totals(2 * matched, wanted + offered)
+def _pooled_totals(table: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
+    return pooled_f1(photos, *(tables[table][name] for name in ("sentence", "matched", "wanted", "offered")))
+
+
+def _mean_totals(table: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
+    return photos.means(tables[table]["sentence"], sentence_scores(tables[table]))
+
+
+def _set_match_totals(tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
+    return photos.totals(tables["scored_graphs"]["sentence"], sentence_scores(tables["scored_graphs"]) == 1)
 
 
 def _counted_totals(name: str, tables: Mapping[str, Table], photos: PhotoNumbers) -> Totals:
@@ -105,7 +115,7 @@ _ATTACHMENTS = {
 _OF_SOME_GOLD = {  # Each is listed only where it has something to score.
     **_ATTACHMENTS,
     SUPPORT: Metric("Support, accuracy at 0.5", _support_totals, is_detail=True),
-    INSTANCES: Metric("Instances, F1", _instance_totals, needs_boxes=True, is_detail=True),
+    INSTANCES: Metric("Instances, F1", partial(_pooled_totals, "scored_instances"), needs_boxes=True, is_detail=True),
 }
 METRICS = Registry[Metric | Count](
     "metric",
@@ -118,6 +128,10 @@ METRICS = Registry[Metric | Count](
         "first": _of_alignments("First-AA", "first", needs_trees=True),
         "second": _of_alignments("Second-AA", "second", needs_trees=True),
         **_OF_SOME_GOLD,
+        "sentence_f1": Metric("Sentence F1", partial(_mean_totals, "scored_brackets"), family=BRACKETS, is_mean=True),
+        "corpus_f1": Metric("Corpus F1", partial(_pooled_totals, "scored_brackets"), family=BRACKETS),
+        "tuple_f1": Metric("Tuple F1", partial(_mean_totals, "scored_graphs"), family=TUPLES, is_mean=True),
+        "set_match": Metric("Set match", _set_match_totals, family=TUPLES),
     },
     "collections.abc:Callable",
 )
@@ -137,13 +151,13 @@ def count_functions() -> dict[str, Count]:
     return {name: found for name, found in METRICS.items() if not isinstance(found, Metric)}
 
 
-def headline_rates(scored: Mapping[str, Rate]) -> dict[str, Rate]:
+def headline_rates(scored: Mapping[str, Rate], families: Collection[str] = ()) -> dict[str, Rate]:
     """A rate for every metric, even with nothing to score.
 
     Those of boxes are left out unless the gold has any, and those of prepositions, support and instances unless
-    they have something to score.
+    they have something to score. Those of a family are there if it is among `families`.
     """
-    rates = {name: scored.get(name, Rate(0, 0)) for name in METRICS}
+    rates = {name: scored.get(name, Rate(0, 0)) for name in METRICS if metric(name).family in ("", *families)}
     has_boxes = any(rate.count and metric(name).needs_boxes for name, rate in rates.items() if name != INSTANCES)
     return {
         name: rate

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Real
 
 from vlparse_core.evaluation.ragged import NONE, Indices, Mask, codes_of
 
@@ -22,9 +22,12 @@ _ITEMS_AT_ONCE = 2**18
 
 @dataclass(frozen=True)
 class Rate:
-    """How many items were right, of how many. `interval` is in percent, where one was estimated."""
+    """How many items were right, of how many. `interval` is in percent, where one was estimated.
 
-    right: int
+    In a mean of the sentences' scores, an item may be partly right.
+    """
+
+    right: int | float
     count: int
     interval: Interval | None = None
 
@@ -36,11 +39,11 @@ class Rate:
 class Totals(NamedTuple):
     """How many of a metric's items were right in each photo, and how many were scored."""
 
-    right: Int[np.ndarray, "photo"]
+    right: Real[np.ndarray, "photo"]
     scored: Int[np.ndarray, "photo"]
 
     def rate(self) -> Rate:
-        return Rate(int(self.right.sum()), int(self.scored.sum()))
+        return Rate(self.right.sum().item(), int(self.scored.sum()))
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,10 @@ class PhotoNumbers:
     def sums(self, sentences: Indices, values: Indices) -> Int[np.ndarray, "photo"]:
         """The sum of the values in each photo, given each value's sentence."""
         return np.bincount(self.numbers.take(sentences), values, self.count + 1)[:-1].astype(int)
+
+    def means(self, sentences: Indices, scores: Float[np.ndarray, "item"]) -> Totals:
+        """The totals of the mean of some scores from 0 to 1, given each one's sentence."""
+        return Totals(np.bincount(self.numbers.take(sentences), scores, self.count + 1)[:-1], self.counts(sentences))
 
     def totals(self, sentences: Indices, holds: Mask) -> Totals:
         """The totals of some items, given each item's sentence and whether it was right."""
@@ -177,6 +184,7 @@ def _resampled(
         metrics = dict(chain([first], islice(remaining, _TOTALS_A_PASS // photos)))
         # Sums of whole numbers are exact in either type, and float32 takes half the time.
         is_small = photos * max(int(own.scored.max()) for own in metrics.values()) <= _EXACT_IN_FLOAT32
+        is_small &= not any(own.right.dtype.kind == "f" for own in metrics.values())
         table = np.array(list(metrics.values()), np.float32 if is_small else np.float64).reshape(-1, photos)
         sums = np.concatenate([table @ times.T for times in _draws(photos, seed, table.dtype)], 1).astype(float)
         for (key, own), (right, scored) in zip(metrics.items(), sums.reshape(-1, 2, RESAMPLES), strict=True):

@@ -7,11 +7,15 @@ from statistics import fmean, stdev
 from typing import Any
 
 from vlparse_core.evaluation.agreement import REFERENCE, worded
+from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.comparison import Comparison
-from vlparse_core.evaluation.metrics import INSTANCES, METRICS, SUPPORT_ERROR, metric
+from vlparse_core.evaluation.metrics import BRACKETS, INSTANCES, METRICS, SUPPORT_ERROR, metric
+from vlparse_core.evaluation.overlaps import INVENTED, MISSED
 from vlparse_core.evaluation.phrases import PHRASE_METRICS, PROTOCOLS, RECALL_RANKS
 from vlparse_core.evaluation.rates import Difference, Interval, Rate
 from vlparse_core.evaluation.scorecard import Scorecard
+from vlparse_core.evaluation.spans import BASELINES
+from vlparse_core.evaluation.tuples import commonest_tuples
 
 Row = dict[str, str]  # Cells by their columns' titles.
 INTERVAL = "95% interval"
@@ -28,7 +32,7 @@ def headline_rows(card: Scorecard, lenient: bool = False) -> list[Row]:
         is_lenient = lenient and metric(name).needs_boxes and name != INSTANCES
         title = card.worded(metric(name).title) + (" (lenient)" if is_lenient else "")
         figures = {"%": f"{rate.percent or 0:.1f}", INTERVAL: interval_text(rate.interval)}
-        figures[card.worded("Right")] = f"{rate.right:,}"
+        figures[card.worded("Right")] = "" if metric(name).is_mean else f"{rate.right:,}"
         if lack := card.coverage.unmeasured.get(name):
             figures = dict.fromkeys(figures, "") | {"%": lack}
         if rate.count:
@@ -59,6 +63,41 @@ def phrase_rows(card: Scorecard, protocol: str, between: str = " ") -> list[Row]
             row[title] = _with_interval(rate.percent, rate.interval, between)
         rows.append(row)
     return rows
+
+
+def baseline_rows(card: Scorecard) -> list[Row]:
+    """A row for the system's brackets and one for each branching baseline, if brackets are scored."""
+    names = [name for name, rate in card.rates.items() if metric(name).family == BRACKETS and rate.count]
+    systems = {"The predictions": card.rates} | {BASELINES[name]: own for name, own in card.baselines.items()}
+    return [
+        {"Brackets": system} | {metric(name).title: _cell(rates.get(name)) for name in names}
+        for system, rates in systems.items()
+        if names
+    ]
+
+
+def recall_rows(title: str, rates: Mapping[str, Rate]) -> list[Row]:
+    """A row for each label, or each length, of the gold's spans."""
+    return [{title: name, "Spans": f"{rate.count:,}", "Recall": _cell(rate)} for name, rate in rates.items()]
+
+
+def type_rows(card: Scorecard) -> list[Row]:
+    """A row for the tuples of each node type, if tuples are scored."""
+    return [
+        {"Tuples": f"{kind.capitalize()}s", "Gold": f"{rates.get('recall', Rate(0, 0)).count:,}"}
+        | {name.capitalize(): _cell(rates.get(name)) for name in ("f1", "precision", "recall")}
+        for kind, rates in card.by_type.items()
+    ]
+
+
+def tuple_rows(listed: Table, match: str, most: int | None = None) -> list[Row]:
+    """A row for each of the tuples that were most often missed, or invented."""
+    found = commonest_tuples(listed, match, most)
+    return [{"Tuple": f"({text})", "Type": kind, "Sentences": f"{count:,}"} for text, kind, count in found]
+
+
+def _cell(rate: Rate | None) -> str:
+    return _with_interval(rate.percent, rate.interval) if rate else ""
 
 
 def comparison_rows(comparison: Comparison) -> list[Row]:
@@ -133,6 +172,27 @@ def scorecard_record(card: Scorecard, *, intervals: bool, by_length: bool, phras
     if lenient:
         record["lenient"] = True
     return {"agreement_with": REFERENCE, "agreement": _as_agreement(record)} if card.coverage.is_agreement else record
+
+
+def brackets_record(card: Scorecard) -> Record:
+    """The object under `brackets`: the recall of the gold's spans, and the baselines."""
+    return {
+        "by_label": _rates(card.by_label),
+        "by_length": _rates(card.by_span_length),
+        "baselines": {name: _rates(own) for name, own in card.baselines.items()},
+    }
+
+
+def tuples_record(card: Scorecard, listed: Table) -> Record:
+    """The object under `tuples`: the figures of each node type, and all that was missed and invented."""
+    return {"by_type": {kind: _rates(own) for kind, own in card.by_type.items()}} | {
+        match: [{"tuple": text, "type": kind, "count": count} for text, kind, count in commonest_tuples(listed, match)]
+        for match in (MISSED, INVENTED)
+    }
+
+
+def _rates(rates: Mapping[str, Rate]) -> Record:
+    return {name: _rate(rate) for name, rate in rates.items()}
 
 
 def _as_agreement(record: Record) -> Record:

@@ -1,7 +1,7 @@
 """A system's outcome on every item that a metric scores, as tables that the scorecard and comparisons add up."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,9 @@ from vlparse_core.evaluation.batches import Pairing, non_empty
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column, tables_from_batches
 from vlparse_core.evaluation.metrics import (
     ALIGNMENT_KINDS,
+    BRACKETS,
     METRICS,
+    TUPLES,
     count_functions,
     count_rows,
     headline_rates,
@@ -22,7 +24,9 @@ from vlparse_core.evaluation.phrases import phrase_columns
 from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import NONE, Indices
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
+from vlparse_core.evaluation.spans import BatchSpans
 from vlparse_core.evaluation.support import instance_columns, support_columns
+from vlparse_core.evaluation.tuples import graph_rows
 from vlparse_core.evaluation.verdicts import BatchVerdicts
 from vlparse_core.formats.parse_table import RANKED_COLUMNS, SCHEMA, ListedParses, ParseTable
 from vlparse_core.structure import Failure, JointParse
@@ -33,11 +37,13 @@ class Scoring:
     """The tables of one system's outcomes, and the gold that it was scored on. Sentences count as in `Pairing`.
 
     With `is_agreement`, the reference trees stand in the gold's place, and every label must say so.
+    `has_bracket_rival` is set by `side_by_side`.
     """
 
     tables: Mapping[str, Table]
     gold: ParseTable | None
     is_agreement: bool = False
+    has_bracket_rival: bool = False
 
     @classmethod
     def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":
@@ -68,6 +74,13 @@ class Scoring:
         gold_rows = self.scored_sentences["gold_row"]
         return np.argsort(gold_rows, kind="stable")[np.count_nonzero(gold_rows == NONE) :]
 
+    @property
+    def gold_names(self) -> pa.Array:
+        """What each of `with_gold` is called in the gold: its id or, unless each has its own, its number."""
+        ids = pc.utf8_normalize(self.scored_sentences.take(self.with_gold).texts("gold_id"), "NFD")
+        is_named = pc.count_distinct(ids).as_py() == len(ids)
+        return ids if is_named else pa.array(np.arange(len(ids)) + 1).cast(pa.string())
+
     @cached_property
     def photos(self) -> PhotoNumbers:
         """The photo of each sentence that has gold."""
@@ -76,19 +89,47 @@ class Scoring:
             photo_names(sentences, sentences.texts("image")), self.with_gold, len(self.scored_sentences)
         )
 
+    @cached_property
+    def gives_brackets(self) -> bool:
+        """Whether the gold or the predictions have brackets of their own."""
+        return bool(self.scored_sentences["gives_brackets"].any() or self.scored_sentences["gold_gives_brackets"].any())
+
+    @cached_property
+    def families(self) -> tuple[str, ...]:
+        """The families of metrics that both sides can be scored on: brackets, tuples, both or neither.
+
+        Two dependency trees are not scored on the brackets that they imply, unless `side_by_side` asks for it.
+        """
+
+        def is_answered(table: str, has: str) -> bool:  # A system that failed on every sentence has earned its zeros.
+            own = self.scored_sentences.take(self.tables[table]["sentence"])
+            return bool(len(own) and (own[has].any() or not own["is_parsed"].any()))
+
+        has_brackets = (self.gives_brackets or self.has_bracket_rival) and is_answered(
+            "scored_brackets", "has_brackets"
+        )
+        return (BRACKETS,) * has_brackets + (TUPLES,) * is_answered("scored_graphs", "has_graph")
+
     def totals(self, photos: PhotoNumbers) -> Iterator[tuple[str, Totals]]:
-        """Each registered metric's name and totals, even if it has nothing to score."""
-        return ((name, metric(name).totals(self.tables, photos)) for name in METRICS)
+        """Each registered metric's name and totals, even if it has nothing to score, but for other `families`."""
+        listed = (name for name in METRICS if metric(name).family in ("", *self.families))
+        return ((name, metric(name).totals(self.tables, photos)) for name in listed)
 
     def depth(self, photos: PhotoNumbers) -> int:
         """The most candidates that any gold phrase is given. Recall at a greater rank can look no further."""
         return int(self.phrases["depth"][photos.numbers[self.phrases["sentence"]] < photos.count].max(initial=0))
 
 
+def side_by_side(systems: Sequence[Scoring]) -> list[Scoring]:
+    """The systems as they are compared: if any of them has brackets, the others are scored on theirs too."""
+    has_rival = any(one.gives_brackets for one in systems)
+    return [replace(one, has_bracket_rival=True) if has_rival and not one.gives_brackets else one for one in systems]
+
+
 def evaluate(gold: Sequence[JointParse | Failure], predicted: Sequence[JointParse | Failure]) -> dict[str, Rate]:
     """The headline metrics of two lists of parses, with no intervals. They are joined by id, or else by order."""
     scoring = Scoring.of(Pairing.of(ListedParses(gold), ListedParses(predicted)))
-    return headline_rates({name: totals.rate() for name, totals in scoring.totals(scoring.photos)})
+    return headline_rates({name: totals.rate() for name, totals in scoring.totals(scoring.photos)}, scoring.families)
 
 
 def columns_to_read(needed: Sequence[str]) -> Sequence[str]:
@@ -114,6 +155,7 @@ def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) 
     for kind, groups in enumerate((verdicts.pairs, verdicts.triples), ALIGNMENT_KINDS.index("first")):
         is_whole = groups.is_stated & is_right[groups.heads].all(0)
         outcomes.append((sentence[groups.heads[0]], np.full(len(is_whole), kind), is_whole))
+    spans, (of_tuples, of_graphs) = BatchSpans(batch), graph_rows(batch)
     tables: BatchRows = {
         "scored_sentences": {
             "gold_row": batch.gold_rows,
@@ -127,6 +169,8 @@ def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) 
             "has_tree": predicted.has_tree,
             "has_boxes": predicted.has_boxes,
             "has_proposals": predicted.proposals.counts > 0,
+            **spans.sentence_columns(),
+            **of_graphs,
         },
         "scored_arcs": {
             "sentence": sentence[has_head],
@@ -145,5 +189,7 @@ def scoring_rows(verdicts: BatchVerdicts, phrases: bool, lenient: bool = False) 
         ),
         "scored_supports": support_columns(batch),
         "scored_instances": instance_columns(batch),
+        **spans.rows(),
+        **of_tuples,
     }
     return tables | count_rows(batch) | ({"scored_phrases": phrase_columns(batch)} if phrases else {})

@@ -19,7 +19,7 @@ def stated_support(gold: FlatParses) -> Float[np.ndarray, "node"]:
 
     A caption with any other value has a model's estimates, and states none.
     """
-    support, sentences = gold.nodes.support, gold.layout.sentence[gold.nodes.head]
+    support, sentences = gold.nodes.support, gold.nodes.sentence
     is_estimated = mask_of(sentences[(support > 0) & (support < 1)], len(gold.table))
     return np.where(is_estimated[sentences], np.nan, support)
 
@@ -29,7 +29,7 @@ def support_columns(batch: ParseBatch) -> dict[str, Any]:
     gold, predicted, truth = batch.gold.nodes, batch.predicted.nodes, stated_support(batch.gold)
     stated = np.flatnonzero(~np.isnan(truth))
     return {
-        "sentence": batch.first + batch.layout.sentence[gold.head[stated]],
+        "sentence": batch.first + gold.sentence[stated],
         "support": at(predicted.support, gold.counterparts_in(predicted, stated), np.nan),
         "is_shown": truth[stated] == 1,
     }

@@ -105,12 +105,12 @@ class BatchVerdicts:
         gold, nodes = self.batch.gold, self.batch.gold.nodes
         is_governed = passing(gold.tags, ANY_PREPOSITION_TAGS.__contains__)
         is_governed &= at(passing(gold.tags, ANY_VERB_TAGS.__contains__), gold.parents, False)
-        governed = np.flatnonzero((nodes.type == RELATIONSHIP) & is_governed[nodes.head])
+        governed = np.flatnonzero((nodes.type == RELATIONSHIP) & at(is_governed, nodes.head, False))
         return nodes.with_members(governed, gold.parents[nodes.head[governed]])
 
     def _scored(self, groups: Int[np.ndarray, "member group"]) -> NodeGroups:
         """Those groups of nodes that the gold tree connects, and whose head words the gold aligns."""
-        is_aligned = self.is_scored[self._nodes.head[groups]].all(0)
+        is_aligned = at(self.is_scored, self._nodes.head[groups], False).all(0)
         groups = groups[:, is_aligned & self._are_connected(groups, self.batch.gold.parents)]
         is_joined = self._are_connected(groups, self.batch.predicted.parents)
         return NodeGroups(self._nodes.head[groups], is_joined, self._is_contradicted[groups[1]])
@@ -122,7 +122,7 @@ class BatchVerdicts:
         Gold that negates nothing in a caption may not mark negation at all, and so says nothing of it there.
         """
         nodes, layout = self.batch.gold.nodes, self.batch.layout
-        judged = np.flatnonzero(layout.any(nodes.is_denied)[layout.sentence[nodes.head]])
+        judged = np.flatnonzero(layout.any(nodes.is_denied)[nodes.sentence])
         contradicted = judged[nodes.contradicted_by(self.batch.predicted.nodes, judged)] if len(judged) else judged
         return mask_of(contradicted, len(nodes))
 

@@ -16,14 +16,17 @@ from vlparse_core.analysis.run_tables import (
     CAUSES,
     DIRECTIONS,
     FIELDS,
+    LISTED_FIELDS,
     NUMBERS,
     RIGHT,
     ROOT_TAG,
     WRONG,
+    Unit,
 )
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.alignments import TYPES
 from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.overlaps import MATCHES
 from vlparse_core.evaluation.prepositions import HOSTS
 from vlparse_core.evaluation.ragged import Indices, Mask, mask_of
 from vlparse_core.formats.text import folded
@@ -34,10 +37,12 @@ _CLOSED: dict[str, tuple[str, ...]] = {
     "alignment": (RIGHT, WRONG),
     "cause": CAUSES,
     "type": TYPES,
+    "match": MATCHES,
     "gold_attachment": HOSTS,
     **dict.fromkeys(("gold_after_object", "negated", "gold_negated", "reattached"), ANSWERS),
     **dict.fromkeys(("direction", "gold_direction"), DIRECTIONS),
 }
+ALL_FIELDS = tuple(dict.fromkeys([*FIELDS, *(name for own in LISTED_FIELDS.values() for name in own)]))
 _TESTS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "=": operator.eq, "<": operator.lt, ">": operator.gt}
 _CONDITION = re.compile(r'(\w+)\s*(<=|>=|!=|==?|<|>)\s*("(?:[^"\\]|\\["\\])*"|[^\s,"]+)[\s,]*(?:and\s+)?', re.I)
 
@@ -51,10 +56,14 @@ def where(**values: object) -> str:
     )
 
 
-def meets_conditions(items: Table, conditions: str) -> Mask:
+def meets_conditions(items: Table, conditions: str, unit: Unit = Unit.WORDS) -> Mask:
     """Whether each item meets all the conditions. Letter case does not matter, and a missing value meets none."""
     meets = np.ones(len(items), bool)
     for name, sign, value in list(_parsed(conditions)):
+        if name not in (fields := LISTED_FIELDS.get(unit, FIELDS)):
+            others = " or ".join(f"unit={other}" for other, own in LISTED_FIELDS.items() if name in own)
+            mend = f"Add {others}." if others else f"Choose from {', '.join(fields)}."
+            raise VlparseError(f"The {unit} have no field {name!r}. {mend}")
         if name in NUMBERS:
             meets &= _TESTS[sign](items[name], _number(name, value)) & items.known(name)
         elif sign in ("=", "!="):
@@ -64,6 +73,11 @@ def meets_conditions(items: Table, conditions: str) -> Mask:
         else:
             raise VlparseError(f"{name} is no number, so it takes = or != alone.")
     return meets
+
+
+def fields_in(conditions: str) -> set[str]:
+    """The fields that these conditions name."""
+    return {name for name, _, _ in _parsed(conditions)}
 
 
 def _passes(sign: str, wanted: str, text: str) -> bool:
@@ -76,8 +90,8 @@ def _parsed(conditions: str) -> Iterator[tuple[str, str, str]]:
         if not (found := _CONDITION.match(rest)):
             raise VlparseError(f'{rest!r} is not a condition. Write such as: gold_length>=8 cause="wrong box"')
         name, value = found[1].lower().replace("reference_", "gold_"), found[3]
-        if name not in FIELDS:
-            raise VlparseError(f"There is no field {found[1]!r}. Choose from {', '.join(FIELDS)}.")
+        if name not in ALL_FIELDS:
+            raise VlparseError(f"There is no field {found[1]!r}. Choose from {', '.join(ALL_FIELDS)}.")
         yield name, found[2].replace("==", "="), json.loads(value, strict=False) if value[0] == '"' else value
         rest = rest[found.end() :]
 

@@ -6,14 +6,19 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 from urllib.parse import parse_qs, urlencode
 
-from vlparse_core.analysis.run_tables import CAUSES, Unit
+from vlparse_core.analysis.filters.conditions import fields_in
+from vlparse_core.analysis.run_tables import CAUSES, FIELDS, LISTED_FIELDS, Unit
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.agreement import worded
+from vlparse_core.evaluation.overlaps import INVENTED, MISSED
 from vlparse_core.structure import NodeType
 from vlparse_core.structure.scene_graph import SUPPORTED
 
 WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT = "wrong head", "reversed arc", "wrong alignment"
-ERRORS = (WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT, *CAUSES)
+LISTED_ERRORS = {  # Each is the `match` of a span or a tuple.
+    f"{match} {unit.removesuffix('s')}": (unit, match) for unit in LISTED_FIELDS for match in (MISSED, INVENTED)
+}
+ERRORS = (WRONG_HEAD, REVERSED_ARC, WRONG_ALIGNMENT, *CAUSES, *LISTED_ERRORS)
 LONGEST = 60  # A range that ends here has no end.
 RUN_ORDER, IN_TURN = "run order", "each photo in turn"
 SORTS = {
@@ -30,6 +35,8 @@ SORTS = {
     "most supported": ("support", False),
     "lowest score": ("score", True),
     "highest score": ("score", False),
+    "lowest sentence F1": ("sentence_f1", True),
+    "lowest tuple F1": ("tuple_f1", True),
 }
 FLAGS = {"unsupported": f"support<{SUPPORTED}", "reattached": "reattached=yes"}  # Each stands for its condition.
 CHOICES = {
@@ -38,7 +45,7 @@ CHOICES = {
     "flag": list(FLAGS),
     "unit": [unit.value for unit in Unit],
 }
-RANGES = ("length", "dda", "zero_aa", "confidence", "support", "score")
+RANGES = ("length", "dda", "zero_aa", "confidence", "support", "score", "sentence_f1", "tuple_f1")
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,8 @@ class Filter:
     flag: tuple[str, ...] = ()
     support: tuple[float, float] = (0.0, 1.0)
     score: tuple[float, float] = (0.0, 1.0)
+    sentence_f1: tuple[int, int] = (0, 100)
+    tuple_f1: tuple[int, int] = (0, 100)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -76,7 +85,21 @@ class Filter:
     @property
     def needs_gold(self) -> bool:
         names_gold = re.search("gold|reference", self.where + self.pattern)
-        return bool(self.settings.keys() & {"error", "unit", "dda", "zero_aa"} or names_gold)
+        judged = self.settings.keys() & {"error", "dda", "zero_aa", "sentence_f1", "tuple_f1"}
+        return bool(judged or self.unit in (Unit.PAIRS, Unit.TRIPLES) or names_gold)
+
+    def with_unit(self) -> "Filter":
+        """The filter with the unit that it implies, where it names the errors or the fields of spans or of tuples."""
+        units = {LISTED_ERRORS[kind][0] if kind in LISTED_ERRORS else None for kind in self.error}
+        named = fields_in(self.where) - {*FIELDS, "match"}
+        units |= {unit for unit, own in LISTED_FIELDS.items() if named.intersection(own)}
+        if self.unit != Unit.WORDS:
+            units.add(Unit(self.unit) if self.unit in LISTED_FIELDS else None)
+        if len(units) > 1:
+            raise VlparseError(
+                "A filter looks at words, at spans or at tuples. Keep the errors and fields of just one."
+            )
+        return replace(self, unit=unit.value) if (unit := next(iter(units), None)) else self
 
     def in_words(self, is_agreement: bool = False) -> str:
         """The filter as a short text for the screen."""

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from vlparse_core.analysis.filters.conditions import has_spelling, in_pattern, in_phrases, meets_conditions
+from vlparse_core.analysis.filters.conditions import fields_in, has_spelling, in_pattern, in_phrases, meets_conditions
 from vlparse_core.analysis.filters.filter import (
     FLAGS,
+    LISTED_ERRORS,
     LONGEST,
     RANGES,
     REVERSED_ARC,
@@ -18,10 +19,14 @@ from vlparse_core.analysis.filters.filter import (
     WRONG_HEAD,
     Filter,
 )
-from vlparse_core.analysis.run_tables import CAUSES, REVERSED, RIGHT, WRONG, Analysis, Unit, tokens_of
+from vlparse_core.analysis.run_tables import CAUSES, LISTED_FIELDS, REVERSED, RIGHT, WRONG, Analysis, Unit, tokens_of
 from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.overlaps import MISSED
 from vlparse_core.evaluation.ragged import Indices, Mask
 from vlparse_core.evaluation.rates import Rate
+from vlparse_core.formats.text import folded
+
+_MOST_TOKENS = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +60,11 @@ class Selection:
         return int(np.count_nonzero(self.picked))
 
     def accuracy(self) -> dict[str, Rate]:
-        """The accuracy of the picked items' heads and alignments, where the gold scores any."""
+        """The accuracy of the picked items' heads and alignments, or the recall of spans or tuples, where scored."""
+        if self.unit in LISTED_FIELDS:
+            is_counted = self.picked & ~self.table["is_repeat"] if self.unit == Unit.SPANS else self.picked
+            found, missed = (int((self.table.among("match", [one]) & is_counted).sum()) for one in (RIGHT, MISSED))
+            return {f"gold {self.unit}": Rate(found, found + missed)} if found + missed else {}
         rates = {}
         for name, verdict in (("heads", "arc"), ("alignments", "alignment"))[self.unit != Unit.WORDS :]:
             right, scored = self.table.among(verdict, [RIGHT]) & self.picked, self.table.known(verdict) & self.picked
@@ -73,21 +82,36 @@ class Selection:
             columns["Unsupported"] = every.take(rows).texts("unsupported").to_pylist()
         return columns
 
+    def picked_in(self, sentence: int) -> Table:
+        """The picked items of one sentence."""
+        items = self.analysis.in_sentence(self.unit, sentence)
+        return items.where(self.picked[items.rows])
+
     def matches_in(self, sentence: int) -> list[tuple[int, ...]]:
         """The tokens of each picked item in one sentence."""
-        items = self.analysis.in_sentence(self.unit, sentence)
-        return tokens_of(items.where(self.picked[items.rows]), self.unit)
+        return tokens_of(self.picked_in(sentence), self.unit)
+
+    def marked_spans(self, sentence: int) -> tuple[tuple[int, int], ...]:
+        """The first and last token of each span that made a sentence pass."""
+        own = self.matches_in(sentence) if self.unit == Unit.SPANS else ()
+        return tuple(dict.fromkeys((tokens[0], tokens[-1]) for tokens in own))
 
     def marked(self, sentence: int) -> frozenset[int]:
-        """The tokens that made a sentence pass."""
+        """The tokens that made a sentence pass. Those of a tuple are the words that it spells."""
+        if self.unit == Unit.TUPLES:
+            spelt = {word for text in self.picked_in(sentence).texts("tuple").to_pylist() for word in text.split()}
+            words = self.analysis.in_sentence(Unit.WORDS, sentence)
+            own_words = zip(words["token"].tolist(), map(folded, words.texts("word").to_pylist()), strict=True)
+            return frozenset(token for token, word in own_words if {word, f"{word},"} & spelt)
         own = self.matches_in(sentence) if self.filter.picks_items else ()
         return frozenset(token for tokens in own for token in tokens)
 
 
 def select(analysis: Analysis, wanted: Filter, sort: str = RUN_ORDER) -> Selection:
     """Apply a filter to a run, and order the sentences that pass by one of `SORTS`."""
+    wanted = wanted.with_unit()
     unit, passes = Unit(wanted.unit), np.ones(len(analysis.sentences), bool)
-    picked = _matching(analysis, wanted)
+    picked = _matching_listed(analysis, wanted) if unit in LISTED_FIELDS else _matching(analysis, wanted)
     if ranges := wanted.settings.keys() & set(RANGES):
         for name in ranges:
             (low, high), figures = getattr(wanted, name), analysis.figure(name)
@@ -121,6 +145,28 @@ def _matching(analysis: Analysis, wanted: Filter) -> Mask:
     picked = meets_conditions(items, wanted.where)
     for holds in found:
         picked &= holds
+    return picked
+
+
+def _matching_listed(analysis: Analysis, wanted: Filter) -> Mask:
+    """The spans or tuples that pass. What is asked of words must hold of one in the span, or the tuple's caption."""
+    items = analysis.items(unit := Unit(wanted.unit))
+    picked = meets_conditions(items, wanted.where, unit)
+    if not analysis.judges(unit):
+        picked &= ~items.known("match")
+    if wanted.error:
+        picked &= items.among("match", [LISTED_ERRORS[kind][1] for kind in wanted.error])
+    if wanted.type and unit == Unit.TUPLES:
+        picked &= items.among("type", wanted.type)
+    of_words = Filter(wanted.words, wanted.tags, wanted.pattern, wanted.type * (unit == Unit.SPANS), flag=wanted.flag)
+    if of_words.settings:
+        words, own = analysis.words.where(_matching(analysis, of_words)), items.where(picked)
+        found, before = (one["sentence"].astype(int) * _MOST_TOKENS for one in (words, own))
+        first, last = (own["first"], own["last"]) if unit == Unit.SPANS else (1, _MOST_TOKENS - 1)
+        found += words["token"]
+        picked[own.rows] = np.searchsorted(found, before + first) < np.searchsorted(found, before + last, "right")
+    if unit == Unit.SPANS and "label" not in fields_in(wanted.where):
+        picked &= ~items["is_repeat"]
     return picked
 
 

@@ -11,13 +11,14 @@ import pandas as pd
 
 from vlparse_core.analysis.filters.filter import WRONG_ALIGNMENT, WRONG_HEAD, Filter
 from vlparse_core.analysis.filters.selection import select
-from vlparse_core.analysis.plots import accuracy
+from vlparse_core.analysis.plots import accuracy, overlaps
 from vlparse_core.analysis.plots.plot import Mark, Plot, accuracy_bars, side_by_side
 from vlparse_core.analysis.plots.support import support_plot
-from vlparse_core.analysis.run_tables import REVERSED, RIGHT, WRONG, Analysis
+from vlparse_core.analysis.run_tables import LISTED_FIELDS, REVERSED, RIGHT, WRONG, Analysis
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.calibration import Calibration, calibration_of
 from vlparse_core.evaluation.columns import Table
+from vlparse_core.evaluation.overlaps import INVENTED, MISSED
 from vlparse_core.evaluation.ragged import NONE, Mask
 from vlparse_core.evaluation.rates import Totals, rates_with_intervals
 from vlparse_core.evaluation.scorecard import Scorecard, scorecard_of
@@ -108,6 +109,13 @@ PLOTS: dict[str, Callable[[Analysis], Plot]] = {
     "box size": accuracy.by_box_size,
     **{f"{kind.name} calibration": partial(calibration, kind=kind) for kind in CONFIDENCE_KINDS},
     "support": support_plot,
+    "span labels": overlaps.by_label,
+    "span recall": partial(overlaps.by_span_length, error=MISSED),
+    "span precision": partial(overlaps.by_span_length, error=INVENTED),
+    "baselines": overlaps.beside_baselines,
+    "tuple f1": partial(overlaps.by_tuple_type, measures=("f1",)),
+    "tuple precision and recall": partial(overlaps.by_tuple_type, measures=("precision", "recall")),
+    **{f"{error} tuples": partial(overlaps.commonest, error=error) for error in (MISSED, INVENTED)},
 }
 
 
@@ -135,11 +143,16 @@ class Dashboard:
 
 
 def by_slice(analysis: Analysis, slices: Mapping[str, Filter]) -> Plot:
-    """The accuracy of heads and of alignments within each saved slice."""
+    """The accuracy of heads and of alignments within each saved slice, or the recall of its spans or its tuples."""
 
     def totals() -> Iterator[tuple[tuple[str, str], Totals]]:
         for name, wanted in slices.items():
             selection = select(analysis, wanted)
+            if selection.unit in LISTED_FIELDS:
+                items = selection.table.where(selection.picked & selection.table.among("match", (RIGHT, MISSED)))
+                found = analysis.photos.totals(items["sentence"], items.among("match", [RIGHT]))
+                yield (selection.unit.value, name), found
+                continue
             for side, verdict in (("heads", "arc"), ("alignments", "alignment")):
                 items = selection.table.where(selection.picked & selection.table.known(verdict))
                 yield (side, name), analysis.photos.totals(items["sentence"], items.among(verdict, [RIGHT]))

@@ -75,7 +75,7 @@ class Plot:
             row[self.value_title] = round(mark.value, self.digits + 2)
             if rate := mark.rate:
                 low, high = (round(end, 2) for end in rate.interval) if rate.interval else (None, None)
-                row |= {"From": low, "To": high, "Count": rate.right, "Of": rate.count}
+                row |= {"From": low, "To": high, "Count": round(rate.right, 2), "Of": rate.count}
             rows.append(row)
         return pd.DataFrame(rows)
 
