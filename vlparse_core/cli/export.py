@@ -18,6 +18,13 @@ class _Layer(StrEnum):
     CAPTIONS = "captions"
 
 
+class _Notation(StrEnum):
+    PENN = "penn"
+    BARE = "bare"
+    FACTUAL = "factual"
+    TRIPLES = "triples"
+
+
 def export(
     source: Annotated[Path, Argument(help=f"A run, a dataset, or a file of parses: {listed_suffixes()}.")],
     output: Annotated[
@@ -41,15 +48,27 @@ def export(
     gold: Annotated[bool, Option("--gold", help="Draw the gold over each parse.")] = False,
     panels: Annotated[str, Option(help="The panels to draw.")] = "tree,photo,graph",
     width: Annotated[str, Option(help="A PDF's width: column (7.7 cm) or page (16 cm).")] = "column",
+    notation: Annotated[
+        _Notation | None,
+        Option(
+            help="Write brackets, with labels or bare, or scene graphs, as FACTUAL's table or as JSON triples.",
+            case_sensitive=False,
+        ),
+    ] = None,
 ) -> None:
-    """Write parses as parses.jsonl, CoNLL-U or vlparse.json, or a run's sentences as pictures or a table."""
+    """Write parses as parses.jsonl, CoNLL-U, vlparse.json, brackets or triples, or a run as pictures or a table."""
     from vlparse_core.analysis import exporting
     from vlparse_core.interchange import export
 
-    drawing = exporting.PictureOptions.asked(output, kind, panels, width, gold)
-    is_table = output.suffix.lower() in exporting.TABLES
+    if notation and (kind or gold):
+        raise VlparseError("--notation writes text, and --format and --gold are for pictures. Give one or the other.")
+    drawing = None if notation else exporting.PictureOptions.asked(output, kind, panels, width, gold)
+    is_graph_table = output.suffix.lower() == ".csv" and source.is_file()  # Only a run has a table of sentences.
+    is_table = output.suffix.lower() in exporting.TABLES and not (notation or is_graph_table)
     if not (drawing or is_table or query is not None or saved or sentence):
-        sentences, problems = export.export(source, output, layer.value if layer else None, split or ())
+        sentences, problems = export.export(
+            source, output, layer.value if layer else None, split or (), notation=notation
+        )
         return finish(f"Wrote {output}. Sentences in {source}: {sentences:,}.", problems)
 
     run, selection = exporting.open_selection(source, query, saved, sentence)
@@ -63,5 +82,7 @@ def export(
         problems = []
     else:
         rows = run.analysis.sentences["gold_row"][selection.numbers] if layer else selection.numbers
-        problems = export.export(source, output, layer.value if layer else None, rows=rows.tolist())[1]
+        problems = export.export(source, output, layer.value if layer else None, rows=rows.tolist(), notation=notation)[
+            1
+        ]
     finish(f"Wrote {output}, from {counted(len(selection.numbers), 'sentence')} of {source}.", problems)

@@ -16,9 +16,9 @@ _LEAF = re.compile(r"\(([^\s()]+)\s+([^\s()]+)\s*\)")
 _PIECE = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)")
 _TREE_START = re.compile(r"^(?=\()", re.MULTILINE)
 ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-ESCAPES |= {"**LL**": "(", "**RR**": ")"}
-_NOT_WORDS = {"-NONE-", "CODE"}
-_WRAPPERS = {"", "ROOT", "TOP", "S1"}
+ESCAPES |= {"**LL**": "(", "**RR**": ")", "**LP**": "(", "**RP**": ")"}
+NOT_WORDS = {"-NONE-", "CODE"}
+WRAPPERS = {"", "ROOT", "TOP", "S1"}
 
 
 def unescape(token: str) -> str:
@@ -29,7 +29,7 @@ def unescape(token: str) -> str:
 def read_tagged(path: Path) -> list[list[tuple[str, str]]]:
     """The (token, tag) pairs of each tree, however its brackets balance. A tree starts at a line's first column."""
     sentences = (
-        [(unescape(token), tag) for tag, token in _LEAF.findall(tree) if tag not in _NOT_WORDS]
+        [(unescape(token), tag) for tag, token in _LEAF.findall(tree) if tag not in NOT_WORDS]
         for tree in _TREE_START.split(read_text(path))
     )
     return [sentence for sentence in sentences if sentence]
@@ -77,16 +77,16 @@ def from_brackets(text: str) -> list[Constituent]:
             if len(stack) == 1:
                 raise VlparseError("The tree closes more brackets than it opens.")
             label, children = stack.pop()
-            if label in _WRAPPERS and len(children) == 1 and children[0].children:
+            if label in WRAPPERS and len(children) == 1 and children[0].children:
                 stack[-1][1].extend(children)
             elif children:
-                stack[-1][1].append(Constituent(UNLABELLED if label in _WRAPPERS else label, tuple(children)))
+                stack[-1][1].append(Constituent(UNLABELLED if label in WRAPPERS else label, tuple(children)))
         elif not word:
-            stack.append((_category(label), []))
+            stack.append((category(label), []))
             if len(stack) > DEEPEST + 1:
                 raise VlparseError(f"The tree is over {DEEPEST} brackets deep, which is the limit.")
-        elif tag.upper() not in _NOT_WORDS:
-            stack[-1][1].append(Constituent(_category(tag), word=unescape(word)))
+        elif tag.upper() not in NOT_WORDS:
+            stack[-1][1].append(Constituent(category(tag), word=unescape(word)))
     if len(stack) > 1:
         raise VlparseError("The tree opens more brackets than it closes.")
     return trees
@@ -98,6 +98,6 @@ def to_brackets(tree: Constituent) -> str:
     return f"({tree.label} {inside})"
 
 
-def _category(label: str) -> str:
+def category(label: str) -> str:
     """A label without its function tags and index: NP-SBJ-1 is an NP, and -LRB- is itself."""
     return (label if label.startswith("-") else re.split(r"(?<=.)[-=|]", label)[0]).upper()

@@ -1,4 +1,4 @@
-"""Files of parses, each read or written in the registered format that its suffix names."""
+"""Files of parses, each in the registered format that its suffix names, or else in the one that its start shows."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -10,9 +10,13 @@ from typing import Any
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import jsonl
 from vlparse_core.formats.conll import raw_sentences, write_conll
+from vlparse_core.formats.graph_table import holds_graphs, raw_graphs
 from vlparse_core.formats.parse_formats import PARSE_FORMATS
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.raw import RawParse, lenient_parses, strict_parses
+from vlparse_core.formats.text import leading_lines
+from vlparse_core.formats.tree_files import holds_trees, raw_trees, write_trees
+from vlparse_core.formats.vc_pcfg import holds_span_lists, raw_span_lists
 from vlparse_core.formats.vlparse_json import maps_photos, raw_gold, write_vlparse_json
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
@@ -27,27 +31,45 @@ class ParseFormat:
 
     title: str
     read: Callable[[Path], Iterator[RawParse]]
-    write: Callable[..., list[str] | None]
+    write: Callable[..., list[str] | None] | None = None
     holds_failures: bool = False
     holds_scenes: bool = False
     records: Callable[[Path], Iterator[tuple[int, str]]] | None = None
+    read_gold: Callable[[Path], Iterator[RawParse]] | None = None  # Where a file holds predictions beside their gold.
 
 
 JSON_LINES = ParseFormat("parses.jsonl", jsonl.raw_parses, jsonl.write_parses, holds_failures=True)
 CONLL = ParseFormat("CoNLL-U", raw_sentences, write_conll)
 VLPARSE_JSON = ParseFormat("vlparse.json", raw_gold, write_vlparse_json, holds_scenes=True)
+TREES = ParseFormat("a file of trees", raw_trees, write_trees)
+GRAPH_TABLE = ParseFormat("a table of scene graphs", raw_graphs)
+VC_PCFG = ParseFormat("VC-PCFG's file", raw_span_lists, read_gold=partial(raw_span_lists, as_gold=True))
+_LINES_SEEN = 25
+_TREE_SUFFIXES = ("mrg", "ptb")
 
 
 def format_named(suffix: str) -> ParseFormat | None:
     """The format that is registered for a suffix such as ".conllu", if any is."""
     if (name := suffix.lower().removeprefix(".")) not in PARSE_FORMATS:
-        return None
+        return TREES if name in _TREE_SUFFIXES else None
     return found if isinstance(found := PARSE_FORMATS[name], ParseFormat) else _outside_format(name, found)
 
 
 def format_of(path: Path) -> ParseFormat:
-    """The format in which a file is read. An unknown suffix means JSON Lines, unless it starts as CoNLL's do."""
+    """The format in which a file is read. Trees, tables of scene graphs and VC-PCFG's lines may have any suffix.
+
+    An unknown suffix otherwise means JSON Lines, unless it starts as CoNLL's do.
+    """
     found = format_named(path.suffix) or (CONLL if path.suffix.lower().startswith(".conll") else JSON_LINES)
+    if path.is_file() and not found.records and (lines := leading_lines(path, _LINES_SEEN)):  # A pipe cannot be tried.
+        if lines[0].lstrip().startswith(("{", "[")):
+            found = VC_PCFG if holds_span_lists(lines) else JSON_LINES if found is TREES else found
+        elif holds_graphs(lines) or (
+            path.suffix.lower() == ".csv" and not holds_trees(lines) and "\t" not in lines[-1]
+        ):
+            found = GRAPH_TABLE
+        elif holds_trees(lines):
+            found = TREES
     # JSON Lines and arrays may be named .json too, so the content decides.
     return JSON_LINES if found is VLPARSE_JSON and not (path.is_file() and maps_photos(path)) else found
 
@@ -83,8 +105,13 @@ def each_parse(path: Path) -> Iterator[JointParse | Failure]:
 def each_usable_parse(
     path: Path, problems: list[str], cycles: list[str] | None = None
 ) -> Iterator[JointParse | Failure]:
-    """The file's sentences, as `lenient_parses` gives them. A file that has none is refused."""
-    parses = lenient_parses(format_of(path).read(path), problems, cycles)
+    """The file's sentences, as `lenient_parses` gives them. A file that has none is refused.
+
+    With `cycles` they are predictions, and otherwise gold.
+    """
+    found = format_of(path)
+    read = found.read_gold if found.read_gold and cycles is None else found.read
+    parses = lenient_parses(read(path), problems, cycles)
     if (first := next(parses, None)) is None:
         raise VlparseError(f"{path} holds no sentence. Check the step that wrote it, or give another file.")
     yield first
@@ -133,17 +160,24 @@ def with_photos_named_from(
 
 
 def write_parses(
-    path: Path, parses: Iterable[JointParse | Failure], scenes: Iterable[Scene] = (), *, suffix: str | None = None
+    path: Path,
+    parses: Iterable[JointParse | Failure],
+    scenes: Iterable[Scene] = (),
+    *,
+    suffix: str | None = None,
+    written_as: ParseFormat | None = None,
 ) -> list[str]:
     """Write parses in the format that the suffix names, and return a message for whatever that cannot hold.
 
-    Where `path` is a draft, give the final file's suffix. It is an error if the format can hold none of them.
+    Where `path` is a draft, give the final file's suffix, or the format as `written_as`. It is an error if the format
+    can hold none of them.
     """
-    if not (found := format_named(path.suffix if suffix is None else suffix)):
-        others = ", ".join(f".{name}" for name in PARSE_FORMATS if name != "json")
+    found = written_as or format_named(path.suffix if suffix is None else suffix)
+    if not (found and found.write):
+        others = ", ".join(f".{name}" for name in PARSE_FORMATS if name not in ("json", "trees"))
         raise VlparseError(
             f"The output's name gives its format. End it in {others} or, for vlparse.json, .json. "
-            "`vlparse export --help` has a run's tables and pictures too."
+            "Brackets alone go to .trees. `vlparse export --help` has a run's tables and pictures too."
         )
     left_out: list[str] = []
     held = parses if found.holds_failures else _parsed(parses, found.title, left_out)

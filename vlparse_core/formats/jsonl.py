@@ -14,6 +14,7 @@ from vlparse_core.formats.factual import from_notation
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.raw import RawParse
+from vlparse_core.formats.tree_files import tree_parse
 from vlparse_core.formats.triples import checked_triples, graph_of
 from vlparse_core.structure import Box, Failure, JointParse, Node, NodeType, Pair, Reattachment, Scene
 from vlparse_core.structure.box import check_corners
@@ -171,6 +172,8 @@ def to_record(parse: JointParse | Failure) -> Record:
 
 def from_record(record: Record) -> JointParse | Failure:
     """The parse in an object of `parses.jsonl`, or the failure if that has an `error`."""
+    if record.get("arc_scores") is not None and record.get("heads") is None:
+        raise VlparseError("`arc_scores` are not a tree yet. Decode them with `vlparse import`, and use its run.")
     return to_parse(record) if record.get("error") is None else validated(_FAILURE, {"id": None, **record})
 
 
@@ -180,6 +183,11 @@ def to_parse(record: Record) -> JointParse:
     Other systems use `score`, `support` and the like in their own senses, so a value unlike ours is passed over.
     """
     given = {key: value for key, value in _in_our_sense(record).items() if value is not None}
+    if isinstance(given.get("brackets"), str):
+        tree = tree_parse(given["brackets"])
+        given = {"tokens": list(tree.tokens), "tags": tree.tags} | given | {"brackets": tree.brackets}
+        if not isinstance(given["tokens"], list) or len(given["tokens"]) != len(tree.tokens):
+            raise VlparseError(f"The tree in `brackets` has {len(tree.tokens)} words. Give one for each of `tokens`.")
     if "triples" in given or isinstance(given.get("scene_graph"), str):
         return _with_triples(given)
     if isinstance(given.get("tokens"), list):  # Gold for grounding alone has no heads.

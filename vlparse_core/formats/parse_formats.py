@@ -20,11 +20,12 @@ PARSE_FORMATS: Registry[object] = Registry(
         "jsonl": "vlparse_core.formats.by_suffix:JSON_LINES",
         "conllu": "vlparse_core.formats.by_suffix:CONLL",
         "json": "vlparse_core.formats.by_suffix:VLPARSE_JSON",
+        "trees": "vlparse_core.formats.by_suffix:TREES",
     },
 )
 
 
 def listed_suffixes() -> str:
-    """The formats' suffixes in words, as in ".jsonl, .conllu or .json"."""
+    """The formats' suffixes in words, as in ".jsonl, .conllu, .json or .trees"."""
     *others, last = (f".{name}" for name in PARSE_FORMATS)
     return f"{', '.join(others)} or {last}"

@@ -40,7 +40,7 @@ def engine_remark(text: str) -> list[str]:
 
 def to_csv(table: pd.DataFrame) -> str:
     """The table as CSV. An apostrophe goes before any text that a spreadsheet would run as a formula."""
-    return table.astype(object).map(_defused).rename(columns=_defused).to_csv(index=False, lineterminator="\r\n")
+    return table.astype(object).map(defused).rename(columns=defused).to_csv(index=False, lineterminator="\r\n")
 
 
 def to_latex(table: pd.DataFrame) -> str:
@@ -67,7 +67,7 @@ def _latex_cells(column: pd.Series) -> list[str]:
     return ["" if pd.isna(cell) else latex_text(format(cell, style)) for cell in column]
 
 
-def _defused(cell: object) -> object:
+def defused(cell: object) -> object:
     """The cell, with an apostrophe before any text that a spreadsheet would run as a formula."""
     is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) and not re.fullmatch(r"[+-][\d.]+", cell)
     return f"'{cell}" if is_formula else cell

@@ -5,6 +5,7 @@ macOS writes "é" as "e" and an accent, and most other systems as one character.
 
 import unicodedata
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError
@@ -43,6 +44,30 @@ def text_pieces(path: Path) -> Iterator[str]:
                 yield piece
     except (UnicodeDecodeError, OSError) as error:
         raise _unreadable(path, error, lines_read) from error
+
+
+def bounded_lines(path: Path, longest: int) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their indents and their numbers from 1. One past `longest` is cut short.
+
+    It is still longer than that, so the caller can tell, and the rest of it is never held.
+    """
+    number, line = 1, ""
+    for piece in chain(text_pieces(path), "\n"):
+        line += piece if len(line) <= longest else ""
+        if piece.endswith("\n"):
+            if not line.isspace():
+                yield number, line if len(line) > longest else line.rstrip()
+            number, line = number + 1, ""
+
+
+def leading_lines(path: Path, count: int) -> list[str]:
+    """The first lines that are not blank. They end with the start of any that is longer than `PIECE`."""
+    lines = []
+    for piece in islice((piece for piece in text_pieces(path) if not piece.isspace()), count):
+        lines.append(piece.rstrip())
+        if not piece.endswith("\n"):
+            break
+    return lines
 
 
 def leading_text(path: Path) -> str:

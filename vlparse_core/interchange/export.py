@@ -1,14 +1,19 @@
 """A run, a dataset or a file of parses, written in one of the formats that other tools read."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import by_suffix, jsonl
+from vlparse_core.formats.graph_table import write_graphs
 from vlparse_core.formats.photo import anchored
+from vlparse_core.formats.tree_files import write_trees
+from vlparse_core.graphs.facts import facts
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset, links_of
 from vlparse_core.store.outputs import OutputFile, unless_all_failed
@@ -19,6 +24,8 @@ from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
 Layer = Literal["gold", "silver", "captions"]
 _Parses = Iterator[JointParse | Failure]
+_Parse = TypeVar("_Parse", bound=JointParse | Failure)
+_BESIDE_TRIPLES = ("id", "error", "image", "tokens", "sentences")
 
 
 def export(
@@ -27,10 +34,12 @@ def export(
     layer: Layer | None = None,
     splits: Sequence[str] = (),
     rows: Sequence[int] | None = None,
+    notation: str | None = None,
 ) -> tuple[int, list[str]]:
     """Write the source's parses, and return how many were taken, with a message for whatever the format cannot hold.
 
-    Of `rows`, those that the source has are taken. Memory holds a few sentences at a time.
+    Of `rows`, those that the source has are taken. Memory holds a few sentences at a time. A `notation` goes before
+    the output's suffix.
     """
     source = synthetic_runs().get(str(source), source)
     file = _output(source, output)
@@ -39,7 +48,7 @@ def export(
     parses = _at_rows(found, rows)
     if (first := next(parses, None)) is None:
         raise VlparseError(f"{source} holds no parse.")
-    parses, written_as = chain([first], parses), by_suffix.format_named(output.suffix)
+    parses, written_as = chain([first], parses), _format(output.suffix.lower(), notation)
     if written_as and written_as.holds_scenes:  # It holds boxes as shares of the photo, and alignments as nodes.
         parses = (_with_photo_and_graph(one, source.parent) if isinstance(one, JointParse) else one for one in parses)
     elif source.is_file():
@@ -51,8 +60,42 @@ def export(
             captions = (one for one in taken if isinstance(one, JointParse))
             jsonl.write_pairs(draft, (one.as_pair() for one in captions))
         else:
-            problems.extend(by_suffix.write_parses(draft, taken, scenes, suffix=output.suffix))
+            problems.extend(by_suffix.write_parses(draft, taken, scenes, suffix=output.suffix, written_as=written_as))
     return next(counter), problems
+
+
+def _format(suffix: str, notation: str | None) -> by_suffix.ParseFormat | None:
+    """The format to write. A table, for which no other is registered, is in FACTUAL's notation."""
+    named = by_suffix.format_named(suffix)
+    if notation == "triples":
+        return replace(by_suffix.JSON_LINES, write=_write_triples)
+    if notation == "factual" or (not (notation or named) and suffix in (".csv", ".tsv")):
+        separator = "\t" if suffix == ".tsv" else ","
+        return replace(by_suffix.GRAPH_TABLE, write=partial(_write_graphs, separator=separator))
+    return replace(by_suffix.TREES, write=partial(write_trees, is_labelled=notation == "penn")) if notation else named
+
+
+def _write_graphs(path: Path, parses: Iterable[JointParse], separator: str) -> list[str]:
+    return write_graphs(path, ((parse, facts(parse)) for parse in _with_some_graph(parses)), separator)
+
+
+def _write_triples(path: Path, parses: Iterable[JointParse | Failure]) -> None:
+    def record(parse: JointParse | Failure) -> jsonl.Record:
+        own = {key: value for key, value in jsonl.to_record(parse).items() if key in _BESIDE_TRIPLES}
+        return own if isinstance(parse, Failure) else own | {"triples": facts(parse)}
+
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{json.dumps(record(parse))}\n" for parse in _with_some_graph(parses))
+
+
+def _with_some_graph(parses: Iterable[_Parse]) -> Iterator[_Parse]:
+    """The parses, of which one must have a scene graph."""
+    has_graph = False
+    for parse in parses:
+        has_graph = has_graph or (isinstance(parse, JointParse) and bool(parse.scene_graph))
+        yield parse
+    if not has_graph:
+        raise VlparseError("No sentence has a scene graph. `vlparse annotate rewrite` reads one off a tree.")
 
 
 def _output(source: Path, path: Path) -> OutputFile:

@@ -25,7 +25,8 @@ from vlparse_core.interchange.spelling import (
     photo_of,
     uploaded_name,
 )
-from vlparse_core.structure import JointParse, Pair
+from vlparse_core.interchange.unknown_words import restore_words
+from vlparse_core.structure import Bracket, JointParse, Pair
 
 _MOST_SENTENCES = 5  # That a parser may cut a caption into, or twice as many as any caption has.
 _UNNAMED = 0  # In place of a hash. It matches nothing.
@@ -75,22 +76,31 @@ def match_captions(captions: Iterable[Pair], entries: SpooledEntries) -> Caption
 
     One that names no photo may go to any caption with its text, and equal ones go in order.
 
-    `captions` is gone through more than once.
+    `captions` is gone through more than once. An entry that wrote `<unk>` for some words gets its caption's.
     """
+    matched, left = _matches(captions, entries)
+    unserved = (one.tokens or () for one, is_found in zip(captions, matched.is_found, strict=True) if not is_found)
+    return _matches(captions, entries)[0] if restore_words(unserved, entries, left) else matched
+
+
+def _matches(captions: Iterable[Pair], entries: SpooledEntries) -> tuple[CaptionMatches, list[int]]:
+    """The matches, and the first entry of each prediction that is left."""
     caption_labels, uploads = _caption_labels(captions)
     predicted = _prediction_labels(entries, caption_labels, uploads)
     matched = _matched_pairs(caption_labels, predicted)
     matched["has_boxes"] = predicted.has_boxes.to_numpy()[matched.prediction] > 0
     chosen = _shared_predictions(caption_labels, matched)
     chosen[matched.caption] = matched.prediction
-    return CaptionMatches(
+    left = predicted.drop(matched.prediction)
+    matches = CaptionMatches(
         entries,
         at(predicted["first"].to_numpy(), chosen, NONE),
         at(predicted["last"].to_numpy(), chosen, NONE),
         caption_labels.sentences.to_numpy() > 1,
-        list(_unmatched(entries, caption_labels, predicted.drop(matched.prediction))),
+        list(_unmatched(entries, caption_labels, left)),
         list(_order_warnings(captions, entries, caption_labels, predicted, matched)),
     )
+    return matches, left["first"].tolist()
 
 
 def _hash(value: object) -> int:
@@ -270,7 +280,13 @@ def _end_to_end(trees: Sequence[JointParse]) -> JointParse:
         return values if any(values) else None
 
     offsets = list(accumulate((len(tree.tokens) for tree in trees), initial=0))
+    brackets = tuple(
+        Bracket(first + offset, last + offset, label)
+        for tree, offset in zip(trees, offsets, strict=False)
+        for first, last, label in tree.brackets or ()
+    )
     return JointParse(
+        brackets=None if all(tree.brackets is None for tree in trees) else brackets,
         id=trees[0].id,
         image=trees[0].image,
         tokens=tuple(token for tree in trees for token in tree.tokens),

@@ -101,6 +101,12 @@ def read_predictions(path: Path, convention: BoxConvention | None = None) -> Pre
     elif found is by_suffix.VLPARSE_JSON:
         for parse in by_suffix.each_usable_parse(path, file.problems):
             file.add(parse if isinstance(parse, Failure) else Prediction(f"{path.name}, sentence {parse.id}", parse))
+    elif found in (by_suffix.TREES, by_suffix.GRAPH_TABLE, by_suffix.VC_PCFG):
+        file.unit = "sentence"
+        for number, (parse, fault) in enumerate(found.read(path), 1):
+            file.problems += [fault] if fault else []
+            with file.entry(number):
+                file.add_parse(number, parse)
     else:
         records = jsonl.numbered_records(path)  # Those of a file that is not JSON are its lines.
         first = list(islice(records, 1))
