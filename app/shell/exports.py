@@ -20,7 +20,7 @@ from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots.pdf import plot_pdf
 from vlparse_core.analysis.plots.plot import Plot
 from vlparse_core.evaluation.reports import Row
-from vlparse_core.formats.tables import to_csv, to_latex
+from vlparse_core.formats.tables import to_csv, to_latex, with_numbers
 from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, figure, nothing_to_draw
 from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.photo_cache import DrawablePhoto
@@ -150,7 +150,7 @@ def heading(title: str, table: Callable[[], pd.DataFrame], plot: Plot | None = N
 def text_table(title: str, rows: Sequence[Row]) -> None:
     """Show rows of text as a table with its title and downloads, or nothing if there are none."""
     if rows:
-        heading(title, lambda: pd.DataFrame(rows).fillna(""))
+        heading(title, lambda: with_numbers(pd.DataFrame(rows)))
         columns = list(dict.fromkeys(name for row in rows for name in row))
         st.table([{plain(name): plain(row.get(name, "")) for name in columns} for row in rows], border="horizontal")
 

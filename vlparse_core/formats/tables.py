@@ -5,6 +5,16 @@ import re
 import pandas as pd
 
 _LONGEST_UNWRAPPED = 32  # Characters: about 5 cm in a 10-point font.
+_SIGNED = re.compile(r"[+-][\d.]+(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = r"([+\-−]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)"
+# How a cell of figures may read, with what each of its numbers adds to the column's name.
+_FIGURES = {
+    _NUMBER: ("",),
+    f"{_NUMBER} to {_NUMBER}": (", from", ", to"),
+    f"{_NUMBER} ± {_NUMBER}": ("", ", deviation"),
+    rf"{_NUMBER}(?:\s\({_NUMBER}–{_NUMBER}\))?": ("", ", from", ", to"),
+    f"{_NUMBER}(?: and {_NUMBER})?": ("", ", second"),
+}
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "#$%_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # Or a row that starts so is read as an option of \\.
@@ -38,6 +48,27 @@ def engine_remark(text: str) -> list[str]:
     return [r"% \usepackage[T1]{fontenc}"] if re.search("[«»ÐðÞþĄąĐđĘęĮįŊŋŲų\u201a\u201e]", text) else []
 
 
+def with_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of text for the screen, with its figures as numbers. An interval or a deviation gets its own columns."""
+    return pd.DataFrame({name + part: own for name, texts in table.items() for part, own in _figures(texts).items()})
+
+
+def _figures(column: pd.Series) -> dict[str, pd.Series]:
+    """The numbers in a column of texts, by what they add to its name, or else the column itself."""
+    texts = column.fillna("").astype(str)
+    for pattern, parts in _FIGURES.items():
+        if len(written := texts[texts != ""]) and all(re.fullmatch(pattern, text) for text in written):
+            found = texts.astype(object).str.extract(f"^{pattern}$").replace({",": "", "−": "-"}, regex=True)
+            kinds = (
+                "Float64" if own.dropna().astype(str).str.contains(r"\.").any() else "Int64" for _, own in found.items()
+            )
+            return {
+                part: found[place].astype(float).astype(kind)
+                for place, (part, kind) in enumerate(zip(parts, kinds, strict=True))
+            }
+    return {"": texts}
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """The table as CSV. An apostrophe goes before any text that a spreadsheet would run as a formula."""
     return table.astype(object).map(defused).rename(columns=defused).to_csv(index=False, lineterminator="\r\n")
@@ -64,10 +95,11 @@ def _latex_cells(column: pd.Series) -> list[str]:
     if pd.api.types.is_float_dtype(column):
         known = column.dropna()
         style = f".{next((digits for digits in range(1, 4) if known.round(digits).equals(known)), 4)}f"
-    return ["" if pd.isna(cell) else latex_text(format(cell, style)) for cell in column]
+    minus = "−" if pd.api.types.is_numeric_dtype(column) else "-"
+    return ["" if pd.isna(cell) else latex_text(format(cell, style).replace("-", minus)) for cell in column]
 
 
 def defused(cell: object) -> object:
     """The cell, with an apostrophe before any text that a spreadsheet would run as a formula."""
-    is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) and not re.fullmatch(r"[+-][\d.]+", cell)
+    is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) and not _SIGNED.fullmatch(cell)
     return f"'{cell}" if is_formula else cell
