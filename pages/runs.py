@@ -5,6 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from vlparse_app.runs import job_forms, jobs
+from vlparse_app.runs.scores import ListedScores
 from vlparse_app.runs.tasks import JobLauncher
 from vlparse_app.shell import exports, listings, loaders, navigation, settings, widgets
 from vlparse_app.shell.plots import show_plot
@@ -40,10 +41,12 @@ name, opened = widgets.pick_run()
 offer_relinking(opened.stored)
 if not settings.is_demo():
     jobs.watch(launcher)
-table = run_table(loaders.readable_runs())
+scores = ListedScores(runs := loaders.readable_runs())
+table = run_table(runs, scores.known)
 exports.heading("Runs", lambda: table)
 shown = table.assign(Note=[shortened(note, 72) for note in table.Note])  # The sidebar has the chosen one's in full.
 listings.rows_to_open(shown, "runs", lambda row: navigation.go_to("runs", run=table.Run[row]), 250)
+scores.show_progress()
 
 record = opened.stored.checkpoint
 if record and "config" not in record and (own := loaders.own_checkpoint(opened.stored)):

@@ -26,6 +26,7 @@ _CARDS_A_PAGE, _REASONS_A_CARD = 12, 2
 _ROWS_A_PAGE = 5000
 _FIGURES = {"Sentences": "localized", "DDA": "%.1f", "Zero-AA": "%.1f", "Confidence": "%.2f"}
 _FIGURES |= {"Score": "%.3g", "Support": "%.3f"}
+_FIGURES |= dict.fromkeys(("UDA", "First-AA", "Second-AA", "Sentence F1", "Corpus F1", "Tuple F1", "Set match"), "%.1f")
 _FIGURES[worded("DDA", True)] = _FIGURES["DDA"]
 
 
