@@ -107,6 +107,11 @@ def joined(device: str) -> Iterator[tuple[Ranks, torch.device]]:
         console.quiet = False
 
 
+def is_first_process() -> bool:
+    """Whether this process is alone, or the first of those that have been `joined`."""
+    return not (dist.is_available() and dist.is_initialized() and dist.get_rank())
+
+
 class _Step(nn.Module):
     def __init__(self, model: nn.Module, losses: Callable[[Any], Any]) -> None:
         super().__init__()

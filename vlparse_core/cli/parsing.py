@@ -76,36 +76,27 @@ def predict(
     no_score: options.NoScore = False,
 ) -> None:
     """Parse many captions into a run that the app can browse."""
-    from vlparse_core.analysis.indexing import index_run
-    from vlparse_core.inference.batch import parse_source
-    from vlparse_core.inference.parser import Parser
-    from vlparse_core.inference.source import dataset_source, file_source, with_gold_regions
-    from vlparse_core.ranks import joined
-    from vlparse_core.store.dataset import Dataset
-    from vlparse_core.store.run import RUN, write_run
+    from vlparse_core.api import models
+    from vlparse_core.ranks import is_first_process
 
-    RUN.check_writable(output)
-    work = (
-        dataset_source(source, split, photos, gold, features)
-        if source.is_dir()
-        else file_source(source, gold, features)
-    )
     advise_relinking(source)
-    work.check_gold()  # Before the long work.
-    if gold_boxes or gold_scenes:
-        work = with_gold_regions(work, gold_scenes, Dataset.open(source).scenes(split) if source.is_dir() else ())
     problems: list[str] = []
-    with joined(device) as (ranks, place):
-        parser = Parser.load(checkpoint, str(place), exact)
-        parser.candidates = candidates
-        parses = noting_failures(parse_source(parser, work, ranks, not no_score), problems)
-        if not ranks.is_first:
-            list(parses)  # They go to the first rank.
-            return
-        about = {"note": f"{note} {work.note}".strip(), "prediction": work.record}
-        write_run(output, parses, work.gold, checkpoint=parser.checkpoint, **about)
-    index_run(output)
-    finish(
-        f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}",
-        [*dict.fromkeys(work.bad_gold), *problems],
+    models.predict(
+        source,
+        output,
+        split=split,
+        photos=photos,
+        gold=gold,
+        note=note,
+        candidates=candidates,
+        gold_boxes=gold_boxes,
+        gold_scenes=gold_scenes,
+        checkpoint=checkpoint,
+        features=features,
+        device=device,
+        exact=exact,
+        score=not no_score,
+        problems=problems,
     )
+    if is_first_process():
+        finish(f"Wrote {output}. Browse it with: vlparse app --runs {output.parent}", problems)

@@ -1,25 +1,17 @@
 """How a batch ends when some of its inputs failed."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import typer
 
+from vlparse_core.api.failures import noting_failures as noting_failures
 from vlparse_core.errors import SOME_FAILED, VlparseError
 from vlparse_core.progress import console
-from vlparse_core.structure import Failure, JointParse
 
 PROBLEMS_SHOWN = 10
-
-
-def noting_failures(results: Iterable[JointParse | Failure], problems: list[str]) -> Iterator[JointParse | Failure]:
-    """The results, unchanged. `problems` gets a message for each failure as it passes."""
-    for number, result in enumerate(results, 1):
-        if isinstance(result, Failure):
-            problems.append(f"{f'Input {number}' if result.id is None else result.id}: {result.error}")
-        yield result
 
 
 def advise_relinking(source: Path) -> None:

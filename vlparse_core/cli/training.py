@@ -73,16 +73,19 @@ def train(
 
     A setting that is not given is the config file's, or else the model's own.
     """
-    from vlparse_core.ranks import joined
-    from vlparse_core.store.dataset import Dataset
-    from vlparse_core.training.recipe import read_recipe
-    from vlparse_core.training.trainer import train_on_dataset
+    from vlparse_core.api import models
+    from vlparse_core.ranks import is_first_process
 
-    data = Dataset.open(dataset)
-    recipe = read_recipe(
-        model,
-        config,
-        data.language,
+    problems: list[str] = []
+    models.train(
+        dataset,
+        output,
+        model=model,
+        config=config,
+        photos=photos,
+        features=features,
+        device=device,
+        problems=problems,
         vectors=vectors,
         epochs=epochs,
         batch_size=batch_size,
@@ -94,7 +97,5 @@ def train(
         joint_decoding=joint_decoding,
         second_order=second_order,
     )
-    with joined(device) as (ranks, place):
-        problems = train_on_dataset(data, recipe, output, place, photos, features, ranks=ranks)
-    if ranks.is_first:
+    if is_first_process():
         finish(f"Wrote {output}.", problems)

@@ -1,23 +1,25 @@
-"""The comparison of two systems on the same gold, by the paired bootstrap."""
+"""The comparison of systems on the same gold, by the paired bootstrap."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import VlparseError, located
 from vlparse_core.evaluation.batches import SENTENCES_A_BATCH
+from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.metrics import METRICS
 from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_totals
 from vlparse_core.evaluation.ragged import NONE, Indices, filled
 from vlparse_core.evaluation.rates import Difference, PhotoNumbers, paired_differences
 from vlparse_core.evaluation.scorecard import coverage
-from vlparse_core.evaluation.scoring import Scoring, photo_names
+from vlparse_core.evaluation.scoring import Scoring, photo_names, side_by_side
 
 _MEND = "`vlparse compare A B --gold FILE` scores both on one."
 # Gold is the same though its photos have moved, or it has lost what no metric reads.
-_SCORED = ("tokens", "tags", "heads", "relations", "alignments", "scene_graph", "boxed_phrases")
+_SCORED = ("tokens", "tags", "heads", "relations", "alignments", "scene_graph", "boxed_phrases", "brackets")
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,10 @@ class Comparison:
 
 def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> Comparison:
     """Compare B with A. Where their golds hold different sentences, only those in both count."""
-    shared_a, shared_b = _shared(a, b)
-    of_a, of_b = a.scored_sentences.take(shared_a), b.scored_sentences.take(shared_b)
-    names = photo_names(of_a, pc.if_else(of_a["is_parsed"], of_a.texts("image"), of_b.texts("image")))
-    photos_a, photos_b = (
-        PhotoNumbers.of(names, shared_a, len(a.scored_sentences)),
-        PhotoNumbers.of(names, shared_b, len(b.scored_sentences)),
-    )
+    a, b = side_by_side([a, b])
+    (of_a, photos_a), (of_b, photos_b) = _with_photos([a, b], _shared(a, b))
     remarks, unmeasured = [coverage(of_a, photos_a.count, a.is_agreement).of_gold], set[str]()
-    if len(shared_a) < max(len(a.with_gold), len(b.with_gold)):
+    if len(of_a) < max(len(a.with_gold), len(b.with_gold)):
         remarks.append(
             f"A has gold for {len(a.with_gold):,} sentences and B for {len(b.with_gold):,}. "
             "Only those in both are compared."
@@ -63,11 +60,39 @@ def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> 
     return Comparison(differences, of_phrases, lack + remarks, a.is_agreement)
 
 
+def on_shared_sentences(runs: Sequence[tuple[str, Scoring]]) -> list[tuple[Table, PhotoNumbers]]:
+    """Of each named run, the sentences for which all have gold, in one order, and those sentences' photos."""
+    (title, first), *others = runs
+    kept, places = first.with_gold, [np.arange(len(first.scored_sentences))]
+    for name, other in others:
+        with located(f"{title} and {name}"):
+            own, theirs = _shared(first, other)
+        places.append(np.full(len(first.scored_sentences), NONE))
+        places[-1][own] = theirs
+        kept = kept[places[-1][kept] != NONE]
+    if not len(kept):
+        raise VlparseError(f"No sentence has gold in all of these runs. {_MEND}")
+    return _with_photos([scoring for _, scoring in runs], [own[kept] for own in places])
+
+
+def _with_photos(runs: Sequence[Scoring], shared: Sequence[Indices]) -> list[tuple[Table, PhotoNumbers]]:
+    """Each run's shared sentences and their photos. Where the gold names none, the first run that parsed it does."""
+    tables = [run.scored_sentences.take(own) for run, own in zip(runs, shared, strict=True)]
+    images = tables[-1].texts("image")
+    for table in reversed(tables[:-1]):
+        images = pc.if_else(table["is_parsed"], table.texts("image"), images)
+    names = photo_names(tables[0], images)
+    return [
+        (table, PhotoNumbers.of(names, own, len(run.scored_sentences)))
+        for run, table, own in zip(runs, tables, shared, strict=True)
+    ]
+
+
 def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
     """The sentences of each that the other's gold has too, in the order of A's gold."""
     if a.gold == b.gold:
         return a.with_gold, b.with_gold
-    places = filled(pc.index_in(names := _names(a), _names(b)), NONE)
+    places = filled(pc.index_in(names := a.gold_names, b.gold_names), NONE)
     if not len(both := np.flatnonzero(places != NONE)):
         raise VlparseError(f"The two runs' golds have no sentence in common. {_MEND}")
     shared_a, shared_b = a.with_gold[both], b.with_gold[places[both]]
@@ -78,12 +103,6 @@ def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
             row = next(row for row in range(len(gold_a)) if not gold_a.slice(row, 1).equals(gold_b.slice(row, 1)))
             raise VlparseError(f"The two runs have different gold for sentence {names[both[first + row]]}. {_MEND}")
     return shared_a, shared_b
-
-
-def _names(scoring: Scoring) -> pa.Array:
-    """The names by which two golds' sentences are matched: their ids or, unless each has its own, their numbers."""
-    ids = pc.utf8_normalize(scoring.scored_sentences.take(scoring.with_gold).texts("gold_id"), "NFD")
-    return ids if pc.count_distinct(ids).as_py() == len(ids) else pa.array(np.arange(len(ids)) + 1).cast(pa.string())
 
 
 def _gold(scoring: Scoring, sentences: Indices) -> pa.Table:

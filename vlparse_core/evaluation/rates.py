@@ -153,6 +153,17 @@ def paired_differences(a: Mapping[Key, Totals], b: Mapping[Key, Totals], seed: i
     return {key: Difference(a[key].rate(), b[key].rate(), _interval(own), _p(own)) for key, own in gains.items()}
 
 
+def paired_p_values(
+    seeds: Mapping[Key, Sequence[Totals]], rivals: Mapping[Key, Key], seed: int
+) -> dict[Key, float | None]:
+    """For each key of `rivals`, the p-value of its mean over `seeds` less its rival's, on the same resamples."""
+    means: dict[Key, Any] = dict.fromkeys(seeds, 0)
+    terms = (((key, place), own) for key, runs in seeds.items() for place, own in enumerate(runs))
+    for (key, _), _, samples in _resampled(terms, seed):
+        means[key] += samples / len(seeds[key])
+    return {key: _p((means[key] - means[rival]).round(9)) for key, rival in rivals.items()}  # So that a tie stays one.
+
+
 def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key, Totals]] = ()) -> dict[Key, Mean]:
     """Each metric's mean over several runs, less the run in the same place of `less` if that is given.
 

@@ -34,13 +34,15 @@ class OutputFile:
 
     `inputs` are the files that it is made from, and `photos` lists those files' photos.
 
-    `kind` is that of a stored file, such as a grammar, which only another of its kind may replace.
+    `kind` is that of a stored file, such as a grammar, which only another of its kind may replace. `is_own_table` tells
+    from a file's start whether it is an earlier export of this kind of table, if that is no table of sentences.
     """
 
     path: Path
     inputs: tuple[Path, ...] = ()
     photos: Callable[[], Iterable[str | None]] = tuple
     kind: str = ""
+    is_own_table: Callable[[str], bool] = lambda _: False
 
     def __post_init__(self) -> None:
         """Refuse the path at once, since the work that makes the file may be long."""
@@ -78,7 +80,7 @@ class OutputFile:
             head = file.read(_HEAD_BYTES).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
         if (stored := _STORED_FILE.match(head)) and stored["kind"] != self.kind:
             return f"a stored {stored['kind']}"
-        if _is_foreign_table(head, self._file.resolve().suffix.lower()):
+        if _is_foreign_table(head, self._file.resolve().suffix.lower()) and not self.is_own_table(head):
             return "a table that vlparse did not export"
         if _JSON_CAPTIONS.match(head) and not _OUR_VLPARSE_JSON.match(head):
             return "a file of captions that vlparse did not export"

@@ -1,11 +1,14 @@
-"""A plot as a vector PDF of a given width, by way of Vega-Lite."""
+"""A plot as a PDF, an SVG or a PNG of a given width, by way of Vega-Lite."""
 
+import re
 from typing import Any
 
 from vlparse_core.analysis.plots.plot import SCALE, Plot, series_colours
 from vlparse_core.render.svg import FONT
 
 _FONT_SIZE = 7  # Points.
+_DOTS_AN_INCH = 300
+_ON_SCREEN = 1.6  # Pixels a point.
 
 
 def plot_pdf(plot: Plot, width: float) -> bytes:
@@ -13,6 +16,26 @@ def plot_pdf(plot: Plot, width: float) -> bytes:
     import vl_convert
 
     return vl_convert.vegalite_to_pdf(_specification(plot, width), allowed_base_urls=[])
+
+
+def plot_svg(plot: Plot, width: float, on_screen: bool = False) -> str:
+    """The plot as an SVG that is `width` points wide. One that is `on_screen` is larger, and has its title."""
+    import vl_convert
+
+    title = {"title": {"text": plot.title, "fontSize": _FONT_SIZE + 2, "anchor": "start"}} if on_screen else {}
+    drawn = vl_convert.vegalite_to_svg(_specification(plot, width) | title, allowed_base_urls=[])
+
+    def scaled(size: re.Match[str]) -> str:
+        return f' {size[1]}="{float(size[2]) * _ON_SCREEN:.0f}"' if on_screen else f' {size[1]}="{size[2]}pt"'
+
+    return re.sub(r' (width|height)="([\d.]+)"', scaled, drawn, count=2)
+
+
+def plot_png(plot: Plot, width: float) -> bytes:
+    """The plot as a PNG that prints `width` points wide."""
+    import vl_convert
+
+    return vl_convert.vegalite_to_png(_specification(plot, width), ppi=_DOTS_AN_INCH, allowed_base_urls=[])
 
 
 def _specification(plot: Plot, width: float) -> dict[str, Any]:
