@@ -12,6 +12,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
+from vlparse_core.evaluation.overlaps import f1_of
+from vlparse_core.evaluation.tuples import Tuples, tuples
 from vlparse_core.graphs.facts import facts
 from vlparse_core.graphs.inflection import singular
 from vlparse_core.graphs.reader import rewrite
@@ -23,7 +27,6 @@ from vlparse_core.syntax.spacy_trees import spacy_trees
 from vlparse_core.syntax.tokeniser import tokenise
 
 Facts = Iterable[Sequence[str]]
-Tuples = set[tuple[str, ...]]
 _TEXTS_A_BATCH = 100
 
 
@@ -46,20 +49,6 @@ def gold_facts(graph: str) -> list[list[str]]:
     return [fact.split(",") for fact in re.findall(r"\(([^()]*)\)", graph)]
 
 
-def tuples(stated: Facts) -> Tuples:
-    """The tuples that facts are scored by.
-
-    `(x, is, a)` gives `(x)` and `(x, a)`. Any other `(s, r, o)` gives `(s)`, `(o)` and itself.
-    """
-    found: Tuples = set()
-    for fact in stated:
-        parts = tuple(part.strip().lower() for part in fact)
-        found.add(parts[:1])
-        if len(parts) == 3:
-            found |= {parts[::2]} if parts[1] == "is" else {parts[2:], parts}
-    return found
-
-
 def ties(stated: Facts) -> Tuples:
     """What is tied to what: objects, objects with attributes, and unordered pairs of related objects.
 
@@ -73,7 +62,7 @@ def ties(stated: Facts) -> Tuples:
 
 
 def f1(predicted: Tuples, gold: Tuples) -> float:
-    return 2 * len(predicted & gold) / (len(predicted) + len(gold)) if predicted or gold else 1.0
+    return float(f1_of(*np.array([[len(predicted & gold)], [len(gold)], [len(predicted)]]))[0])
 
 
 def score(parses: Sequence[JointParse | Failure], graphs: Sequence[str]) -> Scores:

@@ -7,14 +7,12 @@ from vlparse_app.shell import exports, loaders
 from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import OpenRun
-from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.evaluation import reports
 from vlparse_core.evaluation.agreement import REFERENCE
-from vlparse_core.evaluation.comparison import Comparison, compare
+from vlparse_core.evaluation.comparison import compare
 from vlparse_core.evaluation.metrics import metric
 from vlparse_core.evaluation.phrases import PROTOCOLS, depth_remarks
 from vlparse_core.evaluation.scorecard import Scorecard
-from vlparse_core.evaluation.scoring import side_by_side
 
 _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of the phrase's gold boxes"}
 
@@ -51,15 +49,11 @@ def _figures(card: Scorecard) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Metric", "%", "From", "To", card.worded("Right"), "Scored"]).round(1)
 
 
-def _compared(a: Analysis, b: Analysis) -> Comparison:
-    return compare(*side_by_side([a, b]))
-
-
 def comparison(a: OpenRun, b: OpenRun, names: tuple[str, str]) -> None:
     """Show the paired comparison of two runs as a table, or why they cannot be compared."""
     try:
         with st.spinner("Comparing the runs…"):
-            compared = loaders.computed(_compared, a.analysis, b.analysis)
+            compared = loaders.computed(compare, a.analysis, b.analysis)
     except VlparseError as error:  # The rest of the page stays.
         st.warning(plain(f"{names[0]} cannot be scored against {names[1]}. {error}"))
     else:

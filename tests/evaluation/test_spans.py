@@ -11,7 +11,7 @@ from tests.in_memory import analyse, scorecard
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.comparison import compare
 from vlparse_core.evaluation.disagreements import disagreements, self_f1
-from vlparse_core.evaluation.scoring import Scoring, evaluate, side_by_side
+from vlparse_core.evaluation.scoring import Scoring, evaluate
 from vlparse_core.formats.parse_table import ListedParses
 from vlparse_core.structure import Failure
 
@@ -68,8 +68,8 @@ def test_trees_are_scored_on_brackets_only_beside_brackets():
     assert evaluate(trees, gold_brackets())["corpus_f1"].percent == pytest.approx(100 * 10 / 12)
     assert "corpus_f1" not in evaluate(trees, trees)
     assert "corpus_f1" not in evaluate([replace(trees[0], heads=(2, *[None] * 5))], gold_brackets()[:1])
-    assert "corpus_f1" not in compare(*side_by_side([scoring(trees, trees)] * 2)).differences
-    across = compare(*side_by_side([scoring(trees, trees), scoring(trees, gold_brackets())])).differences
+    assert "corpus_f1" not in compare(scoring(trees, trees), scoring(trees, trees)).differences
+    across = compare(scoring(trees, trees), scoring(trees, gold_brackets())).differences
     assert across["corpus_f1"].points == pytest.approx(-100 * 2 / 12) and "dda" not in across
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vlparse_core.analysis.indexing import stored_analysis
@@ -13,6 +13,7 @@ from vlparse_core.evaluation.metrics import count_functions
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.formats.by_suffix import each_usable_parse
 from vlparse_core.formats.parse_table import SCHEMA, PackedParses
+from vlparse_core.interchange.onto_gold import onto_gold
 from vlparse_core.store.predictions import Gold, Predictions
 
 
@@ -57,7 +58,8 @@ class ScoringInputs:
             return
         ids = gold.parses.ids(), system.parses.ids()
         try:
-            if ids[0]["error"].null_count < len(ids[0]) > len(ids[1]) and is_by_order(*ids):
+            is_short = ids[0]["error"].null_count < len(ids[0]) > len(ids[1]) and is_by_order(*ids)
+            if is_short and onto_gold(gold.parses, system.parses, []) is system.parses:
                 raise VlparseError("The gold has more entries than the predictions, so their order cannot join them.")
             yield
         except SetupError:
@@ -67,7 +69,13 @@ class ScoringInputs:
 
 
 def scoring_of(system: Predictions, gold: Gold, *, phrases: bool = False, lenient: bool = False) -> Scoring:
-    """Score a system, or read its outcomes from its run's index if that is current. Nothing is written."""
+    """Score a system, or read its outcomes from its run's index if that is current. Nothing is written.
+
+    Brackets and triples find their gold by their words, unless it is their run's own.
+    """
     if not lenient and (analysis := stored_analysis(system.parses, gold.parses)):
         return analysis
-    return Scoring.of(Pairing.of(gold.parses, system.parses), phrases=phrases, lenient=lenient)
+    own, unmatched = system.own_gold(), list[str]()
+    predicted = system.parses if own and own.parses == gold.parses else onto_gold(gold.parses, system.parses, unmatched)
+    scoring = Scoring.of(Pairing.of(gold.parses, predicted), phrases=phrases, lenient=lenient)
+    return replace(scoring, unmatched=unmatched)

@@ -57,6 +57,7 @@ def evaluate(
             rows = reports.tuple_rows(scoring.tables["tuples"], match, None if tuples else _MOST_TUPLES)
             figures.print_table(rows, f"{match.capitalize()}{'' if tuples else ' most often. --tuples lists all'}")
     remarks = [card.coverage.of_gold, *card.coverage.of_predictions, *(depth_remarks(card.depth) if phrases else ())]
+    remarks += [f"The first whose words no gold has: {one}" for one in scoring.unmatched[:1]]
     figures.print_remarks([*remarks, *inputs.remarks, _LENIENT if lenient else "", *scored.notes], as_json)
     list_problems(inputs.problems)
 

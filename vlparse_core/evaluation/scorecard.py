@@ -179,7 +179,7 @@ def scorecard_of(scoring: Scoring, *, phrases: bool = False, seed: int = 0) -> S
             case str():
                 headline[key] = rate
     unscored = int(scoring.scored_sentences["is_parsed"].sum() - scored["is_parsed"].sum())
-    covered = coverage(scored, photos.count, scoring.is_agreement, unscored)
+    covered = coverage(scored, photos.count, scoring.is_agreement, unscored + len(scoring.unmatched))
     support = support_calibration(scoring.supports)
     by_label = dict(sorted(recalls["label"].items(), key=lambda item: -item[1].count))
     figures = (headline_rates(headline, scoring.families), by_length, by_phrase, depth, covered, support)

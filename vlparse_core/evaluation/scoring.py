@@ -37,13 +37,14 @@ class Scoring:
     """The tables of one system's outcomes, and the gold that it was scored on. Sentences count as in `Pairing`.
 
     With `is_agreement`, the reference trees stand in the gold's place, and every label must say so.
-    `has_bracket_rival` is set by `side_by_side`.
+    `has_bracket_rival` is set by `side_by_side`. `unmatched` says of each prediction that its words found no gold.
     """
 
     tables: Mapping[str, Table]
     gold: ParseTable | None
     is_agreement: bool = False
     has_bracket_rival: bool = False
+    unmatched: Sequence[str] = ()
 
     @classmethod
     def of(cls, pairing: Pairing, *, phrases: bool = False, lenient: bool = False) -> "Scoring":

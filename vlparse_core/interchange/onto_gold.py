@@ -37,16 +37,32 @@ def onto_gold(gold: ParseTable, predicted: ParseTable, problems: list[str]) -> P
         for number, one in enumerate(_each(predicted, columns), 1)
     )
     matched = match_captions(captions, entries)
+    if matched.unmatched and not matched.is_found.all():
+        golds = zip(
+            captions, matched.is_found, _each(gold, ["id", "error", "tokens", "tags", "relations"]), strict=True
+        )
+        captions = Spool(caption if is_found else _as_tagged(caption, one) for caption, is_found, one in golds)
+        matched = match_captions(captions, entries)
     if not matched.is_found.any():
         raise VlparseError(f"No prediction has the words of a gold sentence. {''.join(matched.unmatched[:1])}".strip())
     problems += matched.unmatched
+    spellings = (tokens for table in _tables(gold, ["tokens"]) for tokens in table["tokens"].to_pylist())
     rows = (
-        replace(project(match.parse, caption.tokens, caption.sentences), id=caption.id)
+        replace(project(match.parse, caption.tokens, caption.sentences), id=caption.id, tokens=tuple(tokens))
         if match and caption.tokens
         else Failure(caption.id, "No prediction has its words.")
-        for caption, match in zip(captions, matched.matches(), strict=True)
+        for caption, match, tokens in zip(captions, matched.matches(), spellings, strict=True)
     )
     return PackedParses.of(rows, columns)
+
+
+def _as_tagged(caption: Pair, gold: JointParse | Failure) -> Pair:
+    """The caption with a full stop for all that its gold tags as punctuation, since a system may drop that by tag."""
+    if isinstance(gold, Failure):
+        return caption
+    return replace(
+        caption, tokens=tuple("." if gold.is_punctuation(n) else one for n, one in enumerate(gold.tokens, 1))
+    )
 
 
 def _tables(side: ParseTable, columns: list[str]) -> Iterator[pa.Table]:
