@@ -2,10 +2,13 @@
 
 The runs are generated once and kept in WORK, where they take 1.7 GB. Gold is shown throughout, and no filter is used
 twice. The two sizes take turns at each step, so that a busy moment slows both.
+
+`--brackets N` instead sets a run of N sentences beside the same run with brackets. Where a step can, it asks the first
+about arcs and the second about spans.
 """
 
+import argparse
 import shutil
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -51,29 +54,63 @@ _TYPED = {  # Each is common, since a filter costs more the more it finds.
 }
 
 
-def main(work: Path) -> None:
-    folders = [work / "runs" / str(size) for size in SIZES]
-    for folder, size in zip(folders, SIZES, strict=True):
+def main(work: Path, brackets: int | None = None) -> None:
+    runs = [(brackets, False), (brackets, True)] if brackets else [(size, False) for size in SIZES]
+    folders = [work / "runs" / f"{size}{'-brackets' * has_brackets}" for size, has_brackets in runs]
+    for folder, (size, has_brackets) in zip(folders, runs, strict=True):
         if not RUN.holds(folder):
-            generate_run(folder, size)
-    print(f"{'Sentences':<36}" + "".join(f"{size:>12,}" for size in SIZES) + f"{'ratio':>8}{'slowest':>12}")
+            generate_run(folder, size, brackets=has_brackets)
+    titles = ("trees", "brackets") if brackets else [f"{size:,}" for size in SIZES]
+    heading = f"{brackets:,} sentences" if brackets else "Sentences"
+    print(f"{heading:<36}" + "".join(f"{title:>12}" for title in titles) + f"{'ratio':>8}{'slowest':>12}")
     _report("Indexing, once", [[_indexing(folder)] for folder in folders])
     with ExitStack() as stack:
         chromium = stack.enter_context(sync_playwright()).chromium.launch(executable_path=find_chromium())
         servers = [stack.enter_context(serving(folder)) for folder in folders]
         visitors = [Visitor(chromium, server.address) for server in servers]
-        _browse(visitors, folders)
+        if brackets:
+            _browse_brackets(visitors)
+        else:
+            _browse(visitors, folders)
         peaks = [server.peak_bytes / 1e6 for server in servers]
     print(f"{'Peak memory of the server':<36}" + "".join(f"{peak:>9,.0f} MB" for peak in peaks))
 
 
-def _browse(visitors: list[Visitor], folders: list[Path]) -> None:
-    def measure(name: str, step: Step, start: str | None = None, repeats: int = REPEATS) -> None:
-        for visitor in visitors if start else ():
-            visitor.visit(start or "")
-        times = [[step(visitor, repeat) for visitor in visitors] for repeat in range(repeats)]
-        _report(name, list(map(list, zip(*times, strict=True))))
+def _measure(visitors: list[Visitor], name: str, step: Step, start: str | None = None, repeats: int = REPEATS) -> None:
+    for visitor in visitors if start else ():
+        visitor.visit(start or "")
+    times = [[step(visitor, repeat) for visitor in visitors] for repeat in range(repeats)]
+    _report(name, list(map(list, zip(*times, strict=True))))
 
+
+def _browse_brackets(visitors: list[Visitor]) -> None:
+    measure = partial(_measure, visitors, repeats=5)
+
+    def visit(routes: tuple[str, str], shown: str, visitor: Visitor, _: int) -> float:
+        return visitor.visit(routes[visitors.index(visitor)], shown)
+
+    def narrow(visitor: Visitor, repeat: int) -> float:
+        field = ("gold_length", "span_length")[visitors.index(visitor)]
+        return _type("Where", [f"{field}>={repeat + 2}"], _SHOWN["Gallery"], visitor, 0)
+
+    def click_bar(visitor: Visitor, repeat: int) -> float:
+        visitor.visit(("/errors", "/errors?tab=Brackets")[visitors.index(visitor)], ".barlayer .point")
+        visitor.point_at(visitor.page.locator(".barlayer .point").nth(repeat))
+        return visitor.timed(visitor.click, _SHOWN["Gallery"])
+
+    errors = ("/?gold=true&error=wrong+head&sort=lowest+DDA", "/?gold=true&error=missed+span&sort=lowest+sentence+F1")
+    measure("First visit, with a filter", partial(visit, errors, _SHOWN["Sentence"]), repeats=1)
+    measure("Next sentence, within it", _next)
+    for visitor, route in zip(visitors, errors, strict=True):
+        visitor.visit(f"{route}&view=Gallery", _SHOWN["Gallery"])
+    measure("New filter, Gallery: where", narrow)
+    measure("New filter, Gallery: words", partial(_type, *_TYPED["words"], _SHOWN["Gallery"]))
+    measure("First visit to Errors", partial(visit, ("/errors", "/errors?tab=Brackets"), ".barlayer .point"), repeats=1)
+    measure("Dashboard: a bar to its sentences", click_bar, repeats=3)
+
+
+def _browse(visitors: list[Visitor], folders: list[Path]) -> None:
+    measure = partial(_measure, visitors)
     measure("First visit to Explore", partial(_visit, "/?gold=true", _SHOWN["Sentence"]), repeats=1)
     measure("Next sentence", _next)
     measure("Next sentence, within a filter", _next, "/?gold=true&error=wrong+box&sort=lowest+DDA")
@@ -158,4 +195,7 @@ def _report(name: str, times: list[list[float]]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    options = argparse.ArgumentParser(prog="python -m benchmarks.browsing", description=__doc__)
+    options.add_argument("work", type=Path)
+    options.add_argument("--brackets", type=int, metavar="N")
+    main(**vars(options.parse_args()))

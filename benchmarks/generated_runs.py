@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from vlparse_core.formats.photo import SAMPLE, SAMPLES, read_photo, resized
 from vlparse_core.store.run import Run, write_run
-from vlparse_core.structure import Alignment, Box, BoxedPhrase, JointParse, Node, NodeType
+from vlparse_core.structure import Alignment, Box, BoxedPhrase, Bracket, JointParse, Node, NodeType
 from vlparse_core.structure.alignment import head_alignments
 
 CAPTIONS_A_PHOTO, PROPOSALS, CANDIDATES = 5, 50, 5
@@ -36,11 +36,20 @@ WORDS = {
 _ZIPF = list(accumulate(1 / rank for rank in range(1, len(_STEMS) + 1)))
 
 
-def generate_run(folder: Path, sentences: int, seed: int = 0) -> None:
-    """Write a run with gold and with no index. The seed changes the predictions alone."""
+def generate_run(folder: Path, sentences: int, seed: int = 0, brackets: bool = False) -> None:
+    """Write a run with gold and with no index. The seed changes the predictions alone.
+
+    With `brackets`, both sides have those beside their trees and boxes, so that the run is the harder one to browse.
+    """
     photos = folder.resolve().parent / ".photos"
     draw_photos(photos, -(-sentences // CAPTIONS_A_PHOTO))
     pairs = list(predictions_with_gold(min(sentences, DISTINCT), seed))
+    if brackets:
+        rng = random.Random(seed)
+        pairs = [
+            (replace(parse, brackets=tuple(_binary(rng, 1, len(parse.tokens)))), _labelled(gold))
+            for parse, gold in pairs
+        ]
     draft = folder.with_name(f".{folder.name}")
     write_run(draft, (parse for parse, _ in pairs), (gold for _, gold in pairs), note="Generated, for timing.")
     run = Run.open(draft)
@@ -83,6 +92,20 @@ def predictions_with_gold(count: int, seed: int) -> Iterator[tuple[JointParse, J
             proposals = [_box(world) for _ in range(PROPOSALS)]
         gold = _gold(world, [*proposals[:9], _box(world)])
         yield _prediction(errors, gold, proposals), gold
+
+
+def _binary(rng: random.Random, first: int, last: int) -> Iterator[Bracket]:
+    if first < last:
+        yield Bracket(first, last)
+        split = rng.randrange(first, last)
+        yield from (*_binary(rng, first, split), *_binary(rng, split + 1, last))
+
+
+def _labelled(gold: JointParse) -> JointParse:
+    """The gold with the brackets of its subtrees, each labelled by the tag of its first word."""
+    labels = {"DT": "NP", "IN": "PP"}
+    brackets = (one._replace(label=labels.get(gold.tag(one.first) or "", "VP")) for one in gold.constituents or ())
+    return replace(gold, brackets=tuple(brackets))
 
 
 def _box(rng: random.Random) -> Box:
