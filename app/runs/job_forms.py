@@ -42,13 +42,14 @@ def import_predictions(launcher: JobLauncher) -> None:
     with st.form("predictions"):
         st.markdown("**Import another system's predictions**")
         name = st.text_input("Run's name", placeholder="their-parser")
-        file = st.file_uploader(f"Parses as {listed_suffixes()}, the paper's TSV or spans")
+        file = st.file_uploader(f"Parses as {listed_suffixes()}, brackets, triples or a grounder's output")
         path = st.text_input("Or the file's path")
         chosen = st.selectbox(
             "Captions and gold", splits, None, key="gold split", placeholder="None: the file stands alone"
         )
         left, right = st.columns(2)
-        boxes, units = left.selectbox("Boxes", list(BoxOrder)), right.selectbox("Units", list(BoxUnits))
+        boxes = left.selectbox("Boxes", list(BoxOrder))
+        units = right.selectbox("Units", list(BoxUnits), None, placeholder="Pixels, or the model's own")
         if st.form_submit_button("Import the predictions", type="primary"):
             launcher.new_output(launcher.runs, name)
             source = _source([file] if file else [], path, launcher.runs)

@@ -15,6 +15,7 @@ from vlparse_core.structure import (
     Alignment,
     Box,
     BoxedPhrase,
+    Bracket,
     JointParse,
     Node,
     NodeType,
@@ -62,6 +63,10 @@ def parses(draw):
         rewriting=draw(st.none() | column(rewrites)),
         scene_graph=draw(st.sampled_from([graph, ()])),
         boxed_phrases=draw(st.none() | st.just((BoxedPhrase((1,), 1, (Box(0, 0, 1, 1),), ("people",)),))),
+        brackets=draw(
+            st.none()
+            | st.lists(st.builds(Bracket, st.just(1), st.just(length), st.none() | TEXTS), max_size=2).map(tuple)
+        ),
         **{name: draw(st.none() | column(st.none() | TEXTS)) for name in ("tags", "relations", "lemmas")},
     )
 
@@ -86,6 +91,27 @@ def _phrases(children):
 
 TREES = _phrases(_LEAVES | _phrases(_LEAVES))
 CAPTIONS = some(st.tuples(WORDS.map("{}.jpg".format), SENTENCES))
+
+
+def tree_file():
+    """Labelled trees, with each one's tokens."""
+    return some(TREES).map(lambda trees: (lines(map(to_brackets, trees)), [tree.tokens() for tree in trees]))
+
+
+def vc_pcfg():
+    def file(rows):
+        return lines(json.dumps([row, [[0, 0]], ["NP"], [[0, len(row) - 1]]]) for row in rows), list(map(tuple, rows))
+
+    return some(some(WORDS)).map(file)
+
+
+def graph_table():
+    def file(words):
+        return lines(["caption,scene_graph", *(f'{one},"( {one} , is , red )"' for one in words)]), [
+            (one,) for one in words
+        ]
+
+    return some(WORDS).map(file)
 
 
 def lines(rows):

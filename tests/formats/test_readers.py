@@ -50,6 +50,10 @@ def parses(path, problems):
     return read
 
 
+def tokens(path, problems):
+    return [getattr(parse, "tokens", None) for parse in parses(path, problems)]
+
+
 def pairs(path, problems):
     read = jsonl.read_pairs(path)
     problems += [pair.error for pair in read if isinstance(pair, Failure)]
@@ -120,6 +124,9 @@ READERS = [
     ),
     Reader("vlparse.json", parses, samples.vlparse_json()),
     Reader("trees.mrg", brackets.read_trees, samples.bracketed()),
+    Reader("parses.trees", tokens, samples.tree_file()),
+    Reader("vc_pcfg.json", tokens, samples.vc_pcfg()),
+    Reader("graphs.csv", tokens, samples.graph_table()),
     Reader("tagged.mrg", lambda path, _: brackets.read_tagged(path), samples.tagged()),
     Reader("captions.csv", captions, samples.caption_table()),
     Reader("captions.jsonl", captions, samples.caption_json(as_lines=True)),

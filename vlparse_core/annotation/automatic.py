@@ -7,12 +7,17 @@ from pathlib import Path
 from vlparse_core.annotation.aligner import Similarity, align
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats import by_suffix
+from vlparse_core.formats.parse_table import RANKED_COLUMNS, SCHEMA
 from vlparse_core.formats.text import numbered_lines
 from vlparse_core.graphs.reader import rewrite
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Dataset
+from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.run import Run
 from vlparse_core.structure import Failure, JointParse, Pair
-from vlparse_core.structure.sentence import check_caption
+from vlparse_core.structure.scene_graph import given_triples
+from vlparse_core.structure.sentence import ENGLISH, check_caption
+from vlparse_core.syntax.analyser import with_tags
 from vlparse_core.syntax.sentences import split_text
 from vlparse_core.syntax.spacy_trees import spacy_trees
 
@@ -25,13 +30,34 @@ def rewritten(tree: JointParse | Failure) -> JointParse | Failure:
         return Failure(tree.id, str(error))
 
 
+def with_facts(tree: JointParse | Failure) -> JointParse | Failure:
+    """The parse with a graph to state the facts of. Triples and a parser's output keep their own.
+
+    Any other tree is rewritten. One that has no tags gets the tagger's.
+    """
+    if isinstance(tree, Failure) or given_triples(tree.scene_graph):
+        return tree
+    keeps_graph = (
+        tree.scene_graph and not tree.relations and (tree.head_posteriors or not tree.tags or None in tree.heads)
+    )
+    if not any(tree.tags or ()) and (keeps_graph or tree.has_tree):
+        (pair,) = with_tags([tree.as_pair()], ENGLISH)
+        tree = replace(tree, tags=pair.tags)
+    return tree if keeps_graph else rewritten(tree)
+
+
 def read_trees(path: Path, spacy_model: str | None) -> list[JointParse | Failure]:
-    """A file's own trees or, with a spaCy model, that model's trees over its captions."""
+    """A file's or a run's own trees or, with a spaCy model, that model's trees over its captions."""
+    if (path := synthetic_runs().get(str(path), path)).is_dir():
+        parses = Run.open(path).parse_table.each(columns=[name for name in SCHEMA.names if name not in RANKED_COLUMNS])
+        if not spacy_model:
+            return list(parses)
+        return list(_spacy_parses([one if isinstance(one, Failure) else one.as_pair() for one in parses], spacy_model))
     is_text = path.suffix.lower() == ".txt"
     if spacy_model:
         pairs = [Pair(number, text) for number, text in numbered_lines(path)] if is_text else by_suffix.each_pair(path)
         trees = list(_spacy_parses([_tokenised(pair) for pair in pairs], spacy_model))
-    elif is_text:
+    elif is_text and by_suffix.format_of(path) is not by_suffix.GRAPH_TABLE:
         raise VlparseError(f"{path} is read as captions. Add --spacy en_core_web_sm, or end a CoNLL file in .conllu.")
     else:
         trees = list(by_suffix.each_usable_parse(path, []))  # Each failure holds its own cause.

@@ -26,13 +26,13 @@ _Without = Annotated[list[str] | None, Option(help="Leave this annotator out, th
 
 @commands.command()
 def rewrite(
-    source: Annotated[Path, Argument(help=f"Tagged trees as {listed_suffixes()}. With --spacy, captions.")],
+    source: Annotated[Path, Argument(help=f"A run, or trees as {listed_suffixes()}. With --spacy, captions.")],
     output: Annotated[Path | None, Option(help=f"The {listed_suffixes()} to write.", show_default="print")] = None,
     spacy: Annotated[str | None, Option(help="Parse a .txt or pairs.jsonl with this spaCy model first.")] = None,
     facts: Annotated[bool, Option("--facts", help="Print each caption's text scene graph on one line.")] = False,
 ) -> None:
     """Give every word a node type and a parent, and name the rule that did."""
-    from vlparse_core.annotation.automatic import read_trees, rewritten
+    from vlparse_core.annotation.automatic import read_trees, rewritten, with_facts
     from vlparse_core.formats.by_suffix import write_parses
     from vlparse_core.store.outputs import OutputFile
 
@@ -40,7 +40,7 @@ def rewrite(
         raise VlparseError("--facts prints, and --output writes a file. Give one of them.")
     file = OutputFile(output, (source,)) if output else None
     problems: list[str] = []
-    parses = list(noting_failures(map(rewritten, read_trees(source, spacy)), problems))
+    parses = list(noting_failures(map(with_facts if facts else rewritten, read_trees(source, spacy)), problems))
     if not parses:
         raise VlparseError(f"{source} holds no captions.")
     done = f"Rewrote {len(parses) - len(problems):,} of {len(parses):,} captions"
@@ -164,9 +164,10 @@ def _rewriting_table(parse: JointParse) -> Table:
 
 
 def _facts_line(parse: JointParse) -> str:
+    from vlparse_core.formats.factual import to_notation
     from vlparse_core.graphs.facts import facts
 
-    return " , ".join(f"( {' , '.join(fact)} )" for fact in facts(parse))
+    return to_notation(facts(parse))
 
 
 def _score_table(scores: Sequence["AnnotatorScore"]) -> Table:

@@ -22,7 +22,10 @@ _WARNINGS_SHOWN = 5
 
 
 def import_predictions(
-    file: Annotated[Path, Argument(help=f"Parses as {listed_suffixes()}, the paper's TSV, or a grounder's spans.")],
+    file: Annotated[
+        Path,
+        Argument(help=f"Parses as {listed_suffixes()}, brackets, triples, the paper's TSV, or a grounder's output."),
+    ],
     output: Annotated[Path, Option(help="The run folder to write, such as runs/NAME.")],
     dataset: Annotated[Path | None, Option(help="The dataset whose captions were predicted.")] = None,
     split: Annotated[str | None, Option(help="The dataset's split.", show_default="dev")] = None,
@@ -30,17 +33,23 @@ def import_predictions(
     gold: Annotated[Path | None, Option(help="Gold to keep with the run.", show_default="the split's")] = None,
     proposals: Annotated[Path | None, Option(help="Each photo's `image` and `boxes`, or {id: boxes}, as JSON.")] = None,
     boxes: Annotated[BoxOrder, Option(case_sensitive=False, help="The order of a box's numbers.")] = BoxOrder.XYXY,
-    units: Annotated[BoxUnits, Option(case_sensitive=False, help="What a box's numbers measure.")] = BoxUnits.PIXELS,
+    units: Annotated[
+        BoxUnits | None,
+        Option(case_sensitive=False, help="What a box's numbers measure.", show_default="pixels, or the model's own"),
+    ] = None,
     note: Annotated[str, Option(help="A line that the app shows with the run.", show_default="the file's name")] = "",
 ) -> None:
     """Turn another system's predictions into a run that the app can browse."""
     from vlparse_core.analysis.indexing import index_run
+    from vlparse_core.formats.by_suffix import format_of
     from vlparse_core.store.kinds import RUN
 
     RUN.check_writable(output)
+    if not (dataset or gold) and format_of(file).read_gold:
+        gold = file
     target = _target(dataset, split, photos, gold)
     note = f"{note or f'Imported from {file.name}.'} {target.note}".strip()
-    ending = _write(output, file, target, BoxConvention(boxes, units), proposals, note)
+    ending = _write(output, file, target, boxes, units, proposals, note)
     del target  # Indexing takes more memory than all before it, so nothing else is held meanwhile.
     gc.collect()
     index_run(output)
@@ -84,14 +93,21 @@ def _target(dataset: Path | None, split: str | None, photos: int | None, gold: P
 
 
 def _write(
-    output: Path, file: Path, target: _Target, convention: BoxConvention, proposals: Path | None, note: str
+    output: Path,
+    file: Path,
+    target: _Target,
+    boxes: BoxOrder,
+    units: BoxUnits | None,
+    proposals: Path | None,
+    note: str,
 ) -> tuple[str, list[str], int]:
     """Write the run, and return what to say of it, its first problems, and their whole number."""
     from vlparse_core.interchange.importing import ImportedPredictions
     from vlparse_core.store.kinds import RUN
     from vlparse_core.store.run import write_run
 
-    imported = ImportedPredictions(file, target.captions, convention, proposals)
+    convention = BoxConvention(boxes, units or BoxUnits.PIXELS)
+    imported = ImportedPredictions(file, target.captions, convention, proposals, has_units=bool(units))
     if target.gold:
         target.gold.check_fits(filter(target.keeps, imported.captions()))
     problems, failed, count = list[str](), list[str](), 0
@@ -103,7 +119,7 @@ def _write(
             yield row
         listed = set(imported.problems)  # An entry that cannot be read may stand in the run as a failure too.
         unlisted = (one for one in failed if one.partition(": ")[2] not in listed)
-        problems.extend(chain(target.bad_gold, imported.problems, unlisted))
+        problems.extend(chain((one for one in target.bad_gold if one not in listed), imported.problems, unlisted))
 
     gold = target.gold.parses if target.gold else None
     write_run(output, rows(), gold, note=note, problems=problems, warnings=imported.warnings)

@@ -94,6 +94,20 @@ LAYOUTS: Registry[DatasetLayout | Callable[[Path], Any]] = Registry(
             "vlparse_core.datasets.treebank:import_treebank",
             ("language", "prefix", *_USUAL_OPTIONS),
         ),
+        "trees": DatasetLayout(
+            "Bracketed trees",
+            "Import English sentences with their brackets as gold: Penn trees, bare brackets or VC-PCFG's lines.",
+            "A file of trees, or a folder of .trees or .mrg files.",
+            "vlparse_core.datasets.treebank:import_parses",
+            bound={"patterns": ("*.trees", "*.mrg", "*.ptb")},
+        ),
+        "factual": DatasetLayout(
+            "FACTUAL",
+            "Import captions with their text scene graphs as gold.",
+            "A table with `caption` and `scene_graph`, or a folder of them.",
+            "vlparse_core.datasets.treebank:import_parses",
+            bound={"patterns": ("*.csv", "*.tsv")},
+        ),
     },
     "collections.abc:Callable",
 )

@@ -23,7 +23,7 @@ from vlparse_core.formats.raw import RawCaption
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure.tree import check_tree
 
-_GOLD_KEYS = ("heads", "alignments", "scene_graph", "boxed_phrases")
+_GOLD_KEYS = ("heads", "alignments", "scene_graph", "boxed_phrases", "brackets", "triples")
 
 
 class _CaptionRow(JsonRow):

@@ -1,7 +1,8 @@
-"""CoNLL-U and CoNLL-X files, in any language, as the contents of a dataset."""
+"""Files of parses, such as CoNLL in any language, bracketed trees or FACTUAL's tables, as the contents of a dataset."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from vlparse_core.datasets.builder import DatasetBuilder
 from vlparse_core.datasets.sources import find_photos, named_or_found, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.by_suffix import format_of
 from vlparse_core.formats.conll import raw_sentences
+from vlparse_core.formats.raw import RawParse
 from vlparse_core.formats.text import composed
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse
@@ -23,10 +26,25 @@ def import_treebank(source: Path, prefix: str, language: str, images: Path | Non
     English is left to the tagger. Other languages keep their UPOS tags, for training and parsing alike.
     """
     language = _code(language)
+    files = {path: raw_sentences(path, universal=language != ENGLISH) for path in _files(source, prefix)}
+    return _contents(source, files, language, images, splitting)
+
+
+def import_parses(source: Path, patterns: tuple[str, ...], images: Path | None, splitting: Splitting) -> Contents:
+    """The English dataset in a file of brackets or triples, or in those files of a folder that fit a pattern."""
+    formats = {path: format_of(path) for path in named_or_found(source, f"{' or '.join(patterns)} file", *patterns)}
+    files = {path: (found.read_gold or found.read)(path) for path, found in formats.items()}
+    return _contents(source, files, ENGLISH, images, splitting)
+
+
+def _contents(
+    source: Path, files: Mapping[Path, Iterable[RawParse]], language: str, images: Path | None, splitting: Splitting
+) -> Contents:
     problems: list[str] = []
     rows = []
-    for path in _files(source, prefix):
-        for number, (parse, fault) in enumerate(raw_sentences(path, universal=language != ENGLISH), 1):
+    stems = Counter(path.stem for path in files)
+    for path, sentences in files.items():
+        for number, (parse, fault) in enumerate(sentences, 1):
             if fault:
                 problems.append(fault)
             elif isinstance(parse, JointParse):
@@ -41,7 +59,8 @@ def import_treebank(source: Path, prefix: str, language: str, images: Path | Non
     tags = {}
     for path, number, parse in rows:
         is_unique = parse.id is not None and ids[composed(str(parse.id))] == 1
-        name = str(parse.id) if is_unique else f"{path.stem}-{number}"
+        stem = path.stem if stems[path.stem] == 1 else path.relative_to(source).as_posix()
+        name = str(parse.id) if is_unique else f"{stem}-{number}"
         if photo := photos.get(parse.image or "") if names else name:
             builder.add(photo, split_in(path.name), gold=[replace(parse, id=name)])
             tags[name] = None if language == ENGLISH else tuple(str(tag).upper() for tag in parse.tags or ())
@@ -82,4 +101,4 @@ def _checked(parse: JointParse, language: str) -> JointParse:
 
 
 def _is_labelled(parse: JointParse) -> bool:
-    return parse.has_tree or bool(parse.alignments)
+    return parse.has_tree or bool(parse.alignments or parse.scene_graph) or parse.brackets is not None

@@ -18,7 +18,7 @@ from vlparse_core.formats.caption_table import (
     table_rows,
     too_many_cells,
 )
-from vlparse_core.formats.factual import to_notation
+from vlparse_core.formats.factual import COMMA, EXPORTED_COLUMNS, to_notation
 from vlparse_core.formats.jsonl import to_parse
 from vlparse_core.formats.photo import PHOTO_SUFFIXES
 from vlparse_core.formats.raw import RawParse
@@ -32,7 +32,7 @@ _ID_KEYS = ("id", "captionid", "sentenceid", "regionid")
 _LONGEST = 2**17  # Characters of a line, which is also the most that `csv` takes in a cell.
 _LINES_A_ROW = 200
 _DEFUSED = re.compile(r"^'(?=\s*[=+@-])")
-_RESERVED = re.compile(r"[()]|(?<!\d),|,(?!\d{3})")
+_RESERVED = re.compile(rf"[()]|{COMMA.pattern}")
 
 
 class _Header(NamedTuple):
@@ -122,11 +122,11 @@ def write_graphs(path: Path, graphs: Iterable[tuple[JointParse, Sequence[Words]]
     problems = []
     with path.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, delimiter=separator)
-        table.writerow(["id", "image", "caption", "scene_graph"])
+        table.writerow(EXPORTED_COLUMNS)
         for number, (parse, triples) in enumerate(graphs, 1):
             plain = [tuple(_RESERVED.sub(" ", part).strip() or "_" for part in triple) for triple in triples]
             if any(_RESERVED.search(part) for triple in triples for part in triple):
                 name = f"Sentence {number}" if parse.id is None else parse.id
                 problems.append(f"{name}: a label lost a comma or a bracket, which FACTUAL's notation cannot hold.")
-            table.writerow(map(defused, (parse.id, parse.image, " ".join(parse.tokens), to_notation(plain))))
+            table.writerow(map(defused, (" ".join(parse.tokens), to_notation(plain), parse.id, parse.image)))
     return problems

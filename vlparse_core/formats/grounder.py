@@ -17,7 +17,9 @@ from vlparse_core.formats.jsonl import Record, adapter_of, as_record, numbered_r
 
 _Boxes = tuple[tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat], ...]
 # A line of parses.jsonl has one of these keys.
-PREDICTED = frozenset({"heads", "alignments", "candidates", "error", "brackets", "triples", "scene_graph"})
+PREDICTED = frozenset(
+    {"heads", "alignments", "candidates", "error", "brackets", "triples", "scene_graph", "arc_scores"}
+)
 NOTHING_PREDICTED = (
     "Nothing is predicted here. Give `heads`, `alignments`, or `spans` with `boxes`. "
     "`arc_scores`, `brackets` and `triples` serve too."
@@ -107,7 +109,8 @@ def to_grounded_caption(record: Record) -> GroundedCaption:
 
 def structure_of(record: Record) -> Record:
     """The keys of a grounder's line that state a tree or a graph beside its spans."""
-    return {key: record[key] for key in _BESIDE_SPANS if record.get(key) or (key == "brackets" and key in record)}
+    keys = (*_BESIDE_SPANS, *["sentences"] * bool(record.get("head_posteriors")))
+    return {key: record[key] for key in keys if record.get(key) or (key, record.get(key)) == ("brackets", [])}
 
 
 def raw_spans(record: Record) -> list[object]:
@@ -122,6 +125,8 @@ def to_span(stated: object) -> GroundedSpan:
 
     A single detection may have a `box` or a `bbox`, and a `score`, in place of the two lists.
     """
+    if isinstance(stated, VlparseError):  # One that could not be taken from a model's output.
+        raise stated
     if not isinstance(stated, dict):
         raise VlparseError("A span is an object, {…}, with a `phrase` and its `boxes`.")
     record = as_record(stated)

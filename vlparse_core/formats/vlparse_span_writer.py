@@ -9,7 +9,7 @@ from vlparse_core.formats.jsonl import Record
 from vlparse_core.formats.vlparse_schema import Tokens, head_of
 from vlparse_core.structure import Box, JointParse, Node, NodeType, SceneObject, SceneRelationship
 from vlparse_core.structure.box import union
-from vlparse_core.structure.scene_graph import NodeId
+from vlparse_core.structure.scene_graph import NodeId, linked_nodes
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ class GrowingScene:
 
 def write_sentence(parse: JointParse, scene: GrowingScene) -> Record:
     """The parse as a sentence's record. `scene` gains the boxes and relationships that its spans need."""
-    parse = replace(parse, tokens=tuple("_".join(token.split()) for token in parse.tokens))
+    tokens = tuple("_".join(token.split()) for token in parse.tokens)
+    parse = replace(parse, tokens=tokens, scene_graph=linked_nodes(parse.scene_graph))
     return {
         "text": " ".join(parse.tokens),
         "pos": list(parse.tags or [None] * len(parse.tokens)),

@@ -1,14 +1,15 @@
 """Predictions' boxes and proposals, from the way they were written to alignments in their photos' pixels."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from vlparse_core.errors import VlparseError, located, noted
-from vlparse_core.formats.box_conventions import BoxConvention, BoxFrame, ConventionFit, WidthHeight
+from vlparse_core.formats.box_conventions import BoxConvention, BoxFrame, BoxUnits, ConventionFit, WidthHeight
 from vlparse_core.formats.grounder import Proposals, each_proposals
+from vlparse_core.formats.model_outputs import QWEN_UNITS
 from vlparse_core.formats.paper_tsv import IndexedCandidate
 from vlparse_core.formats.photo import photo_size
 from vlparse_core.interchange.entries import DistinctBoxes, Prediction, Spool
@@ -144,6 +145,30 @@ class BoxReader:
         self._may_count_from_1 &= all(0 < index <= count for index in indices)
         if count in indices:
             self._one_past_the_last = self._one_past_the_last or prediction.place
+
+
+def qwen_units(predictions: Iterable[tuple[Prediction, str | None]], convention: BoxConvention) -> BoxUnits:
+    """The units that Qwen's boxes bear out, where each prediction comes with its photo. Doubt is an error."""
+    pixels, thousandths = (
+        ConventionFit(replace(convention, units=one)) for one in (BoxUnits.PIXELS, BoxUnits.THOUSANDTHS)
+    )
+    size = lru_cache(_SIZES_KEPT)(_size)
+    for prediction, image in predictions:
+        frame = BoxFrame(size(image) if image else None, prediction.size)
+        for fit in (pixels, thousandths):
+            fit.of((numbers, frame) for span in prediction.spans for numbers, _ in span.ranking)
+    if (
+        thousandths.largest > 1000
+        or not pixels.count
+        or (thousandths.avoids_far_edges and pixels.measured and pixels.is_good)
+    ):
+        return BoxUnits.PIXELS
+    if pixels.is_misread and not thousandths.is_misread:
+        return BoxUnits.THOUSANDTHS
+    raise VlparseError(
+        f"{QWEN_UNITS} These boxes could be either. Give --units 0-1000 for Qwen3-VL, or --units pixels for "
+        "Qwen2.5-VL, with the input's `width` and `height` on each line if it was resized."
+    )
 
 
 def _size(image: str) -> WidthHeight | None:

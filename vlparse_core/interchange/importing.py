@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 
-from vlparse_core.errors import VlparseError
+from vlparse_core.errors import VlparseError, located
 from vlparse_core.evaluation.join import check_tokens, matching_rows
 from vlparse_core.evaluation.ragged import NONE
-from vlparse_core.formats.box_conventions import BoxConvention
+from vlparse_core.formats.box_conventions import BoxConvention, BoxUnits
+from vlparse_core.formats.model_outputs import Model
 from vlparse_core.formats.parse_table import id_table
-from vlparse_core.interchange.boxes import BoxReader, ProposalFile
+from vlparse_core.interchange.boxes import BoxReader, ProposalFile, qwen_units
 from vlparse_core.interchange.entries import Prediction, Spool
 from vlparse_core.interchange.matching import CaptionMatches, match_captions
 from vlparse_core.interchange.projection import project
@@ -52,16 +54,30 @@ class ImportedPredictions:
     """A file that has been read, and joined to `captions`. Without those, its entries stand as they are.
 
     `problems` are the entries that were not taken whole, and `warnings` what was taken but may be misread. Both are
-    complete once `parses` has been gone through.
+    complete once `parses` has been gone through. Unless the convention `has_units` that the user stated, a grounding
+    model's own output is read in that model's.
     """
 
     def __init__(
-        self, path: Path, captions: Iterable[Pair] | None, convention: BoxConvention, proposals: Path | None = None
+        self,
+        path: Path,
+        captions: Iterable[Pair] | None,
+        convention: BoxConvention,
+        proposals: Path | None = None,
+        has_units: bool = True,
     ) -> None:
-        self._file = reading = read_predictions(path, convention)
-        self.problems, self.warnings = reading.problems, reading.warnings
         self._captions, self._links = Spool(captions or ()), links_of(path)
+        self._file = reading = read_predictions(path, convention, self._captions)
+        self.problems, self.warnings = reading.problems, reading.warnings
         self._matched = None if captions is None else self._match()
+        if reading.models and not has_units:
+            convention = replace(convention, units=self._models_units(convention))
+        is_resized = Model.QWEN in reading.models and convention.units == BoxUnits.PIXELS
+        if is_resized and not all(one.size for one in reading.predictions):
+            self.warnings.append(
+                "Qwen2.5-VL counts in the pixels of its resized input. Where a line lacks that `width` and `height`, "
+                "they were taken for the photo's."
+            )
         self._boxes = BoxReader(convention, ProposalFile(proposals, self.problems) if proposals else None)
 
     def captions(self) -> Iterator[Pair | Failure]:
@@ -113,14 +129,33 @@ class ImportedPredictions:
         self.warnings += matched.warnings
         return matched
 
+    def _models_units(self, convention: BoxConvention) -> BoxUnits:
+        """The units of the model whose output the file holds."""
+        if len(told := set(self._file.models.values())) > 1:
+            names = " and ".join(self._file.models)
+            raise VlparseError(f"{self._file.path} mixes the output of {names}. Import each model's by itself.")
+        if units := told.pop():
+            return units
+        pairs = (
+            zip(self._matched.matches(), self._captions, strict=True)
+            if self._matched
+            else zip(self._file.predictions, repeat(Pair()))
+        )
+        with located(self._file.path):
+            units = qwen_units(((one, self._photo(one, caption)) for one, caption in pairs if one), convention)
+        self.warnings.append(f"Qwen's boxes were read with --units {units}, which alone fits their numbers.")
+        return units
+
+    def _photo(self, prediction: Prediction, caption: Pair) -> str | None:
+        own = prediction.parse.image
+        return caption.image or (resolved_photo(self._links.path(own), self._file.path.parent) if own else None)
+
     def _boxed(self, prediction: Prediction, caption: Pair) -> JointParse:
         """The prediction's parse with its boxes.
 
         Its photo and id are the caption's or, where that has none, its own.
         """
-        parse = prediction.parse
-        folder = self._file.path.parent
-        image = caption.image or (resolved_photo(self._links.path(parse.image), folder) if parse.image else None)
+        parse, image = prediction.parse, self._photo(prediction, caption)
         name = parse.id if caption.id is None else caption.id
         if (image, name) != (parse.image, parse.id):
             prediction = replace(prediction, parse=replace(parse, image=image, id=name))

@@ -11,15 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from vlparse_core.errors import SetupError, VlparseError, located, noted
-from vlparse_core.formats import by_suffix, conll, grounder, jsonl, paper_tsv
+from vlparse_core.formats import by_suffix, conll, grounder, jsonl, model_outputs, paper_tsv
 from vlparse_core.formats.blocks import Block, Line
-from vlparse_core.formats.box_conventions import BoxConvention
+from vlparse_core.formats.box_conventions import BoxConvention, BoxUnits
 from vlparse_core.formats.paper_tsv import Picks
-from vlparse_core.formats.text import composed
+from vlparse_core.formats.text import composed, leading_lines, leading_text, numbered_lines
+from vlparse_core.interchange.arc_scores import decode_arc_scores
 from vlparse_core.interchange.entries import Prediction, Spool, SpooledEntries
+from vlparse_core.interchange.lent_captions import CaptionLender
 from vlparse_core.interchange.spans import STARTS_AT_0, Detection, has_words, placed_spans, places_of
 from vlparse_core.interchange.spelling import id_key
-from vlparse_core.structure import Failure, JointParse
+from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.structure.sentence import MAX_CAPTION_TOKENS, MAX_TOKENS, Span, check_caption
 from vlparse_core.structure.tree import check_tree
 from vlparse_core.syntax.sentences import split_sentences, split_text
@@ -32,7 +34,8 @@ class PredictionFile:
 
     A failure among the `entries` is a caption that the system gave up on, or an entry that is in `problems`.
 
-    `usable` counts the predictions, but for those that lost all that they had.
+    `usable` counts the predictions, but for those that lost all that they had. `models` are those whose own output
+    the file holds, with the units of their boxes where the lines tell them.
     """
 
     path: Path
@@ -42,6 +45,7 @@ class PredictionFile:
     warnings: list[str] = field(default_factory=list)
     cycles: list[str] = field(default_factory=list)
     usable: int = 0
+    models: dict[model_outputs.Model, BoxUnits | None] = field(default_factory=dict)
 
     @property
     def predictions(self) -> Iterator[Prediction]:
@@ -92,13 +96,24 @@ class _SpanLine(NamedTuple):
     structure: jsonl.Record
 
 
-def read_predictions(path: Path, convention: BoxConvention | None = None) -> PredictionFile:
-    """Every entry of a file. `convention` tells which detections of a repeated phrase overlap."""
+def read_predictions(
+    path: Path, convention: BoxConvention | None = None, captions: Spool[Pair] | None = None
+) -> PredictionFile:
+    """Every entry of a file. `convention` tells which detections of a repeated phrase overlap.
+
+    A model's output that does not repeat its caption takes one of `captions`.
+    """
+    lender, start = CaptionLender(captions or Spool()), leading_lines(path, 5) if path.is_file() else []
     found, convention = by_suffix.format_of(path), convention or BoxConvention()
     file = PredictionFile(path, "sentence" if found.records else "line")
     if found.records:
-        _read_records(found.records(path), file, convention)
-    elif found is by_suffix.VLPARSE_JSON:
+        _read_records(found.records(path), file, convention, lender)
+    elif any(line.startswith(model_outputs.FENCE) for line in start):
+        _read_records(model_outputs.fenced_answers(numbered_lines(path)), file, convention, lender)
+    elif any(map(model_outputs.is_kosmos_line, start[:1])):
+        wrapped = ((number, f'{{"output": {line}}}') for number, line in numbered_lines(path))
+        _read_records(wrapped, file, convention, lender)
+    elif found is by_suffix.VLPARSE_JSON and '"bboxes"' not in leading_text(path):  # Florence-2's has its shape.
         for parse in by_suffix.each_usable_parse(path, file.problems):
             file.add(parse if isinstance(parse, Failure) else Prediction(f"{path.name}, sentence {parse.id}", parse))
     elif found in (by_suffix.TREES, by_suffix.GRAPH_TABLE, by_suffix.VC_PCFG):
@@ -111,7 +126,7 @@ def read_predictions(path: Path, convention: BoxConvention | None = None) -> Pre
         records = jsonl.numbered_records(path)  # Those of a file that is not JSON are its lines.
         first = list(islice(records, 1))
         if path.suffix.lower().startswith(".json") or any(text.startswith("{") for _, text in first):
-            _read_records(chain(first, records), file, convention)
+            _read_records(chain(first, records), file, convention, lender)
         else:
             _read_columns(chain(first, records), file)
     if not file.usable:
@@ -135,7 +150,9 @@ def _read_columns(lines: Iterable[Line], file: PredictionFile) -> None:
                 file.add_parse(block.line, conll.read_sentence(block), block=block)
 
 
-def _read_records(records: Iterable[Line], file: PredictionFile, convention: BoxConvention) -> None:
+def _read_records(
+    records: Iterable[Line], file: PredictionFile, convention: BoxConvention, lender: CaptionLender
+) -> None:
     """Read the records of `parses.jsonl` or of a grounder.
 
     Lines that each hold one span of the same caption make one prediction, which stands where the first does.
@@ -144,7 +161,7 @@ def _read_records(records: Iterable[Line], file: PredictionFile, convention: Box
     entry_of: dict[int, int] = {}  # By the hash of a caption.
     for number, text in records:
         with file.entry(number):
-            record = jsonl.parse_record(text)
+            record = _with_arcs_decoded(_with_output_read(jsonl.parse_record(text), file, lender))
             if grounder.is_grounded_caption(record):
                 lines.append(line := _span_line(number, record, file.place(number)))
                 new = len(file.entries)
@@ -162,6 +179,34 @@ def _read_records(records: Iterable[Line], file: PredictionFile, convention: Box
             file.entries[entry] = _span_prediction(parts, file, convention, evidence)
     if evidence.from_0 and evidence.is_trusted and not evidence.is_confirmed:
         raise VlparseError(f"{file.path}, {file.unit} {evidence.from_0}: {STARTS_AT_0}")
+
+
+def _with_output_read(record: jsonl.Record, file: PredictionFile, lender: CaptionLender) -> jsonl.Record:
+    """The record, with any output of Florence-2, Qwen-VL or Kosmos-2 as its spans."""
+    is_ours = grounder.is_grounded_caption(record) or not grounder.PREDICTED.isdisjoint(record)
+    if is_ours or not (found := model_outputs.as_spans(record)):
+        return record
+    line, model, units = found
+    file.models[model] = file.models.get(model) or units
+    if "bbox_2d" in record:  # One detection of several, like a line that is itself a span.
+        if not model_outputs.has_caption(line):
+            raise VlparseError("This detection names no caption. Give a caption's `text` and its list on one line.")
+        (span,) = line.pop("spans")
+        grounder.to_span(span)
+        return line | span
+    return line if model_outputs.has_caption(line) else line | lender.keys_for(line)
+
+
+def _with_arcs_decoded(record: jsonl.Record) -> jsonl.Record:
+    """The record, with the posteriors of any `arc_scores`, and with their best tree unless it has `heads`."""
+    if record.get("arc_scores") is None or record.get("error") is not None:
+        return record
+    if not isinstance(record.get("tokens"), list):
+        raise VlparseError("`arc_scores` need the `tokens` that they count. Give them.")
+    bare = jsonl.to_parse({key: record.get(key) for key in ("tokens", "sentences")})
+    check_caption(bare.tokens, bare.sentences)
+    heads, posteriors = decode_arc_scores(record["arc_scores"], len(bare.tokens), bare.sentences)
+    return record | {"heads": record.get("heads") or heads, "head_posteriors": posteriors}
 
 
 def _span_line(number: int, record: jsonl.Record, place: str) -> _SpanLine:

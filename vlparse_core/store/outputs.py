@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from vlparse_core.errors import VlparseError
+from vlparse_core.formats.factual import EXPORTED_COLUMNS
 from vlparse_core.formats.photo import check_photo, photo_path
 from vlparse_core.store.drafts import is_vacant, write_target, writing_file, writing_folder
 from vlparse_core.store.kinds import store_of
@@ -145,7 +146,8 @@ def _is_foreign_table(head: str, suffix: str) -> bool:
     if not head.strip() or _OUR_OTHER_TEXT.match(head):
         return False
     if suffix in (".csv", ".tsv"):
-        return not _is_our_header(next(csv.reader(head.replace("\0", "").splitlines())))
+        names = next(csv.reader(head.replace("\0", "").splitlines()))
+        return not (_is_our_header(names) or tuple("\t".join(names).split("\t")) == EXPORTED_COLUMNS)
     if suffix in (".txt", ".token"):
         # Flickr's captions come so: a photo's name or a header, and then a tab or a comma.
         return all(re.match(r"[^\t]+\t\S|[^\s,;|]+[,;|] ?\S", line) for line in head.strip().splitlines()[:2])

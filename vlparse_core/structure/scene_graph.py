@@ -64,6 +64,12 @@ class Node:
         return (self.of,) if self.type == NodeType.ATTRIBUTE else ()
 
 
+def linked_nodes(nodes: Sequence[Node]) -> tuple[Node, ...]:
+    """The nodes that have words in the caption, and whose objects have too."""
+    ids = {node.id for node in nodes if node.head != NO_WORD}
+    return tuple(node for node in nodes if ids.issuperset((node.id, *node.arguments)))
+
+
 def given_triples(nodes: Sequence[Node]) -> list[tuple[str, ...]] | None:
     """The triples that a graph was read from, as they were given. It is None for any other graph."""
     stated = [node for node in nodes if node.triple is not None or node.type != NodeType.OBJECT]

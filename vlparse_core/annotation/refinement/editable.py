@@ -15,16 +15,17 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.structure import Alignment, Box, JointParse, Node, NodeType
 from vlparse_core.structure.box import union
-from vlparse_core.structure.scene_graph import NodeId
+from vlparse_core.structure.scene_graph import NodeId, linked_nodes
 from vlparse_core.structure.tree import ancestors
 
 
 def as_editable(parse: JointParse) -> JointParse:
     """The parse in its editable form.
 
-    Objects that share a head word become one, with the union of their boxes, as the metrics read them.
+    Objects that share a head word become one, with the union of their boxes, as the metrics read them. Nodes
+    without words are left out.
     """
-    graph = with_implied_graph(parse).scene_graph
+    graph = linked_nodes(with_implied_graph(parse).scene_graph)
     head_of: dict[NodeId | None, int] = {node.id: node.head for node in graph}
     nodes = []
     for node in graph:

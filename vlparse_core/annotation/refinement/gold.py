@@ -28,6 +28,7 @@ def as_gold(start: JointParse, refined: JointParse) -> JointParse:
         alignments=head_alignments(refined.scene_graph, len(start.tokens)),
         scene_graph=tuple(_refined_nodes(start, refined)),
         lemmas=start.lemmas,
+        brackets=start.brackets,
         # A word's rule rests on the words around it, so one change puts them all in doubt.
         rewriting=start.rewriting if all(kept) and _unboxed(before) == _unboxed(refined) else None,
         boxed_phrases=tuple(_refined_phrases(start.boxed_phrases or (), before, refined)) or None,

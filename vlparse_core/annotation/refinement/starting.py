@@ -143,6 +143,7 @@ def _gold_over_silver(gold: JointParse, silver: JointParse) -> JointParse:
         sentences=tree.sentences,
         relations=tree.relations,
         lemmas=tree.lemmas,
+        brackets=gold.brackets,
         rewriting=graph.rewriting if graph.heads == tree.heads else None,
         proposals=silver.proposals or gold.proposals,
         candidates=silver.candidates or gold.candidates,
