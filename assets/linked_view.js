@@ -1,5 +1,5 @@
 // The picture to look at: a click keeps a mark's partners lit, and shows a word's candidates. Follows picture.js.
-const HINT = "Point at a word, arc, box or node to see its partners. Click to keep them lit.";
+const HINT = "Point at a word, arc, span, box or node to see its partners. Click to keep them lit.";
 
 export default function show({ data, parentElement }) {
   showSentences(parentElement, data, (markup) => showSentence(parentElement, markup, data));

@@ -29,7 +29,12 @@ from vlparse_core.structure import JointParse
 
 MOST_PICTURES = 500  # In one download, which the server holds in memory.
 _MOST_LATEX_ROWS = 10_000  # Some 200 pages.
-_NAMES = {kind: kind.upper() for kind in FigureFormat} | {FigureFormat.TIKZ: "TikZ"}
+_NAMES = {kind: kind.upper() for kind in FigureFormat} | {FigureFormat.TIKZ: "TikZ", FigureFormat.FOREST: "forest"}
+_CONTENTS = {
+    FigureFormat.TIKZ: "The tree, for the package tikz-dependency. Brackets with no tree are written as a forest.",
+    FigureFormat.FOREST: "The brackets, or those that the tree implies, for the package forest.",
+    FigureFormat.DOT: "The scene graph.",
+}
 _WIDTHS = {"column": "column, 7.7 cm", "page": "page, 16 cm"}
 
 
@@ -55,8 +60,8 @@ def pick_format() -> PictureChoice:
         "Format", list(FigureFormat), default=FigureFormat.SVG, format_func=_NAMES.__getitem__, key="format", **kept
     )
     panels, width = list(Panel), "column"
-    if kind in (FigureFormat.TIKZ, FigureFormat.DOT):
-        st.caption("The tree, for the package tikz-dependency." if kind == FigureFormat.TIKZ else "The scene graph.")
+    if not kind.has_panels:
+        st.caption(_CONTENTS[kind])
     else:
         panels = st.pills(
             "Panels", panels, selection_mode="multi", default=panels, key="panels", persist_state="session"
@@ -71,7 +76,7 @@ def pick_format() -> PictureChoice:
 def save_picture(choice: PictureChoice, parse: JointParse, pixels: DrawablePhoto | None, view: View, stem: str) -> None:
     """Show a button that saves one parse's picture."""
     view = replace(view, panels=choice.panels)
-    if lack := nothing_to_draw(marks_of(parse, view), pixels is not None):
+    if lack := nothing_to_draw(marks_of(parse, view), pixels is not None, choice.kind):
         st.caption(lack)
     make = partial(figure, parse, pixels, view, choice.kind, choice.width)
     save(f"Save this picture as {_NAMES[choice.kind]}", make, stem + choice.kind.suffix, disabled=bool(lack))

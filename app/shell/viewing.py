@@ -58,7 +58,10 @@ def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[V
         if nodes == "around the word" and not word:
             st.caption("Choose the word above.")
         graph = _choice("Draw the graph", _GRAPHS, "graph")
-    return replace(_NODES[nodes], order=AlignmentOrder(order), candidates=top, token=word), graph
+        implies_spans = st.toggle("Brackets that the tree implies", key="implied", persist_state="session")
+        judges_tuples = st.toggle("Judge nodes by their tuples", key="tuples", persist_state="session")
+    view = replace(_NODES[nodes], order=AlignmentOrder(order), candidates=top, token=word)
+    return replace(view, implies_spans=implies_spans, judges_tuples=judges_tuples), graph
 
 
 def _choice(label: str, options: Sequence[str], key: str) -> str:
@@ -120,7 +123,7 @@ def what_is_missing(sentence: RunSentence, with_gold: bool) -> list[str]:
     lacks = {
         "It has no photo.": not sentence.image,
         "The run grounds none of its words.": not parse.has_boxes,
-        "The run has no tree for it.": not parse.has_tree,
+        "The run has no tree for it.": not parse.has_tree and parse.brackets is None,
         "The gold does not have it.": with_gold and sentence.gold is None,
         "The gold finds no error in it.": sentence.gold is not None and not sentence.mistakes,
     }

@@ -14,6 +14,7 @@ import pandas as pd
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.selection import Selection, select
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
+from vlparse_core.analysis.run_tables import Unit
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.formats.photo import Pixels, read_photo
@@ -29,6 +30,7 @@ from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Failure
 
 _FIGURES = {"dda": ("DDA", 1), "zero_aa": ("Zero-AA", 1), "confidence": ("Confidence", 3)}
+_F1S = {"sentence_f1": "Sentence F1", "tuple_f1": "Tuple F1"}  # An empty table has no column for these.
 _ROWS_AT_ONCE = 10_000
 
 
@@ -49,6 +51,9 @@ def sentence_table(selection: Selection, part: slice = slice(None)) -> pd.DataFr
     for name, (title, digits) in _FIGURES.items():
         if is_empty or (~np.isnan(analysis.figure(name)))[numbers].any():
             table[worded(title, analysis.is_agreement)] = analysis.figure(name)[numbers[part]].round(digits)
+    for name, title in _F1S.items():
+        if (~np.isnan(figures := analysis.figure(name)))[numbers].any():
+            table[title] = figures[numbers[part]].round(1)
     if selection.filter.picks_items:
         table["Matches"] = selection.matches[numbers[part]]
     if is_empty or np.asarray(analysis.sentences.texts("error").is_valid())[numbers].any():
@@ -61,6 +66,13 @@ def sentences_csv(selection: Selection) -> Iterator[str]:
     for first in range(0, max(len(selection.numbers), 1), _ROWS_AT_ONCE):
         text = to_csv(sentence_table(selection, slice(first, first + _ROWS_AT_ONCE)))
         yield text.partition("\r\n")[2] if first else text
+
+
+def pointed(view: View, selection: Selection, number: int) -> View:
+    """The view, pointed at the words, the spans or the tuples that made a sentence pass."""
+    spans, asks_tuples = selection.marked_spans(number), selection.unit == Unit.TUPLES
+    marked = frozenset() if spans else selection.marked(number)
+    return replace(view, marked=marked, marked_spans=spans, judges_tuples=view.judges_tuples or asks_tuples)
 
 
 INDEX = "sentences.csv"
@@ -100,19 +112,16 @@ class Pictures:
         try:
             if isinstance(sentence.parse, Failure):
                 raise VlparseError(f"It was not parsed. {sentence.parse.error}")
-            marked = self.selection.marked(number)
-            view = replace(self.view, gold=sentence.gold, marked=marked, is_agreement=sentence.is_agreement)
+            view = pointed(
+                replace(self.view, gold=sentence.gold, is_agreement=sentence.is_agreement), self.selection, number
+            )
             return figure(sentence.parse, self._pixels(sentence), view, self.kind, self.width)
         except VlparseError as error:
             self.problems.append(f"Sentence {number + 1}: {error}")
             return None
 
     def _pixels(self, sentence: RunSentence) -> Pixels | None:
-        if (
-            self.kind in (FigureFormat.TIKZ, FigureFormat.DOT)
-            or Panel.PHOTO not in self.view.panels
-            or not sentence.image
-        ):
+        if not (self.kind.has_panels and Panel.PHOTO in self.view.panels and sentence.image):
             return None
         try:
             return read_photo(sentence.image)

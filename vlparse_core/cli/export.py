@@ -39,7 +39,9 @@ def export(
         Option(help="What to write.", show_default="a run's predictions, or a dataset's gold", case_sensitive=False),
     ] = None,
     split: Annotated[list[str] | None, Option(help="A dataset's split. May be repeated.", show_default="all")] = None,
-    kind: Annotated[str | None, Option("--format", help="Draw pictures: svg, png, pdf, html, tikz or dot.")] = None,
+    kind: Annotated[
+        str | None, Option("--format", help="Draw pictures: svg, png, pdf, html, tikz, forest or dot.")
+    ] = None,
     query: Annotated[
         str | None, Option("--filter", help="Such as 'pattern=VBG > IN&error=wrong head', or Explore's whole URL.")
     ] = None,

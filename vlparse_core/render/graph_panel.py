@@ -118,7 +118,7 @@ def draw_graph(boxes: dict[Node, Box], marks: Marks) -> str:
     """The nodes in these rectangles, with the edges between them, as SVG."""
     edges, badges = [], []
     for node, box in boxes.items():
-        colour = svg.COLOURS[node.type]
+        colour, dashes = edge_look(node, marks)
         for index, argument in enumerate(marks.arguments(node)):
             # A relationship's line comes in from its subject and goes out, with an arrow, to its object.
             other = boxes[argument]
@@ -127,12 +127,20 @@ def draw_graph(boxes: dict[Node, Box], marks: Marks) -> str:
             start, tip = (box.x1 + 1, y + lean), (other.x2, other_y - lean)
             if box.x2 < other.x1:
                 start, tip = (box.x2 - 1, y), (other.x1, other_y)
-            curve = svg.path(*svg.sideways(start, (tip[0] + 6 * index, tip[1])), stroke=colour, stroke_width=1.8)
+            steps = svg.sideways(start, (tip[0] + 6 * index, tip[1]))
+            curve = svg.path(*steps, stroke=colour, stroke_width=1.8, stroke_dasharray=dashes)
             arrow = svg.arrowhead(tip, (-1, 0), colour) if index else ""
             edge, badge = draw_edge(node, argument, marks, curve + arrow, svg.centre(Box(*start, *tip)))
             edges.append(edge)
             badges.append(badge)
     return "".join([*edges, *badges, *(draw_node(node, box, marks) for node, box in boxes.items())])
+
+
+def edge_look(node: Node, marks: Marks) -> tuple[str, str | None]:
+    """The colour and the dashes of the edges from a node to its objects."""
+    if node in marks.missed_nodes:
+        return svg.MISSED, "6 4"
+    return svg.WRONG if marks.tuples.is_right.get(node.id) is False else svg.COLOURS[node.type], None
 
 
 def draw_edge(node: Node, argument: Node, marks: Marks, drawing: str, middle: svg.Point) -> tuple[str, str]:
@@ -146,7 +154,8 @@ def draw_edge(node: Node, argument: Node, marks: Marks, drawing: str, middle: sv
 def draw_node(node: Node, box: Box, marks: Marks, longest: int = _LONGEST_LABEL) -> str:
     """A labelled node as SVG. The types differ in shape as well as in colour.
 
-    What is denied is hollow, and what the photo does not support is pale and struck out.
+    What is denied is hollow, and what the photo does not support is pale and struck out. What the caption has no
+    words for is in italics.
     """
     is_relationship = node.type == NodeType.RELATIONSHIP
     words = [argument.label for argument in marks.arguments(node)]
@@ -156,7 +165,11 @@ def draw_node(node: Node, box: Box, marks: Marks, longest: int = _LONGEST_LABEL)
     colour, (x, y) = svg.COLOURS[node.type], svg.centre(box)
     label, centred = short_label(node, longest), {"fill": svg.INK, "text_anchor": "middle"}
     style = centred | svg.struck(marks.is_struck(node))
-    if marks.is_denied(node):
+    if node in marks.missed_nodes:
+        drawing = svg.hollow(box, svg.MISSED, radius) + svg.text(label, x, y + 5, NODE_FONT_SIZE, **style)
+        drawing += svg.plus((box.x1, box.y1 + 1))
+        description += " · gold, missed"
+    elif marks.is_denied(node):
         drawing = svg.hollow(box, colour, radius)
         drawing += svg.text(label, x, y + 5, NODE_FONT_SIZE, font_style="italic", **style)
         description += " · negated" if node.negated else " · not said to be there"
@@ -167,11 +180,17 @@ def draw_node(node: Node, box: Box, marks: Marks, longest: int = _LONGEST_LABEL)
         drawing = svg.pale(box, colour, radius) + svg.text(label, x, y + 5, NODE_FONT_SIZE, **style)
     else:
         drawing = svg.label(label, box, NODE_FONT_SIZE, colour, radius)
+        if not node.tokens:
+            drawing = svg.element("g", drawing, font_style="italic")
+            description += " · not in the caption's words"
     description += f" · {support}" if (support := marks.support_text(node)) else ""
     description += f" · {len(node.instances)} found" if node.instances else ""
     if (is_right := marks.verdict(node)) is not None:
         drawing += svg.verdict((box.x1, box.y1 + 1), is_right)
-        description += " · " + "its best box is " * marks.is_absent(node) + ("right" if is_right else "wrong")
+        if marks.tuples.is_right:
+            description += " · right" if is_right else " · invented"
+        else:
+            description += " · " + "its best box is " * marks.is_absent(node) + ("right" if is_right else "wrong")
     description += " · from another sentence" * (node in marks.background)
     is_beside = marks.view.order in (AlignmentOrder.FIRST, AlignmentOrder.SECOND) and not marks.numbers(
         lambda group: node in group.nodes

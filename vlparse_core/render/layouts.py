@@ -11,6 +11,7 @@ from vlparse_core.render.graph_panel import (
     draw_edge,
     draw_graph,
     draw_node,
+    edge_look,
     lay_out_graph,
     node_width,
 )
@@ -18,10 +19,11 @@ from vlparse_core.render.partners import Marks, line
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.photo_panel import draw_photo, fitted_size
 from vlparse_core.render.score import COST_HEIGHT, draw_costs, has_score, with_score
+from vlparse_core.render.side import Side
+from vlparse_core.render.span_panel import Spans
 from vlparse_core.render.tree_panel import (
     TAG_SIZE,
     Arcs,
-    Side,
     TreePanel,
     arc_levels,
     draw_tree,
@@ -37,7 +39,7 @@ WIDTH = 1080
 _NARROWEST_PHOTO, _WIDEST_PHOTO, _PANEL_HEIGHT = 0.39, 0.575, 0.426  # As shares of the width.
 _GUTTER = 64  # Between the words and the panels, where the links fan out.
 PANEL_GAP = 56
-_LINK_GAP = 16
+_LINK_GAP, _USUAL_TREE_HEIGHT = 16, 170
 _SHARED_PANEL_HEIGHT, _SHARED_TREE_HEIGHT = 0.35 * WIDTH, 208  # They leave a window room for the paragraph's text.
 
 
@@ -59,9 +61,12 @@ def lay_out(marks: Marks, pixels: DrawablePhoto | None, width: float, frame: Sha
     It outgrows `width` if the words or the graph need that.
     """
     panels, panel_height = marks.view.panels, _SHARED_PANEL_HEIGHT if frame else _PANEL_HEIGHT * width
+    if marks.spans and not frame:  # Deep spans take their room from the photo, or the words would shrink.
+        panel_height -= min(max(tree_height(marks) - _USUAL_TREE_HEIGHT, 0), panel_height / 3)
     pixels, nodes, frame = pixels if Panel.PHOTO in panels else None, _drawn_nodes(marks), frame or SharedFrame()
     has_graph = bool(nodes or frame.graph_width)
-    graph = lay_out_graph(nodes, marks, panel_height if pixels is not None else 0.6 * panel_height * has_graph)
+    is_tall = pixels is not None or (has_graph and bool(marks.missed_nodes))  # Missed nodes crowd a graph.
+    graph = lay_out_graph(nodes, marks, panel_height if is_tall else 0.6 * panel_height * has_graph)
     graph_width = max(graph.width, frame.graph_width) if pixels is not None else graph.width
     room = min(max(width - graph_width - PANEL_GAP, _NARROWEST_PHOTO * width), _WIDEST_PHOTO * width)
     photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted_size(pixels, room, panel_height)
@@ -103,7 +108,8 @@ def _word_links(tree: TreePanel, node_boxes: dict[Node, Box], marks: Marks, top:
         x, middle = node_box.x2 - 5, (tree.height + top) / 2
         for token in marks.linked_words(node):
             start = tree.centres[token]
-            steps = ("M", (start, tree.height), "C", (start, middle), (x, middle), (x, top), "L", (x, node_box.y1 + 6))
+            past_spans = ("M", (start, tree.height - tree.below), *("L", (start, tree.height)) * bool(tree.below))
+            steps = (*past_spans, "C", (start, middle), (x, middle), (x, top), "L", (x, node_box.y1 + 6))
             yield line("link", (f"word-{token}", marks.node(node)), _dashed_link(steps, node.type))
 
 
@@ -156,21 +162,25 @@ def lay_out_upright(marks: Marks, pixels: DrawablePhoto | None, width: float, ta
 def draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
     """The drawing of the lines, its width and its height. A word that heads several nodes takes a line for each.
 
-    A node stands beside its head or, if that is in another sentence, beside its first mention in this one.
+    A node stands beside its head or, if that is in another sentence, beside its first mention in this one. One
+    that has no words follows its objects.
     """
     parse, has_tree, nodes = marks.parse, Panel.TREE in marks.view.panels, _drawn_nodes(marks)
     linked = {node: marks.linked_words(node) for node in nodes}
     beside = {
         node: node.head if node.head in own else min(own, default=marks.words[-1]) for node, own in linked.items()
     }
+    beside |= {node: place for node in nodes if not node.tokens and (place := marks.place(node)) in marks.words}
     rows: dict[Node, float] = {}
-    centres, height = {}, 0.0
+    centres, height = dict[int, float](), 0.0
     for token in marks.words:
-        own = [node for node in nodes if beside[node] == token]
+        own = sorted((node for node in nodes if beside[node] == token), key=lambda node: not node.tokens)
+        if has_tree and own and not own[0].tokens:  # Or the node would seem to be this word's.
+            centres[token], height = height + _LINE_HEIGHT / 2, height + _LINE_HEIGHT
         for node in own:
             room = ABSENT_HEIGHT + 4 if marks.is_absent(node) else _LINE_HEIGHT
             rows[node], height = height + room / 2, height + room
-        centres[token] = rows[own[0]] if own else height + _LINE_HEIGHT / 2
+        centres.setdefault(token, rows[own[0]] if own else height + _LINE_HEIGHT / 2)
         height += _LINE_HEIGHT * (has_tree and not own)
 
     words = {token: svg.shortened(parse.tokens[token - 1], _LONGEST_TEXT) for token in marks.words}
@@ -183,9 +193,14 @@ def draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
     edge_width = 14 + 7 * max(edges.values()) if edges else 0
     drawing, x = [], 0.0
     if has_tree:
-        arcs = Arcs(marks, width - word_width - tag_width - cost_width - widest - edge_width - GAP - 44, min_step=6)
-        x = arcs.height + 6
-        drawing.append(arcs.draw(centres, Side(x, (-1, 0)), spread=0.6))
+        spare = width - word_width - tag_width - cost_width - widest - edge_width - GAP - 44
+        before, after = Spans.around(marks, 0.6 * spare, min_step=7)
+        arcs, extents = (
+            Arcs(marks, spare - after.height, min_step=6),
+            {at: (y - 9, y + 11) for at, y in centres.items()},
+        )
+        x = (before.height or arcs.height) + 6
+        drawing += [arcs.draw(centres, Side(x, (-1, 0)), spread=0.6), before.draw(extents, Side(x, (-1, 0)))]
         for (token, word), y in zip(words.items(), centres.values(), strict=True):
             texts = (
                 svg.text(word, x + 4, y + 4, NODE_FONT_SIZE, fill=svg.INK, **svg.struck(marks.is_word_struck(token))),
@@ -194,20 +209,23 @@ def draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
             )
             drawing.append(word_mark(marks, token, Box(x + 1, y - 11, x + word_width + tag_width, y + 12), *texts))
         x += word_width + tag_width
+        between = cost_width + after.height
         for node, y in rows.items():
-            starts = (("M", (x, centres[token]), "h", str(cost_width)) for token in linked[node])
-            drawing += [_dashed_link((*start, "L", (x + cost_width + GAP, y)), node.type) for start in starts]
+            starts = (("M", (x, centres[token]), "h", f"{between:.0f}") for token in linked[node])
+            drawing += [_dashed_link((*start, "L", (x + between + GAP, y)), node.type) for start in starts]
+        drawing.append(after.draw(extents, Side(x + cost_width, (1, 0))))
         drawing.append(draw_costs(marks, {token: (x + cost_width / 2 + 2, y) for token, y in centres.items()}))
-        x += cost_width + GAP * bool(nodes)
+        x += between + GAP * bool(nodes)
 
     side, badges = Side(x + widest, (1, 0)), []
     for node, y in rows.items():
-        colour = svg.COLOURS[node.type]
+        colour, dashes = edge_look(node, marks)
         for index, other in enumerate(marks.arguments(node)):
             top, end = 6 + 7 * edges[numbers[node], numbers[other]], rows[other]
             lean = 4 if end > y else -4
             steps = (*side.bracket(y + lean, end - lean, top), "L", side.at(end - lean, 6 * index))
-            curve = svg.path(*steps, stroke=colour, stroke_width=1.5) + side.arrowhead(end - lean, colour) * index
+            curve = svg.path(*steps, stroke=colour, stroke_width=1.5, stroke_dasharray=dashes)
+            curve += side.arrowhead(end - lean, colour) * index
             edge, badge = draw_edge(node, other, marks, curve, side.at((y + end) / 2, top))
             drawing.append(edge)
             badges.append(badge)

@@ -6,6 +6,7 @@ from vlparse_core.evaluation.agreement import REFERENCE
 from vlparse_core.render import svg
 from vlparse_core.render.partners import ABSENT, Marks
 from vlparse_core.render.reattachments import camera, words_arc
+from vlparse_core.render.spans import Verdict
 from vlparse_core.render.tree_panel import unmoved_arcs
 from vlparse_core.render.view import AlignmentOrder, Panel
 from vlparse_core.structure import Box
@@ -27,17 +28,48 @@ def entries(marks: Marks, has_links: bool = True) -> Iterator[Entry]:
         yield f"numbers: {'pairs' if marks.view.order == AlignmentOrder.FIRST else 'triples'} and their arcs", None
     elif marks.view.order in (AlignmentOrder.FIRST, AlignmentOrder.SECOND):
         yield f"no {marks.view.order}-order alignment", None
-    elif has_links and parse.scene_graph and Panel.GRAPH in panels and len(panels) > 1:
+    elif has_links and any(node.tokens for node in parse.scene_graph) and Panel.GRAPH in panels and len(panels) > 1:
         yield "dashed: alignment link", None
+    if Panel.GRAPH in panels and any(not node.tokens and node not in marks.missed_nodes for node in marks.nodes):
+        yield "italic: not in the caption's words", None
     if parse.head_posteriors and Panel.TREE in panels:
         yield "arc weight: posterior", None
-    if None in parse.heads and Panel.TREE in panels:
+    if None in parse.heads and Panel.TREE in panels and (parse.has_tree or parse.brackets is None):
         yield "?: no head given" if parse.has_tree else "no tree given", None
     if Panel.TREE in panels:
         yield from moves(marks)
         if any(marks.overlay.missed_arcs.get(child) != head for head, child in unmoved_arcs(marks, marks.words)):
             yield "from the words alone", lambda x, y: words_arc("M", (x - 2, y - 4), "L", (x + 13, y - 4))
-    yield from verdicts(marks)
+        yield from spans(marks)
+    shown = [*verdicts(marks), *(span_verdicts(marks) if Panel.TREE in panels else ())]
+    yield from dict([*shown, *(tuple_verdicts(marks) if Panel.GRAPH in panels else ())]).items()
+
+
+def spans(marks: Marks) -> Iterator[Entry]:
+    """The entries for where the spans come from, and for those that the metric leaves out."""
+    if marks.drawn_spans and marks.parse.brackets is None and marks.parse.has_tree:
+        yield "brackets: implied by the tree", None
+    elif marks.parse.brackets == ():
+        yield "no brackets: the tree is flat", None
+    if any(span.verdict == Verdict.UNSCORED for span in marks.drawn_spans):
+        yield "thin: not scored", None
+
+
+def span_verdicts(marks: Marks) -> Iterator[Entry]:
+    """The entries for the right, wrong and missed spans that the picture has."""
+    found = {span.verdict for span in marks.drawn_spans}
+    yield from _signs(marks, Verdict.RIGHT in found, Verdict.WRONG in found, Verdict.MISSED in found)
+
+
+def tuple_verdicts(marks: Marks) -> Iterator[Entry]:
+    """The entries for the right, invented and missed tuples that the picture has."""
+    found = {marks.tuples.is_right.get(node.id) for node in marks.nodes}
+    if True in found:
+        yield "right", _tick
+    if False in found:
+        yield "invented", _cross
+    if not marks.missed_nodes.isdisjoint(marks.nodes):
+        yield "gold tuple, missed", lambda x, y: svg.plus((x + 5, y - 4))
 
 
 def _support(marks: Marks) -> Iterator[Entry]:
@@ -73,14 +105,23 @@ def denials(marks: Marks) -> Iterator[Entry]:
 def verdicts(marks: Marks, with_missed_arcs: bool = True) -> Iterator[Entry]:
     """The entries for the signs of right, wrong and missed that the picture has."""
     overlay = marks.overlay
-    if any(overlay.grounded.values()) and with_missed_arcs and Panel.GRAPH in marks.view.panels:
-        yield "right", lambda x, y: svg.verdict((x + 5, y - 4), True)
-    if overlay.missed_arcs or not all(overlay.grounded.values()):
-        yield "differs" if marks.view.is_agreement else "wrong", lambda x, y: svg.verdict((x + 5, y - 4), False)
-    if (overlay.missed_arcs and with_missed_arcs) or overlay.missed_boxes:
-        yield f"reference, by {REFERENCE}" if marks.view.is_agreement else "gold, missed", _dashes
+    yield from _signs(
+        marks,
+        right=any(overlay.grounded.values()) and with_missed_arcs and Panel.GRAPH in marks.view.panels,
+        wrong=bool(overlay.missed_arcs) or not all(overlay.grounded.values()),
+        missed=bool((overlay.missed_arcs and with_missed_arcs) or overlay.missed_boxes),
+    )
     if any(marks.is_absent(node) and node.head in overlay.grounded for node in marks.nodes):
         yield "an absent object is judged by its best box", None
+
+
+def _signs(marks: Marks, right: bool, wrong: bool, missed: bool) -> Iterator[Entry]:
+    if right:
+        yield "right", _tick
+    if wrong:
+        yield "differs" if marks.view.is_agreement else "wrong", _cross
+    if missed:
+        yield f"reference, by {REFERENCE}" if marks.view.is_agreement else "gold, missed", _dashes
 
 
 def draw_legend(shown: Sequence[Entry], width: float, top: float) -> tuple[str, float]:
@@ -107,6 +148,14 @@ def _swatch(colour: str) -> Callable[[float, float], str]:
 
 def _hollow_swatch(colour: str) -> Callable[[float, float], str]:
     return lambda x, y: svg.hollow(Box(x, y - 10, x + 11, y + 1), colour, 2)
+
+
+def _tick(x: float, y: float) -> str:
+    return svg.verdict((x + 5, y - 4), True)
+
+
+def _cross(x: float, y: float) -> str:
+    return svg.verdict((x + 5, y - 4), False)
 
 
 def _dashes(x: float, y: float) -> str:

@@ -22,9 +22,11 @@ def linked_view(parse: JointParse, pixels: DrawablePhoto | None, view: View | No
     return sheet(marks_of(parse, view), pixels).svg()
 
 
-def marks_of(parse: JointParse, view: View | None) -> Marks:
+def marks_of(parse: JointParse, view: View | None, side: str = "") -> Marks:
     """The marks of what the view shows of the parse, whose scene graph is implied by its alignments if it has none."""
-    return Marks(with_implied_graph(parse), view)
+    if view and view.gold and not parse.scene_graph:  # An implied graph's tuples are not scored.
+        view = replace(view, gold=replace(view.gold, scene_graph=()))
+    return Marks(with_implied_graph(parse), view, side)
 
 
 def sheet(marks: Marks, pixels: DrawablePhoto | None, width: float = WIDTH, is_upright: bool = False) -> svg.Picture:

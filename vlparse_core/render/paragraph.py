@@ -30,7 +30,7 @@ _SENTENCE_GAP = 22
 def sentences_of(*parses: JointParse | None) -> list[range]:
     """The tokens of each sentence to draw of one caption.
 
-    Sentences are drawn as one where any of the parses has an arc between them, as one that was never split may.
+    Sentences are drawn as one where any of the parses has an arc or a bracket across them, as an unsplit one may.
     """
     given = [parse for parse in parses if parse]
     ends = {last for parse in given for _, last in parse.sentence_spans}
@@ -38,6 +38,8 @@ def sentences_of(*parses: JointParse | None) -> list[range]:
         for child, head in enumerate(parse.heads, 1):
             if head and not parse.is_punctuation(child):
                 ends.difference_update(range(min(child, head), max(child, head)))
+        for first, last, _ in parse.brackets or ():
+            ends.difference_update(range(first, last))
     return [range(before + 1, last + 1) for before, last in zip([0, *sorted(ends)], sorted(ends), strict=False)]
 
 

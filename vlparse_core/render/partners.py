@@ -12,11 +12,13 @@ from vlparse_core.evaluation.alignments import is_grounded, is_scored, targets
 from vlparse_core.evaluation.arcs import word_tokens
 from vlparse_core.graphs.denials import unasserted
 from vlparse_core.graphs.mentions import mentions
+from vlparse_core.render.spans import ShownSpan, Verdict, shown_spans, span_boxes
 from vlparse_core.render.svg import element, tooltip
+from vlparse_core.render.tuples import TupleOverlay
 from vlparse_core.render.view import AlignmentOrder, View, unboxed
 from vlparse_core.structure import Box, JointParse, Node, NodeType
 from vlparse_core.structure.alignment import HigherAlignment
-from vlparse_core.structure.scene_graph import NodeId
+from vlparse_core.structure.scene_graph import NodeId, given_triples
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,15 @@ class Overlay:
 
     @classmethod
     def of(cls, parse: JointParse, gold: JointParse | None) -> "Overlay":
-        """Judge a parse. What it lacks altogether, its tree or its boxes, is shown as missed."""
+        """Judge a parse. What it lacks altogether, its tree or its boxes, is shown as missed.
+
+        A parse that has brackets or triples in place of a tree misses no arcs.
+        """
         if gold is None:
             return cls()
         heads = {token: gold.heads[token - 1] for token in word_tokens(gold)}
+        if not parse.has_tree and (parse.brackets is not None or given_triples(parse.scene_graph)):
+            heads = {}
         arcs = {token: head for token, head in heads.items() if head is not None and head != parse.heads[token - 1]}
         scored = [token for token in range(1, len(gold.tokens) + 1) if is_scored(gold.alignment(token))]
         grounded = {token: is_grounded(gold.alignment(token), parse.alignment(token)) for token in scored}
@@ -79,7 +86,8 @@ class Marks:
 
     A picture draws the `words` and the `nodes`, of which those in the `background` are faint.
     `side` tells the nodes and boxes of two parses in one picture apart. In the marks' own `parse`, an object that is
-    denied or unsupported has no box. `moves` are its reattachments, by token.
+    denied or unsupported has no box. `moves` are its reattachments, by token. Its scene graph also holds the
+    `missed_nodes`, which state the gold's tuples that it lacks.
     """
 
     def __init__(self, parse: JointParse, view: View | None = None, side: str = "") -> None:
@@ -95,7 +103,10 @@ class Marks:
         graph = (
             unboxed(node) if node.id in self._denied or node.is_unsupported else node for node in parse.scene_graph
         )
-        self.parse = parse = self.view.trimmed(replace(parse, scene_graph=tuple(graph)))
+        self.tuples, self.spans = TupleOverlay.of(parse, self.view), shown_spans(parse, self.view)
+        self.missed_nodes = set(self.tuples.missed)
+        self.parse = parse = self.view.trimmed(replace(parse, scene_graph=(*graph, *self.tuples.missed)))
+        self.marked = {*self.view.marked, *(at for a, b in self.view.marked_spans for at in range(a, b + 1))}
         self.moves = {
             one.token: one for one in parse.reattachments or () if one.words_head != parse.heads[one.token - 1]
         }
@@ -117,17 +128,37 @@ class Marks:
             for token in node.tokens:
                 self._nodes_of[token].append(node)
         self._partners: dict[str, set[str]] = defaultdict(set)
+        self.phrases_at: dict[Box, list[ShownSpan]] = defaultdict(list)  # The boxes that spans have and no object has.
         self._pair_up(parse)
+        self._pair_up_spans(parse)
+
+    @property
+    def has_arcs(self) -> bool:
+        return self.parse.has_tree or bool(self.overlay.missed_arcs)
+
+    @property
+    def drawn_spans(self) -> list[ShownSpan]:
+        return [span for span in self.spans if span.first in self.words and span.last in self.words]
+
+    def place(self, node: Node) -> int:
+        """The token with which a node is drawn: its head or, if it has no words, that of the nearest node with some."""
+        near = [node]
+        for one in near:
+            if one.head:
+                return one.head
+            around = [*self.arguments(one), *(other for other in self._nodes.values() if one.id in other.arguments)]
+            near += [other for other in dict.fromkeys(around) if other not in near]
+        return len(self.parse.tokens)
 
     def of_sentence(self, words: range, rows: int = 0) -> "Marks":
         """The marks of one sentence's words and nodes, under the same names.
 
         What other sentences say of its objects is its background, nearest first, up to `rows` nodes of each type.
         """
-        said = (node for node in self.nodes if any(token in words for token in (node.head, *node.tokens)))
+        said = (node for node in self.nodes if any(token in words for token in (self.place(node), *node.tokens)))
         own = {one for node in said for one in (node, *self.arguments(node))}
         shown, near = set(own), [node for node in self.nodes if not own.isdisjoint(self.arguments(node))]
-        for node in sorted(near, key=lambda node: max(words[0] - node.head, node.head - words[-1])):
+        for node in sorted(near, key=lambda node: max(words[0] - self.place(node), self.place(node) - words[-1])):
             new = {node, *self.arguments(node)} - shown
             counts = Counter(one.type for one in shown | new)
             if all(counts[one.type] <= rows for one in new):
@@ -142,6 +173,8 @@ class Marks:
 
     def linked_words(self, node: Node) -> list[int]:
         """The drawn words that have a link to the node: its head, and the last word of each further mention."""
+        if not node.head:
+            return []
         ends = (node.head if node.head in tokens else tokens[-1] for tokens in mentions(self.parse, node))
         return [token for token in ends if token in self.words]
 
@@ -189,7 +222,7 @@ class Marks:
         return sorted(members, key=lambda member: (-member.x2, member))
 
     def verdict(self, node: Node) -> bool | None:
-        """Whether the gold finds the node's words rightly aligned, or None if it scores none of them.
+        """Whether the gold finds the node's tuple right or else its words rightly aligned, or None if it scores none.
 
         A word of several nodes has one alignment, which speaks for the node that has its boxes.
         """
@@ -202,6 +235,8 @@ class Marks:
             aligned = [one for one in self.nodes_of(token) if tuple(map(kept, one.arguments)) == boxes]
             return node in aligned or not aligned
 
+        if self.tuples.is_right:
+            return self.tuples.is_right.get(node.id)
         grounded = self.overlay.grounded
         verdicts = [grounded[token] for token in node.tokens if token in grounded and speaks_for(token)]
         return all(verdicts) if verdicts else None
@@ -211,8 +246,12 @@ class Marks:
         return f"node-{self._numbers[node.id]}{self._side}"
 
     def box(self, box: Box) -> str:
-        """The name of the mark of an object's box."""
-        return f"box-{list(self.objects_at).index(box) + 1}{self._side}"
+        """The name of the mark of an object's or a phrase's box."""
+        return f"box-{[*self.objects_at, *self.phrases_at].index(box) + 1}{self._side}"
+
+    def span(self, span: ShownSpan) -> str:
+        """The name of a span's mark."""
+        return f"span-{span.first}-{span.last}{'-missed' * (span.verdict == Verdict.MISSED)}{self._side}"
 
     def missed_box(self, box: Box) -> str:
         """The name of the mark of a gold box that the parse missed."""
@@ -283,6 +322,23 @@ class Marks:
             self._partners[self.missed_box(box)] = own = own | {f"word-{token}" for token in tokens}
             for name in own:
                 self._partners[name].add(self.missed_box(box))
+
+    def _pair_up_spans(self, parse: JointParse) -> None:
+        """A span lights its words, its boxes and any missed or wrong span that it crosses. A word lights its spans."""
+        hidden = set(self._kept_boxes.values()) - self.objects_at.keys()
+        for span in self.spans:
+            name, words = self.span(span), {f"word-{token}" for token in span.tokens}
+            boxes, are_own = span_boxes(parse, span) if span.verdict != Verdict.MISSED else ((), False)
+            for box in boxes:
+                if are_own and box not in self.objects_at and box not in hidden:
+                    self.phrases_at[box].append(span)
+            drawn = {self.box(box) for box in boxes if box in self.objects_at or box in self.phrases_at}
+            rivals = (one for one in self.spans if {one.verdict, span.verdict} == {Verdict.WRONG, Verdict.MISSED})
+            self._partners[name] = words | drawn | {self.span(one) for one in rivals if one.crosses(span)}
+            for word in words:
+                self._partners[word].add(name)
+            for box_name in drawn if are_own else ():
+                self._partners[box_name] |= {name, *words}
 
     def _around(self, nodes: Iterable[Node]) -> set[str]:
         """The names of the marks of these nodes, their words and their boxes."""

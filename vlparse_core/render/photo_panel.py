@@ -4,7 +4,7 @@ import base64
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import filterfalse, product
 from typing import NamedTuple
 
 import cv2
@@ -141,7 +141,7 @@ def _label(text: str, label_box: Box, rectangle: Box, colour: str, ink: str) -> 
 
 
 def _labelled_boxes(marks: Marks) -> Iterator[_LabelledBox]:
-    """The boxes of the objects in the foreground, and then the missed ones.
+    """The boxes of the objects in the foreground, those of the spans, and then the missed ones.
 
     A box that objects share is wrong only if it is wrong for them all.
     """
@@ -152,6 +152,11 @@ def _labelled_boxes(marks: Marks) -> Iterator[_LabelledBox]:
             is_wrong = all(overlay.is_wrong(node.head) for node in nodes)
             colour, is_judged = svg.WRONG if is_wrong else _COLOUR, any(node.head in overlay.grounded for node in nodes)
             yield _LabelledBox(marks.box(box), box, ", ".join(names), colour, "#fff", marks.members(box), is_judged)
+    for box, spans in marks.phrases_at.items():
+        drawn = (span for span in spans if span.first in marks.words)
+        phrases = (filterfalse(marks.parse.is_punctuation, span.tokens) for span in drawn)
+        if names := dict.fromkeys(" ".join(marks.parse.tokens[token - 1] for token in own) for own in phrases):
+            yield _LabelledBox(marks.box(box), box, ", ".join(names), _COLOUR, "#fff", [box])
     for box, tokens in overlay.missed_boxes.items():
         if names := dict.fromkeys(marks.parse.tokens[token - 1].lower() for token in tokens if token in marks.words):
             label = f"gold: {', '.join(names)}"

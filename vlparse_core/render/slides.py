@@ -34,7 +34,7 @@ class Slides:
             "photos": list(photos),
             "words": self.marks.parse.tokens,
             "sentences": [(words[0], words[-1]) for words in self.sentences],
-            "marked": sorted(map(int, view.marked)),
+            "marked": sorted(map(int, self.marks.marked)),
             "wrong": sorted({*overlay.missed_arcs, *filter(overlay.is_wrong, overlay.grounded)}),
             "struck": list(filter(self.marks.is_word_struck, self.marks.words)),
             "token": view.token,

@@ -115,6 +115,13 @@ def verdict(at: Point, is_right: bool) -> str:
     return element("g", disc, sign, class_="right" if is_right else "wrong")
 
 
+def plus(at: Point) -> str:
+    """A small disc with a plus, the sign of a node that the gold adds."""
+    x, y = at
+    sign = path("M", (x - 3.5, y), "h", "7", "M", (x, y - 3.5), "v", "7", stroke="#fff", stroke_width=1.6)
+    return element("g", element("circle", cx=x, cy=y, r=6.5, fill=MISSED, stroke="#fff"), sign, class_="added")
+
+
 def badge(content: str, at: Point, colour: str) -> str:
     """A short text on a small rounded label, centred on a point."""
     (x, y), half = at, text_width(content, 11) / 2 + 4

@@ -1,6 +1,7 @@
 """Small pictures of a photo with a few boxes."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from vlparse_core.evaluation.alignments import targets
 from vlparse_core.render import svg
@@ -15,12 +16,17 @@ def thumbnail(pixels: DrawablePhoto, parse: JointParse, gold: JointParse | None,
     """A small SVG of the photo with the boxes of these tokens and, where they are wrong, the gold's.
 
     A plural shows its members, and an object that is denied or not in the photo has no box. But a box that is the
-    mistake to be shown is drawn as it was judged.
+    mistake to be shown is drawn as it was judged. A parse with brackets shows the boxes of the phrases among the
+    tokens, or of them all if there are no tokens.
     """
-    marks = Marks(parse, View(gold=gold))
+    marks = Marks(replace(parse, brackets=None), View(gold=gold and replace(gold, brackets=None, scene_graph=())))
     hidden = {node.box for node in parse.scene_graph if node.box not in marks.objects_at}
     boxes: dict[Box, str] = {}
     absent: dict[str, None] = {}
+    tokens = [token for token in tokens if token]  # A node that has no words has the head 0.
+    for phrase in (parse.boxed_phrases or ()) if parse.brackets is not None else ():
+        if not tokens or set(phrase.tokens) <= set(tokens):
+            boxes |= dict.fromkeys(phrase.boxes, svg.COLOURS[NodeType.OBJECT])
     for token in tokens:
         is_wrong = marks.overlay.is_wrong(token)
         own = targets(parse.alignment(token))

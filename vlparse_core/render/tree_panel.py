@@ -4,42 +4,18 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
 from unicodedata import bidirectional
 
 from vlparse_core.render import svg
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.reattachments import camera, evidence, words_arc
-from vlparse_core.render.score import COST_HEIGHT, draw_costs
+from vlparse_core.render.score import COST_HEIGHT, draw_costs, has_score
+from vlparse_core.render.side import Side
+from vlparse_core.render.span_panel import Spans
 from vlparse_core.render.view import AlignmentOrder
 from vlparse_core.structure import ROOT, Box, JointParse, NodeType
 
 Arc = tuple[int, int]  # A head and its child, as token numbers from 1. The head 0 is the root.
-
-
-class Side(NamedTuple):
-    """The side of the words on which brackets stand.
-
-    Their feet lie on the line at `floor`, and they rise towards `up`.
-    """
-
-    floor: float
-    up: svg.Point
-
-    def at(self, along: float, height: float) -> svg.Point:
-        """The point that lies so far along the words, and so high above the floor."""
-        across = self.floor + height * sum(self.up)
-        return (across, along) if self.up[0] else (along, across)
-
-    def bracket(self, start: float, end: float, height: float) -> svg.Steps:
-        """The steps of a bracket's path. It stops short of the floor at its end, to leave room for an arrowhead."""
-        at, radius = self.at, max(min(abs(end - start) / 2, height - 7, 16), 0)
-        turn = radius if end > start else -radius
-        rise = ("M", at(start, 0), "L", at(start, height - radius), "Q", at(start, height), at(start + turn, height))
-        return (*rise, "L", at(end - turn, height), "Q", at(end, height), at(end, height - radius), "L", at(end, 6))
-
-    def arrowhead(self, along: float, colour: str) -> str:
-        return svg.arrowhead(self.at(along, 0), (-self.up[0], -self.up[1]), colour)
 
 
 def drawn_arcs(parse: JointParse, words: range) -> list[Arc]:
@@ -174,12 +150,16 @@ _LONGEST_WORD = 24
 
 @dataclass(frozen=True)
 class TreePanel:
-    """The drawn tree and its size, with the x of the middle of each word, by its token."""
+    """The drawn tree and its size, with the x of the middle of each word, by its token.
+
+    Spans take the height `below` the words.
+    """
 
     drawing: str
     width: float
     height: float
     centres: dict[int, float]
+    below: float = 0
 
 
 class WordRow:
@@ -202,6 +182,8 @@ class WordRow:
         if _reads_leftwards(parse.tokens):
             centres = [self.width - centre for centre in centres]
         self.centres = dict(zip(tokens, centres, strict=True))
+        halves = (slot / 2 + min(gap / 2 - 2, 8) for slot in slots)
+        self.extents = {token: (x - half, x + half) for token, x, half in zip(tokens, centres, halves, strict=True)}
 
     def draw(self, marks: Marks, top: float) -> str:
         has_tree, drawing = marks.parse.has_tree, []
@@ -220,16 +202,25 @@ class WordRow:
 
 
 def tree_height(marks: Marks) -> float:
-    return Arcs(marks, _ARC_ROOM).height + ROW_HEIGHT
+    before, after = Spans.around(marks, _ARC_ROOM)
+    return (before.height or Arcs(marks, _ARC_ROOM).height) + ROW_HEIGHT + _height_below(marks, after)
+
+
+def _height_below(marks: Marks, spans: Spans) -> float:
+    """The height of the spans under the words, which leave room for the costs."""
+    return spans.height and spans.height + 2 + COST_HEIGHT * has_score(marks)
 
 
 def draw_tree(marks: Marks, width: float, height: float = 0) -> TreePanel:
-    """The words in a row with their arcs above it, in a panel of at least this size."""
-    row, arcs = WordRow(marks, width), Arcs(marks, _ARC_ROOM)
-    floor = max(arcs.height, height - ROW_HEIGHT)
-    drawing = arcs.draw(row.centres, Side(floor, (0, -1))) + row.draw(marks, floor)
+    """The words in a row with their arcs and spans, in a panel of at least this size."""
+    row, arcs, (before, after) = WordRow(marks, width), Arcs(marks, _ARC_ROOM), Spans.around(marks, _ARC_ROOM)
+    below = _height_below(marks, after)
+    floor = max(before.height or arcs.height, height - ROW_HEIGHT - below)
+    above, bottom = Side(floor, (0, -1)), floor + ROW_HEIGHT + below
+    drawing = arcs.draw(row.centres, above) + before.draw(row.extents, above) + row.draw(marks, floor)
+    drawing += after.draw(row.extents, Side(bottom - after.height, (0, 1)))
     drawing += draw_costs(marks, {token: (x, floor + ROW_HEIGHT + COST_HEIGHT / 2) for token, x in row.centres.items()})
-    return TreePanel(drawing, row.width, floor + ROW_HEIGHT, row.centres)
+    return TreePanel(drawing, row.width, bottom, row.centres, below)
 
 
 def word_mark(marks: Marks, token: int, cell: Box, *texts: str) -> str:
@@ -240,7 +231,7 @@ def word_mark(marks: Marks, token: int, cell: Box, *texts: str) -> str:
     facts.append("negated" if any(node.negated for node in marks.nodes_of(token)) else None)
     facts += dict.fromkeys(map(marks.support_text, marks.nodes_of(token)))
     facts.append("wrong alignment" if marks.overlay.is_wrong(token) else None)
-    is_marked = token in marks.view.marked
+    is_marked = token in marks.marked
     return marks.mark(
         f"word-{token}",
         " · ".join(fact for fact in facts if fact),

@@ -46,6 +46,8 @@ class View:
     is_agreement: bool = False  # Whether `gold` is a reference tree, from which an arc differs and is not wrong.
     awaits_score: bool = False  # Whether to leave room for a score that is still to come.
     marked_spans: Collection[tuple[int, int]] = ()
+    implies_spans: bool = False  # Whether a tree shows the brackets that it implies, whatever the gold has.
+    judges_tuples: bool = False  # Whether nodes are judged by their tuples, even where their boxes could be.
 
     def trimmed(self, parse: JointParse) -> JointParse:
         """The parse with only the nodes that this view shows."""
@@ -72,5 +74,7 @@ def ungrounded_below(parse: JointParse, least: float) -> JointParse:
     alignments = tuple(
         one if is_sure(one) else Alignment(score=one.score if one else None) for one in parse.alignments or ()
     )
-    graph = (node if is_sure(parse.alignment(node.head)) else unboxed(node) for node in parse.scene_graph)
+    graph = (
+        node if not node.head or is_sure(parse.alignment(node.head)) else unboxed(node) for node in parse.scene_graph
+    )
     return replace(parse, alignments=alignments or None, scene_graph=tuple(graph))
