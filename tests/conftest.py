@@ -1,6 +1,7 @@
 import functools
 import gc
 import os
+import shutil
 import sys
 import zlib
 from dataclasses import replace
@@ -31,7 +32,7 @@ from vlparse_core.vision.siglip import Siglip
 # The files that take longest, and fixtures that make a file one of them.
 FIRST = {"flickr", "browser", "test_dmv.py", "test_jobs.py", "test_models.py", "test_ranks.py", "test_real_gold.py"}
 # Fixtures for what must be installed, downloaded or given. A test that uses one is marked as `slow`.
-OUTSIDE = {"chromium", "data", "detector", "siglip", "spacy_model", "word_vectors"}
+OUTSIDE = {"chromium", "data", "detector", "pdflatex", "siglip", "spacy_model", "word_vectors"}
 
 gc.set_threshold(100_000)  # As the command line does. Or importing a library walks all earlier ones, over and over.
 typer.main.get_command = functools.cache(typer.main.get_command)  # Or each call builds every command again.
@@ -59,7 +60,7 @@ def frozen_objects():
 
 
 def unavailable(reason):
-    """CI has the models and the browser, so there a skip would hide a fault."""
+    """CI has the models, the browser and TeX, so there a skip would hide a fault."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
@@ -134,6 +135,11 @@ def chromium():
     from scripts.served import find_chromium  # On use, so that the other tests need no Playwright.
 
     return find_chromium() or unavailable("Chromium is not on the PATH")
+
+
+@pytest.fixture(scope="session")
+def pdflatex():
+    return shutil.which("pdflatex") or unavailable("pdflatex is not on the PATH: Debian has it in texlive-latex-extra")
 
 
 @pytest.fixture(scope="session")

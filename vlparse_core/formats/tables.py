@@ -78,7 +78,7 @@ def to_latex(table: pd.DataFrame) -> str:
     """The table as a LaTeX tabular, for the package booktabs."""
     columns = "".join(_latex_column(column) for _, column in table.items())
     cells = pd.DataFrame({latex_text(name): _latex_cells(column) for name, column in table.items()})
-    tabular = cells.to_latex(index=False, column_format=columns)
+    tabular = cells.to_latex(index=False, column_format=columns or "l")  # LaTeX refuses a tabular of no columns.
     return "\n".join([*engine_remark(tabular), tabular])
 
 
