@@ -139,5 +139,6 @@ function showSentences(parentElement, data, drawAnew, wanted = null, flagged = [
   const stays = view.caption === caption && (!token || token === view.token);
   Object.assign(view, { caption, token });
   const opening = token ?? marked[0] ?? wrong[0] ?? 1;
-  go(stays ? view.slide : sentences.findIndex(([, last]) => opening <= last));
+  const isWhole = data.paragraph.opens_whole && !token && !marked.length; // A graph is all that such a parse has.
+  go(stays ? view.slide : isWhole ? count : sentences.findIndex(([, last]) => opening <= last));
 }

@@ -22,6 +22,7 @@ from vlparse_core.evaluation.comparison import compare
 from vlparse_core.formats.tables import engine_remark, to_latex
 from vlparse_core.render.figures import FigureFormat, figure
 from vlparse_core.render.view import View
+from vlparse_core.store.run import write_run
 from vlparse_core.structure import Bracket, Reattachment
 
 # As many as a planted caption's tokens. Each would end a cell, a node or an option list, or run a command.
@@ -107,6 +108,17 @@ def test_the_tables_of_sentences_and_of_the_dashboards_compile(compiled, analysi
     text = compiled(*map(to_latex, [*tables, *map(pd.DataFrame, rows)]), packages=["booktabs"])
     assert_odd_words_are_set(text, len(ODD))
     assert "8+" in text
+
+
+def test_the_table_of_systems_compiles_with_seeds_marks_and_odd_names(compiled, vlparse, tmp_path):
+    right = [replace(GOLD, id=number) for number in range(20)]
+    write_run(tmp_path / "right", right, right)
+    write_run(tmp_path / "guess", [replace(GUESS, id=one.id) for one in right], right)
+    systems = [f"{name}={tmp_path / 'guess'}" for name in ODD] + [f"{ODD[0]}={tmp_path / 'right'}"]
+    status, table, _ = vlparse("compare", *systems, "--against", ODD[2], "--format", "latex")
+    assert status == 0
+    assert_odd_words_are_set(text := compiled(table, packages=["booktabs"]), 1)
+    assert re.search(r"80\.0±28\.3‡", text)  # Of the seeds' 60 and 100.
 
 
 def test_any_character_compiles_unless_a_comment_asks_for_another_engine(compiled):

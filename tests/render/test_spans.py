@@ -183,6 +183,7 @@ def test_a_paragraph_draws_a_node_without_words_with_its_object():
         ["object: bowl"],
     ]
     assert len(shown[2]) == len(titles(drawn(two, is_upright=True), "node")) == 3
+    assert slides(marks_of(two, None), None).data()["paragraph"]["opens_whole"]
 
 
 def test_a_pair_of_graphs_shows_both():

@@ -65,8 +65,9 @@ def lay_out(marks: Marks, pixels: DrawablePhoto | None, width: float, frame: Sha
         panel_height -= min(max(tree_height(marks) - _USUAL_TREE_HEIGHT, 0), panel_height / 3)
     pixels, nodes, frame = pixels if Panel.PHOTO in panels else None, _drawn_nodes(marks), frame or SharedFrame()
     has_graph = bool(nodes or frame.graph_width)
-    is_tall = pixels is not None or (has_graph and bool(marks.missed_nodes))  # Missed nodes crowd a graph.
-    graph = lay_out_graph(nodes, marks, panel_height if is_tall else 0.6 * panel_height * has_graph)
+    crowding = 0.1 * len(nodes) * bool(marks.missed_nodes)  # Missed nodes need room between the others.
+    share = 1 if pixels is not None else min(max(crowding, 0.6), 1) * has_graph
+    graph = lay_out_graph(nodes, marks, share * panel_height)
     graph_width = max(graph.width, frame.graph_width) if pixels is not None else graph.width
     room = min(max(width - graph_width - PANEL_GAP, _NARROWEST_PHOTO * width), _WIDEST_PHOTO * width)
     photo_width, photo_height = (0.0, 0.0) if pixels is None else fitted_size(pixels, room, panel_height)

@@ -29,15 +29,18 @@ class Slides:
         photos: dict[str, int] = {}
         slides = [_PHOTO.sub(lambda url: f"#{photos.setdefault(url[0], len(photos))}", one) for one in drawn]
         view, overlay = self.marks.view, self.marks.overlay
+        parse, is_right = self.marks.parse, self.marks.tuples.is_right
+        invented = (token for node in self.marks.nodes if is_right.get(node.id) is False for token in node.tokens)
         paragraph = {
             "slides": slides,
             "photos": list(photos),
-            "words": self.marks.parse.tokens,
+            "words": parse.tokens,
             "sentences": [(words[0], words[-1]) for words in self.sentences],
             "marked": sorted(map(int, self.marks.marked)),
-            "wrong": sorted({*overlay.missed_arcs, *filter(overlay.is_wrong, overlay.grounded)}),
+            "wrong": sorted({*overlay.missed_arcs, *filter(overlay.is_wrong, overlay.grounded), *invented}),
             "struck": list(filter(self.marks.is_word_struck, self.marks.words)),
             "token": view.token,
+            "opens_whole": len(drawn) > len(self.sentences) and parse.constituents is None and not parse.has_boxes,
         }
         return {"paragraph": paragraph}
 

@@ -67,7 +67,8 @@ def shown_spans(parse: JointParse, view: View) -> list[ShownSpan]:
     is_judged, scored, spans = is_judged and gold is not None, set(keys.values()), []
     for key, span in own.items():
         if is_judged and key in wanted and key in scored:
-            span = replace(span, verdict=Verdict.RIGHT, gold_label=wanted[key].label)
+            label = span.label or wanted[key].label * (key in marked)  # A filter may have asked for the gold's.
+            span = replace(span, label=label, verdict=Verdict.RIGHT, gold_label=wanted[key].label)
         elif is_judged:
             span = replace(span, verdict=Verdict.WRONG if key in scored else Verdict.UNSCORED)
         spans.append(replace(span, is_marked=key in marked))
