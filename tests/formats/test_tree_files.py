@@ -110,6 +110,12 @@ def test_vc_pcfg_s_lines_hold_both_the_gold_and_the_prediction(read):
     assert "line 2: The span [1, 3] is not a first and a last token from 0 to 2" in predicted[1][0]
 
 
+@pytest.mark.parametrize("indent", [None, 1])
+def test_vc_pcfg_s_sentences_may_be_one_list(read, indent):
+    parses, problems = read(json.dumps([[["a", "cat"], [[0, 1]], ["NP"], []]] * 2, indent=indent), "pred.json")
+    assert (list(map(outline, parses)), problems) == ([("a cat", [[1, 2, "NP"]])] * 2, [])
+
+
 def test_json_brackets_need_no_heads_and_count_from_one():
     parse = to_parse({"tokens": ["a", "cat"], "brackets": [[1, 2, "NP"], [2, 2]]})
     assert (parse.has_tree, parse.brackets) == (False, (Bracket(1, 2, "NP"), Bracket(2, 2)))

@@ -68,8 +68,9 @@ def test_bad_triples_are_refused_with_the_cause(triples, message):
         ("a.txt", f"scene_graph\ttext\tid\n{GRAPH}\ttwo cups, on a tray\t7"),
         ("a.csv", f'id,caption,scene_graph\n7,"two cups,\non a tray","{GRAPH}"\nid,caption,scene_graph'),
         ("a.csv", f'id,caption,scene_graph\n7,"two cups, on a tray",{GRAPH}'),
+        ("a.md", f'```csv\nid,caption,scene_graph\n7.0,"two cups, on a tray","{GRAPH}"\n```'),
     ],
-    ids=["published", "excel", "tabs", "line break", "unquoted graph"],
+    ids=["published", "excel", "tabs", "line break", "unquoted graph", "fenced"],
 )
 def test_a_table_is_read_as_users_save_it(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())

@@ -16,7 +16,7 @@ from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.raw import RawParse, lenient_parses, strict_parses
 from vlparse_core.formats.text import leading_lines
 from vlparse_core.formats.tree_files import holds_trees, raw_trees, write_trees
-from vlparse_core.formats.vc_pcfg import holds_span_lists, raw_span_lists
+from vlparse_core.formats.vc_pcfg import LINES_SEEN, holds_span_lists, raw_span_lists
 from vlparse_core.formats.vlparse_json import maps_photos, raw_gold, write_vlparse_json
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
@@ -44,7 +44,6 @@ VLPARSE_JSON = ParseFormat("vlparse.json", raw_gold, write_vlparse_json, holds_s
 TREES = ParseFormat("a file of trees", raw_trees, write_trees)
 GRAPH_TABLE = ParseFormat("a table of scene graphs", raw_graphs)
 VC_PCFG = ParseFormat("VC-PCFG's file", raw_span_lists, read_gold=partial(raw_span_lists, as_gold=True))
-_LINES_SEEN = 25
 _TREE_SUFFIXES = ("mrg", "ptb")
 
 
@@ -61,9 +60,11 @@ def format_of(path: Path) -> ParseFormat:
     An unknown suffix otherwise means JSON Lines, unless it starts as CoNLL's do.
     """
     found = format_named(path.suffix) or (CONLL if path.suffix.lower().startswith(".conll") else JSON_LINES)
-    if path.is_file() and not found.records and (lines := leading_lines(path, _LINES_SEEN)):  # A pipe cannot be tried.
-        if lines[0].lstrip().startswith(("{", "[")):
-            found = VC_PCFG if holds_span_lists(lines) else JSON_LINES if found is TREES else found
+    if path.is_file() and not found.records and (lines := leading_lines(path, LINES_SEEN)):  # A pipe cannot be tried.
+        if holds_span_lists(lines):
+            found = VC_PCFG
+        elif lines[0].lstrip().startswith(("{", "[")):
+            found = JSON_LINES if found is TREES else found
         elif holds_graphs(lines) or (
             path.suffix.lower() == ".csv" and not holds_trees(lines) and "\t" not in lines[-1]
         ):

@@ -32,6 +32,7 @@ _ID_KEYS = ("id", "captionid", "sentenceid", "regionid")
 _LONGEST = 2**17  # Characters of a line, which is also the most that `csv` takes in a cell.
 _LINES_A_ROW = 200
 _DEFUSED = re.compile(r"^'(?=\s*[=+@-])")
+_WHOLE = re.compile(r"^(\d+)\.0$")  # As pandas writes a column of ids that has a gap.
 _RESERVED = re.compile(rf"[()]|{COMMA.pattern}")
 
 
@@ -51,8 +52,8 @@ class _Header(NamedTuple):
 
 
 def holds_graphs(lines: Sequence[str]) -> bool:
-    """Whether a file that starts with these lines is a table of scene graphs."""
-    return _header(lines) is not None
+    """Whether a file that starts with these lines is a table of scene graphs, even one that lacks its captions."""
+    return _header(lines) is not None or "scenegraph" in map(column_key, re.split(f"[{SEPARATORS}]", lines[0]))
 
 
 def _header(lines: Sequence[str]) -> _Header | None:
@@ -81,8 +82,8 @@ def raw_graphs(path: Path) -> Iterator[RawParse]:
         for _ in range(taken):
             ahead.popleft()
         ahead.extend(islice(lines, taken))
-        if row and row != header.cells:  # Tables that were put end to end repeat it.
-            ids[name := header.cell(row, _ID_KEYS)] += 1
+        if row and row != header.cells and not line.startswith("```"):  # Tables that were put end to end repeat it.
+            ids[name := _WHOLE.sub(r"\1", header.cell(row, _ID_KEYS))] += 1
             own = (name if ids[name] == 1 else f"{name}-{ids[name]}") if name else None
             try:
                 if len(line) > _LONGEST:

@@ -5,7 +5,7 @@ The layouts follow the models' code and cards. An output is known by its shape, 
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -21,6 +21,7 @@ _OTHER_CAPTION_KEYS = ("<caption>", "<detailed_caption>", "<more_detailed_captio
 _TASK = re.compile(r"\s*<caption_to_phrase_grounding>", re.IGNORECASE)
 _FLAT_OBJECT = re.compile(r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}?')
 _NO_DETECTION = re.compile(r"\s*```\w*\s*\[\s*\]\s*```\s*")
+_ANSWER_START = re.compile(r'^```\w*\s*(?:\[\s*\]|\[?\s*\{\s*"(?:bbox_2d|label)")', re.MULTILINE)
 _KOSMOS_LINE = re.compile(r'\s*\[\s*"(?:[^"\\]|\\.)*+"\s*,\s*\[\s*(?:\[\s*"|\]\s*\])')
 _DEEPEST = 3  # Levels of a line at which an output is sought.
 _LONGEST_ANSWER = 2**20  # Characters.
@@ -65,6 +66,11 @@ def has_caption(record: Record) -> bool:
 def is_kosmos_line(line: str) -> bool:
     """Whether a line is the `[text, entities]` that Kosmos-2's processor returns, with nothing around it."""
     return bool(_KOSMOS_LINE.match(line))
+
+
+def holds_answers(lines: Sequence[str]) -> bool:
+    """Whether a file that starts with these lines holds Qwen's fenced answers alone."""
+    return bool(_ANSWER_START.search("\n".join(lines)))
 
 
 def fenced_answers(lines: Iterable[Line]) -> Iterator[Line]:

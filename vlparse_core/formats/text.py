@@ -61,11 +61,11 @@ def bounded_lines(path: Path, longest: int) -> Iterator[tuple[int, str]]:
 
 
 def leading_lines(path: Path, count: int) -> list[str]:
-    """The first lines that are not blank. They end with the start of any that is longer than `PIECE`."""
-    lines = []
+    """The first lines that are not blank. They end, even within one, once they have `PIECE` characters."""
+    lines, length = [], 0
     for piece in islice((piece for piece in text_pieces(path) if not piece.isspace()), count):
         lines.append(piece.rstrip())
-        if not piece.endswith("\n"):
+        if (length := length + len(piece)) >= PIECE:
             break
     return lines
 

@@ -33,7 +33,7 @@ _OPENING = re.compile(r"\((\s*)([^\s()]*)(?=\s*(\))?)")
 _LITERAL = re.compile(r"\((-LRB-) \(\)|\((-RRB-) \)\)")
 _ESCAPE = re.compile("|".join(map(re.escape, ESCAPES)), re.IGNORECASE)
 _ONLY_OPENS = re.compile(r"(\(\s*[^\s()]*\s*){1,2}")
-_COMMENT = re.compile(r"\s*(#\s|#\w|\*x\*|//|;;)")
+_COMMENT = re.compile(r"\s*(#\s|#\w|\*x\*|//|;;|```)")
 _CONLL_ROW = re.compile(r"\d+\t|\d+ +\S+ +\S+ +\S+ +\S+ +\S+ +\d+ ")
 
 

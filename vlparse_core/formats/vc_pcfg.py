@@ -7,11 +7,13 @@ from pathlib import Path
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.brackets import category, unescape
+from vlparse_core.formats.json_stream import record_texts
 from vlparse_core.formats.jsonl import to_parse
 from vlparse_core.formats.raw import RawParse
-from vlparse_core.formats.text import numbered_lines
+from vlparse_core.formats.text import leading_lines, numbered_lines
 from vlparse_core.structure import Failure, JointParse
 
+LINES_SEEN = 300  # In an indented list, each token has its own.
 _TEXT = r'"(?:[^"\\]|\\.)*+"'
 _START = re.compile(rf"\s*\[\s*(?:{_TEXT}|\[(?:\s*{_TEXT}\s*,?)++\s*\])\s*,\s*\[\s*(?:\[\s*\d|\]\s*,)")
 _LAYOUT = "Write each line as [tokens, gold_spans, labels, predicted_spans]."
@@ -19,12 +21,17 @@ _LAYOUT = "Write each line as [tokens, gold_spans, labels, predicted_spans]."
 
 def holds_span_lists(lines: Sequence[str]) -> bool:
     """Whether a file that starts with these lines is VC-PCFG's."""
-    return any(map(_START.match, lines))
+    return any(map(_START.match, lines)) or _is_one_list(lines)
+
+
+def _is_one_list(lines: Sequence[str]) -> bool:
+    """Whether the sentences are the items of one JSON list, and not a line each."""
+    return (start := "".join(lines).lstrip()).startswith("[") and bool(_START.match(start[1:]))
 
 
 def raw_span_lists(path: Path, as_gold: bool = False) -> Iterator[RawParse]:
     """Each line's predicted brackets or its gold ones, with its fault if it has one."""
-    for number, line in numbered_lines(path):
+    for number, line in (record_texts if _is_one_list(leading_lines(path, LINES_SEEN)) else numbered_lines)(path):
         try:
             yield RawParse(_parse(line, as_gold))
         except VlparseError as error:
@@ -34,7 +41,7 @@ def raw_span_lists(path: Path, as_gold: bool = False) -> Iterator[RawParse]:
 def _parse(line: str, as_gold: bool) -> JointParse:
     """The parse of one line. VC-PCFG's own input has tags or nothing in the fourth place, and so only its gold."""
     try:
-        tokens, gold, labels, *rest = json.loads(line)
+        tokens, gold, labels, *rest = json.loads(line.removesuffix(","))
         tokens = list(map(unescape, tokens.split() if isinstance(tokens, str) else tokens))
         has_prediction = bool(rest) and not any(isinstance(one, str) for one in rest[0])
         if has_prediction and not as_gold:

@@ -103,12 +103,12 @@ def read_predictions(
 
     A model's output that does not repeat its caption takes one of `captions`.
     """
-    lender, start = CaptionLender(captions or Spool()), leading_lines(path, 5) if path.is_file() else []
+    lender, start = CaptionLender(captions or Spool()), leading_lines(path, 10) if path.is_file() else []
     found, convention = by_suffix.format_of(path), convention or BoxConvention()
     file = PredictionFile(path, "sentence" if found.records else "line")
     if found.records:
         _read_records(found.records(path), file, convention, lender)
-    elif any(line.startswith(model_outputs.FENCE) for line in start):
+    elif model_outputs.holds_answers(start):
         _read_records(model_outputs.fenced_answers(numbered_lines(path)), file, convention, lender)
     elif any(map(model_outputs.is_kosmos_line, start[:1])):
         wrapped = ((number, f'{{"output": {line}}}') for number, line in numbered_lines(path))
