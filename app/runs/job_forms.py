@@ -42,7 +42,7 @@ def import_predictions(launcher: JobLauncher) -> None:
     with st.form("predictions"):
         st.markdown("**Import another system's predictions**")
         name = st.text_input("Run's name", placeholder="their-parser")
-        file = st.file_uploader(f"Parses as {listed_suffixes()}, brackets, triples or a grounder's output")
+        file = st.file_uploader(f"Parses as {listed_suffixes()}, triples, the paper's TSV or spans")
         path = st.text_input("Or the file's path")
         chosen = st.selectbox(
             "Captions and gold", splits, None, key="gold split", placeholder="None: the file stands alone"

@@ -129,6 +129,7 @@ def test_an_outside_model_s_record_may_hold_arrays():
 @pytest.mark.parametrize("dropped", [(), ("tags",), ("tags", "scene_graph")])
 def test_facts_are_stated_of_a_parser_s_own_output(vlparse, imported, written, dog_parse, tmp_path, dropped):
     record = {key: value for key, value in to_record(dog_parse).items() if key not in (*dropped, "relations")}
+    record["head_posteriors"] = np.eye(len(dog_parse.tokens) + 1)[list(dog_parse.heads)].tolist()
     imported(file := written("parses.jsonl", record), onto=())
     for source in (file, tmp_path / "run"):
         status, printed, _ = vlparse("annotate", "rewrite", source, "--facts")

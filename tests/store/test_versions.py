@@ -33,6 +33,7 @@ from vlparse_core.store.notes import NOTES, Notes
 from vlparse_core.store.refinement import REFINEMENT, Refinement
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Box, BoxedPhrase, Failure, Pair, Rewrite, Scene, SceneObject, SceneRelationship
+from vlparse_core.structure.scene_graph import given_triples
 from vlparse_core.syntax.constituency import CONSTITUENCY, ConstituencyParser
 from vlparse_core.syntax.tagger import TAGGER, Tagger
 from vlparse_core.vision.cache import FEATURES, FeatureCache
@@ -277,6 +278,11 @@ def test_stores_keep_support_and_the_score():
     run, dataset = Run.open(stored(6, "run")), Dataset.open(stored(6, "dataset"))
     assert run.parses() == read_parses(stored(3, "parses.conllu")) == [supported()]
     assert dataset.gold("dev") == [Refinement.open(stored(4, "refinement")).sample(1)] == [stated()]
+
+
+def test_a_run_keeps_brackets_and_triples():
+    (parse,) = Run.open(stored(6, "brackets")).parses()
+    assert (parse.brackets, given_triples(parse.scene_graph)) == (((1, 3, "S"), (1, 2, None)), [("cat", "on", "mat")])
 
 
 def test_a_run_with_an_index_of_version_2_gets_one_with_support(tmp_path, monkeypatch):

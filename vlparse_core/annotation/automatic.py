@@ -33,14 +33,14 @@ def rewritten(tree: JointParse | Failure) -> JointParse | Failure:
 def with_facts(tree: JointParse | Failure) -> JointParse | Failure:
     """The parse with a graph to state the facts of. Triples and a parser's output keep their own.
 
-    Any other tree is rewritten. One that has no tags gets the tagger's.
+    Any other tree is rewritten. A parser's output that has no tags gets the tagger's.
     """
     if isinstance(tree, Failure) or given_triples(tree.scene_graph):
         return tree
     keeps_graph = (
         tree.scene_graph and not tree.relations and (tree.head_posteriors or not tree.tags or None in tree.heads)
     )
-    if not any(tree.tags or ()) and (keeps_graph or tree.has_tree):
+    if not any(tree.tags or ()) and (keeps_graph or tree.head_posteriors):
         (pair,) = with_tags([tree.as_pair()], ENGLISH)
         tree = replace(tree, tags=pair.tags)
     return tree if keeps_graph else rewritten(tree)

@@ -24,7 +24,7 @@ _WARNINGS_SHOWN = 5
 def import_predictions(
     file: Annotated[
         Path,
-        Argument(help=f"Parses as {listed_suffixes()}, brackets, triples, the paper's TSV, or a grounder's output."),
+        Argument(help=f"Parses as {listed_suffixes()}, triples, the paper's TSV, or a grounder's output."),
     ],
     output: Annotated[Path, Option(help="The run folder to write, such as runs/NAME.")],
     dataset: Annotated[Path | None, Option(help="The dataset whose captions were predicted.")] = None,
