@@ -5,7 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from vlparse_app.shell import demo, memory, navigation, widgets
+from vlparse_app.shell import demo, memory, navigation
+from vlparse_app.shell.faults import show_fault
 from vlparse_app.shell.settings import is_demo
 from vlparse_core import VlparseError
 from vlparse_core.shipped import ASSETS
@@ -34,6 +35,6 @@ navigation.write_link_to_url()
 try:
     page.run()
 except (VlparseError, OSError) as error:
-    st.error(widgets.message(str(error)))
+    show_fault(str(error), st.error)
 finally:
     memory.sweep_soon()

@@ -1,4 +1,4 @@
-"""Parse: a checkpoint on photos and captions of your own, and what if things were otherwise."""
+"""Parse: a model, or two, on photos and captions of your own, and what if things were otherwise."""
 
 import warnings
 from dataclasses import replace
@@ -6,11 +6,12 @@ from functools import partial
 
 import streamlit as st
 
-from vlparse_app.parse import inputs, pairs_view, what_if
-from vlparse_app.parse.scoring import Parses
-from vlparse_app.shell import exports, loaders, navigation, reattachments, widgets
+from vlparse_app.parse import inputs, pairs_view, two_models, what_if
+from vlparse_app.parse.scoring import Parses, is_outside
+from vlparse_app.shell import exports, loaders, navigation, reattachments, settings, widgets
 from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_core.formats.jsonl import to_line
+from vlparse_core.inference.outside.answers import GROUNDED, BorrowedParse
 from vlparse_core.render.photo_panel import fitted_size, jpeg_url
 from vlparse_core.render.view import View, ungrounded_below
 from vlparse_core.structure import Box, Constraints, JointParse
@@ -21,8 +22,13 @@ parses = Parses.begin()
 photos, first = inputs.pick_photos()
 bar = widgets.toolbar()
 captions = inputs.pick_captions(bar, st.empty(), first)
-checkpoints = loaders.checkpoints()
-checkpoint = st.sidebar.selectbox("Checkpoint", checkpoints, key="checkpoint", **navigation.IN_URL)
+models = loaders.models()
+names = list(dict.fromkeys([*settings.outside_models(), *models]))
+checkpoint = st.sidebar.selectbox("Checkpoint", names, key="checkpoint", **navigation.IN_URL)
+about = "A second model on the same photo and caption, with their differences highlighted."
+rival = st.sidebar.selectbox(
+    "Compare with", names, None, key="second model", placeholder="No other model", help=about, persist_state="session"
+)
 about = (
     "A word whose alignment scores less than this is shown without a box. That score says how sure the choice among "
     "boxes is. Whether the thing is there at all is its support, and an object that is not there has no box anyway."
@@ -30,14 +36,17 @@ about = (
 least = st.sidebar.slider("Ungrounded below", 0.0, 1.0, 0.0, 0.05, key="least", help=about, persist_state="session")
 
 
-def parsed(photo: NamedPhoto, caption: str) -> JointParse:
+def parsed(photo: NamedPhoto, caption: str, model: str = checkpoint) -> JointParse:
+    parser = parsers[model]
     words, sentences = inputs.words_of(caption)
     make = partial(parser.parse, photo.source, words, sentences=sentences, score=False)
     with st.spinner("Looking at the photo…"):
         parse = parses.get(parser, (photo, words, sentences), make)
-    if is_foreign(parse.tokens, parser.config.language):
+    if not is_outside(parser) and is_foreign(parse.tokens, parser.config.language):
         foreign.add(caption)
         remark.warning(language_warning(parser.config.language, len(foreign), len(set(captions))))
+    if isinstance(parse, BorrowedParse) and len(parsers) == 1:
+        borrowed.caption(GROUNDED)
     return parse
 
 
@@ -55,13 +64,17 @@ if not captions:
     st.stop()
 
 pairs = inputs.paired(photos, captions)
-parser = loaders.parser(checkpoints[checkpoint], for_photos=any(photo.source is not None for photo in photos))
-remark = st.empty()  # It holds its place, so that the picture beneath is not made anew.
+has_photos = any(photo.source is not None for photo in photos)
+parsers = {name: loaders.parser(models[name], for_photos=has_photos) for name in (checkpoint, rival) if name}
+parser = parsers[checkpoint]
+if rival == checkpoint:
+    st.sidebar.caption("That is the same model. Choose another to compare it with.")
+remark, borrowed = st.empty(), st.empty()  # They hold their places, so that the picture beneath is not made anew.
 foreign, chosen = set[str](), "1"
 if len(pairs) > 1:
-    numbers = ["All", *(str(number) for number in range(1, len(pairs) + 1))]
+    numbers = ["All"] * (len(parsers) == 1) + [str(number) for number in range(1, len(pairs) + 1)]
     place = bar if inputs.has_two() and len(pairs) == 2 else st.container()
-    chosen = place.segmented_control("Pair", numbers, default="All", required=True, label_visibility="collapsed")
+    chosen = place.segmented_control("Pair", numbers, default=numbers[0], required=True, label_visibility="collapsed")
 taller = 55 * (len(pairs) > 1) + (inputs.BOX_HEIGHT - 40) * inputs.is_paragraph(first)
 
 if chosen == "All":
@@ -70,13 +83,20 @@ if chosen == "All":
         exports.save("Save all as JSON", lambda: "".join(to_line(parse) + "\n" for parse in shown), "parses.jsonl")
         st.caption("For a picture, choose its number first.")
         parses.warn_if_unscored()
-    parses.fill_in(parser)
+    parses.fill_in()
     st.stop()
 
 photo, caption = pairs[int(chosen) - 1]
 pixels, view = photo.drawable(), View(candidates=3)
+if len(parsers) == 2:
+    two_models.show(
+        list(parsers), lambda name: ungrounded_below(parsed(photo, caption, name), least), pixels, bar, taller
+    )
+    parses.fill_in()
+    st.stop()
+
 parse = before = parsed(photo, caption)
-taller += 72 * bool(foreign)  # The warning.
+taller += 72 * bool(foreign) + 38 * isinstance(parse, BorrowedParse)  # The warning, and whose the boxes are.
 if bar.toggle("What if", key="what_if", persist_state="session"):
     steps = what_if.WhatIf.of(photo, caption)
     with st.spinner("Decoding again…"):
@@ -114,4 +134,4 @@ with bar.popover("Export"):
     exports.save_picture(exports.pick_format(), parse, pixels, view, "parse")
     exports.save("Save as JSON", lambda: to_line(parse) + "\n", "parse.jsonl")
     parses.warn_if_unscored()
-parses.fill_in(parser)
+parses.fill_in()

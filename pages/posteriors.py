@@ -7,17 +7,22 @@ import streamlit as st
 
 from vlparse_app.posteriors import views
 from vlparse_app.shell import loaders, viewing, widgets
+from vlparse_app.shell.faults import show_fault
+from vlparse_app.shell.outside_models import own_model
 from vlparse_core.structure import Failure
 
 name, run = widgets.pick_run()
 stored, state = run.stored, st.session_state
-own = loaders.own_checkpoint(stored)
+own = own_model(stored) or loaders.own_checkpoint(stored)
 choices = {"the run's own": own} if own else {}
-choices |= loaders.checkpoints()
+choices |= loaders.models()
 if (asked := state.pop("own_checkpoint", None)) in choices:
     state[f"checkpoint of {name}"] = asked
 chosen = st.sidebar.selectbox("Checkpoint", choices, key=f"checkpoint of {name}", persist_state="session")
-if own is None:
+if own is None and "code" in stored.checkpoint:
+    absent = f"{stored.checkpoint.get('name')} made this run, and is only used if the app is started with --model."
+    st.sidebar.caption(widgets.plain(f"{absent} What the run does not store comes from this checkpoint."))
+elif own is None:
     st.sidebar.caption(
         "The checkpoint that made this run is not here. What the run does not store comes from this one."
     )
@@ -43,7 +48,7 @@ else:
     sentence = loaders.sentence(run, number, show in ("Arcs", "Trees") and viewing.wants_gold(bar, run, "verdicts"))
     parse = sentence.parse
     if isinstance(parse, Failure):
-        st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
+        show_fault(f"This input was not parsed. {parse.error}", st.warning)
         st.stop()
     pair = views.PairToParse(
         choices[chosen],
@@ -52,7 +57,7 @@ else:
         typed or parse.tokens,
         None if typed else parse,
         None if typed else sentence.gold,
-        None if typed else run.tags_of(parse),
+        None if typed else views.tags_of(run, parse),
         parse.proposals if stored.prediction.get("given_boxes") else None,
         stored.prediction.get("features"),
         None if typed else parse.sentences,

@@ -7,6 +7,7 @@ import streamlit as st
 
 from vlparse_app.parse.scoring import Parses
 from vlparse_app.shell import reattachments, widgets
+from vlparse_app.shell.faults import show_fault
 from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_core import VlparseError
 from vlparse_core.render.linked_view import marks_of, side_by_side
@@ -37,7 +38,7 @@ def show(
             try:
                 pixels, parse = photo.drawable(), parsed(photo, caption)
             except VlparseError as error:  # The other pairs are still parsed.
-                st.warning(widgets.plain(str(error)))
+                show_fault(str(error), st.warning)
                 continue
             view = View(candidates=3, awaits_score=parses.awaits_score(parse))
             shown[number] = (parse := replace(ungrounded_below(parse, least), id=str(number))), view

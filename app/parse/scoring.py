@@ -11,6 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from vlparse_app.shell import widgets
 from vlparse_core import VlparseError
 from vlparse_core.errors import SetupError
+from vlparse_core.inference.outside.answers import lacks_borrowed_score
 from vlparse_core.render.linked_view import DrawnParse
 from vlparse_core.structure import JointParse
 from vlparse_core.vision.download import SIGLIP, is_downloaded
@@ -27,6 +28,7 @@ _A_SCORE, _LONGEST_PAUSE = 0.3, 2.0  # The seconds that a score takes, roughly, 
 class _Entry:
     """A parse without its score, and the work that adds it, once that is queued."""
 
+    parser: "Parser"
     parse: DrawnParse
     scoring: Future[DrawnParse] | None = None
 
@@ -53,11 +55,12 @@ class Parses:
     def get(self, parser: "Parser", inputs: Hashable, parse: Callable[[], DrawnParse]) -> DrawnParse:
         """The parser's parse of these inputs, with its score if that has come. A new one is made by `parse`."""
         key = (repr(parser.checkpoint), inputs)
-        entry = self._entries[key] = self._entries.get(key) or _Entry(parse())
+        entry = self._entries[key] = self._entries.get(key) or _Entry(parser, parse())
         self._shown.add(key)
         if entry.scoring and entry.scoring.done():
             return entry.scoring.result()
-        if entry.parse.photo is not None and parser.config.gives_support and not self.problem:
+        takes_score = lacks_borrowed_score(entry.parse) if is_outside(parser) else parser.config.gives_support
+        if entry.parse.photo is not None and takes_score and not self.problem:
             self._waiting.append(entry)
         return entry.parse
 
@@ -76,12 +79,12 @@ class Parses:
             if (entry := self._entries.pop(key, None)) and entry.scoring:
                 entry.scoring.cancel()
 
-    def fill_in(self, parser: "Parser") -> None:
+    def fill_in(self) -> None:
         """Start scoring what has been drawn, and have the page run again as each score comes. Call it last."""
         self.forget_others()
         for entry in self._waiting:
             if entry.scoring is None:
-                _QUEUED.add(scoring := _SCORER.submit(self._scored, parser, entry.parse))
+                _QUEUED.add(scoring := _SCORER.submit(self._scored, entry.parser, entry.parse))
                 scoring.add_done_callback(_QUEUED.discard)
                 entry.scoring = scoring
         with st.sidebar:
@@ -98,6 +101,11 @@ class Parses:
         except VlparseError:  # The photo has gone since it was parsed, which the page's next run says.
             pass
         return parse
+
+
+def is_outside(parser: "Parser") -> bool:
+    """Whether the parser is that of an outside model."""
+    return "code" in parser.checkpoint
 
 
 def is_look() -> bool:

@@ -9,6 +9,7 @@ import streamlit as st
 
 from vlparse_app.parse.scoring import is_look
 from vlparse_app.shell import widgets
+from vlparse_app.shell.faults import show_fault
 from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_app.shell.widgets import plain
 from vlparse_core import VlparseError
@@ -132,7 +133,8 @@ def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
     """Say what was constrained and what came of it, and return a view that marks the words that changed."""
     notice = st.empty()  # It holds its place, so that the picture beneath is not made anew.
     if what_if.refusal:
-        notice.warning(plain(what_if.refusal))
+        with notice.container():
+            show_fault(what_if.refusal, st.warning)
     constraints, name, is_swapped = what_if.constraints, partial(word_name, after), what_if.photo != what_if.steps[0][1]
     said = [f"{name(child)} under {name(head)}" for head, child in constraints.forced]
     said += [f"{name(child)} not under {name(head)}" for head, child in constraints.forbidden]

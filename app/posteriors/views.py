@@ -17,6 +17,7 @@ from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import posteriors as beliefs
 from vlparse_core.evaluation.disagreements import differing_heads
 from vlparse_core.formats.photo import PhotoSource
+from vlparse_core.inference.outside.answers import GROUNDED, BorrowedParse
 from vlparse_core.render.legend import absent_objects
 from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.photo_cache import DrawablePhoto
@@ -41,7 +42,7 @@ class PairToParse:
     The views show the sentence `number` of the caption's `sentences`, from 1.
     """
 
-    checkpoint: Path
+    checkpoint: Path | str
     photo: PhotoSource | None
     pixels: DrawablePhoto | None
     caption: str | Sequence[str]
@@ -53,6 +54,11 @@ class PairToParse:
     sentences: Sequence[Span] | None = None
     number: int = 1
 
+    @property
+    def name(self) -> str:
+        """The name of the checkpoint or the outside model."""
+        return self.checkpoint if isinstance(self.checkpoint, str) else self.checkpoint.name
+
     def posteriors(self) -> "Posteriors":
         parser = loaders.parser(self.checkpoint, for_photos=self.pixels is not None)
         if self.features:
@@ -62,9 +68,7 @@ class PairToParse:
             found = parser.posteriors(photo, self.caption, self.tags, self.boxes, self.sentences, self.number)
         _check_length(found.decoded.parse)
         if self.stored and (heads := differing_heads(self.stored, found.decoded.parse)):
-            st.caption(
-                f"Parsed again with {widgets.plain(self.checkpoint.name)}. Heads unlike the run's: {len(heads)}."
-            )
+            st.caption(f"Parsed again with {widgets.plain(self.name)}. Heads unlike the run's: {len(heads)}.")
         return found
 
 
@@ -92,8 +96,10 @@ def arcs(pair: PairToParse, is_stored: bool) -> None:
     stored = pair.stored if is_stored else None
     parse = stored if stored and stored.head_posteriors else pair.posteriors().decoded.parse
     _check_length(parse)
+    if not parse.head_posteriors:
+        raise VlparseError(f"The posteriors of arcs need `arc_scores`, which {pair.name} does not return.")
     if stored and parse is not stored:
-        st.caption(f"The run has no posteriors, so these are those of {widgets.plain(pair.checkpoint.name)}.")
+        st.caption(f"The run has no posteriors, so these are those of {widgets.plain(pair.name)}.")
     reattachments.explain(st.empty(), parse)
     show_plot(beliefs.arc_posteriors(parse, pair.gold), height=_HEIGHT)
 
@@ -135,9 +141,8 @@ def trees(pair: PairToParse) -> None:
     for place, (heads, probability) in enumerate(listed, 1):
         tree = replace(parse.without_estimates(), heads=heads, head_posteriors=None)
         moved = differing_heads(parse, tree)
-        words = (
-            f"Highlighted: {len(moved)} with another head than in the parse." if moved else "It is the parse's tree."
-        )
+        alike = "It is the parse's tree." if heads == parse.heads else "Only punctuation has another head."
+        words = f"Highlighted: {len(moved)} with another head than in the parse." if moved else alike
         st.markdown(f"**{place}.** Probability {_probability(probability)}. {words}")
         widgets.linked_view(
             tree, None, View(gold=pair.gold, marked=moved, panels=[Panel.TREE]), key=f"tree {place}", hint=""
@@ -149,6 +154,9 @@ def regions(pair: PairToParse) -> None:
     found = pair.posteriors()
     parse = found.decoded.parse
     by_token = {token: own for token, own in found.region_posteriors().items() if parse.alignment(token).boxes}
+    if parse.has_boxes and found.decoded.box_scores is None:
+        st.info(widgets.plain(f"{pair.name} gives its own boxes, and no scores of every word and region."))
+        return
     if not by_token or pair.pixels is None:
         st.info("Word-to-region scores need a photo, a checkpoint that sees photos, and a word that names an object.")
         return
@@ -161,14 +169,16 @@ def regions(pair: PairToParse) -> None:
         f"The {len(shown)} likeliest of {len(proposals)} regions, for each word alone. "
         "The parse may choose otherwise, since it weighs a caption's boxes together."
     )
+    if isinstance(parse, BorrowedParse):
+        st.caption(GROUNDED)
     if absent := absent_objects(marks_of(parse, None)):
         st.caption(widgets.plain(f"A word's scores sum to 1 even if it is {absent}."))
 
 
-def grammar(checkpoint: Path, name: str, run: OpenRun) -> None:
+def grammar(checkpoint: Path | str, name: str, run: OpenRun) -> None:
     """Plot the checkpoint's attach, stop and root probabilities."""
     with st.spinner("Reading the grammar…"):
-        weights = loaders.parser(checkpoint, for_photos=False).checkpoint["sha256"]
+        weights = loaders.parser(checkpoint, for_photos=False).checkpoint.get("sha256")
         try:
             tables = loaders.computed(_grammar, checkpoint, weights, run)
         except VlparseError as error:  # There is no grammar to show, which is no fault.
@@ -190,12 +200,17 @@ def grammar(checkpoint: Path, name: str, run: OpenRun) -> None:
     show_plot(beliefs.root_plot(tables.root), name)
 
 
-def _grammar(checkpoint: Path, weights: str, run: OpenRun) -> "GrammarTables":
+def _grammar(checkpoint: Path | str, weights: str | None, run: OpenRun) -> "GrammarTables":
     if not (parses := run.captions(_GRAMMAR_CAPTIONS)):
         raise VlparseError("This run has no parsed caption to read the grammar on. Choose another.")
     parser = loaders.parser(checkpoint, for_photos=False)
     sentences = (one.sentence(span) for one in parses for span in one.sentence_spans)
-    return parser.grammar((one.tokens, run.tags_of(one)) for one in islice(sentences, _GRAMMAR_CAPTIONS))
+    return parser.grammar((one.tokens, tags_of(run, one)) for one in islice(sentences, _GRAMMAR_CAPTIONS))
+
+
+def tags_of(run: OpenRun, parse: JointParse) -> list[str] | None:
+    """The tags with which to parse a sentence again. Those of an outside model may be of any set, and are not used."""
+    return None if "code" in run.stored.checkpoint else run.tags_of(parse)
 
 
 def _check_length(parse: JointParse) -> None:

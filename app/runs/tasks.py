@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from zipfile import BadZipFile, ZipFile
 
+from vlparse_core.datasets.layouts import LAYOUTS
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import DATASET
@@ -91,6 +92,9 @@ class JobLauncher:
         return self._start(f"Predict {output.name}", output, command)
 
     def resume(self, job: Job) -> None:
+        """Start a stored job again. Anyone may have written its folder, so it must hold only what a form starts."""
+        if not all(map(_is_a_forms, job.commands)):
+            raise VlparseError("No form starts this job's commands. If you trust them, run them in a terminal.")
         self.new_output(job.output.parent, job.output.name)
         job.start()
 
@@ -117,6 +121,15 @@ class JobLauncher:
             raise VlparseError(f"No job can be kept in {self.folder}: {error.strerror}.") from error
         job.start()
         return job
+
+
+def _is_a_forms(command: Sequence[str]) -> bool:
+    match command:
+        case ["data", layout, *_]:
+            return layout in LAYOUTS
+        case ["import" | "features" | "train" | "predict", *_]:
+            return True
+    return False
 
 
 def _command(name: str, source: Path, **options: object) -> list[str]:

@@ -16,12 +16,14 @@ from cachetools import LRUCache, cached
 from tqdm import tqdm
 
 from vlparse_app.shell import settings
+from vlparse_app.shell.outside_models import outside_model
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.plots.dashboard import Dashboard
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.formats.jsonl import read_pairs
+from vlparse_core.inference.outside.answers import GROUNDER
 from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_of
 from vlparse_core.store.checkpoint import checkpoints as checkpoints_in
 from vlparse_core.store.notes import Notes
@@ -95,6 +97,11 @@ def default_comparison(name: str) -> str:
 
 def checkpoints() -> dict[str, Path]:
     return checkpoints_in(settings.models_folder())
+
+
+def models() -> dict[str, Path | str]:
+    """What can parse, by name: the checkpoints' folders, and then the names of the outside models."""
+    return {**checkpoints(), **{name: name for name in settings.outside_models()}}
 
 
 def notes() -> Notes:
@@ -211,11 +218,16 @@ def sample_captions() -> dict[str, list[str]]:
     return dict(captions)
 
 
-def parser(checkpoint: Path, for_photos: bool = True) -> "Parser":
-    """The cached parser of a checkpoint.
+def parser(checkpoint: Path | str, for_photos: bool = True) -> "Parser":
+    """The parser of one of `models`, whose weights or code are loaded once.
 
-    For photos, its detector is downloaded first, with the progress on the page.
+    For photos, a checkpoint's detector is downloaded first, with the progress on the page. An outside model may never
+    need one.
     """
+    if isinstance(checkpoint, str):
+        from vlparse_core.inference.outside.parser import OutsideParser
+
+        return OutsideParser(outside_model(checkpoint), parser(checkpoints()[GROUNDER], for_photos=False))
     loaded = _parser(checkpoint, CHECKPOINT.manifest(checkpoint).stat().st_mtime)
     if for_photos and (extractor := loaded.features.extractor) and extractor.record.name == "owlvit":
         ensure_downloaded(extractor.record.model)

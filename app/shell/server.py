@@ -8,6 +8,7 @@ from streamlit.logger import set_log_level
 from streamlit.web.cli import main
 
 from vlparse_app.shell import memory, settings
+from vlparse_app.shell.outside_models import outside_model
 from vlparse_core import VlparseError
 from vlparse_core.progress import console
 
@@ -16,6 +17,8 @@ def serve(options: list[str]) -> None:
     """Run Streamlit in this process, with these options of its command line."""
     memory.use_one_arena()
     MultiPartParser.spool_max_size = sys.maxsize  # Or an upload of over 1 MB would pass through a temporary file.
+    for name in settings.outside_models():  # Now, so that a fault in one shows in the terminal.
+        outside_model(name)
     if settings.is_demo():
         set_log_level("error")  # Streamlit warns that there is no browser yet. It sets the level again as it starts.
         from vlparse_app.shell.demo import warm_up

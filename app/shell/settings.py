@@ -1,5 +1,6 @@
 """Where the app finds its own files, and what `vlparse app` told it."""
 
+import json
 import os
 from pathlib import Path
 
@@ -23,6 +24,11 @@ def datasets_folder() -> Path:
 
 def models_folder() -> Path:
     return Path(os.environ.get("VLPARSE_MODELS", "models"))
+
+
+def outside_models() -> list[str]:
+    """The names that `--model` gave. The app imports no other code."""
+    return json.loads(os.environ.get("VLPARSE_OUTSIDE_MODELS", "[]"))
 
 
 def is_demo() -> bool:

@@ -46,3 +46,8 @@ def test_an_address_that_is_none_and_a_port_in_use_are_refused(started):
 
 def test_an_upload_past_the_limit_for_a_photo_is_refused_by_the_server(started):
     assert "--server.maxUploadSize=100" in started()[2]
+
+
+def test_a_model_that_names_no_code_is_refused(started):
+    status, said, command = started("--model", "default")
+    assert (status, "--model takes FILE.py:MyParser" in said, command) == (1, True, [])

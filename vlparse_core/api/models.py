@@ -101,6 +101,9 @@ def predict(
         finally:
             parser.candidates = usual
     if ranks.is_first:
+        if parser.note:
+            with RUN.changing(output) as manifest:
+                manifest["note"] = " ".join(filter(None, (note, parser.note, work.note)))
         index_run(output)
     (warn_of if problems is None else problems.extend)([*dict.fromkeys(work.bad_gold), *failed])
     return open_run(output)

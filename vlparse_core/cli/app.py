@@ -1,5 +1,6 @@
 """The command `vlparse app`, which starts the server in a process of its own."""
 
+import json
 import os
 import signal
 import socket
@@ -38,10 +39,16 @@ def app(
     demo: Annotated[
         bool, Option("--demo", help="For a poster or a shared server: open on Parse, and let visitors save nothing.")
     ] = False,
+    model: Annotated[
+        list[str] | None, Option(help="A model of your own, as FILE.py:MyParser or module:MyParser. May be repeated.")
+    ] = None,
 ) -> None:
     """Open the workbench in the browser."""
     from vlparse_core.formats.photo import MAX_MEGABYTES
+    from vlparse_core.inference.outside.code import HOW_TO_NAME, names_code
 
+    if wrong := [name for name in model or () if not names_code(name)]:
+        raise VlparseError(f"--model takes {HOW_TO_NAME}, and not {wrong[0]}. A folder of checkpoints is for --models.")
     if runs and not runs.is_dir():
         console.print(f"There is no folder {runs} yet, so only the built-in run will show.", style="yellow")
     if not _is_private(host) and not demo:
@@ -74,6 +81,7 @@ def app(
         "VLPARSE_REFINEMENTS": str(refinements or "refinements"),
         "VLPARSE_DATASETS": str(data),
         "VLPARSE_MODELS": str(models),
+        "VLPARSE_OUTSIDE_MODELS": json.dumps(list(dict.fromkeys(model or ()))),
         "VLPARSE_DEVICE": device,
         "VLPARSE_DEMO": "1" * demo,
     }

@@ -1,5 +1,6 @@
 """The process of a job that the app started: `python -m vlparse_core.cli.job FOLDER`."""
 
+import os
 import signal
 import sys
 import time
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from vlparse_core import progress
 from vlparse_core.errors import SOME_FAILED, STOPPED
+from vlparse_core.inference.outside.code import NO_CODE
 from vlparse_core.store.job import Job
 
 _PROGRESS_INTERVAL = 0.5  # Seconds between notes of progress.
@@ -38,6 +40,7 @@ def run(job: Job) -> int:
 
 
 if __name__ == "__main__":
+    os.environ[NO_CODE] = "1"
     this_job, status = Job.open(Path(sys.argv[1])), 1
     stops: list[int] = []
 

@@ -9,7 +9,9 @@ from vlparse_core.training.recipe import PRESETS
 
 DatasetFolder = Annotated[Path, Argument(help="A folder made by `vlparse data`.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
-Checkpoint = Annotated[str, Option(help="A shipped checkpoint's name, or a folder made by `vlparse train`.")]
+Checkpoint = Annotated[
+    str, Option(help="A shipped checkpoint's name, a folder made by `vlparse train`, or your own FILE.py:MyParser.")
+]
 Features = Annotated[Path | None, Option(help="The feature cache.", show_default="DATASET/features")]
 Photos = Annotated[int | None, Option(min=1, help="Use only the split's first N photos.", show_default="all")]
 Model = Annotated[str | None, Option(help=f"One of {', '.join(PRESETS)}.", show_default="default")]

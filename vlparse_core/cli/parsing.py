@@ -29,6 +29,7 @@ def parse(
     from vlparse_core.formats.by_suffix import each_pair, format_named, write_parses
     from vlparse_core.formats.jsonl import to_line
     from vlparse_core.inference.batch import noting_lost_scores, parse_source
+    from vlparse_core.inference.outside.code import each_printing_aside, printing_aside
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
     from vlparse_core.progress import console
@@ -38,22 +39,25 @@ def parse(
 
     if input and output:
         file = OutputFile(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
-        parses = parse_source(Parser.load(checkpoint, device, exact), file_source(input), score=not no_score)
+        with printing_aside():
+            parser = Parser.load(checkpoint, device, exact)
+        parses = each_printing_aside(parse_source(parser, file_source(input), score=not no_score))
         problems: list[str] = []
         # Of the built-in formats only JSON Lines holds failures, so that is written under any of their suffixes.
         suffix = output.suffix if (named := format_named(output.suffix)) and named.records else ".jsonl"
         with file.writing() as draft:
             write_parses(draft, file.unless_all_failed(noting_failures(parses, problems)), suffix=suffix)
-        finish(f"Wrote {output}.", problems)
+        finish(f"Wrote {output}. {parser.note}".strip(), problems)
     else:
         picture = OutputFile(svg, photos=lambda: [photo]) if svg else None
-        parser = Parser.load(checkpoint, device, exact)
-        with noting_lost_scores() as notes:
-            result = parser.parse(photo, caption or "", score=not no_score)
-        for note in notes:
+        with printing_aside():
+            parser = Parser.load(checkpoint, device, exact)
+            with noting_lost_scores() as notes:
+                result = parser.parse(photo, caption or "", score=not no_score)
+        for note in filter(None, [parser.note, *notes]):
             console.print(note, style="yellow")
-        if is_foreign(result.tokens, parser.config.language):
-            console.print(f"Warning: {language_warning(parser.config.language)}", style="yellow")
+        if parser.language and is_foreign(result.tokens, parser.language):
+            console.print(f"Warning: {language_warning(parser.language)}", style="yellow")
         if picture:
             picture.write_text(result.svg())
         echo(to_line(result))

@@ -1,5 +1,6 @@
 """`vlparse prepare`"""
 
+from itertools import filterfalse
 from typing import Annotated
 
 from typer import Option
@@ -17,6 +18,7 @@ def prepare(
     vectors: Annotated[list[str] | None, Option(help="Also this text encoder of the hub. May be repeated.")] = None,
 ) -> None:
     """Download the pretrained models and compile the kernels. After this, nothing needs the network."""
+    from vlparse_core.inference.outside.code import names_code
     from vlparse_core.inference.preparation import compile_kernels, models_of
     from vlparse_core.vision import download, faster_rcnn
 
@@ -25,7 +27,7 @@ def prepare(
         uses |= download.OPTIONAL | {download.FASTER_RCNN: "Faster R-CNN's weights"}
     uses |= {model: "word vectors" for model in vectors or () if model not in uses}
     wanted = {(model, download.PINS.get(model)): use for model, use in uses.items()}
-    for name in checkpoint or ():
+    for name in filterfalse(names_code, checkpoint or ()):  # An outside model needs of us what `default` does.
         wanted |= {needed: f"for {name}" for needed in models_of(name).items() if needed not in wanted}
     problems = []
     for (model, revision), use in wanted.items():

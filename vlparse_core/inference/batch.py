@@ -27,15 +27,17 @@ def parse_source(
     parser: Parser, source: Source, ranks: Ranks = ALONE, score: bool = True
 ) -> Iterator[JointParse | Failure]:
     """One result for each pair, in order. Every rank goes through this, and the first alone gets the results."""
-    if is_declared_foreign := source.language not in (None, own := parser.config.language):
+    parser.note = ""
+    if is_declared_foreign := (own := parser.language) and source.language not in (None, own):
         warning = f"Warning: the model knows the language {own!r}, and the dataset declares {source.language!r}."
         console.print(f"{warning} Expect poor parses, or train a model on this dataset.", style="yellow")
-    if source.features and parser.config.sees:
+    # The ranks fill the cache together or not at all, although an outside model may answer each differently.
+    if source.features and ranks.joined_lists(["needed"] * parser.needs_regions(source.pairs)):
         phrases = sorted(set(ranks.joined_lists(list(_phrases(parser, source, ranks)))))
         cache = parser.features.fill_cache(source.features, source.images, phrases, source.gold_boxes, ranks)
         parser.cosines.keep_in(cache)
     parses = track(_parses(parser, source, ranks, score), "Parsing", source.size)
-    return parses if is_declared_foreign else _warning_of_language(parses, own)
+    return parses if is_declared_foreign or not own else _warning_of_language(parses, own)
 
 
 @contextmanager

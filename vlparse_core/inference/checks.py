@@ -2,12 +2,13 @@
 
 import operator
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.models.config import ModelConfig
-from vlparse_core.structure import Pair
+from vlparse_core.structure import Failure, Pair
 from vlparse_core.structure.sentence import check_one_a_token
 from vlparse_core.structure.tree import check_tree, check_within
 from vlparse_core.syntax.analyser import analyse_sentences, sentences_of
@@ -46,6 +47,17 @@ def checked_pair(
     image = None if photo is None or isinstance(photo, bytes) else str(photo)
     tags = tags or tuple(tag for sentence in typed for tag in sentence.tags)
     return Pair(None, None, tokens, image, tags, heads, boxes or None, relationships, spans), typed
+
+
+def checked_entry(config: ModelConfig, given: Pair | Failure) -> tuple[Pair, list[TypedCaption]]:
+    """One input of a batch, as `checked_pair` gives it. It keeps its id, and whatever else its class adds to a pair."""
+    if isinstance(given, Failure):
+        raise VlparseError(given.error)
+    if given.tokens is None and given.text is None:
+        raise VlparseError("There is no caption. Give `text` or `tokens`.")
+    stated = given.tags, given.heads, given.boxes, given.relationships, given.sentences
+    pair, typed = checked_pair(config, given.image, given.tokens or given.text or "", *stated)
+    return replace(given, **vars(replace(pair, id=given.id))), typed
 
 
 def _strings(items: Collection[str], what: str) -> tuple[str, ...]:

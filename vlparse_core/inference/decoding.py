@@ -28,6 +28,13 @@ from vlparse_core.syntax.node_types import TypedCaption
 
 
 @dataclass(frozen=True)
+class LabelledPair(Pair):
+    """A pair whose given heads come with their relations, by which the graph is read."""
+
+    relations: tuple[str | None, ...] | None = None
+
+
+@dataclass(frozen=True)
 class Decoded:
     """A parse with what chose it: each sentence's trees after the grounding's feedback, and the boxes' scores.
 
@@ -53,8 +60,8 @@ class Decoded:
 
     def sentence(self, number: int) -> "Decoded":
         """One of the sentences, which count from 1, with its tokens counted from 1 too."""
-        if not 1 <= number <= len(self.sentences):
-            raise VlparseError(f"There is no sentence {number}: the caption has {len(self.sentences)}, counted from 1.")
+        if not 1 <= number <= (count := len(self.parse.sentence_spans)):
+            raise VlparseError(f"There is no sentence {number}: the caption has {count}, counted from 1.")
         span, scores = self.parse.sentence_spans[number - 1], self.box_scores
         if scores:
             scores = replace(scores, positions={token - span[0] + 1: own for token, own in scores.positions.items()})
@@ -215,7 +222,8 @@ def _ungrounded(
     for tree in trees:
         heads += tuple(head and head + len(heads) for head in tree.heads)
     each = [one.relations(tree.heads) for one, tree in zip(sentences, trees, strict=True)]
-    relations = tuple(relation for own in each for relation in own or ()) if all(each) else None
+    predicted = tuple(relation for own in each for relation in own or ()) if all(each) else None
+    relations = pair.relations if isinstance(pair, LabelledPair) else predicted
     return DrawnParse(
         id=pair.id,
         tokens=caption.tokens,

@@ -1,8 +1,9 @@
 """The parser: from a photo and a caption to a joint parse."""
 
+import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -14,7 +15,7 @@ import torch
 from vlparse_core.device import pick_device, precision
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource
-from vlparse_core.inference.checks import checked_pair
+from vlparse_core.inference.checks import checked_entry, checked_pair
 from vlparse_core.inference.cosines import CosineProvider, ScoreWarning
 from vlparse_core.inference.decoding import Decoded, Reading, decode
 from vlparse_core.inference.detections import Embed
@@ -22,6 +23,8 @@ from vlparse_core.inference.encoded import Encoded, encode
 from vlparse_core.inference.features import PHOTOS_AT_ONCE, FeatureProvider
 from vlparse_core.inference.grounding import CANDIDATES
 from vlparse_core.inference.many import parsed_in_batches
+from vlparse_core.inference.outside.answers import GROUNDER
+from vlparse_core.inference.outside.code import OutsideModel, names_code
 from vlparse_core.inference.pair_score import with_score
 from vlparse_core.inference.posteriors import GrammarTables, Posteriors, grammar_tables
 from vlparse_core.models.batch import texts_to_embed
@@ -72,11 +75,24 @@ class Parser:
         self.cosines = CosineProvider(Siglip(device, exact))
         self._has_warned_of_score = False
         self.candidates = CANDIDATES  # How many alignments each word keeps.
+        self.language: str | None = self.config.language  # That of an outside model is not known.
+        self.note = ""  # What a reader of the parses so far must be told about them.
 
     @classmethod
-    def load(cls, checkpoint: str | Path = "default", device: str = "auto", exact: bool = False) -> "Parser":
-        """Load a shipped checkpoint by name, or a folder. `exact` keeps every model in true float32."""
-        folder, place = find_checkpoint(checkpoint), pick_device(device)
+    def load(cls, checkpoint: str | Path | object = "default", device: str = "auto", exact: bool = False) -> "Parser":
+        """Load a shipped checkpoint by name, a folder, or an outside model. `exact` keeps our models in true float32.
+
+        An outside model is a class with a method `parse(tokens, photo)`, an instance of one, or its name as
+        "FILE.py:MyParser" or "package.module:MyParser". Such a name runs that code. A `Path` is always a folder.
+        """
+        if names_code(checkpoint) or not isinstance(checkpoint, str | os.PathLike):
+            from vlparse_core.inference.outside.parser import OutsideParser  # It is a subclass of this one.
+
+            return OutsideParser(OutsideModel(checkpoint), Parser.load(GROUNDER, device, exact))
+        folder, place = (
+            find_checkpoint(checkpoint if isinstance(checkpoint, str) else Path(checkpoint)),
+            pick_device(device),
+        )
         model = load_checkpoint(folder)
         extractor = None
         if record := model.extractor:
@@ -109,9 +125,7 @@ class Parser:
         """
         pair, typed = checked_pair(self.config, photo, caption, tags, heads, boxes, relationships, sentences)
         self._warn_of_language([pair])
-        regions = self.features.regions(photo, pair.boxes)
-        with torch.inference_mode():
-            parse = replace(self._decode(pair, typed, regions).parse, photo=photo)
+        parse = replace(self._decoded(photo, pair, typed, _UNCONSTRAINED).parse, photo=photo)
         return self._with_any_score(parse, photo) if score else parse
 
     def scored(self, parse: DrawnParse) -> DrawnParse:
@@ -134,43 +148,29 @@ class Parser:
     def parse_all(self, pairs: Sequence[Pair | Failure], score: bool = True) -> list[JointParse | Failure]:
         """Parse up to a few hundred pairs, in batches. One that fails does not stop the others."""
         tagged = with_tags(pairs, self.config.language, self.config.tagger)
-        results = [result for chunk in _of_few_photos(tagged) for result in self._parse_chunk(chunk, score)]
+        results: list[JointParse | Failure] = []
+        for parses in map(self._parse_chunk, _of_few_photos(tagged)):
+            results += self._with_scores(parses) if score else parses
         self._warn_of_language([one for one in results if isinstance(one, JointParse)])
         return results
 
-    def _parse_chunk(self, pairs: Sequence[Pair | Failure], score: bool) -> list[JointParse | Failure]:
+    def needs_regions(self, pairs: Iterable[Pair | Failure]) -> bool:
+        """Whether parsing these pairs will ask for their photos' regions, so that caching those first is worthwhile."""
+        return self.config.sees
+
+    def _parse_chunk(self, pairs: Sequence[Pair | Failure]) -> list[JointParse | Failure]:
         results: dict[int, JointParse | Failure] = {}
 
-        @contextmanager
-        def attempt(index: int) -> Iterator[None]:
-            try:
-                yield
-            except SetupError:
-                raise
-            except VlparseError as error:
-                results[index] = Failure(pairs[index].id, str(error))
+        def attempt(index: int) -> AbstractContextManager[None]:
+            return noting_failure(results, index, pairs[index].id)
 
         self.features.prefetch(one.image for one in pairs if isinstance(one, Pair) and one.image and not one.boxes)
         regions_of = cache(self.features.regions)  # A photo's captions are mostly neighbours.
         usable: list[_Input] = []
         for index, given in enumerate(pairs):
             with attempt(index):
-                if isinstance(given, Failure):
-                    raise VlparseError(given.error)
-                if given.tokens is None and given.text is None:
-                    raise VlparseError("There is no caption. Give `text` or `tokens`.")
-                caption = given.tokens or given.text or ""
-                pair, typed = checked_pair(
-                    self.config,
-                    given.image,
-                    caption,
-                    given.tags,
-                    given.heads,
-                    given.boxes,
-                    given.relationships,
-                    given.sentences,
-                )
-                usable.append(_Input(index, replace(pair, id=given.id), typed, regions_of(pair.image, pair.boxes)))
+                pair, typed = checked_entry(self.config, given)
+                usable.append(_Input(index, pair, typed, regions_of(pair.image, pair.boxes)))
         with precision(self._exact), torch.inference_mode():
             for chunk in weighed_chunks(usable, lambda one: len(one.sentences) - 1, _WAITING_SENTENCES):
                 readings = {}
@@ -181,14 +181,18 @@ class Parser:
                 for place, reading in readings.items():
                     with attempt(place):
                         results[place] = decode(reading, embed, self.candidates).parse
-        if score and self.config.gives_support:
-            seen = {index: one for index, one in results.items() if isinstance(one, JointParse) and one.image}
+        return [results[index] for index in range(len(pairs))]
+
+    def _with_scores(self, parses: Sequence[JointParse | Failure]) -> list[JointParse | Failure]:
+        results = dict(enumerate(parses))
+        seen = {n: one for n, one in results.items() if isinstance(one, JointParse) and one.image}
+        if seen := {index: one for index, one in seen.items() if self._takes_score(one)}:
             with suppress(VlparseError):  # Embedding them together is faster. What fails does so again below.
                 self.cosines.of([str(one.image) for one in seen.values()], list(seen.values()))
-            for index, parse in seen.items():
-                with attempt(index):
-                    results[index] = self._with_any_score(parse, parse.image, stacklevel=4)
-        return [results[index] for index in range(len(pairs))]
+        for index, parse in seen.items():
+            with noting_failure(results, index, parse.id):
+                results[index] = self._with_any_score(parse, parse.image, stacklevel=4)
+        return list(results.values())
 
     def what_if(
         self,
@@ -199,17 +203,8 @@ class Parser:
         score: bool = True,
     ) -> DrawnParse:
         """The parse that obeys the constraints. A box that the detector did not propose is described, and offered."""
-        regions = self.features.regions(photo)
-        wanted = dict.fromkeys([*constraints.boxes, *(box for _, box in constraints.pins)])
-        if wanted and regions is None:
-            raise VlparseError("Boxes need a photo, and a checkpoint that sees photos.")
-        new = [box for box in wanted if regions and box not in regions.proposals]
-        if regions and new and (described := self.features.regions(photo, new)):
-            as_offered = dict(zip(new, described.proposals, strict=True))
-            pins = tuple((token, as_offered.get(box, box)) for token, box in constraints.pins)
-            regions, constraints = regions.followed_by(described), replace(constraints, pins=pins)
         pair, typed = checked_pair(self.config, photo, caption, sentences=sentences)
-        parse = replace(self._decode(pair, typed, regions, constraints).parse, photo=photo)
+        parse = replace(self._decoded(photo, pair, typed, constraints).parse, photo=photo)
         return self._with_any_score(parse, photo) if score else parse
 
     def posteriors(
@@ -227,7 +222,7 @@ class Parser:
         """
         boxes = None if photo is None else boxes
         pair, typed = checked_pair(self.config, photo, caption, tags, boxes=boxes, sentences=sentences)
-        return Posteriors(self._decode(pair, typed, self.features.regions(photo, pair.boxes)).sentence(sentence))
+        return Posteriors(self._decoded(photo, pair, typed, _UNCONSTRAINED).sentence(sentence))
 
     def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> GrammarTables:
         """The grammar's mean rule probabilities over sentences, each given as its tokens and tags, with no photo."""
@@ -243,15 +238,19 @@ class Parser:
         _, typed = checked_pair(self.config, None, caption, tags, sentences=sentences)
         return {text for one in typed for text in texts_to_embed(one, self.config).values()}
 
-    @torch.no_grad()
-    def _decode(
-        self,
-        pair: Pair,
-        typed: Sequence[TypedCaption],
-        regions: Regions | None,
-        constraints: Constraints = _UNCONSTRAINED,
+    def _decoded(
+        self, photo: PhotoSource | None, pair: Pair, typed: Sequence[TypedCaption], constraints: Constraints
     ) -> Decoded:
-        with precision(self._exact):
+        regions = self.features.regions(photo, pair.boxes)
+        wanted = dict.fromkeys([*constraints.boxes, *(box for _, box in constraints.pins)])
+        if wanted and regions is None:
+            raise VlparseError("Boxes need a photo, and a checkpoint that sees photos.")
+        new = [box for box in wanted if regions and box not in regions.proposals]
+        if regions and new and (described := self.features.regions(photo, new)):
+            as_offered = dict(zip(new, described.proposals, strict=True))
+            pins = tuple((token, as_offered.get(box, box)) for token, box in constraints.pins)
+            regions, constraints = regions.followed_by(described), replace(constraints, pins=pins)
+        with precision(self._exact), torch.no_grad():
             reading = Reading.of(self._encoded([_Input(0, pair, typed, regions)])[0], pair, constraints)
             return decode(reading, self._embedding([reading]), self.candidates)
 
@@ -267,8 +266,11 @@ class Parser:
         known = self.features.phrase_vectors(text for one in readings for text in one.queries)
         return lambda text: known[text] if text in known else self.features.phrase_vectors([text])[text]
 
+    def _takes_score(self, parse: JointParse) -> bool:
+        return self.config.gives_support
+
     def _scored(self, parse: _Parse, photo: PhotoSource | None) -> _Parse:
-        if photo is None or not self.config.gives_support:
+        if photo is None or not self._takes_score(parse):
             return parse
         return with_score(parse, self.cosines.of([photo], [parse]).item())
 
@@ -283,8 +285,19 @@ class Parser:
             return parse
 
     def _warn_of_language(self, pairs: Sequence[Pair | JointParse]) -> None:
-        if foreign := sum(is_foreign(pair.tokens or (), self.config.language) for pair in pairs):
-            warnings.warn(language_warning(self.config.language, foreign, len(pairs)), LanguageWarning, stacklevel=3)
+        if self.language and (foreign := sum(is_foreign(pair.tokens or (), self.language) for pair in pairs)):
+            warnings.warn(language_warning(self.language, foreign, len(pairs)), LanguageWarning, stacklevel=3)
+
+
+@contextmanager
+def noting_failure(results: dict[int, JointParse | Failure], index: int, name: str | int | None) -> Iterator[None]:
+    """End the block at a fault of one input, and make that its result."""
+    try:
+        yield
+    except SetupError:
+        raise
+    except VlparseError as error:
+        results[index] = Failure(name, str(error))
 
 
 def _of_few_photos(pairs: Iterable[Pair | Failure]) -> Iterator[list[Pair | Failure]]:

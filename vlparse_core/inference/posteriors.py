@@ -62,7 +62,9 @@ class Posteriors:
         if (things := self.decoded.thing_scores) is not None:
             scores = {token: things[token] for token in tokens if token in things}
         else:
-            scores = {token: box_scores.of_word(token) for token in tokens} if box_scores else {}
+            scores = (
+                {one: box_scores.of_word(one) for one in tokens if one in box_scores.positions} if box_scores else {}
+            )
         return {token: softmax(own) for token, own in scores.items() if np.ptp(own) or len(own) == 1}
 
 
