@@ -74,7 +74,8 @@ def test_other_sentences_are_never_compared_in_silence(runs, system, vlparse):
 @pytest.mark.parametrize("name", ["table.tex", "table.csv"])
 def test_a_table_replaces_its_like_and_no_table_of_the_users(runs, vlparse, name):
     assert [vlparse("compare", *systems, "--output", name)[0] for systems in (THREE, THREE[:2])] == [0, 0]
-    Path(name).write_text(own := "system,dda,mine\n\\begin{tabular}{l}\n")
+    own = Path(name).read_text().replace("UDA", "UDA & Mine").replace("uda", "uda,mine")
+    Path(name).write_text(own)
     assert vlparse("compare", *THREE, "--output", name)[0] == 1
     assert Path(name).read_text() == own
 

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
+import vlparse_core as vl
 from tests import planted
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import dashboard
@@ -69,3 +70,12 @@ def test_a_mistake_is_named_and_nothing_is_written(runs, vlparse, arguments, sai
     status, _, errors = vlparse("plot", "base", *arguments)
     assert (status, said in errors) == (1, True), errors
     assert sorted(one.name for one in Path().iterdir()) == ["mine.csv", "runs"]
+
+
+def test_python_draws_runs_side_by_side_and_warns_of_other_sentences(runs, system):
+    base, half = vl.open_run("base"), vl.open_run(system(0, 20), gold=system(0, 20), name="Half")
+    with pytest.warns(UserWarning, match="base is plotted on 40 sentences, of which all runs share 20"):
+        plot = base.plot("sentence-length", half, vl.open_run(system(20)))
+    assert [(mark.series, mark.value) for mark in plot.marks] == [("base", 80), ("Half", 100), ("parses", 90)]
+    with pytest.raises(vl.VlparseError, match="one name"):
+        base.plot("direction", base)

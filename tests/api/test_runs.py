@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -76,6 +77,7 @@ def test_evaluate_gives_the_commands_dict_from_any_source(runs, system, vlparse)
         *(("near.jsonl", gold) for gold in ("gold.conllu", run, run.gold, "base")),
         (iter(system(39)), system(0)),
         (list(run), "gold.conllu"),
+        ([{"tokens": one.tokens, "heads": np.array(one.heads)} for one in run], run),
     ):
         assert vl.evaluate(source, gold=gold, intervals=True, by_length=True) == printed
 

@@ -13,7 +13,7 @@ from rich.cells import cell_len
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.metrics import SUPPORT_ERROR
 from vlparse_core.evaluation.systems import SELF_F1, Score, SystemTable, metric_titles
-from vlparse_core.formats.tables import engine_remark, latex_text, to_csv
+from vlparse_core.formats.tables import engine_remark, header_of, latex_text, to_csv
 from vlparse_core.store.outputs import OutputFile
 
 FORMATS = {"text": ".txt", "csv": ".csv", "latex": ".tex", "json": ".json"}
@@ -53,10 +53,13 @@ def format_of(asked: str | None, output: Path | None) -> str:
 def table_file(path: Path, inputs: Sequence[Path]) -> OutputFile:
     """The file for a table of systems. It may replace another such, unless somebody has added a column to that."""
     keys = {"seeds", *(f"{name}{part}" for name in metric_titles() for part in ("", "_sd", "_p"))}
+    titles = {_signs(_title(name)) for name in metric_titles()}
 
     def is_ours(head: str) -> bool:
-        first, *others = (line := head.partition("\n")[0]).split(",")
-        return line == _FIRST_LINE or (first == "system" and bool(others) and set(others) <= keys)
+        if head.startswith(_FIRST_LINE):
+            return set(header_of(head)[1:]) <= titles
+        first, *others = header_of(head)
+        return first == "system" and bool(others) and set(others) <= keys
 
     return OutputFile(path, tuple(inputs), is_own_table=is_ours)
 
@@ -152,7 +155,8 @@ def _latex_cell(column: Sequence[_Cell]) -> Callable[[_Cell], str]:
         room = r"\hphantom{0}" * (len(widest) - len(cell.deviation))
         spread = rf"{{\scriptsize\,$\pm$\,{room}{cell.deviation}}}"
         absent = rf"\hphantom{{\scriptsize\,$\pm$\,{re.sub('[0-9]', '0', widest)}}}" if widest else ""
-        return mean + (spread if cell.deviation else absent) + (cell.mark and rf"\rlap{{{_signs(cell.mark)}}}")
+        mark = cell.mark and rf"\rlap{{{_signs(cell.mark)}}}"
+        return mean + (spread + mark if cell.deviation else mark + absent)
 
     return written
 

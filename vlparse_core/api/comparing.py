@@ -111,7 +111,9 @@ def scored_table(
         with located(label), inputs.joining(own or lent, system):
             systems[name][label] = scoring_of(system, own or lent, phrases=phrases)
     table = system_table(systems, asked, rival, phrases, seed)
-    return replace(table, remarks=[*table.remarks, *inputs.remarks, *filter(None, [lent.note])])
+    notes = dict.fromkeys(f"{name}: {system.note}" for name, _, system in read if system.note)
+    of_gold = [given.note] if given and not any(given.note in note for note in ("", *notes)) else []
+    return replace(table, remarks=[*table.remarks, *inputs.remarks, *notes, *of_gold])
 
 
 def output_file(path: Path, named: Named, gold: Source | None) -> OutputFile:

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vlparse_core.analysis.inputs import ScoringInputs
-from vlparse_core.analysis.plots.files import SLICES, DrawnPlot, plot_name
-from vlparse_core.analysis.plots.plot import side_by_side
+from vlparse_core.analysis.plots.files import DrawnPlot, plot_name
 from vlparse_core.api.comparing import named_systems, split_name
-from vlparse_core.api.runs import Run, Source, name_of, opened
+from vlparse_core.api.runs import Run, Source, name_of, opened, with_others
 from vlparse_core.api.scoring import reference_gold
 from vlparse_core.errors import VlparseError
-from vlparse_core.evaluation.comparison import on_shared_sentences
 
 
 def plots_of(
@@ -20,36 +18,16 @@ def plots_of(
 
     With a `reference_device`, on which they are made if need be, the reference trees stand in the gold's place.
     """
-    runs: dict[str, Run] = {}
-    for name, source in _sources(given).items():
-        run, first = opened(source, gold, inputs), next(iter(runs.values()), None)
-        if first is not None and (reference_device or run.gold is None):
-            run = Run(name, run._system, first._gold, inputs)
-        elif reference_device:
-            if run._system.run is None:
-                raise VlparseError(f"{source} is not a run, which --agreement needs. `vlparse import` makes one.")
-            run = Run(name, run._system, reference_gold(source, run._system, reference_device), inputs)
-        runs[name] = run
-    title, first = next(iter(runs.items()))
+    runs = [opened(source, gold, inputs, name) for name, source in _sources(given).items()]
+    if reference_device:
+        if runs[0]._system.run is None:
+            raise VlparseError(f"{given[0]} is not a run, which --agreement needs. `vlparse import` makes one.")
+        trees = reference_gold(runs[0], runs[0]._system, reference_device)
+        runs = [Run(run.name, run._system, trees, inputs) for run in runs]
+    first, *others = runs
     if not (plots := {plot_name(name): first.plot(name) for name in names} or first.plots()):
-        raise VlparseError(f"No plot has anything to show of {title}. Give gold of the kind that it predicts.")
-    if len(runs) == 1:
-        return plots, []
-
-    shared = len(on_shared_sentences([(name, run._analysis) for name, run in runs.items()])[0][0])
-    sizes = {name: len(run._analysis.with_gold) for name, run in runs.items()}
-    joined = {
-        name: DrawnPlot.of(side_by_side({system: run._plot(name) for system, run in runs.items()}))
-        for name, plot in plots.items()
-        if name == SLICES or (plot.kind == "bars" and len(plot.series) == 1)
-    }
-    alone = ", ".join(name for name in plots if name not in joined)
-    remarks = [
-        f"Warning: {name} is plotted on {size:,} sentences, of which all runs share {shared:,}."
-        for name, size in sizes.items()
-        if size > shared
-    ]
-    return plots | joined, remarks + [f"These have room for {title} alone: {alone}."] * bool(alone)
+        raise VlparseError(f"No plot has anything to show of {first.name}. Give gold of the kind that it predicts.")
+    return with_others(plots, first, others)
 
 
 def _sources(given: Sequence[str]) -> dict[str, Source]:

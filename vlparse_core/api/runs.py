@@ -2,6 +2,7 @@
 
 import operator
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +13,18 @@ import pandas as pd
 from vlparse_core.analysis import frames
 from vlparse_core.analysis.inputs import ScoringInputs
 from vlparse_core.analysis.open_run import OpenRun
-from vlparse_core.analysis.plots.files import DrawnPlot, named_plot, plot_names
+from vlparse_core.analysis.plots.files import SLICES, DrawnPlot, named_plot, plot_name, plot_names
+from vlparse_core.analysis.plots.plot import side_by_side
 from vlparse_core.analysis.run_tables import Analysis, Unit
 from vlparse_core.api.failures import warn_of
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.evaluation.batches import Pairing
+from vlparse_core.evaluation.comparison import on_shared_sentences
 from vlparse_core.formats.by_suffix import each_usable_parse
-from vlparse_core.formats.jsonl import from_record
+from vlparse_core.formats.jsonl import as_record, from_record
 from vlparse_core.formats.parse_table import SCHEMA, ListedParses, ParseTable
 from vlparse_core.formats.photo import SAMPLE, photo_path
+from vlparse_core.interchange.records import plain_record
 from vlparse_core.progress import counted
 from vlparse_core.render import svg
 from vlparse_core.render.linked_view import DrawnParse
@@ -113,12 +117,18 @@ class Run(Parses):
         """The plots of the Errors page that apply to this run, by name."""
         return {name: plot for name in plot_names() if (plot := self._plot(name)).marks}
 
-    def plot(self, name: str) -> DrawnPlot:
-        """One plot of the Errors page, such as `recall-both`. It draws itself, and has `table()` and `save(path)`."""
+    def plot(self, name: str, *others: "Run") -> DrawnPlot:
+        """One plot of the Errors page, such as `recall-both`. It draws itself, and has `table()` and `save(path)`.
+
+        A plot of one series of bars gets a series for each of the `others`, under that run's `name`.
+        """
         if not (plot := self._plot(name)).marks:
-            others = ", ".join(self.plots()) or "none"
-            raise VlparseError(f"{self.name} has nothing to show in the plot {name!r}. It has these: {others}.")
-        return plot
+            own = ", ".join(self.plots()) or "none"
+            raise VlparseError(f"{self.name} has nothing to show in the plot {name!r}. It has these: {own}.")
+        plots, remarks = with_others({plot_name(name): plot}, self, others)
+        for remark in remarks:
+            warnings.warn(remark, stacklevel=2)
+        return plots[plot_name(name)]
 
     def __repr__(self) -> str:
         return f"<Run {self._summary}>"
@@ -156,17 +166,18 @@ class Run(Parses):
         return DrawnPlot.of(named_plot(self._analysis, name, notes.slices()))
 
 
-def open_run(source: Source, gold: Source | None = None) -> Run:
+def open_run(source: Source, gold: Source | None = None, name: str | None = None) -> Run:
     """Open a run by its folder or its name, a file of parses, or a list of them. `gold` replaces a run's own.
 
-    A name is that of a folder in `runs/`, or of a built-in run such as `sample:synthetic-shipped`.
+    A run's name is that of a folder in `runs/`, or of a built-in run such as `sample:synthetic-shipped`. With `name`,
+    tables and plots call it so instead.
     """
-    run = opened(source, gold, inputs := ScoringInputs())
+    run = opened(source, gold, inputs := ScoringInputs(), name)
     warn_of(inputs.problems)
     return run
 
 
-def opened(source: Source, gold: Source | None, inputs: ScoringInputs) -> Run:
+def opened(source: Source, gold: Source | None, inputs: ScoringInputs, name: str | None = None) -> Run:
     """The run of `open_run`. What is wrong with a file's sentences goes to `inputs`."""
     if (path := path_of(source)) and path.is_file():
         system = Predictions(_whole_file(path, inputs.problems, inputs.cycles), None)
@@ -176,7 +187,33 @@ def opened(source: Source, gold: Source | None, inputs: ScoringInputs) -> Run:
         truth: Gold | None = Gold(_whole_file(file, inputs.problems, None), dataset_note(file))
     else:
         truth = own_gold(source, system) if gold is None else gold_of(gold, inputs)
-    return Run(name_of(source), system, truth, inputs)
+    return Run(name or name_of(source), system, truth, inputs)
+
+
+def with_others(
+    plots: Mapping[str, DrawnPlot], run: Run, others: Sequence[Run]
+) -> tuple[dict[str, DrawnPlot], list[str]]:
+    """A run's plots by name, with the other runs beside it where there is room, and warnings of what differs."""
+    if not all(isinstance(one, Run) for one in others):
+        raise VlparseError("Give the other runs as `open_run` returns them.")
+    if not others:
+        return dict(plots), []
+    runs = {one.name: Run(one.name, one._system, run._gold, one._inputs) if one.gold is None else one for one in others}
+    if len(runs := {run.name: run} | runs) <= len(others):
+        raise VlparseError("Two of these runs have one name. Give each its own, with `open_run(…, name=NAME)`.")
+    shared = on_shared_sentences([(name, one._analysis) for name, one in runs.items()])
+    remarks = []
+    for (name, one), (sentences, _) in zip(runs.items(), shared, strict=True):
+        if len(sentences) < (size := len(one._analysis.with_gold)):
+            remarks.append(f"{name} is plotted on {size:,} sentences, of which all runs share {len(sentences):,}.")
+    joined = {
+        name: DrawnPlot.of(side_by_side({title: one._plot(name) for title, one in runs.items()}))
+        for name, plot in plots.items()
+        if name == SLICES or (plot.kind == "bars" and len(plot.series) == 1)
+    }
+    if alone := [name for name in plots if name not in joined]:
+        remarks.append(f"There is room for {run.name} alone in {', '.join(alone)}.")
+    return {**plots, **joined}, remarks
 
 
 def path_of(source: object) -> Path | None:
@@ -238,7 +275,7 @@ def _table_of(source: Any) -> ParseTable:
         with located(f"Parse {place}"):
             if not isinstance(one, JointParse | Failure | Mapping):
                 raise VlparseError(f"It is a {type(one).__name__}. Give a parse, or a dict as in parses.jsonl.")
-            parses.append(from_record(dict(one)) if isinstance(one, Mapping) else one)
+            parses.append(from_record(as_record(plain_record(one))) if isinstance(one, Mapping) else one)
     if not parses:
         raise VlparseError("The list holds no parse.")
     return ListedParses(parses)

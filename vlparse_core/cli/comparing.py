@@ -15,7 +15,7 @@ _SYSTEMS = "Two or more, each as RUN or NAME=RUN. Runs with one name are seeds, 
 
 
 def compare(
-    systems: Annotated[list[str], Argument(help=f"{figures.SYSTEM} {_SYSTEMS}", metavar="[NAME=]RUN...")],
+    systems: Annotated[list[str], Argument(help=f"{figures.SYSTEM} {_SYSTEMS}", metavar="[NAME=]RUN")],
     gold: figures.GoldFile = None,
     as_json: Annotated[
         bool, Option("--json", help="Print one object, with a key for each metric or, of a table, each system.")

@@ -1,5 +1,6 @@
 """Tables as CSV and LaTeX, in which text stays text."""
 
+import csv
 import re
 
 import pandas as pd
@@ -80,6 +81,13 @@ def to_latex(table: pd.DataFrame) -> str:
     cells = pd.DataFrame({latex_text(name): _latex_cells(column) for name, column in table.items()})
     tabular = cells.to_latex(index=False, column_format=columns or "l")  # LaTeX refuses a tabular of no columns.
     return "\n".join([*engine_remark(tabular), tabular])
+
+
+def header_of(text: str) -> list[str]:
+    """The names of the columns, as they are written at the start of a table in CSV or LaTeX. There is always one."""
+    if found := re.search(r"^\\toprule\n(.*) \\\\$", text, re.MULTILINE):
+        return found[1].split(" & ")
+    return next(csv.reader(text.replace("\0", "").splitlines()[:1]), None) or [""]
 
 
 def _latex_column(column: pd.Series) -> str:

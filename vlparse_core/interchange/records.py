@@ -19,7 +19,7 @@ def parse_of_record(
     or of a copy of the record's `width` and `height`, unless they are a grounding model's own output.
     Heads may form a cycle.
     """
-    given = jsonl.as_record(_as_json(record)) | {"tokens": list(tokens)}
+    given = jsonl.as_record(plain_record(record)) | {"tokens": list(tokens)}
     convention = BoxConvention()
     if "spans" not in given and (output := model_outputs.as_spans(given)):
         given, _, units = output
@@ -40,7 +40,7 @@ def parse_of_record(
     return with_spans(parse, spans, convention, BoxFrame(photo, caption.size)) if spans else parse
 
 
-def _as_json(record: Mapping[str, object]) -> object:
+def plain_record(record: Mapping[str, object]) -> object:
     try:
         return json.loads(json.dumps(dict(record), default=jsonl.as_plain))
     except (TypeError, ValueError, RecursionError) as error:

@@ -11,7 +11,7 @@ from vlparse_core.analysis.plots.pdf import plot_pdf, plot_png, plot_svg
 from vlparse_core.analysis.plots.plot import Plot
 from vlparse_core.analysis.run_tables import Analysis
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.tables import to_csv, to_latex
+from vlparse_core.formats.tables import header_of, to_csv, to_latex
 from vlparse_core.render.figures import PDF_WIDTHS
 from vlparse_core.store.outputs import OutputFile
 
@@ -23,7 +23,7 @@ FORMATS: dict[str, Callable[[Plot, float], bytes]] = {
     "csv": lambda plot, _: to_csv(plot.table()).encode(),
     "tex": lambda plot, _: to_latex(plot.table()).encode(),
 }
-_RATE_COLUMNS = re.compile(r"^Series(,| & ).*\bFrom\1To\1Count\1Of( \\\\)?$", re.MULTILINE)
+_RATE_COLUMNS = ["From", "To", "Count", "Of"]
 
 
 def plot_name(text: str) -> str:
@@ -67,8 +67,10 @@ class DrawnPlot(Plot):
         content = plot_file(self, (path := Path(path)).suffix[1:], width)
 
         def is_ours(head: str) -> bool:
-            own = content.decode(errors="replace").replace("\r\n", "\n")
-            return bool(_RATE_COLUMNS.search(head)) or _header(head) == _header(own)
+            names = header_of(head)
+            return (names[0], names[3:]) == ("Series", _RATE_COLUMNS) or names == header_of(
+                content.decode(errors="replace")
+            )
 
         with OutputFile(path, is_own_table=is_ours).writing() as draft:
             draft.write_bytes(content)
@@ -78,8 +80,3 @@ class DrawnPlot(Plot):
 
     def _repr_svg_(self) -> str:
         return plot_svg(self, PDF_WIDTHS["page"], on_screen=True)
-
-
-def _header(table: str) -> str:
-    """The line that names the columns of a table in CSV or LaTeX."""
-    return table.rpartition("\\toprule\n")[2].partition("\n")[0]
