@@ -126,8 +126,8 @@ class Run(Parses):
             own = ", ".join(self.plots()) or "none"
             raise VlparseError(f"{self.name} has nothing to show in the plot {name!r}. It has these: {own}.")
         plots, remarks = with_others({plot_name(name): plot}, self, others)
-        for remark in remarks:
-            warnings.warn(remark, stacklevel=2)
+        if remarks:
+            warnings.warn(" ".join(remarks), stacklevel=2)
         return plots[plot_name(name)]
 
     def __repr__(self) -> str:

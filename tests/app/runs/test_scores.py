@@ -14,9 +14,9 @@ def test_the_list_has_each_runs_scores_and_computes_a_few_at_a_time(opened, runs
     app = opened("runs")
     listed = app.dataframe[0].value.set_index("Run")
     assert listed.DDA.dropna().to_dict() == {"planted": round(100 * (words - 1) / words, 1)}
-    assert "Scoring 2 more runs…" in [one.value for one in app.caption]
-    listed = app.run().run().dataframe[0].value.set_index("Run")
-    assert set(listed.DDA.dropna().index) == {"planted", "sample:synthetic-shipped", "sample:synthetic-trained"}
+    assert "Scoring 3 more runs…" in [one.value for one in app.caption]
+    listed = app.run().run().run().dataframe[0].value.set_index("Run")
+    assert listed.index[listed.DDA.isna()].tolist() == ["bare"]
 
 
 def test_a_large_runs_scores_come_from_its_index_which_the_list_never_makes(runs, monkeypatch):
