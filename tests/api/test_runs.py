@@ -122,3 +122,14 @@ def test_the_docs_list_every_public_name():
     text = (DOCS / "python.md").read_text("utf-8")
     assert [name for name in vl.__all__ if f"vl.{name}" not in text or not getattr(vl, name).__doc__] == []
     assert [name for name in vars(vl.Run) if name[0] != "_" and f"run.{name}" not in text] == []
+
+
+def test_brackets_without_the_golds_order_or_punctuation_open_over_its_tokens(tmp_path):
+    (gold := tmp_path / "gold.trees").write_text(
+        "(S (NP (DT A) (NN cat)) (VP (VBZ sleeps)) (. .))\n(S (NP (NNS Dogs)) (VP (VBP eat) (NN meat)) (. .))\n"
+    )
+    (mine := tmp_path / "mine.trees").write_text("( ( dogs eat ) meat )\n( ( a cat ) sleeps )\n")
+    run = vl.open_run(mine, gold=gold)
+    assert [one.tokens[0] for one in run] == ["A", "Dogs"]
+    assert run.sentences().sentence_f1.tolist() == [100, 0]
+    assert vl.evaluate(run) == vl.evaluate(mine, gold)

@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias, overload
 
@@ -22,9 +23,11 @@ from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.comparison import on_shared_sentences
 from vlparse_core.formats.by_suffix import each_usable_parse
 from vlparse_core.formats.jsonl import as_record, from_record
-from vlparse_core.formats.parse_table import SCHEMA, ListedParses, ParseTable
+from vlparse_core.formats.parse_table import SCHEMA, ListedParses, PackedParses, ParseTable, each_in_table
 from vlparse_core.formats.photo import SAMPLE, photo_path
+from vlparse_core.interchange.onto_gold import onto_gold
 from vlparse_core.interchange.records import plain_record
+from vlparse_core.prefetch import chunked
 from vlparse_core.progress import counted
 from vlparse_core.render import svg
 from vlparse_core.render.linked_view import DrawnParse
@@ -38,7 +41,7 @@ from vlparse_core.structure import Failure, JointParse
 # A run, its name or its folder, a file of parses, or the parses themselves.
 Source: TypeAlias = str | os.PathLike[str] | Iterable[JointParse | Failure | Mapping[str, Any]]
 _RUNS = Path("runs")
-_ROWS_SHOWN = 5
+_ROWS_AT_ONCE, _ROWS_SHOWN = 256, 5
 
 
 class Parses(Sequence[DrawnParse | Failure]):
@@ -73,8 +76,11 @@ class Parses(Sequence[DrawnParse | Failure]):
     def _each(self, rows: Iterable[int], columns: Sequence[str] = SCHEMA.names) -> Iterator[JointParse | Failure]:
         if isinstance(self._table, StoredParses):
             return self._table.each(rows, columns)
-        assert isinstance(self._table, ListedParses)
-        return map(self._table.parses.__getitem__, rows)
+        if isinstance(self._table, ListedParses):
+            return map(self._table.parses.__getitem__, rows)
+        assert isinstance(self._table, PackedParses)
+        parts = (self._table.table.take(own) for own in chunked(rows, _ROWS_AT_ONCE))
+        return chain.from_iterable(map(each_in_table, parts))
 
 
 class Run(Parses):
@@ -187,7 +193,14 @@ def opened(source: Source, gold: Source | None, inputs: ScoringInputs, name: str
         truth: Gold | None = Gold(_whole_file(file, inputs.problems, None), dataset_note(file))
     else:
         truth = own_gold(source, system) if gold is None else gold_of(gold, inputs)
-    return Run(name or name_of(source), system, truth, inputs)
+    run = Run(name or name_of(source), system, truth, inputs)
+    return run if gold is None or truth is None else on_gold(run, truth)
+
+
+def on_gold(run: Run, gold: Gold) -> Run:
+    """The run with other gold. Brackets and triples that meet it only by their words take its order and its tokens."""
+    parses = onto_gold(gold.parses, run._table, run._inputs.problems)
+    return Run(run.name, run._system if parses is run._table else Predictions(parses, None), gold, run._inputs)
 
 
 def with_others(
@@ -198,7 +211,7 @@ def with_others(
         raise VlparseError("Give the other runs as `open_run` returns them.")
     if not others:
         return dict(plots), []
-    runs = {one.name: Run(one.name, one._system, run._gold, one._inputs) if one.gold is None else one for one in others}
+    runs = {one.name: on_gold(one, run._gold) if run._gold and one.gold is None else one for one in others}
     if len(runs := {run.name: run} | runs) <= len(others):
         raise VlparseError("Two of these runs have one name. Give each its own, with `open_run(…, name=NAME)`.")
     shared = on_shared_sentences([(name, one._analysis) for name, one in runs.items()])

@@ -87,6 +87,7 @@ def system_table(
         covered = coverage(sentences, photos.count, scoring.is_agreement)
         runs[system].append(_Outcome.of(scoring, photos, covered, phrases))
         remarks += [f"{run}: {one}" for one in (depth_remarks(scoring.depth(photos)) if phrases else ())]
+        remarks += [f"{run}: the first whose words no gold has: {one}" for one in scoring.unmatched[:1]]
         if len(sentences) < len(scoring.with_gold):
             warnings.append(
                 f"{run} has gold for {len(scoring.with_gold):,} sentences. "
