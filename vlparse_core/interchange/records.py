@@ -41,6 +41,7 @@ def parse_of_record(
 
 
 def plain_record(record: Mapping[str, object]) -> object:
+    """The record as JSON would give it, with lists for its tuples, arrays and tensors."""
     try:
         return json.loads(json.dumps(dict(record), default=jsonl.as_plain))
     except (TypeError, ValueError, RecursionError) as error:
