@@ -79,3 +79,11 @@ def test_python_draws_runs_side_by_side_and_warns_of_other_sentences(runs, syste
     assert [(mark.series, mark.value) for mark in plot.marks] == [("base", 80), ("Half", 100), ("parses", 90)]
     with pytest.raises(vl.VlparseError, match="one name"):
         base.plot("direction", base)
+
+
+def test_a_table_of_sentences_with_scores_and_brackets_replaces_its_like(runs, bracketed, dog_parse, vlparse):
+    graph = tuple(replace(node, support=0.2) for node in dog_parse.scene_graph)
+    parses = [replace(dog_parse, id=None, scene_graph=graph, score=0.5), *bracketed((1, 2))]
+    write_run(runs / "scored", parses, parses)
+    assert [vlparse("export", "runs/scored", "--output", "table.csv")[0] for _ in range(2)] == [0, 0]
+    assert {"Score", "Support", "Sentence F1"} <= set(pd.read_csv("table.csv"))

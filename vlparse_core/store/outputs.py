@@ -17,8 +17,11 @@ from vlparse_core.structure import Failure
 
 _Result = TypeVar("_Result")
 # The columns of an exported table of sentences: those that it starts with, and those that may follow.
-FIRST_COLUMNS = ("Sentence", "Id", "Caption", "Words")
-LATER_COLUMNS = ("DDA", "Zero-AA", "Confidence", "Matches", "Not parsed", "File", "Problem")
+FIRST_COLUMNS = ("Sentence", "Id", "Caption")
+LATER_COLUMNS = (
+    *("Score", "Support", "Unsupported", "Words", "DDA", "Zero-AA", "Confidence", "Sentence F1", "Tuple F1"),
+    *("Matches", "Not parsed", "File", "Problem"),
+)
 _HEAD_BYTES = 2**16
 _BINARY_TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".feather")
 _STORED_FILE = re.compile(r'\{\s*"format":\s*"vlparse (?P<kind>\w+)"')
@@ -156,4 +159,4 @@ def _is_foreign_table(head: str, suffix: str) -> bool:
 
 def _is_our_header(names: list[str]) -> bool:
     first, later = names[: len(FIRST_COLUMNS)], names[len(FIRST_COLUMNS) :]
-    return tuple(first) == FIRST_COLUMNS and set(later) <= set(LATER_COLUMNS)
+    return tuple(first) == FIRST_COLUMNS and "Words" in later and set(later) <= set(LATER_COLUMNS)
