@@ -70,7 +70,7 @@ def show_brackets(name: str, runs: Runs) -> None:
 
 
 def show_tuples(name: str, runs: Runs) -> None:
-    _show_pair(name, _plot_of_all("tuple f1", runs), _plot_of_one("tuple precision and recall", name, runs), height=230)
+    _show_pair(name, _plot_of_all("tuple f1", runs), _plot_of_one("tuple precision and recall", name, runs), height=270)
     st.caption("Click a bar for its sentences. Whiskers are 95% intervals.")
     _show_pair(name, *(_plot_of_one(f"{match} tuples", name, runs) for match in (MISSED, INVENTED)))
     if (whole := st.expander("Every missed and invented tuple", key="every tuple", on_change="rerun")).open:

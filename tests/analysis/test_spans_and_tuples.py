@@ -1,5 +1,7 @@
 """Filters, reasons and plots for runs of brackets and of triples."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.bracketed import gold_brackets, gold_triples, implying_trees, predicted_brackets, predicted_triples
@@ -69,6 +71,9 @@ def test_a_mistake_names_what_stands_in_its_place(spans, tuples):
 def test_errors_are_grouped_sampled_and_sliced(spans):
     (group,) = error_groups(select(spans, Filter(unit="spans")))
     assert (group.name, group.errors, select(spans, group.filter).count) == ("missed PP", 2, 2)
+    flat = analyse([replace(one, brackets=()) for one in gold_brackets()], gold_brackets())
+    groups = {one.name: one.errors for one in error_groups(select(flat, Filter(error=("missed span",))))}
+    assert groups == {"missed NP": 4, "missed PP": 2, "missed NX": 1, "missed VP": 1}
     errors, count = shuffled_errors(select(spans, Filter()), 0)
     first = mistakes(spans, 0, gold_brackets()[0], predicted_brackets()[0])
     assert count == 3 and {error.among(first) for error in errors if error.sentence == 0} == set(first)

@@ -38,7 +38,7 @@ def error_groups(selection: Selection, most: int = 5) -> list[ErrorGroup]:
     if alignments:
         found += _failures(items.where(picked & items.known("cause")), wanted, most)
     if selection.unit in LISTED_FIELDS:
-        found += _listed_groups(items.where(picked), wanted, most)
+        found += _listed_groups(selection, most)
     is_agreement = selection.analysis.is_agreement
     narrower = [
         ErrorGroup(worded(name, is_agreement), errors, own.worded(is_agreement))
@@ -69,9 +69,12 @@ def _failures(wrong: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
                 yield ErrorGroup(f"{cause}, “{word}”", own, narrowed.narrowed(where(word=word)))
 
 
-def _listed_groups(items: Table, within: Filter, most: int) -> Iterator[ErrorGroup]:
+def _listed_groups(selection: Selection, most: int) -> Iterator[ErrorGroup]:
     """The groups of missed and invented spans by their labels, or of such tuples by their texts."""
-    field = "label" if within.unit == Unit.SPANS else "tuple"
+    within, field = selection.filter, "label" if selection.unit == Unit.SPANS else "tuple"
+    if selection.unit == Unit.SPANS:  # A filter that names the label picks a span once for each that it has.
+        selection = select(selection.analysis, within.narrowed('label!=""'))
+    items = selection.table.where(selection.picked)
     wrong, kinds = (
         items.where(items.among("match", (MISSED, INVENTED))),
         {own: name for name, own in LISTED_ERRORS.items()},

@@ -22,6 +22,8 @@ from vlparse_core.evaluation.overlaps import INVENTED, MISSED
 from vlparse_core.structure import JointParse, NodeType
 from vlparse_core.structure.sentence import PENN_TAGS
 
+_MOST_QUOTED = 8  # Words of a span.
+
 
 class Mistake(NamedTuple):
     """One wrong arc, alignment, pair or triple, with its reason. `kind` is one of a filter's kinds of error.
@@ -75,7 +77,8 @@ def _of_spans(analysis: Analysis, sentence: int, gold: JointParse) -> Iterator[M
         labels.setdefault(key, []).extend([label] if label else [])
 
     def quoted(tokens: Sequence[int]) -> str:
-        return f"“{' '.join(gold.tokens[token - 1] for token in tokens)}”"
+        words = [gold.tokens[token - 1] for token in tokens]
+        return f"“{' '.join(words if len(words) <= _MOST_QUOTED else [*words[:3], '…', *words[-3:]])}”"
 
     def cross(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
         left, right = sorted((one, other))
@@ -83,7 +86,7 @@ def _of_spans(analysis: Analysis, sentence: int, gold: JointParse) -> Iterator[M
 
     for (match, tokens, name), own in sorted(labels.items(), key=lambda item: item[0][0] != MISSED):
         has, lacks = ("gold", "run") if match == MISSED else ("run", "gold")
-        crossing = next((other for kind, other, _ in labels if kind != match and cross(tokens, other)), None)
+        crossing = min((own for kind, own, _ in labels if kind != match and cross(tokens, own)), key=len, default=())
         reason = f"The {has} has the {' and '.join(own) or 'span'} {quoted(tokens)}, and the {lacks} "
         reason += f"crosses it with {quoted(crossing)}." if crossing else "does not."
         yield Mistake(Unit.SPANS.value, tokens, f"{match} span", reason, name)
