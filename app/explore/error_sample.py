@@ -48,6 +48,8 @@ def sample(name: str, run: OpenRun, selection: Selection, bar: DeltaGenerator) -
         view = View(gold=sentence.gold, marked=error.tokens, candidates=3, is_agreement=run.is_agreement)
         if error.item and error.tokens:
             view = replace(view, marked=(), marked_spans=[(error.tokens[0], error.tokens[-1])])
+        elif error.item:
+            view = replace(view, judges_tuples=True)
         widgets.linked_view(sentence.parse, widgets.photo_pixels(sentence.image), view, 230 + height)
     else:
         st.warning(widgets.plain(f"This input was not parsed. {sentence.parse.error}"))

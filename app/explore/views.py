@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import exports, listings, loaders, viewing, widgets
+from vlparse_core.analysis.exporting import pointed
 from vlparse_core.analysis.filters.filter import RUN_ORDER, Filter
 from vlparse_core.analysis.filters.selection import Selection, select
 from vlparse_core.analysis.hallucinations import NO_SCORE, NO_SUPPORT
@@ -74,11 +75,9 @@ class Explorer:
             widgets.remarks([f"Id: {parse.id}" if parse.id is not None else ""])
             return
         view, graph = viewing.pick_display(bar, parse, number)
-        marked = self.selection.marked(number) if self.wanted.picks_items else frozenset()
-        view = replace(view, gold=sentence.gold, marked=marked, is_agreement=run.is_agreement)
-        if marked and (spans := self.selection.marked_spans(number)):
-            view = replace(view, marked=frozenset(), marked_spans=spans)
-        asked = asked_for(sentence.mistakes, self.selection, number) if self.wanted.picks_items else []
+        view, asked = replace(view, gold=sentence.gold, is_agreement=run.is_agreement), []
+        if self.wanted.picks_items:
+            view, asked = pointed(view, self.selection, number), asked_for(sentence.mistakes, self.selection, number)
         height = viewing.reasons(asked, run.is_agreement)
         pixels = widgets.photo_pixels(sentence.image)
         viewing.show_parse(parse, pixels, view, graph, 200 + height)

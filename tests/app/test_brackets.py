@@ -60,4 +60,5 @@ def test_the_recall_of_pp_leads_to_a_missed_span(written, serving, page):
         expect(page.locator(".card").first.locator("mark")).to_have_text(["on", "mats"])
         page.locator(".card").first.click()
         expect(page.locator(".st-key-reasons")).to_contain_text("Missed span. The gold has the PP “on mats”")
-        expect(page.locator(".mark.word").first).to_be_visible()
+        expect(marked := page.locator(".mark.span:has(.marked)")).to_contain_text(["PP"])
+        expect(marked.locator(".stroke[stroke-dasharray]")).to_have_count(1)  # As a missed span is drawn.
