@@ -27,6 +27,7 @@ from vlparse_core.evaluation.ragged import (
     take_or_null,
 )
 from vlparse_core.formats.parse_table import GOLD_COLUMNS, SCHEMA, SCORED_COLUMNS, ParseTable, schema_of
+from vlparse_core.formats.brackets import unescape
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import ROOT
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
@@ -267,7 +268,7 @@ class Pairing:
 def folded_tokens(tokens: pa.Array) -> pa.Array:
     """The tokens without differences of letter case or Unicode form."""
     coded = tokens.dictionary_encode()
-    return pa.array(map(folded, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
+    return pa.array(map(folded, map(unescape, coded.dictionary.to_pylist())), pa.string()).take(coded.indices)
 
 
 def _read(parses: ParseTable | None, rows: Indices, columns: Sequence[str]) -> pa.Table:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.ragged import NONE, Indices, filled
 from vlparse_core.formats.parse_table import id_table
+from vlparse_core.formats.brackets import unescape
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import Failure, JointParse, Pair
 
@@ -54,7 +55,7 @@ def is_by_order(gold: pa.Table, predicted: pa.Table) -> bool:
 def check_tokens(number: int, gold: JointParse | Pair, predicted: JointParse | Pair) -> None:
     """Refuse a prediction over other tokens than those of the gold, which is sentence `number`, counted from 1."""
     theirs, own = gold.tokens or (), predicted.tokens or ()
-    if theirs != own and list(map(folded, theirs)) != list(map(folded, own)):
+    if theirs != own and [folded(unescape(one)) for one in theirs] != [folded(unescape(one)) for one in own]:
         raise token_mismatch(number if gold.id is None else gold.id, theirs, own)
 
 
