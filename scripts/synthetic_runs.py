@@ -21,7 +21,7 @@ TARGET = synthetic_folder()
 def main(work: Path) -> None:
     corpus, model = work / "shapes", work / "trained-on-shapes"
     vlparse("data", "shapes", "--output", corpus, "--photos", 300, "--seed", 0)
-    vlparse("features", corpus, "--split", "train", "--photos", 100, "--exact")
+    vlparse("features", corpus, "--split", "train", "--photos", 100, "--exact", "--no-patches")
     vlparse("train", corpus, "--photos", 100, "--epochs", 20, "--output", model, "--device", "cpu")
     shutil.rmtree(TARGET / "photos", ignore_errors=True)
     (TARGET / "photos").mkdir()
