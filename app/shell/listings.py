@@ -16,6 +16,7 @@ from vlparse_core.analysis.exporting import sentence_table
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.reasons import asked_for, asks_about
+from vlparse_core.analysis.run_tables import Unit
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.progress import counted
 from vlparse_core.render.photo_cache import FOR_A_CARD, read_reduced
@@ -104,6 +105,8 @@ def _card(selection: Selection, sentence: RunSentence, lost: list[str]) -> dict[
     number, parse, marked = sentence.number, sentence.parse, selection.marked(sentence.number)
     row = selection.analysis.sentences.take([number])
     percents = {"Agreement" if sentence.is_agreement else "DDA": row["dda"][0], "Zero-AA": row["zero_aa"][0]}
+    for title, name, unit in (("F1", "sentence_f1", Unit.SPANS), ("Tuple F1", "tuple_f1", Unit.TUPLES)):
+        percents |= {title: row[name][0]} if selection.analysis.judges(unit) else {}
     figures = [f"{name} {percent:.0f}" for name, percent in percents.items() if not np.isnan(percent)]
     card = {"number": number, "svg": "", "figures": " · ".join([f"No. {number + 1}", *figures])}
     if isinstance(parse, Failure):
@@ -115,7 +118,7 @@ def _card(selection: Selection, sentence: RunSentence, lost: list[str]) -> dict[
             card["svg"] = thumbnail(read_reduced(sentence.image, FOR_A_CARD), parse, gold, marked or objects)
     except VlparseError as error:
         lost.append(str(error))
-    found = asked_for(sentence.mistakes, selection, number) if marked else []
+    found = asked_for(sentence.mistakes, selection, number) if selection.filter.picks_items else []
     more = [f"And {len(found) - _REASONS_A_CARD} more."] if len(found) > _REASONS_A_CARD else []
     words = [(word, token in marked) for token, word in enumerate(parse.tokens, 1)]
     return card | {"words": words, "reasons": [*(one.reason for one in found[:_REASONS_A_CARD]), *more]}

@@ -144,7 +144,8 @@ def scores(samples: Sequence[SampleStatus], gold: dict[int, JointParse]) -> list
     for name, own in sorted(answers.items()):
         scored = [answer for answer in own if answer.sample in gold]
         rates = evaluate([gold[one.sample] for one in scored], list(map(_as_prediction, scored))) if scored else {}
-        rates.pop(INSTANCES, None)  # An annotator gives an object one box.
+        # An annotator gives an object one box, and corrects words, not brackets or tuples.
+        rates = {name: rate for name, rate in rates.items() if name != INSTANCES and not metric(name).family}
         found.append(AnnotatorScore(name, name not in counted, len(own), len(scored), rates))
     return found
 
