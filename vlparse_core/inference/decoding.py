@@ -1,7 +1,7 @@
 """From an encoded caption and photo to a joint parse: the tree, the scene graph read off it, and their boxes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,7 +44,7 @@ class Decoded:
     parse: DrawnParse
     sentences: Sequence[Encoded]
     box_scores: BoxScores | None
-    thing_scores: Mapping[int, Scores] | None = None
+    thing_scores: Mapping[int, Scores] | None = field(default=None, kw_only=True)
 
     @property
     def positions(self) -> Positions:
@@ -66,7 +66,7 @@ class Decoded:
         if scores:
             scores = replace(scores, positions={token - span[0] + 1: own for token, own in scores.positions.items()})
         own = self.thing_scores and {token - span[0] + 1: one for token, one in self.thing_scores.items()}
-        return Decoded(self.parse.sentence(span), self.sentences[number - 1 : number], scores, own)
+        return Decoded(self.parse.sentence(span), self.sentences[number - 1 : number], scores, thing_scores=own)
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ def decode(reading: Reading, embed: Embed, kept: int) -> Decoded:
         candidates=candidates,
         reattachments=moved or None,
     )
-    return Decoded(parse, reading.sentences, scores, own)
+    return Decoded(parse, reading.sentences, scores, thing_scores=own)
 
 
 def _fed_back(reading: Reading, scores: BoxScores) -> Reading:

@@ -43,8 +43,8 @@ class _Decoded(Decoded):
         return scored_trees(scores[self.first - 1 : end - 1, [ROOT, *range(self.first, end)]])
 
     def sentence(self, number: int) -> Decoded:
-        one = super().sentence(number)
-        return _Decoded(one.parse, (), one.box_scores, self.answer, self.parse.sentence_spans[number - 1][0])
+        one, first = super().sentence(number), self.parse.sentence_spans[number - 1][0]
+        return _Decoded(one.parse, (), one.box_scores, self.answer, first, thing_scores=one.thing_scores)
 
 
 class OutsideParser(Parser):
@@ -86,7 +86,8 @@ class OutsideParser(Parser):
         if not on_boxes and (photo is None or not answer.wants_boxes):
             return _Decoded(_alone(answer, typed), (), None, answer)
         grounded = super()._decoded(photo, _to_ground(pair, answer), typed, on_boxes)
-        return _Decoded(self._merged(answer, grounded.parse), (), grounded.box_scores, answer)
+        merged = self._merged(answer, grounded.parse)
+        return _Decoded(merged, (), grounded.box_scores, answer, thing_scores=grounded.thing_scores)
 
     def _parse_chunk(self, pairs: Sequence[Pair | Failure]) -> list[JointParse | Failure]:
         results: dict[int, JointParse | Failure] = {}
