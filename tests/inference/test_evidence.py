@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.in_memory import analyse
 from vlparse_core import Parser, VlparseError
 from vlparse_core.graphs.inflection import singular
 from vlparse_core.inference.features import FeatureProvider
@@ -161,6 +162,7 @@ def test_a_plural_has_its_members_and_a_wrong_number_lowers_its_support(seeing):
         ("the dog on the right", [RIGHT]),
         ("the dog in the middle", [MIDDLE]),
         ("the second dog from the right", [MIDDLE]),
+        ("the dog that is not on the left", [RIGHT]),
         ("the largest dog", [MIDDLE]),
         ("the smallest dog", [RIGHT]),
         ("a dog to the left of the middle dog", [LEFT, MIDDLE]),
@@ -168,7 +170,29 @@ def test_a_plural_has_its_members_and_a_wrong_number_lowers_its_support(seeing):
     ],
 )
 def test_words_of_place_choose_among_boxes(seeing, text, boxes):
-    assert [node.box for node in seeing(*DOGS).parse(PHOTO, text).scene_graph if node.box] == boxes
+    graph = seeing(*DOGS).parse(PHOTO, text).scene_graph
+    assert ([node.box for node in graph if node.box], [node for node in graph if node.is_unsupported]) == (boxes, [])
+
+
+@pytest.mark.parametrize("number", ["13", "100", "1000000"])
+def test_a_number_past_counting_is_still_no_three(seeing, number):
+    assert nodes(seeing(*DOGS).parse(PHOTO, f"{number} dogs"))[number].is_unsupported
+
+
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        ("There is no dog.", "no dog"),
+        ("This is not a dog.", "no dog"),
+        ("There is no bus.", None),
+        ("A dog, not a bus.", None),
+        ("Neither a ball nor a bus.", None),
+        ("A bus.", "bus"),
+    ],
+)
+def test_a_denial_is_a_hallucination_only_where_the_thing_is_there(seeing, text, listed):
+    sentences = analyse([replace(seeing(*DOGS).parse(PHOTO, text), id=1)], None).sentences
+    assert sentences.texts("unsupported").to_pylist() == [listed]
 
 
 def test_things_of_one_name_get_a_box_each(seeing):

@@ -53,7 +53,7 @@ def test_the_preferences_are_learned_on_cuda_too(tmp_path):
 
 @pytest.mark.parametrize("change", [{"tree_prior": False}, {"grammar": "neural"}, {"language": "fr"}])
 def test_a_change_that_the_grammar_does_not_suit_gives_the_plain_dmv_and_its_prior(change):
-    assert PRESETS["default"].changed(**change) == PRESETS["context-rules"].changed(**change)
+    assert PRESETS["default"].changed(**change) == PRESETS["context-rules"].changed(evidence=True, **change)
 
 
 def test_training_can_follow_a_batch_of_parses_in_one_process():

@@ -26,30 +26,40 @@ NO_SCORE = "No sentence of this run has a score. That needs the nodes' support, 
 _GRAPH_COLUMNS = ("tokens", "tags", "heads", "scene_graph")
 
 
-def rightly_missing(parse: JointParse) -> list[bool]:
-    """Whether each node is unsupported and yet no mistake, as both words of "red cars" are in "with no red cars"."""
-    marks = Marks(parse)  # So that a list and a picture agree.
-    return [node.is_unsupported and not marks.is_struck(node) for node in parse.scene_graph]
+def claimed_support(parse: JointParse) -> list[float]:
+    """The support of what each node claims of the photo.
+
+    It is NaN for a node that is unsupported and yet no mistake, as both words of "red cars" are in "with no red cars".
+    The object of "there is no cat" claims its own absence.
+    """
+    marks, claimed = Marks(parse), []  # So that a list and a picture agree.
+    for node in parse.scene_graph:
+        if node.support is None or (node.is_unsupported and not marks.is_struck(node)):
+            claimed.append(np.nan)
+        else:
+            is_wrongly_denied = marks.is_struck(node) and not node.is_unsupported
+            claimed.append(1 - node.support if is_wrongly_denied else node.support)
+    return claimed
 
 
 @dataclass(frozen=True)
 class Claims:
-    """The predicted nodes of a batch, as claims about their photos. One that is `rightly_missing` claims nothing."""
+    """The predicted nodes of a batch, as claims about their photos."""
 
     predicted: FlatParses
 
     @cached_property
     def support(self) -> Float[np.ndarray, "node"]:
-        """Each node's support, or NaN if it has none or claims nothing."""
+        """Each node's `claimed_support`."""
         side, support = self.predicted, self.predicted.nodes.support.copy()
-        is_doubted = mask_of(self._sentences[support < SUPPORTED], len(side.table))
-        if is_doubted.any():  # Few captions deny anything, and only those are made into parses.
+        is_judged = mask_of(self._sentences[~np.isnan(support)], len(side.table))
+        if is_judged.any():  # Few captions deny anything, and only those are made into parses.
             may_deny = passing(side.tokens, lambda word: is_denial(word) or word.lower() == "nobody")
-            rows = np.flatnonzero(is_doubted & side.layout.any(may_deny | side.nodes.is_denied))
+            rows = np.flatnonzero(is_judged & side.layout.any(may_deny | side.nodes.is_denied))
             parses = from_table(side.table.select(_GRAPH_COLUMNS).take(rows))
             for first, parse in zip(self._sentences.searchsorted(rows), parses, strict=True):
                 assert isinstance(parse, JointParse)
-                support[first + np.flatnonzero(rightly_missing(parse))] = np.nan
+                support[first : first + len(parse.scene_graph)] = claimed_support(parse)
         return support
 
     @cached_property
@@ -87,4 +97,4 @@ class Claims:
                 return f"{subject} {label} {target}"
             case [owner]:
                 return f"{owner} {label}" if nodes.negated[node] else f"{label} {owner}"
-        return label
+        return f"no {label}" if nodes.support[node] >= SUPPORTED and label != "nobody" else label

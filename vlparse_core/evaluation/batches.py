@@ -26,8 +26,8 @@ from vlparse_core.evaluation.ragged import (
     starts_of,
     take_or_null,
 )
-from vlparse_core.formats.parse_table import GOLD_COLUMNS, SCHEMA, SCORED_COLUMNS, ParseTable, schema_of
 from vlparse_core.formats.brackets import unescape
+from vlparse_core.formats.parse_table import GOLD_COLUMNS, SCHEMA, SCORED_COLUMNS, ParseTable, schema_of
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import ROOT
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation

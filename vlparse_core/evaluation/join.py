@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.ragged import NONE, Indices, filled
-from vlparse_core.formats.parse_table import id_table
 from vlparse_core.formats.brackets import unescape
+from vlparse_core.formats.parse_table import id_table
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import Failure, JointParse, Pair
 

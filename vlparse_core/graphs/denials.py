@@ -11,6 +11,7 @@ _DENIAL = re.compile(
     re.IGNORECASE,
 )
 _DENIED = {"with": "without", "has": "has no", "have": "have no", "having": "having no"}
+_BEFORE_DENIED = {"not", "n't", "n’t", "neither", "nor"}  # "Not a dog" is "no dog".
 _DEFINITE = {"the", "this", "that", "these", "those", "his", "her", "its", "their", "my", "your", "our"}
 
 
@@ -57,5 +58,7 @@ def _determiner(parse: JointParse, thing: Node) -> str:
     for token in range(min((thing.head, *thing.tokens)) - 1, 0, -1):
         if token not in modifiers and parse.tag(token) not in ADJECTIVE_TAGS | ADVERB_TAGS | {",", "HYPH"}:
             words = [word.lower() for word in parse.tokens[max(token - 2, 0) : token]]
+            if words[-1] in ("a", "an", "any") and words[0] in _BEFORE_DENIED:
+                return "no"
             return words[0] if words in (["a", "no"], ["the", "no"]) else words[-1]
     return ""

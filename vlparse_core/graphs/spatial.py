@@ -43,6 +43,8 @@ class Extreme(Enum):
     SHORTEST = auto()
 
 
+_OPPOSED = ((Extreme.LEFT, Extreme.RIGHT), (Extreme.TOP, Extreme.BOTTOM), (Extreme.FRONT, Extreme.BACK))
+OPPOSITES = dict(_OPPOSED) | {other: one for one, other in _OPPOSED}  # What "not on the left" chooses.
 # A relationship's last words, with a verb in its base form. The longest that is listed counts.
 _ENDINGS = {
     Layout.WEARS: "wear, don, sport, dress in, clad in",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vlparse_core.graphs import lexicon
 from vlparse_core.graphs.inflection import singular
-from vlparse_core.graphs.spatial import Extreme, extremes_of
+from vlparse_core.graphs.spatial import OPPOSITES, Extreme, extremes_of
 from vlparse_core.structure import Node, NodeType
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.syntax.tokeniser import word_of
@@ -80,6 +80,7 @@ def things_of(graph: Sequence[Node], caption: TypedCaption) -> dict[int, Thing]:
         has_noun = caption.tag(node.head) != "PRP" and noun.endswith(singular(last)) and bool(noun)
         has_noun &= len(phrases.get(node.head, "").replace("-", " ").split()) <= _LONGEST_PHRASE
         places = [*sides, *(_with_side(one, caption) for one in attributes if not is_part)]
+        denied = (one for other in graph if other.of == node.id and other.negated for one in extremes_of(other.label))
         number = next(filter(None, (count_of(one.label) for one in attributes)), None)
         things[node.head] = Thing(
             node,
@@ -88,7 +89,10 @@ def things_of(graph: Sequence[Node], caption: TypedCaption) -> dict[int, Thing]:
             is_plural_object(node, caption),
             number or count_of(last),
             tuple(dict.fromkeys(colour for one in (node, *attributes) for colour in colours_of(one))),
-            tuple(extreme for place in places for extreme in extremes_of(place)),
+            (
+                *(one for place in places for one in extremes_of(place)),
+                *(OPPOSITES[one] for one in denied if one in OPPOSITES),
+            ),
             next((_RANKS[one.label] for one in attributes if one.label in _RANKS), 0),
             owners.get(starts.get(node.head, node.head) - 1),
         )

@@ -36,6 +36,7 @@ _UNCHECKED, _SUREST = (
 _MEMBER_LOGIT, _MEMBER_GAP, _MEMBER_SLOPE = -1.2, 0.8, 4.0
 _HIDDEN = 0.95  # A member still counts with less than this share of its box inside another's.
 _SOME_OF_MORE, _HALF_MISSED = 0.7, 0.25  # That a number is meant where more are seen, and where half as many are.
+_MANY = 12  # A larger number that is no year is held to this one, past which the detector does not count.
 _DIGITS = 4
 _UNASKED_TAGS = (VERB_TAGS - {"VBG", "VBN"}) | ADVERB_TAGS  # "A runs dog" would ask the detector nothing.
 
@@ -120,6 +121,8 @@ def _of_number(thing: Thing, number: int, seen: Detections) -> float:
 def _of_attribute(node: Node, thing: Thing, caption: TypedCaption, seen: Detections, posterior: Scores) -> float:
     if number := count_of(node.label):
         return _of_number(thing, number, seen)
+    if thing.is_plural and node.label.isdecimal() and len(node.label) != len("1950"):
+        return _of_number(thing, _MANY, seen)
     if extremes := extremes_of(node.label):
         return _of_place(thing, extremes, seen, posterior)
     if colours := colours_of(node):
@@ -134,7 +137,8 @@ def _of_attribute(node: Node, thing: Thing, caption: TypedCaption, seen: Detecti
 def _of_place(thing: Thing, extremes: Sequence[Extreme], seen: Detections, posterior: Scores) -> float:
     """A side holds of the outermost of several, or of a lone thing that is on that side of the photo."""
     is_elsewhere = 1 - posterior @ seen.geometry.on_side(extremes)
-    return float(_SUREST * (1 - is_elsewhere * (1 if thing.is_plural else _counts(thing, seen)[1])))
+    is_outermost = not thing.is_plural and set(extremes) <= set(thing.extremes)
+    return float(_SUREST * (1 - is_elsewhere * (_counts(thing, seen)[1] if is_outermost else 1)))
 
 
 def _of_relationship(subject: Thing, target: Thing, layout: Layout | None, seen: Detections) -> float:
