@@ -1,19 +1,20 @@
 """Draws the labelled picture of docs/concepts.md, for light and dark pages: `python -m scripts.labelled_picture`.
 
-It is the linked view of a built-in sample, as `vlparse export` writes it, with call-outs that name its parts.
+It is the linked view of a built-in sample, without its support and its score, and with call-outs that name its parts.
 """
 
 import io
 import re
-import subprocess
-import sys
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 import vl_convert
 from PIL import Image
+
+import vlparse_core as vl
+from vlparse_core.render.linked_view import DrawnParse
 
 CHECKOUT = Path(__file__).parents[1]
 SENTENCE = 4  # "A red motorcycle with a black seat stands near a wooden bench."
@@ -61,12 +62,11 @@ PANELS = (("DEPENDENCY TREE", 0, 1080, -86), ("PHOTO", 0, 624, 738), ("SCENE GRA
 
 def exported_view() -> ElementTree.Element:
     """The sample's linked view, without the background and the legend, which the theme and the call-outs replace."""
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "view.svg")
-        arguments = ("export", str(CHECKOUT / "assets" / "samples"), f"--sentence={SENTENCE}", f"--output={path}")
-        subprocess.run([sys.executable, "-m", "vlparse_core", *arguments], check=True)
-        view = ElementTree.parse(path).getroot()
-    view[:] = [part for part in view if part.get("class") not in ("paper", "legend", "scored score", "scored costs")]
+    parse = vl.open_run(CHECKOUT / "assets" / "samples")[SENTENCE - 1]
+    assert isinstance(parse, DrawnParse)
+    graph = tuple(replace(node, support=None, cost=None) for node in parse.scene_graph)
+    view = ElementTree.fromstring(replace(parse, scene_graph=graph, score=None).svg())
+    view[:] = [part for part in view if part.get("class") not in ("paper", "legend")]
     return view
 
 

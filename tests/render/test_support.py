@@ -133,6 +133,8 @@ def test_a_word_of_two_nodes_is_judged_for_the_one_whose_boxes_it_has_even_if_th
 def test_the_score_names_the_words_that_cost_it(is_upright):
     svg = drawn(is_upright=is_upright)
     assert texts(*groups(svg, "scored score")) == ["score 0.21", "lowered by bus −55%, green −30%"]
+    unfit = drawn(replace(PARSE, score=0.01))
+    assert texts(*groups(unfit, "scored score"))[1] == "lowered by the photo as a whole, bus −55%, green −30%"
     axis, (costs,) = "y" if is_upright else "x", groups(svg, "scored costs")
     words = {float(text.get(axis)): text.text for text in (mark.find("{*}text") for mark in groups(svg, "mark word"))}
     nearest = {

@@ -5,6 +5,7 @@ into a picture that is already shown.
 """
 
 from dataclasses import replace
+from math import prod
 
 from vlparse_core.graphs.denials import stated
 from vlparse_core.render import svg
@@ -14,6 +15,7 @@ from vlparse_core.structure import Box, JointParse, Node
 LEAST_COST = 0.1  # A smaller one is noise, and is not shown.
 COST_HEIGHT = 12  # By which a badge reaches below a row of words.
 _HEADROOM, _METER, _FONT_SIZE, _MOST_NAMED = 30, 70, 13, 4
+_POOR_FIT = 0.3  # A score that would be below this with no costs owes more to the whole photo than to any word.
 _ABOUT = "How well the whole caption fits the photo, from 0 to 1. Each percentage is the share of it that a node takes."
 
 
@@ -49,6 +51,8 @@ def with_score(picture: svg.Picture, marks: Marks) -> svg.Picture:
     ]
     left += _METER + 12
     costs = [f"{svg.shortened(stated(node), 18)} {cost_text(node)}" for node in costliest(marks.parse)]
+    if score is not None and score < _POOR_FIT * prod(1 - (node.cost or 0) for node in marks.parse.scene_graph):
+        costs.insert(0, "the photo as a whole")
     lines = (
         ", ".join(costs[:count] + ["…"] * (count < len(costs))) for count in range(min(len(costs), _MOST_NAMED), 0, -1)
     )
