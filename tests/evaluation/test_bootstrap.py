@@ -115,3 +115,12 @@ def test_runs_on_other_gold_are_refused():
 def test_a_system_without_trees_is_compared_on_its_boxes_alone(dog_parse):
     result = compare(scored([dog_parse], [dog_parse]), scored([dog_parse], [replace(dog_parse, heads=(None,) * 7)]))
     assert list(result.differences) == ["all", "object", "attribute", "relationship", "tuple_f1", "set_match"]
+
+
+def test_a_gold_without_ids_meets_another_by_its_words():
+    named = [JointParse(id=f"g-{n}", tokens=(word, "b"), heads=(0, None)) for n, word in enumerate("xyxz")]
+    bare = [replace(named[n], id=None) for n in (1, 0, 2)]
+    a, b = scored(named, named), scored(bare, [replace(bare[0], heads=(2, None)), *bare[1:]])
+    assert (a.places_in(b).tolist(), b.places_in(a).tolist()) == ([1, 0, 2, -1], [1, 0, 2])
+    found = compare(a, b).differences["dda"]
+    assert (found.a.count, found.points) == (3, pytest.approx(-100 / 3))

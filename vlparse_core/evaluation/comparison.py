@@ -12,7 +12,7 @@ from vlparse_core.evaluation.batches import SENTENCES_A_BATCH
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.metrics import METRICS
 from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_totals
-from vlparse_core.evaluation.ragged import NONE, Indices, filled
+from vlparse_core.evaluation.ragged import NONE, Indices
 from vlparse_core.evaluation.rates import Difference, PhotoNumbers, paired_differences
 from vlparse_core.evaluation.scorecard import coverage
 from vlparse_core.evaluation.scoring import Scoring, photo_names, side_by_side
@@ -92,7 +92,7 @@ def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
     """The sentences of each that the other's gold has too, in the order of A's gold."""
     if a.gold == b.gold:
         return a.with_gold, b.with_gold
-    places = filled(pc.index_in(names := a.gold_names, b.gold_names), NONE)
+    places = a.places_in(b)
     if not len(both := np.flatnonzero(places != NONE)):
         raise VlparseError(f"The two runs' golds have no sentence in common. {_MEND}")
     shared_a, shared_b = a.with_gold[both], b.with_gold[places[both]]
@@ -101,7 +101,8 @@ def _shared(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
         gold_a, gold_b = _gold(a, shared_a[part]), _gold(b, shared_b[part])
         if not gold_a.equals(gold_b):
             row = next(row for row in range(len(gold_a)) if not gold_a.slice(row, 1).equals(gold_b.slice(row, 1)))
-            raise VlparseError(f"The two runs have different gold for sentence {names[both[first + row]]}. {_MEND}")
+            name = a.gold_names[both[first + row]]
+            raise VlparseError(f"The two runs have different gold for sentence {name}. {_MEND}")
     return shared_a, shared_b
 
 

@@ -123,7 +123,7 @@ def _shared(a: _Tables, b: _Tables) -> tuple[Indices, Indices]:
 
 def _by_gold(a: Scoring, b: Scoring) -> tuple[Indices, Indices]:
     """The sentences of A and of B that have the same gold sentence."""
-    places = filled(pc.index_in(a.gold_names, b.gold_names), NONE)
+    places = a.places_in(b)
     return a.with_gold[places != NONE], b.with_gold[places[places != NONE]]
 
 

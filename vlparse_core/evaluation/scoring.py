@@ -1,5 +1,6 @@
 """A system's outcome on every item that a metric scores, as tables that the scorecard and comparisons add up."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vlparse_core.evaluation.batches import Pairing, non_empty
+from vlparse_core.evaluation.batches import SENTENCES_A_BATCH, Pairing, non_empty
 from vlparse_core.evaluation.columns import BatchRows, Table, coded_column, tables_from_batches
 from vlparse_core.evaluation.metrics import (
     ALIGNMENT_KINDS,
@@ -22,7 +23,7 @@ from vlparse_core.evaluation.metrics import (
 )
 from vlparse_core.evaluation.phrases import phrase_columns
 from vlparse_core.evaluation.prepositions import HOSTS
-from vlparse_core.evaluation.ragged import NONE, Indices
+from vlparse_core.evaluation.ragged import NONE, Indices, filled
 from vlparse_core.evaluation.rates import PhotoNumbers, Rate, Totals
 from vlparse_core.evaluation.spans import BatchSpans
 from vlparse_core.evaluation.support import instance_columns, support_columns
@@ -78,9 +79,34 @@ class Scoring:
     @property
     def gold_names(self) -> pa.Array:
         """What each of `with_gold` is called in the gold: its id or, unless each has its own, its number."""
+        ids = self._gold_ids()
+        return pa.array(np.arange(len(self.with_gold)) + 1).cast(pa.string()) if ids is None else ids
+
+    def places_in(self, other: "Scoring") -> Indices:
+        """Where each of `with_gold` stands among the other's, or NONE.
+
+        Sentences meet by id or, where a gold has no ids, by their words. Those with the same words go in order.
+        """
+        is_named = self._gold_ids() is not None and other._gold_ids() is not None
+        if is_named or self.gold is None or other.gold is None or self.gold == other.gold:
+            return filled(pc.index_in(self.gold_names, other.gold_names), NONE)
+        places = {words: place for place, words in enumerate(other._gold_words())}
+        return np.array([places.get(words, NONE) for words in self._gold_words()], int)
+
+    def _gold_ids(self) -> pa.Array | None:
+        """The id of each of `with_gold`, if each has its own."""
         ids = pc.utf8_normalize(self.scored_sentences.take(self.with_gold).texts("gold_id"), "NFD")
-        is_named = pc.count_distinct(ids).as_py() == len(ids)
-        return ids if is_named else pa.array(np.arange(len(ids)) + 1).cast(pa.string())
+        return ids if pc.count_distinct(ids).as_py() == len(ids) else None
+
+    def _gold_words(self) -> Iterator[tuple[str, int]]:
+        """The words of each of `with_gold`, with its turn among the sentences that have them."""
+        assert self.gold is not None
+        rows, turns = self.scored_sentences["gold_row"][self.with_gold].astype(int), Counter[str]()
+        for first in range(0, len(rows), SENTENCES_A_BATCH):
+            tokens = self.gold.take(rows[first : first + SENTENCES_A_BATCH], ["tokens"])["tokens"]
+            for words in pc.binary_join(tokens, "\0").to_pylist():
+                turns[words] += 1
+                yield words, turns[words]
 
     @cached_property
     def photos(self) -> PhotoNumbers:
