@@ -19,6 +19,7 @@ from vlparse_core.formats.text import composed, leading_lines, leading_text, num
 from vlparse_core.interchange.arc_scores import decode_arc_scores
 from vlparse_core.interchange.entries import Prediction, Spool, SpooledEntries
 from vlparse_core.interchange.lent_captions import CaptionLender
+from vlparse_core.interchange.records import with_tree_text_placed
 from vlparse_core.interchange.spans import STARTS_AT_0, Detection, has_words, placed_spans, places_of
 from vlparse_core.interchange.spelling import id_key
 from vlparse_core.structure import Failure, JointParse, Pair
@@ -162,6 +163,7 @@ def _read_records(
     for number, text in records:
         with file.entry(number):
             record = _with_arcs_decoded(_with_output_read(jsonl.parse_record(text), file, lender))
+            record = with_tree_text_placed(record)
             if grounder.is_grounded_caption(record):
                 lines.append(line := _span_line(number, record, file.place(number)))
                 new = len(file.entries)

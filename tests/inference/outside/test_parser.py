@@ -158,3 +158,29 @@ def test_a_run_says_whose_its_boxes_are_and_asks_for_each_caption_once(detector,
     assert (Run.open(tmp_path / "own").note, cache.exists()) == ("", False)
     vl.predict(pairs, tmp_path / "run", checkpoint=giving(model), note="Mine.", features=cache)
     assert (Run.open(tmp_path / "run").note, len(model.given), cache.exists()) == (f"Mine. {GROUNDED}", 1, True)
+
+
+@pytest.mark.parametrize(
+    ("box", "message"), [([0.1, 0.1, 0.8, 0.9], "shares of the photo"), ([100, 100, 950, 990], "photo of 451 × 300")]
+)
+def test_spans_in_other_units_fail_the_input(giving, no_models, box, message):
+    with pytest.raises(VlparseError, match=message):
+        giving({"spans": [{"phrase": "cat", "boxes": [box]}]}).parse(CAT, TOKENS)
+
+
+def test_a_bad_span_costs_no_other(giving, no_models):
+    cat, dog = ({"phrase": phrase, "boxes": [[1, 2, 15, 35]]} for phrase in ("cat", "dog"))
+    parser = giving({"spans": [dog, cat]})
+    with pytest.warns(UserWarning, match="Span 1: The phrase 'dog' is not in"):
+        assert parser.parse(CAT, TOKENS).alignment(2).boxes == (Box(1, 2, 15, 35),)
+    assert "left out" in parser.note
+    with pytest.raises(VlparseError, match="'dog' is not in"):
+        giving({"spans": [dog]}).parse(CAT, TOKENS)
+
+
+def test_the_text_of_a_tree_may_leave_out_punctuation(giving, no_models):
+    parser = giving({"brackets": "( ( a cat ) ( with ( green eyes ) ) )"})
+    parse = parser.parse(None, ["A", "cat", ",", "with", "green", "eyes", "."])
+    assert [one[:2] for one in parse.brackets] == [(1, 7), (1, 2), (4, 6), (5, 6)]
+    with pytest.raises(VlparseError, match="has 5 words"):
+        parser.parse(None, ["A", "dog"])

@@ -38,13 +38,14 @@ def lacks_borrowed_score(parse: JointParse) -> bool:
 class Answer:
     """What the model `name` said of a text, with any arc scores, which are 0 across sentences.
 
-    One that `speaks_of_boxes` keeps its own, even if it found none.
+    One that `speaks_of_boxes` keeps its own, even if it found none. `problems` are its spans' faults.
     """
 
     name: str
     parse: JointParse
     scores: ArcScores | None
     speaks_of_boxes: bool
+    problems: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, model: OutsideModel, pair: Pair, pixels: Pixels | None) -> "Answer":
@@ -55,7 +56,8 @@ class Answer:
         scores = None
         if all(one.scores is not None for one in each):
             scores = np.array(joined_posteriors([np.asarray(one.scores).tolist() for one in each]))
-        answer = cls(model.name, parse, scores, any(one.speaks_of_boxes for one in each))
+        problems = tuple(problem for one in each for problem in one.problems)
+        answer = cls(model.name, parse, scores, any(one.speaks_of_boxes for one in each), problems)
         return answer if pair.heads is None else answer._with_tree(pair.heads, None)
 
     @property
@@ -104,6 +106,7 @@ class Answer:
 def _of_sentence(model: OutsideModel, tokens: Sequence[str], pixels: Pixels | None) -> Answer:
     stated = model.record(tokens, pixels)
     record = {key: value for key, value in stated.items() if value is not None and key not in _OF_THE_INPUT}
+    problems: list[str] = []
     with located(f"The answer of {model.name} for {len(tokens)} tokens"):
         if "error" in record:
             raise VlparseError(str(record["error"]).encode(errors="replace").decode())
@@ -111,13 +114,16 @@ def _of_sentence(model: OutsideModel, tokens: Sequence[str], pixels: Pixels | No
         if "arc_scores" in record:
             scores = checked_arc_scores(record.pop("arc_scores"), len(tokens))
             record = decode_arc_scores(scores, len(tokens))._asdict() | record
-        parse = parse_of_record(record, tokens, None if pixels is None else (pixels.shape[1], pixels.shape[0]))
+        parse = parse_of_record(
+            record, tokens, None if pixels is None else (pixels.shape[1], pixels.shape[0]), problems
+        )
         check_tree(parse.heads)
         if lost := {key: record[key] for key in _LABELS if key in record and getattr(parse, key) is None}:
             labelled = parse_of_record(lost | {"heads": parse.heads}, tokens)  # Beside spans, they are not read.
             parse = replace(parse, **{key: getattr(labelled, key) for key in lost})
     has_boxes = parse.has_boxes or parse.boxed_phrases or any(node.box for node in parse.scene_graph)
-    return Answer(model.name, parse, scores, bool(has_boxes) or any(key in record for key in _OF_BOXES))
+    placed = tuple(f"The answer of {model.name} for {' '.join(tokens)!r}: {problem}" for problem in problems)
+    return Answer(model.name, parse, scores, bool(has_boxes) or any(key in record for key in _OF_BOXES), placed)
 
 
 def _joined(sentences: Sequence[JointParse], spans: Sequence[Span]) -> JointParse:

@@ -1,5 +1,6 @@
 """The parser of an outside model. What the model leaves out of a tree's graph and boxes comes from `default`."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -115,6 +116,11 @@ class OutsideParser(Parser):
             raise answer
         if pair.boxes and answer.speaks_of_boxes:
             raise VlparseError(f"{answer.name} finds its own boxes, and cannot be held to given ones. Leave them out.")
+        for problem in answer.problems:
+            self.note = (
+                self.note or "Some of the model's spans were left out, or have boxes that do not fit their photo."
+            )
+            warnings.warn(problem, stacklevel=1)
         return answer
 
     def _merged(self, answer: Answer, grounded: JointParse) -> DrawnParse:
