@@ -11,7 +11,6 @@ from vlparse_app.shell import exports, listings, loaders, viewing, widgets
 from vlparse_core.analysis.exporting import pointed
 from vlparse_core.analysis.filters.filter import RUN_ORDER, Filter
 from vlparse_core.analysis.filters.selection import Selection, select
-from vlparse_core.analysis.hallucinations import NO_SCORE, NO_SUPPORT
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.reasons import asked_for
 from vlparse_core.evaluation.ragged import Indices
@@ -46,19 +45,11 @@ class Explorer:
             st.info("This run has no sentences.")
         elif self.run.gold_table is None and self.wanted.needs_gold:
             st.info("This run has no gold, and the filter asks for errors or accuracy. Clear it in the sidebar.")
-        elif lack := self._lack():
+        elif lack := self.selection.lack:
             st.info(f"{lack} Clear the filter in the sidebar.")
         else:
             wanted = self.wanted.in_words(self.run.is_agreement)
             st.info(widgets.plain(f"No sentence passes this filter: {wanted}. Change it in the sidebar."))
-
-    def _lack(self) -> str:
-        """Why the run cannot answer the filter, if that asks for a support or a score and the run has none."""
-        wanted, sentences = self.wanted, self.selection.analysis.sentences
-        asks_support = "support" in wanted.settings or "unsupported" in wanted.flag or "support" in wanted.where
-        if asks_support and not sentences.known("support").any():
-            return NO_SUPPORT
-        return NO_SCORE if "score" in wanted.settings and not sentences.known("score").any() else ""
 
     def sentence(self, bar: DeltaGenerator) -> None:
         """Show one sentence in the linked view, with its errors and its exports."""

@@ -213,6 +213,8 @@ def open_selection(
             raise VlparseError(f"There is no sentence {sentence:,}. The run has {len(run.analysis.sentences):,}.")
         selection = replace(selection, numbers=selection.numbers[selection.numbers == sentence - 1])
     if not len(selection.numbers):
+        if selection.lack:
+            raise VlparseError(f"{selection.lack} Nothing was written.")
         raise VlparseError("No sentence passes this filter, so nothing was written.")
     return run, selection
 

@@ -19,6 +19,7 @@ from vlparse_core.analysis.filters.filter import (
     WRONG_HEAD,
     Filter,
 )
+from vlparse_core.analysis.hallucinations import NO_SCORE, NO_SUPPORT
 from vlparse_core.analysis.run_tables import CAUSES, LISTED_FIELDS, REVERSED, RIGHT, WRONG, Analysis, Unit, tokens_of
 from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.overlaps import MISSED
@@ -58,6 +59,15 @@ class Selection:
     def count(self) -> int:
         """The number of items that the filter picks."""
         return int(np.count_nonzero(self.picked))
+
+    @property
+    def lack(self) -> str:
+        """Why the run cannot answer the filter, if that asks for a support or a score and the run has none."""
+        wanted, sentences = self.filter, self.analysis.sentences
+        asks_support = "support" in wanted.settings or "unsupported" in wanted.flag or "support" in wanted.where
+        if asks_support and not sentences.known("support").any():
+            return NO_SUPPORT
+        return NO_SCORE if "score" in wanted.settings and not sentences.known("score").any() else ""
 
     def accuracy(self) -> dict[str, Rate]:
         """The accuracy of the picked items' heads and alignments, or the recall of spans or tuples, where scored."""
