@@ -145,3 +145,25 @@ def test_syntax_writes_a_run_over_its_gold_s_tokens(vlparse, written, tmp_path):
         (parse,) = (run := Run.open(tmp_path / "run")).parses()
         assert (parse.tokens, Bracket(4, 6, "PP") in parse.brackets) == (run.gold()[0].tokens, True)
     assert json.loads(vlparse("evaluate", "--pred", tmp_path / "run", "--json")[1])["sentence_f1"] > 50
+
+
+def test_a_tree_may_follow_an_id_and_a_tab(imported, written):
+    lines = (f"{number}\t{tree}" for number, tree in enumerate(BARE))
+    status, _, parses = imported(written("theirs.txt", *lines), onto=("--gold", written("gold.mrg", *GOLD)))
+    assert (status, spans(parses)) == (0, MOVED)
+
+
+def test_graphs_without_captions_are_not_taken_for_trees(written):
+    with pytest.raises(VlparseError, match="but not their captions"):
+        list(each_parse(written("a.txt", "( cups , is , red ) , ( tray )", "( cups , on , tray )")))
+    assert len(list(each_parse(written("b.txt", "( red , white , blue )", "( a cat )")))) == 2
+
+
+def test_a_file_whose_brackets_count_from_0_is_refused(vlparse, imported, written):
+    good, bad = ({"tokens": ["a", "red", "cat"], "brackets": [[first, 2]]} for first in (1, 0))
+    file, gold = written("theirs.jsonl", good, bad, bad), written("gold.jsonl", good, good, good)
+    status, said, _ = imported(file, onto=())
+    assert (status, "looks counted from 0" in " ".join(said.split())) == (1, True)
+    status, _, said = vlparse("evaluate", "--pred", file, "--gold", gold)
+    assert (status, "looks counted from 0" in " ".join(said.split())) == (1, True)
+    assert imported(written("slip.jsonl", good, bad), onto=())[0] == 3

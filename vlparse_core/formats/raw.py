@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import Size
 from vlparse_core.structure import Box, Failure, JointParse, Scene, SceneObject, SceneRelationship
+from vlparse_core.structure.constituent import check_counted_from_1
 from vlparse_core.structure.sentence import Span
 
 
@@ -103,16 +104,18 @@ def lenient_parses(
 
     A greedy parser's heads may form a cycle and still be scored. With `cycles`, they are named there and stay.
     """
-    has_good_one, first_fault = False, ""
+    has_good_one, faults, count = False, list[str](), 0
     for parse, fault in sentences:
+        count += 1
         if fault and cycles is not None and isinstance(parse, JointParse):
             cycles.append(fault)
         elif fault:
             problems.append(fault)
-            first_fault = first_fault or fault
+            faults.append(fault)
             yield Failure(parse.id, fault)
             continue
         has_good_one = True
         yield parse
-    if first_fault and not has_good_one:
-        raise VlparseError(first_fault)
+    if faults and not has_good_one:
+        raise VlparseError(faults[0])
+    check_counted_from_1(faults, count)

@@ -34,12 +34,15 @@ _LITERAL = re.compile(r"\((-LRB-) \(\)|\((-RRB-) \)\)")
 _ESCAPE = re.compile("|".join(map(re.escape, ESCAPES)), re.IGNORECASE)
 _ONLY_OPENS = re.compile(r"(\(\s*[^\s()]*\s*){1,2}")
 _COMMENT = re.compile(r"\s*(#\s|#\w|\*x\*|//|;;|```)")
+_LEADING_ID = re.compile(r"^[^\s(){\[]+\t(?=\([^\t]*\)\s*$)")
+_FLAT = re.compile(r"\([^()]*\)(\s*,\s*\([^()]*\))*\s*")
+_TRIPLE = re.compile(r"\([^(),]+,[^(),]+,[^(),]+\)")
 _CONLL_ROW = re.compile(r"\d+\t|\d+ +\S+ +\S+ +\S+ +\S+ +\S+ +\d+ ")
 
 
 def holds_trees(lines: Sequence[str]) -> bool:
     """Whether a file that starts with these lines holds bracketed trees, under any title."""
-    for line in lines:
+    for line in (_LEADING_ID.sub("", one) for one in lines):
         if line.lstrip().startswith(("(", "{", "[")) or _CONLL_ROW.match(line):
             return line.lstrip().startswith("(")
     return False
@@ -47,8 +50,13 @@ def holds_trees(lines: Sequence[str]) -> bool:
 
 def raw_trees(path: Path) -> Iterator[RawParse]:
     """Each tree's parse, with its fault if it has one. A tree of markup alone, as MASC has them, is no sentence."""
-    texts = _tree_texts(bounded_lines(path, _LONGEST))
+    texts = _tree_texts((number, _LEADING_ID.sub("", line)) for number, line in bounded_lines(path, _LONGEST))
     seen = list(islice(texts, _TREES_SEEN))
+    if _are_graphs([text for _, text in seen if text.startswith("(")]):
+        raise VlparseError(
+            f"{path} holds scene graphs in FACTUAL's notation, but not their captions. "
+            "Give a CSV or TSV table with the columns `caption` and `scene_graph`."
+        )
     is_labelled, has_begun = has_labels(text for _, text in seen), False
     for number, text in chain(seen, texts):
         has_begun = has_begun or text.startswith("(") or not (is_labelled or " " in text)
@@ -56,6 +64,11 @@ def raw_trees(path: Path) -> Iterator[RawParse]:
             yield from map(RawParse, _parses(text, is_labelled) if has_begun else ())
         except VlparseError as error:
             yield RawParse(Failure(None, fault := f"{path}, line {number}: {error}"), fault)
+
+
+def _are_graphs(texts: Sequence[str]) -> bool:
+    """Whether most of these texts are lists of facts, such as `( cups , on , tray ) , ( tray )`, and so no trees."""
+    return 2 * sum(bool(_FLAT.fullmatch(text) and _TRIPLE.search(text)) for text in texts) > len(texts)
 
 
 def tree_parse(text: str) -> JointParse:

@@ -23,6 +23,7 @@ from vlparse_core.interchange.records import with_tree_text_placed
 from vlparse_core.interchange.spans import STARTS_AT_0, Detection, has_words, placed_spans, places_of
 from vlparse_core.interchange.spelling import id_key
 from vlparse_core.structure import Failure, JointParse, Pair
+from vlparse_core.structure.constituent import check_counted_from_1
 from vlparse_core.structure.sentence import MAX_CAPTION_TOKENS, MAX_TOKENS, Span, check_caption
 from vlparse_core.structure.tree import check_tree
 from vlparse_core.syntax.sentences import split_sentences, split_text
@@ -132,6 +133,7 @@ def read_predictions(
             _read_columns(chain(first, records), file)
     if not file.usable:
         raise VlparseError(f"{path} holds no prediction that can be read. {''.join(file.problems[:1])}".strip())
+    check_counted_from_1(file.problems, len(file.entries))
     return file
 
 

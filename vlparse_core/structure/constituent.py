@@ -8,6 +8,8 @@ from vlparse_core.structure.sentence import PUNCTUATION_TAGS
 from vlparse_core.structure.tree import Heads, ancestors
 
 UNLABELLED = "X"  # The Treebank's label for a phrase of no known category.
+_FROM_0 = "If other brackets count from 0 too, they are read one token off."
+_STRAY_SHARE = 0.02  # Of a file's sentences, which may start a bracket at 0 by a slip.
 MAX_BRACKETS = 10_000
 
 
@@ -27,8 +29,21 @@ def check_brackets(brackets: Sequence[Bracket], length: int) -> None:
         if not 1 <= first <= last <= length:
             raise VlparseError(
                 f"The bracket {[first, last]} is not a first and a last token from 1 to {length}. "
-                "Count from 1, and include the last."
+                "Count from 1, and include the last." + f" {_FROM_0}" * (first == 0)
             )
+
+
+def check_counted_from_1(faults: Sequence[str], sentences: int) -> None:
+    """Refuse a file of so many sentences if its `faults` show that its brackets count from 0.
+
+    Those of its sentences that have no bracket at the first token would pass, and be one token off.
+    """
+    from_0 = [fault for fault in faults if _FROM_0 in fault]
+    if len(from_0) > max(1, _STRAY_SHARE * sentences):
+        raise VlparseError(
+            f"The whole file looks counted from 0: {len(from_0):,} of {sentences:,} sentences have a bracket that "
+            f"starts at 0. {from_0[0].replace(_FROM_0, '').strip()}"
+        )
 
 
 def subtree_brackets(heads: Heads) -> tuple[Bracket, ...]:
