@@ -167,3 +167,9 @@ def test_a_file_whose_brackets_count_from_0_is_refused(vlparse, imported, writte
     status, _, said = vlparse("evaluate", "--pred", file, "--gold", gold)
     assert (status, "looks counted from 0" in " ".join(said.split())) == (1, True)
     assert imported(written("slip.jsonl", good, bad), onto=())[0] == 3
+
+
+def test_an_import_may_lack_a_word_that_its_gold_tags_as_punctuation(imported, written):
+    gold = written("gold.mrg", "(S (NP (NNS Cats)) (: x) (VP (VBP sleep) (RB well)))")
+    status, _, (parse,) = imported(written("theirs.txt", "( cats ( sleep well ) )"), onto=("--gold", gold))
+    assert (status, parse.tokens, spans([parse])) == (0, ("Cats", "x", "sleep", "well"), [[(1, 4), (3, 4)]])

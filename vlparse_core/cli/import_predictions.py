@@ -64,6 +64,7 @@ class _Target(NamedTuple):
     bad_gold: list[str]
     note: str = ""
     asked: set[str | int | None] | None = None
+    tagged: Iterable[JointParse | Failure] | None = None  # The gold, where the captions are its own.
 
     def keeps(self, row: Pair | JointParse | Failure) -> bool:
         return self.asked is None or row.id in self.asked
@@ -89,7 +90,7 @@ def _target(dataset: Path | None, split: str | None, photos: int | None, gold: P
         return _Target(None, None, [])
     bad_gold: list[str] = []
     truth = SpooledGold(with_present_photos(each_usable_parse(gold, bad_gold), gold))
-    return _Target(truth.as_captions(gold.parent), truth, bad_gold, dataset_note(gold))
+    return _Target(truth.as_captions(gold.parent), truth, bad_gold, dataset_note(gold), tagged=truth.parses)
 
 
 def _write(
@@ -107,7 +108,9 @@ def _write(
     from vlparse_core.store.run import write_run
 
     convention = BoxConvention(boxes, units or BoxUnits.PIXELS)
-    imported = ImportedPredictions(file, target.captions, convention, proposals, has_units=bool(units))
+    imported = ImportedPredictions(
+        file, target.captions, convention, proposals, has_units=bool(units), gold=target.tagged
+    )
     if target.gold:
         target.gold.check_fits(filter(target.keeps, imported.captions()))
     problems, failed, count = list[str](), list[str](), 0

@@ -14,6 +14,7 @@ from vlparse_core.formats.parse_table import id_table
 from vlparse_core.interchange.boxes import BoxReader, ProposalFile, qwen_units
 from vlparse_core.interchange.entries import Prediction, Spool
 from vlparse_core.interchange.matching import CaptionMatches, match_captions
+from vlparse_core.interchange.onto_gold import match_gold
 from vlparse_core.interchange.projection import project
 from vlparse_core.interchange.reading import read_predictions
 from vlparse_core.interchange.spelling import id_key, resolved_photo
@@ -55,7 +56,8 @@ class ImportedPredictions:
 
     `problems` are the entries that were not taken whole, and `warnings` what was taken but may be misread. Both are
     complete once `parses` has been gone through. Unless the convention `has_units` that the user stated, a grounding
-    model's own output is read in that model's.
+    model's own output is read in that model's. With the `gold` of each caption, a prediction may leave out a word that
+    is tagged as punctuation there.
     """
 
     def __init__(
@@ -65,11 +67,13 @@ class ImportedPredictions:
         convention: BoxConvention,
         proposals: Path | None = None,
         has_units: bool = True,
+        gold: Iterable[JointParse | Failure] | None = None,
     ) -> None:
         self._captions, self._links = Spool(captions or ()), links_of(path)
         self._file = reading = read_predictions(path, convention, self._captions)
         self.problems, self.warnings = reading.problems, reading.warnings
-        self._matched = None if captions is None else self._match()
+        self._as_matched = self._captions
+        self._matched = None if captions is None else self._match(gold)
         if reading.models and not has_units:
             convention = replace(convention, units=self._models_units(convention))
         is_resized = Model.QWEN in reading.models and convention.units == BoxUnits.PIXELS
@@ -107,12 +111,13 @@ class ImportedPredictions:
             for entry in self._file.entries:
                 yield entry if isinstance(entry, Failure) else self._boxed(entry, Pair())
         else:
-            for caption, match in zip(self.captions(), self._matched.matches(), strict=True):
+            for caption, own, match in zip(self.captions(), self._as_matched, self._matched.matches(), strict=True):
                 if isinstance(caption, Failure):
                     yield caption
                 elif match:
                     tokens = caption.tokens or ()
-                    parse = project(self._boxed(match, caption), tokens, caption.sentences)
+                    parse = project(self._boxed(match, caption), own.tokens or (), caption.sentences)
+                    parse = parse if parse.tokens == tokens else replace(parse, tokens=tokens)
                     yield parse if parse.id == caption.id else replace(parse, id=caption.id)
                     retokenised += len(tokens) != len(match.parse.tokens) and any(match.parse.heads)
         self._boxes.finish(self.problems, self.warnings)
@@ -121,8 +126,11 @@ class ImportedPredictions:
         self.problems[:] = dict.fromkeys(self.problems)
         self.warnings += self._file.cycles
 
-    def _match(self) -> CaptionMatches:
-        matched = match_captions(self._captions, self._file.entries)
+    def _match(self, gold: Iterable[JointParse | Failure] | None) -> CaptionMatches:
+        if gold is None:
+            matched = match_captions(self._captions, self._file.entries)
+        else:
+            self._as_matched, matched = match_gold(self._captions, self._file.entries, gold)
         if not matched.is_found.any():
             raise VlparseError(f"No prediction fits a caption. {matched.unmatched[0]} Check --split or --gold.")
         self.problems += matched.unmatched

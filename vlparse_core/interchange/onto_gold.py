@@ -1,6 +1,6 @@
 """Brackets and triples laid over their gold for scoring, as `import` would, with no run in between."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from vlparse_core.evaluation.join import matching_rows
 from vlparse_core.evaluation.ragged import NONE
 from vlparse_core.formats.parse_table import SCHEMA, PackedParses, ParseTable, each_in_table
 from vlparse_core.interchange.entries import Prediction, Spool, SpooledEntries
-from vlparse_core.interchange.matching import match_captions
+from vlparse_core.interchange.matching import CaptionMatches, match_captions
 from vlparse_core.interchange.projection import project
 from vlparse_core.structure import Failure, JointParse, Pair
 
@@ -36,13 +36,7 @@ def onto_gold(gold: ParseTable, predicted: ParseTable, problems: list[str]) -> P
         Prediction(f"Prediction {number}", one) if isinstance(one, JointParse) else one
         for number, one in enumerate(_each(predicted, columns), 1)
     )
-    matched = match_captions(captions, entries)
-    if matched.unmatched and not matched.is_found.all():
-        golds = zip(
-            captions, matched.is_found, _each(gold, ["id", "error", "tokens", "tags", "relations"]), strict=True
-        )
-        captions = Spool(caption if is_found else _as_tagged(caption, one) for caption, is_found, one in golds)
-        matched = match_captions(captions, entries)
+    captions, matched = match_gold(captions, entries, _each(gold, ["id", "error", "tokens", "tags", "relations"]))
     if not matched.is_found.any():
         raise VlparseError(f"No prediction has the words of a gold sentence. {''.join(matched.unmatched[:1])}".strip())
     problems += matched.unmatched
@@ -54,6 +48,18 @@ def onto_gold(gold: ParseTable, predicted: ParseTable, problems: list[str]) -> P
         for caption, match, tokens in zip(captions, matched.matches(), spellings, strict=True)
     )
     return PackedParses.of(rows, columns)
+
+
+def match_gold(
+    captions: Spool[Pair], entries: SpooledEntries, gold: Iterable[JointParse | Failure]
+) -> tuple[Spool[Pair], CaptionMatches]:
+    """The gold's captions as they were matched, and their matches. One with none is tried again as it is tagged."""
+    matched = match_captions(captions, entries)
+    if not matched.unmatched or matched.is_found.all():
+        return captions, matched
+    golds = zip(captions, matched.is_found, gold, strict=True)
+    captions = Spool(caption if is_found else _as_tagged(caption, one) for caption, is_found, one in golds)
+    return captions, match_captions(captions, entries)
 
 
 def _as_tagged(caption: Pair, gold: JointParse | Failure) -> Pair:
