@@ -108,6 +108,15 @@ def decode_photo(data: bytes) -> Pixels:
     return orientation.upright(pixels)
 
 
+def encoded_photo(photo: Image.Image) -> bytes:
+    """A PIL image as the bytes of a file that loses no pixel, and that shows it as PIL holds it."""
+    try:
+        Image.fromarray(_on_white(photo)).save(file := io.BytesIO(), "PNG", compress_level=1)
+    except (OSError, ValueError, SystemError) as error:
+        raise VlparseError(f"The image's pixels cannot be read: {error}.") from error
+    return file.getvalue()
+
+
 def _on_white(photo: Image.Image) -> Pixels:
     # Pillow scales every other depth, but would clip 16-bit grey.
     colours = (photo.point(lambda grey: grey / 256) if photo.mode == "I;16" else photo).convert("RGBA")

@@ -6,8 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from PIL import Image
+
 from vlparse_core.errors import VlparseError
-from vlparse_core.formats.photo import PhotoSource
+from vlparse_core.formats.photo import PhotoSource, encoded_photo
 from vlparse_core.prefetch import chunked
 from vlparse_core.render.linked_view import DrawnParse
 from vlparse_core.structure import Failure, JointParse, Pair
@@ -24,7 +26,8 @@ def parsed_in_batches(
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise VlparseError(_MEND)
     results: list[DrawnParse | Failure] = []
-    for batch in chunked(given, _BATCH):
+    for chunk in chunked(given, _BATCH):
+        batch = list(map(_encoded, chunk))
         with TemporaryDirectory(prefix="vlparse-") as folder:
             pairs = [_pair(one, Path(folder)) for one in batch]
             for one, pair, result in zip(batch, pairs, parse_all(pairs), strict=True):
@@ -32,12 +35,24 @@ def parsed_in_batches(
     return results
 
 
+def _encoded(given: Any) -> Any:
+    """The pair with a file's bytes in place of a PIL image, or a failure if that cannot be read."""
+    if not (isinstance(given, tuple | list) and given and isinstance(given[0], Image.Image)):
+        return given
+    try:
+        return encoded_photo(given[0]), *given[1:]
+    except VlparseError as error:
+        return Failure(None, str(error))
+
+
 def _pair(given: Any, folder: Path) -> Pair | Failure:
+    if isinstance(given, Failure):
+        return given
     if not (isinstance(given, tuple | list) and len(given) == 2):
         return Failure(None, f"This is no pair. {_MEND}")
     photo, caption = given
     if not isinstance(photo, PhotoSource | None):
-        return Failure(None, f"Give the photo as a path or a file's bytes, not as {type(photo).__name__}.")
+        return Failure(None, f"Give the photo as a path, a file's bytes or a PIL image, not as {type(photo).__name__}.")
     if not (isinstance(caption, Collection) and all(isinstance(token, str) for token in caption)):
         return Failure(None, "Give the caption as a text or as a list of strings.")
     if isinstance(photo, bytes):

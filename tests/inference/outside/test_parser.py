@@ -184,3 +184,11 @@ def test_the_text_of_a_tree_may_leave_out_punctuation(giving, no_models):
     assert [one[:2] for one in parse.brackets] == [(1, 7), (1, 2), (4, 6), (5, 6)]
     with pytest.raises(VlparseError, match="has 5 words"):
         parser.parse(None, ["A", "dog"])
+
+
+def test_parse_many_takes_a_pil_image(giving, no_models):
+    photo, closed = Image.new("RGB", (40, 30), "red"), Image.new("RGB", (40, 30))
+    closed.close()
+    parse, failure = giving(model := Giving({"spans": []})).parse_many([(photo, TOKENS), (closed, TOKENS)])
+    assert (list(parse.tokens), model.given[0][1].tobytes()) == (TOKENS, photo.tobytes())
+    assert "cannot be read" in failure.error
