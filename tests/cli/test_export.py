@@ -82,7 +82,7 @@ def test_a_moved_photo_and_a_failed_input_are_listed_and_the_rest_is_drawn(expor
         (["a.pdf", "--sentence", 301], "no sentence 301"),
         (["a.csv", "--filter", "words=zebra"], "No sentence passes"),
         (["a.csv", "--filter", "flag=unsupported"], "No node of this run has a support"),
-        (["a.csv", "--filter", "score=0..0.5"], "No sentence of this run has a score"),
+        (["a.csv", "--filter", "score=0-0.5"], "No sentence of this run has a score"),
         (["a.csv", "--slice", "gone"], "no slice 'gone'"),
         (["out", "--format", "gif"], "no format 'gif'"),
         (["a.zip", "--panels", "words"], "no panel 'words'"),
