@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.in_memory import analyse
 from vlparse_core import Parser, VlparseError
@@ -225,3 +226,7 @@ def test_there_is_no_dog_costs_only_where_there_is_one(seeing):
 def test_one_members_box_does_not_decide_for_a_plural(seeing):
     parser, text = seeing(*MAN_AND_WOMAN, ("hat", MIDDLE_HAT)), "Men next to a woman wearing a hat."
     assert parser.parse(PHOTO, text).head_posteriors == parser.parse(None, text).head_posteriors
+
+
+def test_a_photo_may_be_an_image_in_memory(seeing):
+    assert nodes(seeing(*DOGS).parse(Image.new("RGB", (400, 300)), "the left dog"))["left dog"].box == LEFT

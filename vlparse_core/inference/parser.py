@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import torch
+from PIL import Image
 
 from vlparse_core.device import pick_device, precision
 from vlparse_core.errors import SetupError, VlparseError
-from vlparse_core.formats.photo import PhotoSource
+from vlparse_core.formats.photo import PhotoSource, encoded_photo
 from vlparse_core.inference.checks import checked_entry, checked_pair
 from vlparse_core.inference.cosines import CosineProvider, ScoreWarning
 from vlparse_core.inference.decoding import Decoded, Reading, decode
@@ -104,7 +105,7 @@ class Parser:
 
     def parse(
         self,
-        photo: PhotoSource | None,
+        photo: PhotoSource | Image.Image | None,
         caption: str | Sequence[str],
         *,
         tags: Sequence[str] | None = None,
@@ -114,7 +115,7 @@ class Parser:
         sentences: Sequence[Sequence[int]] | None = None,
         score: bool = True,
     ) -> DrawnParse:
-        """Parse a caption, as text or tokens, with a photo, as a path or a file's bytes, or with None.
+        """Parse a caption, as text or tokens, with a photo, as a path, a file's bytes or an image, or with None.
 
         Given `tags` replace the tagger's, given `heads` are kept, and given `boxes` replace the detector's. Given
         `relationships`, each a subject's and an object's index among those boxes, are the only ones. A text is split
@@ -123,6 +124,7 @@ class Parser:
         A caption in another language than the checkpoint's is parsed, with a `LanguageWarning`. The pair's `score`
         needs SigLIP. Where that cannot be had, the score is None, and the first such parse has a `ScoreWarning`.
         """
+        photo = encoded_photo(photo) if isinstance(photo, Image.Image) else photo
         pair, typed = checked_pair(self.config, photo, caption, tags, heads, boxes, relationships, sentences)
         self._warn_of_language([pair])
         parse = replace(self._decoded(photo, pair, typed, _UNCONSTRAINED).parse, photo=photo)
@@ -137,7 +139,7 @@ class Parser:
         return self._scored(parse, parse.photo)
 
     def parse_many(
-        self, pairs: Iterable[tuple[PhotoSource | None, str | Sequence[str]]], *, score: bool = True
+        self, pairs: Iterable[tuple[PhotoSource | Image.Image | None, str | Sequence[str]]], *, score: bool = True
     ) -> list[DrawnParse | Failure]:
         """Parse pairs of a photo and a caption, each as `parse` takes them, in batches. The results keep their order.
 
