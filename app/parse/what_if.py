@@ -35,6 +35,7 @@ class WhatIf:
     steps: list[tuple[Constraints, NamedPhoto]]
     selected: int | None = None
     refusal: str = ""
+    picks: int = 0  # How often the picture has set the selected word.
 
     @classmethod
     def of(cls, photo: NamedPhoto, caption: str) -> "WhatIf":
@@ -87,18 +88,21 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -
         shown: Callable[[Any], str],
         act: Callable[[Any], None],
         value: object = None,
+        version: int = 0,
     ) -> None:
-        def changed() -> None:
-            if state[label] != value and not is_look():
-                act(state[label])
+        key = f"{label} {version}" if version else label
 
-        state[label] = value
+        def changed() -> None:
+            if state[key] != value and not is_look():
+                act(state[key])
+
+        state[key] = value
         bar.selectbox(
             label,
             options,
             None,
             shown,
-            key=label,
+            key=key,
             placeholder=label,
             disabled=not options,
             on_change=changed,
@@ -106,7 +110,8 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -
         )
 
     token = token if token in words else None
-    choice("Choose a word", words, name, partial(setattr, what_if, "selected"), token)
+    # A look for a score may merge with a full run, and bring the word from before a pick. So a pick makes a new box.
+    choice("Choose a word", words, name, partial(setattr, what_if, "selected"), token, what_if.picks)
     heads = [ROOT, *(word for word in words if word != token and word in sentence_of(parse, token))] if token else []
     force = partial(Constraints.forcing, sentences=parse.sentences)
     choice("Force its head", heads, name, lambda head: what_if.constrain(force, head, token))
@@ -205,7 +210,7 @@ def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, vi
             what_if.constrain(Constraints.pinning, token, Box(*map(float, change["box"])))
         elif "box" in change:
             what_if.constrain(Constraints.offering, Box(*map(float, change["box"])))
-        what_if.selected = change["token"]
+        what_if.selected, what_if.picks = change["token"], what_if.picks + 1
 
     widgets.editable_view(parse, pixels, view, "wishing", apply, **settings)
 
