@@ -19,10 +19,11 @@ from vlparse_core.graphs.things import Thing, things_of
 from vlparse_core.inference.detections import Detections
 from vlparse_core.inference.encoded import ChosenTree, Encoded
 from vlparse_core.inference.geometry import FLOORS, Scores
-from vlparse_core.inference.grounding import softmax
+from vlparse_core.inference.grounding import alike, softmax
 from vlparse_core.inference.joint_decoding import Link, log_partition
-from vlparse_core.inference.scene_grounding import alike, at_extreme, stated_layouts
+from vlparse_core.inference.scene_grounding import at_extreme, stated_layouts
 from vlparse_core.structure import Constraints, Node
+from vlparse_core.structure.tree import ancestors
 
 _LEAST_POSTERIOR, _MOST_RIVALS = 0.005, 8
 _NOISE = 0.15  # So much of a difference in log fit is the detector's noise, and counts for nothing.
@@ -145,20 +146,14 @@ def _likely_trees(
     for head, child in sorted(arcs, key=lambda arc: -tree.posteriors[arc[1] - 1, arc[0]])[:_MOST_RIVALS]:
         heads = (*tree.heads[: child - 1], head, *tree.heads[child:])
         with suppress(VlparseError):  # The constraints may allow no such tree.
-            if not _is_projective(sentence.positions.chart_heads(heads) or ()):
+            if child in ancestors(tree.heads, head) or _has_crossing_arcs(sentence.positions.chart_heads(heads) or ()):
                 heads = sentence.best_tree(replace(constraints, forced=(*constraints.forced, (head, child)))).heads
             yield (head, child), heads
 
 
-def _is_projective(heads: Sequence[int]) -> bool:
-    """Whether the heads form a tree with no crossing arcs."""
+def _has_crossing_arcs(heads: Sequence[int]) -> bool:
     spans = [(min(head, child), max(head, child)) for child, head in enumerate(heads, 1)]
-    if any(a < c < b < d for a, b in spans for c, d in spans):
-        return False
-    reached = set(range(1, len(heads) + 1))
-    for _ in heads:
-        reached = {heads[word - 1] for word in reached} - {0}
-    return not reached
+    return any(a < c < b < d for a, b in spans for c, d in spans)
 
 
 def _with_nowhere(thing: Thing, seen: Detections, pin: int | None) -> Scores:
@@ -182,4 +177,5 @@ def _log_fit(graph: _Graph, scores: Mapping[int, Scores], seen: Detections) -> f
         for one, layout, other in graph.claims
     ]
     apart = padded(-_APART * seen.geometry.iou, 0)
-    return log_partition(scores, [*links, *(Link(one, other, apart) for one, other in alike(graph.things))])
+    kinds = {head: thing.kind for head, thing in graph.things.items()}
+    return log_partition(scores, [*links, *(Link(one, other, apart) for one, other in alike(kinds))])

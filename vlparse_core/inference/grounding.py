@@ -1,6 +1,6 @@
 """Grounding: ranked boxes for a scene graph's objects, and from those each token's alignments."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -123,15 +123,18 @@ def matched_links(graph: Sequence[Node], matched: Mapping[NodeId, int], scores: 
     return {name: Link(one, other, table) for (one, name, other), table in zip(stated, tables, strict=True)}
 
 
-def _alike(things: Iterable[Node]) -> Iterator[tuple[int, int]]:
+def alike(kinds: Mapping[int, str]) -> Iterator[tuple[int, int]]:
     """Each object with the one before it of its kind. The reader has kept the two apart, so they are two things."""
     latest: dict[str, int] = {}
-    for thing in things:
-        noun = thing.label.rpartition(" ")[2]
-        kind = "person" if is_person(singular(noun)) else noun
+    for head, kind in kinds.items():
         if kind in latest:
-            yield latest[kind], thing.head
-        latest[kind] = thing.head
+            yield latest[kind], head
+        latest[kind] = head
+
+
+def _kind(thing: Node) -> str:
+    noun = thing.label.rpartition(" ")[2]
+    return "person" if is_person(singular(noun)) else noun
 
 
 def ground_jointly(
@@ -154,7 +157,8 @@ def ground_jointly(
     links = [_side_link(node, boxes) for node in stated if node.label.endswith(_SIDES)]
     stated = [node for node in stated if not node.label.endswith(_SIDES)]
     links += matched_links([node for node in stated if node.id == node.head], matched, box_scores).values()
-    links += [Link(one, other, -_SHARING_COST * overlaps) for one, other in _alike(things.values())]
+    kinds = {head: _kind(thing) for head, thing in things.items()}
+    links += [Link(one, other, -_SHARING_COST * overlaps) for one, other in alike(kinds)]
     links += matched_links([node for node in stated if node.id != node.head], matched, box_scores).values()
     hits = overlaps**_STEEPNESS
     rankings = {}

@@ -17,6 +17,7 @@ from vlparse_core.inference.geometry import SAME, Geometry, Scores
 from vlparse_core.inference.grounding import (
     Grounded,
     Ranking,
+    alike,
     ground,
     least_risk,
     led_by,
@@ -62,15 +63,6 @@ def stated_layouts(
         if node.type == NodeType.RELATIONSHIP and node.subject in things and node.object in things:
             subject, target = things[int(node.subject or 0)], things[int(node.object or 0)]
             yield node, subject, target, layout_of(node.label, target.is_garment or target.is_part)
-
-
-def alike(things: Mapping[int, Thing]) -> Iterator[tuple[int, int]]:
-    """Each thing with the one before it of its kind. The reader has kept the two apart, so they are two things."""
-    latest: dict[str, int] = {}
-    for head, thing in things.items():
-        if thing.kind in latest:
-            yield latest[thing.kind], head
-        latest[thing.kind] = head
 
 
 class GroundedScene(NamedTuple):
@@ -171,7 +163,8 @@ def _links(graph: Sequence[Node], matched: Mapping[NodeId, int], box_scores: Box
             links.append(Link(subject.node.head, target.node.head, -_SHARING_COST * geometry.iou))
         if layout:
             links.append(Link(subject.node.head, target.node.head, _LAYOUT * geometry.log_fit(layout)))
-    apart = [Link(one, other, -_SHARING_COST * geometry.iou) for one, other in alike(things)]
+    kinds = {head: thing.kind for head, thing in things.items()}
+    apart = [Link(one, other, -_SHARING_COST * geometry.iou) for one, other in alike(kinds)]
     owned = [
         Link(thing.owner, head, geometry.log_fit(Layout.WEARS))
         for head, thing in things.items()

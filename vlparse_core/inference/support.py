@@ -28,10 +28,8 @@ from vlparse_core.syntax.node_types import TypedCaption
 # The log odds of an attribute, by what it adds to its noun's logit and, for a colour, by its score.
 _BY_GAIN, _BIAS = 1.9, 1.3
 _BY_COLOUR, _COLOUR_BIAS = 2.25, 6.9
-_UNCHECKED, _SUREST = (
-    0.8,
-    0.95,
-)  # What holds of things that are there, where boxes cannot tell and where they bear it out.
+# What holds of things that are there, where boxes cannot tell and where they bear it out.
+_UNCHECKED, _SUREST = 0.8, 0.95
 # A box is as likely a member as not at this logit, or this far below the best one's if that is lower.
 _MEMBER_LOGIT, _MEMBER_GAP, _MEMBER_SLOPE = -1.2, 0.8, 4.0
 _HIDDEN = 0.95  # A member still counts with less than this share of its box inside another's.
@@ -145,7 +143,7 @@ def _of_relationship(subject: Thing, target: Thing, layout: Layout | None, seen:
     """How nearly the best pair of boxes with the layout is as good as the best pair of all."""
     if layout is None:
         return _UNCHECKED
-    one, other = (seen.chances(thing) / seen.chances(thing).max() for thing in (subject, target))
+    one, other = (chances / chances.max() for chances in map(seen.chances, (subject, target)))
     best = float((one[:, None] * seen.geometry.fit(layout) * other).max())
     floor = 1.5 * FLOORS[layout]
     return floor + (_SUREST - floor) * best

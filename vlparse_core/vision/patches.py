@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Float, Int8
 
-from vlparse_core.structure import Box
+from vlparse_core.structure.box import Box, iou
 from vlparse_core.vision.regions import Regions
 
 _LARGEST_BYTE = 127
@@ -35,14 +35,8 @@ def described_boxes(patches: Regions, boxes: Sequence[Box]) -> Regions:
     OWL-ViT cannot pool over a box.
     """
     given = np.array(boxes, np.float32)
-    iou = _iou(given[:, None].astype(np.float64), patches.boxes)
-    chosen = np.where(iou >= _NEAR * iou.max(1, keepdims=True), patches.confidence, -np.inf).argmax(1)
+    overlaps = iou(given.T[..., None].astype(np.float64), patches.boxes.T, np.maximum, np.minimum)
+    chosen = np.where(overlaps >= _NEAR * overlaps.max(1, keepdims=True), patches.confidence, -np.inf).argmax(1)
     columns = (patches.features, patches.shift, patches.scale, patches.confidence)
     features, shift, scale, confidence = (column[chosen] for column in columns)
     return Regions(patches.size, given, features, shift, scale, confidence, patches)
-
-
-def _iou(one: Float[np.ndarray, "box 1 4"], other: Float[np.ndarray, "patch 4"]) -> Float[np.ndarray, "box patch"]:
-    shared = (np.minimum(one, other)[..., 2:] - np.maximum(one, other)[..., :2]).clip(0).prod(-1)
-    areas = sum((boxes[..., 2:] - boxes[..., :2]).prod(-1) for boxes in (one, other))
-    return shared / (areas - shared).clip(1e-12)
