@@ -28,11 +28,13 @@ def import_dataset(launcher: JobLauncher) -> None:
         files = st.file_uploader("Its files, or a zip of them", accept_multiple_files=True)
         path = st.text_input("Or its path", placeholder="~/flickr")
         split = st.text_input("Split", placeholder="The files' own, or such as dev or 70/15/15")
+        language = st.text_input("Language", placeholder="en, or a code such as de")
         if st.form_submit_button("Import the dataset", type="primary"):
             launcher.new_output(launcher.data, name)
             source = _source(files, path, launcher.data)
             has_split = "split" in layout_named(layout).options
-            launcher.import_dataset(name, layout, source, split=split.strip() if has_split else None)
+            split = split.strip() if has_split else ""
+            launcher.import_dataset(name, layout, source, split=split, language=language.strip())
             st.rerun()
 
 

@@ -47,7 +47,7 @@ def _every_layout_option(
         list[Path] | None,
         Option(help="A CSV, TSV or JSON file of captions, or a folder with a PHOTO.txt for each. May be repeated."),
     ] = None,
-    language: Annotated[str, Option(help="A code such as fr. Other languages than English need UPOS tags.")] = "en",
+    language: Annotated[str, Option(help="A code such as de. A treebank that is not English needs UPOS tags.")] = "en",
     prefix: Annotated[str, Option(help="Take only the folder's files whose names start so.")] = "",
     images: Annotated[Path | None, Option(help="The photos' folder, if it is not under SOURCE.")] = None,
     instances: Annotated[

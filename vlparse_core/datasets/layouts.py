@@ -4,19 +4,23 @@ An installed package adds a layout with an entry point in the group `vlparse.lay
 source's path to captions, each a dict as `datasets/records.py` describes.
 """
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from inspect import signature
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from vlparse_core.datasets.splits import Splitting
+from vlparse_core.errors import VlparseError
 from vlparse_core.registry import Registry
+from vlparse_core.structure.sentence import ENGLISH
 
 if TYPE_CHECKING:
     from vlparse_core.store.dataset import Contents
 
-_USUAL_OPTIONS = ("images", "split", "seed")
+_USUAL_OPTIONS = ("images", "split", "seed", "language")
 _OUTSIDE_IMPORTER = "vlparse_core.datasets.records:import_records"
 
 
@@ -27,6 +31,7 @@ class DatasetLayout:
     `title` is its name in the app, and `summary` and `source_help` are its command's help. `importer` is given as
     "module:function", so that listing the layouts imports none. It takes the source, the `bound`
     arguments, and the `options` of `vlparse data` that the layout has, with `split` and `seed` as one `splitting`.
+    It is given the `language` only if it asks for that.
     """
 
     title: str
@@ -36,10 +41,20 @@ class DatasetLayout:
     options: tuple[str, ...] = _USUAL_OPTIONS
     bound: dict[str, object] = field(default_factory=dict)
 
-    def read(self, source: Path, **options: Any) -> "Contents":
+    def read(self, source: Path, language: str = ENGLISH, **options: Any) -> "Contents":
+        importer, language = resolve_name(self.importer), language_code(language)
         if "split" in options:
             options["splitting"] = Splitting.parse(options.pop("split"), options.pop("seed"))
-        return resolve_name(self.importer)(source, **self.bound, **options)
+        if "language" in signature(importer).parameters:
+            options["language"] = language
+        return replace(importer(source, **self.bound, **options), language=language)
+
+
+def language_code(language: str) -> str:
+    """The language's code without its region, since en-GB is English to the tagger."""
+    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)?", language.strip().lower())):
+        raise VlparseError(f"{language!r} is no language code. Give one such as en or fr.")
+    return ENGLISH if match[1] == "eng" else match[1]
 
 
 LAYOUTS: Registry[DatasetLayout | Callable[[Path], Any]] = Registry(
@@ -58,7 +73,7 @@ LAYOUTS: Registry[DatasetLayout | Callable[[Path], Any]] = Registry(
             "Import Flickr8k or Flickr30k Entities.",
             "A Flickr8k or Flickr30k folder, or its file of captions.",
             "vlparse_core.datasets.flickr:import_flickr",
-            ("images",),
+            ("images", "language"),
         ),
         "coco": DatasetLayout(
             "COCO",
@@ -92,11 +107,11 @@ LAYOUTS: Registry[DatasetLayout | Callable[[Path], Any]] = Registry(
             "Import tokenised sentences in any language, with their trees as gold and any photos that they name.",
             "A CoNLL-U/X file, or a folder with one for each split.",
             "vlparse_core.datasets.treebank:import_treebank",
-            ("language", "prefix", *_USUAL_OPTIONS),
+            ("prefix", *_USUAL_OPTIONS),
         ),
         "trees": DatasetLayout(
             "Bracketed trees",
-            "Import English sentences with their brackets as gold: Penn trees, bare brackets or VC-PCFG's lines.",
+            "Import sentences with their brackets as gold: Penn trees, bare brackets or VC-PCFG's lines.",
             "A file of trees, or a folder of .trees or .mrg files.",
             "vlparse_core.datasets.treebank:import_parses",
             bound={"patterns": ("*.trees", "*.mrg", "*.ptb")},

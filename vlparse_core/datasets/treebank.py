@@ -1,12 +1,12 @@
 """Files of parses, such as CoNLL in any language, bracketed trees or FACTUAL's tables, as the contents of a dataset."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from vlparse_core.datasets.builder import DatasetBuilder
+from vlparse_core.datasets.layouts import language_code
 from vlparse_core.datasets.sources import find_photos, named_or_found, no_photo_found, photo_folders_of
 from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, located, noted
@@ -17,7 +17,7 @@ from vlparse_core.formats.text import composed
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.sentence import ENGLISH, check_caption
-from vlparse_core.syntax.analyser import analyse
+from vlparse_core.syntax.node_types import AS_PENN
 
 
 def import_treebank(source: Path, prefix: str, language: str, images: Path | None, splitting: Splitting) -> Contents:
@@ -25,13 +25,13 @@ def import_treebank(source: Path, prefix: str, language: str, images: Path | Non
 
     English is left to the tagger. Other languages keep their UPOS tags, for training and parsing alike.
     """
-    language = _code(language)
+    language = language_code(language)
     files = {path: raw_sentences(path, universal=language != ENGLISH) for path in _files(source, prefix)}
     return _contents(source, files, language, images, splitting)
 
 
 def import_parses(source: Path, patterns: tuple[str, ...], images: Path | None, splitting: Splitting) -> Contents:
-    """The English dataset in a file of brackets or triples, or in those files of a folder that fit a pattern."""
+    """The dataset in a file of brackets or triples, or in those files of a folder that fit a pattern."""
     formats = {path: format_of(path) for path in named_or_found(source, f"{' or '.join(patterns)} file", *patterns)}
     files = {path: (found.read_gold or found.read)(path) for path, found in formats.items()}
     return _contents(source, files, ENGLISH, images, splitting)
@@ -84,19 +84,13 @@ def _files(source: Path, prefix: str) -> list[Path]:
     return found
 
 
-def _code(language: str) -> str:
-    """The language's code without its region, since en-GB is English to the tagger."""
-    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)?", language.strip().lower())):
-        raise VlparseError(f"{language!r} is no language code. Give one such as en or fr.")
-    return ENGLISH if match[1] == "eng" else match[1]
-
-
 def _checked(parse: JointParse, language: str) -> JointParse:
     check_caption(parse.tokens, parse.sentences)
     if language != ENGLISH:
         if not parse.tags or None in parse.tags:
             raise VlparseError("A token has no UPOS tag. Only English can go without them.")
-        analyse(parse.tokens, [str(tag) for tag in parse.tags], language)
+        if stranger := next((tag for tag in parse.tags if str(tag).upper() not in AS_PENN), None):
+            raise VlparseError(f"{stranger.upper()!r} is not a universal tag. Give tags such as NOUN and VERB.")
     return parse
 
 
