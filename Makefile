@@ -31,10 +31,13 @@ bench: $(INSTALLED)
 bench-gpu: $(INSTALLED)
 	$(BIN)/python -m benchmarks.gpu "$(WORK)"
 
-# The built-in run. Make it again whenever the shipped weights, the samples or the parser's output change.
+# The built-in runs on photos. Make them again whenever the shipped weights, the samples or the parser's output change.
+PREDICT_SAMPLES = $(BIN)/vlparse predict assets/samples.jsonl --gold assets/sample_trees.jsonl --exact
 samples: $(INSTALLED)
-	$(BIN)/vlparse predict assets/samples.jsonl --gold assets/sample_trees.jsonl --output assets/samples --exact \
-		--note "Six photos from scikit-image and one mirror image, parsed by the shipped model. Captions and gold trees are model-labelled."
+	$(PREDICT_SAMPLES) --output assets/samples \
+		--note "Six photos from scikit-image and one mirror image, parsed by the default model. Captions and gold are model-labelled."
+	$(PREDICT_SAMPLES) --output assets/samples-label-free --checkpoint label-free \
+		--note "The built-in samples, parsed by the label-free model."
 
 $(INSTALLED): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

@@ -27,7 +27,7 @@ from vlparse_core.inference.outside.answers import GROUNDER
 from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_of
 from vlparse_core.store.checkpoint import checkpoints as checkpoints_in
 from vlparse_core.store.notes import Notes
-from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.predictions import built_in_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Pair
 from vlparse_core.vision.download import is_downloaded, model_folder
@@ -74,7 +74,7 @@ _Result = TypeVar("_Result")
 def runs() -> dict[str, Path]:
     """The user's runs by name, and then the built-in ones."""
     own = {run.resolve().name: run for run in RUN.find(settings.runs_folder())}
-    return own | {BUILT_IN: settings.BUILT_IN_RUN} | synthetic_runs()
+    return own | {BUILT_IN if run == settings.BUILT_IN_RUN else name: run for name, run in built_in_runs().items()}
 
 
 def readable_runs() -> dict[str, Run]:
@@ -90,7 +90,7 @@ def readable_runs() -> dict[str, Run]:
 def default_comparison(name: str) -> str:
     """The run to compare with at first: the newest other of as many sentences, or else the user's newest, or itself."""
     sizes = {other: len(run) for other, run in readable_runs().items()}
-    own = [other for other in sizes if other != BUILT_IN and other not in synthetic_runs()]
+    own = [other for other in sizes if other != BUILT_IN and other not in built_in_runs()]
     likely = [*(other for other in sizes if sizes[other] == sizes.get(name)), *(own if name in own else ())]
     return next((other for other in likely if other != name), name)
 

@@ -1,13 +1,17 @@
 import numpy as np
+import pytest
 
-from vlparse_app.shell.settings import BUILT_IN_RUN, SAMPLE_CAPTIONS
+from vlparse_app.shell.settings import SAMPLE_CAPTIONS
+from vlparse_core.store.predictions import SAMPLE_RUNS
 from vlparse_core.store.run import Run
 
 
-def test_the_shipped_model_still_gives_the_built_in_run(detector, tmp_path, vlparse):
-    """When this fails after a change that was meant, `make samples` makes the run again."""
-    assert vlparse("predict", SAMPLE_CAPTIONS, "--output", tmp_path / "run", "--exact", "--device", "cpu")[0] == 0
-    shipped, fresh = Run.open(BUILT_IN_RUN), Run.open(tmp_path / "run")
+@pytest.mark.parametrize("checkpoint", ["default", "label-free"])
+def test_the_shipped_model_still_gives_the_built_in_run(checkpoint, detector, tmp_path, vlparse):
+    """When this fails after a change that was meant, `make samples` makes the runs again."""
+    options = ("--checkpoint", checkpoint, "--exact", "--no-score", "--device", "cpu")
+    assert vlparse("predict", SAMPLE_CAPTIONS, "--output", tmp_path / "run", *options)[0] == 0
+    shipped, fresh = Run.open(SAMPLE_RUNS[f"sample:{checkpoint}"]), Run.open(tmp_path / "run")
     assert (shipped.checkpoint, len(shipped)) == (fresh.checkpoint, len(fresh))
     for row in range(len(shipped)):
         old, new = shipped.parses()[row], fresh.parses()[row]

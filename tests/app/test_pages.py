@@ -243,7 +243,7 @@ def test_what_ifs_controls(detector, few, opened):
 
 def test_runs_lists_the_configuration_and_curves_even_of_an_earlier_format(opened):
     app = opened("runs", run="sample:synthetic-shipped")
-    assert app.dataframe[0].value.Sentences.tolist() == [20, 300, 300]
+    assert app.dataframe[0].value.Sentences.tolist() == [43, 43, 300, 300]
     assert ["Training", "seed", "0"] in app.dataframe[1].value.to_numpy().tolist()
     assert len(app.get("plotly_chart")) >= 2
 

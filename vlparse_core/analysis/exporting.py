@@ -25,7 +25,7 @@ from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, figure
 from vlparse_core.render.view import Panel, View
 from vlparse_core.store.notes import Notes
 from vlparse_core.store.outputs import OutputFile, all_failed, write_new_folder
-from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.predictions import built_in_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Failure
 
@@ -196,7 +196,7 @@ def open_selection(
     source: Path, query: str | None, saved: str | None, sentence: int | None
 ) -> tuple[OpenRun, Selection]:
     """Open a run, and select its sentences by a filter's query or a saved slice, and by a number from 1."""
-    folder = synthetic_runs().get(str(source), source)
+    folder = built_in_runs().get(str(source), source)
     if not RUN.holds(folder):
         raise VlparseError(f"{source} is not a run. Pictures, tables and filters need one: `vlparse import` makes it.")
     if saved and query:

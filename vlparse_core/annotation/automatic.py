@@ -12,7 +12,7 @@ from vlparse_core.formats.text import numbered_lines
 from vlparse_core.graphs.reader import rewrite
 from vlparse_core.progress import track
 from vlparse_core.store.dataset import Dataset
-from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.predictions import built_in_runs
 from vlparse_core.store.run import Run
 from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.structure.scene_graph import given_triples
@@ -48,7 +48,7 @@ def with_facts(tree: JointParse | Failure) -> JointParse | Failure:
 
 def read_trees(path: Path, spacy_model: str | None) -> list[JointParse | Failure]:
     """A file's or a run's own trees or, with a spaCy model, that model's trees over its captions."""
-    if (path := synthetic_runs().get(str(path), path)).is_dir():
+    if (path := built_in_runs().get(str(path), path)).is_dir():
         parses = Run.open(path).parse_table.each(columns=[name for name in SCHEMA.names if name not in RANKED_COLUMNS])
         if not spacy_model:
             return list(parses)

@@ -20,7 +20,7 @@ from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.evaluation.systems import PHRASE_TITLES, SystemTable, metric_titles, system_table
 from vlparse_core.formats.text import folded
 from vlparse_core.store.outputs import OutputFile
-from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.predictions import built_in_runs
 
 Systems: TypeAlias = Source | Sequence[Source] | Mapping[str, Source | Sequence[Source]]
 Named: TypeAlias = dict[str, list[Source]]  # Each system's runs, by its name.
@@ -160,7 +160,7 @@ def _holds_runs(given: object) -> bool:
 
 def _runs_at(text: str) -> list[str]:
     """The runs or files that a text names: itself, or those that match it as a pattern such as `runs/seed-*`."""
-    if text in synthetic_runs() or os.path.lexists(path_of(text) or text):
+    if text in built_in_runs() or os.path.lexists(path_of(text) or text):
         return [text]
     return sorted(glob(text))  # noqa: PTH207  # Path.glob takes no absolute pattern.
 

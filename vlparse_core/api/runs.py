@@ -34,7 +34,7 @@ from vlparse_core.render.linked_view import DrawnParse
 from vlparse_core.store.dataset import with_present_photos
 from vlparse_core.store.index import ReferenceTrees
 from vlparse_core.store.notes import Notes
-from vlparse_core.store.predictions import Gold, Predictions, dataset_note, synthetic_runs
+from vlparse_core.store.predictions import Gold, Predictions, built_in_runs, dataset_note
 from vlparse_core.store.run import RUN, StoredParses
 from vlparse_core.structure import Failure, JointParse
 
@@ -167,7 +167,7 @@ class Run(Parses):
         if self._gold is None:
             raise VlparseError(f"{self.name} has no gold to be scored against, so it has no plots. Give it gold.")
         stored = self._system.run
-        is_own = stored is not None and stored.folder not in synthetic_runs().values()
+        is_own = stored is not None and stored.folder not in built_in_runs().values()
         notes = Notes.of(stored.folder.resolve().parent if stored is not None and is_own else _RUNS)
         return DrawnPlot.of(named_plot(self._analysis, name, notes.slices()))
 
@@ -254,7 +254,7 @@ def predictions_of(source: Source, inputs: ScoringInputs, ranked: bool) -> Predi
     if not (os.path.lexists(path) or path.suffix or str(path).startswith(SAMPLE)):
         RUN.find(path.parent)  # It finishes replacing a run, if that was cut short.
         if not path.exists():
-            known = [*(one.name for one in RUN.find(_RUNS)), *synthetic_runs()]
+            known = [*(one.name for one in RUN.find(_RUNS)), *built_in_runs()]
             raise VlparseError(f"There is no run or file {path}. Give a path, or one of {', '.join(known[:12])}.")
     return inputs.predictions(path, ranked)
 
@@ -267,7 +267,7 @@ def own_gold(source: Source, system: Predictions) -> Gold | None:
 def gold_of(source: Source, inputs: ScoringInputs) -> Gold:
     """The gold in a file or a list, or that of a run."""
     path = path_of(source)
-    if not (isinstance(source, Run) or (path and (RUN.holds(path) or str(path) in synthetic_runs()))):
+    if not (isinstance(source, Run) or (path and (RUN.holds(path) or str(path) in built_in_runs()))):
         return inputs.gold(path) if path else Gold(_table_of(source), "")
     if not (gold := own_gold(source, predictions_of(source, inputs, ranked=False))):
         raise VlparseError(f"{name_of(source)} has no gold to lend. Give a run that has some, or a file of gold.")

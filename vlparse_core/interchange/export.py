@@ -18,7 +18,7 @@ from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.store.dataset import DATASET, Dataset, links_of
 from vlparse_core.store.outputs import OutputFile, unless_all_failed
 from vlparse_core.store.photo_links import image_of
-from vlparse_core.store.predictions import synthetic_runs
+from vlparse_core.store.predictions import built_in_runs
 from vlparse_core.store.run import RUN, Run, StoredParses
 from vlparse_core.structure import Failure, JointParse, Pair, Scene
 
@@ -41,7 +41,7 @@ def export(
     Of `rows`, those that the source has are taken. Memory holds a few sentences at a time. A `notation` goes before
     the output's suffix.
     """
-    source = synthetic_runs().get(str(source), source)
+    source = built_in_runs().get(str(source), source)
     file = _output(source, output)
     problems: list[str] = []
     found, scenes = _read(source, layer, splits, problems)

@@ -7,11 +7,13 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import each_usable_parse
 from vlparse_core.formats.parse_table import GOLD_COLUMNS, RANKED_COLUMNS, SCORED_COLUMNS, PackedParses, ParseTable
 from vlparse_core.formats.photo import SAMPLE, synthetic_folder
+from vlparse_core.shipped import ASSETS
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.drafts import finish_replacing
 from vlparse_core.store.run import Run
 
 SYNTHETIC_RUNS = ("shipped", "trained")
+SAMPLE_RUNS = {f"{SAMPLE}default": ASSETS / "samples", f"{SAMPLE}label-free": ASSETS / "samples-label-free"}
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,10 @@ class Predictions:
 
         `ranked` keeps a file's candidates and proposals.
         """
-        built_in = synthetic_runs()
+        built_in = built_in_runs()
         if str(path).startswith(SAMPLE) and str(path) not in built_in:
-            raise VlparseError(f"There is no built-in run {path}. Choose {' or '.join(built_in)}.")
+            shapes, photos = " or ".join(synthetic_runs()), " or ".join(SAMPLE_RUNS)
+            raise VlparseError(f"There is no built-in run {path}. Choose {shapes} for shapes, and {photos} for photos.")
         finish_replacing(path := built_in.get(str(path), path))
         if path.is_dir():
             if not len((run := Run.open(path)).parse_table):
@@ -64,8 +67,13 @@ class Predictions:
         return Gold(self.run.gold_table, self.note) if self.run is not None and self.run.has_gold else None
 
 
+def built_in_runs() -> dict[str, Path]:
+    """The runs that are shipped, by the names that commands take: those on photos, and then those on shapes."""
+    return SAMPLE_RUNS | synthetic_runs()
+
+
 def synthetic_runs() -> dict[str, Path]:
-    """The built-in runs on the corpus of shapes, by the names that the app and the commands share."""
+    """The built-in runs on the corpus of shapes, by name."""
     return {f"{SAMPLE}synthetic-{name}": synthetic_folder() / name for name in SYNTHETIC_RUNS}
 
 
