@@ -19,10 +19,12 @@ from vlparse_core.formats.descriptions import (
     with_header_doubted,
     without_header,
 )
+from vlparse_core.formats.lists import Item, is_marked_list, list_items, without_marker
 from vlparse_core.formats.text import read_text
 from vlparse_core.structure.constituent import Constituent
 from vlparse_core.structure.grammar import MAX_DESCRIPTION_WORDS, Words
 from vlparse_core.structure.sentence import check_caption, looks_like_punctuation
+from vlparse_core.syntax.sentences import split_text
 from vlparse_core.syntax.tokeniser import tokenise
 
 if TYPE_CHECKING:
@@ -68,10 +70,22 @@ def _read_list(text: str, name: str, problems: list[str]) -> list[TextOrTree]:
             with noted(problems), located(f"{name}, line {number}"):
                 sources += [_checked(tree) for tree in from_brackets(part)]
     else:
-        for number, line in enumerate(lines, 1):
+        items = list_items(text)
+        for number, item in _sentences_of(items[0]) if len(items) == 1 else items:
             with noted(problems), located(f"{name}, line {number}"):
-                sources += [read_description(line)] if line.strip() else []
+                sources.append(read_description(item))
     return sources
+
+
+def _sentences_of(only: Item) -> list[Item]:
+    """The descriptions of a list of one unmarked line: its sentences, or three or more parts between semicolons."""
+    if is_bracketed(only.text):
+        return [only]
+    tokens, sentences = split_text(only.text)
+    parts = [part.strip() for part in only.text.split(";") if part.strip()]
+    if sentences:
+        parts = [" ".join(tokens[first - 1 : last]) for first, last in sentences]
+    return [Item(only.line, part) for part in parts] if sentences or len(parts) > 2 else [only]
 
 
 def _checked(source: TextOrTree) -> TextOrTree:
@@ -115,6 +129,7 @@ def _shipped_parser() -> "ConstituencyParser":
 
 
 def _tree_or_text(text: str) -> TextOrTree:
+    text = without_marker(text)
     trees = from_brackets(text) if is_bracketed(text) else []
     if len(trees) > 1:
         raise VlparseError(f"It holds {len(trees)} trees. Give one for each description.")
@@ -156,7 +171,7 @@ def read_groundings(path: Path, problems: list[str]) -> dict[str, list[TextOrTre
 
 def groundings_in_text(text: str, path: Path, problems: list[str]) -> dict[str, list[TextOrTree]]:
     """The descriptions of each grounding in a table, or in a plain list, which is one grounding without a name."""
-    if is_table(text, path):
+    if not is_marked_list(without_header(text)) and is_table(text, path):
         return _by_grounding(path, descriptions_in(text, path), problems)
     if sources := _read_list(text, path.name, problems):
         return {"": sources}
