@@ -39,8 +39,10 @@ class OpenNeighborhood(NamedTuple):
 
     @classmethod
     def of(cls, neighborhood: Neighborhood, photo: str | None) -> "OpenNeighborhood":
-        parser = ChartParser(neighborhood.grammar)
-        derivations = [parser.derivation(words, parser.leaves(words)) for words in neighborhood.descriptions]
+        parser, derivations = ChartParser(neighborhood.grammar), []
+        for words in neighborhood.descriptions:
+            stop_if_unwanted()
+            derivations.append(parser.derivation(words, parser.leaves(words)))
         return cls(neighborhood, photo, parser, derivations)
 
     @property
@@ -51,6 +53,11 @@ class OpenNeighborhood(NamedTuple):
     def colours(self) -> dict[str, str]:
         """The colours of the most salient symbols, which all views share."""
         return dict(zip(salient_symbols(self.found_derivations), SYMBOL_COLOURS, strict=False))
+
+
+def stop_if_unwanted() -> None:
+    """End the script if its tab has closed or its input has changed. Streamlit does so when the state is read."""
+    st.session_state.get("look")
 
 
 def show_phrase_html(markup: str) -> None:
@@ -110,7 +117,8 @@ def show_yields(opened: OpenNeighborhood) -> None:
     only = bar.text_input("Only these words", key="only", placeholder="Any", persist_state="session")
     without = bar.text_input("None of these words", key="without", persist_state="session")
     vocabulary = allowed_words(neighborhood.grammar, only, without)
-    found = best_yields(opened.parser, k, range(shortest, longest + 1), vocabulary)
+    with st.spinner("Searching…"):
+        found = best_yields(opened.parser, k, range(shortest, longest + 1), vocabulary, on_step=stop_if_unwanted)
     rows = [(round(p, 12), words in neighborhood.descriptions, as_sentence(words)) for words, p, _ in found]
     if rows:
         exports.heading("Likeliest sentences", lambda: pd.DataFrame(rows, columns=["Probability", "Seen", "Sentence"]))
@@ -143,7 +151,11 @@ def show_regions(opened: OpenNeighborhood) -> None:
         return
     parser = loaders.parser(loaders.checkpoints()["default"])
     with st.spinner("Looking at the photo…"):
-        by_symbol = regions_by_symbol(derivations, [parser.parse(photo, tree.tokens()) for tree in derivations])
+        parses = []
+        for tree in derivations:
+            stop_if_unwanted()
+            parses.append(parser.parse(photo, tree.tokens()))
+        by_symbol = regions_by_symbol(derivations, parses)
     names = _pick_symbols("Symbols", list(by_symbol), [name for name in opened.colours if name in by_symbol])
     st.caption(
         "A phrase grounds where VLGAE puts its head word: one box, or a relationship's two. Each picture is a region "

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from vlparse_app.neighborhoods.grammars import stop_if_unwanted
 from vlparse_app.shell import loaders, settings, widgets
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_core.errors import located
@@ -38,7 +39,7 @@ def pick_neighborhood() -> tuple[Neighborhood, str | None]:
         return saved, None
 
     photo, initial_text = _pick_photo()
-    help_text = "One a line, as sentences or as bracketed trees. Ctrl+Enter applies them."
+    help_text = "One a line, as sentences or as bracketed trees, or a pasted list. Ctrl+Enter applies them."
     text = st.sidebar.text_area(
         "Descriptions", initial_text, 260, key=f"descriptions of {photo}", help=help_text, persist_state="session"
     )
@@ -54,7 +55,7 @@ def pick_neighborhood() -> tuple[Neighborhood, str | None]:
         st.warning(widgets.plain(" ".join(["Left out.", *problems[:3], *["And more."] * (len(problems) > 3)])))
     check_description_count(len(sources))
     with st.spinner("Inducing the grammar…"):
-        return loaders.computed(induce, sources, induction), photo
+        return loaders.computed(induce, sources, induction, stop_if_unwanted), photo
 
 
 def _pick_photo() -> tuple[str | None, str]:

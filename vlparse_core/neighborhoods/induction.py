@@ -20,21 +20,29 @@ _IDLE_TOLERANCE = 0.01  # EM leaves a little of the noise in a split that means 
 _PairCosts = Float[np.ndarray, "symbol symbol"]
 
 
-def induce(sources: Sequence[TextOrTree], induction: Induction) -> Neighborhood:
-    """The neighborhood of one grounding's descriptions. A repeated description counts each time."""
+def induce(
+    sources: Sequence[TextOrTree], induction: Induction, on_step: Callable[[], object] = lambda: None
+) -> Neighborhood:
+    """The neighborhood of one grounding's descriptions. A repeated description counts each time.
+
+    `on_step` is called before each pass of EM, and may raise to end the work.
+    """
     check_description_count(len(sources))
-    (grammar,) = grammars_for(parse_descriptions(sources, induction.n_best), [induction])
+    (grammar,) = grammars_for(parse_descriptions(sources, induction.n_best), [induction], on_step)
     if not len(grammar.rules):
         raise VlparseError(f"Pruning at t = {induction.t:g} leaves no sentence. Lower t.")
     return Neighborhood(grammar, tuple(map(words_of, sources)), induction)
 
 
-def grammars_for(treebank: Sequence[WeightedTrees], inductions: Sequence[Induction]) -> list[Grammar]:
+def grammars_for(
+    treebank: Sequence[WeightedTrees], inductions: Sequence[Induction], on_step: Callable[[], object] = lambda: None
+) -> list[Grammar]:
     """A grammar for each of several settings with one seed, which share their rounds.
 
     Smoothing comes last, so a pruned word counts as unseen.
     """
-    rounds = list(islice(split_merge_rounds(treebank, inductions[0].seed), 1 + max(one.rounds for one in inductions)))
+    every_round = split_merge_rounds(treebank, inductions[0].seed, on_step=on_step)
+    rounds = list(islice(every_round, 1 + max(one.rounds for one in inductions)))
     tidied = {number: without_idle_splits(rounds[number]) for number in {one.rounds for one in inductions}}
     return [
         (merge_across(tidied[one.rounds]) if one.across else tidied[one.rounds]).pruned(one.t).smoothed(one.k)

@@ -7,7 +7,7 @@ References:
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -139,10 +139,11 @@ class RefinedGrammar:
         expected = _outside(nodes, *self._kernel_rules, probabilities, inside, sums, outside)
         return ExpectedCounts(likelihoods.sum(), expected, inside, outside)
 
-    def after_em(self, iterations: int, floor: float) -> "RefinedGrammar":
+    def after_em(self, iterations: int, floor: float, on_step: Callable[[], object] = lambda: None) -> "RefinedGrammar":
         """The grammar after EM, without the rules that are then expected fewer than `floor` times."""
         counts = self.grammar.counts
         for _ in range(iterations):
+            on_step()
             counts = self.expectation(counts).counts
         kept = counts >= floor
         grammar = replace(self.grammar, rules=self.grammar.rules[kept], counts=counts[kept])
@@ -216,15 +217,18 @@ class Schedule:
 
 
 def split_merge_rounds(
-    treebank: Iterable[WeightedTrees], seed: int, schedule: Schedule = Schedule()
+    treebank: Iterable[WeightedTrees],
+    seed: int,
+    schedule: Schedule = Schedule(),
+    on_step: Callable[[], object] = lambda: None,
 ) -> Iterator[Grammar]:
-    """Yield the grammar after 0, 1, 2 … rounds, without end."""
+    """Yield the grammar after 0, 1, 2 … rounds, without end. `on_step` is called before each pass of EM."""
     rng = np.random.default_rng(seed)
     refined = RefinedGrammar.unsplit(*read_off_grammar(treebank)).after_em(schedule.after_merge // 4, schedule.floor)
     while True:
         yield refined.grammar.with_rules(refined.grammar.rules, refined.grammar.counts)
-        refined = split(refined, schedule.noise, rng).after_em(schedule.after_split, schedule.floor)
-        refined = merge(refined, schedule.merged).after_em(schedule.after_merge, schedule.floor)
+        refined = split(refined, schedule.noise, rng).after_em(schedule.after_split, schedule.floor, on_step)
+        refined = merge(refined, schedule.merged).after_em(schedule.after_merge, schedule.floor, on_step)
 
 
 def split(refined: RefinedGrammar, noise: float, rng: np.random.Generator) -> RefinedGrammar:

@@ -6,7 +6,7 @@ inside score of that is a bound on every completion, and exact once no wildcard 
 """
 
 import heapq
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +14,12 @@ import numpy as np
 from vlparse_core.errors import VlparseError
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.descriptions import words_of
+from vlparse_core.progress import counted
 from vlparse_core.structure.grammar import UNSEEN, Grammar
 
 MAX_YIELD_WORDS, MAX_YIELDS = 40, 1_000
 _WORK_BUDGET = 4e8  # In rule applications: about half a second.
+_GREEDY_BUDGET = 8e9  # What greedy completions may take after that.
 _WORK_PER_PREFIX = 4e4  # The overhead of extending a prefix, beyond its chart.
 
 
@@ -27,6 +29,12 @@ class Yield(NamedTuple):
     words: tuple[str, ...]
     probability: float
     is_proven: bool  # Whether no unlisted sentence can be likelier.
+
+
+class Yields(list[Yield]):
+    """The sentences that a search found. It `is_stopped` if its work ran out before it had as many as were wanted."""
+
+    is_stopped = False
 
 
 def allowed_words(grammar: Grammar, only: str, without: str) -> set[str]:
@@ -44,10 +52,13 @@ def best_yields(
     lengths: range = range(1, MAX_YIELD_WORDS + 1),
     vocabulary: Collection[str] | None = None,
     work: float = _WORK_BUDGET,
-) -> list[Yield]:
+    greedy_work: float = _GREEDY_BUDGET,
+    on_step: Callable[[], object] = lambda: None,
+) -> Yields:
     """The k likeliest sentences, best first.
 
-    Once `work` is spent, each further one completes the best prefix greedily.
+    Once `work` is spent, each further one completes the best prefix greedily, and the search stops when `greedy_work`
+    is spent too. `on_step` is called before each chart, and may raise to end the search.
     """
     if not lengths:
         raise VlparseError(f"The shortest length, {lengths.start}, is above the longest, {lengths.stop - 1}.")
@@ -57,7 +68,7 @@ def best_yields(
     allowed = [number for number, word in enumerate(words) if vocabulary is None or word in vocabulary]
     allowed = [number for number in allowed if number != UNSEEN]
     if not allowed:
-        return []
+        return Yields()
     lexicon = parser.lexicon[allowed]
     wildcard = len(lexicon)
     lexicon = np.vstack([lexicon, lexicon.max(0)])
@@ -65,9 +76,14 @@ def best_yields(
     queue: list[tuple[float, int, tuple[int, ...]]] = [(-bounds[length], length, ()) for length in lengths]
     queue = sorted(entry for entry in queue if entry[0] < 0)
     found: list[Yield] = []
-    while queue and len(found) < k:
+    is_stopped = False
+    while queue and len(found) < k and not is_stopped:
         bound, missing, prefix = heapq.heappop(queue)
         while missing:
+            on_step()
+            if is_stopped := work < -greedy_work:
+                heapq.heappush(queue, (bound, missing, prefix))
+                break
             leaves = lexicon[[*prefix, *[wildcard] * missing]]
             work -= _WORK_PER_PREFIX + len(leaves) ** 3 / 6 * len(parser.grammar.rules)
             scores = lexicon[:wildcard] @ parser.outside(leaves)[len(prefix)]
@@ -82,13 +98,19 @@ def best_yields(
             found.append(Yield(tuple(words[allowed[word]] for word in prefix), float(-bound), True))
     best_unlisted = float(-queue[0][0]) if queue else 0
     proven = (one._replace(is_proven=one.probability >= best_unlisted * (1 - 1e-9)) for one in found)
-    return sorted(proven, key=lambda one: -one.probability)
+    yields = Yields(sorted(proven, key=lambda one: -one.probability))
+    yields.is_stopped = is_stopped
+    return yields
 
 
 def search_remark(found: Sequence[Yield]) -> str:
     """A warning for the user if the search found nothing or was cut short, and otherwise ""."""
+    proven = sum(one.is_proven for one in found)
+    missing = f"from number {proven + 1} on, likelier sentences may be missing."
+    if isinstance(found, Yields) and found.is_stopped:
+        stopped = f"The search reached its limit of work after {counted(len(found), 'sentence')}"
+        mend = "Shorter sentences or fewer allowed words take less."
+        return f"{stopped}, and {missing} {mend}" if proven < len(found) else f"{stopped}. {mend}"
     if not found:
         return "The grammar has no sentence within these limits on length and words."
-    if (proven := sum(one.is_proven for one in found)) < len(found):
-        return f"The search was cut short: from number {proven + 1} on, likelier sentences may be missing."
-    return ""
+    return f"The search was cut short: {missing}" if proven < len(found) else ""
