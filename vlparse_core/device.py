@@ -2,7 +2,9 @@
 
 import re
 import threading
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -12,6 +14,7 @@ from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.progress import console
 
 _ARCHITECTURE = re.compile(r"(sm|compute)_(\d+)(\d)([af]?)")
+_USES_KERNELS = ContextVar("uses_kernels", default=True)
 
 
 def pick_device(name: str) -> torch.device:
@@ -82,6 +85,21 @@ _TRUE_FLOAT32 = _TrueFloat32()
 def precision(exact: bool) -> AbstractContextManager[None]:
     """A block in which, if `exact`, products and convolutions of float32 are not rounded to TF32 or bfloat16."""
     return _TRUE_FLOAT32 if exact else nullcontext()
+
+
+@contextmanager
+def without_kernels() -> Iterator[None]:
+    """A block in which charts and taggers run in plain torch. For a few words, that is faster than loading numba."""
+    before = _USES_KERNELS.set(False)
+    try:
+        yield
+    finally:
+        _USES_KERNELS.reset(before)
+
+
+def uses_kernels() -> bool:
+    """Whether this is outside any block of `without_kernels`."""
+    return _USES_KERNELS.get()
 
 
 def _lack_of_kernels(device: torch.device) -> str | None:

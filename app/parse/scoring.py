@@ -12,7 +12,7 @@ from vlparse_app.shell import widgets
 from vlparse_core import VlparseError
 from vlparse_core.errors import SetupError
 from vlparse_core.inference.outside.answers import lacks_borrowed_score
-from vlparse_core.render.linked_view import DrawnParse
+from vlparse_core.render.drawn_parse import DrawnParse
 from vlparse_core.structure import JointParse
 from vlparse_core.vision.download import SIGLIP, is_downloaded
 

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from vlparse_core.charts.scores import Scores
+from vlparse_core.device import uses_kernels
 from vlparse_core.errors import VlparseError
 
 _MODULES = {"numba": "cpu", "triton": "gpu", "reference": "reference"}
@@ -26,9 +27,13 @@ class Backend(NamedTuple):
     stays_on_device: bool
 
 
-@cache
 def find_backend(name: str, device: torch.device) -> Backend:
     """The back end of this name or, for `auto`, the fastest that can run on the device."""
+    return _backend("reference" if name == "auto" and not uses_kernels() else name, device)
+
+
+@cache
+def _backend(name: str, device: torch.device) -> Backend:
     if name == "auto":
         name = "triton" if device.type == "cuda" and not _triton_lacks(device) else "numba"
     if name not in _MODULES:

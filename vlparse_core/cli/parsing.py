@@ -1,5 +1,6 @@
 """`vlparse parse` and `vlparse predict`"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,8 @@ from typer import Argument, Option, echo
 from vlparse_core.cli import options
 from vlparse_core.cli.report import advise_relinking, finish, noting_failures
 from vlparse_core.errors import VlparseError
+
+_SHORT = 400  # Characters. The charts of a longer text repay the loading of their kernels.
 
 
 def parse(
@@ -26,41 +29,58 @@ def parse(
     if not is_one and not (input and output and photo is None and not svg):
         raise VlparseError('Give either PHOTO "caption", with --svg if you like, or --input FILE --output FILE.')
 
-    from vlparse_core.formats.by_suffix import each_pair, format_named, write_parses
+    if input and output:
+        _parse_file(input, output, checkpoint, device, exact, not no_score)
+    else:
+        _parse_one(photo, caption or "", svg, checkpoint, device, exact, not no_score)
+
+
+def _parse_one(
+    photo: str | None, caption: str, svg: Path | None, checkpoint: str, device: str, exact: bool, score: bool
+) -> None:
+    """Most of its time is the start, so it imports only what one parse needs."""
+    from vlparse_core.device import without_kernels
     from vlparse_core.formats.jsonl import to_line
-    from vlparse_core.inference.batch import noting_lost_scores, parse_source
+    from vlparse_core.inference.batch import noting_lost_scores
+    from vlparse_core.inference.outside.code import printing_aside
+    from vlparse_core.inference.parser import Parser
+    from vlparse_core.progress import console
+    from vlparse_core.store.outputs import OutputFile
+    from vlparse_core.syntax.language import is_foreign, language_warning
+
+    picture = OutputFile(svg, photos=lambda: [photo]) if svg else None
+    with printing_aside():
+        parser = Parser.load(checkpoint, device, exact)
+        with noting_lost_scores() as notes, without_kernels() if len(caption) <= _SHORT else nullcontext():
+            result = parser.parse(photo, caption, score=score)
+    for note in filter(None, [parser.note, *notes]):
+        console.print(note, style="yellow")
+    if parser.language and is_foreign(result.tokens, parser.language):
+        console.print(f"Warning: {language_warning(parser.language)}", style="yellow")
+    if picture:
+        picture.write_text(result.svg())
+    echo(to_line(result))
+
+
+def _parse_file(input: Path, output: Path, checkpoint: str, device: str, exact: bool, score: bool) -> None:
+    from vlparse_core.formats.by_suffix import each_pair, format_named, write_parses
+    from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.outside.code import each_printing_aside, printing_aside
     from vlparse_core.inference.parser import Parser
     from vlparse_core.inference.source import file_source
-    from vlparse_core.progress import console
     from vlparse_core.store.outputs import OutputFile
     from vlparse_core.store.photo_links import image_of
-    from vlparse_core.syntax.language import is_foreign, language_warning
 
-    if input and output:
-        file = OutputFile(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
-        with printing_aside():
-            parser = Parser.load(checkpoint, device, exact)
-        parses = each_printing_aside(parse_source(parser, file_source(input), score=not no_score))
-        problems: list[str] = []
-        # Of the built-in formats only JSON Lines holds failures, so that is written under any of their suffixes.
-        suffix = output.suffix if (named := format_named(output.suffix)) and named.records else ".jsonl"
-        with file.writing() as draft:
-            write_parses(draft, file.unless_all_failed(noting_failures(parses, problems)), suffix=suffix)
-        finish(f"Wrote {output}. {parser.note}".strip(), problems)
-    else:
-        picture = OutputFile(svg, photos=lambda: [photo]) if svg else None
-        with printing_aside():
-            parser = Parser.load(checkpoint, device, exact)
-            with noting_lost_scores() as notes:
-                result = parser.parse(photo, caption or "", score=not no_score)
-        for note in filter(None, [parser.note, *notes]):
-            console.print(note, style="yellow")
-        if parser.language and is_foreign(result.tokens, parser.language):
-            console.print(f"Warning: {language_warning(parser.language)}", style="yellow")
-        if picture:
-            picture.write_text(result.svg())
-        echo(to_line(result))
+    file = OutputFile(output, (input,), lambda: map(image_of, each_pair(input) if input.is_file() else ()))
+    with printing_aside():
+        parser = Parser.load(checkpoint, device, exact)
+    parses = each_printing_aside(parse_source(parser, file_source(input), score=score))
+    problems: list[str] = []
+    # Of the built-in formats only JSON Lines holds failures, so that is written under any of their suffixes.
+    suffix = output.suffix if (named := format_named(output.suffix)) and named.records else ".jsonl"
+    with file.writing() as draft:
+        write_parses(draft, file.unless_all_failed(noting_failures(parses, problems)), suffix=suffix)
+    finish(f"Wrote {output}. {parser.note}".strip(), problems)
 
 
 def predict(

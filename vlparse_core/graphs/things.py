@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from vlparse_core.graphs import lexicon
 from vlparse_core.graphs.inflection import singular
@@ -42,7 +43,7 @@ class Thing:
     rank: int
     owner: int | None
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """The last noun, or "person" for any person."""
         last = self.noun.rpartition(" ")[2]

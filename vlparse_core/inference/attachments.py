@@ -79,6 +79,15 @@ class _Graph:
             for one, two in zip(own, theirs, strict=True)
         )
 
+    def has_rival_subject(self, seen: Detections) -> bool:
+        """Whether some claim could be made of another thing, which the photo could tell from its subject."""
+        return any(
+            _are_peers(self.things[subject], other, layout, seen, by_words=False)
+            for subject, layout, target in self.claims
+            for head, other in self.things.items()
+            if head not in (subject, target)
+        )
+
     def wording(self, other: "_Graph") -> str:
         """What this reading states and the other does not."""
         own = (claim for claim in self.claims if claim not in other.claims)
@@ -92,15 +101,20 @@ def rival_arcs(
     constraints: Constraints,
     seen: Detections,
     pins: Mapping[int, int],
-    graph: Sequence[Node] | None = None,
+    graph: tuple[Sequence[Node], Mapping[int, Thing]] | None = None,
 ) -> dict[Arc, Rival]:
-    """The likely arcs that would give a relationship another subject. `graph` is the tree's, if it has been read."""
+    """The likely arcs that would give a relationship another subject.
 
-    def read(heads: Sequence[int], nodes: Sequence[Node] | None = None) -> _Graph:
-        nodes = nodes or read_scene_graph(sentence.caption, heads, sentence.relations(heads))
+    `graph` is the tree's, with its things, if those have been read.
+    """
+
+    def read(heads: Sequence[int]) -> _Graph:
+        nodes = read_scene_graph(sentence.caption, heads, sentence.relations(heads))
         return _Graph(nodes, things_of(nodes, sentence.caption))
 
-    own = read(tree.heads, graph)
+    own = _Graph(*graph) if graph else read(tree.heads)
+    if not own.has_rival_subject(seen):  # As in most captions, which spares reading their other trees.
+        return {}
     words = {token for node in own.claims.values() for token in node.tokens} & sentence.positions.of.keys()
     readings = [(arc, heads, read(heads)) for arc, heads in _likely_trees(sentence, tree, constraints, sorted(words))]
     readings = [one for one in readings if own.is_comparable(one[2], seen)]
@@ -118,19 +132,23 @@ def rival_arcs(
     return rivals
 
 
-def _are_peers(one: Thing, other: Thing, layout: Layout, seen: Detections) -> bool:
+def _are_peers(one: Thing, other: Thing, layout: Layout, seen: Detections, by_words: bool = True) -> bool:
     """Whether it is for boxes to say which of two things has a layout, and not for the meaning of the words.
 
     A park holds a hat as well as the woman in it does, and a coat stands where its wearer does. One member's box
-    cannot speak for a plural, and the detector cannot tell which of two girls is which.
+    cannot speak for a plural, and the detector cannot tell which of two girls is which. Without `by_words`, two
+    such girls pass, since another reading may give them other attributes.
     """
-    if (one.noun, one.colours, one.extremes) == (other.noun, other.colours, other.extremes):
+    if by_words and (one.noun, one.colours, one.extremes) == (other.noun, other.colours, other.extremes):
         return False
-    for thing in (one, other):
-        is_scenery = not thing.is_alive and seen.geometry.log_area[seen.scores(thing).argmax()] > np.log(_SCENERY)
-        if is_scenery or thing.is_garment or thing.is_part or thing.is_plural or not thing.noun:
-            return False
-    return one.is_alive == other.is_alive or layout in DIRECTED
+    if any(thing.is_garment or thing.is_part or thing.is_plural or not thing.noun for thing in (one, other)):
+        return False
+    if one.is_alive != other.is_alive and layout not in DIRECTED:
+        return False
+    return all(
+        thing.is_alive or seen.geometry.log_area[seen.scores(thing).argmax()] <= np.log(_SCENERY)
+        for thing in (one, other)
+    )
 
 
 def _likely_trees(

@@ -2,20 +2,20 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
-from vlparse_core.errors import VlparseError
 from vlparse_core.formats.jsonl import from_record, parse_record, to_line
 from vlparse_core.inference.cosines import ScoreWarning
 from vlparse_core.inference.parser import Parser
-from vlparse_core.inference.source import Source
 from vlparse_core.prefetch import chunked, weighed_chunks
 from vlparse_core.progress import console, track
 from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.structure import Failure, JointParse, Pair
-from vlparse_core.syntax.analyser import with_tags
 from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_warning
+
+if TYPE_CHECKING:
+    from vlparse_core.inference.source import Source
 
 _CHUNK = 256
 _UNCACHED_CHUNK = 32  # The detector is slow, and progress shows a chunk at a time.
@@ -24,7 +24,7 @@ _CHARACTERS_A_TOKEN = 4
 
 
 def parse_source(
-    parser: Parser, source: Source, ranks: Ranks = ALONE, score: bool = True
+    parser: Parser, source: "Source", ranks: Ranks = ALONE, score: bool = True
 ) -> Iterator[JointParse | Failure]:
     """One result for each pair, in order. Every rank goes through this, and the first alone gets the results."""
     parser.note = ""
@@ -33,8 +33,7 @@ def parse_source(
         console.print(f"{warning} Expect poor parses, or train a model on this dataset.", style="yellow")
     # The ranks fill the cache together or not at all, although an outside model may answer each differently.
     if source.features and ranks.joined_lists(["needed"] * parser.needs_regions(source.pairs)):
-        phrases = sorted(set(ranks.joined_lists(list(_phrases(parser, source, ranks)))))
-        cache = parser.features.fill_cache(source.features, source.images, phrases, source.gold_boxes, ranks)
+        cache = parser.features.fill_cache(source.features, source.images, (), source.gold_boxes, ranks)
         parser.cosines.keep_in(cache)
     parses = track(_parses(parser, source, ranks, score), "Parsing", source.size)
     return parses if is_declared_foreign or not own else _warning_of_language(parses, own)
@@ -69,7 +68,7 @@ def _warning_of_language(parses: Iterable[JointParse | Failure], language: str) 
         console.print(f"Warning: {language_warning(language, foreign, captions)}", style="yellow")
 
 
-def _parses(parser: Parser, source: Source, ranks: Ranks, score: bool) -> Iterator[JointParse | Failure]:
+def _parses(parser: Parser, source: "Source", ranks: Ranks, score: bool) -> Iterator[JointParse | Failure]:
     has_warned = False
     for chunk in _own_chunks(source.pairs, _UNCACHED_CHUNK if source.images and not source.features else _CHUNK, ranks):
         with noting_lost_scores() as notes:
@@ -81,17 +80,6 @@ def _parses(parser: Parser, source: Source, ranks: Ranks, score: bool) -> Iterat
         if ranks.is_first:
             yield from parses
             yield from (from_record(parse_record(line)) for line in lines)
-
-
-def _phrases(parser: Parser, source: Source, ranks: Ranks) -> set[str]:
-    """This rank's phrases, gathered first because embedding them together is many times faster."""
-    phrases: set[str] = set()
-    chunks = _own_chunks(track(source.pairs, "Finding phrases", source.size), _CHUNK, ranks)
-    pairs = (pair for chunk in chunks for pair in chunk if isinstance(pair, Pair) and pair.image)
-    for pair in with_tags(pairs, parser.config.language, parser.config.tagger):
-        with suppress(VlparseError):  # It fails again, and is reported, when it is parsed.
-            phrases |= parser.phrases(pair.tokens or pair.text or "", pair.tags, pair.sentences)
-    return phrases
 
 
 def _own_chunks(pairs: Iterable[Pair | Failure], size: int, ranks: Ranks) -> Iterator[list[Pair | Failure]]:

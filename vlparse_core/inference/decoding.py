@@ -11,20 +11,25 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.graphs.reader import read_scene_graph
 from vlparse_core.graphs.things import Thing, things_of
 from vlparse_core.inference.attachments import rival_arcs
+from vlparse_core.inference.box_scores import BoxScores, matcher_scorer, phrase_scorer, word_positions
 from vlparse_core.inference.detections import Detections, Embed
-from vlparse_core.inference.encoded import BoxScores, ChosenTree, Encoded, box_scores
+from vlparse_core.inference.encoded import ChosenTree, Encoded
 from vlparse_core.inference.feedback import attachment_bonus
 from vlparse_core.inference.geometry import Geometry, Scores
 from vlparse_core.inference.grounding import ground_alone, ground_jointly
+from vlparse_core.inference.phrase_scores import PhotoNodes, PhraseLayers
 from vlparse_core.inference.scene_grounding import Scene, ground_scene
 from vlparse_core.inference.support import queries, with_support
+from vlparse_core.models.matchers.phrases import PhraseMatcher
 from vlparse_core.models.positions import Positions
-from vlparse_core.render.linked_view import DrawnParse
+from vlparse_core.models.vlgae import VLGAE
+from vlparse_core.render.drawn_parse import DrawnParse
 from vlparse_core.structure import ROOT, Alignment, Constraints, NodeType, Pair, Reattachment
 from vlparse_core.structure.sentence import Span
 from vlparse_core.structure.tree import joined_posteriors
 from vlparse_core.syntax.analyser import joined
 from vlparse_core.syntax.node_types import TypedCaption
+from vlparse_core.vision.regions import Regions
 
 
 @dataclass(frozen=True)
@@ -118,20 +123,43 @@ class Reading:
         return replace(self, sentences=sentences, trees=trees)
 
 
-def decode(reading: Reading, embed: Embed, kept: int) -> Decoded:
+class SharedPhoto:
+    """What the captions of one photo share as they are decoded: the detector's scores and the matcher's nodes."""
+
+    def __init__(self, model: VLGAE, regions: Regions, embed: Embed) -> None:
+        self.regions, self._matcher = regions, model.matcher
+        self.detections = Detections(regions, embed) if model.config.reads_patches else None
+        self._phrases = None
+        if type(model.matcher) is PhraseMatcher and model.config.joint_decoding:
+            every = self.detections.table.regions if self.detections else regions
+            self._phrases = (layers := PhraseLayers(model.matcher)), PhotoNodes(layers, every.features)
+
+    def box_scores(self, reading: Reading, seen: Detections | None, pins: Mapping[int, int]) -> BoxScores | None:
+        """The matcher's scores of the boxes that are `seen`, or else of the regions. None if there is no matcher."""
+        sentences, trees, regions = reading.sentences, reading.trees, seen.regions if seen else self.regions
+        positions, given = word_positions(sentences), reading.pair.relationships
+        if self._phrases:
+            layers, nodes = self._phrases
+            own = nodes.of(seen.rows if seen else np.arange(len(regions.boxes)))
+            return BoxScores(phrase_scorer(layers, sentences, trees, regions, own), positions, given, pins)
+        if self._matcher:
+            return BoxScores(matcher_scorer(self._matcher, sentences, trees, regions), positions, given, pins)
+        return None
+
+
+def decode(reading: Reading, photo: SharedPhoto | None, kept: int) -> Decoded:
     """The parse that keeps what the pair gives and obeys the constraints. Each word keeps `kept` candidates.
 
     The boxes of the pins must be among the regions. Where the pair gives the boxes, there are no others: no patch's,
     and no group's.
     """
     pair, caption, first = reading.pair, reading.caption, reading.sentences[0]
-    config, regions, seen = first.model.config, first.regions, None
-    if regions and config.reads_patches:
-        seen = Detections(regions, embed)
-        regions = (seen := seen if pair.boxes else seen.widened(list(reading.things.values()))).regions
-    proposals = regions.proposals if regions else ()
+    config, seen = first.model.config, photo.detections if photo else None
+    seen = seen.widened(list(reading.things.values())) if seen and not pair.boxes else seen
+    regions = seen.regions if seen else first.regions
+    proposals = seen.proposals if seen else regions.proposals if regions else ()
     pins = {_object_of(token, reading): proposals.index(box) for token, box in reading.constraints.pins}
-    scores = box_scores(reading.sentences, reading.trees, pair.relationships, pins, seen.regions if seen else None)
+    scores = photo.box_scores(reading, seen, pins) if photo else None
     if regions is None or scores is None:
         return Decoded(reading.parse, reading.sentences, None)
 
@@ -171,9 +199,9 @@ def _reranked(reading: Reading, seen: Detections, pins: Mapping[int, int]) -> tu
     """The reading that the words and the photo together prefer, and the arcs that the photo changed."""
     spans = reading.parse.sentence_spans
     each = zip(reading.sentences, reading.trees, _by_sentence(reading.constraints, spans), spans, strict=True)
-    graph = reading.parse.scene_graph if len(spans) == 1 else None
+    read = (reading.parse.scene_graph, reading.things) if len(spans) == 1 else None
     rivals = [
-        rival_arcs(one, tree, wishes, seen, {token - first + 1: box for token, box in pins.items()}, graph)
+        rival_arcs(one, tree, wishes, seen, {token - first + 1: box for token, box in pins.items()}, read)
         for one, tree, wishes, (first, _) in each
     ]
     bonuses = ({arc: rival.bonus for arc, rival in own.items()} for own in rivals)

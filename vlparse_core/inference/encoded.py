@@ -1,9 +1,8 @@
-"""Sentences and their photos as a model reads them, with the model's scores of their trees and their boxes."""
+"""Sentences and their photos as a model reads them, with the model's scores of their trees."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from vlparse_core.charts.dmv import arc_factored
 from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.models.batch import Captions, Photos, batch_captions, batch_photos, batch_vectors, texts_to_embed
-from vlparse_core.models.matchers.matcher import NOBODY, Matcher, MatchInputs, Triples
+from vlparse_core.models.matchers.phrases import PhraseMatcher
 from vlparse_core.models.positions import Positions
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.prefetch import alike
@@ -25,8 +24,6 @@ from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.regions import Regions
 
 _BATCH = 32
-_UNSTATED = -20.0  # Not -inf, since a given scene graph may allow no choice for the whole caption.
-_UNPINNED = -1e4
 _BestTrees = tuple[list[list[int]], Float[np.ndarray, "sentence child head_or_root"]]  # Heads, and marginals.
 
 
@@ -38,44 +35,8 @@ class ChosenTree(NamedTuple):
 
 
 @dataclass(frozen=True)
-class BoxScores:
-    """The matcher's log scores of one photo's boxes for one caption's tokens.
-
-    Any `relationships`, as pairs of boxes' indices, are the only ones. `pins` give some tokens their only box's index.
-    """
-
-    matcher: Matcher
-    inputs: MatchInputs
-    positions: Mapping[int, int]  # Each word's place among the inputs, by its token.
-    relationships: Sequence[tuple[int, int]] | None
-    pins: Mapping[int, int]
-
-    def of_word(self, token: int) -> Float[np.ndarray, "box"]:
-        """The score of each box for an object's or an attribute's token."""
-        scores = self._words[self.positions[token]]
-        return np.where(np.arange(len(scores)) == self.pins[token], 0, _UNPINNED) if token in self.pins else scores
-
-    def of_triples(self, triples: Sequence[tuple[int | None, int, int | None]]) -> Float[np.ndarray, "triple box box"]:
-        """The score of each pair of boxes for triples of tokens. A relationship by itself stands between two Nones."""
-        rows = [[0, *(NOBODY if token is None else self.positions[token] for token in one)] for one in triples]
-        columns = torch.tensor(rows, dtype=torch.long, device=self.inputs.nodes.device).view(-1, 4).T
-        scores = self.matcher.pair_scores(self.inputs, Triples(*columns)).cpu().numpy()
-        if self.relationships is None:
-            return scores
-        penalty = np.full(scores.shape[1:], _UNSTATED, scores.dtype)
-        for pair in self.relationships:
-            penalty[pair] = 0
-        return scores + penalty
-
-    @cached_property
-    @torch.no_grad()
-    def _words(self) -> Float[np.ndarray, "word box"]:
-        return self.matcher.word_scores(self.inputs).cpu().numpy()
-
-
-@dataclass(frozen=True)
 class _Batch:
-    """Sentences of one length, with their photos, after the model's forward pass."""
+    """Sentences of one length, after the model's forward pass. It has their photos only if the grammar reads them."""
 
     model: VLGAE
     trees: TreeDistribution
@@ -88,6 +49,14 @@ class _Batch:
     def unconstrained(self) -> _BestTrees:
         """Every sentence's best tree, from one chart for them all."""
         return _best_trees(self.trees, None, self.model.config.minimum_risk)
+
+    @cached_property
+    def phrase_inputs(self) -> list[np.ndarray]:
+        assert isinstance(self.model.matcher, PhraseMatcher)
+        assert self.vectors is not None
+        return [
+            one.numpy(force=True) for one in (self.words.types, self.vectors, self.model.matcher.word(self.vectors))
+        ]
 
 
 def _best_trees(trees: TreeDistribution, barred: ArcWeights | None, minimum_risk: bool) -> _BestTrees:
@@ -134,6 +103,11 @@ class Encoded:
     def nodes(self) -> Float[Tensor, "1 region role hidden"] | None:
         return _row(self.batch.nodes, self.row)
 
+    @property
+    def phrase_inputs(self) -> list[np.ndarray]:
+        """The words' types, their pretrained vectors and a phrase matcher's own vectors of them."""
+        return [one[self.row] for one in self.batch.phrase_inputs]
+
     @cached_property
     def trees(self) -> TreeDistribution:
         own = self.batch.trees.sentence(self.row)
@@ -169,44 +143,6 @@ class Encoded:
         return tuple(grammar.relation_names[own[position[token]]] if token in position else "punct" for token in tokens)
 
 
-def box_scores(
-    sentences: Sequence[Encoded],
-    trees: Sequence[ChosenTree],
-    relationships: Sequence[tuple[int, int]] | None,
-    pins: Mapping[int, int],
-    regions: Regions | None = None,
-) -> BoxScores | None:
-    """The matcher's scores for a text, given its trees' posteriors. None without a photo, or a model that sees it.
-
-    The matcher reads the sentences' words in one row, so that a relationship may join objects of two of them. Any
-    `regions` take the place of those that the sentences were encoded with.
-    """
-    first = sentences[0]
-    if not ((photos := first.photos) and first.model.matcher) or (nodes := first.nodes) is None:
-        return None
-    if not (vectors := [own for one in sentences if (own := one.vectors) is not None]):
-        return None
-    if regions:
-        nodes = first.model.matcher.nodes(photos := batch_photos([regions], nodes.device))
-    each = [
-        torch.tensor(one.positions.chart_marginals(tree.posteriors)).float()
-        for one, tree in zip(sentences, trees, strict=True)
-    ]
-    marginals = torch.cat([torch.cat([own[:, :1] for own in each]), torch.block_diag(*(own[:, 1:] for own in each))], 1)
-    words = _in_one_row([one.words for one in sentences])
-    inputs = MatchInputs(words, torch.cat(vectors, 1), marginals[None].to(nodes.device), photos, nodes)
-    starts = accumulate((len(one.caption.tokens) for one in sentences), initial=0)
-    tokens = (before + token for before, one in zip(starts, sentences, strict=False) for token in one.positions.tokens)
-    return BoxScores(first.model.matcher, inputs, dict(zip(tokens, count())), relationships, pins)
-
-
-def _in_one_row(sentences: Sequence[Captions]) -> Captions:
-    """The sentences as one caption, for a matcher. What only a grammar reads is not joined."""
-    if len(sentences) == 1:
-        return sentences[0]
-    return Captions(*(torch.cat(own, 1) if own[0].ndim == 2 else own[0][:, :0] for own in zip(*sentences, strict=True)))
-
-
 @torch.no_grad()
 def encode(
     model: VLGAE, features: FeatureProvider, device: torch.device, inputs: Sequence[tuple[TypedCaption, Regions | None]]
@@ -231,7 +167,7 @@ def encode(
         vectors = (
             batch_vectors(typed, config, known, model.text_size, device) if regions or config.reads_words else None
         )
-        photos = batch_photos(regions, device) if regions else None
+        photos = batch_photos(regions, device) if regions and model.encoder else None
         nodes = model.matcher.nodes(photos) if model.matcher and photos else None
         batch = _Batch(model, model.trees(words, vectors, photos, nodes), words, vectors, photos, nodes)
         for row, index in enumerate(indices):

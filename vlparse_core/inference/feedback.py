@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vlparse_core.inference.encoded import BoxScores
+from vlparse_core.inference.box_scores import BoxScores
 from vlparse_core.inference.grounding import softmax
 from vlparse_core.structure import Node, NodeType
 from vlparse_core.structure.sentence import PREPOSITION_TAGS, VERB_TAGS, Span

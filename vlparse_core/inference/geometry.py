@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float
-from scipy.special import expit
 
 from vlparse_core.graphs.spatial import Extreme, Layout
+from vlparse_core.inference.logistic import expit
 
 Pairs = Float[np.ndarray, "subject object"]
 Scores = Float[np.ndarray, "box"]
@@ -21,11 +21,11 @@ class Geometry:
 
     def __init__(self, boxes: Float[np.ndarray, "box 4"], size: Float[np.ndarray, "width_height"]) -> None:
         self.frame = size / size.max()
-        self.left, self.top, self.right, self.bottom = (boxes / size.max()).astype(np.float32).T
-        self.width, self.height = (self.right - self.left).clip(1e-3), (self.bottom - self.top).clip(1e-3)
+        self.left, self.top, self.right, self.bottom = (boxes / size.max()).T.astype(np.float32, "C")
+        self.width, self.height = np.maximum(self.right - self.left, 1e-3), np.maximum(self.bottom - self.top, 1e-3)
         self.x, self.y = (self.left + self.right) / 2, (self.top + self.bottom) / 2
         self.area = self.width * self.height
-        self.log_area = np.log((self.area / self.frame.prod()).clip(1e-4, 1))
+        self.log_area = np.log(np.minimum(np.maximum(self.area / self.frame.prod(), 1e-4), 1))
         self.off_centre = np.abs(2 * self.x / self.frame[0] - 1)
         self._fits: dict[Layout, Pairs] = {}
 
@@ -33,7 +33,7 @@ class Geometry:
     def inside(self) -> Pairs:
         """The share of the subject that lies in the object."""
         across, down = self._shared
-        return (across.clip(0) * down.clip(0) / self.area[:, None]).clip(max=1)
+        return np.minimum(np.maximum(across, 0) * np.maximum(down, 0) / self.area[:, None], 1)
 
     @cached_property
     def iou(self) -> Pairs:
@@ -60,8 +60,9 @@ class Geometry:
 
     def holds_same(self, box: int, within: float = _WITHIN) -> np.ndarray:
         """Which boxes hold the same thing as this one, or a part of it, or it among others."""
-        across = (np.minimum(self.right, self.right[box]) - np.maximum(self.left, self.left[box])).clip(0)
-        shared = across * (np.minimum(self.bottom, self.bottom[box]) - np.maximum(self.top, self.top[box])).clip(0)
+        across = np.minimum(self.right, self.right[box]) - np.maximum(self.left, self.left[box])
+        down = np.minimum(self.bottom, self.bottom[box]) - np.maximum(self.top, self.top[box])
+        shared = np.maximum(across, 0) * np.maximum(down, 0)
         either, smaller = self.area + self.area[box] - shared, np.minimum(self.area, self.area[box])
         return (shared >= SAME * either) | (shared >= within * smaller)
 
@@ -93,23 +94,27 @@ class Geometry:
     def _gaps(self) -> tuple[Pairs, Pairs]:
         """The room between two boxes, across and down, in sides of a box of their mean size."""
         side = np.sqrt(self.area)
-        across, down = ((-shared).clip(0) * 2 / (side[:, None] + side) for shared in self._shared)
+        unit = -2 / (side[:, None] + side)
+        across, down = (np.minimum(shared, 0) * unit for shared in self._shared)
         return across, down
 
     def _near(self, reach: float) -> Pairs:
+        return _fading(self._squared_gap / reach**2)
+
+    @cached_property
+    def _squared_gap(self) -> Pairs:
         across, down = self._gaps
-        return np.exp(-(across**2 + down**2) / reach**2)
+        return across**2 + down**2
 
     def _fit(self, layout: Layout) -> Pairs:
-        across, down = self._gaps
         apart = 1 - self.iou**2
         match layout:
             case Layout.WEARS:
-                return self.inside.T**4 * (1 - self.iou**6)
+                return np.square(self.inside.T**2) * (1 - np.square(self.iou**2 * self.iou))
             case Layout.AROUND:
                 return self.fit(Layout.INSIDE).T
             case Layout.INSIDE:
-                return self.inside**3 * apart
+                return self.inside**2 * self.inside * apart
             case Layout.AMID | Layout.WITH:
                 return self._near(0.3) * apart
             case Layout.HOLDS:
@@ -121,13 +126,18 @@ class Geometry:
                 return self._near(1.0) * apart
             case Layout.ABOVE:
                 order = expit(8 * (self.y - self.y[:, None]) / np.minimum(self.height[:, None], self.height) - 1)
-                return order * np.exp(-((across / 0.25) ** 2))
+                return order * _fading((self._gaps[0] / 0.25) ** 2)
             case Layout.LEFT:
                 order = expit(8 * (self.x - self.x[:, None]) / np.minimum(self.width[:, None], self.width) - 2)
-                return order * (0.2 + 0.8 * np.exp(-((down / 0.25) ** 2)))
+                return order * (0.2 + 0.8 * _fading((self._gaps[1] / 0.25) ** 2))
             case Layout.IN_FRONT:
                 is_lower = expit(10 * (self.bottom[:, None] - self.bottom) / self.height + 2)
                 return (0.15 * self._near(1.0) + 0.85 * self._near(0.12)) * (0.6 + 0.4 * is_lower) * apart
         return self.fit(
             {Layout.BELOW: Layout.ABOVE, Layout.RIGHT: Layout.LEFT, Layout.BEHIND: Layout.IN_FRONT}[layout]
         ).T
+
+
+def _fading(distance: Pairs) -> Pairs:
+    """exp(-distance), which stops short of the numbers so small that arithmetic on them is slow."""
+    return np.exp(-np.minimum(distance, 40))

@@ -13,7 +13,7 @@ from jaxtyping import Float
 from vlparse_core.graphs.inflection import singular
 from vlparse_core.graphs.lexicon import is_person
 from vlparse_core.graphs.things import is_plural_object
-from vlparse_core.inference.encoded import BoxScores
+from vlparse_core.inference.box_scores import BoxScores
 from vlparse_core.inference.joint_decoding import Link, box_marginals
 from vlparse_core.models.batch import matched_phrases
 from vlparse_core.models.config import ModelConfig
@@ -38,11 +38,12 @@ def least_risk(
 
     That probability is its score. `hits` is the probability that one box counts as right if another is true.
     """
-    ranking, left, is_free = [], posterior, np.ones(len(boxes), bool)
+    ranking, left, barred = [], posterior, np.zeros(len(boxes))
     for _ in range(min(kept, len(boxes))):
-        best = int(np.where(is_free, hits @ left, -1).argmax())
-        ranking.append((boxes[best], float(hits[best] @ left)))
-        left, is_free[best] = left * (1 - hits[best]), False
+        chances = hits @ left
+        best = int((chances + barred).argmax())
+        ranking.append((boxes[best], float(chances[best])))
+        left, barred[best] = left * (1 - hits[best]), -np.inf
     return ranking
 
 
@@ -209,11 +210,11 @@ def ground(graph: Sequence[Node], rankings: Mapping[int, Ranking], length: int, 
     for node in graph:
         if not (free := [token for token in node.tokens if not candidates[token - 1]]):
             continue
-        choices = [
-            (tuple(box for box, _ in choice), round(prod(chance for _, chance in choice), 6))
-            for choice in product(*(by_id.get(argument, ()) for argument in node.arguments or (node.id,)))
-        ]
-        best = tuple(Alignment(node.type, *choice) for choice in sorted(choices, key=lambda one: -one[1])[:kept])
+        ranked = [by_id.get(argument, ()) for argument in node.arguments or (node.id,)]
+        boxes = list(product(*([box for box, _ in one] for one in ranked)))
+        chances = [round(prod(own), 6) for own in product(*([chance for _, chance in one] for one in ranked))]
+        order = sorted(range(len(chances)), key=chances.__getitem__, reverse=True)[:kept]
+        best = tuple(Alignment(node.type, boxes[index], chances[index]) for index in order)
         for token in free:
             candidates[token - 1] = best
     boxed = tuple(replace(node, box=by_id[node.id][0][0]) if node.id in by_id else node for node in graph)

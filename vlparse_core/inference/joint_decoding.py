@@ -25,8 +25,8 @@ def box_marginals(
     Takes O(objects · boxes²) time.
     """
     order, tables = _rooted(scores, links)
-    parents = {node: (parent, _weights(table)) for node, (parent, table) in tables.items()}
-    marginals = {node: _weights(own) for node, own in scores.items()}
+    parents = {node: (parent, _relative(table)) for node, (parent, table) in tables.items()}
+    marginals = {node: _normalised(_relative(own)) for node, own in scores.items()}
     upwards = {}
     for node in reversed(order):
         if node in parents:
@@ -87,9 +87,9 @@ def _forest(links: Sequence[Link]) -> dict[int, dict[int, np.ndarray]]:
     return neighbours
 
 
-def _weights(scores: np.ndarray) -> np.ndarray:
-    """The scores as probabilities that are never 0, so that a message can be divided out again."""
-    return _normalised(np.exp((scores - scores.max()).astype(np.float64).clip(-60)))
+def _relative(scores: np.ndarray) -> np.ndarray:
+    """The scores as weights up to 1 that are never 0, so that a message can be divided out again."""
+    return np.exp(np.maximum(scores - scores.max(), -60)).astype(np.float64)
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:

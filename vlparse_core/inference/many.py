@@ -11,7 +11,7 @@ from PIL import Image
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, encoded_photo
 from vlparse_core.prefetch import chunked
-from vlparse_core.render.linked_view import DrawnParse
+from vlparse_core.render.drawn_parse import DrawnParse
 from vlparse_core.structure import Failure, JointParse, Pair
 from vlparse_core.vision.regions import content_key
 

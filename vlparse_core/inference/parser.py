@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import torch
 from PIL import Image
@@ -18,22 +18,20 @@ from vlparse_core.errors import SetupError, VlparseError
 from vlparse_core.formats.photo import PhotoSource, encoded_photo
 from vlparse_core.inference.checks import checked_entry, checked_pair
 from vlparse_core.inference.cosines import CosineProvider, ScoreWarning
-from vlparse_core.inference.decoding import Decoded, Reading, decode
+from vlparse_core.inference.decoding import Decoded, Reading, SharedPhoto, decode
 from vlparse_core.inference.detections import Embed
 from vlparse_core.inference.encoded import Encoded, encode
 from vlparse_core.inference.features import PHOTOS_AT_ONCE, FeatureProvider
 from vlparse_core.inference.grounding import CANDIDATES
 from vlparse_core.inference.many import parsed_in_batches
-from vlparse_core.inference.outside.answers import GROUNDER
 from vlparse_core.inference.outside.code import OutsideModel, names_code
 from vlparse_core.inference.pair_score import with_score
-from vlparse_core.inference.posteriors import GrammarTables, Posteriors, grammar_tables
 from vlparse_core.models.batch import texts_to_embed
 from vlparse_core.models.checkpoint import load_checkpoint
 from vlparse_core.models.text_vectors import open_vectors
 from vlparse_core.models.vlgae import VLGAE
-from vlparse_core.prefetch import weighed_chunks
-from vlparse_core.render.linked_view import DrawnParse
+from vlparse_core.prefetch import alike, weighed_chunks
+from vlparse_core.render.drawn_parse import DrawnParse
 from vlparse_core.store.checkpoint import checkpoint_record, find_checkpoint, needed_file
 from vlparse_core.structure import Box, Constraints, Failure, JointParse, Pair
 from vlparse_core.structure.sentence import Span
@@ -43,6 +41,9 @@ from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.extractors import reopen_extractor
 from vlparse_core.vision.regions import Regions
 from vlparse_core.vision.siglip import Siglip
+
+if TYPE_CHECKING:  # It brings pandas and numba in, which a parse does not need.
+    from vlparse_core.inference.posteriors import GrammarTables, Posteriors
 
 _Parse = TypeVar("_Parse", bound=JointParse)
 _UNCONSTRAINED = Constraints()
@@ -87,6 +88,7 @@ class Parser:
         "FILE.py:MyParser" or "package.module:MyParser". Such a name runs that code. A `Path` is always a folder.
         """
         if names_code(checkpoint) or not isinstance(checkpoint, str | os.PathLike):
+            from vlparse_core.inference.outside.answers import GROUNDER
             from vlparse_core.inference.outside.parser import OutsideParser  # It is a subclass of this one.
 
             return OutsideParser(OutsideModel(checkpoint), Parser.load(GROUNDER, device, exact))
@@ -180,9 +182,12 @@ class Parser:
                     with attempt(one.place):
                         readings[one.place] = Reading.of(sentences, one.pair, _UNCONSTRAINED)
                 embed = self._embedding(readings.values())
-                for place, reading in readings.items():
-                    with attempt(place):
-                        results[place] = decode(reading, embed, self.candidates).parse
+                places = list(readings)
+                for group in alike((id(readings[place].sentences[0].regions) for place in places), len(places)):
+                    photo = self._shared(readings[places[group[0]]], embed)
+                    for place in (places[index] for index in group):
+                        with attempt(place):
+                            results[place] = decode(readings[place], photo, self.candidates).parse
         return [results[index] for index in range(len(pairs))]
 
     def _with_scores(self, parses: Sequence[JointParse | Failure]) -> list[JointParse | Failure]:
@@ -217,17 +222,21 @@ class Parser:
         boxes: Sequence[Box] | None = None,
         sentences: Sequence[Span] | None = None,
         sentence: int = 1,
-    ) -> Posteriors:
+    ) -> "Posteriors":
         """The distributions over trees and regions behind one `sentence` of a parse, with its tokens counted from 1.
 
         Without a photo, `boxes` are passed over.
         """
+        from vlparse_core.inference.posteriors import Posteriors
+
         boxes = None if photo is None else boxes
         pair, typed = checked_pair(self.config, photo, caption, tags, boxes=boxes, sentences=sentences)
         return Posteriors(self._decoded(photo, pair, typed, _UNCONSTRAINED).sentence(sentence))
 
-    def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> GrammarTables:
+    def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> "GrammarTables":
         """The grammar's mean rule probabilities over sentences, each given as its tokens and tags, with no photo."""
+        from vlparse_core.inference.posteriors import grammar_tables
+
         inputs = [(one, None) for caption in captions for one in checked_pair(self.config, None, *caption)[1]]
         with precision(self._exact):
             encoded = dict(encode(self._model, self.features, self._device, inputs))
@@ -254,7 +263,11 @@ class Parser:
             regions, constraints = regions.followed_by(described), replace(constraints, pins=pins)
         with precision(self._exact), torch.no_grad():
             reading = Reading.of(self._encoded([_Input(0, pair, typed, regions)])[0], pair, constraints)
-            return decode(reading, self._embedding([reading]), self.candidates)
+            return decode(reading, self._shared(reading, self._embedding([reading])), self.candidates)
+
+    def _shared(self, reading: Reading, embed: Embed) -> SharedPhoto | None:
+        regions = reading.sentences[0].regions
+        return SharedPhoto(self._model, regions, embed) if regions else None
 
     def _encoded(self, inputs: Sequence[_Input]) -> list[list[Encoded]]:
         """Each input's encoded sentences."""

@@ -7,12 +7,11 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from vlparse_core.graphs.spatial import DIRECTED, Layout, layout_of
 from vlparse_core.graphs.things import Thing
+from vlparse_core.inference.box_scores import BoxScores
 from vlparse_core.inference.detections import Detections
-from vlparse_core.inference.encoded import BoxScores
 from vlparse_core.inference.geometry import SAME, Geometry, Scores
 from vlparse_core.inference.grounding import (
     Grounded,
@@ -27,6 +26,7 @@ from vlparse_core.inference.grounding import (
     object_scores,
 )
 from vlparse_core.inference.joint_decoding import Link, box_marginals
+from vlparse_core.inference.logistic import expit
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.structure import Box, Node, NodeType
 from vlparse_core.structure.box import union
@@ -38,6 +38,7 @@ _PHRASE, _NOUN, _COLOUR, _OFF_CENTRE = 0.6, 0.5, 0.55, -1.0
 _MEMBER_NOUN, _MEMBER_AREA = 1.0, -0.4  # A member is asked for in the singular, and may well be small.
 _LAYOUT = 0.6  # The weight of a layout's log fit.
 _SHARING_COST = 3.0  # What two things of one kind lose in log score, for each unit of IoU between their boxes.
+_SUREST_HIT = float(expit(12 * 0.45))
 _TAKEN = 3e-4  # The odds of a box that another thing of its kind has taken.
 # How far below the best box a plural's other members may score, without and with a stated number.
 _MEMBER_GAP, _COUNTED_GAP, _MOST_MEMBERS = 2.3, 5.0, 20
@@ -81,14 +82,15 @@ def ground_scene(
     scores = {head: object_scores(head, matched, box_scores, len(boxes)) for head in things}
     scores |= {head: _thing_scores(things[head], scores[head], scene) for head in things.keys() - box_scores.pins}
     posteriors = box_marginals(scores, _links(graph, matched, box_scores, scene))
-    hits = expit(12 * (geometry.iou - 0.55)) / expit(12 * 0.45)  # A box is right from an IoU of a half with the truth.
+    # A box is right from an IoU of a half with the truth.
+    hits = (expit(12 * (geometry.iou - 0.55)) / _SUREST_HIT).astype(np.float64)
     rankings: dict[int, Ranking] = {}
     members: dict[NodeId, list[Box]] = {}
     taken: dict[str, list[int]] = defaultdict(list)
     # Two things of one kind may have the same posterior, so the surer one chooses first.
     for head in sorted(things, key=lambda head: -round(float(posteriors[head].max()), 4)):
         thing, posterior = things[head], posteriors[head]
-        if not thing.is_plural and thing.noun and head not in box_scores.pins:
+        if not thing.is_plural and thing.noun and taken[thing.kind] and head not in box_scores.pins:
             posterior = posterior * np.where((geometry.iou[taken[thing.kind]] >= 0.5).any(0), _TAKEN, 1)
             posterior = posteriors[head] = posterior / posterior.sum()
         ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)

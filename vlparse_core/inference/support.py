@@ -12,13 +12,13 @@ from functools import reduce
 from math import prod
 
 import numpy as np
-from scipy.special import expit
 
 from vlparse_core.graphs.denials import unasserted
 from vlparse_core.graphs.spatial import Extreme, Layout, extremes_of
 from vlparse_core.graphs.things import Thing, colours_of, count_of
 from vlparse_core.inference.detections import COLOUR_QUERIES, Detections, noun_queries, query
 from vlparse_core.inference.geometry import FLOORS, Scores
+from vlparse_core.inference.logistic import expit
 from vlparse_core.inference.scene_grounding import stated_layouts
 from vlparse_core.structure import Box, JointParse, Node
 from vlparse_core.structure.scene_graph import SUPPORTED, NodeId

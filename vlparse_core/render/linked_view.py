@@ -1,11 +1,11 @@
 """The linked view: tree, photo, scene graph and the links between them, as one SVG or a sentence at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
 
-from vlparse_core.formats.photo import PhotoSource, Pixels, read_photo
 from vlparse_core.graphs.implied import with_implied_graph
 from vlparse_core.render import svg
+from vlparse_core.render.drawn_parse import DrawnParse as DrawnParse
 from vlparse_core.render.layouts import WIDTH, lay_out, lay_out_upright
 from vlparse_core.render.paragraph import lay_out_paragraph, lay_out_paragraph_upright, paragraph_slides, sentences_of
 from vlparse_core.render.partners import Marks
@@ -52,32 +52,3 @@ def side_by_side(captions: Sequence[Marks], pixels: DrawablePhoto | None) -> lis
     width, height = max(one.width for one in pictures), max(one.height for one in pictures)
     headroom = max(one.headroom for one in pictures)
     return [replace(one, width=width, height=height, headroom=headroom) for one in pictures]
-
-
-@dataclass(frozen=True, kw_only=True)
-class DrawnParse(JointParse):
-    """A joint parse with its photo, which draws itself in a notebook."""
-
-    photo: PhotoSource | None = field(default=None, repr=False, compare=False)
-
-    @classmethod
-    def of(cls, parse: JointParse, photo: PhotoSource | None) -> "DrawnParse":
-        """The same parse, drawn on this photo."""
-        return cls(**{one.name: getattr(parse, one.name) for one in fields(JointParse)}, photo=photo)
-
-    def svg(self) -> str:
-        """The linked view, as a stand-alone SVG."""
-        return linked_view(self, self._pixels())
-
-    def _repr_svg_(self) -> str:
-        return self.svg()
-
-    def _repr_html_(self) -> str | None:
-        """A frame that steps through a paragraph. A notebook shows the SVG of a caption that has one sentence."""
-        if not self.sentences:
-            return None
-        page = slides(marks_of(self, None), self._pixels()).html()
-        return svg.element("iframe", srcdoc=page, title="The linked view", style="width:100%;height:820px;border:0")
-
-    def _pixels(self) -> Pixels | None:
-        return None if self.photo is None else read_photo(self.photo)

@@ -59,7 +59,7 @@ def _intersection(a: Any, b: Any, greater: Callable[..., Any], lesser: Callable[
 def check_corners(boxes: Iterable[Box]) -> None:
     """Refuse what would score as a miss without a word, such as `[x, y, width, height]`. A flat box passes."""
     for box in boxes:
-        if not (0 <= box.width < math.inf and 0 <= box.height < math.inf):
+        if not (0 <= box[2] - box[0] < math.inf and 0 <= box[3] - box[1] < math.inf):
             raise VlparseError(f"The box {list(box)} is not [x1, y1, x2, y2]. Give the top left corner first.")
 
 

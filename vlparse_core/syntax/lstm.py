@@ -1,26 +1,35 @@
 """An LSTM's states for one sentence on the CPU. Torch lays its weights out anew for each call, which takes longer."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from vlparse_core.kernels import kernel
+from vlparse_core.device import uses_kernels
 
 
 def lstm_states(layer: nn.LSTM, inputs: Float[Tensor, "sentence token _"]) -> Float[Tensor, "sentence token _"]:
     """The output of a one-layer LSTM that is batch first, as `layer(inputs)[0]` gives it."""
-    if not (len(inputs) == 1 and inputs.is_cpu and torch.is_inference_mode_enabled()):
+    if not (len(inputs) == 1 and inputs.is_cpu and torch.is_inference_mode_enabled() and uses_kernels()):
         return layer(inputs)[0]
     states = []
     for is_reversed, (from_input, from_state, bias, more_bias) in enumerate(layer.all_weights):
         gates = linear(inputs[0], from_input, bias + more_bias).numpy()
-        states.append(_recur(gates, from_state.detach().numpy(), bool(is_reversed)))
+        states.append(_compiled()(gates, from_state.detach().numpy(), bool(is_reversed)))
     return torch.from_numpy(np.concatenate(states, 1))[None]
 
 
-@kernel
+@cache
+def _compiled() -> Any:
+    from vlparse_core.kernels import kernel  # Numba is slow to import.
+
+    return kernel(_recur)
+
+
 def _recur(gates: np.ndarray, from_state: np.ndarray, is_reversed: bool) -> np.ndarray:
     """The states, from each token's share of the gates, which come in the order input, forget, candidate, output."""
     length, size = len(gates), from_state.shape[1]

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 from jaxtyping import Float
 
@@ -25,14 +26,17 @@ _SHADES = {
 BASIC_COLOURS = tuple(_SHADES)
 _LEVELS, _SPREAD = 16, 8.0  # Levels of each channel in the table, and a shade's reach in CIELAB.
 _MARGIN = 0.15  # So much of a box on each side is left out, as it is mostly background.
+_TO_XYZ = np.array([[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]])
+_WHITE = np.array([0.95047, 1.0, 1.08883])
 
 
 class ColourMap:
     """A photo's colours, summed from its top left corner so that any box takes four look-ups."""
 
     def __init__(self, pixels: Pixels) -> None:
-        red, green, blue = np.moveaxis(pixels // (256 // _LEVELS), -1, 0)
-        self._sums = np.pad(_names()[red, green, blue].cumsum(0).cumsum(1), ((1, 0), (1, 0), (0, 0)))
+        red, green, blue = np.moveaxis((pixels // (256 // _LEVELS)).astype(np.intp), -1, 0)
+        names = _names().reshape(-1, len(BASIC_COLOURS)).take((red * _LEVELS + green) * _LEVELS + blue, 0)
+        self._sums = cv2.integral(names, sdepth=cv2.CV_32F)
 
     def shares(self, boxes: Float[np.ndarray, "box 4"]) -> Float[np.ndarray, "colour box"]:
         """Each colour's share of the middle of each box. The boxes are in shares of the photo."""
@@ -44,13 +48,18 @@ class ColourMap:
         return (total.T / ((x2 - x1) * (y2 - y1))).clip(0, 1)
 
 
+def cielab(rgb: Float[np.ndarray, "*colour 3"]) -> Float[np.ndarray, "*colour 3"]:
+    """sRGB from 0 to 1 as CIELAB under D65. Importing scikit-image's takes longer than a parse."""
+    xyz = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92) @ _TO_XYZ.T / _WHITE
+    x, y, z = np.moveaxis(np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116), -1, 0)
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], -1)
+
+
 @cache
 def _names() -> Float[np.ndarray, "red green blue colour"]:
     """The probability of each colour's name for each cell of the RGB cube, by its nearest shade."""
-    from skimage.color import rgb2lab
-
-    cells = rgb2lab((np.moveaxis(np.indices((_LEVELS,) * 3), 0, -1) + 0.5) / _LEVELS)
-    shades = (rgb2lab(np.array([list(bytes.fromhex(one)) for one in own.split()]) / 255) for own in _SHADES.values())
+    cells = cielab((np.moveaxis(np.indices((_LEVELS,) * 3), 0, -1) + 0.5) / _LEVELS)
+    shades = (cielab(np.array([list(bytes.fromhex(one)) for one in own.split()]) / 255) for own in _SHADES.values())
     distances = np.stack([np.square(cells[..., None, :] - own).sum(-1).min(-1) for own in shades], -1)
     weights = np.exp((distances.min(-1, keepdims=True) - distances) / (2 * _SPREAD**2))
     return (weights / weights.sum(-1, keepdims=True)).astype(np.float32)

@@ -113,14 +113,20 @@ def pretrained_tokeniser(kind: Any, model: str, revision: Revision | None = None
 
 @contextmanager
 def loading(model: str, revision: Revision | None = None) -> Iterator[Path]:
-    """Yield the model's folder to a block that reads it. Any error of the block becomes one that names the mend."""
+    """Yield the model's folder to a block that loads it through transformers, as `reading` does."""
     from transformers import logging
 
     logging.disable_progress_bar()
+    with reading(model, revision) as folder, _LOADING:
+        yield folder
+
+
+@contextmanager
+def reading(model: str, revision: Revision | None = None) -> Iterator[Path]:
+    """Yield the model's folder to a block that reads it. Any error of the block becomes one that names the mend."""
     folder = model_folder(model, revision=revision)
     try:
-        with _LOADING:
-            yield folder
+        yield folder
     except MemoryError:
         raise
     except Exception as error:  # JSON, safetensors and the tokenisers each have their own.
@@ -184,6 +190,13 @@ def _local_folder(model: str, revision: Revision | None) -> Path | None:
 
 def _snapshot(model: str, commit_or_branch: str) -> Path | None:
     """The model's folder in the Hugging Face cache, which is named for its commit. None unless every file is there."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The library's own look-up imports its HTTP client, which takes a tenth of a second.
+    pinned = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", commit_or_branch)
+    if model in PINS and all((pinned / name).is_file() for name in _files(model)):
+        return pinned
+
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 

@@ -4,26 +4,28 @@ import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Float, UInt8
+from jaxtyping import Float
 from torch import Tensor
-from torch.nn.functional import elu, normalize
+from torch.nn.functional import normalize
 
 from vlparse_core.device import has_bfloat16, precision
 from vlparse_core.formats.photo import Pixels, resized
 from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import Box
 from vlparse_core.vision.colours import THUMBNAIL
-from vlparse_core.vision.download import OWL_VIT, PINS, is_downloaded, pretrained, pretrained_tokeniser
+from vlparse_core.vision.download import OWL_VIT, PINS, is_downloaded, reading
 from vlparse_core.vision.extraction import BaseExtractor
-from vlparse_core.vision.patches import dequantised, described_boxes, quantised
+from vlparse_core.vision.owlvit_network import OwlVitNetwork, PieceTokeniser
+from vlparse_core.vision.patches import dequantised, described_boxes, quantised, unsuppressed
 from vlparse_core.vision.phrases import fewest_pieces, readable_parts
 from vlparse_core.vision.regions import ExtractorRecord, Regions
 
 NOUNS = (ASSETS / "nouns.txt").read_text(encoding="utf-8").split()
+NOUN_VECTORS = ASSETS / "nouns.npy"  # From `scripts/noun_vectors.py`. Embedding them takes as long as a photo does.
 OWLVIT = ExtractorRecord(
     name="owlvit",
     model=OWL_VIT,
@@ -69,16 +71,13 @@ class OwlVit(BaseExtractor):
     @torch.no_grad()
     def regions_of(self, photos: Sequence[_ResizedPhoto], boxes: Sequence[Sequence[Box] | None]) -> list[Regions]:
         """Each photo's regions. A region's confidence is its best logit over a fixed list of common caption nouns."""
-        from torchvision.ops import box_convert
-
+        squares = torch.from_numpy(np.stack([photo.pixels for photo in photos])).to(self.device) / 255
+        standard = ((squares - squares.new_tensor(_MEAN)) / squares.new_tensor(_DEVIATION)).permute(0, 3, 1, 2)
         with precision(self.exact):
-            patches, head = self._patches(np.stack([photo.pixels for photo in photos])), self._model.class_head
-            features = normalize(head.dense0(patches), dim=-1)
-            shift, scale = head.logit_shift(patches)[..., 0], elu(head.logit_scale(patches))[..., 0] + 1
+            shares, features, shift, scale = self._model.detect(standard)
             confidence = ((features @ self._nouns.T).amax(-1) + shift) * scale
-            centred = (self._model.box_head(patches) + self._model.box_bias.to(self.device)).sigmoid()
-        sizes = patches.new_tensor([photo.size for photo in photos])
-        corners = box_convert(centred, "cxcywh", "xyxy").clamp(0, 1) * sizes.repeat(1, 2)[:, None]
+        sizes = shares.new_tensor([photo.size for photo in photos])
+        corners = shares * sizes.repeat(1, 2)[:, None]
         columns = (column.cpu() for column in (sizes, corners, features, shift, scale, confidence))
         thumbnails = (resized(photo.pixels, THUMBNAIL, THUMBNAIL) for photo in photos)
         return [select_regions(*own) for own in zip(boxes, *columns, thumbnails, strict=True)]
@@ -87,12 +86,9 @@ class OwlVit(BaseExtractor):
     def embed_phrases(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrase feature"]:
         """A unit vector for each phrase. One that is too long for the text tower keeps its noun."""
         parts = [readable_parts(phrase, self._count_pieces, _MAX_PHRASE_PIECES) for phrase in phrases]
-        texts = [text for own in parts for text in own]
-        pieces = self._tokeniser(texts, padding=True, truncation=True, max_length=_POSITIONS, return_tensors="pt")
-        pieces, tower = pieces.to(self.device), self._model.owlvit
+        texts = [self._tokeniser.marked(text, _MAX_PHRASE_PIECES) for own in parts for text in own]
         with precision(self.exact):
-            vectors = tower.text_projection(tower.text_model(pieces.input_ids, pieces.attention_mask).pooler_output)
-        each = normalize(vectors, dim=-1).cpu().split(list(map(len, parts)))
+            each = self._model.embed(texts).cpu().split(list(map(len, parts)))
         return torch.stack([own[0] if len(own) == 1 else normalize(own.sum(0), dim=0) for own in each]).numpy()
 
     def was_cut(self, phrase: str) -> bool:
@@ -100,36 +96,25 @@ class OwlVit(BaseExtractor):
         return (self._count_pieces if is_countable else fewest_pieces)(phrase) > _MAX_PHRASE_PIECES
 
     def _count_pieces(self, phrase: str) -> int:
-        return len(self._tokeniser.tokenize(phrase, verbose=False))
-
-    def _patches(self, pixels: UInt8[np.ndarray, "photo height width rgb"]) -> Float[Tensor, "photo patch hidden"]:
-        squares = torch.from_numpy(pixels).to(self.device) / 255
-        standard = ((squares - squares.new_tensor(_MEAN)) / squares.new_tensor(_DEVIATION)).permute(0, 3, 1, 2)
-        tower = self._model.owlvit.vision_model
-        states = tower.post_layernorm(tower(standard.to(self._dtype, memory_format=torch.contiguous_format))[0]).float()
-        return self._model.layer_norm(states[:, 1:] * states[:, :1])
+        return len(self._tokeniser.pieces(phrase))
 
     @cached_property
     def _nouns(self) -> Float[Tensor, "noun feature"]:
-        return torch.from_numpy(self.embed_phrases([f"a {noun}" for noun in NOUNS])).to(self.device)
+        return torch.from_numpy(np.load(NOUN_VECTORS)).to(self.device)
 
     @cached_property
-    def _tokeniser(self) -> Any:
-        from transformers import CLIPTokenizer
-
-        return pretrained_tokeniser(CLIPTokenizer, self.record.model)
+    def _tokeniser(self) -> PieceTokeniser:
+        with reading(self.record.model) as folder:
+            return PieceTokeniser(folder)
 
     @cached_property
     def _is_downloaded(self) -> bool:
         return is_downloaded(self.record.model)
 
     @cached_property
-    def _model(self) -> Any:
-        from transformers import OwlViTForObjectDetection
-
-        model = pretrained(OwlViTForObjectDetection, self.record.model)
-        model.owlvit.vision_model.to(self._dtype)
-        return model.to(self.device).eval()
+    def _model(self) -> OwlVitNetwork:
+        with reading(self.record.model) as folder:
+            return OwlVitNetwork(folder, self.device, self._dtype)
 
 
 def select_regions(
@@ -146,13 +131,11 @@ def select_regions(
 
     The patches' features are rounded as a feature cache keeps them, so that a parse is the same with it and without.
     """
-    from torchvision.ops import nms
-
     rounded = dequantised(*quantised(features.numpy()))
     # Copies, since a photo's rows would else keep their whole batch in memory.
     frame, own, shifts, scales, confidences = (one.numpy().copy() for one in (size, corners, shift, scale, confidence))
     patches = Regions(frame, own, rounded, shifts, scales, confidences, thumbnail=thumbnail)
     if boxes is not None:
         return described_boxes(patches, boxes)
-    kept = nms(corners, confidence, OWLVIT.nms)[: OWLVIT.regions].numpy()
+    kept = unsuppressed(own, confidences, OWLVIT.nms, OWLVIT.regions)
     return Regions(frame, own[kept], features.numpy()[kept], shifts[kept], scales[kept], confidences[kept], patches)

@@ -40,3 +40,18 @@ def described_boxes(patches: Regions, boxes: Sequence[Box]) -> Regions:
     columns = (patches.features, patches.shift, patches.scale, patches.confidence)
     features, shift, scale, confidence = (column[chosen] for column in columns)
     return Regions(patches.size, given, features, shift, scale, confidence, patches)
+
+
+def unsuppressed(
+    boxes: Float[np.ndarray, "patch 4"], confidence: Float[np.ndarray, "patch"], most_iou: float, count: int
+) -> list[int]:
+    """The first `count` boxes that greedy non-maximum suppression keeps. Torchvision's takes seconds to import."""
+    left, kept = np.argsort(-confidence, kind="stable"), list[int]()
+    areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
+    while len(left) and len(kept) < count:
+        kept.append(best := int(left[0]))
+        others = boxes[left := left[1:]]
+        sides = np.minimum(others[:, 2:], boxes[best, 2:]) - np.maximum(others[:, :2], boxes[best, :2])
+        shared = sides.clip(0).prod(1)
+        left = left[shared <= most_iou * (areas[left] + areas[best] - shared)]
+    return kept

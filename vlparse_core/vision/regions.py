@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource, Pixels, photo_bytes
@@ -110,6 +110,10 @@ class Regions:
         columns = {name: np.concatenate([getattr(self, name), getattr(others, name)]) for name in REGION_FIELDS}
         return Regions(self.size, **columns, patches=self.patches)
 
+    def chosen(self, rows: Int[np.ndarray, "region"]) -> "Regions":
+        """The regions at these indices."""
+        return Regions(self.size, *(getattr(self, name)[rows] for name in REGION_FIELDS))
+
     @property
     def nbytes(self) -> int:
         """The memory that its arrays take, with those of its patches."""
@@ -119,7 +123,12 @@ class Regions:
     @cached_property
     def proposals(self) -> tuple[Box, ...]:
         """The boxes as a parse reports them, rounded to a hundredth of a pixel."""
-        return tuple(Box(*(round(edge, 2) for edge in box)) for box in self.boxes.tolist())
+        return rounded_boxes(self.boxes)
+
+
+def rounded_boxes(corners: Float[np.ndarray, "box 4"]) -> tuple[Box, ...]:
+    """The boxes, rounded to a hundredth of a pixel."""
+    return tuple(map(Box._make, corners.astype(np.float64).round(2).tolist()))
 
 
 class Extractor(Protocol):

@@ -12,7 +12,7 @@ from vlparse_core.formats.photo import Pixels
 from vlparse_core.inference.outside.code import OutsideModel
 from vlparse_core.interchange.arc_scores import ArcScores, checked_arc_scores, decode_arc_scores
 from vlparse_core.interchange.records import parse_of_record
-from vlparse_core.render.linked_view import DrawnParse
+from vlparse_core.render.drawn_parse import DrawnParse
 from vlparse_core.structure import ROOT, Constraints, JointParse, Node, Pair
 from vlparse_core.structure.sentence import Span, by_sentence
 from vlparse_core.structure.tree import check_tree, joined_posteriors

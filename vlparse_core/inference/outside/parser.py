@@ -18,7 +18,7 @@ from vlparse_core.inference.parser import Parser, noting_failure
 from vlparse_core.inference.posteriors import GrammarTables
 from vlparse_core.interchange.arc_scores import scored_trees
 from vlparse_core.models.positions import Positions
-from vlparse_core.render.linked_view import DrawnParse
+from vlparse_core.render.drawn_parse import DrawnParse
 from vlparse_core.structure import ROOT, Constraints, Failure, JointParse, Node, NodeType, Pair
 from vlparse_core.syntax.analyser import joined
 from vlparse_core.syntax.node_types import TypedCaption
