@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import load as load_tensors
 from safetensors.torch import save
 from torch import Tensor, nn
@@ -22,6 +21,7 @@ from vlparse_core.progress import console, track
 from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.folder import too_new
+from vlparse_core.store.training import TrainingLog, state_metadata
 
 Batch = TypeVar("Batch")
 Curve = list[dict[str, float]]  # A row an epoch.
@@ -35,18 +35,9 @@ def state_path(output: Path) -> Path:
     output = output.resolve()
     marks = chain([""], (f"-{number}" for number in count(2)))
     paths = (output.with_name(f"{output.name}.unfinished{mark}.safetensors") for mark in marks)
-    while (path := next(paths)).exists() and "recipe" not in _metadata(path):
+    while (path := next(paths)).exists() and "recipe" not in state_metadata(path):
         console.print(f"{path} is damaged or is another program's, so this training leaves it alone.")
     return path
-
-
-def _metadata(path: Path) -> dict[str, str]:
-    """A safetensors file's metadata, which is empty unless the file is whole."""
-    try:
-        with safe_open(path, "pt") as file:
-            return file.metadata() or {}
-    except (SafetensorError, OSError):
-        return {}
 
 
 def best_epoch(curve: Curve) -> int:
@@ -69,17 +60,21 @@ def fit(
     load: Callable[[Batch], Any] | None = None,
     one_update_an_epoch: bool = False,
     ranks: Ranks = ALONE,
+    log: TrainingLog | None = None,
 ) -> Curve:
     """Minimise `losses(batch)["total"]`, by default with Adam at a falling rate. The model ends at its best epoch.
 
     A `state` file left by the same `recipe` (settings and data, compared by `repr`) is resumed, to the same result.
     With `load`, `losses` gets what that makes of a batch, on another thread and ahead of the step.
+    The `log` is told the curve as it grows.
     """
     optimiser = optimiser or torch.optim.Adam(model.parameters(), learning_rate, fused=True)
     stamp = hashlib.sha256(repr((_STATE_VERSION, epochs, learning_rate, seed, recipe)).encode()).hexdigest()
     curve, best = _resume(state, stamp, model, optimiser)
     losses = ranks.averaging(model, losses)
     for epoch in range(len(curve), epochs):
+        if log:
+            log.note_curve(curve)
         generator = random.Random(f"{seed} {epoch}")
         torch.manual_seed(generator.getrandbits(32))
         steps = batches(generator, epoch)
@@ -94,6 +89,8 @@ def fit(
                 update(model, optimiser)
             for name, loss in named.items():
                 sums[name] += loss.detach().double()
+            if log:
+                log.note_step(epoch, step + 1, len(steps), sums["total"])
         model.eval()
         means = {name: ranks.mean(torch.as_tensor(own)).item() / len(steps) for name, own in sums.items()} | held_out()
         console.print("  " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items() if name not in _UNSHOWN))
@@ -131,7 +128,7 @@ def _resume(
     path: Path, stamp: str, model: nn.Module, optimiser: torch.optim.Optimizer
 ) -> tuple[Curve, dict[str, Tensor]]:
     """Restore the model and the optimiser, and return the curve and the best weights so far."""
-    if not (metadata := _metadata(path)):
+    if not (metadata := state_metadata(path)):
         return [], {}
     if (version := metadata.get("version", "")).isdecimal() and int(version) > _STATE_VERSION:
         raise too_new(path, "training", version, _STATE_VERSION)

@@ -4,6 +4,7 @@ import hashlib
 import random
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -22,6 +23,7 @@ from vlparse_core.progress import console, counted
 from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import Dataset
+from vlparse_core.store.training import TrainingLog
 from vlparse_core.structure import Pair
 from vlparse_core.syntax.tokeniser import word_of
 from vlparse_core.training import corpus
@@ -120,17 +122,21 @@ def train_vlgae(
     torch.manual_seed(config.seed)
     text_size = len(next(iter(vectors.values()), ()))
     model = VLGAE(recipe.model, words, cache.record if cache else None, text_size).to(device)
+    sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
+    record = {"config": asdict(recipe.model), "training": settings | sizes}
+    log = TrainingLog(output, config.epochs, record, cache.folder if cache else None)
     curve, state = [], state_path(output)
     if config.epochs and list(model.parameters()):
         feed = Feed([example for group in (*groups, *held) for example in group], model, cache, vectors, device)
         numbers = count()
         own, others = ([[next(numbers) for _ in group] for group in part] for part in (groups, held))
-        curve = fit_model(Objective(model, config, feed), own, others, state, stamp, ranks)
+        with log if ranks.is_first else nullcontext() as own_log:
+            curve = fit_model(Objective(model, config, feed), own, others, state, stamp, ranks, own_log)
     if ranks.is_first:
-        sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
         outcome = {"chosen_epoch": best_epoch(curve), "stamp": stamp, "data": digest}
         save_checkpoint(model, output, settings | sizes | outcome | vectors_record(encoder), curve)
         state.unlink(missing_ok=True)
+        log.delete()
     return problems
 
 
@@ -148,7 +154,13 @@ def _at_a_revision(model: str, cache: FeatureCache | None, phrases: set[str]) ->
 
 
 def fit_model(
-    objective: Objective, groups: _Groups, held: _Groups, state: Path, stamp: str, ranks: Ranks = ALONE
+    objective: Objective,
+    groups: _Groups,
+    held: _Groups,
+    state: Path,
+    stamp: str,
+    ranks: Ranks = ALONE,
+    log: TrainingLog | None = None,
 ) -> Curve:
     """Fit the model, and return its curve. A group holds the indices of one photo's captions in the feed."""
     model, config, feed = objective.model, objective.config, objective.feed
@@ -182,6 +194,7 @@ def fit_model(
         load=lambda step: (feed.load(step[0], ranks), *step[1:]),
         one_update_an_epoch=by_em,
         ranks=ranks,
+        log=log,
     )
 
 

@@ -11,11 +11,17 @@ _PANELS = {
     "Held-out log likelihood": {"held_out_log_likelihood": "held out"},
     "Held-out retrieval (%)": {"held_out_recall@1": "recall@1", "held_out_recall@5": "recall@5"},
 }
+_MOST_EPOCHS = 300
 
 
-def curve_plots(curve: Sequence[Mapping[str, float]]) -> list[Plot]:
-    """A plot for each kind of figure that a checkpoint's training recorded, epoch by epoch."""
-    plots = []
+def curve_plots(curve: Sequence[Mapping[str, float]], steps: Sequence[Sequence[float]] = ()) -> list[Plot]:
+    """A plot for each kind of figure that a training recorded, epoch by epoch. A long curve is thinned.
+
+    `steps` are places in epochs with the loss there, which an unfinished training has before its first epoch ends.
+    """
+    within = [Mark("training", f"{round(place, 3):g}", loss) for place, loss in steps]
+    plots = [Plot("Loss, step by step", "lines", "Epoch", "Loss", within, digits=2)] if within else []
+    curve = curve[:: -(len(curve) // _MOST_EPOCHS + 1)][::-1]
     for title, series in _PANELS.items():
         marks = [
             Mark(name, f"{row['epoch']:.0f}", row[key]) for key, name in series.items() for row in curve if key in row
