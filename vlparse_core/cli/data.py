@@ -75,7 +75,7 @@ def _layout_command(name: str) -> Any:
     source = Parameter("source", Parameter.KEYWORD_ONLY, annotation=Annotated[Path, Argument(help=layout.source_help)])
 
     def run(**given: Any) -> None:
-        _write(given.pop("output"), lambda: layout.read(**given))
+        _write(given.pop("output"), lambda: layout.read(**given), bool(given.get("split")))
 
     own = [option for key, option in declared.items() if key in ("output", *layout.options)]
     run.__signature__ = Signature([source, *own])  # type: ignore[attr-defined]
@@ -104,11 +104,12 @@ def stats(
     print_remarks([data.note], as_json)
 
 
-def _write(output: Path, read: Callable[[], "Contents"]) -> None:
+def _write(output: Path, read: Callable[[], "Contents"], has_split: bool) -> None:
     """Read a dataset, write it and report on it.
 
     The output's place is checked first, since reading may take minutes.
     """
+    from vlparse_core.datasets.language import language_doubt, language_of
     from vlparse_core.store.dataset import DATASET, write_dataset
 
     DATASET.check_writable(output)
@@ -129,7 +130,11 @@ def _write(output: Path, read: Callable[[], "Contents"]) -> None:
             *([counted(len(scenes), "scene")] if scenes else []),
         ]
         lines.append(f"  {split}: {', '.join(counts)}")
-    finish("\n".join(filter(None, [*lines, contents.note])), contents.left_out)
+    lines.append(contents.note)
+    if contents.are_splits_drawn and not has_split:
+        lines.append("The files name no splits. To keep every photo in one, use --split dev.")
+    lines.append(language_doubt(contents.language, language_of(contents)))
+    finish("\n".join(filter(None, lines)), contents.left_out)
 
 
 @commands.command()

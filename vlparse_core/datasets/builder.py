@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from vlparse_core.datasets.splits import SPLITS, Splitting, draw_splits, split_name
 from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.photo import check_photo, size_as_stated
 from vlparse_core.formats.photo_names import photo_ids
 from vlparse_core.formats.raw import RawCaption, RawScene
@@ -47,10 +48,11 @@ class DatasetBuilder:
     """Gathers the captions, scenes and gold of photos, and makes a dataset's contents of them.
 
     Photos are known by their paths or, in a dataset without photos, by the names that the files give them.
+    `lost_photos` counts those that the files name, and that were not found.
     """
 
-    def __init__(self, problems: list[str], has_photos: bool = True) -> None:
-        self.problems, self.has_photos = problems, has_photos
+    def __init__(self, problems: list[str], has_photos: bool = True, lost_photos: int = 0) -> None:
+        self.problems, self.has_photos, self.lost_photos = problems, has_photos, lost_photos
         self._photos = defaultdict[str, _Photo](_Photo)
         self._spellings: dict[str, str] = {}
 
@@ -79,7 +81,7 @@ class DatasetBuilder:
         given = Counter(name and composed(name) for name in ids)
         keeps_ids = None not in given and max(given.values(), default=0) == 1
         rows, scenes = {}, {}
-        for key, photo in track(self._photos.items(), "Reading photos"):
+        for key, photo in track(in_view(self._photos.items()), "Reading photos"):
             with noted(self.problems):
                 if self.has_photos:
                     check_photo(key)
@@ -103,6 +105,8 @@ class DatasetBuilder:
             scenes={split: scenes_of[split] for split in order if scenes_of[split]},
             note=" ".join(filter(None, (note, how))),
             left_out=self.problems,
+            lost_photos=self.lost_photos,
+            are_splits_drawn=bool(how),
         )
 
     def _pairs_with_gold(self, key: str, name: str, keeps_ids: bool) -> Iterator[tuple[Pair, JointParse | None]]:

@@ -38,6 +38,7 @@ def import_coco(source: Path, images: Path | None, instances: Path | None, split
     given = _scenes(instances, problems) if instances else None
     for path, coco in files.items():
         paths, faults = found[path]
+        builder.lost_photos += len(faults)
         if not has_photos:
             paths, scenes = {name: name for name in coco.file_names.values()}, {}
         elif paths:

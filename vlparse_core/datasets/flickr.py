@@ -19,13 +19,14 @@ from vlparse_core.formats import flickr
 from vlparse_core.formats.caption_table import ColumnNames
 from vlparse_core.formats.conll import raw_sentences
 from vlparse_core.formats.flickr import Phrase
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.photo import check_photo
 from vlparse_core.formats.photo_names import plain_file_name
 from vlparse_core.formats.raw import RawCaption
 from vlparse_core.formats.text import composed
 from vlparse_core.graphs.conventions import is_typed
 from vlparse_core.graphs.pinned import rewrite_pinned
-from vlparse_core.progress import track
+from vlparse_core.progress import console, counted, track
 from vlparse_core.store.dataset import Contents
 from vlparse_core.structure import Box, BoxedPhrase, JointParse, Node, NodeType, Pair
 from vlparse_core.structure.alignment import head_alignments
@@ -164,13 +165,17 @@ def _contents(
     by_photo = dict.fromkeys(composed(caption.photo) for caption in by_id.values())
     if not (wanted := [photo for photo in by_photo if photo in split_of or not split_of]):
         raise VlparseError(f"The split lists under {folder} name none of the photos that have captions.")
+    if not split_of:
+        console.print("There are no lists of splits, such as dev.txt, so every photo goes to train.")
+    elif unlisted := len(by_photo) - len(wanted):
+        console.print(f"Passed over the captions of {counted(unlisted, 'photo')} that no list of splits names.")
     images = {}
     for photo in track([photo for photo in wanted if photo in photos], "Reading photos"):
         with noted(left_out):
             images[photo] = _image(photos[photo])
 
     pairs, gold = defaultdict(list), defaultdict(list)
-    for key, caption in track(by_id.items(), "Reading captions"):
+    for key, caption in track(in_view(by_id.items()), "Reading captions"):
         photo = composed(caption.photo)
         if not (split := split_of.get(photo) if split_of else "train"):
             continue
@@ -184,7 +189,8 @@ def _contents(
         raise VlparseError(f"There is nothing to import. {left_out[-1]}")
     is_derived = any(parse.rewriting for parses in gold.values() for parse in parses)
     in_order = {split: pairs[split] for split in _SPLIT_FILES if split in pairs}
-    return Contents(in_order, dict(gold), note=_NOTE if is_derived else "", left_out=list(dict.fromkeys(left_out)))
+    note, lost = _NOTE if is_derived else "", sum(photo not in photos for photo in wanted)
+    return Contents(in_order, dict(gold), note=note, left_out=list(dict.fromkeys(left_out)), lost_photos=lost)
 
 
 def _image(paths: Sequence[Path]) -> str:
@@ -245,11 +251,10 @@ def _captions(files: list[Path], problems: list[str]) -> Iterator[_Caption]:
         if _is_token_file(path):
             for photo, number, text in flickr.read_token_file(path, problems):
                 yield _Caption(photo, number, tokenise(text))
-    for path in files:
-        if _lies_in(path, "sentences", ".txt"):
-            with noted(problems):
-                for number, (tokens, phrases) in flickr.read_sentences(path, problems).items():
-                    yield _Caption(path.stem, number, tokens, tuple(phrases))
+    for path in in_view(path for path in files if _lies_in(path, "sentences", ".txt")):
+        with noted(problems):
+            for number, (tokens, phrases) in flickr.read_sentences(path, problems).items():
+                yield _Caption(path.stem, number, tokens, tuple(phrases))
 
 
 def _gold(caption: _Caption, tree: JointParse | None, box_file: Path | None, problems: list[str]) -> JointParse | None:

@@ -180,7 +180,9 @@ def with_photos(
         missing += [f"{first_places[photo]}: {fault}" for photo, fault in lost.items()]
     if not rows:
         raise sources.no_photo_found(missing)
-    builder = DatasetBuilder(problems + missing)
+    builder = DatasetBuilder(problems + missing, lost_photos=len(missing))
+    if tables and (bare := len(photos.paths) - len({image for image, _ in rows})) > 0:
+        console.print(f"Passed over {counted(bare, 'photo')} without a caption.")
     by_folder = {parent: split_in(parent.name) for parent in {Path(image).parent for image, _ in rows}}
     has_split_folders = None not in by_folder.values() and len(set(by_folder.values())) > 1
     for image, caption in rows:

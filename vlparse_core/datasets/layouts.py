@@ -4,6 +4,7 @@ An installed package adds a layout with an entry point in the group `vlparse.lay
 source's path to captions, each a dict as `datasets/records.py` describes.
 """
 
+import fnmatch
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -126,6 +127,23 @@ LAYOUTS: Registry[DatasetLayout | Callable[[Path], Any]] = Registry(
     },
     "collections.abc:Callable",
 )
+
+
+_TELLTALES = {  # The first that fits counts, since Flickr may have CoNLL-U beside its own files.
+    "flickr": ("*.token.txt", "*.token", "dataset_flickr*.json"),
+    "conllu": ("*.conllu", "*.conllx", "*.conll"),
+    "trees": ("*.trees", "*.mrg", "*.ptb"),
+    "vlparse": ("vlparse.json",),
+    "gqa": ("*scenegraphs*.json",),
+    "genome": ("scene_graphs*.json", "objects.json"),
+    "coco": ("captions_*.json", "dataset_coco.json"),
+}
+
+
+def likely_layout(source: Path) -> str | None:
+    """The layout that the names of a source's files speak of, if any."""
+    names = [path.name.lower() for path in ([source] if source.is_file() else (*source.glob("*"), *source.glob("*/*")))]
+    return next((name for name, own in _TELLTALES.items() if any(fnmatch.filter(names, one) for one in own)), None)
 
 
 def layout_named(name: str) -> DatasetLayout:

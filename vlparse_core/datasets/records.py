@@ -51,7 +51,7 @@ def import_records(source: Path, layout: str, images: Path | None, splitting: Sp
     found, lost = find_photos(others, photo_folders_of(source, images)) if others else ({}, {})
     if names and not (photos := photos | found):
         raise no_photo_found(lost.values())
-    builder = DatasetBuilder([*problems, *lost.values()], has_photos=bool(names))
+    builder = DatasetBuilder([*problems, *lost.values()], has_photos=bool(names), lost_photos=len(lost))
     for number, caption in captions:
         if photo := photos.get(caption.photo) if names else str(number):
             builder.add(photo, None, [caption])

@@ -116,7 +116,7 @@ def _builder_of(
     found = [find_photos(keys, photos) for keys in wanted]
     if not any(paths for paths, _ in found):
         raise no_photo_found(fault for _, faults in found for fault in faults.values())
-    builder = DatasetBuilder(problems)
+    builder = DatasetBuilder(problems, lost_photos=sum(len(faults) for _, faults in found))
     for part, (paths, faults) in zip(graphs, found, strict=True):
         problems += [f"{part.name}: {fault}" for fault in faults.values()]
         for key, image in paths.items():

@@ -12,6 +12,7 @@ from vlparse_core.datasets.splits import Splitting, split_in
 from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.by_suffix import format_of
 from vlparse_core.formats.conll import raw_sentences
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.raw import RawParse
 from vlparse_core.formats.text import composed
 from vlparse_core.store.dataset import Contents
@@ -44,7 +45,7 @@ def _contents(
     rows = []
     stems = Counter(path.stem for path in files)
     for path, sentences in files.items():
-        for number, (parse, fault) in enumerate(sentences, 1):
+        for number, (parse, fault) in enumerate(in_view(sentences), 1):
             if fault:
                 problems.append(fault)
             elif isinstance(parse, JointParse):
@@ -54,7 +55,7 @@ def _contents(
     photos, lost = find_photos(names, photo_folders_of(source, images)) if names else ({}, {})
     if names and not photos:
         raise no_photo_found(lost.values())
-    builder = DatasetBuilder([*problems, *lost.values()], has_photos=bool(names))
+    builder = DatasetBuilder([*problems, *lost.values()], has_photos=bool(names), lost_photos=len(lost))
     ids = Counter(composed(str(parse.id)) for _, _, parse in rows if parse.id is not None)
     tags = {}
     for path, number, parse in rows:

@@ -37,7 +37,7 @@ def import_vlparse(source: Path, images: Path | None, splitting: Splitting) -> C
             raise no_photo_found(faults)
         console.print(f"No photo was found under {photos}. To have photos and scenes, name their folder with --images.")
     problems += faults if found else []
-    builder, split = DatasetBuilder(problems, has_photos=bool(found)), split_in(path.name)
+    builder, split = DatasetBuilder(problems, has_photos=bool(found), lost_photos=len(faults)), split_in(path.name)
     for entry in entries:
         with noted(problems):
             if image := found.get(entry.id):

@@ -10,6 +10,7 @@ from typing import Any
 from vlparse_core.errors import VlparseError, located, noted
 from vlparse_core.formats.caption_table import CaptionColumns, ColumnNames, no_columns_message, read_caption_table
 from vlparse_core.formats.coco import Coco, as_coco
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.json_file import plain_number, read_json
 from vlparse_core.formats.jsonl import adapter_of, numbered_records, parse_record, validated
 from vlparse_core.formats.karpathy import as_karpathy, is_karpathy, is_karpathy_image, karpathy_captions
@@ -67,7 +68,7 @@ def _json_captions(records: Any, path: Path, names: ColumnNames, problems: list[
 
 
 def _json_lines(path: Path, names: ColumnNames, problems: list[str]) -> Iterator[RawCaption]:
-    for number, line in numbered_records(path):
+    for number, line in in_view(numbered_records(path)):
         place = f"{path.name}, line {number}"
         with noted(problems):
             with located(place):

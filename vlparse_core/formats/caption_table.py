@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.photo import PHOTO_SUFFIXES
 from vlparse_core.formats.photo_names import photo_stem, plain_file_name
 from vlparse_core.formats.raw import RawCaption
@@ -198,7 +199,7 @@ def read_caption_table(path: Path, names: ColumnNames, problems: list[str]) -> l
     lines = read_text(path).split("\n")
     separator, start, header, columns = _layout(path, lines, names)
     captions = []
-    for number, row in table_rows(lines, separator, start):
+    for number, row in in_view(table_rows(lines, separator, start)):
         place = f"{path.name}, line {number}"
         with noted(problems):
             if len(row) > len(header):

@@ -17,6 +17,7 @@ from conllu.parser import parse_dict_value, parse_id_value, parse_int_value
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.blocks import Block, Line, RowError, blocks, check_numbers
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.jsonl import parse_record, to_parse, to_record
 from vlparse_core.formats.raw import RawParse
 from vlparse_core.formats.text import numbered_lines
@@ -49,7 +50,7 @@ class _Word(NamedTuple):
 
 def raw_sentences(path: Path, universal: bool = False) -> Iterator[RawParse]:
     """Each sentence's parse, with its fault if it has one. `universal` is as for `read_sentence`."""
-    for block in caption_blocks(numbered_lines(path)):
+    for block in in_view(caption_blocks(numbered_lines(path))):
         parse, fault = None, ""
         try:
             parse = read_sentence(block, universal)

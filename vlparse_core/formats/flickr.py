@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.text import numbered_lines, read_text
 from vlparse_core.structure import Box
 from vlparse_core.structure.box import check_corners
@@ -44,7 +45,7 @@ def read_token_file(path: Path, problems: list[str] | None = None) -> list[tuple
 
     A bad line goes into `problems` or, without that, is an error.
     """
-    captions, lines = [], list(numbered_lines(path))
+    captions, lines = [], list(in_view(numbered_lines(path)))
     first = next((index for index, (_, line) in enumerate(lines) if _NAMES_A_PHOTO.search(line)), 0)
     for number, line in lines[first:]:
         if not line.strip(",;"):  # An empty row.

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, TypeAdapter, model_validator
 
 from vlparse_core.errors import VlparseError, located, noted
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.json_stream import TOO_DEEP, member_texts
 from vlparse_core.formats.jsonl import refuse_authors_layout, validated
 from vlparse_core.formats.photo import Size
@@ -68,13 +69,16 @@ def read_json(path: Path, ignoring: str | None = None) -> Any:
     """
     value = _decoded(read_text(path), path, ignoring)
     refuse_authors_layout(path, value[0] if isinstance(value, list) and value else value)
-    return value
+    if isinstance(value, dict):  # COCO's annotations point into its images, and Karpathy's images stand alone.
+        for key in [key for key in ("annotations", "images") if isinstance(value.get(key), list)][:1]:
+            value[key] = list(in_view(value[key]))
+    return list(in_view(value)) if isinstance(value, list) else value
 
 
 def each_member(path: Path) -> Iterator[tuple[str, Any]]:
     """The keys and values of the object that a file holds, one at a time."""
     keys: set[str] = set()
-    for key, text in member_texts(path):
+    for key, text in in_view(member_texts(path)):
         if key in keys:
             raise _duplicate_key(path, key)
         keys.add(key)

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from vlparse_core.errors import SetupError, VlparseError, located
 from vlparse_core.formats.factual import from_notation
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.json_stream import TOO_DEEP, BrokenRecord, record_texts
 from vlparse_core.formats.photo import anchored
 from vlparse_core.formats.raw import RawParse
@@ -65,7 +66,7 @@ def outside_records(read: Callable[[Path], Iterable[object]], path: Path) -> Ite
     Arrays become lists, and paths strings. A `ValueError` is how such a reader refuses a file.
     """
     try:
-        for number, record in enumerate(read(path), 1):
+        for number, record in enumerate(in_view(read(path)), 1):
             yield number, json.dumps(record, default=as_plain)
     except SetupError:
         raise

@@ -1,6 +1,6 @@
 """Another system's file as the parses of a run: one for each caption, over that caption's own tokens."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
@@ -50,6 +50,10 @@ class SpooledGold:
             if isinstance(truth, Pair) and row != NONE and isinstance(own := predicted[row], Pair):
                 check_tokens(number, truth, own)
 
+    def has_caption(self, captions: Iterable[Pair | Failure], is_kept: Sequence[bool]) -> list[bool]:
+        """Whether each gold sentence is that of a caption which is kept."""
+        return [row != NONE and is_kept[row] for row in matching_rows(id_table(self.captions), id_table(captions))]
+
 
 class ImportedPredictions:
     """A file that has been read, and joined to `captions`. Without those, its entries stand as they are.
@@ -82,7 +86,22 @@ class ImportedPredictions:
                 "Qwen2.5-VL counts in the pixels of its resized input. Where a line lacks that `width` and `height`, "
                 "they were taken for the photo's."
             )
+        self.convention = convention
         self._boxes = BoxReader(convention, ProposalFile(proposals, self.problems) if proposals else None)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every caption that was given has a prediction."""
+        return self._matched is None or bool(self._matched.is_found.all())
+
+    def attempts(self) -> Iterator[tuple[Pair, bool]]:
+        """Each caption that was given, and whether the file has an entry for it, be that one that failed."""
+        for given, outcome in zip(self._captions, self.captions(), strict=True):
+            yield given, isinstance(outcome, Pair) or outcome.error != self._missing
+
+    @property
+    def _missing(self) -> str:
+        return f"{self._file.path.name} has no prediction for it."
 
     def captions(self) -> Iterator[Pair | Failure]:
         """Each caption that was given or, where it has no prediction, a failure that says why."""
@@ -95,7 +114,7 @@ class ImportedPredictions:
         lacking = sum(id_key(self._captions[row].id) not in causes for row in (~is_found).nonzero()[0].tolist())
         # Unread entries that have no id are taken for the captions that lack one, where there are as many of each.
         in_turn = iter(unread if lacking == len(unread) else ())
-        missing = f"{self._file.path.name} has no prediction for it."
+        missing = self._missing
         for caption, has_match in zip(self._captions, is_found, strict=True):
             if has_match:
                 yield caption

@@ -14,6 +14,7 @@ from vlparse_core.errors import SetupError, VlparseError, located, noted
 from vlparse_core.formats import by_suffix, conll, grounder, jsonl, model_outputs, paper_tsv
 from vlparse_core.formats.blocks import Block, Line
 from vlparse_core.formats.box_conventions import BoxConvention, BoxUnits
+from vlparse_core.formats.glance import in_view
 from vlparse_core.formats.paper_tsv import Picks
 from vlparse_core.formats.text import composed, leading_lines, leading_text, numbered_lines
 from vlparse_core.interchange.arc_scores import decode_arc_scores
@@ -120,7 +121,7 @@ def read_predictions(
             file.add(parse if isinstance(parse, Failure) else Prediction(f"{path.name}, sentence {parse.id}", parse))
     elif found in (by_suffix.TREES, by_suffix.GRAPH_TABLE, by_suffix.VC_PCFG):
         file.unit = "sentence"
-        for number, (parse, fault) in enumerate(found.read(path), 1):
+        for number, (parse, fault) in enumerate(in_view(found.read(path)), 1):
             file.problems += [fault] if fault else []
             with file.entry(number):
                 file.add_parse(number, parse)
@@ -145,7 +146,7 @@ def _check_length(tokens: Sequence[str], sentences: Sequence[Span] | None) -> No
 
 def _read_columns(lines: Iterable[Line], file: PredictionFile) -> None:
     """Read CoNLL or the paper's TSV, which are told apart sentence by sentence."""
-    for block in conll.caption_blocks(lines):
+    for block in in_view(conll.caption_blocks(lines)):
         with file.entry(block.line, block):
             if paper_tsv.is_paper_tsv(block):
                 file.add_parse(block.line, *paper_tsv.read_sentence(block), block=block)
@@ -162,7 +163,7 @@ def _read_records(
     """
     lines, owners = Spool[_SpanLine](), array("q")  # A grounder's lines, and the entry that each belongs to.
     entry_of: dict[int, int] = {}  # By the hash of a caption.
-    for number, text in records:
+    for number, text in in_view(records):
         with file.entry(number):
             record = _with_arcs_decoded(_with_output_read(jsonl.parse_record(text), file, lender))
             record = with_tree_text_placed(record)

@@ -32,7 +32,8 @@ _NO_CAPTIONS = pa.schema(
 class Contents:
     """The captions, parses and scenes that an importer found, by split.
 
-    `note` says where the gold is from, and `left_out` has a message for what was not taken.
+    `note` says where the gold is from, and `left_out` has a message for what was not taken. `lost_photos`
+    counts the photos that the files name, and that were not found.
     """
 
     pairs: Mapping[str, Sequence[Pair]]
@@ -42,6 +43,8 @@ class Contents:
     note: str = ""
     left_out: Sequence[str] = ()
     language: str = ENGLISH
+    lost_photos: int = 0
+    are_splits_drawn: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,14 @@ class Dataset:
     def features(self) -> Path:
         """The folder of the feature cache, unless the user names another."""
         return self.folder / "features"
+
+    def sizes(self) -> dict[str, int]:
+        """The number of captions in each split."""
+        try:
+            counts = pq.read_table(self.folder / _CAPTIONS, columns=["split"])["split"].value_counts().to_pylist()
+        except UNREADABLE as error:
+            raise DATASET.damaged(self.folder / _CAPTIONS) from error
+        return dict.fromkeys(self.splits, 0) | {one["values"]: one["counts"] for one in counts}
 
     def check_split(self, split: str) -> None:
         if self._stored_spelling(split) not in self.splits:

@@ -108,9 +108,26 @@ def is_foreign(tokens: Sequence[str], language: str) -> bool:
     return other >= _STRONG and other > 1.25 * own
 
 
+def seeming_language(captions: Sequence[Sequence[str]], declared: str) -> str | None:
+    """The language that most captions look like: the `declared` one unless they are foreign to it. None is unknown."""
+
+    def fits(language: str) -> bool:
+        return 2 * sum(is_foreign(tokens, language) for tokens in captions) <= len(captions)
+
+    if fits(declared):
+        return declared
+    best = sum(map(_evidence, captions), Counter[str]()).most_common(1)
+    return next((language for language, _ in best if language in _NAMES and fits(language)), None)
+
+
+def language_name(language: str) -> str:
+    """The language's name in English, or else its code in quotes."""
+    return _NAMES.get(_code(language), repr(language))
+
+
 def language_warning(language: str, captions: int = 1, among: int = 1) -> str:
     """What to tell a user who gave so many foreign `captions`."""
-    name = _NAMES.get(_code(language), repr(language))
+    name = language_name(language)
     if among == 1:
         return f"The caption does not look like {name}. This checkpoint reads {name}, so the parse may mean little."
     looks, whose = ("does", "that parse") if captions == 1 else ("do", "those parses")

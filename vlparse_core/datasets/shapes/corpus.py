@@ -145,7 +145,7 @@ def write_corpus(folder: Path, photos: int, seed: int, ambiguous: bool = False) 
     if not FEWEST_PHOTOS <= photos <= MOST_PHOTOS:
         raise VlparseError(f"--photos is {photos:,}. Give a number from {FEWEST_PHOTOS} to {MOST_PHOTOS:,}.")
     DATASET.check_writable(folder)
-    drawn = _drawn_photos(folder)
+    drawn = drawn_photos(folder)
     gold: dict[str, list[JointParse]] = {split: [] for split in _SPLITS}
     scenes: dict[str, list[Scene]] = {split: [] for split in _SPLITS}
     pictures = {}
@@ -182,7 +182,7 @@ def _twin_photo(seed: int, number: int, name: str, image: str) -> tuple[str, Seq
     return _SPLITS[place], picture.shapes, ambiguous_captions(picture, rng, name, image)
 
 
-def _drawn_photos(folder: Path) -> set[str]:
+def drawn_photos(folder: Path) -> set[str]:
     """The photos of an earlier corpus in the folder, by their names in it. Any other dataset there is refused."""
     if not DATASET.holds(folder):
         return set()
