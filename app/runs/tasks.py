@@ -5,17 +5,20 @@ import re
 import uuid
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from zipfile import BadZipFile, ZipFile
 
+from vlparse_app.shell import settings
+from vlparse_core.cli.job import model_behind, stand_in, with_model
 from vlparse_core.datasets.layouts import LAYOUTS
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.checkpoint import CHECKPOINT
 from vlparse_core.store.dataset import DATASET
 from vlparse_core.store.drafts import writing_folder
-from vlparse_core.store.job import Job, JobState, jobs_in
+from vlparse_core.store.job import JOBS, UPLOADS, Job, JobState, jobs_in
 from vlparse_core.store.run import RUN
+from vlparse_core.store.training import trainings_in
 from vlparse_core.training.recipe import PRESETS
 
 _NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
@@ -24,12 +27,19 @@ MOST_GIGABYTES = 2
 _UNPACKABLE = (BadZipFile, RuntimeError, ValueError, EOFError, zlib.error)
 
 
+def checked_name(typed: str) -> str:
+    """The name for a folder, which must be a plain one."""
+    if not _NAME.fullmatch(name := typed.strip()):
+        raise VlparseError("Give a name of up to 60 letters, digits, spaces and . _ + -, with a letter or digit first.")
+    return name
+
+
 def keep_uploads(files: Mapping[str, bytes], parent: Path) -> Path:
     """Write uploads to a new folder under `parent`, and return it.
 
     A zip file is unpacked, and its one top folder entered.
     """
-    folder = parent.resolve() / ".uploads" / uuid.uuid4().hex[:12]
+    folder = parent.resolve() / UPLOADS / uuid.uuid4().hex[:12]
     archives = [_opened(name, content) for name, content in files.items() if name.lower().endswith(".zip")]
     if sum(member.file_size for archive in archives for member in archive.infolist()) > MOST_GIGABYTES * 2**30:
         raise VlparseError(f"Unpacked, this is larger than the limit of {MOST_GIGABYTES} GB. Import it by its path.")
@@ -64,7 +74,20 @@ class JobLauncher:
 
     @property
     def folder(self) -> Path:
-        return self.runs / ".jobs"
+        return self.runs / JOBS
+
+    @property
+    def places(self) -> tuple[Path, ...]:
+        """The folders that results and uploads are written to."""
+        return self.data, self.models, self.runs
+
+    def script(self, job: Job) -> str:
+        """A job's commands as a user would type them, with the name of any outside model that the app was given."""
+        try:
+            named = [with_model(one, model_behind(one, settings.outside_models())) for one in job.commands]
+        except VlparseError:
+            return job.script
+        return replace(job, commands=named).script
 
     def jobs(self) -> list[Job]:
         return jobs_in(self.folder)
@@ -81,13 +104,19 @@ class JobLauncher:
     def train(self, name: str, dataset: Path, model: str, photos: int | None, extracts: bool, **options: object) -> Job:
         """Start training. With `extracts`, the regions that the feature cache lacks are found first."""
         output, shared = self.new_output(self.models, name), {"photos": photos, "device": self.device}
+        if any(training.output == output for training in trainings_in(self.models)):
+            raise VlparseError(
+                f"There is an unfinished training {output.name!r}. Choose another name, or remove it under Checkpoints."
+            )
         extracts = extracts and PRESETS[model].model.sees
         first = [_command("features", dataset, split="train", no_patches=True, **shared)] if extracts else []
         training = _command("train", dataset, output=output, model=model, **shared, **options)
         return self._start(f"Train {output.name}", output, *first, training)
 
-    def predict(self, name: str, dataset: Path, checkpoint: Path, **options: object) -> Job:
+    def predict(self, name: str, dataset: Path, checkpoint: Path | str, **options: object) -> Job:
+        """Start predicting with a checkpoint's folder, or with an outside model, for which the job holds a stand-in."""
         output = self.new_output(self.runs, name)
+        checkpoint = stand_in(checkpoint) if isinstance(checkpoint, str) else checkpoint
         command = _command("predict", dataset, output=output, checkpoint=checkpoint, device=self.device, **options)
         return self._start(f"Predict {output.name}", output, command)
 
@@ -96,6 +125,8 @@ class JobLauncher:
         if not all(map(_is_a_forms, job.commands)):
             raise VlparseError("No form starts this job's commands. If you trust them, run them in a terminal.")
         self.new_output(job.output.parent, job.output.name)
+        if any(one.output == job.output and one.is_running for one in trainings_in(job.output.parent)):
+            raise VlparseError(f"{job.output.name!r} is being trained already, from a terminal.")
         job.start()
 
     def new_output(self, parent: Path, name: str) -> Path:
@@ -103,15 +134,12 @@ class JobLauncher:
 
         It must be new, since nothing is ever replaced from the app.
         """
-        if not _NAME.fullmatch(name := name.strip()):
-            raise VlparseError(
-                "Give a name of up to 60 letters, digits, spaces and . _ + -, with a letter or digit first."
-            )
+        name = checked_name(name)
         output = parent.resolve() / name
         if any(kind.holds(parent) for kind in (RUN, DATASET, CHECKPOINT)):
             raise VlparseError(f"The app was given {parent} itself. To add to it, give the folder that holds it.")
         if output.exists() or any(job.output == output and job.state == JobState.RUNNING for job in self.jobs()):
-            raise VlparseError(f"There is a {name!r} in {parent} already, or a job is making it. Choose another name.")
+            raise VlparseError(f"There is a {name!r} already, or a job is making it. Choose another name.")
         return output
 
     def _start(self, title: str, output: Path, *commands: Sequence[str]) -> Job:
@@ -135,13 +163,15 @@ def _is_a_forms(command: Sequence[str]) -> bool:
 def _command(name: str, source: Path, **options: object) -> list[str]:
     """A command's arguments. Paths are absolute and values follow `=`, so that neither can be read as an option.
 
-    An option that is True is a flag, and one that is False is left out.
+    An option that is True is a flag, and one that is False is left out. A list repeats its option.
     """
     if not (source := source.expanduser().resolve()).exists():
         raise VlparseError(f"There is no {source}.")
-    given = {key: one.expanduser().resolve() if isinstance(one, Path) else one for key, one in options.items()}
-    named = {
-        f"--{key.replace('_', '-')}": one for key, one in given.items() if one not in (None, "") and one is not False
-    }
-    flags = [flag if value is True else f"{flag}={value}" for flag, value in named.items()]
+    flags = []
+    for key, given in options.items():
+        flag = f"--{key.replace('_', '-')}"
+        for one in given if isinstance(given, list) else [given]:
+            value = one.expanduser().resolve() if isinstance(one, Path) else one
+            if value not in (None, "") and value is not False:
+                flags.append(flag if value is True else f"{flag}={value}")
     return [*name.split(), str(source), *flags]

@@ -72,9 +72,26 @@ _Result = TypeVar("_Result")
 
 
 def runs() -> dict[str, Path]:
-    """The user's runs by name, and then the built-in ones."""
-    own = {run.resolve().name: run for run in RUN.find(settings.runs_folder())}
-    return own | {BUILT_IN if run == settings.BUILT_IN_RUN else name: run for name, run in built_in_runs().items()}
+    """The user's runs by name, and then the built-in ones. A name that is taken gets "(yours)" after it."""
+    built_in = {BUILT_IN if run == settings.BUILT_IN_RUN else name: run for name, run in built_in_runs().items()}
+    own: dict[str, Path] = {}
+    for run in RUN.find(settings.runs_folder()):
+        name = run.resolve().name
+        while name in built_in or name in own:
+            name += " (yours)"
+        own[name] = run
+    return own | built_in
+
+
+def run_name(folder: Path) -> str:
+    """The name under which the run in this folder is listed."""
+    return next((name for name, run in runs().items() if run.resolve() == folder.resolve()), folder.name)
+
+
+def forget_runs() -> None:
+    """Let go of the open runs, once what they point to has been renamed or removed."""
+    _kept.clear()
+    _own_checkpoint.clear()
 
 
 def readable_runs() -> dict[str, Run]:

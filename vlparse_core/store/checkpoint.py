@@ -113,19 +113,20 @@ def curve_text(curve: Sequence[Mapping[str, float]]) -> str:
 
 def checkpoint_record(folder: Path) -> dict[str, Any]:
     """The record that a run keeps of its checkpoint, so that the settings and curves outlast that folder."""
+    made = how_made(folder)
+    place = None if folder.parent == CHECKPOINTS else str(folder.resolve())
+    return {"name": folder.resolve().name, "sha256": weights_hash(folder), "folder": place, **made}
+
+
+def how_made(folder: Path) -> dict[str, Any]:
+    """A checkpoint's settings and curves, for which its weights are not read."""
     manifest, curves = CHECKPOINT.read(folder), folder / CURVES
     rows = csv.DictReader(read_text(curves).splitlines()) if curves.exists() else ()
     try:
         curve = [{name: float(value) for name, value in row.items()} for row in rows]
     except (ValueError, TypeError, csv.Error) as error:
         raise VlparseError(f"{curves} is damaged. Delete it, since parsing does not need it.") from error
-    return {
-        "name": folder.resolve().name,
-        "sha256": weights_hash(folder),
-        "folder": None if folder.parent == CHECKPOINTS else str(folder.resolve()),
-        **{key: manifest.get(key) for key in ("config", "extractor", "training")},
-        "curves": curve,
-    }
+    return {key: manifest.get(key) for key in ("config", "extractor", "training")} | {"curves": curve}
 
 
 def checkpoint_of(record: Mapping[str, Any], folder: Path) -> Path | None:

@@ -133,6 +133,17 @@ def _try_rename(draft: Path, folder: Path) -> bool:
     return True
 
 
+def remove_from(folder: Path, names: Iterable[str]) -> None:
+    """Remove these names from a folder in turn, and then each folder that is left empty, be it this one."""
+    with locked(folder):
+        for name in names:
+            if lies_in(folder, name):
+                _remove(folder / name)
+    for inner, _, _ in os.walk(folder, topdown=False):
+        with suppress(OSError):
+            Path(inner).rmdir()
+
+
 def _move_in(folder: Path) -> None:
     """Move a whole draft's files to their places. Each step can be taken again after a kill."""
     if not (incoming := folder / _INCOMING).is_dir():

@@ -24,6 +24,7 @@ from vlparse_core.store.drafts import (
     is_vacant,
     lies_in,
     locked,
+    remove_from,
     write_target,
     writing_file,
     writing_folder,
@@ -172,6 +173,14 @@ class FolderFormat:
             with writing_file(self.manifest(folder)) as draft:
                 _write_json(draft, manifest)
                 os.utime(draft, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def remove(self, folder: Path, owned: Collection[str] = ()) -> None:
+        """Remove our own files and those in `owned`, and the folder too unless it holds others.
+
+        The manifest goes last, so that a removal which was cut short can be made again.
+        """
+        manifest = self.manifest(folder).name
+        remove_from(folder, [*sorted({*self.own_files(folder), *owned} - {manifest}), manifest])
 
     def _versioned_manifest(self, folder: Path) -> Manifest | None:
         """The manifest, if it is a JSON object with a version."""

@@ -19,7 +19,9 @@ import psutil
 from vlparse_core.errors import SOME_FAILED, STOPPED, VlparseError
 from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.kinds import JOB
+from vlparse_core.store.photo_links import carried
 
+JOBS, UPLOADS = ".jobs", ".uploads"  # Folders beside the results.
 _RUNNER = "vlparse_core.cli.job"
 _LOG, _PROCESS, _PROGRESS, _STATUS = "log.txt", "process.json", "progress.json", "status.json"
 _STOP_TIMEOUT = 5  # Seconds for a job to tidy up, before it is killed.
@@ -58,7 +60,8 @@ class Job:
     @classmethod
     def open(cls, folder: Path) -> "Job":
         manifest = JOB.read(folder)
-        if not all(isinstance(command, list) for command in manifest["commands"]):
+        commands = manifest["commands"]
+        if not all(isinstance(one, list) and all(isinstance(word, str) for word in one) for one in commands):
             raise JOB.damaged(JOB.manifest(folder))
         return cls(folder, manifest["title"], manifest["commands"], Path(manifest["output"]))
 
@@ -84,6 +87,26 @@ class Job:
     def script(self) -> str:
         """The commands as a user would type them, one a line."""
         return "\n".join(shlex.join(["vlparse", *command]) for command in self.commands)
+
+    @property
+    def command(self) -> str:
+        """The name of the last command, which is the one that writes the output."""
+        return next((command[0] for command in reversed(self.commands) if command), "")
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files and folders that the job reads or writes."""
+        values = (Path(_flag_and_value(word)[1]) for command in self.commands for word in command)
+        return [self.output, *(path for path in values if path.is_absolute())]
+
+    def follow(self, old: Path, new: Path) -> None:
+        """Point the job at a folder that was renamed, if it reads or wrote that."""
+        if any(path.is_relative_to(old) for path in self.paths):
+            with JOB.changing(self.folder) as manifest:
+                parted = (map(_flag_and_value, command) for command in self.commands)
+                manifest["commands"] = [[flag + carried(value, old, new) for flag, value in one] for one in parted]
+                if self.output == old:
+                    manifest |= {"output": str(new), "title": self.title.removesuffix(old.name) + new.name}
 
     def log(self) -> str:
         """The last part of what the job has printed."""
@@ -152,6 +175,16 @@ class Job:
             draft.write_text(json.dumps(value), encoding="utf-8")
 
 
+def _flag_and_value(word: str) -> tuple[str, str]:
+    """An argument's `--flag=`, which may be empty, and the rest."""
+    flag, equals, value = word.partition("=")
+    return (flag + equals, value) if word.startswith("--") else ("", word)
+
+
 def jobs_in(parent: Path) -> list[Job]:
-    """The jobs in a folder, newest first."""
-    return [Job.open(folder) for folder in JOB.find(parent.resolve())]
+    """The jobs in a folder, newest first. A damaged one is passed over."""
+    jobs = []
+    for folder in JOB.find(parent.resolve()):
+        with suppress(VlparseError):
+            jobs.append(Job.open(folder))
+    return jobs

@@ -179,6 +179,11 @@ def are_other_photos(witnesses: Mapping[str, Any], path_of: Callable[[str], str 
     return bool(found) and not any(digest == witnesses[image] for image, digest in found.items())
 
 
+def carried(path: str, old: Path, new: Path) -> str:
+    """The path of a file once the folder `old` has become `new`. One that lies elsewhere stays as it is."""
+    return f"{new}{path[len(str(old)) :]}" if f"{path}{os.sep}".startswith(f"{old}{os.sep}") else path
+
+
 def path_exists(path: str) -> bool:
     """Whether the path exists. One that may not be looked at counts as absent."""
     return os.path.exists(path)  # noqa: PTH110, since `Path` raises for a path in another user's folder.

@@ -86,13 +86,26 @@ def relink(store: Store, photos: PhotoFolders) -> RelinkResult:
     ambiguities: dict[str, str] = {}
     found = _new_paths(last_known, last_known.keys() if is_mislinked else lost, photos, ambiguities)
     if found:
-        recorder = PhotoRecorder(store.folder)
-        paths = _by_folder({image: recorder.path(path) for image, path in (last_known | found).items()})
-        with KINDS[type(store)].changing(store.folder) as manifest:
-            manifest[RELINKED_KEY] = {**(recorder.record or {}), "paths": paths}
+        note_paths(store, last_known | found)
     still_lost = sorted(lost - found.keys())
     messages = [ambiguities.get(one, f"The photo {last_known[one]} is not under {photos}.") for one in still_lost]
     return RelinkResult(len(last_known), len(found), messages, are_other_photos(links.witnesses, found.get))
+
+
+def present_paths(store: Store) -> dict[str, str]:
+    """The last known path of each of the store's photos, by its stored one. A damaged store has none."""
+    try:
+        return {image: store.links.path(image) for image in dict.fromkeys(_absolute_photos(store))}
+    except VlparseError:
+        return {}
+
+
+def note_paths(store: Store, paths: Mapping[str, str]) -> None:
+    """Note in the store's manifest where each of its photos is now, by its stored path."""
+    recorder = PhotoRecorder(store.folder)
+    entries = _by_folder({image: recorder.path(path) for image, path in paths.items()})
+    with KINDS[type(store)].changing(store.folder) as manifest:
+        manifest[RELINKED_KEY] = {**(recorder.record or {}), "paths": entries}
 
 
 def _absolute_photos(store: Store) -> Iterator[str]:

@@ -1,8 +1,11 @@
 """The forms offer what the registries hold."""
 
 import sys
+from types import SimpleNamespace
 
+from vlparse_app.runs import import_forms
 from vlparse_app.shell import settings
+from vlparse_core.analysis.preview import Preview
 from vlparse_core.store.dataset import Contents, write_dataset
 from vlparse_core.store.job import Job
 from vlparse_core.structure import Pair
@@ -16,12 +19,16 @@ def test_an_outside_layout_is_offered_and_imported_only_by_its_job(install_plugi
     module = install_plugin("def read(source): return []", {"vlparse.layouts": {"toy": "read"}})
     started = []
     monkeypatch.setattr(Job, "start", lambda job: started.append(job.script))
+    monkeypatch.setattr(import_forms, "Reading", lambda request: SimpleNamespace(previews=[Preview()]))
     for layout, has_split in (("toy", True), ("flickr", False)):
         app = opened("runs", do="Import")
         assert labelled(app.selectbox, "Layout").value == "folder"
         labelled(app.selectbox, "Layout").set_value(layout)
+        assert ("Split" in [field.label for field in app.run().text_input]) == has_split
         for label, text in {"Dataset's name": layout, "Or its path": str(tmp_path), "Split": "dev"}.items():
-            labelled(app.text_input, label).set_value(text)
+            if label != "Split" or has_split:
+                labelled(app.text_input, label).set_value(text)
+        app.run()
         labelled(app.button, "Import the dataset").click().run()
         assert (f"data {layout} " in started[-1], "--split=dev" in started[-1]) == (True, has_split)
     assert module not in sys.modules

@@ -25,7 +25,9 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.formats.jsonl import Record, as_record
 from vlparse_core.formats.photo import Pixels
 
-NO_CODE = "VLPARSE_NO_CODE"  # The environment variable of a process whose arguments came from a page or a stored job.
+# The environment variable of a process whose arguments came from a page or a stored job. If its value is a model's
+# name, which `vlparse app --model` gave, that one alone may be imported.
+NO_CODE = "VLPARSE_NO_CODE"
 HOW_TO_NAME = "FILE.py:MyParser or package.module:MyParser"
 _NAME = re.compile(r"(?P<file>.+\.py)(?::(?P<in_file>.*))?|(?P<module>\w+(?:\.\w+)*):(?P<in_module>[\w.]+)")
 _Item = TypeVar("_Item")
@@ -109,7 +111,7 @@ def each_printing_aside(items: Iterator[_Item]) -> Iterator[_Item]:
 
 def _imported(name: str) -> object:
     """The class, or whatever else the name means."""
-    if os.environ.get(NO_CODE):
+    if os.environ.get(NO_CODE, "") not in ("", name):
         raise VlparseError(f"There is no checkpoint {name}. A job of the app imports no code, so use the command line.")
     if not (parts := _NAME.fullmatch(name)):
         raise VlparseError(f"{name} names no model. Give {HOW_TO_NAME}.")
