@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from vlparse_app.shell import demo, memory, navigation
+from vlparse_app.shell import demo, memory, navigation, warming
 from vlparse_app.shell.faults import show_fault
 from vlparse_app.shell.settings import is_demo
 from vlparse_core import VlparseError
@@ -33,7 +33,8 @@ if (wanted := navigation.requested_page()) and pages[wanted] is not page:
     st.switch_page(pages[wanted])
 navigation.write_link_to_url()
 try:
-    page.run()
+    with warming.TRAFFIC.page_run():
+        page.run()
 except (VlparseError, OSError) as error:
     show_fault(str(error), st.error)
 finally:

@@ -6,8 +6,10 @@ from functools import partial
 
 import streamlit as st
 
+from vlparse_app.parse import captions as fields
 from vlparse_app.parse import inputs, pairs_view, two_models, what_if
 from vlparse_app.parse.scoring import Parses, is_outside
+from vlparse_app.parse.wishes import WhatIf
 from vlparse_app.shell import exports, loaders, navigation, reattachments, settings, widgets
 from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_core.formats.jsonl import to_line
@@ -21,13 +23,13 @@ warnings.filterwarnings("ignore", category=LanguageWarning)  # The page shows it
 parses = Parses.begin()
 photos, first = inputs.pick_photos()
 bar = widgets.toolbar()
-captions = inputs.pick_captions(bar, st.empty(), first)
+captions = fields.pick_captions(bar, st.empty(), first)
 models = loaders.models()
 names = list(dict.fromkeys([*settings.outside_models(), *models]))
 checkpoint = st.sidebar.selectbox("Checkpoint", names, key="checkpoint", **navigation.IN_URL)
 about = "A second model on the same photo and caption, with their differences highlighted."
 rival = st.sidebar.selectbox(
-    "Compare with", names, None, key="second model", placeholder="No other model", help=about, persist_state="session"
+    "Compare with", names, None, key="second model", placeholder="No other model", help=about, **navigation.IN_URL
 )
 about = (
     "A word whose alignment scores less than this is shown without a box. That score says how sure the choice among "
@@ -51,6 +53,10 @@ def parsed(photo: NamedPhoto, caption: str, model: str = checkpoint) -> JointPar
 
 
 def obeying(photo: NamedPhoto, constraints: Constraints) -> JointParse:
+    if photo == given and not constraints:
+        return before
+    if photo.source is not None and not has_photos:
+        loaders.parser(models[checkpoint])  # A photo has been swapped in, so the detector may have to be downloaded.
     make = partial(parser.what_if, photo.source, before.tokens, constraints, before.sentences, score=False)
     return parses.get(parser, (photo, before.tokens, before.sentences, constraints), make)
 
@@ -73,9 +79,17 @@ remark, borrowed = st.empty(), st.empty()  # They hold their places, so that the
 foreign, chosen = set[str](), "1"
 if len(pairs) > 1:
     numbers = ["All"] * (len(parsers) == 1) + [str(number) for number in range(1, len(pairs) + 1)]
-    place = bar if inputs.has_two() and len(pairs) == 2 else st.container()
-    chosen = place.segmented_control("Pair", numbers, default=numbers[0], required=True, label_visibility="collapsed")
-taller = 55 * (len(pairs) > 1) + (inputs.BOX_HEIGHT - 40) * inputs.is_paragraph(first)
+    place = bar if fields.has_two() and len(pairs) == 2 else st.container()
+    chosen = place.segmented_control(
+        "Pair",
+        numbers,
+        default=numbers[0],
+        required=True,
+        key=f"pair among {numbers}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+taller = 55 * (len(pairs) > 1) + (fields.BOX_HEIGHT - 40) * fields.is_paragraph(first)
 
 if chosen == "All":
     shown = pairs_view.show(pairs, parsed, parses, least, taller)
@@ -86,7 +100,8 @@ if chosen == "All":
     parses.fill_in()
     st.stop()
 
-photo, caption = pairs[int(chosen) - 1]
+given, caption = pairs[int(chosen) - 1]
+photo = given
 pixels, view = photo.drawable(), View(candidates=3)
 if len(parsers) == 2:
     two_models.show(
@@ -98,16 +113,17 @@ if len(parsers) == 2:
 parse = before = parsed(photo, caption)
 taller += 72 * bool(foreign) + 38 * isinstance(parse, BorrowedParse)  # The warning, and whose the boxes are.
 if bar.toggle("What if", key="what_if", persist_state="session"):
-    steps = what_if.WhatIf.of(photo, caption)
+    steps = WhatIf.of(photo, caption, captions)
     with st.spinner("Decoding again…"):
-        parse = steps.decode(obeying, before)
+        parse = steps.decode(obeying)
+        boxes = steps.candidates(parse, obeying)
     if steps.photo != photo:
         photo, pixels = steps.photo, steps.photo.drawable()
-    what_if.controls(steps, parse, list(dict.fromkeys([*photos, *inputs.samples()])))
+    what_if.controls(steps, parse, list(dict.fromkeys([*photos, *inputs.samples()])), boxes)
     view = what_if.changes(steps, before, parse)
     taller += reattachments.explain(st.empty(), parse)
     awaiting = replace(view, awaits_score=parses.awaits_score(parse))
-    what_if.picture(steps, parse := ungrounded_below(parse, least), pixels, awaiting, taller)
+    what_if.picture(steps, parse := ungrounded_below(parse, least), pixels, awaiting, boxes, taller)
 else:
     taller += reattachments.explain(st.empty(), parse)
     awaiting = replace(view, awaits_score=parses.awaits_score(parse))
@@ -121,6 +137,7 @@ own = {
     "own_caption": " ".join(caption.split()),
     "own_photo": photo.source,
     "own_checkpoint": checkpoint,
+    "own_run": None,
     "own_words": (caption, parse.as_pair()),
 }
 bar.button(

@@ -11,14 +11,23 @@ from vlparse_app.shell.faults import show_fault
 from vlparse_app.shell.outside_models import own_model
 from vlparse_core.structure import Failure
 
+
+def leave_parse() -> None:
+    st.session_state.own_caption = ""
+
+
 name, run = widgets.pick_run()
 stored, state = run.stored, st.session_state
 own = own_model(stored) or loaders.own_checkpoint(stored)
 choices = {"the run's own": own} if own else {}
 choices |= loaders.models()
+if "own_photo" in state and state.get("own_run") not in (None, name):  # Choosing a run leaves what came from Parse.
+    leave_parse()
+state.own_run, is_from_parse = name, "own_photo" in state and state.get("own_caption") != ""
+key = "checkpoint from Parse" if is_from_parse else f"checkpoint of {name}"
 if (asked := state.pop("own_checkpoint", None)) in choices:
-    state[f"checkpoint of {name}"] = asked
-chosen = st.sidebar.selectbox("Checkpoint", choices, key=f"checkpoint of {name}", persist_state="session")
+    state[key] = asked
+chosen = st.sidebar.selectbox("Checkpoint", choices, key=key, persist_state="session")
 if own is None and "code" in stored.checkpoint:
     absent = f"{stored.checkpoint.get('name')} made this run, and is only used if the app is started with --model."
     st.sidebar.caption(widgets.plain(f"{absent} What the run does not store comes from this checkpoint."))
@@ -36,6 +45,8 @@ typed = st.sidebar.text_input("Or a caption of your own", key="own_caption", per
 if not typed:
     state.pop("own_photo", None)
 if "own_photo" in state:  # It came from Parse.
+    bar.caption("This pair comes from Parse, and not from the run.", width="stretch")
+    bar.button("Show the run", on_click=leave_parse, help="Parse keeps your photo and caption.")
     pair = views.PairToParse(choices[chosen], state.own_photo, widgets.photo_pixels(state.own_photo), typed)
     if (own_words := state.get("own_words")) and own_words[0].split() == typed.split():
         pair = replace(pair, caption=own_words[1].tokens, sentences=own_words[1].sentences)

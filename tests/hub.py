@@ -1,12 +1,14 @@
 """A stand-in for the Hugging Face hub and for torchvision's downloads, served on 127.0.0.1."""
 
 import hashlib
+import json
 import socket
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import torch
 from huggingface_hub import constants
 from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
 
@@ -17,11 +19,35 @@ def sha256(content):
     return hashlib.sha256(content).hexdigest()
 
 
+def small_detector(folder):
+    """The files of an OWL-ViT of a few megabytes with random weights, whose word pieces are letters."""
+    from tokenizers.pre_tokenizers import ByteLevel
+    from transformers import OwlViTConfig, OwlViTForObjectDetection
+
+    letters = sorted(ByteLevel.alphabet())
+    pieces = [*letters, *(f"{one}</w>" for one in letters), "<|startoftext|>", "<|endoftext|>"]
+    marks = {"vocab_size": len(pieces), "bos_token_id": len(pieces) - 2, "eos_token_id": len(pieces) - 1}
+    small = {"intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    model = OwlViTForObjectDetection(OwlViTConfig(text_config=small | marks, vision_config=small | {"hidden_size": 8}))
+    for weight in model.parameters():
+        torch.nn.init.normal_(weight, 0, 0.3)
+    model.half().save_pretrained(folder)
+    vocabulary = json.dumps({piece: number for number, piece in enumerate(pieces)}).encode()
+    files = {
+        "vocab.json": vocabulary,
+        "merges.txt": b"",
+        "tokenizer_config.json": b"{}",
+        "special_tokens_map.json": b"{}",
+    }
+    return files | {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
 class Hub(BaseHTTPRequestHandler):
     """The server's `histories` has some models' files by commit, and the last commit is their main branch.
 
     Of any other model but `nobody`'s, it has every file at every commit, as `CONTENT`. It refuses to give
-    those in its `refused`.
+    those in its `refused`, and sends no weights while its `may_send` is clear.
     """
 
     def do_HEAD(self):
@@ -41,7 +67,10 @@ class Hub(BaseHTTPRequestHandler):
         return content
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        content = self.do_HEAD()
+        if self.path.endswith(".safetensors"):
+            self.server.may_send.wait()
+        self.wfile.write(content)
 
     def reply(self, status, headers):
         self.send_response(status)
@@ -55,17 +84,25 @@ class Hub(BaseHTTPRequestHandler):
 
 def use_caches_in(folder, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(folder / "hub"))
+    monkeypatch.setenv("HF_HUB_CACHE", str(folder / "hub"))
     monkeypatch.setenv("TORCH_HOME", str(folder / "torch"))
 
 
 def point_at(port, monkeypatch):
-    """Send every download to a port of this machine."""
+    """Send every download to a port of this machine, in child processes too."""
     address = f"http://127.0.0.1:{port}"
     monkeypatch.setattr(constants, "ENDPOINT", address)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+    for name, value in {
+        "ENDPOINT": address,
+        "HUB_OFFLINE": "0",
+        "HUB_DISABLE_IMPLICIT_TOKEN": "1",
+        "HUB_DISABLE_TELEMETRY": "1",
+    }.items():
+        monkeypatch.setenv(f"HF_{name}", value)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     weights = FasterRCNN_ResNet50_FPN_Weights.COCO_V1.value
     monkeypatch.setattr(weights, "url", f"{address}/coco-{sha256(CONTENT)[:8]}.pth")
@@ -75,11 +112,14 @@ def point_at(port, monkeypatch):
 def serving(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.asked, server.histories, server.refused = [], {}, set()
+        server.may_send = threading.Event()
+        server.may_send.set()
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         point_at(server.server_port, monkeypatch)
         try:
             yield server
         finally:
+            server.may_send.set()
             server.shutdown()
 
 

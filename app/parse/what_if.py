@@ -1,83 +1,30 @@
 """What-if: constraints on a parse, set with the pointer or the controls, and the parse that obeys them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from vlparse_app.parse.scoring import is_look
+from vlparse_app.parse.wishes import WhatIf, object_tokens
 from vlparse_app.shell import widgets
 from vlparse_app.shell.faults import show_fault
 from vlparse_app.shell.uploads import NamedPhoto
 from vlparse_app.shell.widgets import plain
-from vlparse_core import VlparseError
 from vlparse_core.annotation.refinement.editable import sentence_of, word_name
 from vlparse_core.evaluation.arcs import word_tokens
-from vlparse_core.evaluation.disagreements import differing_alignments, differing_heads
+from vlparse_core.evaluation.disagreements import differing_heads
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.view import View
-from vlparse_core.structure import ROOT, Box, Constraints, JointParse, NodeType
+from vlparse_core.structure import ROOT, Box, Constraints, JointParse
 
 _MOST_NAMED = 4
 
 
-@dataclass
-class WhatIf:
-    """One visitor's steps, each with the constraints so far and their photo. The first is the pair as it was given.
-
-    `refusal` says why the latest wish was taken back. It outlasts the run of the page that fills in a score.
-    """
-
-    caption: str
-    steps: list[tuple[Constraints, NamedPhoto]]
-    selected: int | None = None
-    refusal: str = ""
-    picks: int = 0  # How often the picture has set the selected word.
-
-    @classmethod
-    def of(cls, photo: NamedPhoto, caption: str) -> "WhatIf":
-        """The visitor's steps for this pair, which start afresh when the pair changes."""
-        what_if: WhatIf | None = st.session_state.get("what_if_steps")
-        if what_if is None or (what_if.caption, what_if.steps[0][1]) != (caption, photo):
-            what_if = st.session_state.what_if_steps = cls(caption, [(Constraints(), photo)])
-        return what_if
-
-    @property
-    def constraints(self) -> Constraints:
-        return self.steps[-1][0]
-
-    @property
-    def photo(self) -> NamedPhoto:
-        return self.steps[-1][1]
-
-    def constrain(self, change: Callable[..., Constraints], *arguments: object) -> None:
-        self.steps.append((change(self.constraints, *arguments), self.photo))
-        self.refusal = ""
-
-    def swap(self, photo: NamedPhoto) -> None:
-        self.steps.append((self.constraints.without_boxes(), photo))
-        self.refusal = ""
-
-    def undo(self, keep: int = -1) -> None:
-        del self.steps[max(keep % len(self.steps), 1) :]
-        self.refusal = ""
-
-    def decode(self, obeying: Callable[[NamedPhoto, Constraints], JointParse], unconstrained: JointParse) -> JointParse:
-        """The parse that obeys the constraints. A step that no parse can obey is taken back."""
-        while len(self.steps) > 1:
-            try:
-                return obeying(self.photo, self.constraints)
-            except VlparseError as error:
-                self.undo()
-                self.refusal = f"That step is taken back. {error}"
-        return unconstrained
-
-
-def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -> None:
-    """Show the bar of controls that add a constraint on the selected word, swap the photo or undo."""
+def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto], boxes: Sequence[Box]) -> None:
+    """Show the controls that constrain the selected word, whose candidates are `boxes`, swap the photo or undo."""
     state, token, name = st.session_state, what_if.selected, partial(word_name, parse)
     words, bar = word_tokens(parse), widgets.toolbar("wishes")
     shared: dict[str, Any] = {"label_visibility": "collapsed", "width": 150}
@@ -116,8 +63,6 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto]) -
     force = partial(Constraints.forcing, sentences=parse.sentences)
     choice("Force its head", heads, name, lambda head: what_if.constrain(force, head, token))
     choice("Forbid a head", heads, name, lambda head: what_if.constrain(Constraints.forbidding, head, token))
-    ranked = parse.candidates_of(token) if token and _is_object(parse, token) else ()
-    boxes = [one.boxes[0] for one in ranked if one.boxes]
     choice(
         "Pin it to a box",
         range(len(boxes)),
@@ -145,7 +90,7 @@ def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
     said += [f"{name(child)} not under {name(head)}" for head, child in constraints.forbidden]
     said += [f"{name(token)} pinned" for token, _ in constraints.pins] + ["a box of your own"] * len(constraints.boxes)
     said += [f"the photo {what_if.photo.name}"] if is_swapped else []
-    heads, boxes = differing_heads(before, after), [] if is_swapped else differing_alignments(before, after)
+    heads, boxes = differing_heads(before, after), [] if is_swapped else _with_other_boxes(before, after)
     outcome = [
         f"{what}: {', '.join(map(name, tokens))}."
         for what, tokens in (("New heads", heads), ("New boxes", boxes))
@@ -156,9 +101,16 @@ def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
     elif is_swapped and (not (constraints.forced or constraints.forbidden) or _moved(before) != _moved(after)):
         outcome.insert(0, "This photo changes the tree.")
     text = f"With {'; '.join(said)}. {' '.join([*outcome, *_changes_in_support(before, after)]) or 'Nothing changes.'}"
-    st.caption(plain(text) if said else "Make a wish, and the rest is decoded again.")
-    word = what_if.selected if what_if.selected and _is_object(after, what_if.selected) else None
+    text = text if said else "Make a wish, and the rest is decoded again."
+    st.caption(plain(text + " The earlier caption keeps its wishes, for when it comes back." * what_if.follows_wishes))
+    word = what_if.selected if what_if.selected and object_tokens(after, what_if.selected) else None
     return View(marked={*heads, *boxes}, candidates=5, token=word)
+
+
+def _with_other_boxes(before: JointParse, after: JointParse) -> list[int]:
+    """The tokens whose boxes differ at all, even where a metric would take the one for the other."""
+    tokens = range(1, len(after.tokens) + 1)
+    return [token for token in tokens if before.alignment(token).boxes != after.alignment(token).boxes]
 
 
 def _moved(parse: JointParse) -> set[tuple[int, int | None]]:
@@ -179,18 +131,23 @@ def _changes_in_support(before: JointParse, after: JointParse) -> Iterator[str]:
         yield f"The score was {before.score:.2f}."
 
 
-def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, view: View, taller: int = 0) -> None:
+def picture(
+    what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, view: View, boxes: Sequence[Box], taller: int = 0
+) -> None:
     """Show the linked view, in which a drag forces an arc, pins a word or offers a box.
 
-    `taller` is the height, in pixels, of any further controls above it.
+    `boxes` are the selected word's candidates, and `taller` is the height, in pixels, of any further controls above it.
     """
     token = what_if.selected
-    pins = token is not None and _is_object(parse, token)
+    pins = bool(token and object_tokens(parse, token))
     hint = "Drag on the photo to pin this word to a box." if pins else "Drag on the photo to offer a box of your own."
     # An object that is not in the photo has no box, so its pin would not show.
     absent = {own for node in parse.scene_graph if node.is_unsupported for own in node.tokens} - {token}
     rivals = [("your box", box) for box in what_if.constraints.boxes]
     rivals += [(f"{parse.tokens[own - 1]}, pinned", box) for own, box in what_if.constraints.pins if own in absent]
+    if token and len(parse.candidates_of(token)) < len(boxes):  # It is pinned, so the picture has no other box for it.
+        pinned = parse.alignment(token).boxes
+        rivals += [(f"candidate {rank}", box) for rank, box in enumerate(boxes, 1) if box not in pinned]
     settings = {
         "content_key": what_if.caption,
         "selected": token,
@@ -213,7 +170,3 @@ def picture(what_if: WhatIf, parse: JointParse, pixels: DrawablePhoto | None, vi
         what_if.selected, what_if.picks = change["token"], what_if.picks + 1
 
     widgets.editable_view(parse, pixels, view, "wishing", apply, **settings)
-
-
-def _is_object(parse: JointParse, token: int) -> bool:
-    return any(node.type == NodeType.OBJECT and token in node.tokens for node in parse.scene_graph)

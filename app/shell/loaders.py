@@ -1,21 +1,20 @@
 """Cached loading of runs, results and models. Torch is imported only by `parser`."""
 
-import io
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import streamlit as st
 from cachetools import LRUCache, cached
-from tqdm import tqdm
 
 from vlparse_app.shell import settings
+from vlparse_app.shell.downloads import ensure_downloaded
 from vlparse_app.shell.outside_models import outside_model
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.selection import Selection
@@ -30,36 +29,7 @@ from vlparse_core.store.notes import Notes
 from vlparse_core.store.predictions import built_in_runs
 from vlparse_core.store.run import RUN, Run
 from vlparse_core.structure import Pair
-from vlparse_core.vision.download import is_downloaded, model_folder
-
-
-def ensure_downloaded(model: str) -> None:
-    """Download the detector unless it is there already, with the progress on the page."""
-    if is_downloaded(model):
-        return
-    text = f"Downloading the detector, {model}. This happens once."
-    shown = st.progress(0.0, text)
-    progress = {"done": 0, "total": 0}
-
-    class Bar(tqdm):
-        """A bar that only counts, since the hub may call it from threads that cannot draw on the page."""
-
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
-
-        def update(self, n: float | None = 1) -> None:
-            super().update(n)
-            progress.update(done=self.n, total=self.total or 0)
-
-    with ThreadPoolExecutor(1) as pool:
-        download = pool.submit(model_folder, model, Bar)
-        while wait([download], timeout=0.25).not_done:
-            if progress["total"]:
-                megabytes = f"{progress['done'] / 1e6:,.0f} of {progress['total'] / 1e6:,.0f} MB"
-                shown.progress(min(progress["done"] / progress["total"], 1.0), f"{text} {megabytes}")
-    shown.empty()
-    download.result()
-
+from vlparse_core.vision.download import PINS
 
 if TYPE_CHECKING:
     from vlparse_core import Parser
@@ -67,6 +37,7 @@ if TYPE_CHECKING:
 BUILT_IN = "built-in samples"
 _MOST_BYTES, _SMALL_RESULT = 96 * 2**20, 2**18
 _OPENINGS: WeakKeyDictionary[OpenRun, Future[object]] = WeakKeyDictionary()
+_PARSERS: "WeakSet[Parser]" = WeakSet()  # They share one detector, and what it has seen.
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
@@ -238,8 +209,8 @@ def sample_captions() -> dict[str, list[str]]:
 def parser(checkpoint: Path | str, for_photos: bool = True) -> "Parser":
     """The parser of one of `models`, whose weights or code are loaded once.
 
-    For photos, a checkpoint's detector is downloaded first, with the progress on the page. An outside model may never
-    need one.
+    For photos, a checkpoint's detector and vectors are downloaded first, with the progress on the page. An outside
+    model may never need them.
     """
     if isinstance(checkpoint, str):
         from vlparse_core.inference.outside.parser import OutsideParser
@@ -248,6 +219,8 @@ def parser(checkpoint: Path | str, for_photos: bool = True) -> "Parser":
     loaded = _parser(checkpoint, CHECKPOINT.manifest(checkpoint).stat().st_mtime)
     if for_photos and (extractor := loaded.features.extractor) and extractor.record.name == "owlvit":
         ensure_downloaded(extractor.record.model)
+        if (vectors := loaded.config.vectors) in PINS:
+            ensure_downloaded(vectors)
     return loaded
 
 
@@ -255,4 +228,8 @@ def parser(checkpoint: Path | str, for_photos: bool = True) -> "Parser":
 def _parser(checkpoint: Path, written: float) -> "Parser":
     from vlparse_core import Parser
 
-    return Parser.load(checkpoint, device=settings.device())
+    loaded = Parser.load(checkpoint, device=settings.device())
+    for other in list(_PARSERS):
+        loaded.share_with(other)
+    _PARSERS.add(loaded)
+    return loaded

@@ -16,6 +16,7 @@ _URL_KEYS = (
     *("view", "sort", "gold", "order", "top", "nodes", "graph", "seed", "size"),
     *(one.name for one in fields(Filter)),
     *("against", "agreement", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
+    "second model",
     *("refinement", "annotator", "task", "number"),
     *("look", "rounds", "k", "t"),
 )

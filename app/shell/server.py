@@ -1,5 +1,6 @@
 """The process that `vlparse app` starts: `python -m vlparse_app.shell.server STREAMLIT_OPTIONS`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit.logger import set_log_level
 from streamlit.web.cli import main
 
-from vlparse_app.shell import memory, settings
+from vlparse_app.shell import memory, settings, warming
 from vlparse_app.shell.outside_models import outside_model
 from vlparse_core import VlparseError
 from vlparse_core.progress import console
@@ -24,6 +25,8 @@ def serve(options: list[str]) -> None:
         from vlparse_app.shell.demo import warm_up
 
         warm_up()
+    elif not os.environ.get("VLPARSE_NO_WARM_UP"):
+        warming.start()
     memory.start_sweeping()
     quiet = "--logger.level=warning"  # Or Streamlit reports each look for a score that comes after the score has.
     main(["run", str(Path(__file__).parents[1] / "main.py"), quiet, *options], prog_name="streamlit")

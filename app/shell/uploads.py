@@ -39,33 +39,45 @@ class NamedPhoto:
 
 
 def kept(widget: str) -> list[NamedPhoto]:
-    """The photos that the widget with this key was last given. They outlast a visit to another page."""
+    """The photos that the widget with this key was given. They outlast a visit to another page."""
     return st.session_state.get(f"kept {widget}", [])
 
 
-def keep(widget: str, name: str | None = None) -> None:
-    """Keep the widget's files in place of those kept before, under `name` or their own.
+def unlisted(widget: str) -> list[NamedPhoto]:
+    """The kept photos that the widget does not list, since it has been off the page. Call it once that is drawn."""
+    listed = st.session_state[f"listed by {widget}"] = {one.file_id for one in _files(widget)}
+    return [photo for photo in kept(widget) if photo.file_id not in listed]
 
-    Any past `MOST_PHOTOS` are let go.
+
+def keep(widget: str, name: str | None = None) -> None:
+    """Keep the widget's files, under `name` or their own, after the photos that it no longer listed.
+
+    A photo that is given again takes the place of its earlier copy, and any past `MOST_PHOTOS` are let go.
     """
-    value, before = st.session_state[widget], {photo.file_id: photo for photo in kept(widget)}
-    files = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, UploadedFile)]
-    st.session_state[f"kept {widget}"] = [
-        before.pop(one.file_id, None) or NamedPhoto(name or one.name, one.getvalue(), one.file_id)
-        for one in files[:MOST_PHOTOS]
-    ]
-    _release([*before, *(one.file_id for one in files[MOST_PHOTOS:])])
+    before, files = {photo.file_id: photo for photo in kept(widget)}, _files(widget)
+    given = [before.get(one.file_id) or NamedPhoto(name or one.name, one.getvalue(), one.file_id) for one in files]
+    listed, sources = st.session_state.get(f"listed by {widget}", ()), {photo.source for photo in given}
+    earlier = [photo for photo in before.values() if photo.file_id not in listed and photo.source not in sources]
+    st.session_state[f"kept {widget}"] = photos = [*earlier, *given][:MOST_PHOTOS]
+    _release({*before, *(one.file_id for one in files)} - {photo.file_id for photo in photos})
 
 
 def count_refused(widget: str) -> int:
     """How many of the files that the widget lists were too many to keep."""
     listed = st.session_state.get(widget)
-    return max(len(listed) - len(kept(widget)), 0) if isinstance(listed, list) else 0
+    return len(listed) - len(kept(widget)) + len(unlisted(widget)) if isinstance(listed, list) else 0
 
 
 def remove(widget: str) -> None:
-    """Let go of the photos that were kept for the widget."""
-    _release(photo.file_id for photo in st.session_state.pop(f"kept {widget}", []))
+    """Let go of the photos that the widget does not list. Those that it lists have their own crosses."""
+    listed, photos = st.session_state.get(f"listed by {widget}", ()), kept(widget)
+    st.session_state[f"kept {widget}"] = [photo for photo in photos if photo.file_id in listed]
+    _release(photo.file_id for photo in photos if photo.file_id not in listed)
+
+
+def _files(widget: str) -> list[UploadedFile]:
+    value = st.session_state.get(widget)
+    return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, UploadedFile)]
 
 
 def end_session() -> None:

@@ -27,6 +27,7 @@ def serving(chromium):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         command = [Path(sys.executable).with_name("vlparse"), "app", "--no-browser", "--port", str(port), *options]
+        command += [] if "--demo" in options else ["--no-warm-up"]  # Most tests need no model.
         with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, process_group=0) as server:
             try:
                 assert any(line.startswith("vlparse is at") for line in server.stderr)

@@ -51,3 +51,18 @@ def test_an_upload_past_the_limit_for_a_photo_is_refused_by_the_server(started):
 def test_a_model_that_names_no_code_is_refused(started):
     status, said, command = started("--model", "default")
     assert (status, "--model takes FILE.py:MyParser" in said, command) == (1, True, [])
+
+
+def test_an_app_that_starts_while_another_is_not_yet_listening_takes_another_port(started, monkeypatch):
+    commands = []
+
+    def start_another(command, **_):
+        commands.append(command)
+        if len(commands) == 1:
+            started()
+        return MagicMock(**{"__enter__.return_value.returncode": 0})
+
+    monkeypatch.setattr("subprocess.Popen", start_another)
+    monkeypatch.setattr("vlparse_core.cli.app._is_listening", lambda *_: False)
+    started()
+    assert len({option for command in commands for option in command if "server.port" in option}) == 2

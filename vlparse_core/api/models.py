@@ -1,10 +1,12 @@
 """Training and predicting, as `vlparse train` and `vlparse predict` do. Torch is imported when one is called."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vlparse_core.api.failures import noting_failures, warn_of
 from vlparse_core.errors import VlparseError
+from vlparse_core.structure import Failure, JointParse
 
 if TYPE_CHECKING:
     from vlparse_core.api.runs import Run
@@ -95,7 +97,7 @@ def predict(
             parses = noting_failures(parse_source(parser, work, ranks, score), failed)
             if ranks.is_first:
                 about = {"note": f"{note} {work.note}".strip(), "prediction": work.record}
-                write_run(output, parses, work.gold, checkpoint=parser.checkpoint, **about)
+                write_run(output, map(_without_traceback, parses), work.gold, checkpoint=parser.checkpoint, **about)
             else:
                 list(parses)  # They go to the first rank.
         finally:
@@ -107,6 +109,13 @@ def predict(
         index_run(output)
     (warn_of if problems is None else problems.extend)([*dict.fromkeys(work.bad_gold), *failed])
     return open_run(output)
+
+
+def _without_traceback(result: JointParse | Failure) -> JointParse | Failure:
+    """The result as a run keeps it. A run is shown and passed on, and a traceback has its author's paths and code."""
+    from vlparse_core.inference.outside.code import split_traceback
+
+    return replace(result, error=split_traceback(result.error)[0]) if isinstance(result, Failure) else result
 
 
 def _path(given: str | Path | None) -> Path | None:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import webbrowser
+from collections.abc import Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
@@ -39,6 +40,12 @@ def app(
     demo: Annotated[
         bool, Option("--demo", help="For a poster or a shared server: open on Parse, and let visitors save nothing.")
     ] = False,
+    no_warm_up: Annotated[
+        bool,
+        Option(
+            "--no-warm-up", envvar="VLPARSE_NO_WARM_UP", help="Load no model until a page needs it, which saves 2 GB."
+        ),
+    ] = False,
     model: Annotated[
         list[str] | None, Option(help="A model of your own, as FILE.py:MyParser or module:MyParser. May be repeated.")
     ] = None,
@@ -55,9 +62,7 @@ def app(
         warning = "Whoever reaches this address can start jobs on this machine's files. --demo turns that off."
         console.print(warning, style="yellow")
     local_host = _WILDCARDS.get(host, host)
-    free_port = next((number for number in ([port] if port else _PORTS) if not _is_listening(local_host, number)), None)
-    if free_port is None:
-        raise VlparseError(f"Port {port or _PORTS[0]} is in use. Choose another with --port.")
+    claim, free_port = _claim_port(local_host, [port] if port else _PORTS)
     settings = {
         "server.address": host,
         "server.port": free_port,
@@ -83,9 +88,10 @@ def app(
         "VLPARSE_MODELS": str(models),
         "VLPARSE_OUTSIDE_MODELS": json.dumps(list(dict.fromkeys(model or ()))),
         "VLPARSE_DEVICE": device,
+        "VLPARSE_NO_WARM_UP": "1" * no_warm_up,
         "VLPARSE_DEMO": "1" * demo,
     }
-    with subprocess.Popen(command, env=environment) as server:
+    with claim, subprocess.Popen(command, env=environment) as server:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: server.terminate())
         while server.poll() is None and not _is_listening(local_host, free_port):
@@ -96,6 +102,21 @@ def app(
             if not no_browser:
                 webbrowser.open(address)
     raise typer.Exit(max(server.returncode, 0))
+
+
+def _claim_port(host: str, ports: Sequence[int]) -> tuple[socket.socket, int]:
+    """The first free port, and a socket that keeps other starts of the app off it.
+
+    The server takes seconds to listen. So the claim is the UDP port of the same number, which nothing is read from.
+    """
+    for port in ports:
+        claim = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
+        with suppress(OSError):
+            claim.bind((host, port))
+            if not _is_listening(host, port):
+                return claim, port
+        claim.close()
+    raise VlparseError(f"Port {ports[0]} is in use. Choose another with --port.")
 
 
 def _is_private(host: str) -> bool:

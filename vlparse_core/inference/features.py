@@ -40,6 +40,14 @@ class FeatureProvider:
         self._has_detector = True  # Until it has failed to load for the patches of cached regions.
         self._lock = threading.Lock()  # The app's browsers share one parser.
 
+    def share_with(self, other: "FeatureProvider") -> None:
+        """Use the other's extractor and its latest regions, if it is the same one, so that no photo is seen twice."""
+        own, theirs = self.extractor, other.extractor
+        if own and theirs and own.record == theirs.record and own.record.is_published:
+            if self.encoder is own and isinstance(theirs, TextEncoder):
+                self.encoder = theirs
+            self.extractor, self._regions, self._lock = theirs, other._regions, other._lock
+
     def fill_cache(
         self,
         folder: Path,

@@ -165,6 +165,7 @@ def ground_jointly(
     rankings = {}
     for head, posterior in box_marginals(objects, links).items():
         ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)
+        ranking = ranking[:1] if head in box_scores.pins else ranking  # No other box has a chance.
         is_group = config.group_share and is_plural_object(things[head], caption)
         rankings[head] = with_group(ranking, posterior, boxes, config.group_share) if is_group else ranking
     return ground(graph, rankings, len(caption.tokens), kept)
@@ -191,6 +192,7 @@ def ground_alone(
     for place, node in enumerate(graph):
         if node.type == NodeType.OBJECT:
             ranking = likeliest(softmax(object_scores(node.head, matched, box_scores, len(boxes))), boxes, kept)
+            ranking = ranking[:1] if node.head in box_scores.pins else ranking
             boxed[place] = replace(node, box=ranking[0][0])
             for token in node.tokens:
                 if token == node.head or not candidates[token - 1] or caption.tag(token) == "PRP":

@@ -105,6 +105,12 @@ class Parser:
         features = FeatureProvider(extractor, open_vectors(model.config.vectors, extractor, folder))
         return cls(model, features, place, checkpoint_record(folder), exact)
 
+    def share_with(self, other: "Parser") -> None:
+        """From the first parse on, use another parser's pretrained models, and what they have seen."""
+        if (self._device, self._exact) == (other._device, other._exact):
+            self.features.share_with(other.features)
+            self.cosines = other.cosines
+
     def parse(
         self,
         photo: PhotoSource | Image.Image | None,

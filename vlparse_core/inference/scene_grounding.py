@@ -94,6 +94,7 @@ def ground_scene(
             posterior = posterior * np.where((geometry.iou[taken[thing.kind]] >= 0.5).any(0), _TAKEN, 1)
             posterior = posteriors[head] = posterior / posterior.sum()
         ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)
+        ranking = ranking[:1] if head in box_scores.pins else ranking  # No other box has a chance.
         if not thing.is_plural:
             taken[thing.kind].append(boxes.index(ranking[0][0]))
         elif config.group_share:

@@ -1,15 +1,16 @@
 """Pretrained models, fetched from the Hugging Face hub by `vlparse prepare` or on first use."""
 
+import io
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from vlparse_core.errors import SetupError
-from vlparse_core.progress import console
+from vlparse_core.progress import console, listeners
 
 
 class Revision(NamedTuple):
@@ -94,6 +95,25 @@ def model_folder(model: str, bar: Any = None, revision: Revision | None = None) 
     )
 
 
+def counting_bar(note: Callable[[int, int], None]) -> Any:
+    """A tqdm class for one download. It draws nothing, and tells `note` the bytes so far and in all."""
+    from tqdm import tqdm
+
+    bars: list[tqdm] = []  # The hub may make a second, for the bytes on the wire.
+
+    class Bar(tqdm):
+        def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
+            super().__init__(total=total, initial=initial, file=io.StringIO())
+            bars.append(self)
+            self.update(0)
+
+        def update(self, n: float | None = 1) -> None:
+            super().update(n)
+            note(int(bars[0].n), int(bars[0].total or 0))
+
+    return Bar
+
+
 def revision_of(model: str) -> Revision:
     """The model's pin. One that has none is downloaded if need be, and has the revision of its local copy."""
     return PINS.get(model) or Revision((folder := model_folder(model)).name, _weights_hash(folder))
@@ -146,6 +166,12 @@ def _download(model: str, revision: Revision | None, bar: Any) -> None:
         RepositoryNotFoundError,
     )
 
+    def tell_listeners(done: int, total: int) -> None:
+        for listener in listeners:
+            listener(f"Downloading {model}, in MB", round(done / 1e6), round(total / 1e6) or None)
+
+    if listeners and bar is None:  # A job shows what they are told.
+        bar = counting_bar(tell_listeners)
     commit = revision.commit if revision else _MAIN
     try:
         try:  # A download that gets no answer tries again for half a minute or more. This asks once.

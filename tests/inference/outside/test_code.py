@@ -98,6 +98,7 @@ def test_an_exception_fails_its_input_alone_and_shows_the_users_traceback(folder
     if "predict" in command:
         run = Run.open(folder / "run")
         assert (len(run), run.checkpoint["name"], run.note) == (3, "mine.py:Chain", "")
+        assert ("ZeroDivisionError" in (stored := run.parses()[1].error), "line 6" in stored) == (True, False)
     else:
         lines = map(json.loads, (folder / "out.jsonl").read_text().splitlines())
         assert [line.get("heads") for line in lines] == [[2, 0], None, [2, 0]]

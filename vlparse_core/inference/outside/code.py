@@ -185,6 +185,13 @@ def _guarded(doing: str) -> Iterator[None]:
         raise VlparseError(f"{summary}\n{traceback}".strip().encode(errors="replace").decode()) from error
 
 
+def split_traceback(message: str) -> tuple[str, str]:
+    """A message without the traceback that an outside model's fault puts beneath it, and that traceback."""
+    summary, _, rest = message.partition("\n")
+    starts = ("Traceback (most recent call last)", "  File ", "  + Exception Group")
+    return (summary, rest) if any(line.startswith(starts) for line in rest.splitlines()) else (message, "")
+
+
 def _drop_our_frames(told: TracebackException) -> None:
     theirs = [frame for frame in told.stack if not frame.filename.startswith(_OURS)]
     while theirs and theirs[0].filename == contextmanager.__code__.co_filename:
