@@ -28,18 +28,21 @@ _COLOURS = ("red", "brown", "white", "orange", "dark", "pale", "green", "blue", 
 _NOUNS = ("dog", "horse", "boat", "chair", "bird", "tree", "apple", "clock", "cup", "bicycle")
 _WORD = '.mark.word[aria-label^="{}"]'
 _OF_THE_SAMPLE = _WORD.format("helmet")
-# A new parse replaces the view's children, and a score that is filled in does not.
-_TIME_THE_PARSE = """view => new MutationObserver((_, observer) => {
-  observer.disconnect();
-  requestAnimationFrame(() => (clock.parsed = performance.now()));
-}).observe(view, { childList: true })"""
+# The clock stops at the first frame that shows the new words, which is before their score comes.
+_TIME_THE_PARSE = """words => {
+  const shows = (root) => words.every((one) => root?.querySelector(one));
+  const look = () => [...document.querySelectorAll("[data-testid^=stBidiComponent] *, [data-testid^=stBidiComponent]")]
+    .some((one) => shows(one.shadowRoot)) ? (clock.parsed = performance.now()) : requestAnimationFrame(look);
+  clock.parsed = null;
+  look();
+}"""
 
 
 class Habit(StrEnum):
     """What happens between one photo and the next."""
 
     REMOVE = "remove"  # The one visitor takes the photo out of the sidebar.
-    WANDER = "wander"  # The one visitor goes to another page and back, and the next photo takes its place.
+    WANDER = "wander"  # The one visitor goes to another page and back, and removes the photo that was kept.
     RESET = "reset"
     TABS = "tabs"  # The tab is closed, and another is opened.
 
@@ -79,7 +82,7 @@ def describe(visitor: Visitor, colour: str, noun: str) -> None:
 
 def timed_edit(visitor: Visitor, colour: str, noun: str) -> float:
     """Change the caption, and return the seconds until its parse is drawn, which is before its score is."""
-    visitor.page.locator(".view").evaluate(_TIME_THE_PARSE)
+    visitor.page.evaluate(_TIME_THE_PARSE, [_WORD.format(colour), _WORD.format(noun)])
     describe(visitor, colour, noun)
     return visitor.page.evaluate("clock.parsed - clock.pressed") / 1000
 
@@ -96,6 +99,8 @@ def move_on(browser: Browser, visitor: Visitor, habit: Habit) -> Visitor:
             page.get_by_text("Your photos").wait_for(state="detached")
             page.get_by_role("link", name="Parse").click()
             visitor.settle("text=Remove IMG")
+            page.get_by_role("button", name="Remove IMG").click()
+            visitor.settle(_OF_THE_SAMPLE)
         case Habit.RESET:
             page.get_by_role("button", name="Reset the demo").click()
             page.locator(_OF_THE_SAMPLE).wait_for()

@@ -3,7 +3,9 @@
 WORK keeps the generated features and runs for the next call.
 """
 
+from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +17,7 @@ from benchmarks.cost import seconds
 from vlparse_core.progress import console
 
 CPU, CUDA = torch.device("cpu"), torch.device("cuda")
+RELEASE = "ae6790d"  # The last that grounded by the matcher alone, without the photo's evidence.
 
 
 class Part(StrEnum):
@@ -22,6 +25,8 @@ class Part(StrEnum):
     STEP = "step"
     RANKS = "ranks"
     EDIT = "edit"
+    START = "start"
+    RELEASE = "release"
     WORDS = "words"
     SCALING = "scaling"
     MEMORY = "memory"
@@ -76,6 +81,22 @@ def of_edit(work: Path) -> None:
         )
 
 
+def of_start(work: Path) -> None:
+    from benchmarks import starting
+
+    starting.main()
+
+
+def of_release(work: Path, release: str, captions: int = 2_500) -> None:
+    from benchmarks.release import predict_seconds
+
+    ours, theirs = predict_seconds(work / f"release-{captions}", release, captions)
+    print(
+        f"`predict --no-score` on {captions:,} captions from cached features: {ours / theirs:.2f} times the time of "
+        f"{release} ({ours:.1f} s against {theirs:.1f})"
+    )
+
+
 def of_words(work: Path) -> None:
     from benchmarks.words import paces
 
@@ -126,10 +147,15 @@ def of_gpu(work: Path) -> None:
     print(f"Training on {torch.cuda.get_device_name()}, batch 256: {pace:,.0f} captions a second")
 
 
-def main(work: Path, parts: Annotated[list[Part] | None, typer.Argument(show_default="all")] = None) -> None:
+def main(
+    work: Path,
+    parts: Annotated[list[Part] | None, typer.Argument(show_default="all")] = None,
+    release: Annotated[str, typer.Option(help="The git revision or the checkout of the part `release`.")] = RELEASE,
+) -> None:
     console.quiet = True
     torch.set_num_threads(1)
-    measures = of_charts, of_step, of_ranks, of_edit, of_words, of_scaling, of_memory, of_demo, of_browsing, of_gpu
+    measures: list[Callable[[Path], None]] = [of_charts, of_step, of_ranks, of_edit, of_start]
+    measures += partial(of_release, release=release), of_words, of_scaling, of_memory, of_demo, of_browsing, of_gpu
     for part, measure in zip(Part, measures, strict=True):
         if not parts or part in parts:
             measure(work)
