@@ -32,7 +32,7 @@ class WhatIf:
         """The visitor's steps for this pair. A caption that has replaced another of the `captions` keeps its photo."""
         known = _known()
         last = next(reversed(known.values()), None)
-        what_if = known[photo, caption] = known.pop((photo, caption), None) or cls(caption, [(Constraints(), photo)])
+        what_if = known[photo, caption] = known.pop((photo, caption), cls(caption, [(Constraints(), photo)]))
         if last and last is not what_if and last.steps[0][1] == photo and last.caption not in captions:
             if last.photo != what_if.photo:
                 what_if.swap(last.photo)

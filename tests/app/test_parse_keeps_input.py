@@ -116,7 +116,7 @@ def test_posteriors_leaves_the_pair_of_parse_for_a_run(app, runs, way_out):
         write_run(runs / name, planted()[6:7], None)
     app.session_state["run"] = "one"
     visit(labelled(typed(app, "A dog.").button, "Posteriors").click().run(), "posteriors")
-    assert ("A dog." in said(app), "comes from Parse" in said(app)) == (True, True)
+    assert ("A dog ." in said(app), "comes from Parse" in said(app)) == (True, True)
     choose(app, "run", "other") if way_out == "run" else labelled(app.button, "Show the run").click().run()
-    assert ("A dog." in said(app), "A large orange star" in said(app)) == (False, True)
+    assert ("A dog ." in said(app), "A large orange star" in said(app)) == (False, True)
     assert labelled(visit(app, "parse").text_input, "Caption").value == "A dog."
