@@ -1,4 +1,4 @@
-"""The feature cache: the regions of many photos, in shards, which are memory-mapped NumPy files of records."""
+"""The feature cache: a folder of shards with the regions of many photos, and the vectors of their phrases."""
 
 import io
 import json
@@ -9,12 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import lru_cache
 from pathlib import Path
-from tokenize import TokenError
 
 import numpy as np
-import pyarrow as pa
 from jaxtyping import Float
 
 from vlparse_core.errors import SetupError, VlparseError
@@ -24,12 +21,9 @@ from vlparse_core.store.checkpoint import likely_paths
 from vlparse_core.store.drafts import writing_file
 from vlparse_core.store.kinds import FEATURES
 from vlparse_core.structure import Box
-from vlparse_core.vision.colours import THUMBNAIL
 from vlparse_core.vision.download import Revision
 from vlparse_core.vision.extraction import extract
-from vlparse_core.vision.patches import dequantised, quantised
 from vlparse_core.vision.regions import (
-    REGION_FIELDS,
     CuttingEncoder,
     Extractor,
     ExtractorRecord,
@@ -40,85 +34,24 @@ from vlparse_core.vision.regions import (
     content_key,
     photo_key,
 )
+from vlparse_core.vision.shards import (
+    RegionTable,
+    damaged,
+    is_layout,
+    is_same_row,
+    map_shard,
+    map_shard_cached,
+    patch_row,
+    patches_in,
+    region_layout,
+    region_row,
+    regions_in,
+    vector_rows,
+)
 
 _PHOTOS_PER_SHARD = 32  # The most work that a kill can lose.
 _PHRASES_PER_BATCH, _PHRASES_PER_SHARD = 256, 8192
 _REVISED = "revised"  # With the time after it, it sorts past every other name, and the last shard with a key counts.
-
-
-class RegionTable:
-    """The cached regions of some photos by number, for reading at random.
-
-    Their shards stay mapped, and the system keeps in memory what it has room for.
-    """
-
-    def __init__(self, places: Sequence[tuple[Path, int]]) -> None:
-        shards = {shard: _map_shard(shard) for shard in {shard for shard, _ in places}}
-        self._dtype = shards[places[0][0]].dtype
-        # As bytes, since numpy copies records a field at a time.
-        as_bytes = {shard: rows.view(np.uint8).reshape(len(rows), -1) for shard, rows in shards.items()}
-        self._places = [(as_bytes[shard], index) for shard, index in places]
-
-    def rows(self, numbers: Iterable[int]) -> np.ndarray:
-        """The photos' records, laid out as in a shard."""
-        places = (self._places[number] for number in numbers)
-        return np.concatenate([shard[index] for shard, index in places]).view(self._dtype)
-
-
-def _region_layout(record: ExtractorRecord) -> np.dtype:
-    """The type of one photo's record, padded to the most regions that the extractor gives."""
-    return np.dtype(
-        [
-            ("key", "S32"),
-            ("count", "<i4"),
-            ("size", "<f4", 2),
-            ("boxes", "<f4", (record.regions, 4)),
-            ("features", "<f2", (record.regions, record.dimension)),
-            *((name, "<f4", record.regions) for name in ("shift", "scale", "confidence")),
-        ]
-    )
-
-
-def _patch_layout(count: int, dimension: int, has_thumbnail: bool) -> np.dtype:
-    """The type of one photo's patches. A feature is its byte times its patch's `step`."""
-    return np.dtype(
-        [
-            ("key", "S32"),
-            ("size", "<f4", 2),
-            ("boxes", "<f4", (count, 4)),
-            ("features", "i1", (count, dimension)),
-            *((name, "<f4", (count,)) for name in ("step", "shift", "scale", "confidence")),
-            *([("thumbnail", "u1", (THUMBNAIL, THUMBNAIL, 3))] if has_thumbnail else []),
-        ]
-    )
-
-
-def _patch_row(key: bytes, patches: Regions) -> np.ndarray:
-    codes, steps = quantised(patches.features)
-    columns = (patches.size, patches.boxes, codes, steps, patches.shift, patches.scale, patches.confidence)
-    thumbnail = () if patches.thumbnail is None else (patches.thumbnail,)
-    return np.array((key, *columns, *thumbnail), _patch_layout(len(codes), codes.shape[1], bool(thumbnail)))
-
-
-def _damaged(shard: Path) -> SetupError:
-    return SetupError(f"{shard} is damaged. Delete it and run `vlparse features` again.")
-
-
-def _map_shard(shard: Path) -> np.ndarray:
-    """A shard's records, memory-mapped.
-
-    It is mapped through Arrow, since numpy's maps each hold a file open, and a large cache has more shards than a
-    process may open.
-    """
-    try:
-        header = np.lib.format.open_memmap(shard, "r")
-    except (ValueError, TypeError, SyntaxError, OverflowError, TokenError) as error:
-        raise _damaged(shard) from error
-    with pa.memory_map(str(shard)) as file:
-        return np.frombuffer(file.read_buffer(), header.dtype, header.size, header.offset)
-
-
-_map_shard_cached = lru_cache(maxsize=8)(_map_shard)  # Few, since pages that were read count as our memory.
 
 
 def embed_all(phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
@@ -153,7 +86,7 @@ class FeatureCache:
         self.folder = folder
         try:
             self.record = ExtractorRecord.from_manifest(FEATURES.read(folder)["extractor"])
-            self._layout = _region_layout(self.record)
+            self._layout = region_layout(self.record)
         except VlparseError:
             raise
         except (KeyError, TypeError, ValueError) as error:
@@ -195,20 +128,11 @@ class FeatureCache:
         return key in self._rows["regions"]
 
     def regions(self, key: bytes) -> Regions:
-        row = self._row("regions", key)
-        return Regions(np.array(row["size"]), *(row[name][: row["count"]].astype(np.float32) for name in REGION_FIELDS))
+        return regions_in(self._row("regions", key))
 
     def patches(self, key: bytes) -> Regions | None:
         """The patches of a photo, by its key without boxes, if the cache has them."""
-        if key not in self._places("patches"):
-            return None
-        row = self._row("patches", key)
-        size, boxes, shift, scale, confidence = (
-            np.array(row[name]) for name in ("size", "boxes", "shift", "scale", "confidence")
-        )
-        thumbnail = np.array(row["thumbnail"]) if "thumbnail" in (row.dtype.names or ()) else None
-        features = dequantised(row["features"], row["step"])
-        return Regions(size, boxes, features, shift, scale, confidence, thumbnail=thumbnail)
+        return patches_in(self._row("patches", key)) if key in self._places("patches") else None
 
     def table(self, keys: Iterable[bytes]) -> RegionTable:
         return RegionTable([self._rows["regions"][key] for key in keys])
@@ -277,7 +201,7 @@ class FeatureCache:
         missing = (wanted := set(phrases)) - self._phrase_keys(wanted, encoder).keys()
         for shard in chunked(_embedded(missing, encoder) if missing else (), _PHRASES_PER_SHARD):
             rows = [(_phrase_key(phrase, encoder), vector) for phrase, vector in shard]
-            self._add("phrases", np.array(rows, [("key", "S32"), ("vector", "<f2", len(rows[0][1]))]))
+            self._add("phrases", vector_rows(rows, "<f2"))
 
     def known_vectors(self, phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[np.ndarray, "feature"]]:
         """The vectors of those phrases that the cache holds."""
@@ -297,8 +221,7 @@ class FeatureCache:
         return {key: np.array(self._row("siglip", key)["vector"]) for key in by_shard}
 
     def add_score_vectors(self, vectors: Mapping[bytes, Float[np.ndarray, "feature"]]) -> None:
-        rows = list(vectors.items())
-        self._add("siglip", np.array(rows, [("key", "S32"), ("vector", "<f4", len(rows[0][1]))]))
+        self._add("siglip", vector_rows(list(vectors.items()), "<f4"))
 
     def note_revision(self, model: str, revision: Revision) -> None:
         """Remember which revision of a hub's encoder gave its latest vectors, for machines that lack the encoder."""
@@ -344,26 +267,19 @@ class FeatureCache:
             for image in copies[key]:
                 try:
                     if regions := extractor.reread(image, np.array(stored["size"]), given.get(image)):
-                        rows.append(self._region_row(key, regions))
+                        rows.append(region_row(key, regions, self._layout))
                 except VlparseError as error:
                     problems.append(str(error))
-            if rows and not any(_is_same_row(row, stored) for row in rows):
+            if rows and not any(is_same_row(row, stored) for row in rows):
                 yield rows[-1]
 
     def _keep(self, found: Iterable[tuple[bytes, Regions]], patches: bool) -> None:
         """Write what the cache lacks of each photo, a shard at a time."""
         for photos in chunked(found, _PHOTOS_PER_SHARD):
-            if rows := [self._region_row(key, regions) for key, regions in photos if key not in self]:
+            if rows := [region_row(key, regions, self._layout) for key, regions in photos if key not in self]:
                 self._add("regions", np.stack(rows))
-            if rows := [_patch_row(key, regions.patches) for key, regions in photos if patches and regions.patches]:
+            if rows := [patch_row(key, regions.patches) for key, regions in photos if patches and regions.patches]:
                 self._add("patches", np.stack(rows))
-
-    def _region_row(self, key: bytes, regions: Regions) -> np.ndarray:
-        row = np.zeros((), self._layout)
-        row["key"], row["count"], row["size"] = key, len(regions.boxes), regions.size
-        for name in REGION_FIELDS:
-            row[name][: len(regions.boxes)] = getattr(regions, name)
-        return row
 
     def _places(self, kind: str) -> dict[bytes, tuple[Path, int]]:
         """The shard and the index of each record of a kind, by its key."""
@@ -374,7 +290,7 @@ class FeatureCache:
 
     def _row(self, kind: str, key: bytes) -> np.void:
         shard, index = self._rows[kind][key]
-        return _map_shard_cached(shard)[index]
+        return map_shard_cached(shard)[index]
 
     def _add(self, kind: str, rows: np.ndarray, mark: str = "") -> None:
         shard = self.folder / f"{kind}-{mark}{uuid.uuid4().hex}.npy"
@@ -384,20 +300,8 @@ class FeatureCache:
         self._places(kind).update(self._index(kind, shard))
 
     def _index(self, kind: str, shard: Path) -> dict[bytes, tuple[Path, int]]:
-        rows = _map_shard(shard)
-        if not self._is_layout(kind, rows.dtype):
-            raise _damaged(shard)
+        rows = map_shard(shard)
+        if not is_layout(kind, rows.dtype, self.record):
+            raise damaged(shard)
         self._shards.add(shard)
         return {key: (shard, index) for index, key in enumerate(rows["key"].tolist())}
-
-    def _is_layout(self, kind: str, found: np.dtype) -> bool:
-        if kind == "patches":
-            counts = found["step"].shape if "step" in (found.names or ()) else ()
-            has_thumbnail = "thumbnail" in (found.names or ())
-            return len(counts) == 1 and found == _patch_layout(counts[0], self.record.dimension, has_thumbnail)
-        return found == self._layout if kind == "regions" else found.names == ("key", "vector")
-
-
-def _is_same_row(row: np.ndarray, stored: np.void) -> bool:
-    """Whether two records are equal but for rounding, which differs between machines."""
-    return all(np.allclose(row[name], stored[name], rtol=2e-3, atol=1e-6) for name in REGION_FIELDS)
