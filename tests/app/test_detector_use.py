@@ -20,6 +20,7 @@ from vlparse_app.parse import scoring
 from vlparse_app.runs.tasks import JobLauncher
 from vlparse_app.shell import loaders, warming
 from vlparse_core import Parser
+from vlparse_core.store.checkpoint import find_checkpoint
 from vlparse_core.store.job import JobState
 from vlparse_core.store.run import Run
 from vlparse_core.vision.download import OWL_VIT, PINS, model_folder
@@ -114,7 +115,7 @@ def test_a_job_says_why_its_download_failed_and_shows_its_progress_when_run_agai
     (runs.parent / "in.jsonl").write_text('{"image": "sample:cat", "text": "A cat."}')
     launcher = JobLauncher(runs.parent / "data", runs.parent / "models", runs, "cpu")
     hub.refused.add(OWL_VIT)
-    job = launcher.predict("mine", runs.parent / "in.jsonl", "default", no_score=True)
+    job = launcher.predict("mine", runs.parent / "in.jsonl", find_checkpoint("default"), no_score=True)
     try:
         assert (ended(job), job.output.exists()) == (JobState.FAILED, False)
         app = opened("runs")

@@ -120,3 +120,22 @@ def test_wishes_hold_on_a_slow_connection_while_the_page_looks_for_scores(detect
     expect(page.locator(".score")).not_to_contain_text("score …")
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_text("With the photo cat.")).to_be_visible()
+
+
+def test_a_caption_typed_first_and_photos_from_before_and_after_another_page_are_all_kept(detector, address, page):
+    page.goto(f"{address}/parse")
+    expect(word(page, "helmet")).to_be_visible()
+    page.get_by_label("Caption", exact=True).fill("A saucer.")
+    page.keyboard.press("Enter")
+    page.locator("input[type=file]").set_input_files(photo_path("sample:coffee"))
+    expect(page.get_by_role("combobox", name="Or a sample")).to_be_disabled()
+    expect(word(page, "saucer")).to_be_visible()
+    page.get_by_role("link", name="Runs").click()
+    expect(page.get_by_text("Your photos")).to_have_count(0)
+    page.get_by_role("link", name="Parse").click()
+    expect(page.get_by_role("button", name="Remove coffee.png")).to_be_visible()
+    page.locator("input[type=file]").set_input_files(photo_path("sample:cat"))
+    expect(page.get_by_text("2. chelsea.png")).to_be_visible()
+    page.get_by_test_id("stFileChipDeleteBtn").get_by_role("button").click()
+    expect(page.get_by_text("2. chelsea.png")).to_have_count(0)
+    expect(page.get_by_role("button", name="Remove coffee.png")).to_be_visible()
