@@ -2,7 +2,14 @@
 const HINT = "Point at a word, arc, span, box or node to see its partners. Click to keep them lit.";
 
 export default function show({ data, parentElement }) {
-  showSentences(parentElement, data, (markup) => showSentence(parentElement, markup, data));
+  const view = parentElement.querySelector(".view");
+  function draw(slide) {
+    if (slide.id && slide.id === view.drawn) return;
+    view.drawn = slide.id;
+    showSentences(parentElement, slide, (markup) => showSentence(parentElement, markup, slide));
+  }
+  if (data.id) window.vlparsePicture = { data, view, draw }; // stepping.js draws its neighbours in its place.
+  if (!data.id || !("ahead" in document.body.dataset)) draw(data);
 }
 
 function showSentence(parentElement, markup, data) {

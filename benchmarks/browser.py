@@ -1,8 +1,11 @@
 """A served app with its peak memory, and a visitor whose steps are timed by the browser's own clock."""
 
 import socket
+import subprocess
+import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Thread
@@ -12,16 +15,21 @@ from playwright.sync_api import Browser, Locator
 
 from scripts import served
 
-_QUIET_MS = 400
+_QUIET_MS = 300
 # A step runs from the key or the pointer's press until the script has ended and the last picture or chart is drawn.
+# A step to another sentence ends when its picture is painted.
 _CLOCK = """
-window.clock = { pressed: 0, drawn: 0 };
+window.clock = { pressed: 0, drawn: 0, painted: [] };
 for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (clock.pressed = performance.now()), true);
 const drawn = () => requestAnimationFrame(() => (clock.drawn = performance.now()));
+const painted = () => requestAnimationFrame(() => setTimeout(() => clock.painted.push(performance.now())));
 const attachShadow = Element.prototype.attachShadow;
 Element.prototype.attachShadow = function (options) {
   const root = attachShadow.call(this, options);
-  new MutationObserver(drawn).observe(root, { childList: true, subtree: true });
+  new MutationObserver((changes) => {
+    drawn();
+    if (changes.some((one) => one.target.matches?.(".view"))) painted();
+  }).observe(root, { childList: true, subtree: true });
   return root;
 };
 new MutationObserver((changes) => {
@@ -29,6 +37,7 @@ new MutationObserver((changes) => {
 }).observe(document, { childList: true, subtree: true, attributeFilter: ["data-test-script-state"] });
 """
 _IS_QUIET = f"""() => document.querySelector('[data-test-script-state="notRunning"]')
+  && !("ahead" in document.body.dataset)
   && clock.drawn > clock.pressed && performance.now() - clock.drawn > {_QUIET_MS}"""
 
 
@@ -58,8 +67,7 @@ def serving(runs: Path, *options: str, variables: Mapping[str, str] | None = Non
         while not stopped.wait(0.02):
             server.peak_bytes = max(server.peak_bytes, server.resident_bytes)
 
-    with socket.create_server(("127.0.0.1", 0)) as free:  # Another app may take the usual port while a demo warms up.
-        port = free.getsockname()[1]
+    port = _free_port()  # Another app may take the usual port while a demo warms up.
     with served.serving([*served.APP, f"--runs={runs}", f"--port={port}", *options], variables=variables) as app:
         server = Server(app.address, psutil.Process(app.process).children()[0])
         Thread(target=watch, daemon=True).start()
@@ -67,6 +75,29 @@ def serving(runs: Path, *options: str, variables: Mapping[str, str] | None = Non
             yield server
         finally:
             stopped.set()
+
+
+@contextmanager
+def serving_bare_page() -> Iterator[str]:
+    """Serve `bare_page.py` with the app's own settings for speed, and yield its address."""
+    port = _free_port()
+    command = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
+    command += ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    command += ["--server.fileWatcherType=none", "--browser.gatherUsageStats=false", "--runner.postScriptGC=false"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 class Visitor:
@@ -84,6 +115,11 @@ class Visitor:
         self.page.wait_for_timeout(_QUIET_MS)  # For whatever led up to it.
         act()
         return self.settle(shown)
+
+    def until_painted(self, act: Callable[[], None]) -> float:
+        """Returns the seconds from the press until the next picture is painted."""
+        self.timed(act, ".view > *")
+        return self.page.evaluate("clock.painted.find((time) => time > clock.pressed) - clock.pressed") / 1000
 
     def settle(self, shown: str) -> float:
         self.page.wait_for_function(_IS_QUIET, polling=100)

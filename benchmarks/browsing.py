@@ -1,35 +1,35 @@
 """The app in Chromium on a small and a large run: `python -m benchmarks.browsing WORK`.
 
-The runs are generated once and kept in WORK, where they take 1.7 GB. Gold is shown throughout, and no filter is used
-twice. The two sizes take turns at each step, so that a busy moment slows both.
+Times are given as ratios to a bare Streamlit page's answer to a click. That page and the two sizes take turns at each
+step, so that a busy moment slows all three. The runs are generated and indexed once, and kept in WORK, where they take
+1.7 GB. Gold is shown throughout, and no filter is used twice. `--sizes` chooses other sizes.
 
 `--brackets N` instead sets a run of N sentences beside the same run with brackets. Where a step can, it asks the first
 about arcs and the second about spans.
 """
 
 import argparse
-import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
+from urllib.parse import parse_qs, urlsplit
 
-from playwright.sync_api import sync_playwright
-
-from benchmarks.browser import Visitor, serving
+from benchmarks.browser import Visitor, serving, serving_bare_page
 from benchmarks.generated_runs import WORDS, generate_run
-from scripts.served import find_chromium
+from scripts.served import launched
 from vlparse_core.analysis.filters.filter import ERRORS, SORTS
 from vlparse_core.analysis.indexing import index_run
 from vlparse_core.store.notes import Notes
 from vlparse_core.store.run import INDEXES, RUN
 
 SIZES = (2_000, 400_000)
-REPEATS = 7
+REPEATS, PRESSES, PRESSES_A_SECOND = 5, 100, 10
 Step = Callable[[Visitor, int], float]  # From the number of the repeat, the seconds that it took.
 _SHOWN = {"Sentence": ".mark.word", "Gallery": ".card"}
+_BARE = "[data-testid=stText]"
 _TABS = ("Alignments", "Confusions", "Confidence", "Arcs")
 _ONCE = (
     ("a saved slice", "/errors?tab=Slices", ".barlayer .point"),
@@ -54,37 +54,48 @@ _TYPED = {  # Each is common, since a filter costs more the more it finds.
 }
 
 
-def main(work: Path, brackets: int | None = None) -> None:
-    runs = [(brackets, False), (brackets, True)] if brackets else [(size, False) for size in SIZES]
+def main(work: Path, brackets: int | None = None, sizes: Sequence[int] = SIZES) -> None:
+    runs = [(brackets, False), (brackets, True)] if brackets else [(size, False) for size in sizes]
     folders = [work / "runs" / f"{size}{'-brackets' * has_brackets}" for size, has_brackets in runs]
     for folder, (size, has_brackets) in zip(folders, runs, strict=True):
         if not RUN.holds(folder):
             generate_run(folder, size, brackets=has_brackets)
-    titles = ("trees", "brackets") if brackets else [f"{size:,}" for size in SIZES]
+        is_indexed, start = (folder / INDEXES).exists(), time.perf_counter()
+        index_run(folder)
+        if not is_indexed:
+            print(f"Indexing {folder.name}, once: {time.perf_counter() - start:.1f} s")
+    titles = ("trees", "brackets") if brackets else [f"{size:,}" for size in sizes]
     heading = f"{brackets:,} sentences" if brackets else "Sentences"
-    print(f"{heading:<36}" + "".join(f"{title:>12}" for title in titles) + f"{'ratio':>8}{'slowest':>12}")
-    _report("Indexing, once", [[_indexing(folder)] for folder in folders])
+    print(f"{heading:<36}{'bare page':>12}" + "".join(f"{title:>20}" for title in titles))
     with ExitStack() as stack:
-        chromium = stack.enter_context(sync_playwright()).chromium.launch(executable_path=find_chromium())
+        chromium = stack.enter_context(launched())
+        bare = Visitor(chromium, stack.enter_context(serving_bare_page()))
+        bare.visit("/", _BARE)
         servers = [stack.enter_context(serving(folder)) for folder in folders]
         visitors = [Visitor(chromium, server.address) for server in servers]
         if brackets:
-            _browse_brackets(visitors)
+            _browse_brackets(bare, visitors)
         else:
-            _browse(visitors, folders)
+            _browse(bare, visitors, folders)
         peaks = [server.peak_bytes / 1e6 for server in servers]
-    print(f"{'Peak memory of the server':<36}" + "".join(f"{peak:>9,.0f} MB" for peak in peaks))
+    print(f"{'Peak memory of the server':<48}" + "".join(f"{peak:>17,.0f} MB" for peak in peaks))
 
 
-def _measure(visitors: list[Visitor], name: str, step: Step, start: str | None = None, repeats: int = REPEATS) -> None:
+def _measure(
+    bare: Visitor, visitors: list[Visitor], name: str, step: Step, start: str | None = None, repeats: int = REPEATS
+) -> None:
+    """Print the median time of a step for each visitor, and its ratio to the bare page's."""
     for visitor in visitors if start else ():
         visitor.visit(start or "")
-    times = [[step(visitor, repeat) for visitor in visitors] for repeat in range(repeats)]
-    _report(name, list(map(list, zip(*times, strict=True))))
+    click = partial(bare.timed, bare.page.get_by_role("button", name="Click").click, _BARE)
+    times = [[click(), *(step(visitor, repeat) for visitor in visitors)] for repeat in range(repeats)]
+    unit, *own = map(median, zip(*times, strict=True))
+    cells = "".join(f"{1000 * one:>9,.0f} ms {one / unit:>6.2f}×" for one in own)
+    print(f"{name:<36}{1000 * unit:>9,.0f} ms{cells}", flush=True)
 
 
-def _browse_brackets(visitors: list[Visitor]) -> None:
-    measure = partial(_measure, visitors, repeats=5)
+def _browse_brackets(bare: Visitor, visitors: list[Visitor]) -> None:
+    measure = partial(_measure, bare, visitors)
 
     def visit(routes: tuple[str, str], shown: str, visitor: Visitor, _: int) -> float:
         return visitor.visit(routes[visitors.index(visitor)], shown)
@@ -109,10 +120,12 @@ def _browse_brackets(visitors: list[Visitor]) -> None:
     measure("Dashboard: a bar to its sentences", click_bar, repeats=3)
 
 
-def _browse(visitors: list[Visitor], folders: list[Path]) -> None:
-    measure = partial(_measure, visitors)
+def _browse(bare: Visitor, visitors: list[Visitor], folders: list[Path]) -> None:
+    measure = partial(_measure, bare, visitors)
     measure("First visit to Explore", partial(_visit, "/?gold=true", _SHOWN["Sentence"]), repeats=1)
     measure("Next sentence", _next)
+    moved = "".join(f"{_presses(visitor):>10} sentences" for visitor in visitors)
+    print(f"{f'{PRESSES} presses at {PRESSES_A_SECOND} a second move':<48}{moved}", flush=True)
     measure("Next sentence, within a filter", _next, "/?gold=true&error=wrong+box&sort=lowest+DDA")
     for place, (view, shown) in enumerate(_SHOWN.items()):
         start = f"/?gold=true&view={view}"
@@ -137,7 +150,21 @@ def _visit(route: str, shown: str, visitor: Visitor, _: int) -> float:
 
 
 def _next(visitor: Visitor, _: int) -> float:
-    return visitor.timed(visitor.page.get_by_role("button", name="Next").click, _SHOWN["Sentence"])
+    return visitor.until_painted(visitor.page.get_by_role("button", name="Next").click)
+
+
+def _presses(visitor: Visitor) -> int:
+    """The number of sentences by which a long row of presses moves the URL, once the server has caught up."""
+
+    def sentence() -> int:
+        return int(parse_qs(urlsplit(visitor.page.evaluate("location.href")).query)["sentence"][0])
+
+    first, start = sentence(), time.perf_counter()
+    for press in range(PRESSES):
+        time.sleep(max(start + press / PRESSES_A_SECOND - time.perf_counter(), 0))
+        visitor.page.keyboard.press("ArrowRight")
+    visitor.settle(_SHOWN["Sentence"])
+    return sentence() - first
 
 
 def _type(label: str, texts: list[str], shown: str, visitor: Visitor, repeat: int) -> float:
@@ -179,23 +206,9 @@ def _bar(visitor: Visitor, repeat: int) -> float:
     return visitor.timed(visitor.click, _SHOWN["Gallery"])
 
 
-def _indexing(folder: Path) -> float:
-    shutil.rmtree(folder / INDEXES, ignore_errors=True)
-    start = time.perf_counter()
-    index_run(folder)
-    return time.perf_counter() - start
-
-
-def _report(name: str, times: list[list[float]]) -> None:
-    """Print the median at each size, and the slowest repeat at the larger."""
-    small, large = map(median, times)
-    cells = "".join(f"{1000 * one:>9,.0f} ms" for one in (small, large))
-    slowest = f"{1000 * max(times[-1]):>9,.0f} ms" if len(times[-1]) > 1 else ""
-    print(f"{name:<36}{cells}{large / small:>8.2f}{slowest}", flush=True)
-
-
 if __name__ == "__main__":
     options = argparse.ArgumentParser(prog="python -m benchmarks.browsing", description=__doc__)
     options.add_argument("work", type=Path)
     options.add_argument("--brackets", type=int, metavar="N")
+    options.add_argument("--sizes", type=int, nargs="+", default=SIZES, metavar="N")
     main(**vars(options.parse_args()))

@@ -4,6 +4,7 @@ import streamlit as st
 
 from vlparse_app.errors import tabs
 from vlparse_app.shell import agreement, loaders, score_panels, settings, widgets
+from vlparse_app.shell.fragments import fragment
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.agreement import AGREEMENT_NOTE
@@ -28,6 +29,7 @@ if run.gold_table is None:
     st.code("vlparse predict pairs.jsonl --gold trees.conllu --output runs/NAME", "bash")
     st.stop()
 
+widgets.warn_of_missing("against", loaders.runs(), "run")
 chosen = st.sidebar.multiselect(
     "Compare with", loaders.runs(), key="against", placeholder="No run", max_selections=5, select_all=False, **IN_URL
 )
@@ -44,10 +46,16 @@ if run.is_agreement:
 score_panels.headline(scores)
 score_panels.about_the_scores(scores)
 views = [one for one in (*TABS, "Phrases") if one not in tabs.left_out(scores)]
-tab = widgets.pick_view(widgets.toolbar(), views, "tab")
-if tab in TABS:
-    TABS[tab](name, runs)
-else:
-    score_panels.phrases(scores)
+
+
+def show_tab() -> None:
+    tab = widgets.pick_view(widgets.toolbar(), views, "tab")
+    if tab in TABS:
+        TABS[tab](name, runs)
+    else:
+        score_panels.phrases(scores)
+
+
+fragment(show_tab, *runs.values())
 for other, other_run in list(runs.items())[1:]:
     score_panels.comparison(run, other_run, (name, other))

@@ -6,6 +6,7 @@ from vlparse_app.explore.error_sample import sample
 from vlparse_app.explore.filtering import pick_filter
 from vlparse_app.explore.views import Explorer
 from vlparse_app.shell import agreement, settings, widgets
+from vlparse_app.shell.fragments import fragment
 from vlparse_app.shell.relinking import offer_relinking
 from vlparse_core.evaluation.agreement import AGREEMENT_NOTE
 
@@ -15,14 +16,19 @@ if run.is_agreement:
     st.sidebar.caption(AGREEMENT_NOTE)
 offer_relinking(run.stored)
 explorer = Explorer(name, run, *pick_filter(run))
-bar = widgets.toolbar()
-view = widgets.pick_view(bar, ["Sentence", "Gallery", "Table", *["Sample"] * (not settings.is_demo())], "view")
 
-if not len(explorer.numbers):
-    explorer.say_why_empty()
-elif view == "Sentence":
-    explorer.sentence(bar)
-elif view == "Sample":
-    sample(name, run, explorer.selection, bar)
-else:
-    explorer.listing(bar, is_gallery=view == "Gallery")
+
+def show_view() -> None:
+    bar = widgets.toolbar()
+    view = widgets.pick_view(bar, ["Sentence", "Gallery", "Table", *["Sample"] * (not settings.is_demo())], "view")
+    if not len(explorer.numbers):
+        explorer.say_why_empty()
+    elif view == "Sentence":
+        explorer.sentence(bar)
+    elif view == "Sample":
+        sample(name, run, explorer.selection, bar)
+    else:
+        explorer.listing(bar, is_gallery=view == "Gallery")
+
+
+fragment(show_view, run)

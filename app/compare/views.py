@@ -1,6 +1,6 @@
 """The views of the Compare page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,12 +10,16 @@ from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import exports, listings, loaders, navigation, score_panels, viewing, widgets
 from vlparse_app.shell.navigation import IN_URL
-from vlparse_core.analysis.open_run import OpenRun
+from vlparse_app.shell.slide_show import Slide, SlideShow, stepping
+from vlparse_app.shell.stepping import Stepper, position_among
+from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.run_tables import Analysis
-from vlparse_core.evaluation.disagreements import COUNTS, disagreements, self_f1
+from vlparse_core.evaluation.disagreements import COUNTS, disagreements, self_f1, shared_rows
+from vlparse_core.evaluation.ragged import Indices
 from vlparse_core.evaluation.reports import Row, seed_groups, spread_row
 from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, picture_file
 from vlparse_core.render.pair_view import pair_slides, pair_view
+from vlparse_core.render.photo_cache import DrawablePhoto, read_reduced
 from vlparse_core.structure import JointParse
 
 _KINDS = {
@@ -29,6 +33,9 @@ _KINDS = {
 }
 _FIGURES = {"dda": "DDA", "zero_aa": "Zero-AA", "sentence_f1": "Sentence F1", "tuple_f1": "Tuple F1"}
 _COLUMNS = {name: name.capitalize() for name in COUNTS} | {name: f"{title}, B − A" for name, title in _FIGURES.items()}
+BROUGHT = "sentence brought to Compare"  # Set when the sentence is another page's, which yields to a disagreement.
+_AROUND = 160  # Pixels.
+_Pair = tuple[JointParse, JointParse, tuple[str, str], DrawablePhoto | None, JointParse | None]
 _SELF_F1 = "Self-F1 is the sentence F1 of one run's brackets against another's."
 
 
@@ -44,6 +51,7 @@ class RunPair:
         """The disagreements of the chosen kind, how many sentences the runs share, and that kind."""
         kinds = list(_KINDS)[: -2 if self.a.gold_run is None else None]
         about = "Better is by the sum of the sentence's DDA, Zero-AA and F1 of brackets and of tuples."
+        widgets.warn_of_missing("differ", kinds, "kind of disagreement")
         kind = st.sidebar.selectbox("They disagree", kinds, key="differ", help=about, **IN_URL)
         a, b = loaders.analysis(self.a), loaders.analysis(self.b)
         with st.spinner("Reading the runs…"):
@@ -82,23 +90,47 @@ class RunPair:
         return rows.rename(columns=_COLUMNS)
 
     def sentence(self, bar: DeltaGenerator) -> None:
-        """Show both parses of one sentence on which they disagree."""
+        """Show both parses of one sentence. Back and Next go through those on which they disagree."""
         table, shared, kind = self.listed()
         if table.empty:
             st.info(f"None of their {shared:,} sentences is one on which they disagree {kind}.")
             return
-        numbers = table.index.to_numpy()
+        state, stepper = st.session_state, Stepper("sentence", table.index.to_numpy())
         is_new = widgets.is_new_listing("rivals", (self.names, kind))
-        is_new |= st.session_state.get("sentence", numbers[0] + 1) - 1 not in numbers
-        number = widgets.step_through(bar, numbers, len(self.a.stored), is_new)
-        number = int(numbers[place := widgets.position_among(numbers, number) or 0])
-        bar.caption(f"{place + 1:,} of {len(numbers):,}", width="stretch")
-        own = self.a.sentence(number, viewing.wants_gold(bar, self.a, "judged"))
-        other = self.b.sentence(table.other_row.iloc[place], with_gold=False)
+        is_new |= state.pop(BROUGHT, False) and "sentence" in state and stepper.place is None
+        number = widgets.step_controls(bar, stepper, len(self.a.stored), is_new)
+        with stepping(stepper) as show:
+            bar.caption(show.counter(stepper.place), width="stretch")
+            with_gold = viewing.wants_gold(bar, self.a, "judged")
+            show.looks = (self.names, self.a.stamp, self.b.stamp, kind, with_gold)
+            show.draw = partial(self._slides, table, with_gold)
+            if (other_row := self._other_row(table, number)) is None:
+                st.info(f"Sentence {number + 1:,} is not one that both runs parse over the same tokens.")
+            else:
+                self._both_parses(bar, show, self.a.sentence(number, with_gold), self.b.sentence(other_row, False))
+
+    def _other_row(self, table: pd.DataFrame, number: int) -> int | None:
+        """The row in B of a sentence of A, whether or not the table lists it."""
+        if number in table.index:
+            return int(table.other_row[number])
+        rows, others = loaders.computed(_shared_rows, self.a.analysis, self.b.analysis)
+        return None if (place := position_among(rows, number)) is None else int(others[place])
+
+    def _pair(self, own: RunSentence, other: RunSentence, pixels: DrawablePhoto | None) -> _Pair:
         assert isinstance(own.parse, JointParse) and isinstance(other.parse, JointParse)
-        names = (f"A: {self.names[0]}", f"B: {self.names[1]}")
-        pair = (own.parse, other.parse, names, widgets.photo_pixels(own.image or other.image), own.gold)
-        widgets.picture(slides := pair_slides(*pair), 160)
+        return own.parse, other.parse, (f"A: {self.names[0]}", f"B: {self.names[1]}"), pixels, own.gold
+
+    def _slides(self, table: pd.DataFrame, with_gold: bool, numbers: Sequence[int]) -> Iterator[Slide]:
+        others = self.b.sentences(table.other_row[list(numbers)].tolist(), with_gold=False)
+        for own, other in zip(self.a.sentences(numbers, with_gold), others, strict=True):
+            pixels = read_reduced(photo) if (photo := own.image or other.image) else None
+            yield Slide(pair_slides(*self._pair(own, other, pixels)), _AROUND)
+
+    def _both_parses(self, bar: DeltaGenerator, show: SlideShow, own: RunSentence, other: RunSentence) -> None:
+        with st.container(key="lacks"):
+            pixels = widgets.photo_pixels(photo := own.image or other.image)
+        slides = pair_slides(*(pair := self._pair(own, other, pixels)))
+        show.show(Slide(slides, _AROUND), is_as_drawn=pixels is not None or not photo)
 
         def file(kind: FigureFormat) -> bytes | str:
             return (
@@ -107,7 +139,7 @@ class RunPair:
 
         with bar.popover("Export"):
             for kind in (FigureFormat.SVG, FigureFormat.PNG, FigureFormat.PDF, FigureFormat.HTML):
-                exports.save(kind.upper(), partial(file, kind), f"comparison-{number + 1}{kind.suffix}")
+                exports.save(kind.upper(), partial(file, kind), f"comparison-{own.number + 1}{kind.suffix}")
 
 
 def seeds() -> None:
@@ -115,7 +147,10 @@ def seeds() -> None:
     with_gold = {name: one for name, one in loaders.readable_runs().items() if one.has_gold}
     groups = seed_groups({name: (run.checkpoint, run.prediction) for name, run in with_gold.items()})
     about = "For runs that do not record their seed, such as imported ones."
-    chosen = st.sidebar.multiselect("Runs to take as seeds", with_gold, key="as seeds", help=about, select_all=False)
+    widgets.warn_of_missing("as seeds", with_gold, "run with gold")
+    chosen = st.sidebar.multiselect(
+        "Runs to take as seeds", with_gold, key="as seeds", help=about, select_all=False, **IN_URL
+    )
     with st.spinner("Scoring the runs…"):
         rows = [_spread(list(names)) for names in (chosen, *map(dict.values, groups)) if len(names) > 1]
     if rows:
@@ -142,6 +177,10 @@ def _spread(names: Sequence[str]) -> Row:
 
 def _self_f1(*runs: Analysis) -> float | None:
     return self_f1(runs)
+
+
+def _shared_rows(a: Analysis, b: Analysis) -> tuple[Indices, Indices]:
+    return shared_rows(a.tables, b.tables)
 
 
 def _differ_in_sets(table: pd.DataFrame) -> bool:

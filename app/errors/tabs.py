@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from vlparse_app.shell import exports, listings, loaders, navigation
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.plots import show_plot
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.hallucinations import NO_SUPPORT
@@ -44,7 +45,7 @@ def show_arcs(name: str, runs: Runs) -> None:
     if not _plot_of_one("direction", name, runs).marks:
         st.info(_NO_ARCS)
         return
-    side = st.sidebar.segmented_control("Arcs whose child is on the", ("left", "right"), key="side") or "both"
+    side = st.sidebar.segmented_control("Arcs whose child is on the", ("left", "right"), key="side", **IN_URL) or "both"
     _show_pair(name, _plot_of_all(f"recall {side}", runs), _plot_of_all(f"precision {side}", runs))
     st.caption(runs[name].worded(f"{_CLICK} Punctuation adds nothing to an arc's length."))
     _show_pair(name, _plot_of_all("direction", runs), _plot_of_all("sentence length", runs))

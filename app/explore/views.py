@@ -1,21 +1,26 @@
 """Explore's views of one run under one filter."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import exports, listings, loaders, viewing, widgets
+from vlparse_app.shell.slide_show import Slide, SlideShow, stepping
+from vlparse_app.shell.stepping import Stepper
 from vlparse_core.analysis.exporting import pointed
 from vlparse_core.analysis.filters.filter import RUN_ORDER, Filter
 from vlparse_core.analysis.filters.selection import Selection, select
-from vlparse_core.analysis.open_run import OpenRun
-from vlparse_core.analysis.reasons import asked_for
+from vlparse_core.analysis.open_run import OpenRun, RunSentence
+from vlparse_core.analysis.reasons import Mistake, asked_for
 from vlparse_core.evaluation.ragged import Indices
+from vlparse_core.render.linked_view import marks_of, slides
+from vlparse_core.render.photo_cache import DrawablePhoto, read_reduced
 from vlparse_core.render.view import AlignmentOrder, View
-from vlparse_core.structure import Failure
+from vlparse_core.structure import Failure, JointParse
 
 
 @dataclass
@@ -53,35 +58,65 @@ class Explorer:
 
     def sentence(self, bar: DeltaGenerator) -> None:
         """Show one sentence in the linked view, with its errors and its exports."""
-        run, numbers = self.run, self.numbers
+        stepper = Stepper("sentence", self.numbers)
         is_new = widgets.is_new_listing("run", self.name) | widgets.is_new_listing("filter", (self.wanted, self.sort))
-        number = widgets.step_through(bar, numbers, max(len(run.stored), int(numbers.max()) + 1), is_new)
-        place = widgets.position_among(numbers, number)
-        bar.caption("not in the filter" if place is None else f"{place + 1:,} of {len(numbers):,}", width="stretch")
-        with_gold = viewing.wants_gold(bar, run)
-        sentence = loaders.sentence(run, number, with_gold)
+        number = widgets.step_controls(bar, stepper, max(len(self.run.stored), int(self.numbers.max()) + 1), is_new)
+        with stepping(stepper) as show:
+            bar.caption(show.counter(stepper.place), width="stretch")
+            self._sentence(bar, show, number, viewing.wants_gold(bar, self.run))
+
+    def _sentence(self, bar: DeltaGenerator, show: SlideShow, number: int, with_gold: bool) -> None:
+        sentence = loaders.sentence(self.run, number, with_gold)
         parse = sentence.parse
         if isinstance(parse, Failure):
             st.warning(widgets.plain(f"This input was not parsed. {parse.error}"))
             widgets.remarks([f"Id: {parse.id}" if parse.id is not None else ""])
             return
-        view, graph = viewing.pick_display(bar, parse, number)
-        view, asked = replace(view, gold=sentence.gold, is_agreement=run.is_agreement), []
-        if self.wanted.picks_items:
-            view, asked = pointed(view, self.selection, number), asked_for(sentence.mistakes, self.selection, number)
-        height = viewing.reasons(asked, run.is_agreement)
-        pixels = widgets.photo_pixels(sentence.image)
-        viewing.show_parse(parse, pixels, view, graph, 200 + height)
+        display, graph = viewing.pick_display(bar, parse, number)
+        view, asked = self._pointed(sentence, display)
+        viewing.reasons(asked, self.run.is_agreement)
+        with st.container(key="lacks"):
+            pixels = widgets.photo_pixels(sentence.image)
+        if graph == viewing.LINKED:
+            plain_display = replace(display, token=None)
+            show.looks = (self.run.stamp, self.wanted, self.sort, with_gold, plain_display)
+            show.draw = partial(self._slides, plain_display, with_gold)
+            is_as_drawn = display == plain_display and (pixels is not None or not sentence.image)
+            show.show(self._slide(sentence, display, with_gold, pixels), is_as_drawn)
+        else:
+            viewing.show_graph_apart(parse, pixels, view, graph)
 
-        foot = widgets.toolbar("foot")
-        about = [f"Id: {parse.id}." if parse.id is not None else "", *viewing.what_is_missing(sentence, with_gold)]
-        foot.caption(widgets.plain(" ".join(about)), width="stretch")
+        foot, notes = widgets.toolbar("foot"), viewing.notes(sentence, asked, with_gold)
+        foot.caption(widgets.plain(notes["remarks"][0][1]), width="stretch")
         viewing.links(foot, sentence, pixels is not None)
-        viewing.other_reasons(sentence, asked)
+        viewing.other_reasons(notes)
         with bar.popover("Export"):
             choice = exports.pick_format()
             exports.save_picture(choice, parse, pixels, view, f"{exports.stem_of(self.name)}-{number + 1}")
             self._save_all(choice, view, with_gold)
+
+    def _pointed(self, sentence: RunSentence, display: View) -> tuple[View, Sequence[Mistake]]:
+        """The view of a sentence with its gold and its matches, and the mistakes that the filter asks about."""
+        view = replace(display, gold=sentence.gold, is_agreement=self.run.is_agreement)
+        if not self.wanted.picks_items:
+            return view, []
+        number = sentence.number
+        return pointed(view, self.selection, number), asked_for(sentence.mistakes, self.selection, number)
+
+    def _slide(self, sentence: RunSentence, display: View, with_gold: bool, pixels: DrawablePhoto | None) -> Slide:
+        assert isinstance(sentence.parse, JointParse)
+        view, asked = self._pointed(sentence, display)
+        drawn = slides(marks_of(sentence.parse, view), pixels)
+        return Slide(drawn, 200 + viewing.height_of_reasons(asked), viewing.notes(sentence, asked, with_gold))
+
+    def _slides(self, display: View, with_gold: bool, numbers: Sequence[int]) -> Iterator[Slide | None]:
+        for sentence in self.run.sentences(numbers, with_gold):
+            if isinstance(sentence.parse, Failure):
+                yield None
+            else:
+                yield self._slide(
+                    sentence, display, with_gold, read_reduced(sentence.image) if sentence.image else None
+                )
 
     def listing(self, bar: DeltaGenerator, is_gallery: bool) -> None:
         """Show the sentences that pass as a gallery or a table."""

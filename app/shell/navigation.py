@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.errors import StreamlitAPIException
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from vlparse_core.analysis.filters.filter import IN_TURN, Filter
 
@@ -17,6 +18,7 @@ _URL_KEYS = (
     *(one.name for one in fields(Filter)),
     *("against", "agreement", "tab", "part", "differ", "judged", "show", "verdicts", "checkpoint", "do"),
     "second model",
+    *("implied", "tuples", "side", "protocol", "as seeds"),
     *("refinement", "annotator", "task", "number"),
     *("look", "rounds", "k", "t"),
 )
@@ -30,11 +32,22 @@ def keep_url_state() -> None:
     state.update({key: state[key] for key in (*_URL_KEYS, *_SHARED_KEYS) if key in state})
 
 
-def remember_first_url(page: str) -> None:
-    """Keep the URL with which a browser came to Explore, before any widget corrects it."""
-    if "has_opened" not in st.session_state and page == "Explore":
-        st.session_state.opened_with = {key: st.query_params.get_all(key) for key in st.query_params}
-    st.session_state.has_opened = True
+def note_arrival(page: str) -> None:
+    """Note whether the user has just come by this URL: by a link, from another page, or by Back or Forward.
+
+    The URL with which a browser first came to Explore is kept, before any widget corrects it.
+    """
+    state, context = st.session_state, get_script_run_ctx()
+    query = {key: st.query_params.get_all(key) for key in st.query_params}
+    if "open_page" not in state and page == "Explore":
+        state.opened_with = query
+    arrives = state.get("open_page") != page or bool(context and context.is_history_navigation)
+    state.update(open_page=page, arrives=arrives, unread=dict(query) if arrives else {})
+
+
+def arrives() -> bool:
+    """Whether this run of the page is the first since the user came by its URL."""
+    return st.session_state.get("arrives", False)
 
 
 def unknown_keys(keys: Iterable[str]) -> list[str]:
@@ -47,13 +60,25 @@ def requested_page() -> str | None:
     return st.session_state.pop("go_to", None)
 
 
+def is_link_pending() -> bool:
+    """Whether a link has been followed that the whole page has yet to take in."""
+    return bool(st.session_state.keys() & {"go_to", "linked"})
+
+
+def linked_values(key: str) -> list[str]:
+    """The values of a key in the URL that the user has just come by. Each is given once."""
+    return st.session_state.get("unread", {}).pop(key, [])
+
+
 def new_url_value(key: str) -> str | None:
     """The value that a link or the browser's Back has given a key of the URL since `put_in_url`, if any.
 
     Keys that several pages share go through these two, since Back loses a bound key that the page before had too.
     """
-    asked = st.query_params.get(key)
-    return None if asked == st.session_state.get(f"{key} in the URL") else asked
+    asked, written = st.query_params.get(key), st.session_state.get(f"{key} in the URL")
+    if linked_values(key) or written is None:
+        return asked
+    return None if st.context.url or asked == written else asked  # A browser's other reruns may bring a stale URL.
 
 
 def put_in_url(key: str, value: object) -> None:
@@ -83,6 +108,8 @@ def go_to(page: str, **settings: object) -> None:
     st.session_state.update(settings, go_to=page, linked={*settings, *st.session_state.get("linked", ())})
     if "sentence" in settings:
         st.session_state.pop("listings", None)
+        st.session_state["last sentence"] = settings["sentence"]  # See `Stepper.undo_echo`.
+        st.session_state["sentence in the URL"] = st.query_params.get("sentence", "")
 
 
 def set_filter(wanted: Filter) -> None:

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from vlparse_app.shell import exports, loaders
+from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import OpenRun
@@ -67,7 +68,9 @@ def phrases(card: Scorecard) -> None:
     if not card.phrases:
         st.info("Phrase grounding needs gold with boxed phrases, as Flickr30k Entities has, and a run with boxes.")
         return
-    protocol = st.radio("Phrase protocol", PROTOCOLS, format_func=PROTOCOLS.__getitem__, horizontal=True)
+    protocol = st.radio(
+        "Phrase protocol", PROTOCOLS, format_func=PROTOCOLS.__getitem__, horizontal=True, key="protocol", **IN_URL
+    )
     exports.text_table(f"Phrase grounding, {PROTOCOLS[protocol].lower()}", reports.phrase_rows(card, protocol))
     legend = f"Percentages, with 95% intervals. A box is right at IoU ≥ 0.5 with {_TARGETS[protocol]}."
     remarks([legend, *depth_remarks(card.depth)])

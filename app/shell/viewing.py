@@ -1,6 +1,6 @@
 """One sentence of a run: how to draw it, its picture, and the reasons for its errors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import navigation, widgets
 from vlparse_app.shell.navigation import IN_URL
+from vlparse_app.shell.slide_show import Lines
 from vlparse_app.shell.widgets import plain
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.reasons import Mistake
@@ -26,7 +27,8 @@ _NODES = {
     "no attributes": View(types=(NodeType.OBJECT, NodeType.RELATIONSHIP)),
     "around the word": View(around_word=True),
 }
-_GRAPHS = ("linked", "Graphviz", "draggable")
+LINKED = "linked"
+_GRAPHS = (LINKED, "Graphviz", "draggable")
 _MOST_REASONS = 3  # Above the picture. The others go beneath it.
 _LINE = 23  # Pixels.
 
@@ -58,8 +60,8 @@ def pick_display(bar: DeltaGenerator, parse: JointParse, number: int) -> tuple[V
         if nodes == "around the word" and not word:
             st.caption("Choose the word above.")
         graph = _choice("Draw the graph", _GRAPHS, "graph")
-        implies_spans = st.toggle("Brackets that the tree implies", key="implied", persist_state="session")
-        judges_tuples = st.toggle("Judge nodes by their tuples", key="tuples", persist_state="session")
+        implies_spans = st.toggle("Brackets that the tree implies", key="implied", **IN_URL)
+        judges_tuples = st.toggle("Judge nodes by their tuples", key="tuples", **IN_URL)
     view = replace(_NODES[nodes], order=AlignmentOrder(order), candidates=top, token=word)
     return replace(view, implies_spans=implies_spans, judges_tuples=judges_tuples), graph
 
@@ -68,10 +70,8 @@ def _choice(label: str, options: Sequence[str], key: str) -> str:
     return st.segmented_control(label, options, default=options[0], required=True, key=key, **IN_URL)
 
 
-def show_parse(parse: JointParse, pixels: DrawablePhoto | None, view: View, graph: str, around: int) -> None:
-    """Show a parse as the linked view, or with its scene graph drawn apart. `around` is the page's other height."""
-    if graph == _GRAPHS[0]:
-        return widgets.linked_view(parse, pixels, view, around)
+def show_graph_apart(parse: JointParse, pixels: DrawablePhoto | None, view: View, graph: str) -> None:
+    """Show a parse's tree and photo, with its scene graph drawn apart from them."""
     widgets.linked_view(parse, None, replace(view, panels=[Panel.TREE]), key="tree", hint="")
     marks = marks_of(parse, view)
     if pixels is None:
@@ -98,22 +98,40 @@ def _graph(marks: Marks, graph: str) -> None:
 
 def reasons(mistakes: Sequence[Mistake], is_agreement: bool) -> int:
     """Show the reasons for the first few mistakes. Returns their height in pixels."""
-    shown = mistakes[:_MOST_REASONS]
-    if shown:
-        st.container(key="reasons").markdown(_listed(shown, is_agreement))
-    return sum(_LINE * (1 + len(one.reason) // 130) for one in shown) + 16 * bool(shown)
+    st.container(key="reasons").markdown(_listed(_lines(mistakes[:_MOST_REASONS], is_agreement)))  # Hidden if empty.
+    return height_of_reasons(mistakes)
 
 
-def other_reasons(sentence: RunSentence, asked: Sequence[Mistake]) -> None:
-    """Show in an expander the sentence's mistakes that `reasons` left out."""
-    if others := [one for one in sentence.mistakes if one not in asked[:_MOST_REASONS]]:
-        kind = worded("Other errors" if asked else "Errors", sentence.is_agreement)
-        with st.expander(f"{kind} in this sentence: {len(others)}"):
-            st.markdown(_listed(others, sentence.is_agreement))
+def height_of_reasons(mistakes: Sequence[Mistake]) -> int:
+    """The height in pixels of what `reasons` shows."""
+    return sum(_LINE * (1 + len(one.reason) // 130) for one in mistakes[:_MOST_REASONS]) + 16 * bool(mistakes)
 
 
-def _listed(mistakes: Sequence[Mistake], is_agreement: bool) -> str:
-    return "  \n".join(f"**{worded(one.kind, is_agreement).capitalize()}.** {plain(one.reason)}" for one in mistakes)
+def notes(sentence: RunSentence, asked: Sequence[Mistake], with_gold: bool) -> dict[str, Lines]:
+    """The texts around a sentence's picture: the first `asked` reasons, remarks, and the others under their heading."""
+    others = [one for one in sentence.mistakes if one not in asked[:_MOST_REASONS]]
+    kind = worded("Other errors" if asked else "Errors", sentence.is_agreement)
+    about = [f"Id: {sentence.parse.id}."] * (sentence.parse.id is not None) + what_is_missing(sentence, with_gold)
+    return {
+        "reasons": _lines(asked[:_MOST_REASONS], sentence.is_agreement),
+        "remarks": [("", " ".join(about))],
+        "heading": [("", f"{kind} in this sentence: {len(others)}")] if others else [],
+        "others": _lines(others, sentence.is_agreement),
+    }
+
+
+def other_reasons(texts: Mapping[str, Lines]) -> None:
+    """Show in an expander the mistakes of `notes` that `reasons` left out."""
+    for _, heading in texts["heading"]:
+        st.container(key="others").expander(heading).markdown(_listed(texts["others"]))
+
+
+def _lines(mistakes: Sequence[Mistake], is_agreement: bool) -> Lines:
+    return [(f"{worded(one.kind, is_agreement).capitalize()}.", one.reason) for one in mistakes]
+
+
+def _listed(lines: Lines) -> str:
+    return "  \n".join(f"**{kind}** {plain(reason)}" for kind, reason in lines)
 
 
 def what_is_missing(sentence: RunSentence, with_gold: bool) -> list[str]:

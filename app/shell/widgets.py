@@ -1,7 +1,7 @@
 """Widgets that the pages share."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,10 @@ from streamlit.components.v2.types import ComponentRenderer
 from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import loaders
-from vlparse_app.shell.navigation import IN_URL, new_url_value, put_in_url
+from vlparse_app.shell.assets import asset_text
+from vlparse_app.shell.navigation import IN_URL, linked_values, new_url_value, put_in_url
 from vlparse_app.shell.settings import runs_folder
+from vlparse_app.shell.stepping import Stepper
 from vlparse_core import VlparseError
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.evaluation.ragged import Indices
@@ -21,7 +23,6 @@ from vlparse_core.render.linked_view import marks_of, slides
 from vlparse_core.render.photo_cache import DrawablePhoto, read_reduced
 from vlparse_core.render.slides import Slides
 from vlparse_core.render.view import View
-from vlparse_core.shipped import ASSETS
 from vlparse_core.structure import JointParse
 
 
@@ -49,6 +50,7 @@ def toolbar(key: str = "toolbar") -> DeltaGenerator:
 
 def pick_view(bar: DeltaGenerator, views: Sequence[str], key: str, label: str = "View") -> str:
     """The one of `views` that is chosen in the toolbar, which the URL holds under `key`."""
+    warn_of_missing(key, views, "view")
     return bar.segmented_control(
         label, views, default=views[0], required=True, key=key, label_visibility="collapsed", **IN_URL
     )
@@ -61,6 +63,13 @@ def warn_of_link(problem: str) -> None:
     """
     st.warning(plain(problem))
     st.session_state.setdefault("link_warnings", []).append(plain(problem))
+
+
+def warn_of_missing(key: str, options: Collection[str], kind: str) -> None:
+    """Name what a link asks of the widget `key` and is not among its options, since the widget drops it silently."""
+    for asked in dict.fromkeys(linked_values(key)):
+        if asked and asked not in options:
+            warn_of_link(f"There is no {kind} {asked!r} here, so the link's is left out.")
 
 
 def pick_run_name(label: str, names: Sequence[str], key: str, first: str) -> str:
@@ -95,35 +104,41 @@ def is_new_listing(key: str, listing: Hashable) -> bool:
     return was != listing
 
 
-def position_among(numbers: Indices, number: int) -> int | None:
-    """The position of `number` among `numbers`, from 0, or None if it is not there."""
-    return next(iter(np.flatnonzero(numbers == number).tolist()), None)
-
-
 def step_through(bar: DeltaGenerator, numbers: Indices, most: int, starts_anew: bool, key: str = "sentence") -> int:
     """The number that is chosen with Back, Next or a field, counted from 0 although it shows from 1.
 
     Back and Next go through `numbers`, and any other below `most` may be typed.
     """
-    state = st.session_state
+    number = step_controls(bar, stepper := Stepper(key, numbers), most, starts_anew)
+    with bar:
+        stepper.answer()
+    return number
+
+
+def step_controls(bar: DeltaGenerator, stepper: Stepper, most: int, starts_anew: bool) -> int:
+    """The number that is chosen, as for `step_through`. The caller must then have the stepper answer."""
+    state, key = st.session_state, stepper.key
     asked = new_url_value(key) or ""
     if asked.isdecimal() and len(asked) < 12 and 1 <= int(asked) <= most:
         state[key] = int(asked)
     elif starts_anew or asked or state.get(key, most + 1) > most:
-        state[key] = int(numbers[0]) + 1
+        state[key] = int(stepper.numbers[0]) + 1
         if asked:
             st.warning(plain(f"There is no {key} {asked}: they run from 1 to {most:,}."))
+    stepper.take_steps(are_void=starts_anew or bool(asked))
 
-    def step(by: int) -> None:
-        position = position_among(numbers, state[key] - 1)
-        state[key] = int(numbers[0 if position is None else (position + by) % len(numbers)]) + 1
-
-    bar.button("Back", on_click=step, args=(-1,), shortcut="Left", help="Or the left arrow key")
-    width = max(66, 32 + 9 * len(str(most)))
+    bar.button("Back", "step back", "Or the left arrow key", stepper.press, (-1,))
     number = bar.number_input(
-        key.capitalize(), 1, most, key=key, label_visibility="collapsed", width=width, persist_state="session"
+        key.capitalize(),
+        1,
+        most,
+        key=key,
+        on_change=stepper.undo_echo,
+        label_visibility="collapsed",
+        width=max(66, 32 + 9 * len(str(most))),
+        persist_state="session",
     )
-    bar.button("Next", on_click=step, args=(1,), shortcut="Right", help="Or the right arrow key")
+    bar.button("Next", "step next", "Or the right arrow key", stepper.press, (1,))
     put_in_url(key, number)
     return int(number) - 1
 
@@ -199,9 +214,6 @@ def photo_pixels(photo: PhotoSource | None) -> DrawablePhoto | None:
 
 def view_component(name: str) -> ComponentRenderer:
     """A component with the picture's shared script and style, followed by those in the assets called `name`."""
-    script, style = (
-        "".join(path.read_text(encoding="utf-8") for stem in ("picture", name) for path in ASSETS.glob(stem + suffix))
-        for suffix in (".js", ".css")
-    )
+    script, style = (asset_text(f"picture{suffix}", name + suffix) for suffix in (".js", ".css"))
     html = '<div class="view"></div><div class="status"></div>'
     return st.components.v2.component(name, html=html, css=style, js=script)

@@ -12,6 +12,7 @@ from vlparse_core.analysis.indexing import current_index, is_small, read_analysi
 from vlparse_core.analysis.plots.dashboard import Dashboard
 from vlparse_core.analysis.reasons import Mistake, mistakes
 from vlparse_core.analysis.run_tables import NOT_PREDICTED, Analysis
+from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.evaluation.batches import Pairing
 from vlparse_core.evaluation.ragged import NONE
@@ -76,6 +77,17 @@ class OpenRun:
     @cached_property
     def stamp(self) -> str:
         """A key for caches, which changes when the run or its gold does."""
+        return self._present_stamp()
+
+    @property
+    def is_current(self) -> bool:
+        """Whether its files are as they were when its stamp was taken."""
+        try:
+            return self.stamp == self._present_stamp() and self.is_intact
+        except (VlparseError, OSError):
+            return False
+
+    def _present_stamp(self) -> str:
         files = [self.stored.parse_table, *([] if self.gold_table is None else [self.gold_table])]
         return repr([self.stored.written, self.stored.links, *((one.path, one.signature) for one in files)])
 

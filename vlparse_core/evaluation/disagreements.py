@@ -71,7 +71,7 @@ def disagreements(a: _Tables, b: _Tables) -> tuple[pd.DataFrame, int]:
     `heads` and `alignments` count the words that differ, and `brackets` and `tuples` those that only one run has. Two
     dependency runs differ in no brackets. The other columns are B's figures less A's, in points.
     """
-    rows, others = _shared(a, b)
+    rows, others = shared_rows(a, b)
     if not len(rows):
         raise VlparseError("These two runs have no caption in common. Predict both from the same split or file.")
     parts, table = _parts(rows), {"other_row": others}
@@ -105,7 +105,7 @@ def self_f1(systems: Sequence[Scoring]) -> float | None:
     for a, b in combinations(systems, 2):
         is_indexed = "choices" in a.tables and "choices" in b.tables
         both, *counts = _shared_spans(
-            a.tables, b.tables, *(_shared(a.tables, b.tables) if is_indexed else _by_gold(a, b))
+            a.tables, b.tables, *(shared_rows(a.tables, b.tables) if is_indexed else _by_gold(a, b))
         )
         if not both.any():
             return None
@@ -113,7 +113,7 @@ def self_f1(systems: Sequence[Scoring]) -> float | None:
     return fmean(means) if means else None
 
 
-def _shared(a: _Tables, b: _Tables) -> tuple[Indices, Indices]:
+def shared_rows(a: _Tables, b: _Tables) -> tuple[Indices, Indices]:
     """The rows, in A and in B, of the sentences that both parse over the same tokens."""
     rows = np.flatnonzero((matches := _matches(a, b)) != NONE)
     folded = (side["choices"].take(own).texts("folded") for side, own in ((a, rows), (b, matches[rows])))
