@@ -177,7 +177,8 @@ function editSentence(parentElement, markup, data, setTriggerValue) {
   const word = (token) => svg.querySelector(`[data-name="word-${token}"]`);
   word(data.selected)?.classList.add("selected");
   for (const token of data.flagged) word(token)?.classList.add("flagged");
-  svg.classList.toggle("under-a-notice", data.flagged.length > 0);
+  svg.classList.toggle("under-a-notice", data.above === undefined && data.flagged.length > 0);
+  svg.style.setProperty("--above", `${data.above ?? 0}px`);
   svg.classList.toggle("picking", data.offers.length > 0);
   if (focused && data.selected) word(data.selected)?.focus({ preventScroll: true, focusVisible: false });
   // It stays on other pages too, since the edits do.

@@ -5,9 +5,10 @@ import streamlit as st
 from vlparse_app.refine import refinements
 from vlparse_app.refine.annotator import Annotator
 from vlparse_app.refine.instructions import instructions
-from vlparse_app.shell import widgets
+from vlparse_app.shell import single_clicks, widgets
 from vlparse_app.shell.relinking import offer_relinking
 
+single_clicks.guard()
 panel = st.sidebar.container(gap="xsmall")
 refinement = refinements.pick_refinement()
 if refinement is None:

@@ -29,11 +29,12 @@ _ATTACH_HINT = "Drag a word onto its head to re-attach it."
 
 
 def editor(
-    state: EditState, proposals: Sequence[Box], flagged: Iterable[int], answers: Mapping[str, JointParse]
+    state: EditState, proposals: Sequence[Box], flagged: Iterable[int], answers: Mapping[str, JointParse], above: int
 ) -> None:
     """Show the open sample for editing, with the `flagged` tokens marked.
 
     `proposals` are boxes to pick from. The selected word's box in each of the `answers` is drawn beside its own.
+    `above` is the height, in pixels, of the notices above the picture.
     """
     parse, token = state.parse, state.selected
     pixels = widgets.photo_pixels(parse.image)
@@ -44,6 +45,7 @@ def editor(
         "content_key": state.key,
         "selected": token,
         "flagged": list(flagged),
+        "above": above,
         "draws": draws,
         "box": box,
         "offers": proposals,
@@ -97,7 +99,10 @@ def word_controls(state: EditState, start: JointParse) -> Sequence[Box]:
 
     heads = [ROOT, *(other for other in sentence_of(parse, token) if other != token or parse.heads[token - 1] == token)]
     attached = _bound(state, "head", parse.heads[token - 1], edits.attach)
-    st.selectbox("Head", heads, None, name, placeholder="not given", **attached)
+    left, right = st.columns([6, 5], gap="xxsmall")
+    left.selectbox("Head", heads, None, name, placeholder="not given", **attached)
+    tagged = _bound(state, "tag", parse.tag(token), edits.set_tag)
+    right.selectbox("Tag", edits.tag_choices(start, parse), None, placeholder="none", accept_new_options=True, **tagged)
     node_head = next((node.head for node in nodes_with(parse, token) if node.head != token), None)
     joined = _bound(
         state, "part", node_head, lambda p, t, head: edits.join(p, t, head) if head else edits.retype(p, t, kind)

@@ -20,6 +20,7 @@ _TREE = """
 - Every word hangs from one **head**, and one word of each sentence, usually its main verb, from the **root**.
 - A verb heads its subject and object, a noun its modifiers, and a preposition its noun. Where the trees follow another
   convention throughout, keep to theirs.
+- Each word has a part-of-speech **tag**. Words that are tagged as punctuation are not scored.
 - The words of one node, such as “next to”, are **part of** its last word. A pronoun or a later mention is part of the
   object that it stands for.
 """

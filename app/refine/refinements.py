@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from vlparse_app.shell import loaders
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.settings import refinements_folder
+from vlparse_app.shell.single_clicks import once
 from vlparse_app.shell.widgets import plain
 from vlparse_core.annotation.refinement import merging
 from vlparse_core.annotation.refinement.starting import start_refinement, unused_folder
@@ -47,16 +48,18 @@ def start_form() -> None:
     if REFINEMENT.holds(refinements_folder()):
         st.caption("To start another, give `vlparse app --refinements` a folder of refinements.")
         return
-    runs = loaders.runs()
-    run = st.selectbox("Run to correct", runs)
+    runs, session = loaders.runs(), st.session_state
+    names, begun = list(runs), session.setdefault("runs started from", [])
+    run = st.selectbox("Run to correct", names, names.index(session.run) if session.get("run") in runs else 0)
     annotators = st.number_input("Annotators for each sample", 1, 9, 2, help="1 if you work alone.")
-    if st.button("Start refining", type="primary"):
+    if st.button("Start refining", once(f"start {len(begun)}"), type="primary"):
         with st.spinner("Setting out the samples…"):
+            begun.append(run)  # The button has another key from now on, so a late click starts no second one.
             folder = unused_folder(refinements_folder(), run)
             refinement, left_out, _ = start_refinement(runs[run], folder, annotators)
         if left_out:
             st.toast(f"{len(left_out):,} of the run's inputs have no parse, and are left out.", duration="long")
-        st.session_state.started = refinement.folder.name
+        session.started = refinement.folder.name
         st.rerun()
 
 

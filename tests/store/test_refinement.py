@@ -40,7 +40,7 @@ def test_a_newer_version_and_a_damaged_database_are_named(refinement):
     database.write_bytes(b"words" * 100)
     with pytest.raises(VlparseError, match=r"refinement\.sqlite"):
         refinement.answers()
-    manifest.write_text('{"version": 5}')
+    manifest.write_text('{"version": 6}')
     with pytest.raises(VlparseError, match="Upgrade vlparse"):
         Refinement.open(refinement.folder)
 

@@ -29,7 +29,7 @@ _VERSION = 3
 _PART = "vlparse_sentence"
 _COLUMNS, _COLUMNS_2009 = 10, 12
 _SEPARATOR = re.compile(r"\t| {2,}")
-_UNIVERSAL_TAGS = frozenset(
+UNIVERSAL_TAGS = frozenset(
     {"ADJ", "ADV", "INTJ", "NOUN", "PROPN", "VERB"}
     | {"ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "SCONJ", "PUNCT", "SYM", "X"}
 )
@@ -233,7 +233,7 @@ def _row(parse: JointParse, token: int) -> str:
         str(token),
         _cell(parse.tokens[index], " "),
         _cell(parse.lemmas[index] if parse.lemmas else None, " "),
-        *((tag, "_") if tag in _UNIVERSAL_TAGS else ("_", tag)),
+        *((tag, "_") if tag in UNIVERSAL_TAGS else ("_", tag)),
         "_",
         "_" if parse.heads[index] is None else str(parse.heads[index]),
         _cell(parse.relations[index] if parse.relations else None),

@@ -27,7 +27,7 @@ RUN = FolderFormat(
 )
 REFINEMENT = FolderFormat(
     "refinement",
-    version=4,
+    version=5,
     made_by="vlparse annotate start",
     keys={"annotators": int, "source": str},
     files=("refinement.sqlite",),

@@ -41,6 +41,7 @@ CREATE INDEX staged.given_index ON given (photo);
 """
 _IMAGE = "json_extract(parse, '$.image')"
 _WITH_NAMES = "JOIN annotators ON key = annotator"
+_WITHDRAWN = ""  # In place of a parse. Such a row takes back all that its annotator saved of the sample before it.
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class Refinement:
         return known[0][0] if known else name
 
     def answers(self) -> list[Answer]:
-        """Each annotator's latest answer to each sample."""
+        """Each annotator's latest answer to each sample, unless it is withdrawn."""
         return self._answers("TRUE")
 
     def answer(self, sample: int, name: str) -> Answer | None:
@@ -139,11 +140,14 @@ class Refinement:
         return next(iter(self._answers("sample = ? AND annotator = ?", sample, _name_key(name))), None)
 
     def settlements(self) -> list[Settlement]:
-        """Every settlement that was ever saved, oldest first."""
+        """Every settlement that was saved and not withdrawn, oldest first."""
         query = f"SELECT s.serial, sample, name, parse, judged FROM settlements s {_WITH_NAMES} ORDER BY s.serial"
+        rows = self._rows(query)
+        withdrawn = {(sample, name): serial for serial, sample, name, line, _ in rows if line == _WITHDRAWN}
         return [
             Settlement(serial, sample, name, line, self.links, tuple(json.loads(judged)))
-            for serial, sample, name, line, judged in self._rows(query)
+            for serial, sample, name, line, judged in rows
+            if serial > withdrawn.get((sample, name), 0)
         ]
 
     def left_out(self) -> set[str]:
@@ -162,14 +166,30 @@ class Refinement:
     def add_settlement(self, sample: int, name: str, parse: JointParse, judged: Sequence[int]) -> None:
         self._add("settlements", name, sample=sample, parse=self._stored_line(sample, parse), judged=json.dumps(judged))
 
+    def withdraw_answer(self, sample: int, name: str) -> None:
+        """Take back this annotator's answer to the sample. Its row stays, and no longer counts."""
+        self._raise_version()
+        self._add("answers", name, sample=sample, parse=_WITHDRAWN)
+
+    def withdraw_settlement(self, sample: int, name: str) -> None:
+        """Take back this person's settlement of the sample. Its row stays, and no longer counts."""
+        self._raise_version()
+        self._add("settlements", name, sample=sample, parse=_WITHDRAWN, judged="[]")
+
     def set_left_out(self, name: str, left_out: bool) -> None:
         """Leave an annotator out, or take them back. Their work is kept either way."""
         self._add("decisions", name, left_out=left_out)
 
+    def _raise_version(self) -> None:
+        """Keep earlier releases out of the folder, since they would take a withdrawal for damage."""
+        if REFINEMENT.read(self.folder)["version"] < REFINEMENT.version:
+            with REFINEMENT.changing(self.folder) as manifest:
+                manifest["version"] = REFINEMENT.version
+
     def _answers(self, where: str, *values: object) -> list[Answer]:
         latest = f"SELECT max(serial) FROM answers WHERE {where} GROUP BY sample, annotator"
         query = f"SELECT a.serial, sample, name, parse FROM answers a {_WITH_NAMES} WHERE a.serial IN ({latest})"
-        rows = self._rows(query, *values)
+        rows = (row for row in self._rows(query, *values) if row[-1] != _WITHDRAWN)
         answers = (Answer(serial, sample, name, line, self.links) for serial, sample, name, line in rows)
         return sorted(answers, key=lambda answer: answer.annotator)
 

@@ -1,8 +1,8 @@
-"""One annotator's work: what is left to do, and saving an answer or a settlement."""
+"""One annotator's work: what is left to do, and saving an answer or a settlement, with what that would lose."""
 
 from collections.abc import Sequence
 
-from vlparse_core.annotation.refinement.editable import check
+from vlparse_core.annotation.refinement.editable import check, gaps
 from vlparse_core.annotation.refinement.merging import SampleStatus, sample_statuses
 from vlparse_core.errors import VlparseError
 from vlparse_core.store.refinement import Refinement
@@ -22,6 +22,25 @@ def to_settle(samples: Sequence[SampleStatus], name: str) -> list[int]:
 def next_in_queue(queue: Sequence[int], sample: int) -> int:
     """The queue's next sample after this one, going round. With an empty queue it is this one."""
     return next((other for other in queue if other > sample), queue[0] if queue else sample)
+
+
+def answer_warnings(refinement: Refinement, sample: int, name: str, parse: JointParse) -> list[str]:
+    """What an annotator should know before this answer is saved: its gaps, and a settlement that it would undo."""
+    standing, saved = sample_statuses(refinement)[sample - 1], refinement.answer(sample, name)
+    if saved and saved.parse == parse:
+        return []
+    found = [gap.message for gap in gaps(parse, refinement.sample(sample))]
+    if standing.settlement and refinement.name_of(name) not in refinement.left_out():
+        found.append(f"{standing.settlement.annotator} has settled this sample. A new answer drops that settlement.")
+    return found
+
+
+def withdrawal_warnings(refinement: Refinement, sample: int, name: str) -> list[str]:
+    """What an annotator should know before their answer is withdrawn: a settlement that would go with it."""
+    settlement = sample_statuses(refinement)[sample - 1].settlement
+    if settlement is None or sample_statuses(refinement, [name])[sample - 1].settlement:
+        return []
+    return [f"{settlement.annotator} has settled sample {sample}. Without your answer, that settlement is dropped."]
 
 
 def save_answer(refinement: Refinement, sample: int, name: str, parse: JointParse) -> None:
@@ -45,4 +64,5 @@ def save_settlement(refinement: Refinement, seen: SampleStatus, name: str, parse
         raise VlparseError(f"{name} is left out, so this settlement would not count. Take them back under Results.")
     if now.counted != seen.counted or not now.is_for(name):
         raise VlparseError(f"Sample {seen.sample} has had another answer or a settlement since it was opened.")
-    refinement.add_settlement(seen.sample, name, parse, [answer.serial for answer in seen.counted])
+    if not (now.settlement and now.settlement.parse == parse):
+        refinement.add_settlement(seen.sample, name, parse, [answer.serial for answer in seen.counted])

@@ -65,6 +65,12 @@ def with_graph(parse: JointParse, nodes: Iterable[Node], types: Mapping[int, Nod
     return replace(parse, scene_graph=tuple(graph), alignments=tuple(map(Alignment, typed.values())))
 
 
+def with_tags(parse: JointParse, tags: Iterable[str | None]) -> JointParse:
+    """The parse with these tags, one for each token."""
+    own = tuple(tags)
+    return replace(parse, tags=own if any(own) else None)
+
+
 def new_node(parse: JointParse, kind: NodeType, head: int, tokens: Iterable[int] = ()) -> Node:
     """A node that is labelled with its words, and as yet has no box or objects."""
     numbers = tuple(sorted({head, *tokens}))
@@ -132,6 +138,7 @@ class Aspect(StrEnum):
     """The things that are decided for each word."""
 
     HEAD = "head"
+    TAG = "tag"
     TYPE = "type"
     LINK = "link"
     NEGATION = "negation"
@@ -155,6 +162,25 @@ def check(parse: JointParse) -> None:
     """Refuse a parse that has problems, with all their messages."""
     if found := problems(parse):
         raise VlparseError(" ".join(problem.message for problem in found))
+
+
+def gaps(parse: JointParse, start: JointParse) -> list[Problem]:
+    """The words that would have no head in the gold, or have lost their tag. They may be saved after a warning.
+
+    `start` is the sample as it came. One that never had a tree needs none, and nor does punctuation that had no head.
+    """
+    headless = tuple(
+        token
+        for token, (head, first) in enumerate(zip(parse.heads, start.heads, strict=True), 1)
+        if head is None and (first is not None or (parse.has_tree and not parse.is_punctuation(token)))
+    )
+    untagged = tuple(token for token in tokens_of(parse) if start.tag(token) and not parse.tag(token))
+    lacking = ((headless, Aspect.HEAD, ", and such a word's arc is not scored"), (untagged, Aspect.TAG, ""))
+    return [
+        Problem(own, aspect, f"The gold would have no {aspect} for {', '.join(word_name(parse, t) for t in own)}{so}.")
+        for own, aspect, so in lacking
+        if own
+    ]
 
 
 def _cycles(parse: JointParse) -> Iterator[Problem]:

@@ -13,12 +13,16 @@ from vlparse_core.annotation.refinement.editable import (
     linked,
     new_node,
     sentence_of,
+    tokens_of,
     with_graph,
+    with_tags,
 )
+from vlparse_core.formats.conll import UNIVERSAL_TAGS
 from vlparse_core.graphs.denials import affirmed
 from vlparse_core.graphs.mentions import mentions
 from vlparse_core.structure import ROOT, Box, JointParse, Node, NodeType
 from vlparse_core.structure.box import union
+from vlparse_core.structure.sentence import PENN_TAGS
 
 
 def attach(parse: JointParse, token: int, head: int | None) -> JointParse:
@@ -32,6 +36,23 @@ def attach(parse: JointParse, token: int, head: int | None) -> JointParse:
     heads = [token if head == ROOT == old and child in sentence else old for child, old in enumerate(parse.heads, 1)]
     heads[token - 1] = head
     return replace(parse, heads=tuple(heads))
+
+
+def set_tag(parse: JointParse, token: int, tag: str | None) -> JointParse:
+    """Give the word another part-of-speech tag, or none. A known tag may be typed in any letter case."""
+    typed = "".join((tag or "").split()).strip("_")  # CoNLL has no room for spaces, and writes _ for no tag.
+    new = typed.upper() if typed not in (parse.tags or ()) and typed.upper() in PENN_TAGS | UNIVERSAL_TAGS else typed
+    return with_tags(parse, (new or None if other == token else parse.tag(other) for other in tokens_of(parse)))
+
+
+def tag_choices(*parses: JointParse) -> list[str]:
+    """The tags that these parses have, with the rest of the Penn or the universal set, whichever fits them better."""
+    own = {tag for parse in parses for tag in parse.tags or () if tag}
+    return sorted(own | max(PENN_TAGS, UNIVERSAL_TAGS, key=lambda tags: len(own & tags)), key=_letters_first)
+
+
+def _letters_first(tag: str) -> tuple[bool, str]:
+    return not tag[0].isalpha(), tag
 
 
 def retype(parse: JointParse, token: int, kind: NodeType | None) -> JointParse:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vlparse_core.annotation.refinement.editable import as_editable, box_of, with_graph
+from vlparse_core.annotation.refinement.editable import as_editable, box_of, tokens_of, with_graph
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import write_parses
 from vlparse_core.formats.parse_formats import listed_suffixes
@@ -14,15 +14,17 @@ from vlparse_core.store.outputs import OutputFile
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.structure import BoxedPhrase, JointParse, Node
 from vlparse_core.structure.alignment import head_alignments
+from vlparse_core.structure.sentence import PUNCTUATION_TAGS
 
 
 def as_gold(start: JointParse, refined: JointParse) -> JointParse:
-    """The starting sample with the refined tree and graph, less whatever it said of the parts that have changed."""
+    """The starting sample with the refined tags, tree and graph, less what it said of the parts that have changed."""
     before = as_editable(start)
-    kept = [old == new for old, new in zip(start.heads, refined.heads, strict=True)]
+    kept = [_keeps_relation(start, refined, token) for token in tokens_of(start)]
     relations = start.relations and tuple(r if same else None for r, same in zip(start.relations, kept, strict=True))
     return replace(
         before,
+        tags=refined.tags,
         heads=refined.heads,
         relations=relations,
         alignments=head_alignments(refined.scene_graph, len(start.tokens)),
@@ -74,6 +76,12 @@ def _add_to_dataset(dataset: Dataset, gold: Sequence[JointParse]) -> None:
         if not new.keys().isdisjoint(ids):
             every = {str(parse.id): parse for parse in dataset.gold(split)} | new
             dataset.write_parses("gold", split, [every[name] for name in ids if name in every])
+
+
+def _keeps_relation(start: JointParse, refined: JointParse, token: int) -> bool:
+    """Whether the word has its head still, and its tag has not turned it into punctuation or out of it."""
+    was_mark, is_mark = ((one.tag(token) or "").upper() in PUNCTUATION_TAGS for one in (start, refined))
+    return start.heads[token - 1] == refined.heads[token - 1] and was_mark == is_mark
 
 
 def _unboxed(parse: JointParse) -> JointParse:
