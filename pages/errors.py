@@ -3,7 +3,7 @@
 import streamlit as st
 
 from vlparse_app.errors import tabs
-from vlparse_app.shell import agreement, loaders, score_panels, settings, widgets
+from vlparse_app.shell import agreement, giving_gold, loaders, score_panels, settings, widgets
 from vlparse_app.shell.fragments import fragment
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_core import VlparseError
@@ -22,12 +22,14 @@ TABS = {
 
 name, run = widgets.pick_run()
 run = agreement.chosen(name, run)
+giving_gold.show_outcome(name)
 if run.gold_table is None:
     st.info("This run has no gold to be scored against.")
+    giving_gold.panel(name, run.stored)
     agreement.offer(name, run)
-    st.caption("To score it on gold trees, make a run that has them:")
-    st.code("vlparse predict pairs.jsonl --gold trees.conllu --output runs/NAME", "bash")
     st.stop()
+if not run.stored.has_gold:
+    giving_gold.button(st.sidebar, name, run.stored)
 
 widgets.warn_of_missing("against", loaders.runs(), "run")
 chosen = st.sidebar.multiselect(

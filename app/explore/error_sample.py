@@ -1,7 +1,7 @@
 """A seeded sample of errors, to read one by one, tag and count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,43 @@ from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import exports, loaders, viewing, widgets
 from vlparse_app.shell.navigation import IN_URL
+from vlparse_core import VlparseError
 from vlparse_core.analysis.error_groups import LARGEST_SAMPLE, SampledError, shuffled_errors, tag_counts
+from vlparse_core.analysis.error_notes import noted_places, pin_notes, places_of, plain_name
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import OpenRun
-from vlparse_core.evaluation.agreement import REFERENCE
 from vlparse_core.render.view import View
-from vlparse_core.store.notes import Note
+from vlparse_core.store.notes import OF_AGREEMENT, Note, Place
 from vlparse_core.structure import JointParse
 
 _SUGGESTED = ("model is wrong", "gold is wrong", "both are fine", "tagger", "detector")
+
+
+@dataclass(frozen=True)
+class _NotedRun:
+    """A run with the key of its notes, which is None until it has any."""
+
+    name: str
+    run: OpenRun
+    key: str | None
+
+    @classmethod
+    def of(cls, name: str, run: OpenRun) -> "_NotedRun":
+        key = loaders.notes().follow(name, run.stored.folder)
+        pin_notes(loaders.notes(), loaders.runs())
+        return cls(name, run, key)
+
+    @property
+    def suffix(self) -> str:
+        """A note on a difference from the reference trees says nothing of the gold's error there."""
+        return OF_AGREEMENT * self.run.is_agreement
+
+    def notes(self) -> dict[Place, Note]:
+        return loaders.notes().on_errors(self.key + self.suffix) if self.key else {}
+
+    def change(self, place: Place, seen: Note, wanted: Note) -> None:
+        key = self.key or loaders.notes().claim(self.name, self.run.stored.folder)
+        loaders.notes().change_note(key + self.suffix, place, seen, wanted)
 
 
 def sample(name: str, run: OpenRun, selection: Selection, bar: DeltaGenerator) -> None:
@@ -39,11 +67,13 @@ def sample(name: str, run: OpenRun, selection: Selection, bar: DeltaGenerator) -
     error = drawn[widgets.step_through(stepper, np.arange(len(drawn)), len(drawn), is_new, "drawn")]
     stepper.caption(f"of {len(drawn):,}, from {count:,}", width="content")
 
-    name += f" against {REFERENCE}" * run.is_agreement  # A note on a difference says nothing of the gold's error there.
-    notes, sentence = loaders.notes().on_errors(name), run.sentence(error.sentence)
+    noted = _NotedRun.of(name, run)
+    notes, sentence = noted.notes(), run.sentence(error.sentence)
+    known = drawn if notes else [error]  # Each place takes reading its sentence.
+    places = noted_places(run, loaders.computed(places_of, run, tuple(known)), notes)
     mistake = error.among(sentence.mistakes)
     height = viewing.reasons([mistake] if mistake else [], run.is_agreement)
-    _note_fields(name, run, _places(run, [error])[0], notes)
+    _note_fields(noted, places[known.index(error)], notes)
     if isinstance(sentence.parse, JointParse):
         view = View(gold=sentence.gold, marked=error.tokens, candidates=3, is_agreement=run.is_agreement)
         if error.item and error.tokens:
@@ -54,7 +84,7 @@ def sample(name: str, run: OpenRun, selection: Selection, bar: DeltaGenerator) -
     else:
         st.warning(widgets.plain(f"This input was not parsed. {sentence.parse.error}"))
 
-    own = [notes.get(place, Note()) for place in _places(run, drawn)]
+    own = [notes.get(place, Note()) for place in places] if notes else [Note()] * len(drawn)
     counts = tag_counts([note.tags for note in own]).rename(columns=run.worded)
     exports.heading("Tag counts", lambda: counts)
     if len(counts):
@@ -69,15 +99,19 @@ def sample(name: str, run: OpenRun, selection: Selection, bar: DeltaGenerator) -
             table = _table(run, drawn, own)
             exports.heading(run.worded("Sampled errors"), lambda: table)
             st.dataframe(table, hide_index=True)
+    _show_other_notes(noted, {place: note for place, note in notes.items() if any(note) and place not in places})
 
 
-def _note_fields(name: str, run: OpenRun, place: tuple[str, str], notes: Mapping[tuple[str, str], Note]) -> None:
-    state, note = st.session_state, notes.get(place, Note())
-    tags, remark = (f"{field} of {name} {place}" for field in ("tags", "remark"))
+def _note_fields(noted: _NotedRun, place: Place, notes: Mapping[Place, Note]) -> None:
+    state, note, run = st.session_state, notes.get(place, Note()), noted.run
+    tags, remark = (f"{field} of {noted.name}{noted.suffix} {place}" for field in ("tags", "remark"))
     state.update({tags: list(note.tags), remark: note.remark})
 
-    def save() -> None:
-        loaders.notes().save_note(name, *place, state[tags], state[remark])
+    def save(wanted: Note) -> None:
+        try:
+            noted.change(place, note, wanted)
+        except VlparseError as error:
+            st.error(widgets.plain(f"The note was not saved. {error}"))
 
     suggested = [tag.replace("gold", run.worded("gold")) for tag in _SUGGESTED]
     known = dict.fromkeys([*suggested, *sorted({tag for one in notes.values() for tag in one.tags})])
@@ -86,19 +120,42 @@ def _note_fields(name: str, run: OpenRun, place: tuple[str, str], notes: Mapping
         run.worded("Error's tags"),
         known,
         key=tags,
-        on_change=save,
+        on_change=lambda: save(note._replace(tags=tuple(state[tags]))),
         accept_new_options=True,
         placeholder="Tag it: choose, or type your own",
         label_visibility="collapsed",
         select_all=False,
     )
-    right.text_input("Remark", key=remark, on_change=save, placeholder="A remark", label_visibility="collapsed")
+    right.text_input(
+        "Remark",
+        key=remark,
+        on_change=lambda: save(note._replace(remark=state[remark])),
+        placeholder="A remark",
+        label_visibility="collapsed",
+    )
 
 
-def _places(run: OpenRun, errors: Sequence[SampledError]) -> list[tuple[str, str]]:
-    """The key of each error's note: its sentence's id or number, and its own name."""
-    ids = run.analysis.sentences.take([error.sentence for error in errors]).texts("id").to_pylist()
-    return [(name or f"#{error.sentence + 1}", error.name) for name, error in zip(ids, errors, strict=True)]
+def _show_other_notes(noted: _NotedRun, others: Mapping[Place, Note]) -> None:
+    """List the run's notes outside this sample or, if it has none at all, offer those of runs that are gone."""
+    if others:
+        with st.expander(f"Notes outside this sample: {len(others):,}"):
+            st.caption("Another filter or seed drew them, or the run or its gold has changed since.")
+            rows = [(at, plain_name(name), "; ".join(note.tags), note.remark) for (at, name), note in others.items()]
+            st.dataframe(
+                pd.DataFrame(rows, columns=["Sentence", noted.run.worded("Error"), "Tags", "Remark"]), hide_index=True
+            )
+    elif not noted.key and (lost := loaders.notes().without_run(loaders.runs())):
+        with st.expander("Notes of runs that are no longer here"):
+            for name, key in lost.items():
+                label = f"This run was “{name}”: take its notes"
+                st.button(widgets.plain(label), on_click=_take_notes, args=(noted, key))
+
+
+def _take_notes(noted: _NotedRun, key: str) -> None:
+    try:
+        loaders.notes().claim(noted.name, noted.run.stored.folder, key)
+    except VlparseError as error:
+        st.error(widgets.plain(str(error)))
 
 
 def _table(run: OpenRun, drawn: Sequence[SampledError], notes: Sequence[Note]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from vlparse_app.refine import edit_state, results_gold
 from vlparse_app.shell import loaders
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.settings import refinements_folder
@@ -75,7 +76,11 @@ def show_results(refinement: Refinement, panel: DeltaGenerator) -> None:
     about = "Their work is kept, and counts again when you take them back. This holds for everybody."
     panel.multiselect("Leave out", names, key="left_out", on_change=save_left_out, placeholder="Nobody", help=about)
     is_shared = refinement.annotators > 1
-    needed = 1 if is_shared and panel.toggle("One answer is enough", help="To export without waiting.") else None
+    needed = (
+        1
+        if is_shared and panel.toggle("One answer is enough", help="To have gold without waiting for others.")
+        else None
+    )
     with st.spinner("Counting the votes…"):
         samples = merging.sample_statuses(refinement, needed=needed)
         stages = merging.by_stage(samples)
@@ -86,7 +91,6 @@ def show_results(refinement: Refinement, panel: DeltaGenerator) -> None:
         "gold.jsonl",
         on_click="ignore",
         disabled=not gold,
-        type="primary",
         width="stretch",
     )
 
@@ -94,6 +98,11 @@ def show_results(refinement: Refinement, panel: DeltaGenerator) -> None:
         column.metric(stage.capitalize(), f"{len(numbers):,} of {len(samples):,}")
     remarks = ["The gold has the agreed and the settled samples.", *merging.not_in_gold(samples)]
     st.markdown("  \n".join(map(plain, remarks)))
+    if edit_state.is_any_unsaved():
+        st.warning("You have unsaved edits, which are not in this gold. Go back to Correct or Settle to save them.")
+    if is_shared and not needed and any(one.is_waiting and one.counted for one in samples):
+        st.caption("If you work alone, turn on **One answer is enough** in the sidebar.")
+    results_gold.offer(refinement, needed, is_ready=bool(gold))
     st.subheader("Annotators against the merged gold", anchor=False)
     if not scores:
         st.info("Nobody has saved an answer yet. Begin under Correct.")

@@ -7,7 +7,7 @@ import streamlit as st
 from vlparse_app.runs import tidying
 from vlparse_app.runs.checkpoints import show_training
 from vlparse_app.runs.scores import ListedScores
-from vlparse_app.shell import exports, listings, loaders, navigation, widgets
+from vlparse_app.shell import exports, giving_gold, listings, loaders, navigation, widgets
 from vlparse_app.shell.relinking import offer_relinking
 from vlparse_core import VlparseError
 from vlparse_core.analysis.listing import run_table
@@ -39,6 +39,7 @@ def show_runs() -> None:
     bar.markdown(f"##### {widgets.plain(name)}", width="stretch")
     for page in ("explore", "errors"):
         bar.button(page.capitalize(), on_click=navigation.go_to, args=(page,))
+    giving_gold.button(bar, name, opened.stored)
     tidying.offer(bar, RUN, loaders.runs()[name], _choose)
     show_training(record, "This run holds no configuration: it was imported, or its checkpoint is not here.")
 

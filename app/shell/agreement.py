@@ -56,7 +56,7 @@ def offer(name: str, run: OpenRun) -> None:
     if refusal := _refusal(run):
         st.warning(widgets.plain(refusal))
         return
-    st.button(f"Score its agreement with {REFERENCE}", type="primary", on_click=_ask, args=(name,))
+    st.button(f"Score its agreement with {REFERENCE}", on_click=_ask, args=(name,))
     st.caption(
         f"The checkpoint “{REFERENCE}” parses the run's own tokens once, and the page then shows where the two differ. "
         "Its trees are a model's, and the run stays as it is."

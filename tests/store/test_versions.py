@@ -27,11 +27,12 @@ from vlparse_core.neighborhoods.sweep import SWEEP
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.checkpoint import CHECKPOINT, checkpoint_record
 from vlparse_core.store.dataset import DATASET, Dataset
+from vlparse_core.store.earlier_gold import EARLIER_GOLD, EarlierGold
 from vlparse_core.store.grammar import GRAMMAR, read_grammar
 from vlparse_core.store.job import JOB, Job
 from vlparse_core.store.notes import NOTES, Notes
 from vlparse_core.store.refinement import REFINEMENT, Refinement
-from vlparse_core.store.run import RUN, Run
+from vlparse_core.store.run import RUN, Run, StoredParses
 from vlparse_core.structure import Box, BoxedPhrase, Failure, Pair, Rewrite, Scene, SceneObject, SceneRelationship
 from vlparse_core.structure.scene_graph import given_triples
 from vlparse_core.syntax.constituency import CONSTITUENCY, ConstituencyParser
@@ -77,6 +78,7 @@ OF_USERS = {
     FEATURES: whole_cache,
     CHECKPOINT: lambda folder: (load_checkpoint(folder), checkpoint_record(folder)),
     REFINEMENT: whole_refinement,
+    EARLIER_GOLD: lambda folder: [StoredParses(file).read() for file in EarlierGold.open(folder).files],
     NOTES: lambda folder: (Notes(folder).slices(), Notes(folder).on_errors("mine")),
     JOB: whole_job,
     GRAMMAR: read_grammar,

@@ -71,11 +71,12 @@ def predict(
     The keywords are the options of `vlparse predict`. `checkpoint` is a `Parser`, or anything that `Parser.load` takes.
     `problems` gets a message for each input that failed. Without it, one warning counts them.
     """
+    from vlparse_core.analysis.error_notes import pin_notes_beside
     from vlparse_core.analysis.indexing import index_run
     from vlparse_core.api.runs import open_run
     from vlparse_core.inference.batch import parse_source
     from vlparse_core.inference.parser import Parser
-    from vlparse_core.inference.source import dataset_source, file_source, with_gold_regions
+    from vlparse_core.inference.source import dataset_source, file_source, own_gold, with_gold_regions
     from vlparse_core.ranks import joined
     from vlparse_core.store.dataset import Dataset
     from vlparse_core.store.run import RUN, write_run
@@ -85,6 +86,7 @@ def predict(
     source, output, gold, features = Path(source), Path(output), _path(gold), _path(features)
     RUN.check_writable(output)
     is_dataset = source.is_dir()
+    gold = gold or own_gold(source)
     work = dataset_source(source, split, photos, gold, features) if is_dataset else file_source(source, gold, features)
     work.check_gold()  # Before the long work.
     if gold_boxes or gold_scenes:
@@ -97,6 +99,7 @@ def predict(
             parses = noting_failures(parse_source(parser, work, ranks, score), failed)
             if ranks.is_first:
                 about = {"note": f"{note} {work.note}".strip(), "prediction": work.record}
+                pin_notes_beside(output)
                 write_run(output, map(_without_traceback, parses), work.gold, checkpoint=parser.checkpoint, **about)
             else:
                 list(parses)  # They go to the first rank.

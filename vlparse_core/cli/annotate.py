@@ -9,6 +9,7 @@ from rich.table import Column, Table
 from typer import Argument, Option, Typer, echo
 
 from vlparse_core.cli import options
+from vlparse_core.cli.gold import give
 from vlparse_core.cli.report import finish, noting_failures
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.parse_formats import listed_suffixes
@@ -130,16 +131,17 @@ def status(refinement: _Folder, without: _Without = None) -> None:
 @commands.command()
 def merge(
     refinement: _Folder,
-    output: Annotated[Path, Option(help=f"A {listed_suffixes()} file, or a dataset to take it as gold.")],
+    output: Annotated[Path, Option(help=f"A {listed_suffixes()} file, or a dataset or a run to take it as gold.")],
     without: _Without = None,
     annotators: Annotated[
         int | None, Option(min=1, help="How many answers a sample needs.", show_default="as at the start")
     ] = None,
 ) -> None:
     """Export the agreed and the settled samples as gold."""
+    from vlparse_core.annotation.gold_sources import GoldSource, refinement_title
     from vlparse_core.annotation.refinement import merging
     from vlparse_core.annotation.refinement.gold import export_gold
-    from vlparse_core.store.dataset import DATASET
+    from vlparse_core.store.kinds import DATASET, RUN
     from vlparse_core.store.refinement import Refinement
 
     opened = Refinement.open(refinement)
@@ -148,11 +150,11 @@ def merge(
     if not gold:
         advice = "Go on with the Refine page, or give --annotators 1 to take one person's answers."
         raise VlparseError(" ".join(["No sample is ready, so nothing was written.", *missing, advice]))
-    lost = export_gold(opened, gold, output)
-    if DATASET.holds(output):
-        missing.append(
-            "It replaces any earlier gold of these captions. All others keep theirs, from any earlier merge too."
-        )
+    lost = []
+    if DATASET.holds(output) or RUN.holds(output):
+        missing.append(give(output, GoldSource(refinement_title(opened), gold), every=DATASET.holds(output)))
+    else:
+        lost = export_gold(opened, gold, output)
     finish("\n".join([f"Wrote the gold of {len(gold):,} of {len(samples):,} samples to {output}.", *missing]), lost)
 
 

@@ -39,11 +39,13 @@ def import_predictions(
     ] = False,
 ) -> None:
     """Turn another system's predictions into a run that the app can browse."""
+    from vlparse_core.analysis.error_notes import pin_notes_beside
     from vlparse_core.analysis.indexing import index_run
     from vlparse_core.api.importing import PredictionImport
     from vlparse_core.store.kinds import RUN
 
     RUN.check_writable(output)
+    pin_notes_beside(output)
     work = PredictionImport(
         file,
         dataset=dataset,

@@ -88,7 +88,7 @@ def predict(
     output: Annotated[Path, Option(help="The run folder to write, such as runs/NAME.")],
     split: Annotated[str, Option(help="The dataset's split.")] = "dev",
     photos: options.Photos = None,
-    gold: Annotated[Path | None, Option(help="Gold to keep with the run.", show_default="the split's")] = None,
+    gold: Annotated[Path | None, Option(help="Gold to keep with the run.", show_default="the source's")] = None,
     note: Annotated[str, Option(help="A line that the app shows with the run, before the dataset's own.")] = "",
     candidates: Annotated[int, Option(min=1, max=50, help="Alignments to keep for each word. Recall@10 needs 10.")] = 5,
     gold_boxes: Annotated[bool, Option("--gold-boxes", help="Offer the gold's boxes, and no others.")] = False,

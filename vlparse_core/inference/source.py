@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
@@ -14,7 +15,15 @@ import pyarrow.compute as pc
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.join import match_to_gold, matching_rows
-from vlparse_core.formats.by_suffix import each_pair, each_parse, each_usable_parse
+from vlparse_core.formats.by_suffix import (
+    GRAPH_TABLE,
+    TREES,
+    VC_PCFG,
+    each_pair,
+    each_parse,
+    each_usable_parse,
+    format_of,
+)
 from vlparse_core.formats.parse_table import id_table
 from vlparse_core.store.dataset import Dataset, links_of, with_present_photos
 from vlparse_core.store.predictions import dataset_note
@@ -124,6 +133,15 @@ def _gold_of(pairs: Iterable[Pair], gold: _Gold, split: Iterable[Pair]) -> _Gold
     is_asked = pc.is_in(captions["id"], asked["id"].combine_chunks()).to_numpy()
     is_kept = np.isin(matching_rows(of_gold, captions), np.flatnonzero(is_asked))
     return _Reread(lambda: compress(gold, is_kept))
+
+
+def own_gold(path: Path) -> Path | None:
+    """The file itself, if it holds bracketed trees or scene graphs that can be the gold of its own sentences."""
+    if path.is_file() and format_of(path) in (TREES, GRAPH_TABLE, VC_PCFG):
+        with suppress(VlparseError):  # As where an id stands twice. Its sentences can still be parsed.
+            file_source(path, path).check_gold()
+            return path
+    return None
 
 
 def file_source(path: Path, gold: Path | None = None, features: Path | None = None) -> Source:

@@ -32,6 +32,13 @@ REFINEMENT = FolderFormat(
     keys={"annotators": int, "source": str},
     files=("refinement.sqlite",),
 )
+EARLIER_GOLD = FolderFormat(
+    "earlier-gold",
+    version=1,
+    made_by="vlparse gold",
+    keys={"files": list, "captions": str, "note": str, "replaced": str, "replaced_by": str},
+    files=("gold.parquet", "*.jsonl"),
+)
 FEATURES = FolderFormat(
     "features",
     version=4,
@@ -75,7 +82,7 @@ BACKGROUND = FolderFormat(
     files=(_WEIGHTS, "grammar.json"),
 )
 INDEX = FolderFormat("index", version=3, made_by="vlparse app", keys={"stamp": str}, files=("figures.json", "*.arrow"))
-NOTES = FolderFormat("notes", version=1, made_by="vlparse app", files=("notes.sqlite",))
+NOTES = FolderFormat("notes", version=2, made_by="vlparse app", files=("notes.sqlite",))
 JOB = FolderFormat(
     "job",
     version=1,
@@ -87,6 +94,7 @@ _KINDS = (
     DATASET,
     RUN,
     REFINEMENT,
+    EARLIER_GOLD,
     FEATURES,
     CHECKPOINT,
     TAGGER,

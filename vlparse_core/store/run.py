@@ -20,6 +20,7 @@ from jaxtyping import Int
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.parse_table import SCHEMA, each_in_table, schema_of, tables_of, with_sentence_columns
 from vlparse_core.prefetch import chunked
+from vlparse_core.shipped import ASSETS
 from vlparse_core.store.folder import UNREADABLE, file_hash
 from vlparse_core.store.kinds import RUN
 from vlparse_core.store.outputs import unless_all_failed
@@ -227,6 +228,11 @@ class Run:
         """The paths of the parses' and the gold's photos as they were written, with repeats."""
         yield from self.parse_table.stored_photos()
         yield from self.gold_table.stored_photos() if self.has_gold else ()
+
+
+def is_built_in(folder: Path) -> bool:
+    """Whether the run came with vlparse, so that nothing may be written into it."""
+    return folder.resolve().is_relative_to(ASSETS.resolve())
 
 
 def write_run(

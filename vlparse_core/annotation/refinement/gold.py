@@ -1,4 +1,4 @@
-"""A refined sample as gold, and that gold in a file or a dataset."""
+"""A refined sample as gold, and that gold in a file."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,8 +8,6 @@ from vlparse_core.annotation.refinement.editable import as_editable, box_of, tok
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.by_suffix import write_parses
 from vlparse_core.formats.parse_formats import listed_suffixes
-from vlparse_core.formats.text import composed
-from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.outputs import OutputFile
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.structure import BoxedPhrase, JointParse, Node
@@ -38,44 +36,12 @@ def as_gold(start: JointParse, refined: JointParse) -> JointParse:
 
 
 def export_gold(refinement: Refinement, gold: Sequence[JointParse], output: Path) -> list[str]:
-    """Write gold into a dataset, or to a file in the format that its name gives.
-
-    Returns a message for whatever that format cannot hold.
-    """
-    if DATASET.holds(output):
-        _add_to_dataset(Dataset.open(output), gold)
-        return []
+    """Write gold to a file in the format that its name gives, and return a message for whatever that cannot hold."""
     if not output.suffix:
-        raise VlparseError(f"{output} is no dataset. Name one, or a file that ends in {listed_suffixes()}.")
+        raise VlparseError(f"{output} is no dataset or run. Name one, or a file that ends in {listed_suffixes()}.")
     photos = (refinement.links.path(image) for image in refinement.stored_photos())
     with OutputFile(output, (refinement.source,), lambda: photos).writing() as draft:
         return write_parses(draft, gold, suffix=output.suffix)
-
-
-def _add_to_dataset(dataset: Dataset, gold: Sequence[JointParse]) -> None:
-    """Make each parse the gold of the caption with its id, or else with its photo and words.
-
-    Importing a dataset again may renumber its captions. The other captions keep their gold.
-    """
-    splits = {split: dataset.pairs(split) for split in dataset.splits}
-    captions = {composed(str(pair.id)): pair for pairs in splits.values() for pair in pairs}
-    by_photo = {(pair.image, pair.tokens): pair for pair in captions.values()}
-    new = {}
-    for parse in gold:
-        caption = captions.get(composed(str(parse.id)))
-        if caption is None or caption.tokens != parse.tokens:
-            caption = by_photo.get((parse.image, parse.tokens))
-        if caption is None:
-            raise VlparseError(
-                f"{dataset.folder} has no caption {parse.id!r} with the tokens {' '.join(parse.tokens)!r}. "
-                "Merge into the dataset that the refinement was started from, or into a file."
-            )
-        new[str(caption.id)] = replace(parse, id=caption.id, image=caption.image)
-    for split, pairs in splits.items():
-        ids = [str(pair.id) for pair in pairs]
-        if not new.keys().isdisjoint(ids):
-            every = {str(parse.id): parse for parse in dataset.gold(split)} | new
-            dataset.write_parses("gold", split, [every[name] for name in ids if name in every])
 
 
 def _keeps_relation(start: JointParse, refined: JointParse, token: int) -> bool:
