@@ -232,8 +232,9 @@ class Annotator:
             proposals = word_controls(state, start)
         if question := state.question:
             flagged = [token for gap in gaps(state.parse, start) for token in gap.tokens]
-            row = st.container(horizontal=True, vertical_alignment="center")
-            row.warning(plain(" ".join(question.warnings)))
+            left, right = st.columns([7, 3], gap="xsmall", vertical_alignment="center")
+            left.warning(plain(" ".join(question.warnings)))
+            row = right.container(horizontal=True, gap="xsmall")
             row.button(question.consent, once(f"consent {state.key}"), on_click=question.action)
             row.button("Cancel", on_click=setattr, args=(state, "question", None))
         elif state.refusal:

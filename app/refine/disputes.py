@@ -29,7 +29,7 @@ def show(
     table = st.container(key="disputes", gap="xxsmall")
     for side, (column, name) in enumerate(zip(table.columns(len(answers), gap="xsmall"), answers, strict=True)):
         label = plain(f"Side with {name}{' on every point' * (len(points) > 1)}")
-        column.button(f"**{label}**", f"side {state.key} {side}", on_click=choose, args=(side, points), type="tertiary")
+        column.button(f"**{label}**", f"side {state.key} {side}", on_click=choose, args=(side, points))
     for point in points:
         columns = table.columns(len(answers), gap="xsmall")
         for side, (column, answer) in enumerate(zip(columns, answers.values(), strict=True)):

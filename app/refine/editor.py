@@ -99,10 +99,9 @@ def word_controls(state: EditState, start: JointParse) -> Sequence[Box]:
 
     heads = [ROOT, *(other for other in sentence_of(parse, token) if other != token or parse.heads[token - 1] == token)]
     attached = _bound(state, "head", parse.heads[token - 1], edits.attach)
-    left, right = st.columns([6, 5], gap="xxsmall")
-    left.selectbox("Head", heads, None, name, placeholder="not given", **attached)
+    st.selectbox("Head", heads, None, name, placeholder="not given", **attached)
     tagged = _bound(state, "tag", parse.tag(token), edits.set_tag)
-    right.selectbox("Tag", edits.tag_choices(start, parse), None, placeholder="none", accept_new_options=True, **tagged)
+    st.selectbox("Tag", edits.tag_choices(start, parse), None, placeholder="none", accept_new_options=True, **tagged)
     node_head = next((node.head for node in nodes_with(parse, token) if node.head != token), None)
     joined = _bound(
         state, "part", node_head, lambda p, t, head: edits.join(p, t, head) if head else edits.retype(p, t, kind)

@@ -47,9 +47,9 @@ def show_outcome(name: str) -> None:
     """Say what came of the latest change to this run's gold, until that is dismissed."""
     changed, text, has_problems = st.session_state.get(_OUTCOME, (None, "", False))
     if changed == name:
-        row = st.container(horizontal=True, vertical_alignment="center")
-        (row.warning if has_problems else row.success)(message(text))
-        row.button("Dismiss", "dismiss gold", on_click=st.session_state.pop, args=(_OUTCOME, None), type="tertiary")
+        left, right = st.columns([11, 1], gap="xsmall", vertical_alignment="center")
+        (left.warning if has_problems else left.success)(message(text))
+        right.button("Dismiss", "dismiss gold", on_click=st.session_state.pop, args=(_OUTCOME, None), type="tertiary")
 
 
 def give_to_run(name: str, source: GoldSource, only: bool = False, before: str = "") -> None:

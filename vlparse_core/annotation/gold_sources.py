@@ -63,7 +63,8 @@ def refined_gold(refinement: Refinement, needed: int | None = None) -> GoldSourc
     if not gold:
         advice = "Go on with the Refine page, whose Results can also take one person's answers."
         raise VlparseError(" ".join([f"No sample of {refinement.folder} is ready.", *missing, advice]))
-    return GoldSource(refinement_title(refinement), gold.values(), remarks=missing)
+    waiting = f"Samples that are unsettled or have too few answers, and gave none: {len(samples) - len(gold):,}."
+    return GoldSource(refinement_title(refinement), gold.values(), remarks=[waiting] if missing else [])
 
 
 def refinement_title(refinement: Refinement) -> str:
