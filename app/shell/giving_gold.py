@@ -121,7 +121,11 @@ def _form(name: str, run: Run) -> None:
 
     if choices is None:
         form.file_uploader("CoNLL, bracketed trees, parses.jsonl or a table of scene graphs", key=_UPLOAD)
-        form.text_input("Or its path", key=_PATH, disabled=bool(state[_UPLOAD]), placeholder="trees.conllu")
+        form.text_input(
+            "Or its path", key=_PATH, disabled=bool(state[_UPLOAD]), placeholder="Type it, then press Enter"
+        )
+        if not (state[_UPLOAD] or state[_PATH].strip()):
+            return
     elif choices:
         form.selectbox(kind, choices, key=f"gold from {kind}", label_visibility="collapsed")
     else:

@@ -57,7 +57,8 @@ def test_a_built_in_run_gets_one_copy_however_often_it_is_given_gold(runs, opene
 
 def test_errors_takes_an_upload_and_names_a_bad_one_as_the_user_does(mine, opened, dog_parse):
     app = opened("errors")
-    assert "Upload a file" in said(labelled(app.button, "Use this gold").click().run())
+    labelled(app.text_input, "Or its path").set_value("lost.conllu").run()
+    assert "lost.conllu" in said(labelled(app.button, "Use this gold").click().run())
     app.file_uploader[0].set_value(("empty.jsonl", b"\n", "text/plain")).run()
     assert labelled(app.button, "Use this gold").click().run().error[0].value.startswith("empty")
     app.file_uploader[0].set_value(("gold.jsonl", to_line(dog_parse).encode(), "text/plain")).run()
@@ -85,4 +86,4 @@ def test_the_demo_offers_no_gold(mine, opened, monkeypatch):
     monkeypatch.setenv("VLPARSE_DEMO", "1")
     monkeypatch.setattr("vlparse_app.shell.demo.welcome", lambda page: None)  # It would open Parse, and load a model.
     app = opened("errors", run="mine")
-    assert ("no gold" in said(app), "Use this gold" in [one.label for one in app.button]) == (True, False)
+    assert ("no gold" in said(app), len(app.file_uploader)) == (True, 0)
