@@ -9,9 +9,12 @@ from pathlib import Path
 import pytest
 
 from tests.app.test_pages import labelled, said
+from vlparse_core.annotation.giving_gold import give_gold
+from vlparse_core.annotation.gold_sources import GoldSource
+from vlparse_core.api.tidying import Project
 from vlparse_core.formats.jsonl import write_parses
 from vlparse_core.store.notes import Note, Notes
-from vlparse_core.store.run import write_run
+from vlparse_core.store.run import RUN, write_run
 
 STORED = Path(__file__).parents[1] / "store"
 
@@ -117,6 +120,17 @@ def test_notes_of_version_1_whose_run_was_renamed_can_be_taken_over(mine, runs, 
     mine.rename(mine.with_name("moved"))
     app = labelled(sample("moved").button, "This run was “mine”: take its notes").click().run()
     assert note(app) == (["tagger"], "A remark.")
+
+
+def test_the_app_renames_a_run_with_its_notes_and_removes_it_with_its_earlier_gold(mine, runs, sample, dog_parse):
+    shutil.copytree(STORED / "version_1/notes", runs / ".notes")
+    project = Project(runs.parent / "data", runs.parent / "models", runs, runs.parent / "refinements")
+    project.rename(RUN, mine, "moved")
+    give_gold(runs / "moved", GoldSource("other gold", [replace(dog_parse, lemmas=dog_parse.tokens)]))
+    assert note(sample("moved")) == (["tagger"], "A remark.")
+    assert project.removal(RUN, runs / "moved").losses == ["Its earlier gold goes too."]
+    project.remove(RUN, runs / "moved")
+    assert not (runs / "moved").exists()
 
 
 def test_stored_notes_of_version_2_find_their_error(mine, runs, sample):

@@ -7,15 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from vlparse_core.analysis.error_notes import pin_notes_beside
 from vlparse_core.datasets.shapes.corpus import drawn_photos
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo_names import PHOTO_SUFFIXES, files_under
 from vlparse_core.shipped import ASSETS, CHECKPOINTS
 from vlparse_core.store.checkpoint import checkpoint_of
 from vlparse_core.store.dataset import Dataset
+from vlparse_core.store.earlier_gold import earlier_gold_files
 from vlparse_core.store.folder import FolderFormat
 from vlparse_core.store.job import JOBS, UPLOADS, Job, JobState, jobs_in
 from vlparse_core.store.kinds import CHECKPOINT, DATASET, FEATURES, JOB, REFINEMENT, RUN
+from vlparse_core.store.notes import MARK
 from vlparse_core.store.photo_links import carried
 from vlparse_core.store.refinement import Refinement
 from vlparse_core.store.relinking import KINDS, Store, note_paths, present_paths
@@ -67,6 +70,7 @@ class Project:
         stores = list(self._stores())
         predicted = [run.folder for run in self._predicted_with(old)] if kind is CHECKPOINT else []
         photos = list(map(present_paths, stores)) if _has_photos(old) else [{}] * len(stores)
+        pin_notes_beside(old)
         old.rename(new)
         for store, before in zip(stores, photos, strict=True):
             _follow(store, before, old, new)
@@ -86,6 +90,7 @@ class Project:
             f"The run “{run.folder.name}” keeps its parses and curves, but cannot be parsed again with this checkpoint."
             for run in (self._predicted_with(folder) if kind is CHECKPOINT else ())
         ]
+        losses += ["Its earlier gold goes too."] * (len(earlier_gold_files(folder)) > 1)
         drawn = {str(folder / name) for name in ours if name.endswith(PHOTO_SUFFIXES)}
         for store in others:
             title = f"The {KINDS[type(store)].kind} “{store.folder.name}”"
@@ -113,6 +118,7 @@ class Project:
     def remove(self, kind: FolderFormat, folder: Path) -> None:
         """Remove what vlparse wrote in a folder, and the uploads that nothing else needs. The user's own files stay."""
         removal = self.removal(kind, folder)
+        pin_notes_beside(folder)
         kind.remove(folder, _own_files(kind, folder))
         for job in removal.jobs:
             JOB.remove(job.folder)
@@ -221,7 +227,7 @@ def _follow(store: Store, photos: dict[str, str], old: Path, new: Path) -> None:
 
 def _own_files(kind: FolderFormat, folder: Path) -> set[str]:
     """The names of all that vlparse wrote in a folder: in a dataset, also its feature cache and any drawn photos."""
-    names = kind.own_files(folder)
+    names = kind.own_files(folder) | earlier_gold_files(folder) | {MARK}
     if kind is DATASET:
         with suppress(VlparseError):
             names |= drawn_photos(folder)

@@ -18,7 +18,7 @@ from vlparse_core.store.kinds import DATASET, EARLIER_GOLD, RUN
 from vlparse_core.store.run import Run, is_built_in
 
 GoldHolder = Run | Dataset
-_FOLDER = "earlier-gold"
+_FOLDER, _LOCK = "earlier-gold", ".lock"
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,15 @@ def earlier_golds(holder: GoldHolder) -> list[EarlierGold]:
         with suppress(VlparseError):
             found.append(EarlierGold.open(holder.folder / _FOLDER / str(number)))
     return found
+
+
+def earlier_gold_files(folder: Path) -> set[str]:
+    """The names, in a run or a dataset, of all that vlparse wrote to keep its earlier gold."""
+    kept = (one for one in (folder / _FOLDER).glob("[0-9]*") if not one.is_symlink())
+    return {
+        f"{_FOLDER}/{_LOCK}",
+        *(path.relative_to(folder).as_posix() for one in kept for path in EARLIER_GOLD.files_in(one)),
+    }
 
 
 @dataclass(frozen=True)
@@ -129,7 +138,7 @@ def changing_gold(folder: Path) -> Iterator[GoldChange]:
     """Keep others from changing the gold of a run or a dataset, so that two changes at once both hold."""
     if is_built_in(open_holder(folder).folder):
         raise VlparseError("A built-in run is never changed, and has no earlier gold.")
-    with FileLock(folder / _FOLDER / ".lock"), tempfile.TemporaryDirectory(prefix="vlparse-") as drafts:
+    with FileLock(folder / _FOLDER / _LOCK), tempfile.TemporaryDirectory(prefix="vlparse-") as drafts:
         yield GoldChange(open_holder(folder), Path(drafts))
 
 
