@@ -1,10 +1,8 @@
 """Buttons on which a double click counts once, although another button may have come under the pointer by then."""
 
-from functools import cache
-
 import streamlit as st
 
-from vlparse_core.shipped import ASSETS
+from vlparse_app.shell.assets import asset_text
 
 
 def once(key: str) -> str:
@@ -14,9 +12,5 @@ def once(key: str) -> str:
 
 def guard() -> None:
     """Have the browser drop the second click of a double click, and the repeats of a held key, on such buttons."""
-    st.container(key="single-clicks").html(_script(), unsafe_allow_javascript=True)
-
-
-@cache
-def _script() -> str:
-    return f"<script>{(ASSETS / 'single_clicks.js').read_text(encoding='utf-8')}</script>"
+    script = f"<script>{asset_text('single_clicks.js')}</script>"
+    st.container(key="single-clicks").html(script, unsafe_allow_javascript=True)
