@@ -1,7 +1,8 @@
-"""The scene graph, in three columns: objects, relationships and attributes."""
+"""The scene graph, in three columns: attributes, objects and relationships."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 from vlparse_core.graphs.denials import affirmed, is_denial, stated
@@ -13,8 +14,10 @@ from vlparse_core.structure import Box, Node, NodeType
 _NODE_HEIGHT, NODE_FONT_SIZE, _LONGEST_LABEL = 26, 14, 22
 _ROW_HEIGHT = 34
 ABSENT_HEIGHT, _NOTE_SIZE = 31, 11  # An absent object says so on a second line.
-_COLUMN_GAP, _WIDE_COLUMN_GAP = 46, 130
-_STAGGER = 8  # Each node juts out past the one above, so that a link can drop to it in a straight line.
+_NARROW_COLUMN_GAP, _COLUMN_GAP, _WIDE_COLUMN_GAP = 34, 46, 130
+_BENDING_GAP = 62  # Between objects and relationships, where the lines of both bend.
+_STACKED, _ABOVE = 30, 18  # The least heights between two attributes, and between an attribute and an object.
+_STAGGER = 9  # Each node juts out past the one above, so that a link can drop to it in a straight line.
 
 
 @dataclass(frozen=True)
@@ -33,21 +36,42 @@ class GraphLayout:
 def lay_out_graph(graph: Sequence[Node], marks: Marks, height: float) -> GraphLayout:
     """Place the objects downwards in the caption's order, and the other nodes near theirs.
 
-    The layout may outgrow `height`.
+    An attribute stands left of its object and a little above it, as its word mostly stands before the object's. So
+    their links do not cross, and the link to the object's box passes beneath. The layout may outgrow `height`.
     """
     objects, relationships, attributes = _by_type(graph)
-    height = max(height, _ROW_HEIGHT * max(map(len, (objects, relationships, attributes))))
-    ys = _preferred_ys(objects, [*relationships, *attributes], marks, height)
-    boxes, left = {}, 0.0
-    for nodes in (objects, relationships, attributes):
+    stacks: dict[Node, list[Node]] = {node: [] for node in objects}
+    for node in attributes:
+        stacks[marks.arguments(node)[0]].append(node)
+    rows = [node for thing, stack in stacks.items() for node in (*stack, thing)]
+    gaps = [
+        _ABOVE if one.type != other.type else _ROW_HEIGHT if one in stacks else _STACKED
+        for one, other in pairwise(rows)
+    ]
+    height = max(height, _ROW_HEIGHT * len(relationships), sum(gaps) + _ROW_HEIGHT * bool(rows))
+    step, preferred = min(height / max(len(objects), 1), 120), []
+    for index, stack in enumerate(stacks.values()):
+        y = height / 2 + step * (index - (len(objects) - 1) / 2)
+        preferred += [*(y + 4 - _STACKED * place for place in range(len(stack), 0, -1)), y]
+    ys = dict(zip(rows, _spread_rows(preferred, gaps, height), strict=True))
+    wanted = {}
+    for node in relationships:  # Half a step short of its object, on its subject's side.
+        subject, target = (ys[argument] for argument in marks.arguments(node))
+        wanted[node] = target + min(max((subject - target) / 2, -step / 2), step / 2)
+    relationships.sort(key=wanted.__getitem__)
+    spread = _spread_rows(sorted(wanted.values()), [_ROW_HEIGHT] * (len(wanted) - 1), height)
+    ys |= zip(relationships, spread, strict=True)
+
+    boxes, left, right = {}, 0.0, 0.0
+    for nodes, gap in ((attributes, _NARROW_COLUMN_GAP), (objects, _BENDING_GAP), (relationships, 0)):
         if column := sorted(nodes, key=ys.__getitem__):
             widths = [node_width(node, marks) for node in column]
-            right = left + max(width - _STAGGER * index for index, width in enumerate(widths))
-            for node, width, y in zip(column, widths, _spread_rows([ys[node] for node in column], height), strict=True):
-                boxes[node] = _node_box(node, marks, right - width, right, y)
-                right += _STAGGER
-            left = right + _COLUMN_GAP
-    return GraphLayout(boxes, max(left - _COLUMN_GAP, 0), height)
+            first = left + max(width - _STAGGER * index for index, width in enumerate(widths))
+            for index, (node, width) in enumerate(zip(column, widths, strict=True)):
+                right = first + _STAGGER * index
+                boxes[node] = _node_box(node, marks, right - width, right, ys[node])
+            left = right + gap
+    return GraphLayout({node: boxes[node] for node in (*objects, *relationships, *attributes)}, right, height)
 
 
 def lay_out_whole_graph(graph: Sequence[Node], marks: Marks) -> GraphLayout:
@@ -89,17 +113,6 @@ def _by_type(graph: Sequence[Node]) -> list[list[Node]]:
     return [[node for node in graph if node.type == kind] for kind in kinds]
 
 
-def _preferred_ys(objects: Sequence[Node], others: Sequence[Node], marks: Marks, height: float) -> dict[Node, float]:
-    """The height at which each node would best stand, with the objects evenly spaced in their order."""
-    step = min(height / max(len(objects), 1), 120)
-    ys = {node: height / 2 + step * (index - (len(objects) - 1) / 2) for index, node in enumerate(objects)}
-    for node in others:
-        *subject, ys[node] = (ys[argument] for argument in marks.arguments(node))
-        if subject:  # Half a row short of its object, clear of the lines to attributes.
-            ys[node] += step / 2 if subject[0] > ys[node] else -step / 2
-    return ys
-
-
 def _related_together(objects: Sequence[Node], relationships: Sequence[Node], marks: Marks) -> list[Node]:
     """The objects in the order of a depth-first walk along the relationships."""
     neighbours: dict[Node, list[Node]] = {node: [] for node in objects}
@@ -117,20 +130,27 @@ def _related_together(objects: Sequence[Node], relationships: Sequence[Node], ma
 def draw_graph(boxes: dict[Node, Box], marks: Marks) -> str:
     """The nodes in these rectangles, with the edges between them, as SVG."""
     edges, badges = [], []
+    # A relationship's lines bend only between these, where no node is in their way.
+    left = max((box.x2 for node, box in boxes.items() if node.type == NodeType.OBJECT), default=0) + 6
+    right = min((box.x1 for node, box in boxes.items() if node.type == NodeType.RELATIONSHIP), default=0)
     for node, box in boxes.items():
         colour, dashes = edge_look(node, marks)
         for index, argument in enumerate(marks.arguments(node)):
             # A relationship's line comes in from its subject and goes out, with an arrow, to its object.
             other = boxes[argument]
             (_, y), (_, other_y) = svg.centre(box), svg.centre(other)
-            lean = (5 if other_y > y else -5) * (node.type == NodeType.RELATIONSHIP)
-            start, tip = (box.x1 + 1, y + lean), (other.x2, other_y - lean)
-            if box.x2 < other.x1:
-                start, tip = (box.x2 - 1, y), (other.x1, other_y)
-            steps = svg.sideways(start, (tip[0] + 6 * index, tip[1]))
+            if node.type == NodeType.RELATIONSHIP:
+                lean = 5 if other_y > y else -5
+                start, end, tip = (right, y + lean), (left, other_y - lean), (other.x2, other_y - lean)
+                bend = svg.sideways(start, end)[1:]
+                steps: svg.Steps = ("M", (box.x1 + 1, y + lean), "L", *bend, "L", (tip[0] + 6 * index, tip[1]))
+            else:
+                start = box.x2 - 1, y
+                end = tip = other.x1, other_y - 4 * (y < other_y)
+                steps = svg.sideways(start, end)
             curve = svg.path(*steps, stroke=colour, stroke_width=1.8, stroke_dasharray=dashes)
             arrow = svg.arrowhead(tip, (-1, 0), colour) if index else ""
-            edge, badge = draw_edge(node, argument, marks, curve + arrow, svg.centre(Box(*start, *tip)))
+            edge, badge = draw_edge(node, argument, marks, curve + arrow, svg.centre(Box(*start, *end)))
             edges.append(edge)
             badges.append(badge)
     return "".join([*edges, *badges, *(draw_node(node, box, marks) for node, box in boxes.items())])
@@ -215,16 +235,17 @@ def _node_box(node: Node, marks: Marks, left: float, right: float, y: float) -> 
     return Box(left, y - half, right, y + half)
 
 
-def _spread_rows(preferred_ys: Sequence[float], height: float) -> list[float]:
-    """The height of each row: inside the panel, `_ROW_HEIGHT` apart, and as near as can be to the preferred one.
+def _spread_rows(preferred_ys: Sequence[float], gaps: Sequence[float], height: float) -> list[float]:
+    """The height of each row: inside the panel, at least its gap below the last, and as near as can be to its own.
 
-    `preferred_ys` must be sorted. The method is pool adjacent violators.
+    The method is pool adjacent violators.
     """
+    offsets = list(accumulate(gaps, initial=0.0))
     pools: list[list[float]] = []
-    for index, y in enumerate(preferred_ys):
-        pools.append([y - _ROW_HEIGHT * index])
+    for y, offset in zip(preferred_ys, offsets, strict=False):
+        pools.append([y - offset])
         while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
             pools[-2:] = [pools[-2] + pools[-1]]
-    lowest = height - _ROW_HEIGHT * (len(preferred_ys) - 0.5)
+    lowest = height - offsets[-1] - _ROW_HEIGHT / 2
     starts = [min(max(fmean(pool), _ROW_HEIGHT / 2), lowest) for pool in pools for _ in pool]
-    return [start + _ROW_HEIGHT * index for index, start in enumerate(starts)]
+    return [start + offset for start, offset in zip(starts, offsets, strict=False)]

@@ -1,6 +1,6 @@
 """The two layouts of one sentence: its words in a row above the panels, or a word a line for a narrow column."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from vlparse_core.render.graph_panel import (
     lay_out_graph,
     node_width,
 )
-from vlparse_core.render.partners import Marks, line
+from vlparse_core.render.links import box_links, dashed_link, lanes_height, routes, word_links
+from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.photo_panel import draw_photo, fitted_size
 from vlparse_core.render.score import COST_HEIGHT, draw_costs, has_score, with_score
@@ -33,26 +34,27 @@ from vlparse_core.render.tree_panel import (
     word_mark,
 )
 from vlparse_core.render.view import AlignmentOrder, Panel
-from vlparse_core.structure import Box, Node, NodeType
+from vlparse_core.structure import Box, Node
 
 WIDTH = 1080
 _NARROWEST_PHOTO, _WIDEST_PHOTO, _PANEL_HEIGHT = 0.39, 0.575, 0.426  # As shares of the width.
-_GUTTER = 64  # Between the words and the panels, where the links fan out.
+_GUTTER = 64  # Between the words and the panels, where the links have their lanes. Many lanes make it wider.
 PANEL_GAP = 56
-_LINK_GAP, _USUAL_TREE_HEIGHT = 16, 170
+_BARE_GUTTER, _USUAL_TREE_HEIGHT = 16, 170
 _SHARED_PANEL_HEIGHT, _SHARED_TREE_HEIGHT = 0.35 * WIDTH, 208  # They leave a window room for the paragraph's text.
 
 
 class SharedFrame(NamedTuple):
-    """The room that each of a paragraph's sentences leaves for its tree and its graph, so that the photo stays put."""
+    """The room that each sentence of a paragraph leaves for its tree, links and graph, so the photo stays put."""
 
     tree_height: float = 0
     graph_width: float = 0
+    gutter: float = 0
 
     @classmethod
     def of(cls, sentences: Sequence[Marks]) -> "SharedFrame":
         widths = (lay_out_graph(_drawn_nodes(marks), marks, _SHARED_PANEL_HEIGHT).width for marks in sentences)
-        return cls(min(max(map(tree_height, sentences)), _SHARED_TREE_HEIGHT), max(widths))
+        return cls(min(max(map(tree_height, sentences)), _SHARED_TREE_HEIGHT), max(widths), _GUTTER)
 
 
 def lay_out(marks: Marks, pixels: DrawablePhoto | None, width: float, frame: SharedFrame | None = None) -> svg.Picture:
@@ -76,15 +78,18 @@ def lay_out(marks: Marks, pixels: DrawablePhoto | None, width: float, frame: Sha
     no_tree = TreePanel("", max(lower_width, width / 3), 0, {})
     tree = draw_tree(marks, max(width, lower_width), frame.tree_height) if Panel.TREE in panels else no_tree
 
-    gutter = 0 if not (tree.height and graph.height) else _GUTTER if has_graph else _LINK_GAP
-    left, top = (tree.width - lower_width) / 2, tree.height + gutter
-    node_boxes = graph.moved(left + photo_width + gap, top)
+    left = (tree.width - lower_width) / 2
+    graph_left, costs = left + photo_width + gap, COST_HEIGHT * (has_score(marks) and not tree.below)
     has_links = tree.height and marks.view.order in (AlignmentOrder.ALL, AlignmentOrder.ZERO)
-    layers = [*_word_links(tree, node_boxes, marks, top)] if has_links else []
+    ways = routes(tree, graph.moved(graph_left, 0), marks) if has_links else []
+    gutter = max(_GUTTER, frame.gutter or costs + lanes_height(ways)) if has_graph else _BARE_GUTTER
+    top = tree.height + gutter * bool(tree.height and graph.height)
+    node_boxes = graph.moved(graph_left, top)
+    layers = [*word_links(ways, tree, node_boxes, marks, tree.height + costs, top)]
     if pixels is not None:
         photo_top = top + (panel_height - photo_height) / 2
         photo = draw_photo(pixels, marks, Box(left, photo_top, left + photo_width, photo_top + photo_height))
-        layers += [photo.drawing, *_box_links(photo.boxes, node_boxes, marks, left + photo_width)]
+        layers += [photo.drawing, *box_links(photo, node_boxes, marks, left + photo_width)]
     layers += [draw_graph(node_boxes, marks), tree.drawing]
     badges = COST_HEIGHT * (has_score(marks) and not graph.height)  # Or they lie in the gutter.
     return with_legend("".join(layers), marks, tree.width, top + graph.height + badges)
@@ -101,38 +106,6 @@ def with_legend(
 
 def _drawn_nodes(marks: Marks) -> Sequence[Node]:
     return marks.nodes if Panel.GRAPH in marks.view.panels else ()
-
-
-def _word_links(tree: TreePanel, node_boxes: dict[Node, Box], marks: Marks, top: float) -> Iterator[str]:
-    """A link from each mention of a node to the node, across the gutter and straight down."""
-    for node, node_box in node_boxes.items():
-        x, middle = node_box.x2 - 5, (tree.height + top) / 2
-        for token in marks.linked_words(node):
-            start = tree.centres[token]
-            past_spans = ("M", (start, tree.height - tree.below), *("L", (start, tree.height)) * bool(tree.below))
-            steps = (*past_spans, "C", (start, middle), (x, middle), (x, top), "L", (x, node_box.y1 + 6))
-            yield line("link", (f"word-{token}", marks.node(node)), _dashed_link(steps, node.type))
-
-
-def _box_links(boxes: dict[Box, Box], node_boxes: dict[Node, Box], marks: Marks, photo_edge: float) -> Iterator[str]:
-    """A link from each object's node to the near side of its box, at a height of its own where the box has room."""
-    taken: list[float] = []
-    for node, node_box in node_boxes.items():
-        if node.box and node not in marks.background:
-            box, y = boxes[node.box], svg.centre(node_box)[1]
-            heights = [box.y1 + box.height * step / 20 for step in range(3, 18)]
-            free = [height for height in heights if all(abs(height - other) >= _LINK_GAP for other in taken)]
-            end = (box.x2, min(free or heights, key=lambda height: abs(height - y)))
-            taken.append(end[1])
-            steps = (*svg.sideways((node_box.x1, y), (photo_edge, end[1])), "L", end)
-            dot = svg.element("circle", cx=end[0], cy=end[1], r=4, fill=svg.COLOURS[node.type], stroke="#fff")
-            # Over the photo, white between the dashes keeps the link visible on any colour.
-            halo = svg.path("M", (photo_edge, end[1]), "L", end, stroke="#fff", stroke_width=2.2, stroke_opacity=0.7)
-            yield line("link", (marks.node(node), marks.box(node.box)), halo, _dashed_link(steps, node.type), dot)
-
-
-def _dashed_link(steps: svg.Steps, kind: NodeType) -> str:
-    return svg.path(*steps, stroke=svg.COLOURS[kind], stroke_width=1.3, stroke_dasharray="4 3", stroke_opacity=0.75)
 
 
 _LINE_HEIGHT, GAP, _LONGEST_TEXT, _COST_WIDTH = 24, 14, 14, 48
@@ -213,7 +186,7 @@ def draw_lines(marks: Marks, width: float) -> tuple[str, float, float]:
         between = cost_width + after.height
         for node, y in rows.items():
             starts = (("M", (x, centres[token]), "h", f"{between:.0f}") for token in linked[node])
-            drawing += [_dashed_link((*start, "L", (x + between + GAP, y)), node.type) for start in starts]
+            drawing += [dashed_link((*start, "L", (x + between + GAP, y)), node.type) for start in starts]
         drawing.append(after.draw(extents, Side(x + cost_width, (1, 0))))
         drawing.append(draw_costs(marks, {token: (x + cost_width / 2 + 2, y) for token, y in centres.items()}))
         x += between + GAP * bool(nodes)

@@ -4,29 +4,31 @@ import base64
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import filterfalse, product
+from itertools import filterfalse
 from typing import NamedTuple
 
 import cv2
 
 from vlparse_core.formats.photo import resized
 from vlparse_core.render import svg
+from vlparse_core.render.labels import place_labels
 from vlparse_core.render.partners import Marks
 from vlparse_core.render.photo_cache import CompressedPhoto, DrawablePhoto, ReducedPhoto
 from vlparse_core.structure import Box, NodeType
 from vlparse_core.structure.box import union
 
 MAX_CACHED_SIZES = 4  # Of one photo's JPEGs. Each caption may leave the photo a frame of another width.
-_LABEL_HEIGHT, _LABEL_SIZE, _LONGEST_LABEL = 19, 12.5, 30
+_LABEL_SIZE, _LONGEST_LABEL = 12.5, 30
 _COLOUR = svg.COLOURS[NodeType.OBJECT]
 
 
 @dataclass(frozen=True)
 class PhotoPanel:
-    """The drawn photo, with the rectangle that each object's box has in the picture, or one member's of a plural."""
+    """The drawn photo, with the rectangles of its labels and of each object's box, or of one member of a plural."""
 
     drawing: str
     boxes: dict[Box, Box]
+    labels: Sequence[Box]
 
 
 class _LabelledBox(NamedTuple):
@@ -85,7 +87,9 @@ def draw_photo(pixels: DrawablePhoto, marks: Marks, frame: Box) -> PhotoPanel:
         return "".join(outline(box_in_frame(member, pixels, frame), colour) for member in members)
 
     texts = [svg.shortened(one.label, _LONGEST_LABEL) for one in shown]
-    label_boxes = place_labels(rectangles, [svg.text_width(text, _LABEL_SIZE) + 10 for text in texts], frame)
+    widths = [svg.text_width(text, _LABEL_SIZE) + 10 for text in texts]
+    drawn = [box_in_frame(box, pixels, frame) for one in shown for box in (*one.members, *[one.box] * one.is_judged)]
+    label_boxes = place_labels(rectangles, widths, frame, outlines=drawn)
     outlines, labels = [], []
     for one, text, label_box, rectangle in zip(shown, texts, label_boxes, rectangles, strict=True):
         edges = ", ".join(f"{edge:.0f}" for edge in one.box)
@@ -108,7 +112,7 @@ def draw_photo(pixels: DrawablePhoto, marks: Marks, frame: Box) -> PhotoPanel:
         for box, label in behind.items()
         if box
     )
-    return PhotoPanel("".join([image(pixels, frame), *faint, *outlines, *labels, *ranks]), boxes)
+    return PhotoPanel("".join([image(pixels, frame), *faint, *outlines, *ranks, *labels]), boxes, taken)
 
 
 def numbered_boxes(
@@ -180,32 +184,6 @@ def _draw_candidates(token: int, pixels: DrawablePhoto, marks: Marks, frame: Box
     drawing = numbered_boxes([(box, " ".join(texts)) for box, texts in boxes.items()], pixels, frame, taken)
     display = None if token == marks.view.token else "none"
     return svg.element("g", drawing, class_="ranks", data_of=f"word-{token}", display=display)
-
-
-def place_labels(
-    boxes: Sequence[Box], widths: Sequence[float], frame: Box, taken: Sequence[Box] = ()
-) -> list[Box | None]:
-    """For each box, the free rectangle for its label nearest its top left corner, or None if the photo is full.
-
-    Small boxes choose first, since they have the fewest spots that touch them.
-    """
-    labels: dict[int, Box] = {}
-    for index in sorted(range(len(boxes)), key=lambda index: boxes[index].area):
-        box, width = boxes[index], widths[index]
-        beside = product((box.y1 - _LABEL_HEIGHT, box.y1, box.y2, box.y2 - _LABEL_HEIGHT), (box.x1, box.x2 - width))
-        rows = sorted(range(int(frame.y1) + 1, int(frame.y2), _LABEL_HEIGHT // 2), key=lambda y: abs(y - box.y1))
-        for y, x in [*beside, *product(rows, (box.x1, box.x2 - width)), *product(rows, (frame.x1, frame.x2))]:
-            x = max(min(x, frame.x2 - width), frame.x1)
-            label = Box(x, y, x + width, y + _LABEL_HEIGHT)
-            padded = Box(label.x1 - 2, label.y1 - 1, label.x2 + 2, label.y2 + 1)
-            if (
-                frame.y1 <= label.y1
-                and label.y2 <= frame.y2
-                and not any(map(padded.overlap, [*taken, *labels.values()]))
-            ):
-                labels[index] = label
-                break
-    return [labels.get(index) for index in range(len(boxes))]
 
 
 def jpeg_url(pixels: DrawablePhoto, frame: Box) -> str:

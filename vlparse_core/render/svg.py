@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from html import escape
 from unicodedata import east_asian_width
 
@@ -19,6 +20,7 @@ Point = tuple[float, float]
 Steps = tuple[str | Point, ...]  # A path's commands and points in turn.
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_is_plain = re.compile("[ !#-%(-;=?-~]*").fullmatch  # Printable ASCII but for quotes, & and angle brackets.
 _WIDTHS = {**dict.fromkeys("ijl.,'!:;|", 0.24), **dict.fromkeys("ftrI ()-", 0.31), **dict.fromkeys("mwMW@%", 0.85)}
 
 
@@ -62,12 +64,20 @@ def element(name: str, *children: str, **attributes: object) -> str:
 
     An attribute that is None is left out, `stroke_width` becomes `stroke-width`, and `class_` becomes `class`.
     """
-    pairs = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escaped(f"{value:.5g}" if isinstance(value, float) else str(value))}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
+    pairs = "".join([_attribute(key, value) for key, value in attributes.items() if value is not None])
     return f"<{name}{pairs}>{''.join(children)}</{name}>"
+
+
+def _attribute(key: str, value: object) -> str:
+    """One attribute as markup. A picture has thousands, so numbers are spared the escaping."""
+    if isinstance(value, float):
+        return f' {_spelt(key)}="{value:.5g}"'
+    return f' {_spelt(key)}="{value if type(value) is int else escaped(str(value))}"'
+
+
+@cache
+def _spelt(key: str) -> str:
+    return key.rstrip("_").replace("_", "-")
 
 
 def text(content: str, x: float, y: float, size: float, **attributes: object) -> str:
@@ -173,4 +183,4 @@ def shortened(content: str, longest: int) -> str:
 
 def escaped(content: str) -> str:
     """Text that is safe in XML and HTML, with the characters that XML forbids replaced."""
-    return escape(_NOT_IN_XML.sub("\ufffd", content))
+    return content if _is_plain(content) else escape(_NOT_IN_XML.sub("\ufffd", content))
