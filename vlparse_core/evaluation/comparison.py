@@ -13,7 +13,7 @@ from vlparse_core.evaluation.columns import Table
 from vlparse_core.evaluation.metrics import METRICS
 from vlparse_core.evaluation.phrases import PhraseMetric, depth_remarks, phrase_totals
 from vlparse_core.evaluation.ragged import NONE, Indices
-from vlparse_core.evaluation.rates import Difference, PhotoNumbers, paired_differences
+from vlparse_core.evaluation.rates import TOO_FEW_PHOTOS, Difference, PhotoNumbers, paired_differences
 from vlparse_core.evaluation.scorecard import coverage
 from vlparse_core.evaluation.scoring import Scoring, photo_names, side_by_side
 
@@ -56,6 +56,8 @@ def compare(a: Scoring, b: Scoring, *, phrases: bool = False, seed: int = 0) -> 
     found = paired_differences(dict(a.totals(photos_a)), dict(b.totals(photos_b)), seed)
     differences = {name: found[name] for name in METRICS if name in found.keys() - unmeasured}
     of_phrases = paired_differences(by_phrase[0], by_phrase[1], seed)
+    if any(one.p is None for one in (*differences.values(), *of_phrases.values())):
+        remarks.append(TOO_FEW_PHOTOS)
     lack = [] if differences or of_phrases else ["No metric measures both systems, so there is nothing to compare."]
     return Comparison(differences, of_phrases, lack + remarks, a.is_agreement)
 

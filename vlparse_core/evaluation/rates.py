@@ -42,6 +42,11 @@ class Totals(NamedTuple):
     right: Real[np.ndarray, "photo"]
     scored: Int[np.ndarray, "photo"]
 
+    @property
+    def photos(self) -> int:
+        """The number of photos that have any of the items."""
+        return int(np.count_nonzero(self.scored))
+
     def rate(self) -> Rate:
         return Rate(self.right.sum().item(), int(self.scored.sum()))
 
@@ -92,6 +97,8 @@ class PhotoNumbers:
 
 
 RESAMPLES = 2000
+FEWEST_PHOTOS = 6  # Fewer all favour one of two equal systems more than one time in twenty.
+TOO_FEW_PHOTOS = f"Where there is no p, the photos are too few: it takes {FEWEST_PHOTOS} to show a difference."
 _PERCENTILES = (2.5, 97.5)
 # These bound the memory, however many photos and metrics there are.
 _DRAWS_A_BATCH, _TOTALS_A_PASS = 2**22, 2**22
@@ -150,7 +157,7 @@ def paired_differences(a: Mapping[Key, Totals], b: Mapping[Key, Totals], seed: i
 
     for (key, sign), _, samples in _resampled(terms(), seed):
         gains[key] += sign * samples
-    return {key: Difference(a[key].rate(), b[key].rate(), _interval(own), _p(own)) for key, own in gains.items()}
+    return {key: Difference(a[key].rate(), b[key].rate(), *_tested(own, a[key].photos)) for key, own in gains.items()}
 
 
 def paired_p_values(
@@ -161,7 +168,8 @@ def paired_p_values(
     terms = (((key, place), own) for key, runs in seeds.items() for place, own in enumerate(runs))
     for (key, _), _, samples in _resampled(terms, seed):
         means[key] += samples / len(seeds[key])
-    return {key: _p((means[key] - means[rival]).round(9)) for key, rival in rivals.items()}  # So that a tie stays one.
+    gains = {key: (means[key] - means[rival]).round(9) for key, rival in rivals.items()}  # So that a tie stays one.
+    return {key: _tested(own, seeds[key][0].photos)[1] for key, own in gains.items()}
 
 
 def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key, Totals]] = ()) -> dict[Key, Mean]:
@@ -178,7 +186,8 @@ def over_seeds(runs: Sequence[Mapping[Key, Totals]], less: Sequence[Mapping[Key,
         samples = np.array([own[key] for own in resampled])
         drawn = np.take_along_axis(samples, rng.integers(len(runs), size=samples.shape), 0).mean(0)
         percents = tuple(float(100 * own[key].right.sum() / own[key].scored.sum()) for own in totals)
-        means[key] = Mean(percents, int(totals[0][key].scored.sum()), _interval(drawn))
+        interval = _tested(drawn, totals[0][key].photos)[0] if less else _interval(drawn)
+        means[key] = Mean(percents, int(totals[0][key].scored.sum()), interval)
     return means
 
 
@@ -199,7 +208,7 @@ def _resampled(
         table = np.array(list(metrics.values()), np.float32 if is_small else np.float64).reshape(-1, photos)
         sums = np.concatenate([table @ times.T for times in _draws(photos, seed, table.dtype)], 1).astype(float)
         for (key, own), (right, scored) in zip(metrics.items(), sums.reshape(-1, 2, RESAMPLES), strict=True):
-            kept = (scored > 0) & (np.count_nonzero(own.scored) > 1)
+            kept = (scored > 0) & (own.photos > 1)
             yield key, own.rate(), 100 * right / np.where(kept, scored, np.nan)
 
 
@@ -228,11 +237,19 @@ def _interval(samples: Float[np.ndarray, "resample"]) -> Interval | None:
     return low, high
 
 
-def _p(differences: Float[np.ndarray, "resample"]) -> float | None:
+def _tested(differences: Float[np.ndarray, "resample"], photos: int) -> tuple[Interval | None, float | None]:
+    """A difference's interval and p-value, or neither if they would claim it from fewer than `FEWEST_PHOTOS`."""
+    interval = _interval(differences)
+    if interval is None or (photos < FEWEST_PHOTOS and not interval[0] <= 0 <= interval[1]):
+        return None, None
+    return interval, _p(_defined(differences), photos)
+
+
+def _p(differences: Float[np.ndarray, "resample"], photos: int) -> float:
     """The two-sided p-value: twice the share of resamples on the rarer side of zero.
 
-    One is added to both counts, since no number of resamples can show that p = 0.
+    One is added to both counts, since no number of resamples can show that p = 0. Nor is p below the chance that
+    all the `photos` favour one of two equal systems.
     """
-    differences = _defined(differences)
     rarer = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
-    return min(2 * (rarer + 1) / (len(differences) + 1), 1.0) if len(differences) else None
+    return min(2 * max((rarer + 1) / (len(differences) + 1), 0.5**photos), 1.0)

@@ -9,7 +9,7 @@ from vlparse_core.evaluation.comparison import on_shared_sentences
 from vlparse_core.evaluation.disagreements import self_f1
 from vlparse_core.evaluation.metrics import BRACKETS, METRICS, SUPPORT_ERROR, metric
 from vlparse_core.evaluation.phrases import PHRASE_METRICS, PROTOCOLS, depth_remarks, phrase_totals
-from vlparse_core.evaluation.rates import PhotoNumbers, Totals, paired_p_values
+from vlparse_core.evaluation.rates import TOO_FEW_PHOTOS, PhotoNumbers, Totals, paired_p_values
 from vlparse_core.evaluation.scorecard import Coverage, coverage
 from vlparse_core.evaluation.scoring import Scoring, side_by_side
 from vlparse_core.evaluation.support import support_calibration
@@ -101,6 +101,7 @@ def system_table(
     values = _values(runs)
     chosen = _chosen(values, metrics)
     p = _p_values(runs, chosen, against, seed)
+    remarks += [TOO_FEW_PHOTOS] * (None in p.values())
     scores = {
         name: {system: Score(own, p.get((name, system))) for system, own in values[name].items()} for name in chosen
     }
