@@ -30,6 +30,7 @@ from vlparse_core.formats.brackets import unescape
 from vlparse_core.formats.parse_table import GOLD_COLUMNS, SCHEMA, SCORED_COLUMNS, ParseTable, schema_of
 from vlparse_core.formats.text import folded
 from vlparse_core.structure import ROOT
+from vlparse_core.structure.probability import clipped_if_near
 from vlparse_core.structure.sentence import PUNCTUATION_TAGS, looks_like_punctuation
 
 
@@ -116,7 +117,7 @@ class FlatParses:
         before[(lengths(spans) > 0)[self.layout.sentence]] = np.repeat(first - 1, last - first + 1)
         columns = np.where(self.heads > ROOT, self.heads - before, self.heads)
         whole = self._in_rows("head_posteriors", self.heads)
-        return np.where(np.isnan(whole), self._in_rows("sentence_posteriors", columns), whole)
+        return clipped_if_near(np.where(np.isnan(whole), self._in_rows("sentence_posteriors", columns), whole))
 
     def _in_rows(self, name: str, columns: Indices) -> Float[np.ndarray, "token"]:
         """One number of each token's row of posteriors, or NaN."""
@@ -133,7 +134,7 @@ class FlatParses:
     def scores(self) -> Float[np.ndarray, "token"]:
         """The score of each token's alignment, or NaN if it has no boxes."""
         scores = filled(pc.struct_field(self.by_token("alignments"), "score"), np.nan)
-        return np.where(self.alignments.has_boxes, scores, np.nan)
+        return np.where(self.alignments.has_boxes, clipped_if_near(scores), np.nan)
 
     @cached_property
     def proposals(self) -> BoxLists:

@@ -20,6 +20,7 @@ from vlparse_core.formats.triples import checked_triples, graph_of
 from vlparse_core.structure import Box, Failure, JointParse, Node, NodeType, Pair, Reattachment, Scene
 from vlparse_core.structure.box import check_corners
 from vlparse_core.structure.parse import check_reattachments
+from vlparse_core.structure.probability import clipped_if_near
 from vlparse_core.structure.sentence import check_caption
 from vlparse_core.structure.tree import check_tree
 from vlparse_core.syntax.sentences import split_text
@@ -235,6 +236,8 @@ def with_aligned_boxes(nodes: Iterable[Node], parse: JointParse) -> tuple[Node, 
 def _in_our_sense(record: Record) -> Record:
     """A parse's or a node's keys, less those whose values cannot mean what ours do."""
     foreign = [key for key in _SHARES if (value := record.get(key)) is not None and not _is_share(value)]
+    if outside := {key: float(clipped_if_near(record[key])) for key in foreign if isinstance(record[key], float)}:
+        record, foreign = record | outside, [key for key in foreign if not _is_share(outside.get(key))]
     if record.get("instances") is not None and not _has_instances(record):
         foreign.append("instances")
     if type(record.get("triple", 0)) is not int:

@@ -81,7 +81,7 @@ BACKGROUND = FolderFormat(
     keys={"uses_meaning": bool, "thresholds": dict},
     files=(_WEIGHTS, "grammar.json"),
 )
-INDEX = FolderFormat("index", version=3, made_by="vlparse app", keys={"stamp": str}, files=("figures.json", "*.arrow"))
+INDEX = FolderFormat("index", version=4, made_by="vlparse app", keys={"stamp": str}, files=("figures.json", "*.arrow"))
 NOTES = FolderFormat("notes", version=2, made_by="vlparse app", files=("notes.sqlite",))
 JOB = FolderFormat(
     "job",

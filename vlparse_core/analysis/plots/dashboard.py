@@ -34,7 +34,6 @@ class ConfidenceKind(NamedTuple):
     edges: tuple[float, ...]
 
 
-_ROUNDING = 1e-4  # A posterior that was summed in float32 may pass 1 by less.
 # Most posteriors lie near 1, calibrated or not, so their bins narrow towards it.
 ARCS = ConfidenceKind("arc", "posterior", "arc", WRONG_HEAD, (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999))
 ALIGNMENTS = ConfidenceKind("alignment", "score", "alignment", WRONG_ALIGNMENT, (0, 0.2, 0.4, 0.6, 0.8))
@@ -48,7 +47,7 @@ def calibration_figures(analysis: Analysis, kind: ConfidenceKind) -> Calibration
 
 def _has_probability(words: Table, kind: ConfidenceKind) -> Mask:
     values, is_scored = words[kind.field], words.known(kind.field) & words.known(kind.verdict)
-    return is_scored & (not (is_scored & ((values < 0) | (values > 1 + _ROUNDING))).any())
+    return is_scored & (not (is_scored & ((values < 0) | (values > 1))).any())
 
 
 def calibration(analysis: Analysis, kind: ConfidenceKind) -> Plot:
