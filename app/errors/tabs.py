@@ -9,7 +9,9 @@ import streamlit as st
 from vlparse_app.shell import exports, listings, loaders, navigation
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.plots import show_plot
+from vlparse_app.shell.widgets import plain
 from vlparse_core.analysis.filters.filter import Filter
+from vlparse_core.analysis.filters.slices import EXAMPLE_SLICES, Slices
 from vlparse_core.analysis.hallucinations import NO_SUPPORT
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots import dashboard
@@ -137,13 +139,18 @@ def show_support(name: str, runs: Runs) -> None:
 
 
 def show_slices(name: str, runs: Runs) -> None:
-    slices = {title: Filter.parse(query) for title, query in loaders.notes().slices().items()}
+    slices, problems = Slices.read(loaders.notes().slices())
+    for problem in problems.values():
+        st.warning(plain(f"{problem} Delete it in Explore, under Slices."))
+    if not slices:
+        st.caption("These are examples. To have your own here, set a filter in Explore and save it under Slices.")
+        slices = EXAMPLE_SLICES
     with st.spinner("Scoring the slices…"):
         plots = {title: loaders.computed(_by_slice, run.analysis, *slices.items()) for title, run in runs.items()}
     if (plot := dashboard.slices_side_by_side(plots, slices)).marks:
         show_plot(plot, name)
     else:
-        st.info("No saved slice has a scored word in this run. In Explore, set a filter and save it under Slices.")
+        st.info("No slice has a scored word in this run. In Explore, set a filter and save it under Slices.")
 
 
 def _by_slice(analysis: Analysis, *slices: tuple[str, Filter]) -> Plot:

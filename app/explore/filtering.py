@@ -11,6 +11,7 @@ from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.widgets import plain, warn_of_link
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.filter import CHOICES, LONGEST, RANGES, SORTS, Filter
+from vlparse_core.analysis.filters.slices import Slices
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.run_tables import FIELDS
 from vlparse_core.store.notes import LONGEST_NAME
@@ -129,16 +130,18 @@ def _slices(wanted: Filter) -> None:
     with st.form("slice", clear_on_submit=True, border=False):
         name = st.text_input("Save this filter as", max_chars=LONGEST_NAME, placeholder="long arcs")
         is_sent = st.form_submit_button("Save the slice", disabled=not wanted.settings, width="stretch")
+    queries = {}
     try:
+        queries = notes.slices()
         if is_sent:
-            notes.save_slice(name, wanted.query)
-        slices = notes.slices()
+            notes.save_slice(name, wanted.checked().query)
+            queries = notes.slices()
     except VlparseError as error:  # The filter stays on the page.
-        st.warning(plain(str(error)))
-        return
-    for name, query in slices.items():
+        st.warning(plain("The slice was not saved. " * is_sent + str(error)))
+    slices = Slices.read(queries)
+    for name in queries:
         row = saved.container(horizontal=True, gap="xsmall", wrap=False)
-        own = Filter.parse(query)
+        own = slices.filters.get(name)
         row.button(
             plain(name),
             key=f"slice {name}",
@@ -146,6 +149,9 @@ def _slices(wanted: Filter) -> None:
             args=(own,),
             type="primary" if own == wanted else "secondary",
             width="stretch",
+            wrap=True,
+            disabled=own is None,
+            help=plain(slices.problems.get(name, "")) or None,
         )
         with row.popover(":material/delete:", help="Delete this slice"):
             st.button(plain(f"Delete “{name}”"), key=f"delete {name}", on_click=notes.delete_slice, args=(name,))

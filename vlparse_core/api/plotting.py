@@ -1,5 +1,6 @@
 """The plots that `vlparse plot` writes: one run's, with other runs beside it where a plot has room for them."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,9 +26,11 @@ def plots_of(
         trees = reference_gold(runs[0], runs[0]._system, reference_device)
         runs = [Run(run.name, run._system, trees, inputs) for run in runs]
     first, *others = runs
-    if not (plots := {plot_name(name): first.plot(name) for name in names} or first.plots()):
-        raise VlparseError(f"No plot has anything to show of {first.name}. Give gold of the kind that it predicts.")
-    return with_others(plots, first, others)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as warned:
+        if not (plots := {plot_name(name): first.plot(name) for name in names} or first.plots()):
+            raise VlparseError(f"No plot has anything to show of {first.name}. Give gold of the kind that it predicts.")
+        plots, remarks = with_others(plots, first, others)
+    return plots, [*dict.fromkeys(str(one.message) for one in warned), *remarks]
 
 
 def _sources(given: Sequence[str]) -> dict[str, Source]:

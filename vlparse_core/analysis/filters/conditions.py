@@ -59,20 +59,28 @@ def where(**values: object) -> str:
 def meets_conditions(items: Table, conditions: str, unit: Unit = Unit.WORDS) -> Mask:
     """Whether each item meets all the conditions. Letter case does not matter, and a missing value meets none."""
     meets = np.ones(len(items), bool)
-    for name, sign, value in list(_parsed(conditions)):
+    for name, sign, value in checked_conditions(conditions, unit):
+        if name in NUMBERS:
+            meets &= _TESTS[sign](items[name], _number(name, value)) & items.known(name)
+        else:
+            meets &= items.passing(name, partial(_passes, sign, folded(value)))
+    return meets
+
+
+def checked_conditions(conditions: str, unit: Unit) -> list[tuple[str, str, str]]:
+    """Each condition's field, sign and value. One that makes no sense for this unit is refused."""
+    for name, sign, value in (parsed := list(_parsed(conditions))):
         if name not in (fields := LISTED_FIELDS.get(unit, FIELDS)):
             others = " or ".join(f"unit={other}" for other, own in LISTED_FIELDS.items() if name in own)
             mend = f"Add {others}." if others else f"Choose from {', '.join(fields)}."
             raise VlparseError(f"The {unit} have no field {name!r}. {mend}")
         if name in NUMBERS:
-            meets &= _TESTS[sign](items[name], _number(name, value)) & items.known(name)
-        elif sign in ("=", "!="):
-            if name in _CLOSED and folded(value) not in _CLOSED[name]:
-                raise VlparseError(f"There is no {name} {value!r}. Choose from {', '.join(_CLOSED[name])}.")
-            meets &= items.passing(name, partial(_passes, sign, folded(value)))
-        else:
+            _number(name, value)
+        elif sign not in ("=", "!="):
             raise VlparseError(f"{name} is no number, so it takes = or != alone.")
-    return meets
+        elif name in _CLOSED and folded(value) not in _CLOSED[name]:
+            raise VlparseError(f"There is no {name} {value!r}. Choose from {', '.join(_CLOSED[name])}.")
+    return parsed
 
 
 def fields_in(conditions: str) -> set[str]:
@@ -136,14 +144,7 @@ def in_pattern(words: Table, pattern: str) -> Mask:
 
     `<` leads from a child to its head, and `|` sets choices apart. A term in capitals is a tag, and another a word.
     """
-    chain, is_gold = re.subn(r"(?i)^\s*(?:gold|reference):", "", pattern)
-    parts = [part.strip() for part in re.split(r"([<>])", chain)]
-    terms, signs = parts[::2], parts[1::2]
-    if any(len(choice.split()) != 1 for term in terms for choice in term.split("|")):
-        raise VlparseError(f"{pattern.strip()!r} is not an arc pattern. {_EXAMPLE}")
-    if len(terms) > _MOST_TERMS:
-        raise VlparseError(f"The pattern has {len(terms)} terms, and the limit is {_MOST_TERMS}.")
-
+    terms, signs, is_gold = checked_pattern(pattern)
     tree = _Tree(words, "gold_" * is_gold)
     fits = [tree.fitting([choice.strip() for choice in term.split("|")]) for term in terms]
     # A word has one head and stands in a chain once, so a chain climbs to one top from either end.
@@ -155,6 +156,18 @@ def in_pattern(words: Table, pattern: str) -> Mask:
         for nodes in (nodes for arm in arms for nodes in arm):
             found[nodes] = True
     return found[: len(words)]
+
+
+def checked_pattern(pattern: str) -> tuple[list[str], list[str], bool]:
+    """An arc pattern's terms, the signs between them, and whether it asks for the gold's arcs."""
+    chain, is_gold = re.subn(r"(?i)^\s*(?:gold|reference):", "", pattern)
+    parts = [part.strip() for part in re.split(r"([<>])", chain)]
+    terms, signs = parts[::2], parts[1::2]
+    if any(len(choice.split()) != 1 for term in terms for choice in term.split("|")):
+        raise VlparseError(f"{pattern.strip()!r} is not an arc pattern. {_EXAMPLE}")
+    if len(terms) > _MOST_TERMS:
+        raise VlparseError(f"The pattern has {len(terms)} terms, and the limit is {_MOST_TERMS}.")
+    return terms, signs, bool(is_gold)
 
 
 class _Tree:

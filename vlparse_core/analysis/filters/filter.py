@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 from urllib.parse import parse_qs, urlencode
 
-from vlparse_core.analysis.filters.conditions import fields_in
+from vlparse_core.analysis.filters.conditions import checked_conditions, checked_pattern, fields_in
 from vlparse_core.analysis.run_tables import CAUSES, FIELDS, LISTED_FIELDS, Unit
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.agreement import worded
@@ -100,6 +100,13 @@ class Filter:
                 "A filter looks at words, at spans or at tuples. Keep the errors and fields of just one."
             )
         return replace(self, unit=unit.value) if (unit := next(iter(units), None)) else self
+
+    def checked(self) -> "Filter":
+        """This filter, if it can be applied to a run. Otherwise it is refused as applying it would be."""
+        checked_conditions(self.where, Unit(self.with_unit().unit))
+        if self.pattern.strip():
+            checked_pattern(self.pattern)
+        return self
 
     def in_words(self, is_agreement: bool = False) -> str:
         """The filter as a short text for the screen."""

@@ -1,11 +1,12 @@
 """The plots of the Errors page by name, and as files: pictures, or the tables of their figures."""
 
 import re
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from vlparse_core.analysis.filters.filter import Filter
+from vlparse_core.analysis.filters.slices import Slices
 from vlparse_core.analysis.plots import dashboard
 from vlparse_core.analysis.plots.pdf import plot_pdf, plot_png, plot_svg
 from vlparse_core.analysis.plots.plot import Plot
@@ -39,7 +40,10 @@ def plot_names() -> list[str]:
 def named_plot(analysis: Analysis, name: str, slices: Mapping[str, str]) -> Plot:
     """The plot of this name, which has no marks if it does not apply. `slices` are the saved filters' queries."""
     if plot_name(name) == SLICES:
-        return dashboard.by_slice(analysis, {title: Filter.parse(query) for title, query in slices.items()})
+        filters, problems = Slices.read(slices)
+        for problem in problems.values():
+            warnings.warn(problem, stacklevel=2)
+        return dashboard.by_slice(analysis, filters)
     for key, build in dashboard.PLOTS.items():
         if plot_name(key) == plot_name(name):
             return build(analysis).worded(analysis.is_agreement)
