@@ -137,5 +137,5 @@ class Explorer:
         def chosen() -> Selection:
             return select(self.run.analysis, self.wanted, self.sort)
 
-        count = len(self.numbers)
-        exports.save_selection(choice, self.name, self.run, chosen, count, view, with_gold, self.wanted.query)
+        count, query = len(self.numbers), self.wanted.query
+        exports.save_selection(choice, self.name, self.run, chosen, count, view, with_gold, query, self.sort)

@@ -14,7 +14,8 @@ import streamlit as st
 
 from vlparse_app.shell import settings
 from vlparse_app.shell.widgets import plain, remarks
-from vlparse_core.analysis.exporting import Pictures, sentence_table, sentences_csv, write_zip
+from vlparse_core.analysis.exporting import PictureOptions, Pictures, sentence_table, sentences_csv, write_zip
+from vlparse_core.analysis.filters.filter import RUN_ORDER
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import OpenRun
 from vlparse_core.analysis.plots.pdf import plot_pdf
@@ -25,6 +26,8 @@ from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, figure, nothin
 from vlparse_core.render.linked_view import marks_of
 from vlparse_core.render.photo_cache import DrawablePhoto
 from vlparse_core.render.view import Panel, View
+from vlparse_core.shipped import ASSETS
+from vlparse_core.store.predictions import built_in_runs
 from vlparse_core.structure import JointParse
 
 MOST_PICTURES = 500  # In one download, which the server holds in memory.
@@ -73,11 +76,34 @@ def pick_format() -> PictureChoice:
     return PictureChoice(kind, panels, width)
 
 
+def _as_saved(view: View, choice: PictureChoice) -> View:
+    """The view with the chosen panels. Only a web page can show the candidates of other words than its own."""
+    has_candidates = view.token or choice.kind == FigureFormat.HTML
+    return replace(view, panels=choice.panels, candidates=view.candidates if has_candidates else 0)
+
+
+def _shown_word(parse: JointParse, view: View) -> int | None:
+    """The token whose candidates the picture shows: the one that was clicked, or else the view's own."""
+    if not (view.candidates and parse.candidates) or (view.around_word and view.token):
+        return view.token
+    told = st.session_state.get("shown_word", {}).get("token")
+    token = told if isinstance(told, int) and 1 <= told <= len(parse.tokens) else view.token
+    script = (ASSETS / "shown_word.js").read_text(encoding="utf-8")
+    st.components.v2.component("shown_word", js=script)(
+        data={"token": token, "chosen": view.token}, key="shown_word", on_token_change=lambda: None
+    )
+    return token
+
+
+@st.fragment
 def save_picture(choice: PictureChoice, parse: JointParse, pixels: DrawablePhoto | None, view: View, stem: str) -> None:
-    """Show a button that saves one parse's picture."""
-    view = replace(view, panels=choice.panels)
+    """Show a button that saves one parse's picture. It reruns alone, so a word that was clicked stays lit."""
+    token = _shown_word(parse, view)
+    view = _as_saved(replace(view, token=token, around_word=view.around_word and bool(view.token)), choice)
     if lack := nothing_to_draw(marks_of(parse, view), pixels is not None, choice.kind):
         st.caption(lack)
+    elif token and view.candidates and choice.kind.has_panels and parse.candidates_of(token):
+        st.caption(plain(f"With the candidates of “{parse.tokens[token - 1]}”."))
     make = partial(figure, parse, pixels, view, choice.kind, choice.width)
     save(f"Save this picture as {_NAMES[choice.kind]}", make, stem + choice.kind.suffix, disabled=bool(lack))
 
@@ -91,38 +117,30 @@ def save_selection(
     view: View,
     with_gold: bool,
     query: str,
+    sort: str = RUN_ORDER,
 ) -> None:
-    """Show buttons that save all selected sentences as pictures or a table, and the command that does the same.
+    """Show buttons that save all selected sentences as pictures or a table, and the command that writes the same zip.
 
     `select` is left uncalled until a file is asked for, since it reads the whole run.
     """
+    view, stem = _as_saved(replace(view, token=None, around_word=False), choice), stem_of(name)
 
     def zipped() -> bytes:
-        shown = replace(view, panels=choice.panels, token=None, around_word=False, candidates=0)
-        write_zip(file := io.BytesIO(), Pictures(run, select(), choice.kind, shown, with_gold, choice.width).files())
+        write_zip(file := io.BytesIO(), Pictures(run, select(), choice.kind, view, with_gold, choice.width).files())
         return file.getvalue()
 
-    save(
-        f"Save all {count:,} as a zip",
-        zipped,
-        f"{stem_of(name)}.zip",
-        disabled=count > MOST_PICTURES or not choice.panels,
-    )
+    save(f"Save all {count:,} as a zip", zipped, f"{stem}.zip", disabled=count > MOST_PICTURES or not choice.panels)
     with st.container(horizontal=True, gap="xsmall"):
-        save_table(lambda: sentence_table(select()), stem_of(name), "Table as ", count, lambda: sentences_csv(select()))
+        save_table(lambda: sentence_table(select()), stem, "Table as ", count, lambda: sentences_csv(select()))
     limit = f"The app saves up to {MOST_PICTURES} pictures at once. " if count > MOST_PICTURES else ""
-    if settings.is_demo() or run.is_agreement:  # The command knows only the run's gold.
+    if settings.is_demo() or run.is_agreement or not choice.panels:  # The command knows only the run's gold.
         return remarks([limit])
     st.caption(f"{limit}From a terminal:")
-    command = ["vlparse", "export", str(run.stored.folder), "--output", "pictures", "--format", choice.kind]
-    command += [*(["--filter", query] if query else []), *(["--gold"] if with_gold else [])]
-    command += ["--panels", ",".join(choice.panels)] if len(choice.panels) < len(Panel) else []
-    st.code(
-        shlex.join(command + (["--width", choice.width] if choice.width != "column" else [])),
-        "bash",
-        wrap_lines=True,
-        width=420,
-    )
+    source = next((own for own, folder in built_in_runs().items() if folder == run.stored.folder), run.stored.folder)
+    command = ["vlparse", "export", str(source), "--output", f"{stem}.zip"]
+    command += [*["--filter", query] * bool(query), *["--sort", sort] * (sort != RUN_ORDER)]
+    command += PictureOptions(choice.kind, view, choice.width, with_gold).arguments()
+    st.code(shlex.join(command), "bash", wrap_lines=True, width=420)
 
 
 def save_table(

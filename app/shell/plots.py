@@ -16,6 +16,7 @@ from vlparse_core.render.svg import MISSED
 _WHISKERS = "#A0A0A0"  # Shows on every bar, in light and in dark.
 _MOST_LABELS = 18  # More figures than this would run into each other.
 _MOST_LABELLED_CELLS = 22
+_LONGEST_RANKED = 80  # Characters, which hold any slice's name.
 _SMALL = {"size": 11}
 _Settings = dict[str, Any]
 _Numbered = Sequence[tuple[int, Mark]]
@@ -103,8 +104,9 @@ def _rates(plot: Plot) -> tuple[list[_Settings], _Settings]:
             "showlegend": False,
         }
         traces += [drawn | group | {"type": "bar", "marker": {"color": colour}}, shared | group | figures]
-    counts = _counts(plot) if along == "x" else {}
-    ticks = [_text(x) if along == "y" or len(x) < 8 else _text(x).replace(" ", "<br>", 1) for x in xs]
+    counts = plot.counts if along == "x" else {}
+    ticks = [_text(x) if len(x) < 8 else _text(x).replace(" ", "<br>", 1) for x in xs]
+    ticks = [_text(x, _LONGEST_RANKED) for x in xs] if along == "y" else ticks
     ticks = [
         tick + (f"<br><span style='font-size:10px'>{counts[x]:,}</span>" if counts else "")
         for tick, x in zip(ticks, xs, strict=True)
@@ -132,10 +134,9 @@ def _cells(plot: Plot, height: int) -> tuple[list[_Settings], _Settings]:
     values: list[list[float | None]] = [[None] * len(columns) for _ in rows]
     texts = [[""] * len(columns) for _ in rows]
     for mark in plot.marks:
-        text = f"{mark.value:.{plot.digits}f}"
         values[rows[mark.series]][columns[mark.x]] = mark.value
-        if float(text) and len(columns) <= _MOST_LABELLED_CELLS:
-            texts[rows[mark.series]][columns[mark.x]] = "1" if text == "1.00" else text.removeprefix("0")
+        if len(columns) <= _MOST_LABELLED_CELLS:
+            texts[rows[mark.series]][columns[mark.x]] = plot.label(mark)
     cells = {
         "type": "heatmap",
         "z": values,
@@ -184,16 +185,7 @@ def _described(plot: Plot, mark: Mark) -> str:
 
 
 def _label(plot: Plot, mark: Mark) -> str:
-    figure = f"{mark.value:.{plot.digits}f}"
-    if plot.kind == "ranking":
-        return figure + (f" ({mark.rate.right:,}/{mark.rate.count:,})" if mark.rate else "")
-    return figure if len(plot.xs) * len(plot.series) <= _MOST_LABELS else ""
-
-
-def _counts(plot: Plot) -> dict[str, int]:
-    """The count behind each place's rates, or nothing unless all series agree on those."""
-    counts = {(mark.x, mark.rate.count) for mark in plot.marks if mark.rate}
-    return dict(counts) if len(counts) == len(plot.xs) else {}
+    return plot.label(mark) if plot.kind == "ranking" or len(plot.xs) * len(plot.series) <= _MOST_LABELS else ""
 
 
 def _text(text: str, most: int = 34) -> str:

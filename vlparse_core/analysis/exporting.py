@@ -5,29 +5,29 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 
-from vlparse_core.analysis.filters.filter import Filter
+from vlparse_core.analysis.filters.filter import RUN_ORDER, SORTS, Filter
 from vlparse_core.analysis.filters.selection import Selection, select
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
 from vlparse_core.analysis.run_tables import Unit
 from vlparse_core.errors import VlparseError
 from vlparse_core.evaluation.agreement import worded
-from vlparse_core.formats.photo import Pixels, read_photo
 from vlparse_core.formats.tables import to_csv, to_latex
 from vlparse_core.formats.text import composed
 from vlparse_core.progress import track
 from vlparse_core.render.figures import PDF_WIDTHS, FigureFormat, figure
-from vlparse_core.render.view import Panel, View
+from vlparse_core.render.photo_cache import DrawablePhoto, read_reduced
+from vlparse_core.render.view import AlignmentOrder, Panel, View
 from vlparse_core.store.notes import Notes
 from vlparse_core.store.outputs import OutputFile, all_failed, write_new_folder
 from vlparse_core.store.predictions import built_in_runs
 from vlparse_core.store.run import RUN, Run
-from vlparse_core.structure import Failure
+from vlparse_core.structure import Failure, NodeType
 
 _FIGURES = {"dda": ("DDA", 1), "zero_aa": ("Zero-AA", 1), "confidence": ("Confidence", 3)}
 _F1S = {"sentence_f1": "Sentence F1", "tuple_f1": "Tuple F1"}  # An empty table has no column for these.
@@ -112,6 +112,8 @@ class Pictures:
         try:
             if isinstance(sentence.parse, Failure):
                 raise VlparseError(f"It was not parsed. {sentence.parse.error}")
+            if (token := self.view.token) and token > len(sentence.parse.tokens):
+                raise VlparseError(f"It has no word {token}, but only {len(sentence.parse.tokens)}.")
             view = pointed(
                 replace(self.view, gold=sentence.gold, is_agreement=sentence.is_agreement), self.selection, number
             )
@@ -120,23 +122,26 @@ class Pictures:
             self.problems.append(f"Sentence {number + 1}: {error}")
             return None
 
-    def _pixels(self, sentence: RunSentence) -> Pixels | None:
+    def _pixels(self, sentence: RunSentence) -> DrawablePhoto | None:
         if not (self.kind.has_panels and Panel.PHOTO in self.view.panels and sentence.image):
             return None
         try:
-            return read_photo(sentence.image)
+            return read_reduced(sentence.image)
         except VlparseError as error:
             self.problems.append(f"Sentence {sentence.number + 1}: {error} It is drawn without.")
             return None
 
 
 def write_zip(file: Path | IO[bytes], files: Iterable[_File]) -> None:
-    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+    """Write the files with no date of their own, so that the same files give the same archive."""
+    with ZipFile(file, "w") as archive:
         for name, content in files:
-            archive.writestr(name, content)
+            (entry := ZipInfo(name)).external_attr = 0o644 << 16
+            archive.writestr(entry, content, ZIP_DEFLATED)
 
 
 TABLES = (".csv", ".tex")
+_USUAL_CANDIDATES = 3
 
 
 @dataclass(frozen=True)
@@ -166,6 +171,41 @@ class PictureOptions:
         chosen = FigureFormat(_one_of(list(FigureFormat), kind, "format"))
         return cls(chosen, View(panels=shown), _one_of(PDF_WIDTHS, width, "width"), with_gold)
 
+    def showing(
+        self, order: str, word: int | None, candidates: int | None, nodes: str, **switches: Any
+    ) -> "PictureOptions":
+        """The options with what Explore's Display menu sets. `switches` are further fields of the view."""
+        if switches["around_word"] and not word:
+            raise VlparseError("--around-word needs the word. Add --word N.")
+        view = replace(
+            self.view,
+            order=AlignmentOrder(_one_of(list(AlignmentOrder), order, "order")),
+            token=word,
+            candidates=_USUAL_CANDIDATES * bool(word) if candidates is None else candidates,
+            types=[NodeType(_one_of(list(NodeType), name, "node type")) for name in nodes.replace(",", " ").split()],
+            **switches,
+        )
+        return replace(self, view=view)
+
+    def arguments(self) -> list[str]:
+        """The options of `vlparse export` that ask for these pictures, with no word chosen. Defaults are left out."""
+        view = self.view
+        values = {
+            "--format": self.kind,
+            "--panels": len(view.panels) < len(Panel) and ",".join(view.panels),
+            "--width": self.width != "column" and self.width,
+            "--order": view.order != AlignmentOrder.ALL and view.order,
+            "--nodes": len(view.types) < len(NodeType) and ",".join(view.types),
+            "--candidates": view.candidates,
+        }
+        switches = {
+            "--gold": self.with_gold,
+            "--implied-brackets": view.implies_spans,
+            "--judge-tuples": view.judges_tuples,
+        }
+        given = [part for name, value in values.items() if value for part in (name, str(value))]
+        return given + [name for name, is_on in switches.items() if is_on]
+
     def write(self, run: OpenRun, selection: Selection, output: Path) -> list[str]:
         """Write the selection's pictures to a file, a zip file or a folder. Returns what could not be drawn in full."""
         if self.with_gold and not run.stored.has_gold:
@@ -193,7 +233,7 @@ class PictureOptions:
 
 
 def open_selection(
-    source: Path, query: str | None, saved: str | None, sentence: int | None
+    source: Path, query: str | None, saved: str | None, sentence: int | None, sort: str = RUN_ORDER
 ) -> tuple[OpenRun, Selection]:
     """Open a run, and select its sentences by a filter's query or a saved slice, and by a number from 1."""
     folder = built_in_runs().get(str(source), source)
@@ -207,7 +247,7 @@ def open_selection(
         if (query := slices.get(composed(saved))) is None:
             raise VlparseError(f"There is no slice {saved!r}. Saved in {places[0]}: {', '.join(slices) or 'none'}.")
     run = OpenRun.of(Run.open(folder))
-    selection = select(run.analysis, Filter.parse(query or ""))
+    selection = select(run.analysis, Filter.parse(query or ""), _one_of(SORTS, sort, "sort"))
     if sentence:
         if sentence > len(run.analysis.sentences):
             raise VlparseError(f"There is no sentence {sentence:,}. The run has {len(run.analysis.sentences):,}.")
@@ -244,6 +284,7 @@ def _output_of(run: Run, path: Path) -> OutputFile:
 
 
 def _one_of(choices: Collection[str], given: str, what: str) -> str:
-    if given.lower() not in choices:
-        raise VlparseError(f"There is no {what} {given!r}. Choose from {', '.join(choices)}.")
-    return given.lower()
+    for choice in choices:
+        if choice.lower() == given.lower():
+            return choice
+    raise VlparseError(f"There is no {what} {given!r}. Choose from {', '.join(choices)}.")

@@ -57,6 +57,19 @@ class Plot:
     def series(self) -> list[str]:
         return list(dict.fromkeys(mark.series for mark in self.marks))
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """The count behind each place's rates, or nothing unless all series agree on those."""
+        counts = {(mark.x, mark.rate.count) for mark in self.marks if mark.rate}
+        return dict(counts) if len(counts) == len(self.xs) else {}
+
+    def label(self, mark: Mark) -> str:
+        """The figure that is written at a mark. A cell of zero has none, and a ranking's has its count."""
+        figure = f"{mark.value:.{self.digits}f}"
+        if self.kind == "cells":
+            return "" if not float(figure) else "1" if figure == "1.00" else figure.removeprefix("0")
+        return figure + (f" ({mark.rate.right:,}/{mark.rate.count:,})" if mark.rate and self.kind == "ranking" else "")
+
     def worded(self, is_agreement: bool) -> "Plot":
         """The plot as it reads for the reference trees if `is_agreement`. Its texts must all be our own, or tags."""
         say = partial(worded, is_agreement=is_agreement)
