@@ -20,8 +20,8 @@ def test_the_command_and_python_give_no_p_and_say_why(photos, tmp_path, vlparse)
     table = vlparse("compare", f"A={a}", f"B={b}", "--against", "A")
     assert "photos are too few" in " ".join("".join(table[1:]).split())
     assert "100.0‡" not in table[1].replace("*", "")
-    in_python = vl.compare(a, b, against="a").filter(regex="(^|_)p$")
-    assert in_python.size and in_python.isna().to_numpy().all()
+    with pytest.warns(UserWarning, match="photos are too few"):
+        assert "dda_p" not in vl.compare(a, b, against="a")
 
 
 @pytest.mark.parametrize("photos", [6, 8])

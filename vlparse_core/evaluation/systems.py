@@ -101,7 +101,7 @@ def system_table(
     values = _values(runs)
     chosen = _chosen(values, metrics)
     p = _p_values(runs, chosen, against, seed)
-    remarks += [TOO_FEW_PHOTOS] * (None in p.values())
+    warnings += [TOO_FEW_PHOTOS] * (None in p.values())
     scores = {
         name: {system: Score(own, p.get((name, system))) for system, own in values[name].items()} for name in chosen
     }

@@ -117,7 +117,7 @@ def _rates(plot: Plot, width: float) -> dict[str, Any]:
     rows = [_row(plot, one) | {"series": names[one.series], "x": ticks[one.x]} for one in plot.marks]
     if is_ranking:  # The scale leaves room for the figures, where the axis has no ticks.
         left = 1 - (_widest(map(plot.label, plot.marks)) + 4) / room
-        most = max(row["end"] for row in rows) or 1
+        most = max(_row(plot, one)["end"] for one in plot.marks) or 1
         step = next(step for power in count() for base in (1, 2, 5) if 3 * (step := base * 10**power) >= most)
         value["scale"] = {"domain": [0, most / max(left, 0.3)], "nice": False}
         value["axis"] = {"values": list(range(0, int(1.1 * most) + 1, step)), "format": ",d"}
