@@ -49,15 +49,15 @@ CALL_OUTS = (
     CallOut("Root", "the head of the caption", "arc-8", (0.5, -0.26), (0, -20), (-22, -28)),
     CallOut("Arc", "from a head to its child", "arc-12", (0.5, 0), (0, -77), (-16, -28)),
     CallOut("Token", "and its tag", "word-1", (0.5, 1.14), (0, 14), (-28, 20)),
-    CallOut("Alignment", "word to node", "node-3", (0.91, -4.5), (-18, 0), (-104, 7)),
-    CallOut("Grounding", "node to box", "node-2", (-0.36, 0.24), (0, -29), (-8, -28)),
+    CallOut("Alignment", "word to node", "node-3", (0.88, -4.5), (-18, 0), (-104, 7)),
+    CallOut("Grounding", "node to box", "node-2", (-1.15, 0.62), (0, 16), (-50, 20)),
     CallOut("Region", "a box in the photo", "box-1", (0.5, 1), (0, 48), (-34, 20)),
     CallOut("Object", "a thing", "node-8", (0.3, 1.15), (0, 83), (-30, 20)),
     CallOut("Relationship", "joins two objects", "node-6", (0.5, 1.15), (0, 143), (-68, 20)),
-    CallOut("Attribute", "describes one", "node-7", (0.5, 1.15), (0, 83), (-52, 20)),
+    CallOut("Attribute", "describes one", "node-7", (0.5, 1.15), (0, 109), (-48, 20)),
 )
 # Each panel's title, with the left end, the right end and the height of the rule above it.
-PANELS = (("DEPENDENCY TREE", 0, 1080, -86), ("PHOTO", 0, 624, 738), ("SCENE GRAPH AND ITS NODES", 680, 1080, 738))
+PANELS = (("DEPENDENCY TREE", 0, 1080, -86), ("PHOTO", 12, 634, 738), ("SCENE GRAPH AND ITS NODES", 680, 1080, 738))
 
 
 def exported_view() -> ElementTree.Element:
