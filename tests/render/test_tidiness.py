@@ -1,6 +1,9 @@
 """Links can be told apart and labels can be read, in real parses."""
 
 from collections import Counter
+from itertools import combinations
+from math import dist
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -9,7 +12,7 @@ from benchmarks.pictures import untidiness
 from vlparse_core.render.labels import place_labels
 from vlparse_core.render.linked_view import linked_view
 from vlparse_core.render.photo_cache import read_reduced
-from vlparse_core.render.view import View
+from vlparse_core.render.view import AlignmentOrder, Panel, View
 from vlparse_core.store.predictions import built_in_runs
 from vlparse_core.store.run import Run
 from vlparse_core.structure import Box, JointParse, Node, NodeType
@@ -39,3 +42,10 @@ def test_a_label_moves_along_its_box_to_miss_other_edges():
     box, posts = Box(50, 50, 350, 250), [Box(70, 0, 80, 300), Box(320, 0, 330, 300)]
     (label,) = place_labels([box], [60], Box(0, 0, 400, 300), outlines=posts)
     assert (label.y2, 80 < label.x1 < label.x2 < 320) == (50, True)
+
+
+def test_the_numbers_of_pairs_do_not_cover_each_other_in_the_graph():
+    parse = Run.open(built_in_runs()["sample:default"]).parses()[1]  # Two of its edges cross at their middles.
+    picture = ElementTree.fromstring(linked_view(parse, None, View(order=AlignmentOrder.FIRST, panels=[Panel.GRAPH])))
+    spots = [(float(one.get("x")), float(one.get("y"))) for one in picture.iterfind(".//*[@class='badge']/{*}text")]
+    assert min(dist(*pair) for pair in combinations(spots, 2)) >= 14

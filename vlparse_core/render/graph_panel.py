@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from math import dist
 from statistics import fmean
 
 from vlparse_core.graphs.denials import affirmed, is_denial, stated
@@ -12,7 +13,7 @@ from vlparse_core.render.view import AlignmentOrder
 from vlparse_core.structure import Box, Node, NodeType
 
 _NODE_HEIGHT, NODE_FONT_SIZE, _LONGEST_LABEL = 26, 14, 22
-_ROW_HEIGHT = 34
+_ROW_HEIGHT, _BADGE = 34, 16
 ABSENT_HEIGHT, _NOTE_SIZE = 31, 11  # An absent object says so on a second line.
 _NARROW_COLUMN_GAP, _COLUMN_GAP, _WIDE_COLUMN_GAP = 34, 46, 130
 _BENDING_GAP = 62  # Between objects and relationships, where the lines of both bend.
@@ -129,7 +130,7 @@ def _related_together(objects: Sequence[Node], relationships: Sequence[Node], ma
 
 def draw_graph(boxes: dict[Node, Box], marks: Marks) -> str:
     """The nodes in these rectangles, with the edges between them, as SVG."""
-    edges, badges = [], []
+    edges, badges, spots = [], [], list[svg.Point]()
     # A relationship's lines bend only between these, where no node is in their way.
     left = max((box.x2 for node, box in boxes.items() if node.type == NodeType.OBJECT), default=0) + 6
     right = min((box.x1 for node, box in boxes.items() if node.type == NodeType.RELATIONSHIP), default=0)
@@ -150,10 +151,22 @@ def draw_graph(boxes: dict[Node, Box], marks: Marks) -> str:
                 steps = svg.sideways(start, end)
             curve = svg.path(*steps, stroke=colour, stroke_width=1.8, stroke_dasharray=dashes)
             arrow = svg.arrowhead(tip, (-1, 0), colour) if index else ""
-            edge, badge = draw_edge(node, argument, marks, curve + arrow, svg.centre(Box(*start, *end)))
+            spot = _clear_spot(start, end, spots)
+            edge, badge = draw_edge(node, argument, marks, curve + arrow, spot)
+            spots += [spot] * bool(badge)
             edges.append(edge)
             badges.append(badge)
     return "".join([*edges, *badges, *(draw_node(node, box, marks) for node, box in boxes.items())])
+
+
+def _clear_spot(start: svg.Point, end: svg.Point, taken: Sequence[svg.Point]) -> svg.Point:
+    """A point for a badge on the `sideways` curve between two others: the nearest to its middle that is not taken."""
+    (x1, y1), (x2, y2) = start, end
+    spots = [
+        (x1 + (x2 - x1) * (1.5 * t * (1 - t) + t**3), y1 + (y2 - y1) * t * t * (3 - 2 * t))
+        for t in ((0.5, 0.35, 0.65, 0.2, 0.8) if taken else (0.5,))
+    ]
+    return next((spot for spot in spots if all(dist(spot, other) >= _BADGE for other in taken)), spots[0])
 
 
 def edge_look(node: Node, marks: Marks) -> tuple[str, str | None]:
