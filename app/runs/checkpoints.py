@@ -1,6 +1,7 @@
 """Checkpoints and unfinished trainings, with their settings and their curves, which are drawn as they grow."""
 
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,10 @@ def show_checkpoints(launcher: JobLauncher) -> None:
     listed = listed_checkpoints(launcher.models, [job.output for job in jobs])
     state = st.session_state  # The chosen folder is kept too, since a training's name may change when it ends.
     names = {one.folder.resolve(): name for name, one in reversed(listed.items())}
-    if (wanted := state.pop("trained folder", None)) in names or state.get("trained") not in listed:
+    running = [one.folder for one in listed.values() if one.is_training]
+    begun = [one for one in running if one not in state.get("trainings seen", running)]  # Such a one is shown at once.
+    state["trainings seen"] = running
+    if (wanted := state.pop("trained folder", next(iter(begun), None))) in names or state.get("trained") not in listed:
         state.trained = names.get(wanted or state.get("last trained", Path()), next(iter(listed)))
     name = st.sidebar.selectbox("Checkpoint", listed, key="trained", persist_state="session")
     state["last trained"] = listed[name].folder.resolve()
@@ -35,9 +39,12 @@ def show_checkpoints(launcher: JobLauncher) -> None:
     listings.rows_to_open(table, "checkpoints", lambda row: st.session_state.update(trained=table.Name[row]), 215)
     _show_one(name, listed[name])
 
+    looks = count()
+
     @st.fragment(run_every=_EVERY)
     def watch() -> None:
-        if _folder_state(launcher.models) != seen:
+        # The first call is part of the page's own run, which a quick training would never let end.
+        if next(looks) and _folder_state(launcher.models) != seen:
             st.rerun()
 
     watch()

@@ -31,14 +31,16 @@ def dataset_previews(layout: str, source: Path, options: Options) -> Iterator[Pr
 
     With no `language` among the options, the captions are read as the language that they look like.
     """
+    likely = ENGLISH
     with suppress(VlparseError):  # The first records alone may not fit one another.
         with glancing(AT_A_GLANCE) as glance:
-            first = _dataset_preview(layout, source, options)
+            first = _dataset_preview(layout, source, options, likely)
+        likely = first.options.get("language", likely)
         yield replace(first, is_whole=False, problems=[], problem_count=0) if glance.is_partial else first
         if not glance.is_partial:
             return
     try:
-        yield _dataset_preview(layout, source, options)
+        yield _dataset_preview(layout, source, options, likely)
     except VlparseError as error:
         doubts = []
         if (other := likely_layout(source)) not in (None, layout):
@@ -47,17 +49,19 @@ def dataset_previews(layout: str, source: Path, options: Options) -> Iterator[Pr
         yield Preview(doubts=doubts, error=str(error))
 
 
-def _dataset_preview(name: str, source: Path, options: Options) -> Preview:
+def _dataset_preview(name: str, source: Path, options: Options, likely: str) -> Preview:
+    """The preview of one reading, or of two if no language is given and the `likely` one proves wrong."""
     layout = layout_named(name)
     given: Options = {key: options.get(key, _DEFAULTS.get(key)) for key in layout.options}
-    language = given.pop("language") or ENGLISH
+    language = given.pop("language") or likely
     contents = layout.read(source, language, **given)
-    seeming, settled = language_of(contents), {}
+    seeming = language_of(contents)
     if seeming not in (None, contents.language) and not options.get("language"):
         with suppress(VlparseError):  # A treebank with no universal tags can only be English.
             other = layout.read(source, str(seeming), **given)
             if len(other.left_out) <= len(contents.left_out):
-                contents, settled = other, {"language": seeming}
+                contents = other
+    settled = {} if options.get("language") or contents.language == ENGLISH else {"language": contents.language}
     pairs = [pair for own in contents.pairs.values() for pair in own]
     photos = {pair.image for pair in pairs} | {scene.image for own in contents.scenes.values() for scene in own}
     how = ", by the look of the words" * bool(settled)

@@ -44,13 +44,13 @@ def _contents(
     problems: list[str] = []
     rows = []
     stems = Counter(path.stem for path in files)
-    for path, sentences in files.items():
-        for number, (parse, fault) in enumerate(in_view(sentences), 1):
-            if fault:
-                problems.append(fault)
-            elif isinstance(parse, JointParse):
-                with noted(problems), located(f"{path.name}, sentence {parse.id or number}"):
-                    rows.append((path, number, _checked(parse, language)))
+    stated = ((path, *numbered) for path, sentences in files.items() for numbered in enumerate(sentences, 1))
+    for path, number, (parse, fault) in in_view(stated):
+        if fault:
+            problems.append(fault)
+        elif isinstance(parse, JointParse):
+            with noted(problems), located(f"{path.name}, sentence {parse.id or number}"):
+                rows.append((path, number, _checked(parse, language)))
     names = [parse.image for _, _, parse in rows if parse.image]
     photos, lost = find_photos(names, photo_folders_of(source, images)) if names else ({}, {})
     if names and not photos:

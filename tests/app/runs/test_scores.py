@@ -14,8 +14,8 @@ def test_the_list_has_each_runs_scores_and_computes_a_few_at_a_time(opened, runs
     app = opened("runs")
     listed = app.dataframe[0].value.set_index("Run")
     assert listed.DDA.dropna().to_dict() == {"planted": round(100 * (words - 1) / words, 1)}
-    assert "Scoring 3 more runs…" in [one.value for one in app.caption]
-    listed = app.run().run().run().dataframe[0].value.set_index("Run")
+    assert "Scoring 4 more runs…" in [one.value for one in app.caption]
+    listed = app.run().run().run().run().dataframe[0].value.set_index("Run")
     assert listed.index[listed.DDA.isna()].tolist() == ["bare"]
 
 

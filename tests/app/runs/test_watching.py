@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.app.runs.screen import fill, labelled, press, said
 from tests.own_models import CHAIN
@@ -52,7 +53,7 @@ def test_a_training_from_a_terminal_is_drawn_as_it_grows_when_stopped_and_when_d
     assert states(app.run())["mine"] == "stopped in epoch 3 of 4"
     assert [state for state, _, _ in seen] == [f"training in epoch {epoch} of 4" for epoch in (1, 2, 3)]
     assert not any(is_removable for _, _, is_removable in seen)
-    assert drawn(fill(app, {"Checkpoint": "mine"}))[1] == ["1", "2"]
+    assert drawn(app)[1] == ["1", "2"]
     assert ["Model", "grammar", "table"] in app.dataframe[1].value.to_numpy().tolist()
     with pytest.raises(VlparseError, match="unfinished training"):
         JobLauncher(Path("data"), Path("models"), Path("runs")).train("mine", Path("data/words"), "dmv", None, False)
@@ -115,3 +116,13 @@ def test_an_outside_model_predicts_in_a_job_that_does_not_name_it(opened, words,
     monkeypatch.delenv("VLPARSE_OUTSIDE_MODELS")
     job.start()
     assert job.state == JobState.FAILED and "the app was not started with" in said(opened("runs", do="Jobs"))
+
+
+def test_an_open_page_follows_a_training_by_itself(serving, page, tmp_path):
+    with serving(tmp_path) as address, TrainingLog(tmp_path / "models/mine", 9, {}) as log:
+        page.goto(f"{address}/runs?do=Checkpoints")
+        expect(page.locator(".st-key-chosen")).to_contain_text("shipped")
+        log.note_curve([{"epoch": 1, "grammar": 3.0}])
+        expect(page.locator(".st-key-chosen")).to_contain_text("training in epoch 2 of 9")
+        log.note_curve([{"epoch": epoch, "grammar": 3 / epoch} for epoch in (1, 2, 3)])
+        expect(page.locator(".scatterlayer .point")).to_have_count(3)
