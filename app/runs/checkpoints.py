@@ -89,8 +89,11 @@ def show_training(record: Mapping[str, Any], no_settings: str, no_curves: str = 
             st.info(no_settings)
     with right:
         plots = curve_plots(record.get("curves") or (), record.get("steps") or ())
-        for start in range(0, len(plots), 2):
-            for column, plot in zip(st.columns(2 if len(plots) > 1 else 1), plots[start:], strict=False):
+        first = int(bool(record.get("steps")))  # The steps have many points, and take a row of their own.
+        for plot in plots[:first]:
+            show_plot(plot, height=200)
+        for start in range(first, len(plots), 2):
+            for column, plot in zip(st.columns(2), plots[start:], strict=False):
                 with column:
                     show_plot(plot, height=200)
         if not plots and (len(rows) or no_curves):

@@ -18,7 +18,7 @@ from vlparse_core.store.drafts import writing_file
 _FORMAT, _VERSION = "vlparse training", 1
 _LOG = re.compile(r"\.(?P<name>.+)\.unfinished\.json")
 _STATE = re.compile(r"(?P<name>.+)\.unfinished(-\d+)?\.safetensors")
-_POINTS = 120  # Of the loss within epochs, over a whole training.
+_POINTS, _POINTS_AN_EPOCH = 120, 40  # The most of the loss within epochs, over a whole training and over one.
 _SILENCE = 15 * 60  # Seconds without a note, after which a training on another machine counts as stopped.
 
 
@@ -60,7 +60,7 @@ class TrainingLog:
 
     def note_step(self, epoch: int, done: int, steps: int, loss: SupportsFloat) -> None:
         """Now and then, note the mean loss since the last point. `loss` is the sum over the epoch's `done` steps."""
-        points = _POINTS // self._epochs
+        points = min(_POINTS // self._epochs, _POINTS_AN_EPOCH)
         if points > 1 and done * points // steps > (done - 1) * points // steps:
             (before, loss_before), self._last = self._last, (done, float(loss))
             self._steps.append([epoch + done / steps, (self._last[1] - loss_before) / (done - before)])

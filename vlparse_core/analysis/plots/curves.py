@@ -19,7 +19,7 @@ def curve_plots(curve: Sequence[Mapping[str, float]], steps: Sequence[Sequence[f
 
     `steps` are places in epochs with the loss there, which an unfinished training has before its first epoch ends.
     """
-    within = [Mark("training", f"{round(place, 3):g}", loss) for place, loss in steps]
+    within = [Mark("training", f"{round(place, 2):g}", loss) for place, loss in steps]
     plots = [Plot("Loss, step by step", "lines", "Epoch", "Loss", within, digits=2)] if within else []
     curve = curve[:: -(len(curve) // _MOST_EPOCHS + 1)][::-1]
     for title, series in _PANELS.items():
