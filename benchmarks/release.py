@@ -29,7 +29,7 @@ def predict_seconds(work: Path, release: str, captions: int) -> tuple[float, flo
     with TemporaryDirectory(dir=work) as scratch:
         _unpack(release, theirs := Path(scratch, "code"))
         features = _first_cache(cache.folder, Path(scratch, "features"))
-        has_score = "no_score" in (theirs / "vlparse_core" / "cli" / "parsing.py").read_text("utf-8")
+        has_score = any(b"--no-score" in path.read_bytes() for path in theirs.glob("vlparse_core/cli/*.py"))
 
         def predict(code: Path, *options: object) -> float:
             shutil.rmtree(run := Path(scratch, "run"), ignore_errors=True)
