@@ -1,6 +1,5 @@
 """The entry point, and the one place where the command line catches a user's mistake."""
 
-import atexit
 import errno
 import gc
 import io
@@ -62,7 +61,6 @@ _RESUMING = ("prepare", "features", "train", "does-vision-help")
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(100_000)  # Or it scans a large file's millions of objects over and over.
-    atexit.register(gc.freeze)  # Or Python ends by walking all of torch's objects, several times.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Or Windows writes a redirected output in its code page.
     try:

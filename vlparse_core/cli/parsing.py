@@ -1,5 +1,6 @@
 """`vlparse parse` and `vlparse predict`"""
 
+import gc
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -48,6 +49,7 @@ def _parse_one(
     from vlparse_core.store.outputs import OutputFile
     from vlparse_core.syntax.language import is_foreign, language_warning
 
+    gc.freeze()  # Or Python ends by walking all of torch's objects, several times.
     picture = OutputFile(svg, photos=lambda: [photo]) if svg else None
     with printing_aside():
         parser = Parser.load(checkpoint, device, exact)
