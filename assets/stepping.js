@@ -16,13 +16,16 @@ if (!window.vlparseStepping) {
     others: `.st-key-others [data-testid=stExpanderDetails] ${TEXT}`,
   };
   const PAUSE = 200; // Milliseconds without a press, after which the server is told.
+  const IDLE = 600; // Milliseconds after a new picture, after which its neighbours are asked for.
   const PAINTING = 30; // Milliseconds that are left to a new slide, before the rerun takes the page's time.
   const PATIENCE = 3000; // Milliseconds without an answer, after which a press sends the message again.
   const RESERVE = 5; // With fewer slides left than this, the server is told at once.
   const KEPT = 30; // Slides on either side.
 
   let server = null; // Its last word: the `place` among `count`, and the last message that it has `heard`.
-  let send, sent, unsent, heading, timer, retry, frame, waiting;
+  let sent, unsent; // The message that awaits its answer, and the steps since. Steps of null only ask for slides.
+  let heading = 1;
+  let send, timer, retry, frame, waiting;
   let shown = null; // The slide on show, while that is not the server's.
   let slides = new Map(); // By place.
 
@@ -32,7 +35,7 @@ if (!window.vlparseStepping) {
   const hasSlides = () => server?.stamp !== undefined;
 
   function step(by, isHeld) {
-    const isOutside = server?.place === null && !isPending(); // Either key then leads to the first.
+    const isOutside = server?.place === null && (sent?.by ?? unsent ?? null) === null; // Either key then leads to the first.
     unsent = (unsent ?? 0) + (isOutside ? 0 : by);
     heading = by;
     if (sent && performance.now() - sent.at > PATIENCE) send({ ...sent, at: (sent.at = performance.now()) });
@@ -135,7 +138,8 @@ if (!window.vlparseStepping) {
     }
     const was = server;
     ({ data: server, send } = channel);
-    if (sent && sent.id !== server.heard + 1) sent = undefined;
+    const isAnswer = sent && sent.id !== server.heard + 1;
+    if (isAnswer) sent = undefined;
     if (was && was.key !== server.key) forget();
     if (was?.stamp !== server.stamp) slides = new Map();
     const own = window.vlparsePicture?.data;
@@ -153,6 +157,9 @@ if (!window.vlparseStepping) {
       writeUrl();
     }
     if (isPending()) return tellSoon();
+    clearTimeout(timer);
+    const lacksNext = hasSlides() && !slides.has(wrapped((server.place ?? -1) + 1));
+    if (lacksNext && !isAnswer) timer = setTimeout(() => ((unsent ??= null), tell()), IDLE);
     const click = waiting;
     waiting = undefined;
     if (click) setTimeout(() => [...document.querySelectorAll(WAITING)].find(click)?.click());

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from vlparse_app.explore.error_sample import sample
-from vlparse_app.explore.filtering import pick_filter
+from vlparse_app.explore.filtering import chosen_filter, show_filter
 from vlparse_app.explore.views import Explorer
 from vlparse_app.shell import agreement, settings, widgets
 from vlparse_app.shell.fragments import fragment
@@ -15,10 +15,11 @@ run = agreement.chosen(name, run)
 if run.is_agreement:
     st.sidebar.caption(AGREEMENT_NOTE)
 offer_relinking(run.stored)
-explorer = Explorer(name, run, *pick_filter(run))
+show_filter(run)
 
 
 def show_view() -> None:
+    explorer = Explorer(name, run, *chosen_filter())
     bar = widgets.toolbar()
     view = widgets.pick_view(bar, ["Sentence", "Gallery", "Table", *["Sample"] * (not settings.is_demo())], "view")
     if not len(explorer.numbers):

@@ -1,14 +1,16 @@
 """The sidebar's filter, and the slices that are saved from it."""
 
 from dataclasses import fields
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from vlparse_app.shell import loaders, navigation, settings
+from vlparse_app.shell.fragments import rerun_only_fragment
 from vlparse_app.shell.navigation import IN_URL
-from vlparse_app.shell.widgets import plain, warn_of_link
+from vlparse_app.shell.widgets import plain, warn_of_link, when_open
 from vlparse_core import VlparseError
 from vlparse_core.analysis.filters.filter import CHOICES, LONGEST, RANGES, SORTS, Filter
 from vlparse_core.analysis.filters.slices import Slices
@@ -26,6 +28,7 @@ _WHERE = f"Conditions on a word's fields: {', '.join(f'`{name}`' for name in FIE
 _WHERE += " For example, `negated=yes` finds what a caption denies."
 _WHERE += ' A span has a `label` and a `span_length`, and a tuple its text, as in `tuple="man, ride, horse"`.'
 _ABOUT_FLAGS = "`unsupported` finds what the photo does not show, and `reattached` the words whose head it changed."
+_WIDGET = IN_URL | {"on_change": rerun_only_fragment}
 _MORE = ("tags", "type", "where", "unit", *RANGES)
 _RANGES = {
     "length": ("Words in the sentence", f"{LONGEST} stands for {LONGEST} or more."),
@@ -39,13 +42,13 @@ _RANGES = {
 }
 
 
-def pick_filter(run: OpenRun) -> tuple[Filter, str]:
-    """Show the filter's widgets in the sidebar. Returns the filter, and the order to sort by."""
+def show_filter(run: OpenRun) -> None:
+    """Show the filter's widgets in the sidebar. A change reruns only the fragment, which calls `chosen_filter`."""
     state, nothing = st.session_state, Filter()
     linked = _linked_filter()
     with st.sidebar.container(gap="xsmall"):
-        st.text_input("Words", key="words", placeholder="dog, red shirt", help=_WORDS, **IN_URL)
-        st.text_input("Arc pattern", key="pattern", placeholder="VBG > IN > NN", help=run.worded(_PATTERN), **IN_URL)
+        st.text_input("Words", key="words", placeholder="dog, red shirt", help=_WORDS, **_WIDGET)
+        st.text_input("Arc pattern", key="pattern", placeholder="VBG > IN > NN", help=run.worded(_PATTERN), **_WIDGET)
         st.multiselect(
             run.worded("Kind of error"),
             CHOICES["error"],
@@ -62,37 +65,57 @@ def pick_filter(run: OpenRun) -> tuple[Filter, str]:
             placeholder="Any",
             help=_ABOUT_FLAGS,
             select_all=False,
-            **IN_URL,
+            **_WIDGET,
         )
-        sort = st.selectbox("Sort by", SORTS, format_func=run.worded, key="sort", **IN_URL)
-    known = linked or Filter(**{name: _tidy(state[name]) for name in _MORE if name in state})
-    hidden = len(known.settings.keys() & set(_MORE))
+        st.selectbox("Sort by", SORTS, format_func=run.worded, key="sort", **_WIDGET)
+    hidden = _hidden(linked)
+
+    def change_more() -> None:
+        if _hidden(None) == hidden:  # Or the expander's label must change too.
+            rerun_only_fragment()
+
+    more = IN_URL | {"on_change": change_more}
     with st.sidebar.expander("More filters" + (f" · {hidden} set" if hidden else ""), key="more"):
-        st.multiselect("Tags", sorted(PENN_TAGS), key="tags", placeholder="Any", accept_new_options=True, **IN_URL)
-        st.multiselect("Node type", CHOICES["type"], key="type", placeholder="Any", **IN_URL)
+        st.multiselect("Tags", sorted(PENN_TAGS), key="tags", placeholder="Any", accept_new_options=True, **more)
+        st.multiselect("Node type", CHOICES["type"], key="type", placeholder="Any", **more)
         st.text_input(
             "Where",
             key="where",
             placeholder=run.worded("gold_length>=8 head_tag=NN"),
             help=run.worded(_WHERE),
-            **IN_URL,
+            **more,
         )
         about = "Pairs and triples are the gold's first-order and second-order alignments. "
         about += "Spans are those of brackets, and tuples those of scene graphs."
-        st.selectbox("Look at", CHOICES["unit"], key="unit", help=run.worded(about), **IN_URL)
+        st.selectbox("Look at", CHOICES["unit"], key="unit", help=run.worded(about), **more)
         for name in RANGES:
             (label, about_range), (low, high) = _RANGES[name], getattr(nothing, name)
-            st.slider(run.worded(label), low, high, (low, high), key=name, help=about_range, **IN_URL)
-    wanted = Filter(**{one.name: _tidy(state[one.name]) for one in fields(Filter)})
-    if linked and linked != wanted:  # The widgets read a URL more strictly, and drop what they do not know.
+            st.slider(run.worded(label), low, high, (low, high), key=name, help=about_range, **more)
+    if linked and linked != _in_widgets():  # The widgets read a URL more strictly, and drop what they do not know.
         state.filter_to_set = linked
         st.rerun()
+
+
+def chosen_filter() -> tuple[Filter, str]:
+    """The filter that the widgets hold, and the order to sort by. It shows the slices, and a button that clears it."""
+    wanted = _in_widgets()
     if not settings.is_demo():
-        with st.sidebar.expander("Slices"):
-            _slices(wanted)
+        when_open(st.sidebar.expander, "Slices", partial(_slices, wanted))
+    place = st.sidebar.empty()
     if wanted.settings:
-        st.sidebar.button("Clear the filter", on_click=navigation.set_filter, args=(nothing,), width="stretch")
-    return wanted, sort
+        place.button("Clear the filter", on_click=navigation.set_filter, args=(Filter(),), width="stretch")
+    return wanted, st.session_state.sort
+
+
+def _in_widgets() -> Filter:
+    return Filter(**{one.name: _tidy(st.session_state[one.name]) for one in fields(Filter)})
+
+
+def _hidden(linked: Filter | None) -> int:
+    """How many of the filters under More are set, by a link or else in their widgets."""
+    state = st.session_state
+    known = linked or Filter(**{name: _tidy(state[name]) for name in _MORE if name in state})
+    return len(known.settings.keys() & set(_MORE))
 
 
 def _linked_filter() -> Filter | None:
@@ -122,6 +145,7 @@ def _tidy(value: Any) -> Any:
 def _gold() -> None:
     """Turn the gold on, since a kind of error was chosen."""
     st.session_state.gold = True
+    rerun_only_fragment()
 
 
 def _slices(wanted: Filter) -> None:

@@ -90,10 +90,13 @@ class Explorer:
         foot.caption(widgets.plain(notes["remarks"][0][1]), width="stretch")
         viewing.links(foot, sentence, pixels is not None)
         viewing.other_reasons(notes)
-        with bar.popover("Export"):
+
+        def export() -> None:
             choice = exports.pick_format()
             exports.save_picture(choice, parse, pixels, view, f"{exports.stem_of(self.name)}-{number + 1}")
             self._save_all(choice, view, with_gold)
+
+        widgets.when_open(bar.popover, "Export", export)
 
     def _pointed(self, sentence: RunSentence, display: View) -> tuple[View, Sequence[Mistake]]:
         """The view of a sentence with its gold and its matches, and the mistakes that the filter asks about."""
@@ -128,10 +131,8 @@ class Explorer:
             listings.gallery(self.run, self.selection, with_gold, stepper, listing)
         else:
             listings.table(self.selection, stepper, listing)
-        with bar.popover("Export"):
-            self._save_all(
-                exports.pick_format(), View(order=AlignmentOrder(st.session_state.get("order", "all"))), with_gold
-            )
+        view = View(order=AlignmentOrder(st.session_state.get("order", "all")))
+        widgets.when_open(bar.popover, "Export", lambda: self._save_all(exports.pick_format(), view, with_gold))
 
     def _save_all(self, choice: exports.PictureChoice, view: View, with_gold: bool) -> None:
         def chosen() -> Selection:

@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, fields
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs
 
 import streamlit as st
 from streamlit.errors import StreamlitAPIException
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.navigation.page import Page
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 from vlparse_core.analysis.filters.filter import IN_TURN, Filter
 
@@ -23,6 +27,7 @@ _URL_KEYS = (
     *("look", "rounds", "k", "t"),
 )
 _SHARED_KEYS = ("run", "versus", "sentence")  # See `new_url_value`.
+_FOLDER = Path(str(files("vlparse_app.pages")))
 _DEFAULTS = ("Sentence", "all", False)  # A URL leaves these values out.
 
 
@@ -38,10 +43,13 @@ def note_arrival(page: str) -> None:
     The URL with which a browser first came to Explore is kept, before any widget corrects it.
     """
     state, context = st.session_state, get_script_run_ctx()
+    if is_from_history := bool(context and context.is_history_navigation):
+        assert context
+        _restore_dropped_keys(context)
     query = {key: st.query_params.get_all(key) for key in st.query_params}
     if "open_page" not in state and page == "Explore":
         state.opened_with = query
-    arrives = state.get("open_page") != page or bool(context and context.is_history_navigation)
+    arrives = state.get("open_page") != page or is_from_history
     state.update(open_page=page, arrives=arrives, unread=dict(query) if arrives else {})
 
 
@@ -50,19 +58,51 @@ def arrives() -> bool:
     return st.session_state.get("arrives", False)
 
 
+def end_arrival() -> None:
+    """Note that the page is drawn, so that a rerun of its fragment is no arrival."""
+    st.session_state.arrives = False
+
+
+def _restore_dropped_keys(context: ScriptRunContext) -> None:
+    """Put back the keys that Streamlit drops on the way Back, which are those that the page before had bound too."""
+    for key, values in parse_qs(context.query_string).items():
+        if key not in st.query_params:
+            st.query_params[key] = values
+    with context.session_state.query_params() as parameters:
+        parameters.set_initial_query_params_from_current()
+
+
 def unknown_keys(keys: Iterable[str]) -> list[str]:
     """Those of a URL's keys that no page reads."""
     return [key for key in keys if key.lower() not in (*_URL_KEYS, *_SHARED_KEYS, "page", "drawn")]
 
 
-def requested_page() -> str | None:
-    """The page that a link has asked for since the last call, if any."""
-    return st.session_state.pop("go_to", None)
+def page_of(name: str) -> Page:
+    """The page of this name, which is one of `PAGES`."""
+    return st.Page(_FOLDER / f"{name}.py", title=name.capitalize(), url_path=name, default=name == "explore")
+
+
+def follow_link() -> None:
+    """Go to the page that a link has asked for, if that is another."""
+    state = st.session_state
+    if (wanted := state.pop("go_to", None)) and wanted.capitalize() != state.open_page:
+        keep_url_state()
+        st.switch_page(page_of(wanted))
+
+
+def has_browser() -> bool:
+    """Whether a browser shows the page, and not a program such as `AppTest`."""
+    return bool(st.context.url)
+
+
+def is_run_as_shown() -> bool:
+    """Whether the page has been drawn for the run that is now chosen."""
+    return st.session_state.get("run") == st.session_state.get("run in the URL")
 
 
 def is_link_pending() -> bool:
     """Whether a link has been followed that the whole page has yet to take in."""
-    return bool(st.session_state.keys() & {"go_to", "linked"})
+    return "linked" in st.session_state
 
 
 def linked_values(key: str) -> list[str]:
@@ -73,12 +113,12 @@ def linked_values(key: str) -> list[str]:
 def new_url_value(key: str) -> str | None:
     """The value that a link or the browser's Back has given a key of the URL since `put_in_url`, if any.
 
-    Keys that several pages share go through these two, since Back loses a bound key that the page before had too.
+    Keys that several pages share go through these two, so that the URL holds them even at their first values.
     """
     asked, written = st.query_params.get(key), st.session_state.get(f"{key} in the URL")
     if linked_values(key) or written is None:
         return asked
-    return None if st.context.url or asked == written else asked  # A browser's other reruns may bring a stale URL.
+    return None if has_browser() or asked == written else asked  # A browser's other reruns may bring a stale URL.
 
 
 def put_in_url(key: str, value: object) -> None:

@@ -59,7 +59,7 @@ def plotly_figure(plot: Plot, height: int) -> go.Figure:
     traces, own = _cells(plot, height) if plot.kind == "cells" else _rates(plot)
     layout = {
         "height": height,
-        "margin": {"t": 8, "b": 0, "l": 0, "r": 40 if plot.kind == "ranking" else 8},
+        "margin": _margins(plot, own),
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "font": _SMALL},
         "showlegend": len(plot.series) > 1 and plot.kind != "cells",
         "scattermode": "overlay" if plot.kind in ("lines", "cells") else "group",
@@ -68,6 +68,16 @@ def plotly_figure(plot: Plot, height: int) -> go.Figure:
     }
     axes = {name: own[name] | {"fixedrange": True, "zeroline": False} for name in ("xaxis", "yaxis")}
     return go.Figure(traces, layout | own | axes)
+
+
+def _margins(plot: Plot, layout: _Settings) -> _Settings:
+    """Margins with room for the axes and the legend. Plotly widens a narrow one, but draws all again for it."""
+    if plot.kind == "cells":
+        return {"t": 8, "b": 0, "l": 0, "r": 8}
+    top = 32 if len(plot.series) > 1 else 8
+    if plot.kind == "ranking":
+        return {"t": top, "b": 62, "l": 12 + 6.5 * max(map(len, layout["yaxis"]["ticktext"])), "r": 40}
+    return {"t": top, "b": 62 + 16 * max(tick.count("<br>") for tick in layout["xaxis"]["ticktext"]), "l": 66, "r": 8}
 
 
 def _rates(plot: Plot) -> tuple[list[_Settings], _Settings]:

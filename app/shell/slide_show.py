@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from vlparse_app.shell import widgets
+from vlparse_app.shell import navigation, widgets
 from vlparse_app.shell.stepping import Stepper
 from vlparse_core import VlparseError
 from vlparse_core.render.slides import Slides
 
-_AT_FIRST = (1, 2, -1)  # The neighbours to send before any step. A new filter pays for each.
+_AT_FIRST = (1, 2, -1)  # The neighbours to send with a page. After a new filter, the browser asks once it is idle.
 _AHEAD, _BEHIND = 12, 2  # Those to send once the user steps.
 _MOST_AT_ONCE = 6
 _MOST_BYTES = 2**21  # Past this, as with paragraphs, no more are drawn for one answer.
@@ -63,6 +63,8 @@ class SlideShow:
     def _lacking(self, is_after_steps: bool) -> list[int]:
         message, own = self.stepper.message, self.stepper.place
         offsets, has = list(_AT_FIRST), set()
+        if not is_after_steps and not navigation.arrives():
+            return []
         if is_after_steps:
             offsets = [message["heading"] * by for by in (1, 2, -1, *range(3, _AHEAD + 1), *range(-_BEHIND, -1))]
             has = set(message["has"]) if message.get("stamp") == self._stamp else set()

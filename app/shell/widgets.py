@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from vlparse_app.shell import loaders
 from vlparse_app.shell.assets import asset_text
-from vlparse_app.shell.navigation import IN_URL, linked_values, new_url_value, put_in_url
+from vlparse_app.shell.navigation import IN_URL, has_browser, linked_values, new_url_value, put_in_url
 from vlparse_app.shell.settings import runs_folder
 from vlparse_app.shell.stepping import Stepper
 from vlparse_core import VlparseError
@@ -46,6 +46,14 @@ def remarks(sentences: Iterable[str]) -> None:
 def toolbar(key: str = "toolbar") -> DeltaGenerator:
     """A container for a row of controls."""
     return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=key)
+
+
+def when_open(kind: Callable[..., Any], label: str, show: Callable[[], None]) -> None:
+    """Show a popover or an expander whose content a browser is sent only while it is open."""
+    holder = kind(label, key=f"{label} is open", on_change="rerun")
+    if holder.open or not has_browser():
+        with holder:
+            show()
 
 
 def pick_view(bar: DeltaGenerator, views: Sequence[str], key: str, label: str = "View") -> str:

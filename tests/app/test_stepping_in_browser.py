@@ -184,3 +184,37 @@ def test_back_from_a_bar_keeps_the_side_and_a_missing_run_is_named(address, page
     page.go_back()
     expect(title).to_be_visible()
     expect(page.locator(".st-key-against")).to_contain_text("perfect")
+
+
+def test_back_keeps_a_setting_that_both_pages_have(address, page):
+    page.goto(f"{address}/?run=planted&agreement=true")
+    expect(switch := page.get_by_role("switch", name="Agreement with")).to_be_checked()
+    page.get_by_role("link", name="Errors").click()
+    expect(page).to_have_url(re.compile("/errors.*run=planted"))
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    page.go_back()
+    expect(page).to_have_url(re.compile(r"\d/\?.*agreement=true"))
+    page.get_by_text("Agreement with").first.click()
+    expect(switch).not_to_be_checked()
+    expect(page).not_to_have_url(re.compile("agreement"))
+
+
+def test_a_filter_reruns_the_view_with_all_that_follows_from_it_and_its_slides_come_later(address, page):
+    line = Line(page)
+    visit(page, f"{address}/?run=planted")
+    page.locator(".st-key-error input").click()
+    page.get_by_role("option", name="wrong head").click()
+    expect_sentence(page, 2, "1 of 4")
+    expect(page).to_have_url(re.compile("gold=true"))
+    page.keyboard.press("Escape")
+    page.wait_for_function("window.vlparseChannel.data.slides.length")
+    line.hold()
+    page.get_by_role("button", name="Next").click()
+    expect_sentence(page, 3, "2 of 4")
+    expect(page.locator(".st-key-reasons")).to_contain_text("“triangle” hangs from the root", use_inner_text=True)
+    line.release()
+    page.get_by_text("Slices").click()
+    expect(page.get_by_role("button", name="Save the slice")).to_be_enabled()
+    page.get_by_role("button", name="Clear the filter").click()
+    expect_sentence(page, 1, "1 of 300")
+    expect(page.get_by_role("button", name="Save the slice")).to_be_disabled()
