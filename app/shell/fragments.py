@@ -38,8 +38,9 @@ def fragment(show: Callable[[], None], *runs: OpenRun) -> None:
 @st.fragment(key=_KEY)
 def _fragment(show: Callable[[], None], runs: Sequence[OpenRun]) -> None:
     navigation.follow_link()
-    if navigation.is_link_pending() or not all(run.is_current for run in runs):
+    if navigation.is_link_pending() or (st.session_state[_IS_WHOLE] and not all(run.is_current for run in runs)):
         st.rerun()
+    st.sidebar.empty()  # A fragment may write there only if it did so when the whole page ran.
     with st.container(gap="xsmall"), _showing_faults():
         show()
     navigation.end_arrival()

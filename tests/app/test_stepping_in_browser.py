@@ -175,8 +175,9 @@ def test_compare_steps_in_the_browser_and_back_returns_to_a_sentence_that_was_fi
 
 
 def test_back_from_a_bar_keeps_the_side_and_a_missing_run_is_named(address, page):
-    page.goto(f"{address}/errors?run=planted&against=gone&against=perfect")
+    page.goto(f"{address}/errors?run=planted&against=gone&against=perfect&tab=Phrases")
     expect(page.get_by_text("There is no run 'gone'")).to_be_visible()
+    page.get_by_role("radio", name="Arcs").click()
     page.locator(".st-key-side").get_by_text("left").click()
     expect(title := page.get_by_text(re.compile("Recall by arc length.*left"))).to_be_visible()
     click_mark(page, page.locator(".barlayer .point").nth(1))
