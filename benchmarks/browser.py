@@ -115,7 +115,10 @@ class Visitor:
     def timed(self, act: Callable[[], None], shown: str) -> float:
         self.page.wait_for_timeout(_QUIET_MS)  # For whatever led up to it.
         act()
-        return self.settle(shown)
+        seconds = self.settle(shown)
+        if self.page.evaluate("window.vlparseChannel?.data.slides?.length === 0"):
+            self.page.wait_for_timeout(2 * _QUIET_MS)  # It is about to ask for slides, which would slow another's step.
+        return seconds
 
     def until_painted(self, act: Callable[[], None]) -> float:
         """Returns the seconds from the press until the next picture is painted."""

@@ -9,6 +9,7 @@ about arcs and the second about spans.
 """
 
 import argparse
+import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -29,6 +30,7 @@ SIZES = (2_000, 400_000)
 REPEATS, PRESSES, PRESSES_A_SECOND = 5, 100, 10
 Step = Callable[[Visitor, int], float]  # From the number of the repeat, the seconds that it took.
 _SHOWN = {"Sentence": ".mark.word", "Gallery": ".card"}
+_NO_MODELS = os.environ | {"VLPARSE_NO_WARM_UP": "1"}  # Or two servers would load them during the first steps.
 _BARE = "[data-testid=stText]"
 _TABS = ("Alignments", "Confusions", "Confidence", "Arcs")
 _ONCE = (
@@ -71,7 +73,7 @@ def main(work: Path, brackets: int | None = None, sizes: Sequence[int] = SIZES) 
         chromium = stack.enter_context(launched())
         bare = Visitor(chromium, stack.enter_context(serving_bare_page()))
         bare.visit("/", _BARE)
-        servers = [stack.enter_context(serving(folder)) for folder in folders]
+        servers = [stack.enter_context(serving(folder, variables=_NO_MODELS)) for folder in folders]
         visitors = [Visitor(chromium, server.address) for server in servers]
         if brackets:
             _browse_brackets(bare, visitors)
@@ -127,15 +129,16 @@ def _browse(bare: Visitor, visitors: list[Visitor], folders: list[Path]) -> None
     moved = "".join(f"{_presses(visitor):>10} sentences" for visitor in visitors)
     print(f"{f'{PRESSES} presses at {PRESSES_A_SECOND} a second move':<48}{moved}", flush=True)
     measure("Next sentence, within a filter", _next, "/?gold=true&error=wrong+box&sort=lowest+DDA")
-    for place, (view, shown) in enumerate(_SHOWN.items()):
-        start = f"/?gold=true&view={view}"
-        for name, (label, texts) in _TYPED.items():
-            measure(f"New filter, {view}: {name}", partial(_type, label, texts[place * REPEATS :], shown), start)
-        start += f"&length={1 + place}&length={59 - place}"  # Or the second view would meet the first's filters.
-        kinds = [kind for kind in ERRORS if kind not in ("no prediction", "wrong type")]  # The runs have neither.
-        measure(f"New filter, {view}: error", partial(_error, kinds, shown), f"{start}&tags=NN*&tags=IN&tags=JJ")
-        measure(f"New filter, {view}: range", partial(_range, shown), start)
-        measure(f"New filter, {view}: sort", partial(_sort, shown), f"{start}&error=wrong+head")
+    start, shown = "/?gold=true", _SHOWN["Sentence"]
+    for name, (label, texts) in _TYPED.items():
+        measure(f"New filter: {name}", partial(_type, label, texts, shown), start)
+    kinds = [kind for kind in ERRORS if kind not in ("no prediction", "wrong type")]  # The runs have neither.
+    measure("New filter: error", partial(_error, kinds, shown), f"{start}&tags=NN*&tags=IN&tags=JJ")
+    measure("New filter: range", partial(_range, shown), f"{start}&dda=0&dda=90")
+    measure("New filter: sort", partial(_sort, shown), f"{start}&error=wrong+head")
+    label, texts = _TYPED["words"]
+    gallery = partial(_type, label, texts[REPEATS:], _SHOWN["Gallery"])
+    measure("New filter, in the gallery", gallery, f"{start}&view=Gallery")
     measure("First visit to Errors", partial(_visit, "/errors", ".barlayer .point"), repeats=1)
     measure("Dashboard: another tab", _tab, repeats=2 * len(_TABS))
     measure("Dashboard: a bar to its sentences", _bar)
