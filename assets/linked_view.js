@@ -9,6 +9,7 @@ export default function show({ data, parentElement }) {
     showSentences(parentElement, slide, (markup) => showSentence(parentElement, markup, slide));
   }
   if (data.id) window.vlparsePicture = { data, view, draw }; // stepping.js draws its neighbours in its place.
+  else if (window.vlparsePicture?.view === view) window.vlparsePicture = null;
   if (!data.id || !("ahead" in document.body.dataset)) draw(data);
 }
 

@@ -105,7 +105,7 @@ if (!window.vlparseStepping) {
     if (shown && server && field && field !== document.activeElement) field.value = server.number;
     shown = null;
     const picture = window.vlparsePicture;
-    if (picture?.view.isConnected && picture.view.drawn) picture.draw(picture.data);
+    if (picture?.view.isConnected) picture.draw(picture.data);
   }
 
   function forget() {
@@ -124,9 +124,10 @@ if (!window.vlparseStepping) {
   // A browser ignores changes of the URL past some 200 in ten seconds, so this tries until one holds.
   function writeUrl() {
     clearTimeout(retry);
-    const url = withShown(location.href, (shown ?? server).number);
-    history.replaceState({}, "", url);
-    if (url.href !== location.href) retry = setTimeout(writeUrl, PAUSE);
+    const number = `${(shown ?? server).number}`;
+    const isWritten = () => new URLSearchParams(location.search).get(server.key) === number;
+    if (!isWritten()) history.replaceState({}, "", withShown(location.href, number));
+    if (!isWritten()) retry = setTimeout(writeUrl, PAUSE);
   }
 
   // The server's word, which comes after all else that it draws for a step.
@@ -152,9 +153,9 @@ if (!window.vlparseStepping) {
       for (const button of document.querySelectorAll(selector)) button.ariaKeyShortcuts = key;
     }
 
-    if (!(isPending() && drawAhead(false)) && shown) {
+    if (!(isPending() && drawAhead(false))) {
       settle();
-      writeUrl();
+      writeUrl(); // An answer that crossed the browser's Back may have left its own number there.
     }
     if (isPending()) return tellSoon();
     clearTimeout(timer);

@@ -35,7 +35,9 @@ Element.prototype.attachShadow = function (options) {
 new MutationObserver((changes) => {
   const isShown = ({ target }) => target.parentElement?.closest(".cartesianlayer, [data-testid=stText]");
   if (changes.some((one) => one.attributeName || isShown(one))) drawn();
-}).observe(document, { childList: true, characterData: true, subtree: true, attributeFilter: ["data-test-script-state"] });
+}).observe(document, {
+  childList: true, characterData: true, subtree: true, attributeFilter: ["data-test-script-state"],
+});
 """
 _IS_QUIET = f"""() => document.querySelector('[data-test-script-state="notRunning"]')
   && !("ahead" in document.body.dataset)
