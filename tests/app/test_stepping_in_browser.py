@@ -205,9 +205,9 @@ def test_a_filter_reruns_the_view_with_all_that_follows_from_it_and_its_slides_c
     visit(page, f"{address}/?run=planted")
     page.locator(".st-key-error input").click()
     page.get_by_role("option", name="wrong head").click()
+    page.get_by_text("Point at a word").click()  # The open list hides the page from its roles.
     expect_sentence(page, 2, "1 of 4")
     expect(page).to_have_url(re.compile("gold=true"))
-    page.keyboard.press("Escape")
     page.wait_for_function("window.vlparseChannel.data.slides.length")
     line.hold()
     page.get_by_role("button", name="Next").click()
