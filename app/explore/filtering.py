@@ -28,7 +28,7 @@ _WHERE = f"Conditions on a word's fields: {', '.join(f'`{name}`' for name in FIE
 _WHERE += " For example, `negated=yes` finds what a caption denies."
 _WHERE += ' A span has a `label` and a `span_length`, and a tuple its text, as in `tuple="man, ride, horse"`.'
 _ABOUT_FLAGS = "`unsupported` finds what the photo does not show, and `reattached` the words whose head it changed."
-_WIDGET = IN_URL | {"on_change": rerun_only_fragment}
+_WIDGET: dict[str, Any] = IN_URL | {"on_change": rerun_only_fragment}
 _MORE = ("tags", "type", "where", "unit", *RANGES)
 _RANGES = {
     "length": ("Words in the sentence", f"{LONGEST} stands for {LONGEST} or more."),
@@ -74,7 +74,7 @@ def show_filter(run: OpenRun) -> None:
         if _hidden(None) == hidden:  # Or the expander's label must change too.
             rerun_only_fragment()
 
-    more = IN_URL | {"on_change": change_more}
+    more: dict[str, Any] = IN_URL | {"on_change": change_more}
     with st.sidebar.expander("More filters" + (f" · {hidden} set" if hidden else ""), key="more"):
         st.multiselect("Tags", sorted(PENN_TAGS), key="tags", placeholder="Any", accept_new_options=True, **more)
         st.multiselect("Node type", CHOICES["type"], key="type", placeholder="Any", **more)

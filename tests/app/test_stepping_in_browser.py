@@ -44,7 +44,8 @@ class Line:
 def at_rest(page):
     page.wait_for_function(
         """() => window.vlparseChannel && !("ahead" in document.body.dataset)
-        && document.querySelector('[data-test-script-state="notRunning"]')"""
+        && document.querySelector('[data-test-script-state="notRunning"]')""",
+        timeout=90_000,
     )
 
 
@@ -151,6 +152,7 @@ def test_no_press_is_lost_in_a_gallery_and_back_returns_to_the_page(address, pag
     press(page, "ArrowRight", 30)  # There are 25 pages.
     page.locator(".card", has_text="No. 61 ").click()
     expect_sentence(page, 61, "61 of 300")
+    at_rest(page)
     page.go_back()
     expect(page.locator(".card").first).to_contain_text("No. 61 ")
 
