@@ -104,7 +104,9 @@ def changes(what_if: WhatIf, before: JointParse, after: JointParse) -> View:
     text = text if said else "Make a wish, and the rest is decoded again."
     st.caption(plain(text + " The earlier caption keeps its wishes, for when it comes back." * what_if.follows_wishes))
     word = what_if.selected if what_if.selected and object_tokens(after, what_if.selected) else None
-    return View(marked={*heads, *boxes}, candidates=5, token=word)
+    # A pinned word's only candidate is its pin, whose number would clash with those from before the pin.
+    is_pinned = word and any(token in object_tokens(after, word) for token, _ in constraints.pins)
+    return View(marked={*heads, *boxes}, candidates=0 if is_pinned else 5, token=word)
 
 
 def _with_other_boxes(before: JointParse, after: JointParse) -> list[int]:
