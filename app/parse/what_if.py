@@ -28,6 +28,7 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto], b
     state, token, name = st.session_state, what_if.selected, partial(word_name, parse)
     words, bar = word_tokens(parse), widgets.toolbar("wishes")
     shared: dict[str, Any] = {"label_visibility": "collapsed", "width": 150}
+    replaced = state.setdefault("replaced choices", {})
 
     def choice(
         label: str,
@@ -40,9 +41,12 @@ def controls(what_if: WhatIf, parse: JointParse, photos: Sequence[NamedPhoto], b
         key = f"{label} {version}" if version else label
 
         def changed() -> None:
-            if state[key] != value and not is_look():
+            # A look for a score may carry the value that the page has replaced, or a choice that has just been made.
+            if state[key] != value and not (is_look() and state[key] == replaced.get(key)):
                 act(state[key])
 
+        if state.get(key) != value:
+            replaced[key] = state.get(key)
         state[key] = value
         bar.selectbox(
             label,

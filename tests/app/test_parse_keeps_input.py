@@ -120,3 +120,10 @@ def test_posteriors_leaves_the_pair_of_parse_for_a_run(app, runs, way_out):
     choose(app, "run", "other") if way_out == "run" else labelled(app.button, "Show the run").click().run()
     assert ("A dog ." in said(app), "A large orange star" in said(app)) == (False, True)
     assert labelled(visit(app, "parse").text_input, "Caption").value == "A dog."
+
+
+def test_a_look_for_a_score_takes_a_new_choice_and_not_one_that_the_page_has_replaced(app, monkeypatch):
+    labelled(choose(wishing(app), "Pin it to a box", 1).button, "Undo").click().run()
+    monkeypatch.setattr("vlparse_app.parse.what_if.is_look", lambda: True)
+    assert "pinned" not in said(choose(app, "Pin it to a box", 1))
+    assert "pinned" in said(choose(app, "Pin it to a box", 2))
