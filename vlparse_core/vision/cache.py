@@ -50,7 +50,7 @@ from vlparse_core.vision.shards import (
 )
 
 _PHOTOS_PER_SHARD = 32  # The most work that a kill can lose.
-_PHRASES_PER_BATCH, _PHRASES_PER_SHARD = 256, 8192
+_PHRASES_PER_BATCH, _PHRASES_PER_SHARD, _FEW_BATCHES = 256, 8192, 6
 _REVISED = "revised"  # With the time after it, it sorts past every other name, and the last shard with a key counts.
 
 
@@ -62,7 +62,9 @@ def embed_all(phrases: Iterable[str], encoder: TextEncoder) -> dict[str, Float[n
 def _embedded(phrases: Iterable[str], encoder: TextEncoder) -> Iterator[tuple[str, Float[np.ndarray, "feature"]]]:
     """Each distinct phrase with its vector. They are embedded in batches of about one length, which spares padding."""
     ordered = sorted(set(phrases), key=lambda phrase: (len(phrase), phrase))
-    for step in track(list(chunked(ordered, _PHRASES_PER_BATCH)), "Embedding phrases"):
+    steps = list(chunked(ordered, _PHRASES_PER_BATCH))
+    # Parsing asks for a few for each chunk of captions, under a bar of its own.
+    for step in track(steps, "Embedding phrases") if len(steps) > _FEW_BATCHES else steps:
         yield from zip(step, encoder.embed_phrases(step), strict=True)
 
 
