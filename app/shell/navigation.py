@@ -46,7 +46,8 @@ def note_arrival(page: str) -> None:
     if is_from_history := bool(context and context.is_history_navigation):
         assert context
         _restore_dropped_keys(context)
-    query = {key: st.query_params.get_all(key) for key in st.query_params}
+    keys = st.query_params.to_dict()  # A copy, since a rerun that Back has cut short may still write to the URL.
+    query = {key: st.query_params.get_all(key) for key in keys}
     if "open_page" not in state and page == "Explore":
         state.opened_with = query
     arrives = state.get("open_page") != page or is_from_history
