@@ -15,7 +15,7 @@ from vlparse_core.analysis.error_groups import error_groups
 from vlparse_core.analysis.exporting import sentence_table
 from vlparse_core.analysis.filters.selection import Selection
 from vlparse_core.analysis.open_run import OpenRun, RunSentence
-from vlparse_core.analysis.reasons import asked_for, asks_about
+from vlparse_core.analysis.reasons import asks_about, picked_mistakes
 from vlparse_core.analysis.run_tables import Unit
 from vlparse_core.evaluation.agreement import worded
 from vlparse_core.progress import counted
@@ -53,7 +53,8 @@ def gallery(run: OpenRun, selection: Selection, with_gold: bool, bar: DeltaGener
     """Show one page of the selected sentences as cards."""
     shown = selection.numbers[widgets.pick_page(bar, len(selection.numbers), _CARDS_A_PAGE, listing)]
     lost: list[str] = []
-    cards = [_card(selection, one, lost) for one in run.sentences(shown.tolist(), with_gold, ranked=False)]
+    sentences = run.sentences(shown.tolist(), with_gold, ranked=False, explained=False)
+    cards = [_card(selection, one, lost) for one in sentences]
     if lost:
         st.warning(plain(f"{lost[0]} Cards without their photo: {len(lost)}."))
     widgets.view_component("gallery")(
@@ -118,7 +119,8 @@ def _card(selection: Selection, sentence: RunSentence, lost: list[str]) -> dict[
             card["svg"] = thumbnail(read_reduced(sentence.image, FOR_A_CARD), parse, gold, marked or objects)
     except VlparseError as error:
         lost.append(str(error))
-    found = asked_for(sentence.mistakes, selection, number) if selection.filter.picks_items else []
+    judge = sentence.gold if selection.filter.picks_items else None
+    found = picked_mistakes(selection, number, judge, parse) if judge else []
     more = [f"And {len(found) - _REASONS_A_CARD} more."] if len(found) > _REASONS_A_CARD else []
     words = [(word, token in marked) for token, word in enumerate(parse.tokens, 1)]
     return card | {"words": words, "reasons": [*(one.reason for one in found[:_REASONS_A_CARD]), *more]}

@@ -134,8 +134,10 @@ class OpenRun:
         """Read one sentence. A `ranked` parse has its candidates. Without gold, nothing else of the run is read."""
         return next(self.sentences([number], with_gold, ranked))
 
-    def sentences(self, numbers: Sequence[int], with_gold: bool = True, ranked: bool = True) -> Iterator[RunSentence]:
-        """Read these sentences as `sentence` does, a few at a time."""
+    def sentences(
+        self, numbers: Sequence[int], with_gold: bool = True, ranked: bool = True, explained: bool = True
+    ) -> Iterator[RunSentence]:
+        """Read these sentences as `sentence` does, a few at a time. Only `explained` ones have their mistakes."""
         columns = [name for name in SCHEMA.names if ranked or name != "candidates"]
         for first in range(0, len(numbers), _SENTENCES_A_READ):
             own = [int(number) for number in numbers[first : first + _SENTENCES_A_READ]]
@@ -144,7 +146,9 @@ class OpenRun:
             for number in own:
                 gold = golds.get(number)
                 parse = parses.get(number) or Failure(gold.id if gold else None, NOT_PREDICTED)
-                found = mistakes(self.analysis, number, gold, parse) if gold and isinstance(parse, JointParse) else []
+                found = []
+                if explained and gold and isinstance(parse, JointParse):
+                    found = mistakes(self.analysis, number, gold, parse)
                 yield RunSentence(number, parse, gold, found, self.is_agreement)
 
     def _gold(self, numbers: list[int]) -> dict[int, JointParse]:

@@ -1,6 +1,6 @@
 """The reasons for a sentence's errors, in words. The verdicts themselves are read from the run's tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vlparse_core.analysis.filters.filter import REVERSED_ARC, WRONG_HEAD, Filter
@@ -44,9 +44,28 @@ class Mistake(NamedTuple):
 
 def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: JointParse) -> list[Mistake]:
     """All the mistakes of one sentence. A parse with no tree, or no box, is not judged on those."""
+    units = list(MEMBERS) if predicted.has_tree and predicted.has_boxes else [Unit.WORDS]
+    found = _of_members({unit: analysis.in_sentence(unit, sentence) for unit in units}, analysis, gold, predicted)
+    found += [*_of_spans(analysis, sentence, gold), *_of_tuples(analysis, sentence)]
+    return list(dict.fromkeys(found))  # Two nodes of one word may share a pair.
+
+
+def picked_mistakes(selection: Selection, sentence: int, gold: JointParse, predicted: JointParse) -> list[Mistake]:
+    """What `asked_for` keeps of `mistakes`. A filter of words is spared the reasons for the words that it leaves."""
+    analysis = selection.analysis
+    if selection.unit != Unit.WORDS:
+        return asked_for(mistakes(analysis, sentence, gold, predicted), selection, sentence)
+    words, matched = analysis.in_sentence(Unit.WORDS, sentence), selection.matches_in(sentence)
+    words = words.take([row for row, tokens in enumerate(tokens_of(words, Unit.WORDS)) if tokens in matched])
+    return asked_for(_of_members({Unit.WORDS: words}, analysis, gold, predicted), selection, sentence)
+
+
+def _of_members(
+    tables: Mapping[Unit, Table], analysis: Analysis, gold: JointParse, predicted: JointParse
+) -> list[Mistake]:
+    """The mistakes among these words, pairs and triples of one sentence."""
     found: list[Mistake] = []
-    for unit in MEMBERS if predicted.has_tree and predicted.has_boxes else [Unit.WORDS]:
-        items = analysis.in_sentence(unit, sentence)
+    for unit, items in tables.items():
         verdicts = (map(items.names(name).__getitem__, items[name]) for name in ("arc", "cause"))
         for tokens, arc, cause, iou in zip(tokens_of(items, unit), *verdicts, items["iou"], strict=True):
             if unit == Unit.WORDS and arc in (WRONG, REVERSED) and predicted.has_tree:
@@ -60,8 +79,7 @@ def mistakes(analysis: Analysis, sentence: int, gold: JointParse, predicted: Joi
                     else _of_group(tokens, cause, gold, found)
                 )
                 found.append(Mistake(unit.value, tokens, cause, reason))
-    found += [*_of_spans(analysis, sentence, gold), *_of_tuples(analysis, sentence)]
-    return list(dict.fromkeys(found))  # Two nodes of one word may share a pair.
+    return found
 
 
 def _wrong(analysis: Analysis, unit: Unit, sentence: int) -> Table:
