@@ -44,7 +44,6 @@ _RANGES = {
 
 def show_filter(run: OpenRun) -> None:
     """Show the filter's widgets in the sidebar. A change reruns only the fragment, which calls `chosen_filter`."""
-    state, nothing = st.session_state, Filter()
     linked = _linked_filter()
     with st.sidebar.container(gap="xsmall"):
         st.text_input("Words", key="words", placeholder="dog, red shirt", help=_WORDS, **_WIDGET)
@@ -68,37 +67,44 @@ def show_filter(run: OpenRun) -> None:
             **_WIDGET,
         )
         st.selectbox("Sort by", SORTS, format_func=run.worded, key="sort", **_WIDGET)
-    hidden = _hidden(linked)
-
-    def change_more() -> None:
-        if _hidden(None) == hidden:  # Or the expander's label must change too.
-            rerun_only_fragment()
-
-    more: dict[str, Any] = IN_URL | {"on_change": change_more}
-    with st.sidebar.expander("More filters" + (f" · {hidden} set" if hidden else ""), key="more"):
-        st.multiselect("Tags", sorted(PENN_TAGS), key="tags", placeholder="Any", accept_new_options=True, **more)
-        st.multiselect("Node type", CHOICES["type"], key="type", placeholder="Any", **more)
-        st.text_input(
-            "Where",
-            key="where",
-            placeholder=run.worded("gold_length>=8 head_tag=NN"),
-            help=run.worded(_WHERE),
-            **more,
-        )
-        about = "Pairs and triples are the gold's first-order and second-order alignments. "
-        about += "Spans are those of brackets, and tuples those of scene graphs."
-        st.selectbox("Look at", CHOICES["unit"], key="unit", help=run.worded(about), **more)
-        for name in RANGES:
-            (label, about_range), (low, high) = _RANGES[name], getattr(nothing, name)
-            st.slider(run.worded(label), low, high, (low, high), key=name, help=about_range, **more)
+    _more_filters(run, linked)
     if linked and linked != _in_widgets():  # The widgets read a URL more strictly, and drop what they do not know.
-        state.filter_to_set = linked
+        st.session_state.filter_to_set = linked
         st.rerun()
+
+
+def _more_filters(run: OpenRun, linked: Filter | None) -> None:
+    """Show the expander of further filters. While it is closed, a browser is sent only those that are set."""
+    hidden = _hidden(linked or _in_widgets())
+    with (holder := st.sidebar.expander("More filters", key="more", on_change="rerun")):  # A new label would close it.
+        for name in _MORE:
+            if holder.open or not navigation.has_browser() or name in hidden or name in st.query_params:
+                _further_filter(run, name, key=name, **_WIDGET)
+
+
+def _further_filter(run: OpenRun, name: str, **widget: Any) -> None:
+    match name:
+        case "tags":
+            st.multiselect("Tags", sorted(PENN_TAGS), placeholder="Any", accept_new_options=True, **widget)
+        case "type":
+            st.multiselect("Node type", CHOICES["type"], placeholder="Any", **widget)
+        case "where":
+            example = run.worded("gold_length>=8 head_tag=NN")
+            st.text_input("Where", placeholder=example, help=run.worded(_WHERE), **widget)
+        case "unit":
+            about = "Pairs and triples are the gold's first-order and second-order alignments. "
+            about += "Spans are those of brackets, and tuples those of scene graphs."
+            st.selectbox("Look at", CHOICES["unit"], help=run.worded(about), **widget)
+        case _:
+            (label, about_range), (low, high) = _RANGES[name], getattr(Filter(), name)
+            st.slider(run.worded(label), low, high, (low, high), help=about_range, **widget)
 
 
 def chosen_filter() -> tuple[Filter, str]:
     """The filter that the widgets hold, and the order to sort by. It shows the slices, and a button that clears it."""
-    wanted = _in_widgets()
+    wanted, place = _in_widgets(), st.sidebar.empty()
+    if hidden := _hidden(wanted):
+        place.caption(f"{len(hidden)} set under More filters")
     if not settings.is_demo():
         when_open(st.sidebar.expander, "Slices", partial(_slices, wanted))
     place = st.sidebar.empty()
@@ -108,14 +114,13 @@ def chosen_filter() -> tuple[Filter, str]:
 
 
 def _in_widgets() -> Filter:
-    return Filter(**{one.name: _tidy(st.session_state[one.name]) for one in fields(Filter)})
-
-
-def _hidden(linked: Filter | None) -> int:
-    """How many of the filters under More are set, by a link or else in their widgets."""
     state = st.session_state
-    known = linked or Filter(**{name: _tidy(state[name]) for name in _MORE if name in state})
-    return len(known.settings.keys() & set(_MORE))
+    return Filter(**{one.name: _tidy(state[one.name]) for one in fields(Filter) if one.name in state})
+
+
+def _hidden(wanted: Filter) -> set[str]:
+    """The names of the filter's settings that lie under More."""
+    return wanted.settings.keys() & set(_MORE)
 
 
 def _linked_filter() -> Filter | None:

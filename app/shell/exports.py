@@ -13,6 +13,7 @@ import pandas as pd
 import streamlit as st
 
 from vlparse_app.shell import settings
+from vlparse_app.shell.navigation import has_browser
 from vlparse_app.shell.widgets import plain, remarks
 from vlparse_core.analysis.exporting import PictureOptions, Pictures, sentence_table, sentences_csv, write_zip
 from vlparse_core.analysis.filters.filter import RUN_ORDER
@@ -159,11 +160,16 @@ def save_table(
     save(f"{lead}LaTeX", lambda: to_latex(table()), f"{stem}.tex", stem, disabled=rows > _MOST_LATEX_ROWS)
 
 
-def heading(title: str, table: Callable[[], pd.DataFrame], plot: Plot | None = None, rows: int = 0) -> None:
-    """Show a plot's or a table's title, with its downloads."""
+def heading(
+    title: str, table: Callable[[], pd.DataFrame], plot: Plot | None = None, rows: int = 0, is_lazy: bool = False
+) -> None:
+    """Show a plot's or a table's title, with its downloads. Lazy ones are sent by a rerun, once their menu opens."""
     bar, stem = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False), stem_of(title)
     bar.markdown(f"**{plain(title)}**", width="stretch")
-    with bar.popover("Export", type="tertiary", key=f"export {title}"):
+    menu = bar.popover("Export", type="tertiary", key=f"export {title}", on_change="rerun" if is_lazy else "ignore")
+    if is_lazy and not menu.open and has_browser():
+        return
+    with menu:
         if plot:
             for width, points in PDF_WIDTHS.items():
                 save(f"PDF for a {width}", partial(plot_pdf, plot, points), f"{stem}.pdf", stem)

@@ -26,7 +26,7 @@ def show_plot(plot: Plot, run: str | None = None, height: int = 290) -> None:
     """Show a plot with its title and downloads. A click on a mark leads into `run`, unless the mark names its own."""
     if not plot.marks:
         return
-    exports.heading(plot.title, plot.table, plot)
+    exports.heading(plot.title, plot.table, plot, is_lazy=run is not None)
     key = f"plot {plot.title}"
 
     def follow() -> None:
@@ -65,6 +65,7 @@ def plotly_figure(plot: Plot, height: int) -> go.Figure:
         "scattermode": "overlay" if plot.kind in ("lines", "cells") else "group",
         "hovermode": "closest",
         "dragmode": False,
+        "template": {"layout": {}},  # Streamlit's theme fills it in the browser.
     }
     axes = {name: own[name] | {"fixedrange": True, "zeroline": False} for name in ("xaxis", "yaxis")}
     return go.Figure(traces, layout | own | axes)
