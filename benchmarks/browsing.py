@@ -2,7 +2,8 @@
 
 Times are given as ratios to a bare Streamlit page's answer to a click. That page and the two sizes take turns at each
 step, so that a busy moment slows all three. The runs are generated and indexed once, and kept in WORK, where they take
-1.7 GB. Gold is shown throughout, and no filter is used twice. `--sizes` chooses other sizes.
+1.7 GB. Gold is shown throughout, and no filter is used twice. `--sizes` chooses other sizes, and `--brief` times one
+kind of filter for all, and none of the first views of a slice, the table or a sample.
 
 `--brackets N` instead sets a run of N sentences beside the same run with brackets. Where a step can, it asks the first
 about arcs and the second about spans.
@@ -56,7 +57,7 @@ _TYPED = {  # Each is common, since a filter costs more the more it finds.
 }
 
 
-def main(work: Path, brackets: int | None = None, sizes: Sequence[int] = SIZES) -> None:
+def main(work: Path, brackets: int | None = None, sizes: Sequence[int] = SIZES, brief: bool = False) -> None:
     runs = [(brackets, False), (brackets, True)] if brackets else [(size, False) for size in sizes]
     folders = [work / "runs" / f"{size}{'-brackets' * has_brackets}" for size, has_brackets in runs]
     for folder, (size, has_brackets) in zip(folders, runs, strict=True):
@@ -78,7 +79,7 @@ def main(work: Path, brackets: int | None = None, sizes: Sequence[int] = SIZES) 
         if brackets:
             _browse_brackets(bare, visitors)
         else:
-            _browse(bare, visitors, folders)
+            _browse(bare, visitors, folders, brief)
         peaks = [server.peak_bytes / 1e6 for server in servers]
     print(f"{'Peak memory of the server':<48}" + "".join(f"{peak:>17,.0f} MB" for peak in peaks))
 
@@ -122,12 +123,27 @@ def _browse_brackets(bare: Visitor, visitors: list[Visitor]) -> None:
     measure("Dashboard: a bar to its sentences", click_bar, repeats=3)
 
 
-def _browse(bare: Visitor, visitors: list[Visitor], folders: list[Path]) -> None:
+def _browse(bare: Visitor, visitors: list[Visitor], folders: list[Path], brief: bool) -> None:
     measure = partial(_measure, bare, visitors)
     measure("First visit to Explore", partial(_visit, "/?gold=true", _SHOWN["Sentence"]), repeats=1)
     measure("Next sentence", _next)
     moved = "".join(f"{_presses(visitor):>10} sentences" for visitor in visitors)
     print(f"{f'{PRESSES} presses at {PRESSES_A_SECOND} a second move':<48}{moved}", flush=True)
+    if brief:
+        measure("New filter: words", partial(_type, *_TYPED["words"], _SHOWN["Sentence"]), "/?gold=true")
+    else:
+        _browse_filters(bare, visitors)
+    measure("First visit to Errors", partial(_visit, "/errors", ".barlayer .point"), repeats=1)
+    measure("Dashboard: another tab", _tab, repeats=2 * len(_TABS))
+    measure("Dashboard: a bar to its sentences", _bar)
+    for folder in folders:
+        Notes.of(folder).save_slice("long arcs", "where=gold_length>=8")
+    for name, route, shown in () if brief else _ONCE:
+        measure(f"First view of {name}", partial(_visit, route, shown), repeats=1)
+
+
+def _browse_filters(bare: Visitor, visitors: list[Visitor]) -> None:
+    measure = partial(_measure, bare, visitors)
     measure("Next sentence, within a filter", _next, "/?gold=true&error=wrong+box&sort=lowest+DDA")
     start, shown = "/?gold=true", _SHOWN["Sentence"]
     for name, (label, texts) in _TYPED.items():
@@ -139,13 +155,6 @@ def _browse(bare: Visitor, visitors: list[Visitor], folders: list[Path]) -> None
     label, texts = _TYPED["words"]
     gallery = partial(_type, label, texts[REPEATS:], _SHOWN["Gallery"])
     measure("New filter, in the gallery", gallery, f"{start}&view=Gallery")
-    measure("First visit to Errors", partial(_visit, "/errors", ".barlayer .point"), repeats=1)
-    measure("Dashboard: another tab", _tab, repeats=2 * len(_TABS))
-    measure("Dashboard: a bar to its sentences", _bar)
-    for folder in folders:
-        Notes.of(folder).save_slice("long arcs", "where=gold_length>=8")
-    for name, route, shown in _ONCE:
-        measure(f"First view of {name}", partial(_visit, route, shown), repeats=1)
 
 
 def _visit(route: str, shown: str, visitor: Visitor, _: int) -> float:
@@ -170,9 +179,13 @@ def _presses(visitor: Visitor) -> int:
     return sentence() - first
 
 
+def _open_more_filters(visitor: Visitor) -> None:
+    visitor.timed(visitor.page.get_by_text("More filters", exact=True).click, ".st-key-tuple_f1")
+
+
 def _type(label: str, texts: list[str], shown: str, visitor: Visitor, repeat: int) -> float:
     if not (box := visitor.page.get_by_role("textbox", name=label, exact=True)).is_visible():
-        visitor.page.get_by_text("More filters").click()
+        _open_more_filters(visitor)
     box.fill(texts[repeat])
     return visitor.timed(lambda: box.press("Enter"), shown)
 
@@ -186,7 +199,7 @@ def _error(kinds: list[str], shown: str, visitor: Visitor, repeat: int) -> float
 
 def _range(shown: str, visitor: Visitor, _: int) -> float:
     if not (slider := visitor.page.locator(".st-key-dda")).is_visible():
-        visitor.page.get_by_text("More filters").click()
+        _open_more_filters(visitor)
     slider.get_by_role("slider").last.focus()
     return visitor.timed(lambda: visitor.page.keyboard.press("ArrowDown"), shown)
 
@@ -214,4 +227,5 @@ if __name__ == "__main__":
     options.add_argument("work", type=Path)
     options.add_argument("--brackets", type=int, metavar="N")
     options.add_argument("--sizes", type=int, nargs="+", default=SIZES, metavar="N")
+    options.add_argument("--brief", action="store_true")
     main(**vars(options.parse_args()))
