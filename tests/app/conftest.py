@@ -59,6 +59,7 @@ def new_page(browser):
 
     def open_page(width=1440, height=900):
         page = browser.new_page(viewport={"width": width, "height": height}, reduced_motion="reduce")
+        page.set_default_timeout(90_000)  # As for `expect`, since a click may wait for a new process.
         page.on("request", lambda request: asked.append(request.url))
         page.on("websocket", lambda connection: asked.append(connection.url))
         return page
