@@ -137,7 +137,8 @@ def _form(name: str, run: Run) -> None:
         action_button(form, "Put it back", "restore gold", restore, type="primary")
         return
     if run.has_gold:
-        form.checkbox("Sentences that it lacks keep their gold", True, key="gold of others")
+        lacks = "That of other sentences and, beside a file of trees, the boxes. Otherwise this is the only gold."
+        form.checkbox("Keep the gold that it lacks", True, key="gold of others", help=lacks)
     if is_built_in(run.folder):
         form.caption("This run is built in, so a copy of it takes the gold.")
     action_button(form, "Use this gold", "give gold", give, type="primary")

@@ -15,7 +15,7 @@ from vlparse_core.formats.by_suffix import write_parses
 from vlparse_core.store.dataset import Contents, Dataset, write_dataset
 from vlparse_core.store.predictions import synthetic_runs
 from vlparse_core.store.run import Run, write_run
-from vlparse_core.structure import Failure, JointParse
+from vlparse_core.structure import Bracket, Failure, JointParse, Node, NodeType
 
 RIGHT, WRONG = (2, 3, 0), (3, 3, 0)
 
@@ -96,6 +96,31 @@ def test_gold_over_other_tokens_is_carried_over_and_counted(run, give):
     write_run(run, [tree("t-rex")], None)
     said = give(run, [JointParse(tokens=("The", "t", "-", "rex", "runs"), heads=(4, 4, 4, 5, 0))])[1]
     assert (arcs(run), "other tokens: 1" in said) == ((3, 3), True)
+
+
+def dog(box=(0, 0, 9, 9)):
+    return (Node(1, NodeType.OBJECT, "dog", (2,), 2, box),)
+
+
+@pytest.mark.parametrize("kind", ["run", "dataset"])
+def test_a_matched_sentence_keeps_the_layers_that_the_source_lacks(run, give, tmp_path, kind):
+    old, target = tree("dog", WRONG, scene_graph=dog()), run if kind == "run" else tmp_path / "data"
+    write_run(run, [tree("dog")], [old])
+    write_dataset(tmp_path / "data", Contents({"dev": [old.as_pair()]}, {"dev": [old]}))
+
+    def gold():
+        (one,) = Run.open(run).gold_table.each() if kind == "run" else Dataset.open(target).gold("dev")
+        return one.heads, [node.box for node in one.scene_graph], one.brackets
+
+    assert "keep their gold graph and boxes" in give(target, [tree("dog")], name="trees.conllu")[1]
+    assert gold() == (RIGHT, [(0, 0, 9, 9)], None)
+    spans = (Bracket(1, 2, "NP"),)
+    assert "keep their gold tree" in give(target, [tree("dog", (None,) * 3, brackets=spans)])[1]
+    assert gold() == (RIGHT, [(0, 0, 9, 9)], spans)
+    assert "had gold boxes and now have none: 1" in give(target, [tree("dog", scene_graph=dog(None))])[1]
+    assert gold() == (RIGHT, [None], spans)
+    give(target, [tree("dog", WRONG)], "--only")
+    assert gold() == (WRONG, [], None)
 
 
 def test_two_changes_at_once_both_hold(run):

@@ -1,8 +1,9 @@
 """Giving gold to a run or a dataset that exists. Each sentence finds its gold as `import` finds its prediction."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -35,6 +36,8 @@ from vlparse_core.structure import Failure, JointParse, Pair
 
 _LATEST = re.compile(r"\s*Its latest gold, of [\d,]+ sentences?, is from .*", re.DOTALL)  # The end of a note.
 _CAPTION_COLUMNS = ("id", "error", "image", "tokens", "sentences")
+_TREE_FIELDS = ("heads", "relations", "head_posteriors", "sentences")
+_GRAPH_FIELDS = ("scene_graph", "alignments", "boxed_phrases", "proposals", "rewriting")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ class GivenGold:
     """What came of giving gold to the `sentences` in `folder`.
 
     `kept` counts the unmatched sentences that keep their gold, and `strangers` the source's that matched none.
-    `earlier` is the gold as it was, or None if nothing changed.
+    `earlier` is the gold as it was, or None if nothing changed. `layers` counts the matched sentences by what became
+    of the parts of their gold that the source lacks.
     """
 
     folder: Path
@@ -53,6 +57,7 @@ class GivenGold:
     strangers: int
     kept: int = 0
     earlier: EarlierGold | None = None
+    layers: Counter[str] = field(default_factory=Counter)
 
     @property
     def summary(self) -> str:
@@ -62,6 +67,7 @@ class GivenGold:
             f"{self.matched:,} of the {counted(self.sentences, 'sentence')} of “{name}” matched, "
             f"and took gold from {self.source.title}.": True,
             f"Keeping the gold that they had: {self.kept:,}.": self.kept,
+            **{f"Matched sentences that {fate}: {count:,}.": count for fate, count in self.layers.items()},
             f"With no gold, and so not scored: {bare:,}.": bare,
             f"Carried over from other tokens: {self.retokenised:,}.": self.retokenised,
             f"Sentences of the source that matched none: {self.strangers:,}.": self.strangers,
@@ -76,8 +82,9 @@ def give_gold(
 ) -> GivenGold:
     """Make the source the gold of the matching sentences of a run or a dataset, and keep what they had before.
 
-    The other sentences keep their gold, unless the source is to be the `only` gold. With `copy_to`, a copy of the run
-    is made there and takes the gold, as a built-in run's must. With `every`, a source that has strangers is refused.
+    The other sentences keep their gold, and a matched one keeps the tree, the brackets or the graph and boxes that the
+    source lacks, unless the source is to be the `only` gold. With `copy_to`, a copy of the run is made there and takes
+    the gold, as a built-in run's must. With `every`, a source that has strangers is refused.
     """
     holder = open_holder(folder)
     _check_place(holder, copy_to)
@@ -93,7 +100,8 @@ def give_gold(
     with changing_gold(copy_to or folder) as change:
         if not copy_to and captions_hash(change.holder) != written:
             raise VlparseError(f"{folder} changed while it was being read. Give it the gold again.")
-        files, kept = (_draft_run_gold if isinstance(holder, Run) else _draft_dataset_gold)(change, new, only)
+        draft = _draft_run_gold if isinstance(holder, Run) else _draft_dataset_gold
+        files, kept = draft(change, new, only, given.layers)
         latest = f"Its latest gold, of {counted(given.matched, 'sentence')}, is from {source.title}."
         before = _LATEST.sub("", change.holder.note)
         note = " ".join(filter(None, (before, latest, "" if source.note in before else _LATEST.sub("", source.note))))
@@ -144,9 +152,12 @@ def _captions(holder: GoldHolder) -> Iterator[Pair]:
             yield one.as_pair() if isinstance(one, JointParse) else Pair(one.id)
 
 
+def _has_graph(parse: JointParse) -> bool:
+    return bool(parse.scene_graph or parse.boxed_phrases or any(parse.alignments or ()))
+
+
 def _says_something(parse: JointParse) -> bool:
-    has_graph = parse.scene_graph or parse.boxed_phrases or any(parse.alignments or ())
-    return bool(parse.has_tree or has_graph or parse.brackets is not None)
+    return parse.has_tree or _has_graph(parse) or parse.brackets is not None
 
 
 def _matched(holder: GoldHolder, source: GoldSource) -> tuple[Spool[JointParse | None], GivenGold]:
@@ -185,7 +196,33 @@ def _matched(holder: GoldHolder, source: GoldSource) -> tuple[Spool[JointParse |
     return new, GivenGold(holder.folder, source, len(captions), matched, retokenised, strangers)
 
 
-def _draft_run_gold(change: GoldChange, new: Iterable[JointParse | None], only: bool) -> tuple[dict[str, Path], int]:
+def _has_boxes(parse: JointParse) -> bool:
+    return bool(parse.has_boxes or parse.boxed_phrases or any(node.box for node in parse.scene_graph))
+
+
+def _laid_over(gold: JointParse, before: JointParse | Failure | None, layers: Counter[str]) -> JointParse:
+    """A sentence's new gold with the layers of its old gold that it says nothing of, which `layers` counts."""
+    if not isinstance(before, JointParse):
+        return gold
+    if len(before.tokens) == len(gold.tokens):
+        if before.has_tree and not gold.has_tree:
+            tree = {name: getattr(before, name) for name in _TREE_FIELDS}
+            gold = replace(gold, tags=gold.tags or before.tags, **tree)
+            layers["keep their gold tree, as the source has none"] += 1
+        if before.brackets is not None and gold.brackets is None:
+            gold = replace(gold, brackets=before.brackets)
+            layers["keep their gold brackets, as the source has none"] += 1
+        if _has_graph(before) and not _has_graph(gold):
+            gold = replace(gold, **{name: getattr(before, name) for name in _GRAPH_FIELDS})
+            layers["keep their gold graph and boxes, as the source has none"] += 1
+    if _has_boxes(before) and not _has_boxes(gold):
+        layers["had gold boxes and now have none"] += 1
+    return gold
+
+
+def _draft_run_gold(
+    change: GoldChange, new: Iterable[JointParse | None], only: bool, layers: Counter[str]
+) -> tuple[dict[str, Path], int]:
     """Write a run's gold as a draft. Returns that by its name, and how many sentences keep the gold that they had."""
     assert isinstance(change.holder, Run)
     run = replace(change.holder, links=PhotoLinks())  # Gold names its photo as the run's own rows do.
@@ -201,7 +238,7 @@ def _draft_run_gold(change: GoldChange, new: Iterable[JointParse | None], only: 
         nonlocal kept
         for caption, gold, row in zip(_captions(run), new, pairing.gold_rows[: len(run)], strict=True):
             before = None if row == NONE else next(old)
-            if isinstance(own := gold or before, JointParse):
+            if isinstance(own := _laid_over(gold, before, layers) if gold else before, JointParse):
                 kept += gold is None
                 image = caption.image or (before and image_of(before)) or own.image
                 yield replace(own, id=caption.id if is_by_id else None, image=image)
@@ -215,7 +252,7 @@ def _draft_run_gold(change: GoldChange, new: Iterable[JointParse | None], only: 
 
 
 def _draft_dataset_gold(
-    change: GoldChange, new: Iterable[JointParse | None], only: bool
+    change: GoldChange, new: Iterable[JointParse | None], only: bool, layers: Counter[str]
 ) -> tuple[dict[str, Path], int]:
     """Write the gold of each split that has a match as a draft. Returns what `_draft_run_gold` does."""
     assert isinstance(change.holder, Dataset)
@@ -225,7 +262,8 @@ def _draft_dataset_gold(
         pairs = dataset.pairs(split)
         own = zip(pairs, islice(remaining, len(pairs)), strict=True)
         given = {str(pair.id): replace(gold, image=pair.image) for pair, gold in own if gold}
-        every = ({} if only and given else {str(one.id): one for one in dataset.gold(split)}) | given
+        old = {} if only and given else {str(one.id): one for one in dataset.gold(split)}
+        every = old | {key: _laid_over(gold, old.get(key), layers) for key, gold in given.items()}
         parses = [every[str(pair.id)] for pair in pairs if str(pair.id) in every]
         kept += len(parses) - len(given)
         if given:

@@ -19,7 +19,7 @@ def gold(
         Path | None, Option("--from", help="A refinement, a dataset, a run with gold, or a file of parses or trees.")
     ] = None,
     split: Annotated[str | None, Option(help="The split of the source's dataset.", show_default="every one")] = None,
-    only: Annotated[bool, Option("--only", help="Drop the gold of the sentences that the source lacks.")] = False,
+    only: Annotated[bool, Option("--only", help="Drop all the gold that the source lacks.")] = False,
     output: Annotated[Path | None, Option(help="Give it to a copy of the run, such as runs/NAME.")] = None,
     restore: Annotated[int | None, Option(help="Put back the earlier gold of this number.")] = None,
 ) -> None:
