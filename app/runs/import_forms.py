@@ -70,10 +70,28 @@ class _Form:
     def key(self, name: str) -> str:
         return f"{self.kind} {self._own['round']} {name}"
 
+    def field(self, name: str) -> dict[str, Any]:
+        """The options of a widget whose value outlasts a visit to another view or page."""
+        return {"key": self.key(name), "persist_state": "session"}
+
     @property
     def has_source(self) -> bool:
-        state = st.session_state
-        return bool(state.get(self.key("files")) or state.get(self.key("path"), "").strip())
+        return bool(any(self._uploads("files")) or st.session_state.get(self.key("path"), "").strip())
+
+    def upload(self, label: str, name: str, several: bool = False, text: str | None = None) -> list[UploadedFile]:
+        """Show a field for uploads, and return its files with those that it was given before the user left the view."""
+        earlier, _ = self._uploads(name)
+        latest = _listed(st.file_uploader(label, accept_multiple_files=several, help=text, key=self.key(name)))
+        names = {file.name for file in latest}
+        earlier = [file for file in earlier if file.name not in names] if several or not latest else []
+        held = self._own.setdefault("uploads", {})
+        held[name] = earlier, latest
+        if earlier:
+            more = f" and {len(earlier) - 1:,} more" if len(earlier) > 1 else ""
+            bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+            bar.caption(widgets.plain(f"Uploaded before: {earlier[0].name}{more}"))
+            bar.button("Remove", self.key(f"drop {name}"), on_click=held.pop, args=(name, None), type="tertiary")
+        return [*earlier, *latest]
 
     def show_fields(self) -> None:
         raise NotImplementedError
@@ -105,6 +123,13 @@ class _Form:
         self._own.pop("reading", None)
         if staging := self._own.pop("staging", None):
             staging[0].cleanup()
+
+    def _uploads(self, name: str) -> tuple[list[UploadedFile], list[UploadedFile]]:
+        """A field's files from earlier visits, and those that it shows. Streamlit empties one that was off screen."""
+        earlier, latest = self._own.get("uploads", {}).get(name, ([], []))
+        if self.key(name) in st.session_state:
+            return earlier, _listed(st.session_state[self.key(name)])
+        return [*earlier, *latest], []
 
     def _show_buttons(self, bar: DeltaGenerator, notices: DeltaGenerator, preview: Preview | None) -> None:
         bar.markdown("**What was read**", width="stretch")
@@ -154,6 +179,7 @@ class _Form:
 
     def _clear(self) -> None:
         self.forget()
+        self._own.pop("uploads", None)
         self._own["round"] += 1
 
 
@@ -165,23 +191,23 @@ class _DatasetForm(_Form):
     def show_fields(self) -> None:
         st.markdown("**Import a dataset**")
         left, right = st.columns(2)
-        self.name = left.text_input("Dataset's name", placeholder="my-photos", key=self.key("name"))
+        self.name = left.text_input("Dataset's name", placeholder="my-photos", **self.field("name"))
         self.layout = right.selectbox(
-            "Layout", list(LAYOUTS), format_func=lambda name: layout_named(name).title, key=self.key("layout")
+            "Layout", list(LAYOUTS), format_func=lambda name: layout_named(name).title, **self.field("layout")
         )
         layout = layout_named(self.layout)
-        files = st.file_uploader("Its files, or a zip of them", accept_multiple_files=True, key=self.key("files"))
-        path = st.text_input("Or its path", placeholder="~/flickr", help=layout.source_help, key=self.key("path"))
+        files = self.upload("Its files, or a zip of them", "files", several=True)
+        path = st.text_input("Or its path", placeholder="~/flickr", help=layout.source_help, **self.field("path"))
         self.source = _Given(files, path)
         self._typed: Options = {}
         shown = [name for name in self.fields if name in layout.options][: None if self.source else 2]
         for start in range(0, len(shown), 2):
             for column, name in zip(st.columns(2), shown[start:], strict=False):
-                label, key = self.fields[name], self.key(name)
+                label, field = self.fields[name], self.field(name)
                 if name == "seed":
-                    self._typed[name] = column.number_input(label, 0, 2**31, key=key)
+                    self._typed[name] = column.number_input(label, 0, 2**31, **field)
                 else:
-                    self._typed[name] = column.text_input(label, placeholder=_PLACEHOLDERS[name], key=key).strip()
+                    self._typed[name] = column.text_input(label, placeholder=_PLACEHOLDERS[name], **field).strip()
 
     def options(self, source: Path, keep: _Keeper) -> Options:
         """The fields that are filled in. A path in one of them is first sought among the source's files."""
@@ -205,22 +231,22 @@ class _PredictionForm(_Form):
     def show_fields(self) -> None:
         st.markdown("**Import another system's predictions**")
         left, right = st.columns(2)
-        self.name = left.text_input("Run's name", placeholder="their-parser", key=self.key("name"))
+        self.name = left.text_input("Run's name", placeholder="their-parser", **self.field("name"))
         splits = dataset_splits(self.launcher)
         chosen = right.selectbox(
-            self.fields["dataset"], splits, None, key=self.key("dataset"), placeholder="None: the file stands alone"
+            self.fields["dataset"], splits, None, **self.field("dataset"), placeholder="None: the file stands alone"
         )
         formats = f"Parses as {listed_suffixes()}, triples, the paper's TSV or spans."
-        file = st.file_uploader("Their file", help=formats, key=self.key("files"))
-        self.source = _Given([file] if file else [], st.text_input("Or the file's path", key=self.key("path")))
+        files = self.upload("Their file", "files", text=formats)
+        self.source = _Given(files, st.text_input("Or the file's path", **self.field("path")))
         first, second, third = st.columns([2, 2, 3])
         photos = first.number_input(
-            "Photos", 1, value=None, placeholder="All", help=PHOTOS_HELP, disabled=not chosen, key=self.key("photos")
+            "Photos", 1, value=None, placeholder="All", help=PHOTOS_HELP, disabled=not chosen, **self.field("photos")
         )
         self._chosen: Options = {
-            "boxes": second.selectbox("Boxes", list(BoxOrder), key=self.key("boxes")),
+            "boxes": second.selectbox("Boxes", list(BoxOrder), **self.field("boxes")),
             "units": third.selectbox(
-                "Units", list(BoxUnits), None, placeholder="Pixels, or the model's", key=self.key("units")
+                "Units", list(BoxUnits), None, placeholder="Pixels, or the model's", **self.field("units")
             ),
         }
         if chosen:
@@ -232,14 +258,15 @@ class _PredictionForm(_Form):
     def _show_further_fields(self) -> None:
         why = "A photo with no prediction at all is then left out with its gold, and not scored as wrong."
         self._chosen["only_predicted"] = st.checkbox(
-            self.fields["only_predicted"], help=why, key=self.key("only_predicted")
+            self.fields["only_predicted"], help=why, **self.field("only_predicted")
         )
-        self._note = st.text_input("Note", placeholder="The file's name", key=self.key("note")).strip()
+        self._note = st.text_input("Note", placeholder="The file's name", **self.field("note")).strip()
         helps = {"gold": "In place of a dataset's.", "proposals": "The boxes that the system chose from."}
         for column, (name, text) in zip(st.columns(2), helps.items(), strict=True):
-            file = column.file_uploader(self.fields[name], help=text, key=self.key(name))
-            path = column.text_input(f"Or the path of the {name}", key=self.key(f"{name} path"))
-            self._further[name] = _Given([file] if file else [], path)
+            with column:
+                files = self.upload(self.fields[name], name, text=text)
+            path = column.text_input(f"Or the path of the {name}", **self.field(f"{name} path"))
+            self._further[name] = _Given(files, path)
 
     def options(self, source: Path, keep: _Keeper) -> Options:
         files = {name: given.path(keep) for name, given in self._further.items() if given}
@@ -265,6 +292,10 @@ def show_forms(launcher: JobLauncher) -> None:
         if form is active:
             with other:
                 form.show_preview()
+
+
+def _listed(given: Sequence[UploadedFile] | UploadedFile | None) -> list[UploadedFile]:
+    return [given] if isinstance(given, UploadedFile) else list(given or ())
 
 
 def _kept(files: Sequence[UploadedFile], parent: Path) -> Path:

@@ -66,6 +66,26 @@ def test_drawn_splits_show_before_the_job_and_one_click_keeps_all_captions_toget
     ]
 
 
+def test_a_form_keeps_its_fields_and_uploads_over_a_visit_to_another_view(opened):
+    def leave_and_return():
+        for view in ("Datasets", "Import"):
+            assert not app.button_group(key="do").set_value(view).run().exception
+
+    files = captioned(2)
+    last = {"1.png": files.pop("1.png")}
+    app = fill(uploaded(opened("runs", do="Import"), files), {"Dataset's name": "mine", "Split": "dev"})
+    leave_and_return()
+    assert "Uploaded before: captions.csv and 1 more" in said(app) and "1 found, 1 missing" in said(app)
+    uploaded(app, last)
+    leave_and_return()
+    press(app, "Import the dataset")
+    assert Dataset.open(Path("data/mine")).sizes() == {"dev": 2}
+    assert "Uploaded before" not in said(app) and not labelled(app.text_input, "Dataset's name").value
+    uploaded(app, files)
+    leave_and_return()
+    assert "What was read" not in said(press(app, "Remove"))
+
+
 def test_a_french_treebank_is_told_from_its_name_and_words_and_keeps_its_tags(opened):
     app = uploaded(fill(opened("runs", do="Import"), {"Dataset's name": "fr"}), {"fr-dev.conllu": FRENCH})
     assert labelled(app.button, "Import the dataset").disabled
