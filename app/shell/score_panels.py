@@ -20,13 +20,11 @@ _TARGETS = {"merged": "the union of the phrase's gold boxes", "any": "any one of
 
 def headline(card: Scorecard) -> None:
     """Show a tile for each metric that measures something and is no detail."""
-    row = st.container(horizontal=True, gap="xsmall", key="tiles")
-    width = 102 if all(rate.count < 10**6 for rate in card.rates.values()) else 126
-    width = 200 if card.coverage.is_agreement else width
+    row = st.container(horizontal=True, gap="xsmall", key="tiles of scores")
     for name, rate in card.measured.items():
         if metric(name).is_detail:
             continue
-        tile = row.container(gap=None, width=width)
+        tile = row.container(gap=None, width="content")
         tile.metric(card.worded(metric(name).short_title or metric(name).title), f"{rate.percent:.1f}%")
         count = f"mean of {rate.count:,}" if metric(name).is_mean else f"{rate.right:,} of {rate.count:,}"
         tile.caption(f"{count}  \n{reports.interval_text(rate.interval)}")

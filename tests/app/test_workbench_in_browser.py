@@ -31,6 +31,14 @@ def saved(page, label, folder):
     return path
 
 
+def test_the_built_in_runs_scores_stand_in_one_row(address, page):
+    page.goto(f"{address}/errors?run=sample:label-free")
+    expect(figures := page.get_by_test_id("stMetricValue")).to_have_count(12)
+    tops = "all => new Set(all.map(one => one.getBoundingClientRect().top)).size"
+    expect(page.locator(".barlayer .point").first).to_be_attached()
+    assert figures.evaluate_all(tops) == 1
+
+
 def test_a_bar_leads_to_its_sentences_a_card_to_the_reason_and_the_url_to_both(address, new_page):
     page = new_page()
     page.goto(f"{address}/errors?run=planted")
