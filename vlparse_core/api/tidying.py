@@ -98,7 +98,7 @@ class Project:
                 losses.append(f"{title} loses its pictures, which were drawn into this dataset.")
             elif isinstance(store, Refinement) and store.source.is_relative_to(folder):
                 losses.append(f"{title} was started from it, and keeps its own samples and answers.")
-            elif isinstance(store, Run) and Path(store.prediction.get("features") or "").is_relative_to(folder):
+            elif isinstance(store, Run) and _has_cache_in(store, folder):
                 losses.append(f"{title} keeps its parses and gold, but loses the cached regions of its photos.")
         jobs = self._jobs()
         made_it = [job for job in jobs if job.output == folder and job.state in _SUCCEEDED]
@@ -240,6 +240,11 @@ def _own_files(kind: FolderFormat, folder: Path) -> set[str]:
 def _others_files(folder: Path, ours: set[str]) -> list[str]:
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
     return sorted(str(path) for path in found if ours.isdisjoint(one.as_posix() for one in (path, *path.parents)))
+
+
+def _has_cache_in(run: Run, folder: Path) -> bool:
+    cache = Path(run.prediction.get("features") or "")
+    return cache.is_relative_to(folder) and cache.exists()
 
 
 def _has_photos(folder: Path) -> bool:

@@ -64,6 +64,13 @@ def test_a_bad_or_taken_name_changes_nothing(opened, runs, name):
     assert sorted(path.name for path in RUN.find(runs)) == ["mine", "taken"]
 
 
+def test_a_run_loses_cached_regions_only_if_there_are_some(linked):
+    write_run(MINE, planted()[:1], None, prediction={"features": str((SHAPES / "features").resolve())})
+    assert "loses the cached regions" in " ".join(PROJECT.removal(DATASET, SHAPES).losses)
+    shutil.rmtree(SHAPES / "features")
+    assert "loses the cached regions" not in " ".join(PROJECT.removal(DATASET, SHAPES).losses)
+
+
 def test_removing_says_what_depends_on_it_asks_first_and_leaves_the_users_files(opened, linked):
     (SHAPES / "synthetic-photos/own.png").write_bytes(photo())
     app = press(opened("runs", do="Datasets"), "Remove")
