@@ -16,6 +16,7 @@ def offer(refinement: Refinement, needed: int | None, is_ready: bool) -> None:
     """Show a run and a dataset to choose, each with its button. `needed` replaces the number of annotators."""
     runs, datasets = loaders.readable_runs(), giving_gold.datasets()
     st.subheader("Score against this gold", anchor=False)
+    st.caption("A sample's tree, graph and boxes take the place of its sentence's gold ones, even if it has no boxes.")
     left, right = (column.container(gap="xsmall") for column in st.columns(2, border=True))
     run = _pick(left, "Run", list(runs), origin_run(refinement, runs), refinement)
     dataset = _pick(right, "Dataset", list(datasets), origin_dataset(refinement, datasets), refinement)
@@ -28,7 +29,7 @@ def offer(refinement: Refinement, needed: int | None, is_ready: bool) -> None:
         if not run:
             return f"{said} To score on it, predict a run of this dataset on Runs."
         try:
-            to_run(said)
+            to_run(f"{said}\n\n")
         except VlparseError as error:
             return f"{said} The run did not take it. {error}"
         return None
