@@ -51,6 +51,8 @@ def at_rest(page):
 
 def visit(page, url):
     page.goto(url)
+    for drawn in (".st-key-step-next button", ".view > *"):  # Their scripts may load after the server has finished.
+        expect(page.locator(drawn).first).to_be_visible()
     at_rest(page)
 
 
