@@ -159,7 +159,7 @@ if (!window.vlparseStepping) {
     }
     if (isPending()) return tellSoon();
     clearTimeout(timer);
-    const lacksNext = hasSlides() && !slides.has(wrapped((server.place ?? -1) + 1));
+    const lacksNext = hasSlides() && server.count > 1 && !slides.has(wrapped((server.place ?? -1) + 1));
     if (lacksNext && !isAnswer) timer = setTimeout(() => ((unsent ??= null), tell()), IDLE);
     const click = waiting;
     waiting = undefined;
