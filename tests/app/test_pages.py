@@ -124,7 +124,7 @@ def test_the_least_sure_tenth_leads_to_its_wrong_heads(few, opened):
 
 def test_a_run_without_gold_says_what_it_lacks(runs, opened):
     write_run(runs / "mine", planted()[:12], None)
-    assert "--gold" in opened("errors").code[0].value
+    assert "Score it on your own gold" in said(opened("errors"))
     app = opened("explore")
     assert app.toggle(key="gold").disabled
     assert "no errors to sample" in said(view(app, "view", "Sample"))

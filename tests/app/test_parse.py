@@ -77,7 +77,7 @@ def scored(app, parser):
 
 
 def pictures(place):
-    return [json.loads(one.proto.json)["svg"] for one in place.get("bidi_component")]
+    return [data["svg"] for one in place.get("bidi_component") if "svg" in (data := json.loads(one.proto.json))]
 
 
 def test_the_parse_is_drawn_before_its_score_and_is_not_made_again_for_it(made_up, opened):

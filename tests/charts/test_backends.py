@@ -12,7 +12,7 @@ import torch
 from tests.charts.enumeration import random_scores
 from vlparse_core import VlparseError
 from vlparse_core.charts import DMVDistribution, cpu, log_space
-from vlparse_core.charts.backends import find_backend
+from vlparse_core.charts.backends import _backend
 
 needs_triton = pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -91,7 +91,7 @@ def choose(tmp_path, monkeypatch):
     monkeypatch.setenv("TRITON_INTERPRET", "0")
     monkeypatch.setattr(sysconfig, "get_paths", lambda _: {"include": str(tmp_path)})
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (9, 0))
-    return lambda name: find_backend.__wrapped__(name, torch.device("cuda"))
+    return lambda name: _backend.__wrapped__(name, torch.device("cuda"))
 
 
 @needs_triton

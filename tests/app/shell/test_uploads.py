@@ -45,7 +45,8 @@ def test_an_uploads_pixels_outlast_no_run_and_a_click_does_not_decode_it_again(d
     app.text_input[0].set_value("A dog.").run()
     decodings = len(decoded)
     app.toggle(key="what_if").set_value(True).run()
-    assert (len(app.get("bidi_component")), len(app.exception), len(app.error)) == (1, 0, 0)
+    pictures = [one for one in app.get("bidi_component") if '"svg"' in one.proto.json]
+    assert (len(pictures), len(app.exception), len(app.error)) == (1, 0, 0)
     assert len(decoded) == decodings > 0
     assert not any(pixels() is not None for pixels in decoded)
 
