@@ -49,22 +49,14 @@ def show_verdicts(opened: OpenNeighborhood) -> None:
             show_phrase_html(f"<p>{struck_html(words, verdict.misfits)}</p>")
     with default, st.spinner("Asking the default recogniser. Its first new word loads an encoder…"):
         recogniser = loaders.computed(_recogniser, descriptions)
-        log_ratios, thresholds = recogniser.log_ratios(words), recogniser.background.thresholds
-        _headline("The default recogniser", (score := log_ratios.score(thresholds)) >= 0.5)
+        evidence = recogniser.evidence(words)
+        _headline("The default recogniser", evidence.score >= 0.5)
         st.markdown(
-            f"Its score is {score:.3f}, and it accepts from 0.5. It has the same descriptions, but no S, k or t."
+            f"Its score is {evidence.score:.3f}, and it accepts from 0.5. "
+            "It has the same descriptions, but no S, k or t."
         )
-        tests = zip(("Relevance", "Fluency"), log_ratios, (thresholds.relevance, thresholds.fluency), strict=True)
-        rows = [
-            {
-                "Test": name,
-                "Passed": "✓ yes" if value >= needed else "✗ no",
-                "Evidence": f"{value:.2f}",
-                "Needed": f"{needed:.2f}",
-            }
-            for name, value, needed in tests
-        ]
-        st.table([{name: widgets.plain(cell) for name, cell in row.items()} for row in rows], border="horizontal")
+        for rows in filter(None, (evidence.tests, evidence.relations)):
+            st.table([{name: widgets.plain(cell) for name, cell in row.items()} for row in rows], border="horizontal")
         factors = [
             {
                 "Word": widgets.plain(word),

@@ -15,7 +15,15 @@ from vlparse_core.neighborhoods.induction import check_description_count, induce
 from vlparse_core.shipped import ASSETS
 from vlparse_core.store.dataset import DATASET, Dataset
 from vlparse_core.store.grammar import from_json
-from vlparse_core.structure.grammar import MAX_PARSES, MAX_ROUNDS, Induction, Neighborhood
+from vlparse_core.structure.grammar import (
+    COMPLETE_EM,
+    EARLY_EM,
+    MAX_ITERATIONS,
+    MAX_PARSES,
+    MAX_ROUNDS,
+    Induction,
+    Neighborhood,
+)
 
 _NO_PHOTO, _SAMPLES = "no photo", loaders.BUILT_IN
 _K_CHOICES = (0, 1, 2, 4, 8, 16, 32)
@@ -94,17 +102,23 @@ def _captions(dataset: Dataset, split: str, written: float) -> dict[str, list[st
 def _pick_induction() -> Induction:
     bar, defaults = st.sidebar, Induction()
     rounds = bar.slider("S, rounds of split and merge", 0, MAX_ROUNDS, defaults.rounds, key="rounds", **IN_URL)
-    help_text = "A word counted fewer than k times under a tag gives half its mass to unseen words."
+    help_text = "A word counted fewer than k times under a tag gives half its mass to other words of its class."
     k = bar.select_slider("k, smoothing", _K_CHOICES, defaults.k, key="k", help=help_text, **IN_URL)
     t = bar.select_slider("t, pruning", _T_CHOICES, key="t", help="Rules of a lower probability are dropped.", **IN_URL)
     more = bar.expander("More")
     seed = more.number_input("Seed", 0, 10**6, key="grammar seed", persist_state="session")
     n_best = more.slider("Parses of each description", 1, MAX_PARSES, key="n best", persist_state="session")
     across = more.toggle("Merge across categories", key="across", persist_state="session")
+    help_text = (
+        f"With {COMPLETE_EM} the symbols are sharp. With {EARLY_EM}, as in the sweeps, more new sentences parse."
+    )
+    iterations = more.number_input(
+        "Iterations of EM", 1, MAX_ITERATIONS, COMPLETE_EM, key="iterations", help=help_text, persist_state="session"
+    )
 
     def keep() -> None:
         if file := st.session_state["grammar file"]:
             st.session_state["opened grammar"] = file.name, file.getvalue()
 
     more.file_uploader("Open a saved grammar", "json", key="grammar file", on_change=keep)
-    return Induction(rounds, k, float(t), seed, n_best, across)
+    return Induction(rounds, k, float(t), seed, n_best, across, iterations)

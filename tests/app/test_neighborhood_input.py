@@ -1,7 +1,7 @@
 import pytest
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from tests.app.test_pages import said
+from tests.app.test_pages import labelled, said
 from vlparse_core.neighborhoods.chart import ChartParser
 from vlparse_core.neighborhoods.split_merge import RefinedGrammar
 
@@ -27,3 +27,12 @@ def test_a_search_or_an_induction_ends_when_its_tab_closes(opened, monkeypatch, 
     monkeypatch.setattr(owner, step, closing)
     app.sidebar.text_area[0].set_value(f"A dog on a mat sees a {step}.\nA cat sleeps in a box.").run()
     assert len(steps) == 8
+
+
+def test_the_verdict_shows_who_does_what_to_whom(opened):
+    app = opened("neighborhoods", look="Verdict")
+    labelled(app.text_input, "Sentence").set_value("An onion is slicing a woman.").run()
+    tests, relations = (table.value.values.tolist() for table in app.table[:2])
+    assert tests[2][:2] == ["Roles", "✗ no"]
+    assert relations[0][0] == "onion → slice → woman"
+    assert int(relations[0][3]) > int(relations[0][2]) == 0

@@ -1,5 +1,6 @@
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,7 +18,10 @@ from vlparse_core.structure import Box
 from vlparse_core.structure.grammar import Induction
 
 grammars = st.builds(
-    lambda trees, *rest: induce(trees, Induction(*rest)).grammar, treebanks, st.integers(0, 2), st.sampled_from([0, 2])
+    lambda trees, *rest: replace(induce(trees, Induction(*rest)).grammar, has_classes=False),
+    treebanks,
+    st.integers(0, 2),
+    st.sampled_from([0, 2]),
 )
 SENTENCES = [words for length in range(1, 5) for words in itertools.product("abc", repeat=length)]
 

@@ -52,7 +52,7 @@ def test_a_sweep_of_format_1_opens():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "grammar format 2, and this release reads up to 1"),
+        ({"version": 3}, "grammar format 3, and this release reads up to 2"),
         ({"format": "vlparse sweep"}, "not a grammar file"),
         ({"symbols": ["ROOT"]}, "There is no symbol"),
         ({"rules": [[0, [1], -1]]}, r"rules\[0\]\[2\]"),

@@ -14,6 +14,9 @@ from vlparse_core.progress import console, counted
 commands = Typer(help="Induce a grammar from the descriptions of one photo or video, and use it.", no_args_is_help=True)
 
 _Grammar = Annotated[Path, Argument(help="A file made by `vlparse neighborhood induce`.")]
+_Iterations = Annotated[
+    int | None, Option(help="Of EM, after each split.", show_default="60 to induce a grammar, and 4 to recognize")
+]
 
 
 @commands.command()
@@ -27,6 +30,7 @@ def induce(
     seed: int = 0,
     n_best: options.NBest = 1,
     across: options.Across = False,
+    iterations: _Iterations = None,
 ) -> None:
     """Induce a split-merge grammar from one grounding's descriptions."""
     from vlparse_core.neighborhoods import induction
@@ -35,7 +39,7 @@ def induce(
     from vlparse_core.structure.grammar import Induction
 
     GRAMMAR.check_writable(output, descriptions)
-    settings = Induction(rounds, k, t, seed, n_best, across)
+    settings = Induction(rounds, k, t, seed, n_best, across, iterations)
     problems: list[str] = []
     neighborhood = induction.induce(read_grounding(descriptions, grounding, problems), settings)
     write_grammar(output, neighborhood)
@@ -67,18 +71,35 @@ def generate(
 
 
 @commands.command()
-def explain(grammar: _Grammar, sentence: Annotated[str, Argument(help="In quotes.")]) -> None:
-    """Say whether a grammar accepts a sentence, with its derivation or the words that sank it."""
+def explain(
+    grammar: _Grammar,
+    sentence: Annotated[str, Argument(help="In quotes.")],
+    grammar_only: Annotated[bool, Option("--grammar-only", help="Leave out the default recogniser.")] = False,
+) -> None:
+    """Say whether a grammar accepts a sentence and why, and then give the default recogniser's evidence."""
     from vlparse_core.formats.brackets import to_brackets
     from vlparse_core.neighborhoods.chart import ChartParser
     from vlparse_core.neighborhoods.derivations import explain_sentence
     from vlparse_core.neighborhoods.descriptions import read_description, words_of
     from vlparse_core.store.grammar import read_grammar
 
-    verdict = explain_sentence(ChartParser(read_grammar(grammar).grammar), words_of(read_description(sentence)))
+    neighborhood = read_grammar(grammar)
+    verdict = explain_sentence(ChartParser(neighborhood.grammar), words_of(read_description(sentence)))
     echo(f"{'Accepted' if verdict.derivation else 'Rejected'}. {verdict.reason}")
     if verdict.derivation:
         echo(to_brackets(verdict.derivation))
+    if not grammar_only and neighborhood.descriptions:
+        from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
+
+        try:
+            evidence = Recogniser(shipped_background(), neighborhood.descriptions).evidence(verdict.words)
+        except VlparseError as error:  # The grammar's verdict stands, offline too.
+            console.print(f"The default recogniser is left out. {error}", style="yellow")
+            return
+        decision = "accepts" if evidence.score >= 0.5 else "rejects"
+        echo(f"\nThe default recogniser {decision} it, with a score of {evidence.score:.3f}.")
+        for rows in filter(None, (evidence.tests, evidence.relations)):
+            print_table(rows)
 
 
 @commands.command()
@@ -112,6 +133,7 @@ def recognize(
     seed: int = 0,
     n_best: options.NBest = 1,
     across: options.Across = False,
+    iterations: _Iterations = None,
 ) -> None:
     """Print each query with its score and `accept` or `reject`."""
     from vlparse_core.formats.descriptions import find_grounding, read_descriptions
@@ -119,9 +141,11 @@ def recognize(
     from vlparse_core.neighborhoods.descriptions import Query, query_words, read_groundings
     from vlparse_core.structure.grammar import Induction
 
-    induction = Induction(rounds, k, t, seed, n_best, across)
+    induction = Induction(rounds, k, t, seed, n_best, across, iterations)
     if method != "grammar" and induction != Induction():
-        raise VlparseError("-S, -k, -t, --seed, --n-best and --across set the paper's grammar. Add --method grammar.")
+        raise VlparseError(
+            "-S, -k, -t, --seed, --n-best, --across and --iterations set the paper's grammar. Add --method grammar."
+        )
     if finite_state and method not in ("default", "grammar"):
         raise VlparseError("tf-idf has no grammar to approximate. Leave out --finite-state.")
     problems: list[str] = []

@@ -19,7 +19,9 @@ Config = Annotated[Path | None, Option(help="A TOML file of settings. Flags have
 Exact = Annotated[bool, Option("--exact", help="Keep to float32, with no TF32: slower, but alike on every machine.")]
 NoScore = Annotated[bool, Option("--no-score", help="Leave out each pair's score, and SigLIP, which it needs.")]
 Rounds = Annotated[int, Option("--rounds", "-S", help="Rounds of split and merge.")]
-Smoothing = Annotated[float, Option("-k", help="Words counted fewer times give half their mass to unseen words.")]
+Smoothing = Annotated[
+    float, Option("-k", help="Words counted fewer times give half their mass to others of their class.")
+]
 Pruning = Annotated[float, Option("-t", help="Rules of a lower probability are pruned.")]
 NBest = Annotated[int, Option(help="Parses of each description, for EM to choose among.")]
 Across = Annotated[bool, Option("--across", help="Also merge symbols across Treebank categories.")]

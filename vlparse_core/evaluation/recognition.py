@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool, Float
 
-from vlparse_core.structure.grammar import Induction
+from vlparse_core.structure.grammar import COMPLETE_EM, Induction
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,18 @@ class SweepRow:
     induction: Induction | None
     recognition: Recognition
 
+    @property
+    def extensions(self) -> list[str]:
+        """What sets the row's grammar apart from those of the grid of S, k and t."""
+        if not (one := self.induction):
+            return []
+        names = {
+            f"{one.n_best} parses": one.n_best > 1,
+            "across categories": one.across,
+            "EM to completion": one.iterations == COMPLETE_EM,
+        }
+        return [name for name, applies in names.items() if applies]
+
 
 @dataclass(frozen=True)
 class Sweep:
@@ -68,9 +80,8 @@ class Sweep:
         rows = []
         for row in self.rows:
             method, one, scores = row.method, row.induction, row.recognition
-            extensions = [f"{one.n_best} parses"] * (one.n_best > 1) + ["across categories"] * one.across if one else []
             settings = [f"{value:g}" for value in (one.rounds, one.k, one.t)] if one else [""] * 3
-            cells = [", ".join([method, *extensions]), *settings]
+            cells = [", ".join([method, *row.extensions]), *settings]
             cells += [f"{value:.1f}" for value in (scores.precision, scores.recall, scores.f)]
             rows.append(dict(zip(("Method", "S", "k", "t", "Precision", "Recall", "F"), cells, strict=True)))
         return rows

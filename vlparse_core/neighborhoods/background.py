@@ -1,6 +1,7 @@
 """The background: one latent grammar of descriptions in general, and the networks that all groundings share.
 
 Those give each word a meaning, guess its latent tags, and adapt the grammar to a few descriptions of one grounding.
+A background may also hold the model for the test of roles.
 """
 
 import zlib
@@ -18,6 +19,7 @@ from torch.nn.functional import normalize
 
 from vlparse_core.models.text_vectors import HubEncoder
 from vlparse_core.neighborhoods.chart import ChartParser, LeafScores
+from vlparse_core.neighborhoods.roles import RoleModel
 from vlparse_core.shipped import CHECKPOINTS
 from vlparse_core.store.checkpoint import read_weights, write_weights
 from vlparse_core.store.grammar import read_grammar, to_json
@@ -166,10 +168,11 @@ class Adaptation(nn.Module):
 
 @dataclass(frozen=True)
 class Thresholds:
-    """The least `LogRatios` that are accepted, in nats over the square root of the number of words."""
+    """The least `LogRatios` that are accepted."""
 
     relevance: float = 0
     fluency: float = 0
+    roles: float = 0
 
 
 class Background(nn.Module):
@@ -187,6 +190,7 @@ class Background(nn.Module):
         self.grammar = neighborhood.grammar
         self.parser, self.rules = ChartParser(self.grammar), PhraseRules.of(self.grammar)
         self.thresholds = Thresholds()
+        self.roles: RoleModel | None = None
         self.projection, self.adaptation = MeaningProjection(), Adaptation()
         self.guess = TagGuesser(int(self.grammar.is_tag.sum()))
         self.register_buffer("vectors", torch.zeros(len(self.grammar.words) - 1, MEANING_DIM))
@@ -264,6 +268,7 @@ class Background(nn.Module):
 
     def save(self, folder: Path) -> None:
         record = {"uses_meaning": self.uses_meaning, "thresholds": asdict(self.thresholds), "lengths": self.lengths}
+        record["has_roles"] = self.roles is not None
         weights = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
         write_weights(BACKGROUND, folder, record, weights, {_GRAMMAR_FILE: to_json(self.neighborhood)})
 
@@ -271,6 +276,7 @@ class Background(nn.Module):
     def load(cls, folder: Path = CHECKPOINTS / "background") -> "Background":
         record = BACKGROUND.read(folder)
         background = cls(read_grammar(folder / _GRAMMAR_FILE), record["lengths"], record["uses_meaning"])
+        background.roles = RoleModel() if record.get("has_roles") else None  # Version 1 has none.
         background.load_state_dict({name: torch.tensor(array) for name, array in read_weights(folder).items()})
         background.thresholds = Thresholds(**record["thresholds"])
         return background.eval().requires_grad_(False)

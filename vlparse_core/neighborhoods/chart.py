@@ -7,8 +7,9 @@ import numpy as np
 from jaxtyping import Float
 
 from vlparse_core.kernels import kernel
+from vlparse_core.neighborhoods.descriptions import tags_of
 from vlparse_core.structure.constituent import Constituent
-from vlparse_core.structure.grammar import START, UNARY, UNSEEN, Grammar
+from vlparse_core.structure.grammar import START, UNARY, UNSEEN, WORD_CLASSES, Grammar
 
 LeafScores = Float[np.ndarray, "word symbol"]  # The weight of each word under each tag, and 0 under phrases.
 RuleArrays = tuple[np.ndarray, ...]  # A parser's `unary` rules, followed by its `binary` ones.
@@ -47,10 +48,24 @@ class ChartParser:
         lexicon[words, tags] = grammar.probabilities[grammar.is_lexical]
         return lexicon
 
-    def leaves(self, words: Sequence[str]) -> LeafScores:
-        """P(word | tag) for each word of a sentence, be it seen or unseen."""
+    def leaves(self, words: Sequence[str], tags: Sequence[str] | None = None) -> LeafScores:
+        """P(word | tag) for each word of a sentence: its own, or if it is more, its share of the unseen words'.
+
+        A word's class is that of its Penn tag in `tags`, or else of the tagger's.
+        """
+        grammar, unseen = self.grammar, self.lexicon[UNSEEN] / UNSEEN_WORDS
+        is_new = np.array([word not in grammar.word_numbers for word in words], bool)[:, None]
+        may_stand_in = is_new & ~(grammar.is_penn & grammar.has_classes)
+        if grammar.has_classes and unseen[grammar.is_penn].any():
+            for row, tag in enumerate(tags_of([tuple(words)])[0] if tags is None else tags):
+                if tag in WORD_CLASSES:
+                    may_stand_in[row] |= grammar.in_class[WORD_CLASSES[tag]]
+        return np.maximum(self.seen_leaves(words), unseen * may_stand_in)
+
+    def seen_leaves(self, words: Sequence[str]) -> LeafScores:
+        """P(word | tag) without smoothing's help, and so 0 for a word that the grammar lacks."""
         numbers = np.array([self.grammar.word_numbers.get(word, UNSEEN) for word in words], int)
-        return self.lexicon[numbers] / np.where(numbers == UNSEEN, UNSEEN_WORDS, 1)[:, None]
+        return self.lexicon[numbers] * (numbers != UNSEEN)[:, None]
 
     def log_probability(self, leaves: LeafScores) -> float:
         """The log of the inside score, the sum over every derivation: -inf if there is none."""

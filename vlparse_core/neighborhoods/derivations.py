@@ -28,6 +28,7 @@ class Verdict(NamedTuple):
     unseen: tuple[int, ...]  # Words that the grammar lacks.
     misfits: tuple[int, ...]  # Words to replace so that it parses. Empty if no sentence of this length does.
     is_faint: bool = False  # Whether it parses only with a rule of next to no probability.
+    smoothed: tuple[int, ...] = ()  # Words that the derivation reads under a tag's mass for unseen words.
 
     @property
     def reason(self) -> str:
@@ -35,8 +36,8 @@ class Verdict(NamedTuple):
         unseen = list(dict.fromkeys(f"“{self.words[position]}”" for position in self.unseen))
         if self.derivation:
             stated = f"Its probability is {np.exp(self.log_probability):.2g}."
-            if unseen:
-                return f"{stated} Smoothing stands in for {', '.join(unseen)}."
+            if self.smoothed:
+                stated += f" Smoothing stands in for {', '.join(map(self._quoted_word, self.smoothed))}."
             return stated + " It needs a rule that EM has all but removed, and that pruning would drop." * self.is_faint
         if not self.misfits:
             return f"No sentence of the grammar has {counted(len(self.words), 'word')}."
@@ -55,7 +56,9 @@ def explain_sentence(parser: ChartParser, words: Words) -> Verdict:
     if derivation := parser.derivation(words, leaves):
         pruned = ChartParser(grammar.pruned(_FAINT_PROBABILITY))
         is_faint = pruned.log_probability(pruned.leaves(words)) == -np.inf
-        return Verdict(words, parser.log_probability(leaves), derivation, unseen, (), is_faint)
+        chosen = range(len(words)), [grammar.names.index(leaf.label) for leaf in derivation.leaves()]
+        smoothed = tuple(np.flatnonzero(leaves[chosen] > parser.seen_leaves(words)[chosen]).tolist())
+        return Verdict(words, parser.log_probability(leaves), derivation, unseen, (), is_faint, smoothed)
     repaired = parser.derivation(words, (leaves > 0) + _REPAIR_WEIGHT * grammar.is_tag)
     tags = [grammar.names.index(leaf.label) for leaf in repaired.leaves()] if repaired else []
     misfits = tuple(position for position, tag in enumerate(tags) if not leaves[position, tag])

@@ -121,6 +121,13 @@ def parse_descriptions(sources: Sequence[TextOrTree], n_best: int = 1) -> list[W
     return [_without_punctuation(found[source] if isinstance(source, str) else [(source, 1.0)]) for source in sources]
 
 
+def tags_of(sentences: Sequence[Words]) -> list[tuple[str, ...]]:
+    """Each sentence's Penn tags, by the tagger within the constituency parser."""
+    distinct = list(dict.fromkeys(filter(None, sentences)))
+    found = dict(zip(distinct, _shipped_parser().tagger.tag_all(distinct), strict=True)) if distinct else {}
+    return [found.get(words, ()) for words in sentences]
+
+
 @lru_cache(maxsize=1)
 def _shipped_parser() -> "ConstituencyParser":
     from vlparse_core.syntax.constituency import ConstituencyParser

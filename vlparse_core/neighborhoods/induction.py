@@ -12,10 +12,18 @@ from scipy.special import xlogy
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.neighborhoods.descriptions import TextOrTree, WeightedTrees, parse_descriptions, words_of
-from vlparse_core.neighborhoods.split_merge import split_merge_rounds
-from vlparse_core.structure.grammar import LEXICAL, MAX_DESCRIPTIONS, START, Grammar, Induction, Neighborhood
+from vlparse_core.neighborhoods.split_merge import Schedule, split_merge_rounds
+from vlparse_core.structure.grammar import (
+    COMPLETE_EM,
+    LEXICAL,
+    MAX_DESCRIPTIONS,
+    MERGED,
+    START,
+    Grammar,
+    Induction,
+    Neighborhood,
+)
 
-_CATEGORY_SEPARATOR = "/"  # Between the categories of a merged symbol.
 _IDLE_TOLERANCE = 0.01  # EM leaves a little of the noise in a split that means nothing.
 _PairCosts = Float[np.ndarray, "symbol symbol"]
 
@@ -28,6 +36,7 @@ def induce(
     `on_step` is called before each pass of EM, and may raise to end the work.
     """
     check_description_count(len(sources))
+    induction = induction.stopping_at(COMPLETE_EM)
     (grammar,) = grammars_for(parse_descriptions(sources, induction.n_best), [induction], on_step)
     if not len(grammar.rules):
         raise VlparseError(f"Pruning at t = {induction.t:g} leaves no sentence. Lower t.")
@@ -37,11 +46,13 @@ def induce(
 def grammars_for(
     treebank: Sequence[WeightedTrees], inductions: Sequence[Induction], on_step: Callable[[], object] = lambda: None
 ) -> list[Grammar]:
-    """A grammar for each of several settings with one seed, which share their rounds.
+    """A grammar for each of several settings with one seed and one stopping of EM, which share their rounds.
 
     Smoothing comes last, so a pruned word counts as unseen.
     """
-    every_round = split_merge_rounds(treebank, inductions[0].seed, on_step=on_step)
+    iterations = inductions[0].iterations or COMPLETE_EM
+    schedule = Schedule(after_split=iterations, after_merge=-(-iterations // 3))
+    every_round = split_merge_rounds(treebank, inductions[0].seed, schedule, on_step)
     rounds = list(islice(every_round, 1 + max(one.rounds for one in inductions)))
     tidied = {number: without_idle_splits(rounds[number]) for number in {one.rounds for one in inductions}}
     return [
@@ -85,7 +96,7 @@ def merge_costs(grammar: Grammar) -> _PairCosts:
 def _join_pairs(grammar: Grammar, costs_of: Callable[[Grammar], _PairCosts], tolerance: float, across: bool) -> Grammar:
     """Join tags with tags and phrases with phrases, while that costs under `tolerance` nats a use of the rarer one."""
     while True:
-        categories = [set(category.split(_CATEGORY_SEPARATOR)) for category in grammar.categories]
+        categories = [set(category.split(MERGED)) for category in grammar.categories]
         costs = costs_of(grammar) / np.minimum.outer(grammar.totals, grammar.totals)
         is_allowed = np.equal.outer(grammar.is_tag, grammar.is_tag)
         is_allowed &= np.equal.outer(*[np.unique(grammar.categories, return_inverse=True)[1]] * 2) != across
@@ -98,7 +109,7 @@ def _join_pairs(grammar: Grammar, costs_of: Callable[[Grammar], _PairCosts], tol
                 taken |= {one, other}
         if len(taken) == 1:
             return grammar
-        names = tuple(_CATEGORY_SEPARATOR.join(sorted(category)) for category in categories)
+        names = tuple(MERGED.join(sorted(category)) for category in categories)
         renamed = Grammar(names, grammar.words, grammar.rules_with_symbols(into), grammar.counts)
         grammar = renamed.with_rules(renamed.rules, renamed.counts)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,12 +11,12 @@ from jaxtyping import Bool, Float, Int
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.evaluation.recognition import best_threshold
 from vlparse_core.neighborhoods.chart import ChartParser
-from vlparse_core.neighborhoods.descriptions import Groundings, Query, parse_descriptions, words_of
+from vlparse_core.neighborhoods.descriptions import Groundings, Query, parse_descriptions, tags_of, words_of
 from vlparse_core.neighborhoods.finite_state import Automaton
 from vlparse_core.neighborhoods.induction import check_description_count, grammars_for
 from vlparse_core.prefetch import chunked
 from vlparse_core.progress import track
-from vlparse_core.structure.grammar import Grammar, Induction, Words
+from vlparse_core.structure.grammar import EARLY_EM, Grammar, Induction
 
 if TYPE_CHECKING:
     from vlparse_core.neighborhoods.background import Background
@@ -34,11 +35,16 @@ def decide_by_default(
 ) -> Decisions:
     """The default recogniser's decisions, with the shipped background unless another is given."""
     from vlparse_core.neighborhoods.recogniser import Recogniser, shipped_background
+    from vlparse_core.neighborhoods.relations import relations_of
 
-    scores = np.zeros(len(queries))
-    for name, rows in _by_grounding(training, queries, "Recognising"):
+    background, scores = background or shipped_background(), np.zeros(len(queries))
+    described = {name: list(map(words_of, training[name])) for name in {query.grounding for query in queries}}
+    sentences = [*(words for name in sorted(described) for words in described[name]), *(one.words for one in queries)]
+    groups = _by_grounding(training, queries, "Recognising")
+    relations = relations_of(sentences) if background.roles else {}
+    for name, rows in groups:
         with located(name):
-            own = Recogniser(background or shipped_background(), list(map(words_of, training[name])), finite_state)
+            own = Recogniser(background, described[name], finite_state, relations)
         scores[rows] = [own.score(queries[row].words) for row in rows]
     return Decisions(scores, scores >= 0.5)
 
@@ -48,26 +54,32 @@ def decide_by_grammars(
 ) -> list[Decisions]:
     """The decisions of the paper's grammars, under each setting.
 
-    The score is the inside probability, and any above 0 is accepted.
+    The score is the inside probability, and any above 0 is accepted. EM stops early unless a setting says otherwise.
     """
+    inductions = [one.stopping_at(EARLY_EM) for one in inductions]
+    sentences = [query.words for query in queries]
+    tags = tags_of(sentences) if any(one.k for one in inductions) else [()] * len(queries)
     log_probabilities = np.zeros((len(inductions), len(queries)))
     names = list(dict.fromkeys(query.grounding for query in queries))
-    for n_best, seed in dict.fromkeys((one.n_best, one.seed) for one in inductions):
-        sharing = {index: one for index, one in enumerate(inductions) if (one.n_best, one.seed) == (n_best, seed)}
-        parses = iter(parse_descriptions([source for name in names for source in training[name]], n_best))
+    parsed = cache(partial(parse_descriptions, [source for name in names for source in training[name]]))
+    groups: dict[tuple[int, int, int | None], dict[int, Induction]] = defaultdict(dict)
+    for index, one in enumerate(inductions):
+        groups[one.n_best, one.seed, one.iterations][index] = one
+    for (n_best, _, _), sharing in groups.items():
+        parses = iter(parsed(n_best))
         for name, rows in _by_grounding(training, queries, "Inducing grammars"):
             grammars = grammars_for([next(parses) for _ in training[name]], list(sharing.values()))
             for index, grammar in zip(sharing, grammars, strict=True):
                 log_probability = sentence_scorer(grammar, finite_state)
-                log_probabilities[index, rows] = [log_probability(queries[row].words) for row in rows]
+                log_probabilities[index, rows] = [log_probability(sentences[row], tags[row]) for row in rows]
     return [Decisions(np.exp(row), np.isfinite(row)) for row in log_probabilities]
 
 
-def sentence_scorer(grammar: Grammar, finite_state: bool) -> Callable[[Words], float]:
-    """A function from words to their log probability, by a chart or by an automaton."""
+def sentence_scorer(grammar: Grammar, finite_state: bool) -> Callable[..., float]:
+    """A function from words, and perhaps their Penn tags, to their log probability, by a chart or an automaton."""
     parser = ChartParser(grammar)
     scorer = Automaton(parser) if finite_state else parser
-    return lambda words: scorer.log_probability(parser.leaves(words))
+    return lambda words, tags=None: scorer.log_probability(parser.leaves(words, tags))
 
 
 def decide_by_tfidf(training: Groundings, queries: list[Query]) -> dict[str, Decisions]:

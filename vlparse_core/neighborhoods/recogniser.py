@@ -1,11 +1,12 @@
 """The default recogniser. It weighs three accounts of a sentence by their probabilities.
 
 The grounding's grammar says that it describes the grounding. The background grammar says that it describes something
-else. A bag of words says that it is no sentence at all.
+else. A bag of words says that it is no sentence at all. A further test reads the sentence's scene graph, and asks
+whether its agents and patients are the right way round.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,29 +21,60 @@ from vlparse_core.neighborhoods.background import Background, Thresholds, WordEn
 from vlparse_core.neighborhoods.chart import ChartParser, LeafScores
 from vlparse_core.neighborhoods.descriptions import plain_words
 from vlparse_core.neighborhoods.finite_state import Automaton
+from vlparse_core.neighborhoods.relations import Relation, Relations, relations_of
+from vlparse_core.neighborhoods.roles import swappable
 from vlparse_core.structure.grammar import Words
 
 
 class LogRatios(NamedTuple):
-    """A sentence's two log ratios of probabilities, each over the square root of its length.
+    """A sentence's log ratios of probabilities.
 
-    Both are -inf where nothing parses.
+    The first two are over the square root of its length, and are -inf where nothing parses.
     """
 
     relevance: float  # The grounding's grammar against the background.
     fluency: float  # The background against the bag.
+    roles: float = np.inf  # Its least likely relation against the reverse. It is inf with none to test.
 
     def score(self, thresholds: Thresholds) -> float:
-        """A score from 0 to 1, which is at least a half where both thresholds are met."""
-        return float(expit(min(self.relevance - thresholds.relevance, self.fluency - thresholds.fluency)))
+        """A score from 0 to 1, which is at least a half where every threshold is met."""
+        return float(expit(min(value - getattr(thresholds, name) for name, value in self._asdict().items())))
+
+
+class RoleEvidence(NamedTuple):
+    """A relation of a sentence, with its log odds against the reverse.
+
+    `like` and `unlike` count the descriptions in which its two nouns have the same roles, and the opposite ones.
+    """
+
+    relation: Relation
+    log_odds: float
+    like: int
+    unlike: int
+
+
+class Evidence(NamedTuple):
+    """Why the default recogniser accepts a sentence or does not, as the user reads it."""
+
+    score: float
+    tests: list[dict[str, str]]
+    relations: list[dict[str, str]]
 
 
 class Recogniser:
     """Scores sentences for one grounding. Its grammar has the background's symbols, with other probabilities."""
 
     @torch.no_grad()
-    def __init__(self, background: Background, descriptions: Sequence[Words], finite_state: bool = False) -> None:
-        self.background = background
+    def __init__(
+        self,
+        background: Background,
+        descriptions: Sequence[Words],
+        finite_state: bool = False,
+        relations: Mapping[Words, Relations] | None = None,
+    ) -> None:
+        """`relations` holds those of any sentences that were parsed beforehand, which is faster in batches."""
+        self.background, self._parsed = background, relations or {}
+        self._described_relations = self._relations(descriptions) if background.roles else []
         plain = Counter(filter(None, map(plain_words, descriptions)))
         if not plain:
             raise VlparseError("The descriptions have no letters or digits.")
@@ -78,7 +110,42 @@ class Recogniser:
             return LogRatios(-np.inf, -np.inf)
         own = self._own_scorer.log_probability(self.leaves(words, entries))
         bag, scale = background.bag_log_probability(words, entries), len(words) ** 0.5
-        return LogRatios((own - general) / scale, (general - bag) / scale)
+        roles = min((one.log_odds for one in self.role_evidence(sentence)), default=np.inf)
+        return LogRatios((own - general) / scale, (general - bag) / scale, roles)
+
+    def role_evidence(self, sentence: Words) -> list[RoleEvidence]:
+        """The evidence on each of the sentence's relations that could be swapped."""
+        model, described = self.background.roles, self._described_relations
+        if not (model and (relations := swappable(self._relations([sentence])[0]))):
+            return []
+        pairs = Counter(pair for own in described for pair in {one.things for one in swappable(own)})
+        return [
+            RoleEvidence(one, log_odds, pairs[one.things], pairs[one.things[::-1]])
+            for one, log_odds in zip(relations, model.log_odds(relations, described), strict=True)
+        ]
+
+    def evidence(self, sentence: Words) -> Evidence:
+        """The sentence's score, with a row for each test and for each relation."""
+        log_ratios, thresholds = self.log_ratios(sentence), self.background.thresholds
+        tests = [
+            {
+                "Test": name.capitalize(),
+                "Passed": "✓ yes" if value >= getattr(thresholds, name) else "✗ no",
+                "Evidence": "no relation" if value == np.inf else f"{value:.2f}",
+                "Needed": f"{getattr(thresholds, name):.2f}",
+            }
+            for name, value in log_ratios._asdict().items()
+        ]
+        relations = [
+            {
+                "Who does what to whom": str(one.relation),
+                "Evidence": f"{one.log_odds:.2f}",
+                "Described so": str(one.like),
+                "Reversed": str(one.unlike),
+            }
+            for one in self.role_evidence(sentence)
+        ]
+        return Evidence(log_ratios.score(thresholds), tests, relations)
 
     def score(self, sentence: Words) -> float:
         return self.log_ratios(sentence).score(self.background.thresholds)
@@ -96,6 +163,10 @@ class Recogniser:
         entries = self.background.look_up(words)
         factors = self._adapted_frequencies(words, entries) / self._tag_frequencies.sum() / entries.frequencies
         return list(zip(words, factors.tolist(), strict=True))
+
+    def _relations(self, sentences: Sequence[Words]) -> list[Relations]:
+        new = relations_of(words for words in sentences if words not in self._parsed)
+        return [new[words] if words in new else self._parsed[words] for words in sentences]
 
     def _adapted_frequencies(self, words: Sequence[str], entries: WordEntries) -> Float[Tensor, " word"]:
         """The words' frequencies for this grounding, not yet normalised."""

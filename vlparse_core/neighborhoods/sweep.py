@@ -15,10 +15,10 @@ from vlparse_core.evaluation.recognition import Recognition, Sweep, SweepRow, pr
 from vlparse_core.neighborhoods.descriptions import Groundings, Query, words_of
 from vlparse_core.neighborhoods.methods import Decisions, decide_by_default, decide_by_grammars, decide_by_tfidf
 from vlparse_core.store.record import FileFormat
-from vlparse_core.structure.grammar import Induction
+from vlparse_core.structure.grammar import COMPLETE_EM, EARLY_EM, Induction
 
 TRAINING_DESCRIPTIONS = 11  # The paper has 22,198 for 2,029 videos.
-SWEEP = FileFormat("sweep", version=1, made_by="vlparse neighborhood sweep", schema=Sweep)
+SWEEP = FileFormat("sweep", version=2, made_by="vlparse neighborhood sweep", schema=Sweep)
 _ROUNDS, _KS, _TS = (2, 3, 4), (1, 4, 16, 32), (3.1e-7, 4.5e-5)
 _RECALLS = range(4, 101, 4)
 
@@ -64,10 +64,10 @@ def run_sweep(groundings: Groundings, training: int, seed: int, with_default: bo
     """The scores of every setting and baseline on one drawn task, with `training` descriptions for each grounding."""
     task = draw_task(groundings, seed, training)
     given, queries, labels = task.training, task.queries, task.labels
-    best = Induction(rounds=2, k=32, seed=seed)
+    best = Induction(rounds=2, k=32, seed=seed, iterations=EARLY_EM)
     inductions = [replace(best, rounds=rounds, k=k) for rounds, k in product(_ROUNDS, _KS)]
     inductions += [replace(best, rounds=rounds, t=t) for t, rounds in product(_TS, _ROUNDS)]
-    inductions += [replace(best, n_best=4), replace(best, across=True)]
+    inductions += [replace(best, n_best=4), replace(best, across=True), replace(best, iterations=COMPLETE_EM)]
     grammars = dict(zip(inductions, decide_by_grammars(given, queries, inductions), strict=True))
     tfidf = decide_by_tfidf(given, queries)
     others = {

@@ -1,6 +1,6 @@
 """Fitting the shipped background: `python -m vlparse_core.training.background DATA OUTPUT`. Its card has the recipe.
 
-The grammar comes first, then word meanings, guessed tags and the adaptation, and last the thresholds.
+The grammar comes first, then word meanings, guessed tags and the adaptation, then the roles, and last the thresholds.
 """
 
 import hashlib
@@ -8,7 +8,7 @@ import random
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +32,8 @@ from vlparse_core.neighborhoods.descriptions import (
 )
 from vlparse_core.neighborhoods.induction import merge_across
 from vlparse_core.neighborhoods.recogniser import Recogniser
+from vlparse_core.neighborhoods.relations import relations_of
+from vlparse_core.neighborhoods.roles import ALL_SOURCES, RoleSources, swappable, train_roles
 from vlparse_core.neighborhoods.split_merge import Schedule, split_merge_rounds
 from vlparse_core.neighborhoods.sweep import RecognitionTask, draw_task
 from vlparse_core.progress import console, track
@@ -41,6 +43,7 @@ from vlparse_core.structure.grammar import Induction, Neighborhood, Words
 TRAIN_VIDEOS, DEV_VIDEOS, TEST_VIDEOS = range(1, 1101), range(1101, 1201), range(1201, 1301)  # MSVD's videos.
 _SCHEDULE = Schedule(noise=0.2, after_split=30, after_merge=10, floor=0.01)
 _DISFLUENT_SHARE = 0.01  # The share of true descriptions that the test of fluency may reject. Some do deserve it.
+_MISCAST_SHARE = 0.005  # Likewise for the test of roles.
 _DESCRIPTION_COUNTS = (1, 2, 3, 5, 5, 8, 11, 11, 11, 11, 15, 20)  # Varied, so that one threshold serves them all.
 _MAX_QUERIES = 20
 _COMMON_WORDS, _SAMPLED_WORDS = 1_000, 500  # These stand for the vocabulary in a training step.
@@ -55,6 +58,7 @@ class BackgroundRecipe:
     tolerance: float = 0.5  # It bounds merging across categories: at 0 nothing merges, and from about 2 everything.
     uses_meaning: bool = True
     epochs: int = 4
+    has_roles: bool = field(default=True, repr=False)  # The repr names unfinished work, of which roles are no part.
 
 
 def videos(groundings: Groundings, numbers: range) -> Groundings:
@@ -86,7 +90,26 @@ def fit_background(train: Groundings, dev: Groundings, recipe: BackgroundRecipe,
     train_tag_guesser(background)
     train_adaptation(background, groundings, recipe.epochs, unfinished / f"{_digest(recipe)}.safetensors")
     background.thresholds = tuned_thresholds(background.eval(), [draw_task(dev, seed) for seed in range(2)])
+    if recipe.has_roles:
+        add_roles(background, train, dev)
     return background
+
+
+def add_roles(background: Background, train: Groundings, dev: Groundings, sources: RoleSources = ALL_SOURCES) -> None:
+    """Give a background its test of roles, with a threshold that rejects few of the true queries of `dev`.
+
+    The other tests and their thresholds do not depend on it.
+    """
+    relations = relations_of(words_of(one) for own in (*train.values(), *dev.values()) for one in own)
+    model = train_roles([[relations[words_of(one)] for one in own] for own in train.values()], sources)
+    background.roles = model.half().float()  # As it is saved.
+    least = []
+    for task in track([draw_task(dev, seed) for seed in range(2)], "Tuning the threshold of roles"):
+        described = {name: [relations[words_of(one)] for one in own] for name, own in task.training.items()}
+        for name, words in task.true:
+            least.append(min(model.log_odds(swappable(relations[words]), described[name]), default=np.inf))
+    threshold = min(float(np.quantile(least, _MISCAST_SHARE, method="lower")), 0)
+    background.thresholds = replace(background.thresholds, roles=round(threshold, 3))
 
 
 def tuned_thresholds(background: Background, tasks: Sequence[RecognitionTask]) -> Thresholds:
@@ -96,7 +119,7 @@ def tuned_thresholds(background: Background, tasks: Sequence[RecognitionTask]) -
         recognisers = {name: Recogniser(background, list(map(words_of, own))) for name, own in task.training.items()}
         log_ratios += [recognisers[name].log_ratios(words) for name, words in task.queries]
         labels += task.labels
-    relevance, fluency = np.array(log_ratios).T
+    relevance, fluency, _ = np.array(log_ratios).T
     min_fluency = float(np.quantile(fluency[np.isfinite(fluency) & labels], _DISFLUENT_SHARE))
     min_relevance = best_threshold(labels, np.where(fluency >= min_fluency, relevance, -np.inf))
     return Thresholds(round(min_relevance, 3), round(min_fluency, 3))

@@ -33,9 +33,10 @@ class _GrammarFile(BaseModel):
     symbols: Annotated[list[_Word], Field(max_length=MAX_SYMBOLS)]
     rules: list[tuple[_Symbol, Annotated[list[_Symbol], Field(min_length=1, max_length=2)], _Count]]
     lexicon: list[tuple[_Symbol, _Word | None, _Count]]
+    has_classes: bool = False  # Version 1 has none.
 
 
-GRAMMAR = FileFormat("grammar", version=1, made_by="vlparse neighborhood induce", schema=_GrammarFile)
+GRAMMAR = FileFormat("grammar", version=2, made_by="vlparse neighborhood induce", schema=_GrammarFile)
 
 
 def to_json(neighborhood: Neighborhood) -> str:
@@ -73,7 +74,9 @@ def _from_file(file: _GrammarFile) -> Neighborhood:
     if (last := max([*tags, *(max(parent, *others) for parent, others, _ in file.rules), 0])) >= len(file.symbols):
         raise VlparseError(f"There is no symbol {last}: `symbols` lists {len(file.symbols)}, counted from 0.")
     rules, counts = np.array(rows, int).reshape(-1, 3), np.array([row[2] for row in [*file.rules, *file.lexicon]])
-    grammar = Grammar(tuple(file.symbols), tuple(word or UNSEEN_NAME for word in words), rules, counts)
+    grammar = Grammar(
+        tuple(file.symbols), tuple(word or UNSEEN_NAME for word in words), rules, counts, file.has_classes
+    )
     if not len((grammar := grammar.with_rules(rules, counts)).rules):
         raise VlparseError("Its rules derive no sentence.")
     return Neighborhood(grammar, tuple(map(tuple, file.descriptions)), file.induction)
@@ -88,4 +91,5 @@ def _as_file(neighborhood: Neighborhood) -> _GrammarFile:
         symbols=list(grammar.categories),
         rules=[(a, [b] if c == UNARY else [b, c], count) for a, b, c, count in rows if c != LEXICAL],
         lexicon=[(tag, grammar.words[word] if word else None, count) for tag, word, c, count in rows if c == LEXICAL],
+        has_classes=grammar.has_classes,
     )

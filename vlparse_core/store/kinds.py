@@ -76,7 +76,7 @@ CONSTITUENCY = FolderFormat(
 )
 BACKGROUND = FolderFormat(
     "background",
-    version=1,
+    version=2,
     made_by="python -m vlparse_core.training.background",
     keys={"uses_meaning": bool, "thresholds": dict},
     files=(_WEIGHTS, "grammar.json"),

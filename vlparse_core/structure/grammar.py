@@ -4,7 +4,7 @@ A semantic neighborhood is such a grammar, of what can be said about one groundi
 """
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,21 +12,35 @@ from jaxtyping import Bool, Float, Int
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.progress import counted
+from vlparse_core.structure.sentence import ADJECTIVE_TAGS, ADVERB_TAGS, NOUN_TAGS, PENN_TAGS, VERB_TAGS
 
 START, START_NAME = 0, "ROOT"  # The first symbol. It rewrites as one phrase.
 UNSEEN, UNSEEN_NAME = 0, "<unseen>"  # The first word. It stands for any that the grammar lacks.
 UNARY, LEXICAL = -1, -2  # In place of a right child. A lexical rule's left child is a word.
 BINARISED = "@"  # Marks a category that binarisation made: the rest of a phrase.
+MERGED = "/"  # Between the categories of a merged symbol.
+# Smoothing lets a word stand in for another of its class. Other tags, such as a preposition's, keep to their own words.
+WORD_CLASSES = {
+    **dict.fromkeys((*NOUN_TAGS, *ADJECTIVE_TAGS, "PRP"), "nominal"),
+    **dict.fromkeys(VERB_TAGS, "verb"),
+    **dict.fromkeys(ADVERB_TAGS, "adverb"),
+    **dict.fromkeys(("DT", "PDT", "PRP$", "CD"), "determiner"),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    """A PCFG in which each symbol is a tag, which rewrites as a word, or a phrase, as two symbols or one tag."""
+    """A PCFG in which each symbol is a tag, which rewrites as a word, or a phrase, as two symbols or one tag.
+
+    If it `has_classes`, a tag's mass for unseen words goes to any word of the tag's class. Otherwise, and under a tag
+    that is not Penn's, it goes to any word that the whole grammar lacks.
+    """
 
     categories: tuple[str, ...]  # The Treebank label that each symbol refines.
     words: tuple[str, ...]
     rules: Int[np.ndarray, "rule 3"]  # Parent, left and right.
     counts: Float[np.ndarray, " rule"]
+    has_classes: bool = False
 
     @cached_property
     def totals(self) -> Float[np.ndarray, " symbol"]:
@@ -44,6 +58,17 @@ class Grammar:
     @cached_property
     def is_tag(self) -> Bool[np.ndarray, " symbol"]:
         return np.isin(np.arange(len(self.categories)), self.rules[self.is_lexical, 0])
+
+    @cached_property
+    def in_class(self) -> dict[str, Bool[np.ndarray, " symbol"]]:
+        """For each class of words, whether each symbol is a tag of that class."""
+        classes = [set(map(WORD_CLASSES.get, category.split(MERGED))) for category in self.categories]
+        return {name: self.is_tag & [name in own for own in classes] for name in set(WORD_CLASSES.values())}
+
+    @cached_property
+    def is_penn(self) -> Bool[np.ndarray, " symbol"]:
+        """Whether each symbol is a tag that the tagger knows."""
+        return self.is_tag & [PENN_TAGS.issuperset(category.split(MERGED)) for category in self.categories]
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -77,7 +102,7 @@ class Grammar:
         renumbered = np.where(rules < 0, rules, np.searchsorted(symbols, rules))
         renumbered[is_lexical, 1] = np.searchsorted(words, rules[is_lexical, 1])
         categories = tuple(self.categories[symbol] for symbol in symbols)
-        return Grammar(categories, tuple(self.words[word] for word in words), renumbered, counts)
+        return Grammar(categories, tuple(self.words[word] for word in words), renumbered, counts, self.has_classes)
 
     def rules_with_symbols(self, into: Int[np.ndarray, " symbol"]) -> Int[np.ndarray, "rule 3"]:
         """The rules, with each symbol s replaced by `into[s]`."""
@@ -92,11 +117,16 @@ class Grammar:
         return self.with_rules(self.rules, self.counts * (self.probabilities >= t))
 
     def smoothed(self, k: float, share: float = 0.5) -> "Grammar":
-        """The grammar in which a word counted under k times at a tag gives `share` of that to unseen words."""
+        """The grammar in which a word counted under k times at a tag gives `share` of that to unseen words.
+
+        Those are the other words of the tag's class, so a Penn tag that is of no class gives nothing.
+        """
+        is_open = ~self.is_penn | np.any(list(self.in_class.values()), 0)
         is_rare = self.is_lexical & (self.counts < k * (1 - 1e-9))  # A count of 1 may be a rounding error short.
+        is_rare &= is_open[self.rules[:, 0]]
         unseen = self.rules[is_rare] * [1, 0, 1] + [0, UNSEEN, 0]
         counts = np.concatenate([self.counts * (1 - share * is_rare), self.counts[is_rare] * share])
-        return self.with_rules(np.concatenate([self.rules, unseen]), counts)
+        return replace(self, has_classes=True).with_rules(np.concatenate([self.rules, unseen]), counts)
 
     def with_counts(self, counts: Float[np.ndarray, " rule"]) -> "Grammar":
         return replace(self, counts=counts)
@@ -125,6 +155,9 @@ def _is_useful(rules: Int[np.ndarray, "rule 3"], symbols: int) -> Bool[np.ndarra
 
 MAX_ROUNDS = 6
 MAX_PARSES = 16
+MAX_ITERATIONS = 200
+COMPLETE_EM = 60  # After so many iterations the latent symbols are sharp, which makes a grammar good to read.
+EARLY_EM = 4  # So few leave the rules that new descriptions need. It was chosen on MSVD's videos 1101 to 1200.
 MAX_DESCRIPTIONS = 500
 MAX_DESCRIPTION_WORDS = 100  # A chart takes time cubic in the length.
 
@@ -136,7 +169,10 @@ class Induction:
     """The settings of grammar induction: the paper's S, k and t, and two of the extensions that it proposes.
 
     S is `rounds` of split and merge, k the count below which words are smoothed, and t the probability below which
-    rules are pruned. Its repr identifies unfinished training of the background.
+    rules are pruned. `iterations` of EM follow each split, and a third as many each merge. Left open, they are
+    `COMPLETE_EM` for a grammar to read and `EARLY_EM` for recognition.
+
+    Its repr identifies unfinished training of the background.
     """
 
     rounds: int = 2
@@ -145,8 +181,15 @@ class Induction:
     seed: int = 0
     n_best: int = 1  # Parses of each description.
     across: bool = False  # Whether symbols merge across Treebank categories.
+    iterations: int | None = field(default=None, repr=False)
+
+    def stopping_at(self, iterations: int) -> "Induction":
+        """The settings with so many iterations, unless they name their own."""
+        return replace(self, iterations=self.iterations or iterations)
 
     def __post_init__(self) -> None:
+        if self.iterations is not None and not 1 <= self.iterations <= MAX_ITERATIONS:
+            raise VlparseError(f"EM may run for 1 to {MAX_ITERATIONS} iterations.")
         if not 0 <= self.rounds <= MAX_ROUNDS:
             raise VlparseError(f"S, the number of split-merge rounds, runs from 0 to {MAX_ROUNDS}.")
         if not 1 <= self.n_best <= MAX_PARSES:

@@ -32,7 +32,7 @@ def curve_plots(curve: Sequence[Mapping[str, float]], steps: Sequence[Sequence[f
 
 def sweep_plots(sweep: Sweep) -> list[Plot]:
     """The plots of a sweep of recognisers: each method's F, precision against recall, and F against k and t."""
-    plain = [(one, row.recognition) for row in sweep.rows if (one := row.induction) and one.n_best + one.across == 1]
+    plain = [(one, row.recognition) for row in sweep.rows if (one := row.induction) and not row.extensions]
     methods = [Mark("F", row.method, row.recognition.f) for row in sweep.rows if not row.induction]
     for one, scores in sorted(plain, key=lambda pair: pair[1].f)[-1:]:
         methods.append(Mark("F", f"best grammar: S = {one.rounds}, k = {one.k:g}", scores.f))
