@@ -14,9 +14,10 @@ from vlparse_app.shell import loaders, widgets
 from vlparse_app.shell.relinking import offer_relinking
 from vlparse_core import VlparseError
 from vlparse_core.store.dataset import DATASET, Dataset
-from vlparse_core.training.recipe import PRESETS
+from vlparse_core.training.recipe import PRESETS, usual_preset
 
 PHOTOS_HELP = "Only the split's first photos. Empty means all."
+_MODEL = "Captions in another language, with no tags, need induced. It is then taken in place of default."
 _SCORE = "The score needs a second model, SigLIP, and takes longer. Nodes get their support without it."
 
 
@@ -45,13 +46,14 @@ def train(launcher: JobLauncher) -> None:
         st.markdown("**Train a model**")
         name = st.text_input("Checkpoint's name", placeholder="mine")
         dataset = st.selectbox("Dataset", datasets, key="dataset to train on", placeholder="None has a train split")
-        model = st.selectbox("Model", list(PRESETS))
+        model = st.selectbox("Model", list(PRESETS), help=_MODEL)
         row = st.container(horizontal=True)
         photos = row.number_input("Photos", 1, value=None, placeholder="All", help=PHOTOS_HELP)
         epochs = row.number_input("Epochs", 0, value=None, placeholder="Preset")
         seed = row.number_input("Seed", 0, 2**31, 0)
         extracts = st.checkbox("Find the regions of photos that are not cached yet", True)
         if st.form_submit_button("Start training", type="primary", disabled=not datasets):
+            model = usual_preset(Dataset.open(datasets[dataset])) if model == "default" else model
             job = launcher.train(name, datasets[dataset], model, photos, extracts, epochs=epochs, seed=seed)
             choices.before_next_draw(partial(watch_training, job.output))
             st.rerun()

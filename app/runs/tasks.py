@@ -108,7 +108,7 @@ class JobLauncher:
             raise VlparseError(
                 f"There is an unfinished training {output.name!r}. Choose another name, or remove it under Checkpoints."
             )
-        extracts = extracts and PRESETS[model].model.sees
+        extracts = extracts and PRESETS[model].model.learns_from_photos
         first = [_command("features", dataset, split="train", no_patches=True, **shared)] if extracts else []
         training = _command("train", dataset, output=output, model=model, **shared, **options)
         return self._start(f"Train {output.name}", output, *first, training)

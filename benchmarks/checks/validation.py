@@ -86,7 +86,7 @@ def _presence(checks: Checks) -> Figure:
     for line, parse in zip(lines, checks.parses(pairs_of(lines)), strict=True):
         regions, (_, (caption,)) = (
             features.regions(line["image"]),
-            checked_pair(checks.parser.config, None, line["text"]),
+            checked_pair(checks.parser.analyser, None, line["text"]),
         )
         assert regions and isinstance(parse, JointParse)
         *_, thing = things_of(parse.scene_graph, caption).values()

@@ -10,7 +10,7 @@ from vlparse_core.inference.checks import checked_pair
 @pytest.fixture
 def things(parser):
     def read(text):
-        (caption,) = checked_pair(parser.config, None, text)[1]
+        (caption,) = checked_pair(parser.analyser, None, text)[1]
         return list(things_of(parser.parse(None, text).scene_graph, caption).values())
 
     return read

@@ -294,3 +294,9 @@ def test_a_run_with_an_index_of_version_2_gets_one_with_support(tmp_path, monkey
     assert run.stored.parses()[0].heads == paragraph().heads
     assert (run.dashboard.scores.rates["dda"].percent, run.dashboard.plots["support"].marks) == (100, [])
     assert not len(select(run.analysis, Filter(flag=("unsupported", "reattached")), "lowest score").numbers)
+
+
+def test_a_checkpoint_of_version_6_parses_by_its_induced_classes():
+    parse = Parser.load(stored(6, "checkpoint"), "cpu").parse(None, "ko bish nor hant ma yor")
+    assert [tag.rstrip("12345") for tag in parse.tags] == ["FUN", "ATT", "OBJ", "PRED", "LINK", "OBJ"]
+    assert parse.heads == (3, 3, 4, 0, 4, 5)

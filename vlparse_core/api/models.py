@@ -33,7 +33,7 @@ def train(
     """
     from vlparse_core.ranks import joined
     from vlparse_core.store.dataset import Dataset
-    from vlparse_core.training.recipe import read_recipe
+    from vlparse_core.training.recipe import read_recipe, usual_preset
     from vlparse_core.training.trainer import train_on_dataset
 
     _check_count("photos", photos)
@@ -41,7 +41,7 @@ def train(
     settings = {name: str(value) if isinstance(value, Path) else value for name, value in settings.items()}
     if "language" in settings:
         raise VlparseError("The language is the dataset's. Leave out `language`.")
-    recipe = read_recipe(model, _path(config), data.language, **settings)
+    recipe = read_recipe(model, _path(config), data.language, usual_preset(data), **settings)
     with joined(device) as (ranks, place):
         failed = train_on_dataset(data, recipe, Path(output), place, photos, _path(features), ranks=ranks)
     (warn_of if problems is None else problems.extend)(failed)

@@ -14,7 +14,10 @@ Checkpoint = Annotated[
 ]
 Features = Annotated[Path | None, Option(help="The feature cache.", show_default="DATASET/features")]
 Photos = Annotated[int | None, Option(min=1, help="Use only the split's first N photos.", show_default="all")]
-Model = Annotated[str | None, Option(help=f"One of {', '.join(PRESETS)}.", show_default="default")]
+Model = Annotated[
+    str | None,
+    Option(help=f"One of {', '.join(PRESETS)}.", show_default="default, or induced where no tags can be had"),
+]
 Config = Annotated[Path | None, Option(help="A TOML file of settings. Flags have the last word.")]
 Exact = Annotated[bool, Option("--exact", help="Keep to float32, with no TF32: slower, but alike on every machine.")]
 NoScore = Annotated[bool, Option("--no-score", help="Leave out each pair's score, and SigLIP, which it needs.")]

@@ -12,6 +12,7 @@ from vlparse_core.graphs.words import Role, Word
 from vlparse_core.structure import JointParse
 from vlparse_core.structure.sentence import PENN_TAGS, PUNCTUATION_TAGS
 from vlparse_core.syntax.node_types import AS_PENN
+from vlparse_core.syntax.word_classes import role_of
 
 _RELATION_SYNONYMS = {
     "acl": "partmod vmod infmod",
@@ -58,7 +59,9 @@ _BY_CONTEXT |= {"few", "many", "most", "several"}
 
 
 def has_known_tags(tree: JointParse) -> bool:
-    return any(tag.upper() in PENN_TAGS or tag.upper() in AS_PENN for tag in tree.tags or () if tag)
+    """Whether the tree has Penn or universal tags. Induced classes are neither, though their punctuation looks so."""
+    tags = [tag.upper() for tag in tree.tags or () if tag]
+    return any(tag in PENN_TAGS or tag in AS_PENN for tag in tags) and not any(map(role_of, tags))
 
 
 def is_typed(tree: JointParse) -> bool:

@@ -7,16 +7,15 @@ from typing import Any
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.formats.photo import PhotoSource
-from vlparse_core.models.config import ModelConfig
 from vlparse_core.structure import Failure, Pair
 from vlparse_core.structure.sentence import check_one_a_token
 from vlparse_core.structure.tree import check_tree, check_within
-from vlparse_core.syntax.analyser import analyse_sentences, sentences_of
+from vlparse_core.syntax.analyser import Analyser, sentences_of
 from vlparse_core.syntax.node_types import TypedCaption
 
 
 def checked_pair(
-    config: ModelConfig,
+    analyser: Analyser,
     photo: PhotoSource | None,
     caption: Any,
     tags: Any = None,
@@ -39,24 +38,24 @@ def checked_pair(
     if heads:
         check_tree(heads)
         check_within(heads, spans or ())
-    typed = analyse_sentences(tokens, tags, config.language, spans, config.tagger)
+    typed = analyser.sentences(tokens, tags, spans)
     boxes = () if boxes is None else tuple(boxes)
     if photo is None and boxes:
         raise VlparseError("There are boxes but no photo. Add the photo, or leave the boxes out.")
     relationships = None if relationships is None else _box_pairs(relationships, len(boxes))
     image = None if photo is None or isinstance(photo, bytes) else str(photo)
-    tags = tags or tuple(tag for sentence in typed for tag in sentence.tags)
+    tags = tuple(analyser.usable(tags) or (tag for sentence in typed for tag in sentence.tags))
     return Pair(None, None, tokens, image, tags, heads, boxes or None, relationships, spans), typed
 
 
-def checked_entry(config: ModelConfig, given: Pair | Failure) -> tuple[Pair, list[TypedCaption]]:
+def checked_entry(analyser: Analyser, given: Pair | Failure) -> tuple[Pair, list[TypedCaption]]:
     """One input of a batch, as `checked_pair` gives it. It keeps its id, and whatever else its class adds to a pair."""
     if isinstance(given, Failure):
         raise VlparseError(given.error)
     if given.tokens is None and given.text is None:
         raise VlparseError("There is no caption. Give `text` or `tokens`.")
     stated = given.tags, given.heads, given.boxes, given.relationships, given.sentences
-    pair, typed = checked_pair(config, given.image, given.tokens or given.text or "", *stated)
+    pair, typed = checked_pair(analyser, given.image, given.tokens or given.text or "", *stated)
     return replace(given, **vars(replace(pair, id=given.id))), typed
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from vlparse_core.charts.distribution import Arc, TreeDistribution
 from vlparse_core.errors import VlparseError
+from vlparse_core.graphs.by_roles import graph_by_roles
 from vlparse_core.graphs.reader import read_scene_graph
 from vlparse_core.graphs.things import Thing, things_of
 from vlparse_core.inference.attachments import rival_arcs
@@ -252,6 +253,8 @@ def _ungrounded(
     each = [one.relations(tree.heads) for one, tree in zip(sentences, trees, strict=True)]
     predicted = tuple(relation for own in each for relation in own or ()) if all(each) else None
     relations = pair.relations if isinstance(pair, LabelledPair) else predicted
+    reads_tags = sentences[0].model.config.reads_tags
+    graph = read_scene_graph(caption, heads, relations) if reads_tags else graph_by_roles(caption, heads)
     return DrawnParse(
         id=pair.id,
         tokens=caption.tokens,
@@ -262,7 +265,7 @@ def _ungrounded(
         relations=relations,
         head_posteriors=joined_posteriors([tree.posteriors.round(8).tolist() for tree in trees]),
         alignments=(Alignment(score=0.0),) * len(heads),
-        scene_graph=read_scene_graph(caption, heads, relations),
+        scene_graph=graph,
         sentences=pair.sentences,
     )
 

@@ -155,10 +155,11 @@ def ground_jointly(
     # A denied relationship says nothing of the boxes. Links are kept in order until they close a cycle, so a word's
     # further nodes, which coordination gives, come last.
     stated = [node for node in graph if node.type == NodeType.RELATIONSHIP and not node.negated]
-    links = [_side_link(node, boxes) for node in stated if node.label.endswith(_SIDES)]
-    stated = [node for node in stated if not node.label.endswith(_SIDES)]
+    sides = _SIDES if config.reads_tags else ()  # A model without tags has no list of words either.
+    links = [_side_link(node, boxes) for node in stated if node.label.endswith(sides)]
+    stated = [node for node in stated if not node.label.endswith(sides)]
     links += matched_links([node for node in stated if node.id == node.head], matched, box_scores).values()
-    kinds = {head: _kind(thing) for head, thing in things.items()}
+    kinds = {head: _kind(thing) if config.reads_tags else thing.label for head, thing in things.items()}
     links += [Link(one, other, -_SHARING_COST * overlaps) for one, other in alike(kinds)]
     links += matched_links([node for node in stated if node.id != node.head], matched, box_scores).values()
     hits = overlaps**_STEEPNESS
@@ -166,7 +167,7 @@ def ground_jointly(
     for head, posterior in box_marginals(objects, links).items():
         ranking = least_risk(posterior, boxes, hits, kept) if config.minimum_risk else likeliest(posterior, boxes, kept)
         ranking = ranking[:1] if head in box_scores.pins else ranking  # No other box has a chance.
-        is_group = config.group_share and is_plural_object(things[head], caption)
+        is_group = config.group_share and (not config.reads_tags or is_plural_object(things[head], caption))
         rankings[head] = with_group(ranking, posterior, boxes, config.group_share) if is_group else ranking
     return ground(graph, rankings, len(caption.tokens), kept)
 

@@ -35,7 +35,6 @@ from vlparse_core.render.drawn_parse import DrawnParse
 from vlparse_core.store.checkpoint import checkpoint_record, find_checkpoint, needed_file
 from vlparse_core.structure import Box, Constraints, Failure, JointParse, Pair
 from vlparse_core.structure.sentence import Span
-from vlparse_core.syntax.analyser import with_tags
 from vlparse_core.syntax.language import LanguageWarning, is_foreign, language_warning
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.extractors import reopen_extractor
@@ -73,6 +72,7 @@ class Parser:
         self._model = model.to(device).eval()
         self._device, self._exact = device, exact
         self.config, self.features, self.checkpoint = model.config, features, checkpoint
+        self.analyser = model.analyser
         self.features.reads_patches = self.config.reads_patches
         self.cosines = CosineProvider(Siglip(device, exact))
         self._has_warned_of_score = False
@@ -133,7 +133,7 @@ class Parser:
         needs SigLIP. Where that cannot be had, the score is None, and the first such parse has a `ScoreWarning`.
         """
         photo = encoded_photo(photo) if isinstance(photo, Image.Image) else photo
-        pair, typed = checked_pair(self.config, photo, caption, tags, heads, boxes, relationships, sentences)
+        pair, typed = checked_pair(self.analyser, photo, caption, tags, heads, boxes, relationships, sentences)
         self._warn_of_language([pair])
         parse = replace(self._decoded(photo, pair, typed, _UNCONSTRAINED).parse, photo=photo)
         return self._with_any_score(parse, photo) if score else parse
@@ -157,7 +157,7 @@ class Parser:
 
     def parse_all(self, pairs: Sequence[Pair | Failure], score: bool = True) -> list[JointParse | Failure]:
         """Parse up to a few hundred pairs, in batches. One that fails does not stop the others."""
-        tagged = with_tags(pairs, self.config.language, self.config.tagger)
+        tagged = self.analyser.with_tags(pairs)
         results: list[JointParse | Failure] = []
         for parses in map(self._parse_chunk, _of_few_photos(tagged)):
             results += self._with_scores(parses) if score else parses
@@ -179,7 +179,7 @@ class Parser:
         usable: list[_Input] = []
         for index, given in enumerate(pairs):
             with attempt(index):
-                pair, typed = checked_entry(self.config, given)
+                pair, typed = checked_entry(self.analyser, given)
                 usable.append(_Input(index, pair, typed, regions_of(pair.image, pair.boxes)))
         with precision(self._exact), torch.inference_mode():
             for chunk in weighed_chunks(usable, lambda one: len(one.sentences) - 1, _WAITING_SENTENCES):
@@ -216,7 +216,7 @@ class Parser:
         score: bool = True,
     ) -> DrawnParse:
         """The parse that obeys the constraints. A box that the detector did not propose is described, and offered."""
-        pair, typed = checked_pair(self.config, photo, caption, sentences=sentences)
+        pair, typed = checked_pair(self.analyser, photo, caption, sentences=sentences)
         parse = replace(self._decoded(photo, pair, typed, constraints).parse, photo=photo)
         return self._with_any_score(parse, photo) if score else parse
 
@@ -236,14 +236,14 @@ class Parser:
         from vlparse_core.inference.posteriors import Posteriors
 
         boxes = None if photo is None else boxes
-        pair, typed = checked_pair(self.config, photo, caption, tags, boxes=boxes, sentences=sentences)
+        pair, typed = checked_pair(self.analyser, photo, caption, tags, boxes=boxes, sentences=sentences)
         return Posteriors(self._decoded(photo, pair, typed, _UNCONSTRAINED).sentence(sentence))
 
     def grammar(self, captions: Iterable[tuple[Sequence[str], Sequence[str] | None]]) -> "GrammarTables":
         """The grammar's mean rule probabilities over sentences, each given as its tokens and tags, with no photo."""
         from vlparse_core.inference.posteriors import grammar_tables
 
-        inputs = [(one, None) for caption in captions for one in checked_pair(self.config, None, *caption)[1]]
+        inputs = [(one, None) for caption in captions for one in checked_pair(self.analyser, None, *caption)[1]]
         with precision(self._exact):
             encoded = dict(encode(self._model, self.features, self._device, inputs))
             return grammar_tables(encoded[index] for index in range(len(inputs)))
@@ -252,7 +252,7 @@ class Parser:
         self, caption: str | Sequence[str], tags: Sequence[str] | None, sentences: Sequence[Span] | None = None
     ) -> set[str]:
         """The words and phrases whose vectors parsing this caption will need."""
-        _, typed = checked_pair(self.config, None, caption, tags, sentences=sentences)
+        _, typed = checked_pair(self.analyser, None, caption, tags, sentences=sentences)
         return {text for one in typed for text in texts_to_embed(one, self.config).values()}
 
     def _decoded(

@@ -16,7 +16,6 @@ from vlparse_core.errors import VlparseError
 from vlparse_core.inference.decoding import Decoded
 from vlparse_core.inference.encoded import Encoded
 from vlparse_core.inference.grounding import softmax
-from vlparse_core.models.symbols import SYMBOLS
 from vlparse_core.structure import NodeType
 from vlparse_core.structure.tree import Heads
 
@@ -94,7 +93,8 @@ def grammar_tables(captions: Iterable[Encoded]) -> GrammarTables:
         model = one.model
         context = model.encoder(one.words, one.vectors, one.photos, one.nodes) if model.encoder else None
         tables.append([table[0].exp().cpu() for table in model.decoder.rule_tables(one.words, context)])
-        symbols += [SYMBOLS[number] for number in one.words.symbols[0].tolist()]
+        names = model.decoder.symbol_names
+        symbols += [names[number] for number in model.decoder.symbols(one.words)[0].tolist()]
     roots, children, decisions = zip(*tables, strict=True)
     words = pd.Series(symbols).value_counts()
 
@@ -104,7 +104,7 @@ def grammar_tables(captions: Iterable[Encoded]) -> GrammarTables:
     by_case = torch.cat(children).flatten(1, 2).unbind(1)
     return GrammarTables(
         words,
-        pd.Series(torch.stack(roots).mean(0).numpy(), SYMBOLS),
-        {case: by_head(rows, SYMBOLS) for case, rows in zip(_CASES, by_case, strict=True)},
+        pd.Series(torch.stack(roots).mean(0).numpy(), names),
+        {case: by_head(rows, names) for case, rows in zip(_CASES, by_case, strict=True)},
         by_head(torch.cat(decisions)[..., STOP].flatten(1), map(", ".join, _CASES)),
     )

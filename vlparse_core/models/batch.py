@@ -31,7 +31,7 @@ _SYMBOL_NUMBERS = {name: number for number, name in enumerate(SYMBOLS)}
 class CaptionRow(NamedTuple):
     """One caption as numbers, before it is padded into a batch."""
 
-    words: Int[np.ndarray, "word column"]  # The integer fields of `Captions`.
+    words: Int[np.ndarray, "word column"]  # The integer fields of `Captions`, in order.
     favoured: tuple[tuple[int, int, float], ...]  # A head's position, its child's, and the rule's share.
 
 
@@ -51,6 +51,7 @@ class Captions(NamedTuple):
     partners: Int[Tensor, "caption word"]
     mask: Bool[Tensor, "caption word"]
     favoured: Float[Tensor, "caption head child"]  # The rules' shares for arcs, with the root's on the diagonal.
+    classes: Int[Tensor, "caption word"] = torch.empty(0)  # Each word's induced class, or 0 if the model has none.
 
     @property
     def lengths(self) -> Int[Tensor, "caption"]:
@@ -96,7 +97,14 @@ def texts_to_embed(caption: TypedCaption, config: ModelConfig) -> dict[int, str]
 
 def caption_row(caption: TypedCaption, vocabulary: Mapping[str, int], config: ModelConfig) -> CaptionRow:
     parts = {token: _PARTS[caption.types[token]] for token in matched_phrases(caption)}
-    position, table = Positions(caption.tags).of, word_table()
+    position, classes = Positions(caption.tags).of, caption.classes or (0,) * len(caption.tokens)
+    if not config.reads_tags:
+        own = [
+            (UNKNOWN, 0, parts.get(token, NO_PART), NO_ROW, 0, NO_LINK, NO_ROW, classes[token - 1])
+            for token in position
+        ]
+        return CaptionRow(np.array(own, np.int32), ())
+    table = word_table()
     rows = [NO_ROW, *map(table.row, caption.tokens)]
     favoured, links = rule_arcs(caption) if config.rules == Rules.CHUNKS else (favoured_arcs(caption), {})
     words = [
@@ -107,6 +115,7 @@ def caption_row(caption: TypedCaption, vocabulary: Mapping[str, int], config: Mo
             rows[token],
             MARKS.index(after) if (after := caption.tag(token + 1)) in MARKS else 0,
             *((rows[one] for one in links[token]) if token in links else (NO_LINK, NO_ROW)),
+            classes[token - 1],
         )
         for token in position
     ]
@@ -131,7 +140,7 @@ def padded_captions(rows: Sequence[CaptionRow]) -> Captions:
     for number, row in enumerate(rows):
         for head, child, share in row.favoured:
             favoured[number, head, child] = share
-    return Captions(*map(torch.from_numpy, (*columns, mask, favoured)))
+    return Captions(*map(torch.from_numpy, (*columns[:-1], mask, favoured, columns[-1])))
 
 
 def batch_captions(

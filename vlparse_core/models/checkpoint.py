@@ -12,6 +12,7 @@ from vlparse_core.errors import VlparseError, located
 from vlparse_core.models.config import ModelConfig
 from vlparse_core.models.vlgae import VLGAE
 from vlparse_core.store.checkpoint import CHECKPOINT, CURVES, curve_text, read_weights, write_weights
+from vlparse_core.syntax.word_classes import WordClasses
 from vlparse_core.vision.regions import ExtractorRecord
 
 # Version 1 has one kind of model: ours, without these.
@@ -31,7 +32,7 @@ def save_checkpoint(
         "text_size": model.text_size,
         "training": training,
         "words": list(model.vocabulary),
-    }
+    } | ({"classes": asdict(classes)} if (classes := model.analyser.classes) else {})
     weights = {name: tensor.cpu().numpy() for name, tensor in model.state_dict().items()}
     write_weights(CHECKPOINT, folder, manifest, weights, {CURVES: curve_text(curve)})
 
@@ -46,7 +47,9 @@ def load_checkpoint(folder: Path) -> VLGAE:
             weights = {re.sub(r"^matcher\.(?=(bi)?linear)", "matcher.first_order.", n): w for n, w in weights.items()}
         extractor = manifest["extractor"] and ExtractorRecord.from_manifest(manifest["extractor"])
         with located(folder):
-            model = VLGAE(ModelConfig(**manifest["config"]), manifest["words"], extractor, manifest["text_size"])
+            config = ModelConfig(**manifest["config"])
+            classes = WordClasses.from_manifest(manifest["classes"]) if config.induces_classes else None
+            model = VLGAE(config, manifest["words"], extractor, manifest["text_size"], classes)
         model.load_state_dict(weights)
     except (KeyError, TypeError, RuntimeError) as error:
         raise VlparseError(f"{CHECKPOINT.manifest(folder)} does not describe the weights beside it.") from error

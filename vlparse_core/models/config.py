@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # `vectors` is one of these, a model on the Hugging Face hub, or the path of a GloVe text file.
 DETECTOR, NO_VECTORS = "detector", "none"
 NO_MATCHING = "none"
+INDUCED = "induced"  # The grammar that makes its own word classes.
 
 
 class Rules(StrEnum):
@@ -30,6 +31,13 @@ class Rules(StrEnum):
     CHUNKS = "chunks"
 
 
+class Cue(StrEnum):
+    """What tells the grammar `induced` which words have content: their photos or, from words alone, their rarity."""
+
+    PHOTOS = "photos"
+    RARITY = "rarity"
+
+
 GRAMMARS: "Registry[type[DependencyGrammar]]" = Registry(
     "grammar",
     "vlparse.grammars",
@@ -37,6 +45,7 @@ GRAMMARS: "Registry[type[DependencyGrammar]]" = Registry(
         "neural": "vlparse_core.models.grammars.dmv:NeuralDMV",
         "preferences": "vlparse_core.models.grammars.preferences:PreferenceDMV",
         "table": "vlparse_core.models.grammars.dmv:TabularDMV",
+        INDUCED: "vlparse_core.models.grammars.induced:InducedDMV",
         "biaffine": "vlparse_core.models.grammars.biaffine:BiaffineParser",
         "left": "vlparse_core.models.grammars.fixed_trees:LeftBranching",
         "right": "vlparse_core.models.grammars.fixed_trees:RightBranching",
@@ -93,7 +102,8 @@ class ModelConfig:
     joint_decoding: bool = True
     learned_weight: float = 0.25  # Low, as it is trained to tell photos apart, for which a part of an object will do.
     pair_weight: float = 0.5  # The same, for a relationship's learned score.
-    group_share: float = 0.4  # A plural takes the boxes with this share of the best one's probability. 0 for one box.
+    # A plural (without tags, any object) takes the boxes with this share of the best one's probability. 0 for one.
+    group_share: float = 0.4
     minimum_risk: bool = True
     feedback: float = 0.5  # The weight of the grounding in a preposition's choice of head.
     # `Recipe` names the settings below only where they differ from these, so that stored stamps still match.
@@ -102,7 +112,8 @@ class ModelConfig:
     # In the grammar `preferences`, the weights of the DMV's log probabilities and of the lexical preferences'.
     symbol_weight: float = field(default=0.12, repr=False)
     preference_weight: float = field(default=0.15, repr=False)
-    # The grammar `biaffine` divides its scores by `temperature`, and adds `object_bonus` to an object's preposition.
+    # The grammars `biaffine` and `induced` divide their scores by `temperature`. The first also adds `object_bonus` to
+    # an object's preposition.
     temperature: float = field(default=1.0, repr=False)
     object_bonus: float = field(default=0.0, repr=False)
     # Whether joint decoding weighs the photo's evidence: it counts instances, reads places, and reranks the trees.
@@ -110,6 +121,25 @@ class ModelConfig:
     evidence_weight: float = field(
         default=3.0, repr=False
     )  # The weight of a scene graph's log fit in its tree's score.
+    # The grammar `induced`: the most word classes and, in nats, the unit of its bias and an arc's cost a word.
+    classes: int = field(default=32, repr=False)
+    cue: Cue = field(default=Cue.PHOTOS, repr=False)
+    role_penalty: float = field(default=3.0, repr=False)
+    distance_penalty: float = field(default=0.7, repr=False)
+
+    @property
+    def induces_classes(self) -> bool:
+        return self.grammar == INDUCED
+
+    @property
+    def reads_tags(self) -> bool:
+        """Whether the model needs tags, and with them the written rules and word lists that rest on tags."""
+        return self.tree_prior or not self.induces_classes
+
+    @property
+    def learns_from_photos(self) -> bool:
+        """Whether training needs the photos' regions."""
+        return self.sees or (self.induces_classes and self.cue == Cue.PHOTOS)
 
     @cached_property
     def reads_words(self) -> bool:

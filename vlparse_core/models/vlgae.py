@@ -14,25 +14,40 @@ from vlparse_core.errors import SetupError
 from vlparse_core.models.batch import UNKNOWN, Captions, Photos
 from vlparse_core.models.config import GRAMMARS, MATCHERS, ModelConfig
 from vlparse_core.models.grammars.dmv import AttentionEncoder
+from vlparse_core.models.grammars.induced import InducedDMV
 from vlparse_core.models.priors.tree_prior import TreePrior
+from vlparse_core.syntax.analyser import Analyser
+from vlparse_core.syntax.word_classes import WordClasses
 from vlparse_core.vision.regions import ExtractorRecord
+
+
+def analyser_for(config: ModelConfig, classes: WordClasses | None = None) -> Analyser:
+    """What types the captions of a model with these settings and any induced classes."""
+    return Analyser(config.language, config.tagger if config.reads_tags else None, classes)
 
 
 class VLGAE(nn.Module):
     """The joint model. As in the paper, and in every checkpoint's weights, its grammar is called the `decoder`.
 
-    A model that sees no photos has no extractor. `text_size` is the length of its word or phrase vectors.
+    A model that sees no photos has no extractor. `text_size` is the length of its word or phrase vectors. The
+    grammar `induced` needs its word `classes`.
     """
 
     def __init__(
-        self, config: ModelConfig, words: Sequence[str], extractor: ExtractorRecord | None, text_size: int
+        self,
+        config: ModelConfig,
+        words: Sequence[str],
+        extractor: ExtractorRecord | None,
+        text_size: int,
+        classes: WordClasses | None = None,
     ) -> None:
         super().__init__()
         self.config, self.extractor, self.text_size = config, extractor, text_size
         self.vocabulary = {word: number for number, word in enumerate(words, UNKNOWN + 1)}
         grammar, matcher = GRAMMARS[config.grammar], MATCHERS[config.matching]
         self.encoder = AttentionEncoder(config, len(words) + 1, text_size) if grammar.reads_context else None
-        self.decoder = grammar(config, len(words) + 1)
+        self.decoder = InducedDMV(config, len(words) + 1, classes) if classes else grammar(config, len(words) + 1)
+        self.analyser = analyser_for(config, classes)
         self.prior = TreePrior(config)
         self.matcher = matcher(config, extractor.dimension, text_size) if matcher and extractor else None
 

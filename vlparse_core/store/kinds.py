@@ -48,7 +48,7 @@ FEATURES = FolderFormat(
 )
 CHECKPOINT = FolderFormat(
     "checkpoint",
-    version=5,
+    version=6,
     made_by="vlparse train",
     keys={"model": str, "config": dict, "words": list},
     files=(_WEIGHTS, "curves.csv"),

@@ -1,8 +1,8 @@
-"""From tokens to typed captions, with given tags or the tagger's."""
+"""From tokens to typed captions, with given tags, the tagger's or induced word classes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, islice
 from typing import TypeVar
 
@@ -14,10 +14,47 @@ from vlparse_core.structure.tree import HeadError, check_within
 from vlparse_core.syntax.node_types import AS_PENN, TypedCaption, type_caption, type_universal
 from vlparse_core.syntax.sentences import split_text
 from vlparse_core.syntax.tagger import shipped_tagger
+from vlparse_core.syntax.word_classes import WordClasses, role_of, untyped
 
 MAX_CHARACTERS = 50_000  # One endless token would pass the limit on tokens, and hold up the text encoder.
 _CAPTIONS_A_CHUNK = 1024
 _Entry = TypeVar("_Entry", Pair, Pair | Failure)
+
+
+@dataclass(frozen=True)
+class Analyser:
+    """How one model types its captions: by tags, by its induced `classes`, or by both.
+
+    One with no `tagger` passes over given tags too. With neither, it only marks the punctuation.
+    """
+
+    language: str
+    tagger: TaggerName | None
+    classes: WordClasses | None = None
+
+    def with_tags(self, pairs: Iterable[_Entry]) -> Iterable[_Entry]:
+        """The pairs, with the tagger's tags where they need them."""
+        return with_tags(pairs, self.language, self.tagger) if self.tagger else pairs
+
+    def usable(self, tags: Sequence[str] | None) -> Sequence[str] | None:
+        """Given tags, unless they are some model's induced classes, or this one reads no tags."""
+        return tags if self.tagger and not any(map(role_of, tags or ())) else None
+
+    def sentences(
+        self, tokens: Sequence[str], tags: Sequence[str] | None, sentences: Sequence[Span] | None
+    ) -> list[TypedCaption]:
+        """Each sentence with its node types, as if it stood alone."""
+        if not self.tagger:
+            return [self.classified(untyped(own)) for own in by_sentence(tokens, sentences)]
+        tagged = analyse_sentences(tokens, self.usable(tags), self.language, sentences, self.tagger)
+        return list(map(self.classified, tagged))
+
+    def classified(self, caption: TypedCaption) -> TypedCaption:
+        """The caption with any induced classes. They type its words, unless tags have."""
+        if not self.classes:
+            return caption
+        own = self.classes.typed(caption.tokens)
+        return replace(caption, classes=own.classes) if self.tagger else own
 
 
 def checked_sentences(
@@ -82,7 +119,10 @@ def analyse(
     """The caption with its node types. English takes Penn or universal tags, or none, and other languages universal."""
     if tags is None:
         if language != ENGLISH:
-            raise VlparseError(f"The tagger knows English alone. Give universal `tags` for the language {language!r}.")
+            raise VlparseError(
+                f"The tagger knows English alone. Give universal `tags` for the language {language!r}, "
+                "or train the model `induced`, which needs none."
+            )
         return type_caption(tokens, shipped_tagger(tagger).tag(tokens))
     tags = [tag.upper() for tag in tags]
     if language == ENGLISH and PENN_TAGS.issuperset(tags):

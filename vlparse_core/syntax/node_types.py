@@ -45,13 +45,17 @@ class Mention:
 
 @dataclass(frozen=True)
 class TypedCaption:
-    """A caption with Penn tags, and what they say of it: the node type of each token that has one, and its objects."""
+    """A caption with its tags, and what they say of it: the node type of each token that has one, and its objects.
+
+    The tags are Penn's, or a model's induced classes. Such a model also has each token's number among its `classes`.
+    """
 
     tokens: tuple[str, ...]
     tags: tuple[str, ...]
     types: Mapping[int, NodeType]
     auxiliaries: frozenset[int]
     mentions: tuple[Mention, ...]
+    classes: tuple[int, ...] = ()
 
     def text(self, token: int) -> str:
         """The token as it is written, or "" past either end of the caption."""

@@ -8,10 +8,11 @@ from typing import NamedTuple, TypeVar
 
 from vlparse_core.errors import VlparseError
 from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.vlgae import analyser_for
 from vlparse_core.prefetch import ahead, chunked
 from vlparse_core.progress import console, counted, track
 from vlparse_core.structure import Pair
-from vlparse_core.syntax.analyser import analyse_sentences, checked_sentences, with_tags
+from vlparse_core.syntax.analyser import Analyser, checked_sentences
 from vlparse_core.syntax.node_types import TypedCaption
 from vlparse_core.vision.cache import FeatureCache
 from vlparse_core.vision.regions import photo_key
@@ -32,32 +33,39 @@ Group = list[Example]  # The captions of one photo.
 
 
 def read_groups(
-    pairs: Sequence[Pair], cache: FeatureCache | None, config: ModelConfig, longest: int, problems: list[str]
+    pairs: Sequence[Pair],
+    cache: FeatureCache | None,
+    config: ModelConfig,
+    longest: int,
+    problems: list[str],
+    unseen: list[Group] | None = None,
 ) -> list[Group]:
     """The captions to train on, by photo: with a cache, only those of its photos. A bad one goes to `problems`.
 
-    Each sentence of a longer text is a caption of its own.
+    Each sentence of a longer text is a caption of its own. Captions with no cached photo go to any list `unseen`.
     """
+    analyser = analyser_for(config)
     images = [image for image in {pair.image for pair in pairs} if image and cache]
     keys = dict(zip(images, ahead(_key_if_readable, images, depth=64, threads=4), strict=True))
     groups: dict[object, Group] = defaultdict(list)
     uncached, too_long = set(), 0
-    for number, pair in enumerate(
-        track(with_tags(pairs, config.language, config.tagger), "Tagging captions", len(pairs))
-    ):
+    for number, pair in enumerate(track(analyser.with_tags(pairs), "Reading captions", len(pairs))):
         key = keys.get(pair.image or "")
-        if cache and (key is None or key not in cache):
+        is_unseen = cache is not None and (key is None or key not in cache)
+        if is_unseen:
             uncached.add(pair.image)
-        elif pair.tokens:
+        if pair.tokens and not (is_unseen and unseen is None):
             try:
                 tokens, spans = checked_sentences(pair.tokens, pair.sentences)
-                sentences = analyse_sentences(tokens, pair.tags, config.language, spans, config.tagger)
+                sentences = analyser.sentences(tokens, pair.tags, spans)
             except VlparseError as error:
                 problems.append(f"Caption {pair.id}: {error}")
                 continue
-            kept = [Example(key, sentence) for sentence in sentences if len(sentence.tokens) <= longest]
+            kept = [Example(None if is_unseen else key, one) for one in sentences if len(one.tokens) <= longest]
             too_long += len(sentences) - len(kept)
-            if kept:
+            if kept and is_unseen and unseen is not None:
+                unseen.append(kept)
+            elif kept:
                 groups[key or pair.image or number] += kept
     if problems and len(groups) < (2 if cache else 1):
         raise VlparseError(problems[0])
@@ -66,7 +74,8 @@ def read_groups(
     if not groups:
         raise VlparseError(f"The train split has no caption of up to {longest} tokens.")
     if uncached:
-        console.print(f"Left out {counted(len(uncached), 'photo')}, missing or without cached features.")
+        also = "" if unseen is None else " Their captions still teach the word classes and the grammar."
+        console.print(f"Left out {counted(len(uncached), 'photo')}, missing or without cached features.{also}")
     if too_long:
         console.print(f"Passed over {counted(too_long, 'caption')} of more than {longest} tokens.")
     return list(groups.values())
@@ -76,6 +85,11 @@ def _key_if_readable(image: str) -> bytes | None:
     with suppress(VlparseError):
         return photo_key(image)
     return None
+
+
+def classified(groups: Sequence[Group], analyser: Analyser) -> list[Group]:
+    """The groups once their words have induced classes."""
+    return [[Example(photo, analyser.classified(caption)) for photo, caption in group] for group in groups]
 
 
 def hold_out(groups: Sequence[Group], share: float) -> tuple[list[Group], list[Group]]:

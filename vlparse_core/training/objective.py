@@ -26,13 +26,14 @@ _SMOOTHING = 1e-7  # As a count a word of the corpus.
 class ExpectationMaximisation(torch.optim.Optimizer):
     """The M-step. The likelihood loss's gradient is minus the expected counts, so a backward pass is the E-step."""
 
-    def __init__(self, tables: Iterable[nn.Parameter]) -> None:
+    def __init__(self, tables: Iterable[nn.Parameter], smoothing: float = _SMOOTHING) -> None:
         super().__init__(tables, {})
+        self._smoothing = smoothing
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for table in self.param_groups[0]["params"]:
-            table.copy_((_SMOOTHING - table.grad).log().log_softmax(-1))
+            table.copy_((self._smoothing - table.grad).log().log_softmax(-1))
 
 
 def likelihood_loss(log_partition: Float[Tensor, "caption"], words: float) -> Float[Tensor, ""]:

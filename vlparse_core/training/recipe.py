@@ -14,14 +14,17 @@ from vlparse_core.formats.text import read_text
 from vlparse_core.models.config import (
     DETECTOR,
     GRAMMARS,
+    INDUCED,
     MATCHERS,
     NO_MATCHING,
     NO_VECTORS,
+    Cue,
     ModelConfig,
     Rules,
     is_file_name,
 )
 from vlparse_core.registry import Registry
+from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure.sentence import ENGLISH, TaggerName
 from vlparse_core.vision.download import MINILM, MULTILINGUAL
 
@@ -59,9 +62,10 @@ class TrainingConfig:
 
 
 _Config = TypeVar("_Config", ModelConfig, TrainingConfig)
-_AT_LEAST = {"batch_size": 2, "longest": 1, "hidden": 2, "context": 1}
+_AT_LEAST = {"batch_size": 2, "longest": 1, "hidden": 2, "context": 1, "classes": 3}
 _REGISTRIES: dict[str, Registry[Any]] = {"grammar": GRAMMARS, "matching": MATCHERS}
 _UNSTAMPED = ("evidence", "evidence_weight")  # They change no weight, and a training from before them resumes.
+MOST_CLASSES = 100
 _SHARES = ("matching_weight", "words_alone", "held_out", "group_share")
 
 
@@ -142,9 +146,17 @@ def _baseline(grammar: str, matching: str, vectors: str, **settings: Any) -> Rec
 GRAMMAR: dict[str, Any] = {"grammar": "preferences", "rules": Rules.CHUNKS, "tagger": TaggerName.CAPTIONS}
 GRAMMAR |= {"context_bonus": 4.7, "rule_bonus": 0.05, "leaf_penalty": 1.0, "length_penalty": 0.015}
 LABEL_FREE: dict[str, Any] = {"vectors": MINILM, "learned_weight": 1.0, "pair_weight": 0.2}
+# Its grounding is `label-free`'s, without the evidence and the feedback, which rest on tags.
+_INDUCED = (
+    Recipe()
+    .changed(**LABEL_FREE, grammar=INDUCED, tree_prior=False, start=Start.UNIFORM, feedback=0)
+    .changed(temperature=4.0, group_share=0.6, area_weight=1.0)
+)
 _BUILT_IN = {
     "default": Recipe().changed(**GRAMMAR, evidence=True),
     "label-free": Recipe().changed(**GRAMMAR, **LABEL_FREE, evidence=True),
+    INDUCED: _INDUCED,
+    "induced-words": _INDUCED.changed(cue=Cue.RARITY, matching=NO_MATCHING, vectors=NO_VECTORS),
     "context-rules": Recipe(),
     "paper": _baseline("neural", "paper", MINILM, start=Start.RULES),
     "d-ndmv": _baseline("neural", NO_MATCHING, MINILM, start=Start.RULES),
@@ -162,8 +174,20 @@ _BUILT_IN = {
 PRESETS: Registry[Recipe] = Registry("model", "vlparse.models", _BUILT_IN, f"{__name__}:Recipe")
 
 
-def read_recipe(preset: str | None, config: Path | None, language: str, **flags: Any) -> Recipe:
-    """The recipe of a preset, a TOML file with a `model` and any settings, and flags, which have the last word."""
+def usual_preset(dataset: Dataset) -> str:
+    """The preset for a dataset if none is named: `default`, unless no tags can be had for its language."""
+    if dataset.language == ENGLISH or "train" not in dataset.splits:
+        return "default"
+    return "default" if any(pair.tags for pair in dataset.each_pair("train")) else INDUCED
+
+
+def read_recipe(
+    preset: str | None, config: Path | None, language: str, usual: str = "default", /, **flags: Any
+) -> Recipe:
+    """The recipe of a preset, a TOML file with a `model` and any settings, and flags, which have the last word.
+
+    The preset is the `usual` one if neither names any.
+    """
     with located(config or "Settings"):
         try:
             given = (
@@ -173,7 +197,7 @@ def read_recipe(preset: str | None, config: Path | None, language: str, **flags:
             )
         except tomllib.TOMLDecodeError as error:
             raise VlparseError(f"This is not TOML. {error}.") from error
-        name = str(given.pop("model", "default"))
+        name = str(given.pop("model", usual))
         recipe = PRESETS[preset or name].in_language(language).changed(**given)
     recipe = recipe.changed(**flags)
     if (vectors := recipe.model.vectors) not in (DETECTOR, NO_VECTORS) and is_file_name(vectors):
@@ -192,6 +216,12 @@ def _check_fit(model: ModelConfig) -> None:
     if GRAMMARS[model.grammar].needs_trees:
         raise VlparseError(
             f"The grammar {model.grammar!r} learns from trees, which `train` never reads. Choose another."
+        )
+    if not model.reads_tags and (model.evidence or model.feedback):
+        raise VlparseError("`evidence` and `feedback` rest on tags, which this model lacks. Turn them off.")
+    if model.induces_classes and not (model.temperature and model.classes <= MOST_CLASSES):
+        raise VlparseError(
+            f"The grammar {INDUCED!r} needs a `temperature` above 0, and at most {MOST_CLASSES} `classes`."
         )
     if GRAMMARS[model.grammar].learns_by_em and matcher:
         raise VlparseError('The tabular grammar learns by EM, from words alone. Set matching = "none".')

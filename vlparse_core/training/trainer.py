@@ -18,7 +18,7 @@ from vlparse_core.models.batch import texts_to_embed
 from vlparse_core.models.checkpoint import save_checkpoint
 from vlparse_core.models.config import DETECTOR, ModelConfig
 from vlparse_core.models.text_vectors import HubEncoder, open_vectors, vectors_record
-from vlparse_core.models.vlgae import VLGAE
+from vlparse_core.models.vlgae import VLGAE, analyser_for
 from vlparse_core.progress import console, counted
 from vlparse_core.ranks import ALONE, Ranks
 from vlparse_core.store.checkpoint import CHECKPOINT
@@ -28,6 +28,8 @@ from vlparse_core.structure import Pair
 from vlparse_core.syntax.tokeniser import word_of
 from vlparse_core.training import corpus
 from vlparse_core.training.feed import Batch, Feed
+from vlparse_core.training.induction.classes import induce_classes
+from vlparse_core.training.induction.grammar import induce_grammar
 from vlparse_core.training.objective import ExpectationMaximisation, Objective
 from vlparse_core.training.recipe import PhotoUse, Recipe
 from vlparse_core.vision.cache import FeatureCache, embed_all
@@ -52,9 +54,10 @@ def train_on_dataset(
 ) -> list[str]:
     """Train on a dataset's train split and its cached photos, and return a message for each input that failed."""
     pairs, model = dataset.pairs("train", photos), recipe.model
-    if model.sees and not any(pair.image for pair in pairs):
-        raise VlparseError(f"{dataset.folder} has no photos to train on. Use --model dmv or --model d-ndmv.")
-    cache = FeatureCache(features or dataset.features) if model.sees else None
+    if model.learns_from_photos and not any(pair.image for pair in pairs):
+        others = "--model induced-words" if model.induces_classes else "--model dmv or --model d-ndmv"
+        raise VlparseError(f"{dataset.folder} has no photos to train on. Use {others}.")
+    cache = FeatureCache(features or dataset.features) if model.learns_from_photos else None
     extractor = None
     problems: list[str] = []
     # A cache of the user's own features is enough to train on once they are gone.
@@ -85,23 +88,28 @@ def train_vlgae(
 ) -> list[str]:
     """Write a checkpoint to `output`. After an interruption, the same call goes on from the last whole epoch.
 
-    A model that sees no photos takes no cache. With `reuse`, a checkpoint of the same settings and data stays.
+    A model that learns from no photos takes no cache. With `reuse`, a checkpoint of the same settings and data stays.
     Returns a message for each caption that failed.
     """
     CHECKPOINT.check_writable(output)
     config = recipe.training
     problems: list[str] = []
-    groups = corpus.read_groups(pairs, cache, recipe.model, config.longest, problems)
+    unseen: list[corpus.Group] | None = [] if recipe.model.induces_classes else None
+    groups = corpus.read_groups(pairs, cache, recipe.model, config.longest, problems, unseen)
     digest = hashlib.sha256(repr([(key, one.tokens) for group in groups for key, one in group]).encode()).hexdigest()
     if config.photo_use == PhotoUse.SHUFFLED and cache:
         groups = corpus.with_shuffled_photos(groups, config.seed)
+    classes = None
+    if unseen is not None:
+        classes = induce_classes(corpus.hold_out(groups, config.held_out)[0] + unseen, cache, recipe.model, config.seed)
+        groups, unseen = (corpus.classified(own, analyser_for(recipe.model, classes)) for own in (groups, unseen))
     wanted = {
         text for group in groups for _, caption in group for text in texts_to_embed(caption, recipe.model).values()
     }
     if isinstance(encoder, HubEncoder) and encoder.revision is None:
         with ranks.first_alone():
             encoder = _at_a_revision(encoder.model, cache, wanted)
-    data = [[(key, one.tokens, one.tags) for key, one in group] for group in groups]
+    data = [[(key, one.tokens, one.tags) for key, one in group] for group in (*groups, *(unseen or ()))]
     # `by_length` is named only where it is set, so that stored stamps and settings without it still match.
     settings = {name: value for name, value in asdict(config).items() if value or name != "by_length"}
     made_from = recipe, cache and cache.record, encoder and encoder.source, data, *settings.keys() & {"by_length"}
@@ -121,12 +129,15 @@ def train_vlgae(
     words = sorted(word for word, times in counts.items() if times > 2)
     torch.manual_seed(config.seed)
     text_size = len(next(iter(vectors.values()), ()))
-    model = VLGAE(recipe.model, words, cache.record if cache else None, text_size).to(device)
+    model = VLGAE(recipe.model, words, cache.record if cache and recipe.model.sees else None, text_size, classes)
+    if unseen is not None and config.epochs:
+        induce_grammar(model, captions + [caption for group in unseen for _, caption in group], config.seed)
+    model.to(device)
     sizes = {"photos": len(groups) if cache else 0, "captions": len(captions), "held_out_groups": len(held)}
     record = {"config": asdict(recipe.model), "training": settings | sizes}
     log = TrainingLog(output, config.epochs, record, cache.folder if cache else None)
     curve, state = [], state_path(output)
-    if config.epochs and list(model.parameters()):
+    if config.epochs and any(one.requires_grad for one in model.parameters()):
         feed = Feed([example for group in (*groups, *held) for example in group], model, cache, vectors, device)
         numbers = count()
         own, others = ([[next(numbers) for _ in group] for group in part] for part in (groups, held))

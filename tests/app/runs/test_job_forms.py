@@ -53,3 +53,16 @@ def test_the_score_can_be_left_out_of_a_prediction(opened, monkeypatch):
         [],
         ["--no-score"],
     ]
+
+
+def test_untagged_captions_of_another_language_train_the_induced_model(opened, monkeypatch):
+    started = []
+    monkeypatch.setattr(Job, "start", lambda job: started.append(job.script))
+    for language in ("de", "en"):
+        contents = Contents({"train": [Pair("a", tokens=("Hund",), image="sample:cat")]}, language=language)
+        write_dataset(settings.datasets_folder() / language, contents)
+        app = opened("runs", do="Train and predict")
+        labelled(app.text_input, "Checkpoint's name").set_value(language)
+        labelled(app.selectbox, "Dataset").set_value(language)
+        labelled(app.button, "Start training").click().run()
+    assert [("vlparse features" in one, "--model=induced" in one) for one in started] == [(True, True), (True, False)]

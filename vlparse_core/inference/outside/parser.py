@@ -61,7 +61,7 @@ class OutsideParser(Parser):
         """Whether the first answer about a photo leaves the boxes to `default`. It is kept until its pair is parsed."""
         for given in islice((one for one in pairs if isinstance(one, Pair) and one.image), _TRIES):
             try:
-                pair, _ = checked_entry(self.config, given)
+                pair, _ = checked_entry(self.analyser, given)
             except VlparseError:  # It fails again, and is reported, when it is parsed.
                 continue
             try:
@@ -96,7 +96,7 @@ class OutsideParser(Parser):
         pixels_of = lru_cache(1)(read_photo)  # A photo's captions are mostly neighbours.
         for index, given in enumerate(pairs):
             with noting_failure(results, index, given.id):
-                pair, typed = checked_entry(self.config, given)
+                pair, typed = checked_entry(self.analyser, given)
                 answer = self._answer(pair, pixels_of(pair.image) if pair.image else None)
                 if pair.image and answer.wants_boxes:
                     waiting[index] = _to_ground(pair, answer), answer

@@ -5,6 +5,7 @@ References:
 """
 
 import math
+from collections.abc import Sequence
 
 import torch
 from jaxtyping import Float
@@ -25,21 +26,21 @@ class TabularDMV(DependencyGrammar):
 
     learns_by_em = True
 
-    def __init__(self, config: ModelConfig, words: int) -> None:
+    def __init__(self, config: ModelConfig, words: int, symbols: Sequence[str] = SYMBOLS) -> None:
         super().__init__(config, words)
-        size = len(SYMBOLS)
+        self.symbol_names, size = symbols, len(symbols)
         self.root, self.child, self.decision = (
             nn.Parameter(torch.full(shape, -math.log(shape[-1])))
             for shape in ((size,), (size, 2, size), (size, 2, 2, 2))
         )
 
     def rule_tables(self, captions: Captions, context: None) -> RuleTables:
-        symbols = captions.symbols
+        symbols = self.symbols(captions)
         child = self.child[symbols][:, :, :, None].expand(-1, -1, -1, 2, -1)
         return RuleTables(self.root.expand(len(symbols), -1), child, self.decision[symbols])
 
     def forward(self, captions: Captions, context: None) -> DMVDistribution:
-        symbols = captions.symbols
+        symbols = self.symbols(captions)
         position = torch.arange(symbols.shape[1], device=symbols.device)
         attach = self.child[symbols[:, :, None], (position > position[:, None]).long(), symbols[:, None]]
         by_valence = attach[..., None].expand(-1, -1, -1, 2)

@@ -1,6 +1,7 @@
 """What every grammar offers to training and to the parser."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from jaxtyping import Float, Int
@@ -10,6 +11,7 @@ from vlparse_core.charts.distribution import TreeDistribution
 from vlparse_core.errors import VlparseError
 from vlparse_core.models.batch import Captions
 from vlparse_core.models.config import ModelConfig
+from vlparse_core.models.symbols import SYMBOLS
 
 
 class RuleTables(NamedTuple):
@@ -29,6 +31,7 @@ class DependencyGrammar(nn.Module, ABC):
     reads_context: ClassVar[bool] = False  # Whether it gets the attention encoder's vector of the caption and photo.
     learns_by_em: ClassVar[bool] = False  # Whether all its parameters are log probabilities over their last axis.
     needs_trees: ClassVar[bool] = False  # Whether it is supervised, and so cannot learn from captions alone.
+    symbol_names: Sequence[str] = SYMBOLS  # What `rule_tables` generates.
     relation_names: ClassVar[tuple[str, ...]] = ()  # The labels of its arcs, if they have any.
 
     def __init__(self, config: ModelConfig, words: int) -> None:
@@ -37,6 +40,10 @@ class DependencyGrammar(nn.Module, ABC):
     @abstractmethod
     def forward(self, captions: Captions, context: Any) -> TreeDistribution:
         """Each caption's distribution over its trees. `context` is None unless the grammar `reads_context`."""
+
+    def symbols(self, captions: Captions) -> Int[Tensor, "caption word"]:
+        """Each word's index among `symbol_names`."""
+        return captions.symbols
 
     def unweighted(self, captions: Captions, context: Any) -> TreeDistribution:
         """The distribution whose log partition is the captions' log likelihood, if `forward` weighs its scores."""

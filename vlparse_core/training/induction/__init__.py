@@ -1,0 +1,1 @@
+"""What the `induced` model learns before its matcher: word classes, their roles, and a grammar over them."""
