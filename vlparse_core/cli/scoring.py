@@ -11,6 +11,7 @@ from vlparse_core.cli.report import list_problems
 from vlparse_core.progress import counted
 
 _MOST_TUPLES = 10
+_SWEEP_FILES = ("sweep.svg", "sweep.pdf", "sweep.csv")
 _LENIENT = "Lenient: any of five candidates counts, with its boxes in either order. These are not the headline metrics."
 
 
@@ -74,21 +75,34 @@ def does_vision_help(
     features: options.Features = None,
     as_json: Annotated[bool, Option("--json", help="Print one object.")] = False,
     device: options.Device = "auto",
+    sweep: Annotated[
+        bool,
+        Option("--sweep", help="Ask at four strengths of the tree prior, and plot DDA. The model is then induced."),
+    ] = False,
 ) -> None:
     """Train and score a model with true photos, shuffled photos and none. Run it again to resume."""
     from vlparse_core.analysis.experiments.does_vision_help import does_vision_help as run_experiment
     from vlparse_core.analysis.experiments.experiment import Experiment
+    from vlparse_core.analysis.experiments.prior_sweep import PriorSweep, sweep_prior
+    from vlparse_core.analysis.plots.files import DrawnPlot
     from vlparse_core.inference.source import dataset_source
+    from vlparse_core.models.config import INDUCED
     from vlparse_core.store.dataset import Dataset
-    from vlparse_core.training.recipe import read_recipe
+    from vlparse_core.training.recipe import read_recipe, usual_preset
 
     data, source = Dataset.open(dataset), dataset_source(dataset, split, None, gold, features)
     experiment = Experiment(data, output, photos, features, device)
-    effect = run_experiment(experiment, read_recipe(model, config, data.language), source, seeds)
+    recipe = read_recipe(model, config, data.language, INDUCED if sweep else usual_preset(data))
+    effect = (sweep_prior if sweep else run_experiment)(experiment, recipe, source, seeds)
+    plotted = ""
+    if isinstance(effect, PriorSweep):
+        for name in _SWEEP_FILES:
+            DrawnPlot.of(effect.plot).save(output / name)
+        plotted = f"The plot is in {output}, as {', '.join(_SWEEP_FILES)}."
     if as_json:
         echo(json.dumps(effect.record))
     else:
         figures.print_table(effect.rows)
     method = f"Means of {counted(seeds, 'seed')}, with 95% intervals that resample both seeds and photos."
     browse = f"Browse the runs with: vlparse app --runs {output / 'runs'}"
-    figures.print_remarks([effect.verdict, method, source.note, browse], as_json)
+    figures.print_remarks([effect.verdict, method, source.note, plotted, browse], as_json)

@@ -12,7 +12,7 @@ from vlparse_core.evaluation.rates import Mean, PhotoNumbers, Totals, over_seeds
 from vlparse_core.evaluation.reports import Row, interval_text
 from vlparse_core.evaluation.scoring import Scoring
 from vlparse_core.inference.source import Source
-from vlparse_core.models.config import GRAMMARS, NO_MATCHING, NO_VECTORS
+from vlparse_core.models.config import GRAMMARS, NO_MATCHING, NO_VECTORS, Cue
 from vlparse_core.progress import console
 from vlparse_core.structure import JointParse
 from vlparse_core.training.recipe import PhotoUse, Recipe
@@ -47,7 +47,7 @@ class VisionEffect:
         levels = [(f"{name.capitalize()} photos", means, ".1f") for name, means in self.figures.items()]
         gains = [(f"True less {name} photos", means, "+.2f") for name, means in self.gains.items()]
         return [
-            {"Condition": title} | {_TITLES[key]: _cell(mean, style) for key, mean in means.items()}
+            {"Condition": title} | {_TITLES[key]: cell(mean, style) for key, mean in means.items()}
             for title, means, style in levels + gains
         ]
 
@@ -79,16 +79,27 @@ def _totals(run: Pairing, photos: PhotoNumbers) -> dict[str, Totals]:
     return {name: own for name, own in Scoring.of(run).totals(photos) if name in _TITLES}
 
 
-def _cell(mean: Mean, style: str) -> str:
+def cell(mean: Mean, style: str) -> str:
+    """A mean with its interval, in a format such as ".1f"."""
     return f"{mean.value:{style}}" + (f" ({interval_text(mean.interval, style)})" if mean.interval else "")
 
 
-def does_vision_help(experiment: Experiment, recipe: Recipe, source: Source, seeds: int) -> VisionEffect:
-    """Train and score the recipe under each condition with so many seeds, and compare the conditions."""
+def does_vision_help(
+    experiment: Experiment, recipe: Recipe, source: Source, seeds: int, prefix: str = ""
+) -> VisionEffect:
+    """Train and score the recipe under each condition with so many seeds, and compare the conditions.
+
+    The names of the checkpoints and the runs start with `prefix`.
+    """
     model = recipe.model
-    reaches_trees = GRAMMARS[model.grammar].reads_context or (model.feedback and model.joint_decoding)
-    if not (model.sees and reaches_trees and recipe.training.epochs):
-        raise VlparseError("This model learns no trees from photos. Choose default, label-free or paper.")
+    feeds_back = model.feedback and model.joint_decoding
+    reaches_trees = (
+        GRAMMARS[model.grammar].reads_context or feeds_back or (model.induces_classes and model.cue == Cue.PHOTOS)
+    )
+    if not (model.learns_from_photos and reaches_trees and recipe.training.epochs):
+        raise VlparseError("This model learns no trees from photos. Choose default, induced, label-free or paper.")
+    if model.induces_classes and not feeds_back:  # Its matcher changes no tree, and takes most of the time.
+        recipe = recipe.changed(matching=NO_MATCHING, vectors=NO_VECTORS)
     has_trees = any(any(gold.heads) for gold in source.gold or () if isinstance(gold, JointParse))
     if len(source.images) < 2 or not has_trees:
         raise VlparseError("The split needs gold trees and two or more photos. Choose another --split, or give --gold.")
@@ -96,7 +107,7 @@ def does_vision_help(experiment: Experiment, recipe: Recipe, source: Source, see
     for seed in range(recipe.training.seed, recipe.training.seed + seeds):
         for condition, (own, pairs) in zip(CONDITIONS, _conditions(recipe.changed(seed=seed), source), strict=True):
             console.print(f"Photos: {condition}. Seed {seed}.", style="bold")
-            name = f"{condition}-photos-{seed}"
+            name = f"{prefix}{condition}-photos-{seed}"
             runs[condition].append(experiment.predictions(name, experiment.checkpoint(name, own), pairs))
     return vision_effect(runs)
 
@@ -107,4 +118,5 @@ def _conditions(recipe: Recipe, source: Source) -> Iterator[tuple[Recipe, Source
     yield recipe.changed(photo_use=PhotoUse.SHUFFLED), with_shuffled_photos(source, recipe.training.seed)
     # Phrase vectors serve matching alone, but the paper's encoder reads word vectors.
     vectors = recipe.model.vectors if recipe.model.reads_words else NO_VECTORS
-    yield recipe.changed(matching=NO_MATCHING, vectors=vectors), source
+    cue = Cue.RARITY if recipe.model.induces_classes else None
+    yield recipe.changed(matching=NO_MATCHING, vectors=vectors, cue=cue), source
