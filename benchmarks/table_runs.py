@@ -66,12 +66,12 @@ class Bench:
     def french(self, preset: str, **settings: Any) -> Figures:
         def measure() -> Figures:
             folder = self.work / "sequoia"
-            _vlparse(
+            vlparse(
                 "data", "conllu", self.data / "ud", "--prefix", "fr_sequoia", "--language", "fr", "--output", folder
             )
             experiment, recipe = Experiment(Dataset.open(folder), self.work), PRESETS[preset].in_language("fr")
             checkpoint = experiment.checkpoint(name, recipe.changed(**settings))
-            return _rates(
+            return rates_of(
                 experiment.predictions(name, checkpoint, dataset_source(folder, self.split, None, None, None))
             )
 
@@ -102,16 +102,18 @@ class Bench:
 
     def _scores(self, name: str, experiment: Experiment, checkpoint: Path, source: Source) -> Figures:
         flickr = experiment.predictions(name, checkpoint, source)
-        coco = _rates(experiment.predictions(f"{name}-coco", checkpoint, self._coco))
+        coco = rates_of(experiment.predictions(f"{name}-coco", checkpoint, self._coco))
         bins = scorecard_of(Scoring.of(flickr)).by_length
         by_length = {length: rates["dda"].percent for length, rates in bins.items() if length != ROOT_BIN}
-        return _rates(flickr) | {f"coco {metric}": percent for metric, percent in coco.items()} | {"lengths": by_length}
+        return (
+            rates_of(flickr) | {f"coco {metric}": percent for metric, percent in coco.items()} | {"lengths": by_length}
+        )
 
     def _experiment(self, row: Row) -> Experiment:
         features = self.work / row.features if row.features else None
         options = ("--features", features, "--extractor", "selective-search") if features else ()
         if PRESETS[row.preset].model.sees:
-            _vlparse(
+            vlparse(
                 "features", self._dataset.folder, "--split", "train", "--photos", row.photos, "--no-patches", *options
             )
         return Experiment(self._dataset, self.work, row.photos, features)
@@ -130,7 +132,7 @@ class Bench:
     @cached_property
     def _dataset(self) -> Dataset:
         if not (self.work / "flickr").exists():
-            _vlparse("data", "flickr", self.data / "flickr", "--output", self.work / "flickr")
+            vlparse("data", "flickr", self.data / "flickr", "--output", self.work / "flickr")
         return Dataset.open(self.work / "flickr")
 
     @cached_property
@@ -143,12 +145,12 @@ class Bench:
         return file_source(path, gold=path)
 
 
-def _vlparse(*arguments: object) -> None:
+def vlparse(*arguments: object) -> None:
     if status := commands(list(map(str, arguments)), standalone_mode=False):
         raise SystemExit(status)
 
 
-def _rates(run: Pairing) -> Figures:
+def rates_of(run: Pairing) -> Figures:
     return {metric: rate.percent for metric, rate in scorecard_of(Scoring.of(run)).rates.items()}
 
 

@@ -17,11 +17,11 @@ from benchmarks.table_rows import BY_LENGTH, TABLES
 from benchmarks.table_runs import Bench
 
 ROOT = Path(__file__).parent.parent
-PAGES = ("docs/results.md", "checkpoints/default/README.md", "checkpoints/label-free/README.md")
+PAGES = ("docs/results.md", *(f"checkpoints/{name}/README.md" for name in ("default", "label-free", "induced")))
 _END = "<!-- end -->"
-_DDA = {"dda": "DDA Flickr", "coco dda": "DDA COCO"}
+DDA = {"dda": "DDA Flickr", "coco dda": "DDA COCO"}
 _TREES = {"uda": "UDA Flickr", "dda": "DDA Flickr", "coco uda": "UDA COCO", "coco dda": "DDA COCO"}
-_GROUNDING = {name: name for name in ("object", "attribute", "relationship", "first", "second")}
+GROUNDING = {name: name for name in ("object", "attribute", "relationship", "first", "second")}
 _FRENCH: list[tuple[str, str, dict[str, bool]]] = [
     ("Left branching", "left", {}),
     ("Right branching", "right", {}),
@@ -45,7 +45,7 @@ def write_table(name: str, table: str) -> None:
 
 def model_table(bench: Bench, table: str) -> str:
     """One of `TABLES` in Markdown, with a row for each model and a column for each metric."""
-    columns = _TREES if table == "trees" else ({"all": "all"} if "grounding" in table else _DDA) | _GROUNDING
+    columns = _TREES if table == "trees" else ({"all": "all"} if "grounding" in table else DDA) | GROUNDING
     rows = []
     for row in TABLES[table]:
         cells = {title: f"{bench.figures(row)[metric]:.1f}" for metric, title in columns.items()}

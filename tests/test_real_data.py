@@ -32,7 +32,9 @@ METRICS = ("dda", "object", "attribute", "relationship", "first", "second")
 FLOORS = {
     "default": (94.2, 76.5, 87, 62, 65.5, 57.5),  # 94.5, 78.2, 89.3, 64.6, 68.1, 59.9.
     "label-free": (94.2, 60, 60, 40, 44, 37),  # 94.4, 62.1, 63.1, 42.9, 46.5, 39.7. Untrained boxes: 24, 20, 5, 8, 4.
+    "induced": (74, 55, 58, 24, 31, 25),  # 74.4, 57.6, 61.0, 26.6, 33.7, 27.6.
 }
+INSTANCES = {"default": 67, "label-free": 37, "induced": 16}  # F1: 70.9, 40.7 and 18.8.
 # The default parser's own graphs. The floors are of the tuples' F1 and of what is tied to what,
 # which measure 85.8 and 92.8 on FACTUAL, and 42.9 and 53.5 on the paragraphs.
 TEXT_GRAPHS = {"factual/dev.csv": (85, 92), "checks/paragraphs.jsonl": (41, 51.5)}
@@ -107,7 +109,7 @@ def test_the_caption_tagger_reaches_its_floor(data):
     assert np.concatenate(right).mean() >= 0.99  # It has 99.2%, and the general tagger that it starts from 97.7%.
 
 
-def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, tmp_path):
+def test_the_shipped_models_reach_their_floors_of_grounding(flickr, detector, tmp_path):
     assert {split: len(pairs) for split, pairs in flickr.pairs.items()} == {"train": 30455, "dev": 2500, "test": 2500}
     golds = flickr.gold["dev"][:200]
     pairs = [Pair(gold.id, tokens=gold.tokens, image=gold.image) for gold in golds]
@@ -119,7 +121,7 @@ def test_both_shipped_models_reach_their_floors_of_grounding(flickr, detector, t
         assert rates["object"].count > 450
         for metric, floor in zip(METRICS, floors, strict=True):
             assert rates[metric].percent >= floor, (name, metric)
-        assert rates["instances_f1"].percent >= {"default": 67, "label-free": 37}[name]  # 70.9 and 40.7.
+        assert rates["instances_f1"].percent >= INSTANCES[name]
 
 
 @pytest.fixture

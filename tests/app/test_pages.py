@@ -313,3 +313,10 @@ def test_the_demo_has_no_job_no_path_and_nothing_that_saves(few, opened, runs, m
     assert not (app.code or app.get("form") or app.session_state.view == "Sample")
     with pytest.raises(ValueError, match="refine"):
         opened("refine")
+
+
+def test_posteriors_draws_the_grammar_of_induced_classes_for_a_tagged_run(opened):
+    app = view(opened("posteriors"), "show", "Grammar")
+    labelled(app.selectbox, "Checkpoint").set_value("induced").run()
+    plots = app.get("plotly_chart")
+    assert (len(plots), len(app.error), all("OBJ" in plot.proto.spec for plot in plots)) == (3, 0, True)
