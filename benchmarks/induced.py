@@ -228,7 +228,7 @@ TABLES: dict[str, Callable[[InducedBench], str]] = {
         bench, {title: one.for_trees for title, one in TREES_WITHOUT.items()}, DDA
     ),
     "induced boxes without": lambda bench: _without(bench, BOXES_WITHOUT, GROUNDING),
-    "retrieval": retrieval_table,
+    "languages": retrieval_table,
     "prior sweep": sweep_table,
 }
 
