@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from math import isfinite
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vlparse_core.errors import VlparseError, located
 from vlparse_core.formats.text import read_text
@@ -24,9 +24,11 @@ from vlparse_core.models.config import (
     is_file_name,
 )
 from vlparse_core.registry import Registry
-from vlparse_core.store.dataset import Dataset
 from vlparse_core.structure.sentence import ENGLISH, TaggerName
 from vlparse_core.vision.download import MINILM, MULTILINGUAL
+
+if TYPE_CHECKING:
+    from vlparse_core.store.dataset import Dataset
 
 
 class Start(StrEnum):
@@ -174,7 +176,7 @@ _BUILT_IN = {
 PRESETS: Registry[Recipe] = Registry("model", "vlparse.models", _BUILT_IN, f"{__name__}:Recipe")
 
 
-def usual_preset(dataset: Dataset) -> str:
+def usual_preset(dataset: "Dataset") -> str:
     """The preset for a dataset if none is named: `default`, unless no tags can be had for its language."""
     if dataset.language == ENGLISH or "train" not in dataset.splits:
         return "default"
