@@ -97,9 +97,9 @@ def test_intervals_draw_whole_photos():
 
 
 def test_the_gain_is_the_score_less_the_cosine():
-    both = versus(["a", "a", "b", "b"], [True, True, True, True], [True, False, True, False])
+    both = versus([*"aabbccddeeff"], [True] * 12, [True, False] * 6)
     assert table("kind", {"All": both}).endswith(
-        "| All | 100.0 (100.0 to 100.0) | 50.0 (50.0 to 50.0) | +50.0 (+50.0 to +50.0) | 4 |"
+        "| All | 100.0 (100.0 to 100.0) | 50.0 (50.0 to 50.0) | +50.0 (+50.0 to +50.0) | 12 |"
     )
     assert table("kind", {"All": versus(["a"], None, [True])}).endswith("| All | none | 100.0 | none | 1 |")
 
