@@ -17,7 +17,7 @@ from vlparse_core.inference import attachments, decoding
 from vlparse_core.inference.batch import parse_source
 from vlparse_core.inference.features import FeatureProvider
 from vlparse_core.inference.logistic import expit
-from vlparse_core.inference.phrase_scores import PhraseScorer
+from vlparse_core.inference.phrase_scores import PhraseLayers, PhraseScorer, gelu
 from vlparse_core.inference.source import Source
 from vlparse_core.models.matchers.matcher import NOBODY
 from vlparse_core.models.vlgae import VLGAE
@@ -60,8 +60,9 @@ def source(tmp_path_factory):
 def test_a_caption_is_tagged_once_and_a_photos_captions_share_its_nodes(parser, cpu, source, monkeypatch):
     tagged, nodes, tag_all = [], [], Tagger.tag_all
     monkeypatch.setattr(Tagger, "tag_all", lambda self, every: tagged.extend(every) or tag_all(self, every))
-    with parser._model.matcher.region.register_forward_hook(lambda _, __, out: nodes.append(out[..., 0].numel())):
-        parses = list(parse_source(seeing(parser._model, cpu), source, score=False))
+    compute = PhraseLayers.nodes
+    monkeypatch.setattr(PhraseLayers, "nodes", lambda self, rows: nodes.append(len(rows)) or compute(self, rows))
+    parses = list(parse_source(seeing(parser._model, cpu), source, score=False))
     assert len(tagged) == len(parses) == 40
     assert 0 < sum(nodes) <= len({(parse.image, box) for parse in parses for box in parse.proposals}) + 8 * 50
 
@@ -78,6 +79,13 @@ def test_the_logistic_function_is_scipys_and_never_overflows():
     logits = np.float32([-1e4, -30, -1, 0, 2, 1e4])
     with np.errstate(over="raise"):
         np.testing.assert_allclose(expit(logits), scipy.special.expit(logits), rtol=1e-6, atol=1e-30)
+
+
+def test_gelu_is_torchs():
+    inputs = torch.cat([torch.linspace(-8, 8, 1001), torch.tensor([-1e4, 1e4])])
+    outputs = gelu(inputs.numpy())
+    assert outputs.dtype == np.float32
+    np.testing.assert_allclose(outputs, torch.nn.functional.gelu(inputs.double()), atol=1e-6)
 
 
 def test_a_parse_is_the_same_without_the_kernels(parser):

@@ -1,14 +1,14 @@
 """The phrase matcher's scores for one caption and one photo, in NumPy.
 
 This is a second form of `PhraseMatcher.word_scores` and `pair_scores`, and a test holds the two equal. For so few
-numbers, torch spends most of its time between operations. The words' scores leave out the term that normalises them.
+numbers, torch spends most of its time between operations. Nor may the two take turns for each caption: NumPy's idle
+threads spin for a while, and torch's then wait for a core. The words' scores leave out the term that normalises them.
 """
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 
 import numpy as np
-import torch
 from jaxtyping import Float, Int
 from torch import nn
 
@@ -31,13 +31,14 @@ from vlparse_core.models.matchers.relationships import (
 from vlparse_core.vision.regions import Regions
 
 Nodes = Float[np.ndarray, "box role hidden"]
+_NORMAL_TAIL = (0.5307027145, -0.7265760135, 0.7107068705, -0.142248368, 0.127414796)
 
 
 class PhraseLayers:
     """The layers of a matcher that decodes jointly, as functions of arrays."""
 
     def __init__(self, matcher: PhraseMatcher) -> None:
-        self.config, self._matcher = matcher.config, matcher
+        self.config, self._region = matcher.config, _perceptron(matcher.region)
         self.first_order = _biaffine(matcher.first_order)
         if (triple := matcher.triple) is not None:
             self.subject, self.object, self.geometry = map(_linear, (triple.subject, triple.object, triple.geometry))
@@ -45,8 +46,7 @@ class PhraseLayers:
 
     def nodes(self, features: Float[np.ndarray, "box feature"]) -> Nodes:
         """The vectors of each region, for each role."""
-        inputs = torch.from_numpy(features).to(self._matcher.first_order.linear.weight.device)
-        return self._matcher.region(inputs).numpy(force=True).reshape(len(features), len(ROLES), -1)
+        return self._region(features).reshape(len(features), len(ROLES), -1)
 
 
 class PhotoNodes:
@@ -154,6 +154,26 @@ class PhraseScorer:
 def _linear(layer: nn.Linear) -> Callable[[np.ndarray], np.ndarray]:
     weight, bias = layer.weight.numpy(force=True).T, 0 if layer.bias is None else layer.bias.numpy(force=True)
     return lambda inputs: inputs @ weight + bias
+
+
+def _perceptron(layers: nn.Module) -> Callable[[np.ndarray], np.ndarray]:
+    (norm,) = (layer for layer in layers.children() if isinstance(layer, nn.LayerNorm))
+    first, second = (_linear(layer) for layer in layers.children() if isinstance(layer, nn.Linear))
+    scale, shift = norm.weight.numpy(force=True), norm.bias.numpy(force=True)
+
+    def outputs(inputs: np.ndarray) -> np.ndarray:
+        centred = inputs - inputs.mean(-1, keepdims=True)
+        return second(gelu(first(centred / np.sqrt(centred.var(-1, keepdims=True) + norm.eps) * scale + shift)))
+
+    return outputs
+
+
+def gelu(inputs: np.ndarray) -> np.ndarray:
+    """GELU to float32's precision, by Abramowitz and Stegun's formula 7.1.26. SciPy's `erf` is slow to import."""
+    size = np.abs(inputs)
+    step = 1 / (1 + 0.2316419 * size)
+    series = reduce(lambda total, weight: (total + weight) * step, _NORMAL_TAIL, np.zeros_like(step))
+    return np.maximum(inputs, 0) - size * series * np.exp(-size * size / 2)
 
 
 def _biaffine(layer: Biaffine) -> Callable[..., np.ndarray]:
