@@ -30,11 +30,11 @@ _WORD = '.mark.word[aria-label^="{}"]'
 _OF_THE_SAMPLE = _WORD.format("helmet")
 # The clock stops at the first frame that shows the new words, which is before their score comes.
 _TIME_THE_PARSE = """words => {
-  const shows = (root) => words.every((one) => root?.querySelector(one));
-  const look = () => [...document.querySelectorAll("*")]
-    .some((one) => shows(one.shadowRoot)) ? (clock.parsed = performance.now()) : requestAnimationFrame(look);
   clock.parsed = null;
-  look();
+  clock.onPicture = (root) => {
+    const isShown = words.every((one) => root.querySelector(one));
+    if (isShown) requestAnimationFrame(() => (clock.parsed ??= performance.now()));
+  };
 }"""
 
 

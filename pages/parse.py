@@ -67,6 +67,8 @@ if not captions:
         st.info("The caption is empty. Describe the photo in the box above, then press Enter.")
         frame = Box(0, 0, *fitted_size(pixels, 600, 450))
         st.image(jpeg_url(pixels, frame), width=round(frame.width) or 1)
+    if photos[0].source is not None and not isinstance(models[checkpoint], str):
+        parses.look_ahead(loaders.parser(models[checkpoint], for_photos=False), photos[0].source)
     st.stop()
 
 pairs = inputs.paired(photos, captions)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from vlparse_app.shell import widgets
 from vlparse_core import VlparseError
 from vlparse_core.errors import SetupError
+from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.inference.outside.answers import lacks_borrowed_score
 from vlparse_core.render.drawn_parse import DrawnParse
 from vlparse_core.structure import JointParse
-from vlparse_core.vision.download import SIGLIP, is_downloaded
+from vlparse_core.vision.download import OWL_VIT, SIGLIP, is_downloaded
 
 if TYPE_CHECKING:
     from vlparse_core import Parser
@@ -44,6 +46,7 @@ class Parses:
     _entries: dict[Hashable, _Entry] = field(default_factory=dict)
     _shown: set[Hashable] = field(default_factory=set)
     _waiting: list[_Entry] = field(default_factory=list)
+    _looking: Future[None] | None = None
 
     @classmethod
     def begin(cls) -> "Parses":
@@ -63,6 +66,18 @@ class Parses:
         if entry.parse.photo is not None and takes_score and not self.problem:
             self._waiting.append(entry)
         return entry.parse
+
+    def look_ahead(self, parser: "Parser", photo: PhotoSource) -> None:
+        """Have the detector look at a photo while its caption is being typed. Nothing is downloaded for that."""
+
+        def look() -> None:
+            with suppress(VlparseError):  # Its parse meets the same fault, and says it.
+                parser.features.regions(photo)
+
+        if self._looking:
+            self._looking.cancel()
+        if (extractor := parser.features.extractor) and extractor.record.name == "owlvit" and is_downloaded(OWL_VIT):
+            self._looking = _SCORER.submit(look)
 
     def awaits_score(self, parse: JointParse) -> bool:
         """Whether a score is still to come for a parse that `get` has returned."""

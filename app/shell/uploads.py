@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from vlparse_app.shell import memory
 from vlparse_core.errors import located
-from vlparse_core.formats.photo import PhotoSource, read_photo
+from vlparse_core.formats.photo import PhotoSource
 from vlparse_core.render.photo_cache import CompressedPhoto, DrawablePhoto, read_reduced
 
 MOST_PHOTOS = 40  # For one widget of one tab.
@@ -34,7 +34,7 @@ class NamedPhoto:
         with located(self.name):
             if not isinstance(self.source, bytes):
                 return None if self.source is None else read_reduced(self.source)
-            self._compressed = self._compressed or CompressedPhoto(self.source, read_photo(self.source).shape)
+            self._compressed = self._compressed or CompressedPhoto.of(self.source)
             return self._compressed
 
 

@@ -57,12 +57,13 @@ def test_each_photo_takes_one_pass_whatever_is_done_with_it(hub, passes, opened)
 
     def count(after):
         assert (len(after.run().exception), len(app.error), len(app.warning)) == (0, 0, 0)
+        scoring._SCORER.submit(int).result()
         return len(passes)
 
     def choose(key, value):
         return app.selectbox(key=key).set_value(value)
 
-    assert count(app.file_uploader[0].upload("mine.png", png(90))) == 1  # The sample's. There is no caption yet.
+    assert count(app.file_uploader[0].upload("mine.png", png(90))) == 2  # The sample's, and one before any caption.
     assert count(app.text_input[0].set_value("A dog on a mat.")) == 2
     assert count(app.text_input[0].set_value("A red dog near a ball.")) == 2
     assert count(app.toggle(key="what_if").set_value(True)) == count(choose("Choose a word", 3)) == 2

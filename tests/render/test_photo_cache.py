@@ -29,7 +29,14 @@ def test_a_photo_is_decoded_once_until_its_file_changes(tmp_path):
 
 def test_a_compressed_photo_is_drawn_as_its_pixels_are_and_keeps_few_jpegs():
     pixels = read_photo("sample:coffee")
-    photo = CompressedPhoto(photo_bytes("sample:coffee"), pixels.shape)
+    photo = CompressedPhoto.of(photo_bytes("sample:coffee"))
     for width in (100, 100, *range(101, 120)):
         assert with_boxes(photo, {}, width, 200) == with_boxes(pixels, {}, width, 200)
         assert 1 <= len(photo.encoded) <= MAX_CACHED_SIZES
+
+
+def test_a_large_compressed_photo_is_kept_at_a_figures_size_with_its_own_shape_and_colours():
+    _, file = cv2.imencode(".png", np.full((3000, 4000, 3), (200, 90, 20), np.uint8))
+    photo = CompressedPhoto.of(file.tobytes())
+    assert (photo.shape, photo.pixels.shape) == ((3000, 4000, 3), (1275, 1700, 3))
+    np.testing.assert_allclose(photo.pixels[600, 800], (20, 90, 200), atol=2)

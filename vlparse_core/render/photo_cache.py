@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 
+import cv2
 from cachetools import LRUCache, cached
 
 from vlparse_core.formats.photo import Pixels, photo_path, read_photo, resized
@@ -27,11 +28,20 @@ class ReducedPhoto:
 
 @dataclass(frozen=True)
 class CompressedPhoto:
-    """A photo as its file's bytes, about a tenth of its pixels'. It is decoded only to be drawn at a new size."""
+    """A photo as a file's bytes, about a tenth of its pixels'. It is decoded only to be drawn at a new size."""
 
     data: bytes = field(repr=False)
     shape: tuple[int, ...]
     encoded: dict[tuple[float, float], str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, data: bytes) -> "CompressedPhoto":
+        """The photo in this file. A large one is saved again at a figure's size, which is quicker to decode."""
+        photo = _within(read_photo(data), FOR_A_FIGURE)
+        if photo.pixels.shape != photo.shape:
+            _, file = cv2.imencode(".jpg", cv2.cvtColor(photo.pixels, cv2.COLOR_RGB2BGR))  # At a quality of 95.
+            data = file.tobytes()
+        return cls(data, photo.shape)
 
     @property
     def pixels(self) -> Pixels:
@@ -57,7 +67,10 @@ def read_reduced(photo: str | Path, longest: int = FOR_A_FIGURE) -> DrawablePhot
 
 @cached(LRUCache(_CACHE_BYTES, lambda one: 2 * one.pixels.nbytes), lock=Lock())
 def _reduced(photo: str | Path, longest: int, signature: tuple[int, ...]) -> ReducedPhoto:
-    pixels = read_photo(photo)
+    return _within(read_photo(photo), longest)
+
+
+def _within(pixels: Pixels, longest: int) -> ReducedPhoto:
     if (scale := longest / max(pixels.shape[:2])) > _NOT_WORTH_REDUCING:
         return ReducedPhoto(pixels, pixels.shape)
     return ReducedPhoto(resized(pixels, *(max(round(scale * side), 1) for side in pixels.shape[1::-1])), pixels.shape)
