@@ -65,7 +65,7 @@ def sample(name: str, run: OpenRun, selection: Selection, bar: DeltaGenerator) -
         return
     is_new = widgets.is_new_listing("drawn", (name, selection.filter, seed))
     error = drawn[widgets.step_through(stepper, np.arange(len(drawn)), len(drawn), is_new, "drawn")]
-    stepper.caption(f"of {len(drawn):,}, from {count:,}", width="content")
+    stepper.caption(f"of {len(drawn):,}, drawn from {count:,}", width="content")
 
     noted = _NotedRun.of(name, run)
     notes, sentence = noted.notes(), run.sentence(error.sentence)

@@ -60,7 +60,7 @@ def plotly_figure(plot: Plot, height: int) -> go.Figure:
     layout = {
         "height": height,
         "margin": _margins(plot, own),
-        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "font": _SMALL},
+        "legend": {"orientation": "h", "yref": "container", "yanchor": "top", "y": 1, "x": 0, "font": _SMALL},
         "showlegend": len(plot.series) > 1 and plot.kind != "cells",
         "scattermode": "overlay" if plot.kind in ("lines", "cells") else "group",
         "hovermode": "closest",
@@ -116,7 +116,7 @@ def _rates(plot: Plot) -> tuple[list[_Settings], _Settings]:
         }
         traces += [drawn | group | {"type": "bar", "marker": {"color": colour}}, shared | group | figures]
     counts = plot.counts if along == "x" else {}
-    ticks = [_text(x) if len(x) < 8 else _text(x).replace(" ", "<br>", 1) for x in xs]
+    ticks = [_text(x) if len(x) < 8 else _in_two_lines(_text(x)) for x in xs]
     ticks = [_text(x, _LONGEST_RANKED) for x in xs] if along == "y" else ticks
     ticks = [
         tick + (f"<br><span style='font-size:10px'>{counts[x]:,}</span>" if counts else "")
@@ -197,6 +197,11 @@ def _described(plot: Plot, mark: Mark) -> str:
 
 def _label(plot: Plot, mark: Mark) -> str:
     return plot.label(mark) if plot.kind == "ranking" or len(plot.xs) * len(plot.series) <= _MOST_LABELS else ""
+
+
+def _in_two_lines(tick: str) -> str:
+    """A tick's text, broken at its first space or else after the dash of a range."""
+    return tick.replace(" ", "<br>", 1) if " " in tick else tick.replace("–", "–<br>", 1)
 
 
 def _text(text: str, most: int = 34) -> str:

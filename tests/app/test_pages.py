@@ -91,7 +91,7 @@ def test_a_slice_is_saved_applied_plotted_and_deleted(few, opened, runs):
 
 def test_a_sample_is_tagged_and_counted_and_another_browser_sees_that(few, opened, runs):
     app = view(opened("explore"), "view", "Sample")
-    assert "of 10, from 10" in said(app)
+    assert "of 10, drawn from 10" in said(app)
     for tag in ("tagger", "tagger", "gold is wrong"):
         labelled(app.multiselect, "Error's tags").set_value([tag]).run()
         labelled(app.button, "Next").click().run()

@@ -39,6 +39,13 @@ def test_the_built_in_runs_scores_stand_in_one_row(address, page):
     assert figures.evaluate_all(tops) == 1
 
 
+def test_no_legend_covers_a_curve(address, page):
+    page.goto(f"{address}/runs?run=built-in+samples")
+    expect(plots := page.locator(".js-plotly-plot:has(.legend):has(.scatterlayer .point)")).to_have_count(3)
+    for plot in plots.all():
+        assert place(plot.locator(".legend")).y2 <= place(plot.locator(".scatterlayer")).y1
+
+
 def test_a_bar_leads_to_its_sentences_a_card_to_the_reason_and_the_url_to_both(address, new_page):
     page = new_page()
     page.goto(f"{address}/errors?run=planted")
