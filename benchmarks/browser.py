@@ -17,7 +17,7 @@ from scripts import served
 
 _QUIET_MS = 300
 # A step runs from the key or the pointer's press until the script has ended and the last picture or chart is drawn.
-# A step to another sentence ends when its picture is painted.
+# A step to another sentence, or to a tab that was drawn ahead, ends when that is painted.
 _CLOCK = """
 window.clock = { pressed: 0, drawn: 0, painted: [] };
 for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (clock.pressed = performance.now()), true);
@@ -28,6 +28,7 @@ Element.prototype.attachShadow = function (options) {
   const root = attachShadow.call(this, options);
   new MutationObserver((changes) => {
     drawn();
+    clock.onPicture?.(root);
     if (changes.some((one) => one.target.matches?.(".view"))) painted();
   }).observe(root, { childList: true, subtree: true });
   return root;
@@ -35,8 +36,9 @@ Element.prototype.attachShadow = function (options) {
 new MutationObserver((changes) => {
   const isShown = ({ target }) => target.parentElement?.closest(".cartesianlayer, [data-testid=stText]");
   if (changes.some((one) => one.attributeName || isShown(one))) drawn();
+  if (changes.some((one) => one.attributeName === "aria-checked" && one.target.closest(".st-key-tab"))) painted();
 }).observe(document, {
-  childList: true, characterData: true, subtree: true, attributeFilter: ["data-test-script-state"],
+  childList: true, characterData: true, subtree: true, attributeFilter: ["data-test-script-state", "aria-checked"],
 });
 """
 _IS_QUIET = f"""() => document.querySelector('[data-test-script-state="notRunning"]')
@@ -122,9 +124,9 @@ class Visitor:
             self.page.wait_for_timeout(2 * _QUIET_MS)  # It is about to ask for slides, which would slow another's step.
         return seconds
 
-    def until_painted(self, act: Callable[[], None]) -> float:
-        """Returns the seconds from the press until the next picture is painted."""
-        self.timed(act, ".view > *")
+    def until_painted(self, act: Callable[[], None], shown: str = ".view > *") -> float:
+        """Returns the seconds from the press until the next picture or tab is painted."""
+        self.timed(act, shown)
         return self.page.evaluate("clock.painted.find((time) => time > clock.pressed) - clock.pressed") / 1000
 
     def settle(self, shown: str) -> float:

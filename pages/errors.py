@@ -1,10 +1,12 @@
 """Errors: where a run departs from its gold, or from the reference trees. Every mark leads to its sentences."""
 
+from functools import partial
+
 import streamlit as st
 
 from vlparse_app.errors import tabs
+from vlparse_app.errors.tabs_ahead import show_tabs
 from vlparse_app.shell import agreement, giving_gold, loaders, score_panels, settings, widgets
-from vlparse_app.shell.fragments import fragment
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_core import VlparseError
 from vlparse_core.evaluation.agreement import AGREEMENT_NOTE
@@ -47,17 +49,8 @@ if run.is_agreement:
     st.info(AGREEMENT_NOTE)
 score_panels.headline(scores)
 score_panels.about_the_scores(scores)
-views = [one for one in (*TABS, "Phrases") if one not in tabs.left_out(scores)]
-
-
-def show_tab() -> None:
-    tab = widgets.pick_view(widgets.toolbar(), views, "tab")
-    if tab in TABS:
-        TABS[tab](name, runs)
-    else:
-        score_panels.phrases(scores)
-
-
-fragment(show_tab, *runs.values())
+views = {tab: partial(show, name, runs) for tab, show in TABS.items()}
+views["Phrases"] = partial(score_panels.phrases, scores)
+show_tabs({tab: show for tab, show in views.items() if tab not in tabs.left_out(scores)}, ["Slices"], *runs.values())
 for other, other_run in list(runs.items())[1:]:
     score_panels.comparison(run, other_run, (name, other))

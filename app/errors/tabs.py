@@ -9,7 +9,7 @@ import streamlit as st
 from vlparse_app.shell import exports, listings, loaders, navigation
 from vlparse_app.shell.navigation import IN_URL
 from vlparse_app.shell.plots import show_plot
-from vlparse_app.shell.widgets import plain
+from vlparse_app.shell.widgets import plain, toolbar
 from vlparse_core.analysis.filters.filter import Filter
 from vlparse_core.analysis.filters.slices import EXAMPLE_SLICES, Slices
 from vlparse_core.analysis.hallucinations import NO_SUPPORT
@@ -47,9 +47,12 @@ def show_arcs(name: str, runs: Runs) -> None:
     if not _plot_of_one("direction", name, runs).marks:
         st.info(_NO_ARCS)
         return
-    side = st.sidebar.segmented_control("Arcs whose child is on the", ("left", "right"), key="side", **IN_URL) or "both"
-    _show_pair(name, _plot_of_all(f"recall {side}", runs), _plot_of_all(f"precision {side}", runs))
-    st.caption(runs[name].worded(f"{_CLICK} Punctuation adds nothing to an arc's length."))
+    by_length, row = st.container(), toolbar("row of sides")
+    row.caption(runs[name].worded(f"{_CLICK} Punctuation adds nothing to an arc's length."), width="stretch")
+    row.caption(label := "Arcs whose child is on the", width="content")
+    side = row.segmented_control(label, ("left", "right"), key="side", label_visibility="collapsed", **IN_URL) or "both"
+    with by_length:
+        _show_pair(name, _plot_of_all(f"recall {side}", runs), _plot_of_all(f"precision {side}", runs))
     _show_pair(name, _plot_of_all("direction", runs), _plot_of_all("sentence length", runs))
 
 
@@ -175,18 +178,18 @@ def _confidence(name: str, runs: Runs, kind: dashboard.ConfidenceKind) -> None:
 
 
 def _calibration_tiles(name: str, run: OpenRun, kind: dashboard.ConfidenceKind, found: Calibration) -> None:
-    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"tiles of {kind.name}s")
-    error = row.container(gap=None, width=270 if run.is_agreement else 190)
+    row = st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"tiles of {kind.name}s")
+    error = row.container(gap=None, width="content")
     error.metric(run.worded("Expected calibration error"), f"{found.error:.1f} points")
     error.caption(f"{counted(found.count, kind.name)}, in {BINS} equal bins")
     if found.least_sure_share is not None:
-        tile = row.container(gap=None, width=260)
+        tile = row.container(gap=None, width="content")
         tile.metric(run.worded(f"Wrong {kind.name}s in the least sure tenth"), f"{found.least_sure_share:.1f}%")
         tile.caption(f"Of {found.wrong:,}. Chance gives 10%.")
     if found.least_sure_share:
         wanted = Filter(error=(kind.error,), where=f"{kind.field}<={found.least_sure_up_to}")
         show = partial(navigation.show_sentences, name, wanted)
-        row.button("Show", f"least sure {kind.name}", "Open their sentences", on_click=show)
+        row.button("Show", f"least sure {kind.name}", "Open their sentences", on_click=show, type="tertiary")
 
 
 def _plot_of_all(plot: str, runs: Runs) -> Plot:

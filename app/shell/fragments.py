@@ -26,8 +26,8 @@ def _showing_faults() -> Iterator[None]:
         memory.sweep_soon()
 
 
-def fragment(show: Callable[[], None], *runs: OpenRun) -> None:
-    """Show the page's one part that its own widgets rerun alone.
+def fragment(show: Callable[[], object], *runs: OpenRun) -> None:
+    """Show a part of the page that its own widgets rerun alone.
 
     The whole page reruns if one of them was a link, or if one of the `runs` that it shows has changed on disk.
     """
@@ -36,7 +36,7 @@ def fragment(show: Callable[[], None], *runs: OpenRun) -> None:
 
 
 @st.fragment(key=_KEY)
-def _fragment(show: Callable[[], None], runs: Sequence[OpenRun]) -> None:
+def _fragment(show: Callable[[], object], runs: Sequence[OpenRun]) -> None:
     navigation.follow_link()
     if navigation.is_link_pending() or (st.session_state[_IS_WHOLE] and not all(run.is_current for run in runs)):
         st.rerun()

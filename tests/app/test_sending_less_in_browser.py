@@ -29,14 +29,14 @@ def test_further_filters_come_when_they_are_opened_or_set_and_hold_when_closed(a
 
 def test_each_plot_of_a_tab_is_drawn_once_and_its_downloads_come_with_their_menu(address, page):
     page.goto(f"{address}/errors?run=planted&tab=Confusions")
-    expect(page.locator(".js-plotly-plot:has(.hm, .barlayer .point)")).to_have_count(2)
     page.evaluate(
-        """() => {
+        """async () => {
+          while (!window.Plotly) await new Promise((resolve) => setTimeout(resolve, 10));
           const react = Plotly.react;
           window.drawings = new Set();
           Plotly.react = async (plot, figure) => {
             await react(plot, figure);
-            if (plot.querySelector(".barlayer .point")) drawings.add(plot.calcdata);
+            if (plot.matches(".st-key-tab-Arcs :has(.barlayer .point)")) drawings.add(plot.calcdata);
           };
         }"""
     )
