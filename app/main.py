@@ -11,7 +11,7 @@ from vlparse_core.shipped import ASSETS
 st.set_page_config(page_title="vlparse", page_icon="🌳", layout="wide", initial_sidebar_state=270)
 st.logo(ASSETS / "logo.svg", size="large")
 st.html(ASSETS / "app.css")
-script = asset_text("history.js", "stepping.js", "plots.js")
+script = asset_text("history.js", "stepping.js", "plots.js", "tabs.js")
 st.container(key="script").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 page = st.navigation(
     [navigation.page_of(name) for name in navigation.PAGES if name != "refine" or not is_demo()], position="top"

@@ -36,11 +36,12 @@ Element.prototype.attachShadow = function (options) {
 new MutationObserver((changes) => {
   const isShown = ({ target }) => target.parentElement?.closest(".cartesianlayer, [data-testid=stText]");
   if (changes.some((one) => one.attributeName || isShown(one))) drawn();
-  if (changes.some((one) => one.attributeName === "aria-checked" && one.target.closest(".st-key-tab"))) painted();
+  if (changes.some((one) => one.attributeName === "data-chosen")) painted();
 }).observe(document, {
-  childList: true, characterData: true, subtree: true, attributeFilter: ["data-test-script-state", "aria-checked"],
+  childList: true, characterData: true, subtree: true, attributeFilter: ["data-test-script-state", "data-chosen"],
 });
 """
+_HAS_TABS_TO_DRAW = "!!document.querySelector('[data-to-draw], [data-drawing]')"
 _IS_QUIET = f"""() => document.querySelector('[data-test-script-state="notRunning"]')
   && !("ahead" in document.body.dataset)
   && clock.drawn > clock.pressed && performance.now() - clock.drawn > {_QUIET_MS}"""
@@ -133,7 +134,10 @@ class Visitor:
         self.page.wait_for_function(_IS_QUIET, polling=100)
         self.page.locator(shown).first.wait_for(state="attached")
         self.page.wait_for_function(_IS_QUIET, polling=100)
-        return self.page.evaluate("clock.drawn - clock.pressed") / 1000
+        seconds = self.page.evaluate("clock.drawn - clock.pressed") / 1000
+        if self.page.evaluate(_HAS_TABS_TO_DRAW):  # That would slow another's step.
+            self.page.wait_for_function(f"!{_HAS_TABS_TO_DRAW}", polling=100)
+        return seconds
 
     def point_at(self, mark: Locator) -> None:
         """Plotly finds a mark by where the pointer has been."""

@@ -35,7 +35,7 @@ _NO_MODELS = os.environ | {"VLPARSE_NO_WARM_UP": "1"}  # Or two servers would lo
 _BARE = "[data-testid=stText]"
 _TABS = ("Alignments", "Confusions", "Confidence", "Arcs")
 _ONCE = (
-    ("a saved slice", "/errors?tab=Slices", ".barlayer .point"),
+    ("a saved slice", "/errors?tab=Slices", ".st-key-tab-Slices .point"),
     ("the table", "/?view=Table", "canvas"),
     ("a sample", "/?view=Sample", ".mark.word"),
 )
@@ -134,8 +134,6 @@ def _browse(bare: Visitor, visitors: list[Visitor], folders: list[Path], brief: 
     else:
         _browse_filters(bare, visitors)
     measure("First visit to Errors", partial(_visit, "/errors", ".barlayer .point"), repeats=1)
-    for visitor in visitors:
-        _await_tabs(visitor)
     measure("Dashboard: another tab", _tab, repeats=2 * len(_TABS))
     measure("Dashboard: a bar to its sentences", _bar)
     for folder in folders:
@@ -214,12 +212,6 @@ def _sort(shown: str, visitor: Visitor, repeat: int) -> float:
 def _tab(visitor: Visitor, repeat: int) -> float:
     tab = visitor.page.locator(".st-key-tab").get_by_text(_TABS[repeat % len(_TABS)], exact=True)
     return visitor.until_painted(tab.click, f".st-key-tab-{_TABS[repeat % len(_TABS)]} .point:visible")
-
-
-def _await_tabs(visitor: Visitor) -> None:
-    """Wait until the tabs that are out of sight are drawn too."""
-    visitor.page.wait_for_function("!document.querySelector('[data-to-draw]')")
-    visitor.settle(".barlayer .point")
 
 
 def _bar(visitor: Visitor, repeat: int) -> float:

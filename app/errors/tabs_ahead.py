@@ -11,11 +11,11 @@ from vlparse_app.shell.fragments import fragment
 from vlparse_core.analysis.open_run import OpenRun
 
 _DRAWN = "tabs drawn"
-# A hidden tab keeps its width, so its plots are not drawn again. Streamlit's texts and labels set their own visibility.
+# A hidden tab keeps its layout, so nothing is drawn again. While its plots are drawn, they must be able to measure it.
 _HIDING = """
-.st-key-tabs:not(:has(.st-key-tab [role=radio]:nth-child({place})[aria-checked=true])) div:has(> .st-key-tab-{name}) {{
-  position: absolute; top: 0; height: 0; overflow: hidden; visibility: hidden;
-  & :is(label, [data-testid=stMarkdown] > div) {{ visibility: hidden; }}
+.st-key-tabs:not([data-chosen={name}]) .st-key-tab-{name} {{
+  max-height: 0; overflow: hidden;
+  &:not([data-drawing]) {{ content-visibility: hidden; }}
 }}"""
 
 
@@ -34,8 +34,8 @@ def show_tabs(tabs: Mapping[str, Callable[[], None]], slow: Collection[str], *ru
 
     if not navigation.has_browser():
         return fragment(lambda: tabs[pick()](), *runs)
-    st.html(f"<style>{''.join(_HIDING.format(place=place, name=name) for place, name in enumerate(tabs, 1))}</style>")
-    with st.container(gap="xsmall", key="tabs"):
+    st.html(f"<style>{''.join(_HIDING.format(name=name) for name in tabs)}</style>")
+    with st.container(gap=None, key="tabs"):
         fragment(pick, *runs)
         st.session_state[_DRAWN] = {st.session_state.tab}
         for name in tabs:

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.app.test_stepping_in_browser import Line
@@ -13,7 +14,7 @@ PLOTS = ".js-plotly-plot:has(.hm, .barlayer .point):visible"
 def drawn_ahead(page, url):
     page.goto(url)
     expect(page.locator(PLOTS).first).to_be_visible()
-    expect(page.locator("[data-to-draw]")).to_have_count(0, timeout=60_000)
+    expect(page.locator("[data-to-draw], [data-drawing]")).to_have_count(0, timeout=60_000)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
@@ -45,6 +46,22 @@ def test_all_tabs_of_the_built_in_run_share_the_page_and_only_one_is_read_out(ad
     expect(page.locator(".st-key-tab-Support .barlayer .point").first).to_be_attached()
     expect(page.get_by_test_id("stException")).to_have_count(0)
     expect(page.locator("[class*=st-key-tab-]:not(.st-key-tab-Arcs) :visible")).to_have_count(0)
+
+
+def test_a_tab_that_was_drawn_ahead_has_its_plots_at_their_full_width(address, page):
+    drawn_ahead(page, f"{address}/errors?run=planted")
+    plot = page.locator(".st-key-tab-Confidence .js-plotly-plot").first
+    ahead = float(plot.locator(".main-svg").first.get_attribute("width"))
+    choose(page, "Confidence")
+    expect(plot).to_be_visible()
+    assert 300 < ahead == pytest.approx(plot.bounding_box()["width"], abs=2)
+
+
+def test_the_keyboard_chooses_a_tab(address, page):
+    drawn_ahead(page, f"{address}/errors?run=planted")
+    page.get_by_role("radio", name="Confusions").press("Space")
+    expect(page.locator(".hm")).to_be_visible()
+    expect(page).to_have_url(re.compile("tab=Confusions"))
 
 
 def test_slices_are_scored_only_when_they_are_chosen(address, page):
