@@ -49,6 +49,7 @@ def show_arcs(name: str, runs: Runs) -> None:
         return
     by_length, row = st.container(), toolbar("row of sides")
     row.caption(runs[name].worded(f"{_CLICK} Punctuation adds nothing to an arc's length."), width="stretch")
+    row = row.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content")
     row.caption(label := "Arcs whose child is on the", width="content")
     side = row.segmented_control(label, ("left", "right"), key="side", label_visibility="collapsed", **IN_URL) or "both"
     with by_length:
