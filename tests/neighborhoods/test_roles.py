@@ -76,8 +76,8 @@ def test_swapped_descriptions_of_msvds_last_videos_are_rejected(data):
     """On every tenth one, for speed."""
     task = draw_task(videos(read_groundings(data / "msvd", []), TEST_VIDEOS[::10]), 0)
     accepted = decide_by_default(task.training, task.queries + swapped_phrases(task.true)).accepted
-    assert Recognition.of(task.labels, accepted[: len(task.labels)]).f >= 95
-    assert np.mean(~accepted[len(task.labels) :]) >= 0.85
+    assert Recognition.of(task.labels, accepted[: len(task.labels)]).f >= 96.5
+    assert np.mean(~accepted[len(task.labels) :]) >= 0.92
 
 
 def test_explain_gives_the_evidence_on_roles(vlparse, tmp_path):
