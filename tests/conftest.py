@@ -33,6 +33,7 @@ from vlparse_core.vision.siglip import Siglip
 FIRST = {"flickr", "browser", "test_dmv.py", "test_jobs.py", "test_models.py", "test_ranks.py", "test_real_gold.py"}
 # Fixtures for what must be installed, downloaded or given. A test that uses one is marked as `slow`.
 OUTSIDE = {"chromium", "data", "detector", "pdflatex", "siglip", "spacy_model", "word_vectors"}
+HUB = os.environ.get("HF_ENDPOINT")
 
 gc.set_threshold(100_000)  # As the command line does. Or importing a library walks all earlier ones, over and over.
 typer.main.get_command = functools.cache(typer.main.get_command)  # Or each call builds every command again.
@@ -50,6 +51,16 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
     first = {item.path for item in items if FIRST & {item.path.name, *item.fixturenames}}
     items.sort(key=lambda item: item.path not in first)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    """Blame the test that leaves downloads pointed at its mock hub, not a later one that needs the real hub."""
+    yield
+    if os.environ.get("HF_ENDPOINT") != HUB:
+        os.environ.pop("HF_ENDPOINT", None)
+        os.environ.update({"HF_ENDPOINT": HUB} if HUB else {})
+        pytest.fail(f"{item.name} left HF_ENDPOINT changed", pytrace=False)
 
 
 @pytest.fixture(scope="module", autouse=True)

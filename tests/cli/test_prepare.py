@@ -121,8 +121,9 @@ def test_with_no_network_prepare_lists_every_missing_model(offline, vlparse):
 
 def test_a_hub_that_never_answers_is_given_up(offline, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.1)
-    with socket.create_server(("127.0.0.1", 0)) as silent:
-        point_at(silent.getsockname()[1], monkeypatch)
+    # A patch of its own is undone before `offline`'s. Undone after it, it would put the closed port back.
+    with socket.create_server(("127.0.0.1", 0)) as silent, monkeypatch.context() as patch:
+        point_at(silent.getsockname()[1], patch)
         with pytest.raises(SetupError, match="Could not download some/model"):
             model_folder("some/model")
 
