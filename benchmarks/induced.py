@@ -15,7 +15,7 @@ import typer
 
 from benchmarks.table_rows import RANDOM_VECTORS, SEARCH_FEATURES, SUBSET
 from benchmarks.table_runs import Bench, Figures, rates_of, vlparse
-from benchmarks.tables import DDA, GROUNDING, ROOT, markdown, write_table
+from benchmarks.tables import DDA, GROUNDING, ROOT, markdown, report_table
 from vlparse_core.analysis.experiments.experiment import Experiment
 from vlparse_core.analysis.experiments.prior_sweep import sweep_prior
 from vlparse_core.analysis.plots.files import DrawnPlot
@@ -241,9 +241,7 @@ def main(
 ) -> None:
     bench = InducedBench(data, work, split)
     for name in only or TABLES:
-        print(f"{name}\n{(table := TABLES[name](bench))}\n", flush=True)
-        if split == "test":
-            write_table(name, table)
+        report_table(name, TABLES[name](bench), split)
 
 
 if __name__ == "__main__":

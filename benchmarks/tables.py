@@ -43,6 +43,13 @@ def write_table(name: str, table: str) -> None:
             page.write_text(f"{before}{start}\n\n{table}\n\n{rest[rest.index(_END) :]}", encoding="utf-8")
 
 
+def report_table(name: str, table: str, split: str) -> None:
+    """Print a table, and write it into the docs if it is of the test split."""
+    print(f"{name}\n{table}\n", flush=True)
+    if split == "test":
+        write_table(name, table)
+
+
 def model_table(bench: Bench, table: str) -> str:
     """One of `TABLES` in Markdown, with a row for each model and a column for each metric."""
     columns = _TREES if table == "trees" else ({"all": "all"} if "grounding" in table else DDA) | GROUNDING
@@ -97,9 +104,7 @@ def main(
     makers["grammar without"] = partial(words_table, models={"Nothing": "default"} | {name: name for name in WITHOUT})
     bench = Bench(data, work, split)
     for name in only or makers:
-        print(f"{name}\n{(table := makers[name](bench))}\n", flush=True)
-        if split == "test":
-            write_table(name, table)
+        report_table(name, makers[name](bench), split)
 
 
 if __name__ == "__main__":
