@@ -88,34 +88,39 @@ def use_caches_in(folder, monkeypatch):
     monkeypatch.setenv("TORCH_HOME", str(folder / "torch"))
 
 
-def point_at(port, monkeypatch):
-    """Send every download to a port of this machine, in child processes too."""
+@contextmanager
+def pointing_at(port):
+    """Send every download to a port of this machine, in child processes too.
+
+    The patch is its own and not the test's, so that nested ones are undone in order.
+    """
     address = f"http://127.0.0.1:{port}"
-    monkeypatch.setattr(constants, "ENDPOINT", address)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
-    for name, value in {
-        "ENDPOINT": address,
-        "HUB_OFFLINE": "0",
-        "HUB_DISABLE_IMPLICIT_TOKEN": "1",
-        "HUB_DISABLE_TELEMETRY": "1",
-    }.items():
-        monkeypatch.setenv(f"HF_{name}", value)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    weights = FasterRCNN_ResNet50_FPN_Weights.COCO_V1.value
-    monkeypatch.setattr(weights, "url", f"{address}/coco-{sha256(CONTENT)[:8]}.pth")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(constants, "ENDPOINT", address)
+        patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
+        patch.setattr(constants, "HF_HUB_OFFLINE", False)
+        patch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+        patch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        for name, value in {
+            "ENDPOINT": address,
+            "HUB_OFFLINE": "0",
+            "HUB_DISABLE_IMPLICIT_TOKEN": "1",
+            "HUB_DISABLE_TELEMETRY": "1",
+        }.items():
+            patch.setenv(f"HF_{name}", value)
+        patch.setenv("no_proxy", "127.0.0.1")
+        weights = FasterRCNN_ResNet50_FPN_Weights.COCO_V1.value
+        patch.setattr(weights, "url", f"{address}/coco-{sha256(CONTENT)[:8]}.pth")
+        yield patch
 
 
 @contextmanager
-def serving(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+def serving():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server, pointing_at(server.server_port):
         server.asked, server.histories, server.refused = [], {}, set()
         server.may_send = threading.Event()
         server.may_send.set()
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        point_at(server.server_port, monkeypatch)
         try:
             yield server
         finally:
@@ -124,9 +129,12 @@ def serving(monkeypatch):
 
 
 @contextmanager
-def unreachable(monkeypatch):
-    with socket.socket() as closed, monkeypatch.context() as patch:
+def unreachable():
+    def download(*_, **__):
+        pytest.fail("would retry for half a minute")
+
+    with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        point_at(closed.getsockname()[1], patch)
-        patch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: pytest.fail("would retry for half a minute"))
-        yield
+        with pointing_at(closed.getsockname()[1]) as patch:
+            patch.setattr("huggingface_hub.hf_hub_download", download)
+            yield

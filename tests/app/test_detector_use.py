@@ -37,7 +37,7 @@ def hub(files, runs, monkeypatch):
     use_caches_in(runs.parent, monkeypatch)
     monkeypatch.setattr(loaders, "_PARSERS", WeakSet())
     loaders._parser.clear()
-    with serving(monkeypatch) as server:
+    with serving() as server:
         server.histories[OWL_VIT] = {PINS[OWL_VIT].commit: files}
         yield server
         scoring._SCORER.submit(int).result()

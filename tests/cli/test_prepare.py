@@ -10,7 +10,7 @@ from huggingface_hub import constants
 from numba.core.dispatcher import Dispatcher
 
 from tests.cli.own_files import FEATURES, TRAIN, write_corpus
-from tests.hub import CONTENT, point_at, serving, unreachable, use_caches_in
+from tests.hub import CONTENT, pointing_at, serving, unreachable, use_caches_in
 from vlparse_core import Parser
 from vlparse_core.errors import SetupError
 from vlparse_core.inference.preparation import models_of
@@ -27,14 +27,14 @@ def empty_caches(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def hub(empty_caches, monkeypatch):
-    with serving(monkeypatch) as server:
+def hub(empty_caches):
+    with serving() as server:
         yield server
 
 
 @pytest.fixture
-def offline(empty_caches, monkeypatch):
-    with unreachable(monkeypatch):
+def offline(empty_caches):
+    with unreachable():
         yield
 
 
@@ -121,11 +121,12 @@ def test_with_no_network_prepare_lists_every_missing_model(offline, vlparse):
 
 def test_a_hub_that_never_answers_is_given_up(offline, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.1)
-    # A patch of its own is undone before `offline`'s. Undone after it, it would put the closed port back.
-    with socket.create_server(("127.0.0.1", 0)) as silent, monkeypatch.context() as patch:
-        point_at(silent.getsockname()[1], patch)
-        with pytest.raises(SetupError, match="Could not download some/model"):
-            model_folder("some/model")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        pointing_at(silent.getsockname()[1]),
+        pytest.raises(SetupError, match="Could not download some/model"),
+    ):
+        model_folder("some/model")
 
 
 @pytest.fixture

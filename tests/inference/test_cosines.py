@@ -58,7 +58,7 @@ def embedded(monkeypatch):
 def hub(no_stand_in, tmp_path, monkeypatch):
     """A machine without SigLIP, and a hub whose files are no model."""
     use_caches_in(tmp_path, monkeypatch)
-    with serving(monkeypatch) as server:
+    with serving() as server:
         yield server
 
 
@@ -70,7 +70,7 @@ def tries(request, hub, monkeypatch):
     if request.param == "refused":
         hub.refused.add(download.SIGLIP)
     if request.param == "offline":
-        with unreachable(monkeypatch):
+        with unreachable():
             yield sought
     else:
         yield sought

@@ -35,7 +35,7 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("vlparse_core.inference.preparation.compile_kernels", lambda: None)
     use_caches_in(tmp_path, monkeypatch)
-    with serving(monkeypatch) as server:
+    with serving() as server:
         yield server
 
 
@@ -80,14 +80,14 @@ def test_an_earlier_download_of_the_main_branch_serves_offline(hub, pinned, tmp_
     download_main(DINOV2, files(b""))
     shutil.copytree("hub", "copy/hub", symlinks=has_links)
     use_caches_in(tmp_path / "copy", monkeypatch)
-    with unreachable(monkeypatch):
+    with unreachable():
         assert weights_of(DINOV2) == b"pinned"
 
 
-def test_an_earlier_download_of_other_weights_does_not(hub, pinned, monkeypatch):
+def test_an_earlier_download_of_other_weights_does_not(hub, pinned):
     hub.histories[DINOV2] = {SECOND: files(b"changed")}
     download_main(DINOV2, files(b""))
-    with unreachable(monkeypatch), pytest.raises(SetupError, match=r"has other weights.*`vlparse prepare --all`"):
+    with unreachable(), pytest.raises(SetupError, match=r"has other weights.*`vlparse prepare --all`"):
         model_folder(DINOV2)
 
 
@@ -187,12 +187,12 @@ def assert_parses_with(seed):
         np.testing.assert_allclose(vector, vector_of(phrase, *small_encoder(seed)), atol=1e-3)
 
 
-def test_a_checkpoint_keeps_its_encoders_revision_and_prepare_fetches_that(train, hub, vlparse, monkeypatch):
+def test_a_checkpoint_keeps_its_encoders_revision_and_prepare_fetches_that(train, hub, vlparse):
     move_main(hub)
-    with unreachable(monkeypatch), pytest.raises(SetupError, match=r"other weights.*prepare --checkpoint"):
+    with unreachable(), pytest.raises(SetupError, match=r"other weights.*prepare --checkpoint"):
         assert_parses_with(1)
     assert vlparse("prepare", "--checkpoint", "out/model")[0] == 0
-    with unreachable(monkeypatch):
+    with unreachable():
         assert_parses_with(1)
 
 
@@ -204,19 +204,19 @@ def test_training_again_takes_the_new_weights_and_not_the_caches_old_vectors(tra
     assert_parses_with(2)
 
 
-def test_a_cache_trains_and_predicts_on_a_machine_without_the_encoder(train, vlparse, monkeypatch):
+def test_a_cache_trains_and_predicts_on_a_machine_without_the_encoder(train, vlparse):
     shutil.rmtree("hub")
-    with unreachable(monkeypatch):
+    with unreachable():
         assert train()["vectors_commit"] == FIRST
         assert vlparse(*PREDICT)[0] == 0
 
 
-def test_so_does_a_cache_whose_vectors_have_no_revision(train, vlparse, monkeypatch):
+def test_so_does_a_cache_whose_vectors_have_no_revision(train, vlparse):
     shutil.rmtree("out/features")
     vlparse(*FEATURES)
     FeatureCache(Path("out/features")).add_phrases([f"a {noun}" for noun in NOUNS], HubEncoder(MINE))
     shutil.rmtree("hub")
-    with unreachable(monkeypatch):
+    with unreachable():
         assert "vectors_commit" not in train()
         assert vlparse(*PREDICT)[0] == 0
     assert_parses_with(1)

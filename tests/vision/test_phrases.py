@@ -72,7 +72,7 @@ def test_an_old_caches_vectors_of_cut_phrases_are_made_again(detector, parser, o
 
 def test_without_the_tokeniser_an_old_cache_serves_all_but_the_surely_cut(old_cache, cpu, tmp_path, monkeypatch):
     use_caches_in(tmp_path, monkeypatch)
-    with unreachable(monkeypatch):
+    with unreachable():
         assert len(known := old_cache.known_vectors([LONG, "a small striped house cat"], OwlVit(cpu))) == 1
     assert LONG not in known
 
